@@ -1,0 +1,67 @@
+# `make` builds build/bmod. BUILD names another folder; SANITIZE=address,undefined instruments it.
+BUILD ?= build
+CFLAGS ?= -O2 -g
+CXXFLAGS ?= $(CFLAGS)
+
+WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wvla $(if $(WERROR),-Werror)
+C_WARNINGS := -Wstrict-prototypes -Wmissing-prototypes
+INCLUDES := -D_GNU_SOURCE -Isrc -I$(BUILD)/gen -I.
+COMMON := $(INCLUDES) $(WARNINGS) -MMD -MP -fPIC -fno-semantic-interposition -fno-math-errno -pthread \
+    -ffunction-sections -fdata-sections $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
+LINK := -pthread -Wl,--gc-sections $(if $(SANITIZE),-fsanitize=$(SANITIZE))
+RUNTIME_LIBS := -lgsl -lgslcblas -ljansson -lcsv -lm
+
+sources = $(sort $(shell find $1 -name '*.c' -o -name '*.cpp'))
+objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $1))
+
+GRAMMAR := $(if $(wildcard src/parser/parser.y),$(BUILD)/gen/parser.tab.c $(BUILD)/gen/lexer.yy.c)
+STDLIB := $(sort $(shell find stdlib -name '*.bmod'))
+MAINS := src/cli/main.c src/runtime/main.c
+RUNTIME_OBJECTS := $(call objects,$(filter-out $(MAINS),$(call sources,src/support src/runtime)))
+COMPILER_OBJECTS := $(filter-out $(RUNTIME_OBJECTS),$(call objects,$(filter-out $(MAINS),$(call sources,src)))) \
+    $(patsubst %.c,%.o,$(GRAMMAR)) $(BUILD)/gen/stdlib.o
+TEST_OBJECTS := $(call objects,$(call sources,tests))
+
+.PHONY: all test format clean
+all: $(BUILD)/bmod
+
+$(BUILD)/bmod: $(call objects,src/cli/main.c) $(COMPILER_OBJECTS) $(RUNTIME_OBJECTS)
+	$(CXX) $(LINK) $(LDFLAGS) -o $@ $^ $(RUNTIME_LIBS)
+
+$(BUILD)/tests: $(TEST_OBJECTS) $(COMPILER_OBJECTS) $(RUNTIME_OBJECTS)
+	$(CXX) $(LINK) $(LDFLAGS) -o $@ $^ $(RUNTIME_LIBS) -lcmocka
+
+$(BUILD)/obj/%.o: %.c | $(GRAMMAR)
+	@mkdir -p $(@D)
+	$(CC) -std=gnu11 $(COMMON) $(C_WARNINGS) $(CFLAGS) -c -o $@ $<
+
+$(BUILD)/obj/%.o: %.cpp
+	@mkdir -p $(@D)
+	$(CXX) -std=c++17 -fno-exceptions $(COMMON) $(CXXFLAGS) -c -o $@ $<
+
+$(BUILD)/gen/%.o: $(BUILD)/gen/%.c | $(GRAMMAR)
+	$(CC) -std=gnu11 $(COMMON) $(CFLAGS) -c -o $@ $<
+
+$(BUILD)/gen/parser.tab.c: src/parser/parser.y
+	@mkdir -p $(@D)
+	bison -Wall -Werror --header=$(@:.c=.h) -o $@ $<
+
+$(BUILD)/gen/lexer.yy.c: src/lexer/lexer.l
+	@mkdir -p $(@D)
+	flex --header-file=$(@:.c=.h) -o $@ $<
+
+$(BUILD)/gen/stdlib.c: scripts/embed-stdlib $(STDLIB)
+	@mkdir -p $(@D)
+	scripts/embed-stdlib $(STDLIB) > $@
+
+test: all $(BUILD)/tests
+	$(BUILD)/tests
+
+format:
+	clang-format -i $(shell find src tests bench -name '*.[ch]' -o -name '*.cpp')
+
+clean:
+	rm -rf $(BUILD)
+
+.DELETE_ON_ERROR:
+-include $(shell find $(BUILD)/obj $(BUILD)/gen -name '*.d' 2>/dev/null)

@@ -1,0 +1,49 @@
+/* runtime/data/data.h: users' CSV and JSON files to the values of a model's data block.
+ *
+ * The compiler describes what a model needs in a schema, a JSON text. With a NULL schema, variables are
+ * looked up by name and nothing is inferred. */
+#ifndef BMOD_RUNTIME_DATA_DATA_H
+#define BMOD_RUNTIME_DATA_DATA_H
+
+#include "support/error.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+typedef struct BmodData BmodData;
+
+typedef struct {
+    const char *const *paths; /* "-" is standard input */
+    int n_paths;
+    const char *const *settings; /* --set NAME=VALUE */
+    int n_settings;
+    const char *const *bindings; /* --bind NAME=COLUMN,... */
+    int n_bindings;
+    const char *encoding; /* --encoding, or NULL for UTF-8 */
+    bool drop_missing;
+} BmodDataRequest;
+
+/* NULL on failure. */
+BmodData *bmod_data_load(const char *schema, const BmodDataRequest *request, BmodError *error);
+void bmod_data_free(BmodData *data);
+
+bool bmod_data_has(const BmodData *data, const char *name);
+
+/* Copy a variable, the last index fastest, if it has these sizes. */
+bool bmod_data_reals(const BmodData *data, const char *name, int rank, const int64_t *sizes, double *out,
+                     BmodError *error);
+bool bmod_data_ints(const BmodData *data, const char *name, int rank, const int64_t *sizes, int64_t *out,
+                    BmodError *error);
+
+/* The level that position `index` (from 0) of an output variable's dimension stands for, or NULL. */
+const char *bmod_data_label(const BmodData *data, const char *variable, int dimension, int64_t index);
+
+/* What a user should hear before sampling, a line each: missing outcomes, dropped rows, narrowed priors. */
+void bmod_data_print_notes(const BmodData *data, FILE *out);
+
+/* The data as used, in Stan's JSON. Loading that file alone with the same schema gives the same data and
+ * labels. The caller checks the stream for errors. */
+void bmod_data_write_json(const BmodData *data, FILE *out);
+
+#endif

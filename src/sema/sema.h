@@ -1,0 +1,25 @@
+/* sema/sema.h: source text in either form to one typed model in the block form. Every expression of the
+ * result has a type and every name is resolved. An int stands wherever a real may, also inside arrays;
+ * lowering converts. Everything belongs to the arena. */
+#ifndef BMOD_SEMA_SEMA_H
+#define BMOD_SEMA_SEMA_H
+
+#include "ast/ast.h"
+
+typedef struct Checker Checker;
+
+typedef struct {
+    const Source *source;
+    StmtList blocks[BLOCK_COUNT]; /* that of BLOCK_FUNCTIONS is empty: functions are reached through calls */
+    const char *schema;           /* how tables and JSON become the data block: see runtime/data/data.h */
+    Checker *checker;
+} TypedModel;
+
+/* NULL if errors were added to `diags`. */
+TypedModel *sema_analyse(Arena *arena, const Source *source, Diags *diags);
+
+/* Resolves a call to the library as if the library itself had made it, checking the definition on first
+ * use. False, with no diagnostic, if nothing matches. */
+bool sema_resolve_library(TypedModel *model, const char *name, const Type *args, int n_args, Callee *callee);
+
+#endif

@@ -1,0 +1,49 @@
+/* support/diag.h: source files, positions in them, and the errors and warnings that point at them. */
+#ifndef BMOD_SUPPORT_DIAG_H
+#define BMOD_SUPPORT_DIAG_H
+
+#include "support/arena.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef struct {
+    const char *name;
+    const char *text; /* NUL-terminated */
+    size_t length;
+    bool is_library;
+} Source;
+
+/* The bytes [start, end) of a source. */
+typedef struct {
+    const Source *source;
+    int start, end;
+} Span;
+
+typedef struct {
+    int line, column; /* from 1; columns count characters */
+} Position;
+
+Position span_position(Span span);
+
+typedef enum { DIAG_ERROR, DIAG_WARNING, DIAG_NOTE } DiagLevel;
+
+typedef struct {
+    DiagLevel level;
+    Span span;
+    const char *message;
+} Diag;
+
+typedef struct {
+    Arena *arena;
+    LIST(Diag) list;
+    int n_errors;
+} Diags;
+
+void diag_add(Diags *diags, DiagLevel level, Span span, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+
+/* Each as "file:line:column: error: message", then the source line and a caret. */
+void diags_print(const Diags *diags, FILE *out);
+
+#endif
