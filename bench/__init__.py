@@ -1,0 +1,1 @@
+"""Times bmod beside tuned CmdStan. docs/performance.md describes the method."""
