@@ -1,4 +1,6 @@
 # `make` builds build/bmod. BUILD names another folder; SANITIZE=address,undefined instruments it.
+include mk/packages.mk
+
 BUILD ?= build
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= $(CFLAGS)
@@ -22,7 +24,7 @@ COMPILER_OBJECTS := $(filter-out $(RUNTIME_OBJECTS),$(call objects,$(filter-out 
     $(patsubst %.c,%.o,$(GRAMMAR)) $(BUILD)/gen/stdlib.o
 TEST_OBJECTS := $(call objects,$(call sources,tests))
 
-.PHONY: all test format clean
+.PHONY: all test clean
 all: $(BUILD)/bmod
 
 $(BUILD)/bmod: $(call objects,src/cli/main.c) $(COMPILER_OBJECTS) $(RUNTIME_OBJECTS)
@@ -57,11 +59,10 @@ $(BUILD)/gen/stdlib.c: scripts/embed-stdlib $(STDLIB)
 test: all $(BUILD)/tests
 	$(BUILD)/tests
 
-format:
-	clang-format -i $(shell find src tests bench -name '*.[ch]' -o -name '*.cpp')
-
 clean:
 	rm -rf $(BUILD)
+
+include mk/demo.mk mk/lint.mk mk/bench.mk
 
 .DELETE_ON_ERROR:
 -include $(shell find $(BUILD)/obj $(BUILD)/gen -name '*.d' 2>/dev/null)
