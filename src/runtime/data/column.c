@@ -1,0 +1,113 @@
+#include "runtime/data/column.h"
+
+#include "support/number.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { SHOWN_BYTES = 60 };
+
+/* FNV-1a */
+static size_t hash_text(const char *text, size_t length) {
+    uint64_t hash = UINT64_C(0xcbf29ce484222325);
+    for (size_t i = 0; i < length; i++) hash = (hash ^ (unsigned char)text[i]) * UINT64_C(0x100000001b3);
+    return (size_t)(hash ^ hash >> 32);
+}
+
+static int *find_slot(const TextSet *set, const char *text, size_t length) {
+    for (size_t at = hash_text(text, length);; at++) {
+        int *slot = &set->slots[at & (set->n_slots - 1)];
+        if (!*slot) return slot;
+        const char *known = set->list.items[*slot - 1];
+        if (!strncmp(known, text, length) && !known[length]) return slot;
+    }
+}
+
+int text_set_add(Arena *arena, TextSet *set, const char *text, size_t length) {
+    length = strnlen(text, length);
+    if (2 * (size_t)set->list.count >= set->n_slots) {
+        set->n_slots = set->n_slots ? 2 * set->n_slots : 16;
+        set->slots = ARENA_ARRAY(arena, int, set->n_slots);
+        for (int i = 0; i < set->list.count; i++)
+            *find_slot(set, set->list.items[i], strlen(set->list.items[i])) = i + 1;
+    }
+    int *slot = find_slot(set, text, length);
+    if (!*slot) {
+        LIST_PUSH(arena, set->list, arena_strndup(arena, text, length));
+        *slot = set->list.count;
+    }
+    return *slot - 1;
+}
+
+int64_t table_file_row(const Table *table, int64_t index) {
+    if (!table->runs.count) return index + 1;
+    int low = 0;
+    for (int high = table->runs.count; high - low > 1;) {
+        const int middle = low + (high - low) / 2;
+        *(table->runs.items[middle].index <= index ? &low : &high) = middle;
+    }
+    return table->runs.items[low].row + index - table->runs.items[low].index;
+}
+
+void column_reserve(Column *column, int64_t capacity) {
+    column->capacity = capacity;
+    column->cells = reallocarray(column->cells, (size_t)capacity + 1, sizeof *column->cells);
+    if (column->cells) return;
+    fputs("bmod: out of memory\n", stderr);
+    _Exit(1);
+}
+
+int64_t column_width(const Column *column) {
+    int64_t width = 1;
+    for (int i = 1; i < column->rank; i++) width *= column->sizes[i];
+    return width;
+}
+
+const char *text_shown(Arena *arena, const char *text) {
+    char *shown = arena_alloc(arena, 4 * (SHOWN_BYTES + 4) + 8, 1);
+    char *end = stpcpy(shown, "'");
+    int i = 0;
+    for (; text[i] && (i < SHOWN_BYTES || (i < SHOWN_BYTES + 4 && (text[i] & 0xc0) == 0x80)); i++) {
+        const unsigned char byte = (unsigned char)text[i];
+        end += snprintf(end, 5, byte < ' ' || byte == 0x7f ? "\\x%02x" : "%c", byte);
+    }
+    stpcpy(end, text[i] ? "...'" : "'");
+    return shown;
+}
+
+const char *cell_shown(Arena *arena, const Column *column, double cell) {
+    if (cell_text(cell) >= 0) return text_shown(arena, column->texts.list.items[cell_text(cell)]);
+    char *text = arena_alloc(arena, NUMBER_TEXT_MAX + 1, 1);
+    number_format(text, cell);
+    return text;
+}
+
+static const char *element_indices(Arena *arena, const Column *column, int64_t index) {
+    const char *text = "]";
+    for (int i = column->rank - 1; i >= 0; i--) {
+        text = arena_printf(arena, "%s%" PRId64 "%s", i ? ", " : "[", index % column->sizes[i] + 1, text);
+        index /= column->sizes[i];
+    }
+    return text;
+}
+
+static const char *column_place(Arena *arena, const Column *column, int64_t index) {
+    const char *name = text_shown(arena, column->name);
+    if (!column->table || !column->table->is_csv)
+        return arena_printf(arena, "%s, variable %s%s", column->path, name,
+                            index < 0 || !column->rank ? "" : element_indices(arena, column, index));
+    if (index < 0) return arena_printf(arena, "%s, column %s", column->path, name);
+    return arena_printf(arena, "%s, row %" PRId64 ", column %s", column->path,
+                        table_file_row(column->table, index), name);
+}
+
+bool column_fail(const Column *column, int64_t index, BmodError *error, const char *format, ...) {
+    Arena *arena = arena_new();
+    va_list args;
+    va_start(args, format);
+    bmod_fail(error, "%s: %s", column_place(arena, column, index), arena_vprintf(arena, format, args));
+    va_end(args);
+    arena_free(arena);
+    return false;
+}

@@ -1,0 +1,108 @@
+/* runtime/data/column.h: named values as a file holds them, before a model gives them a meaning. */
+#ifndef BMOD_RUNTIME_DATA_COLUMN_H
+#define BMOD_RUNTIME_DATA_COLUMN_H
+
+#include "support/arena.h"
+#include "support/error.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+enum { DATA_MAX_RANK = 8 };
+
+/* A cell is a double: a number, a plain NaN for a missing value, or a NaN whose low bits number one of the
+ * column's texts. So a column takes eight bytes a row whatever it holds. */
+#define CELL_TEXT_TAG UINT64_C(0x7ffd000000000000)
+
+static inline double cell_of_text(int text) {
+    const uint64_t bits = CELL_TEXT_TAG | (uint32_t)text;
+    double cell = 0;
+    memcpy(&cell, &bits, sizeof cell);
+    return cell;
+}
+
+/* -1 unless the cell is text. */
+static inline int cell_text(double cell) {
+    uint64_t bits = 0;
+    memcpy(&bits, &cell, sizeof bits);
+    return bits >> 32 == CELL_TEXT_TAG >> 32 ? (int)(uint32_t)bits : -1;
+}
+
+static inline bool cell_is_missing(double cell) { return isnan(cell) && cell_text(cell) < 0; }
+
+/* Distinct texts, numbered from 0 as they arrive. All zeros is the empty set. */
+typedef struct {
+    LIST(const char *) list;
+    int *slots; /* open addressing; a text's number plus one */
+    size_t n_slots;
+} TextSet;
+
+int text_set_add(Arena *arena, TextSet *set, const char *text, size_t length);
+
+/* From `index` on, rows of a table are consecutive rows of its file, starting at `row`. */
+typedef struct {
+    int64_t index, row;
+} RowRun;
+
+/* Columns that belong together row by row: a CSV file, or the arrays of one length in a JSON file. */
+typedef struct {
+    const char *path;
+    bool is_csv;
+    char separator;
+    int group; /* JSON: the K of keys that are written "_tableK.name" */
+    int64_t n_rows;
+    LIST(RowRun) runs;
+    const double *ordinals; /* if rows were dropped earlier, the position from 1 that each of these had */
+    const int64_t *kept;    /* the n_kept rows in use; NULL for all */
+    int64_t n_kept;
+} Table;
+
+/* The row's number as a spreadsheet shows it, or the element's position in a JSON array. */
+int64_t table_file_row(const Table *table, int64_t index);
+
+/* The first number of some spelling in a column. */
+typedef struct {
+    const char *text; /* NULL if there is none */
+    int64_t index;
+} Sighting;
+
+/* "1,5" surely has a decimal comma, but the comma of "1,234" may separate thousands. */
+typedef struct {
+    Sighting sure, unsure;
+} DecimalMark;
+
+typedef struct Column {
+    const char *name; /* as the file spells it */
+    const char *path;
+    Table *table; /* NULL for a single value */
+    int rank;
+    int64_t sizes[DATA_MAX_RANK];
+    int64_t count, capacity;
+    double *cells; /* the last index fastest; from malloc */
+    TextSet texts;
+    DecimalMark comma, point;
+    const char *fault; /* why the value cannot be used, should a model need it */
+} Column;
+
+void column_reserve(Column *column, int64_t capacity);
+
+static inline void column_push(Column *column, double cell) {
+    if (column->count == column->capacity) column_reserve(column, 2 * column->capacity + 16);
+    column->cells[column->count++] = cell;
+}
+
+/* Cells to a row. */
+int64_t column_width(const Column *column);
+
+/* A user's text in quotes, cut short and with control characters escaped, for a message. */
+const char *text_shown(Arena *arena, const char *text);
+const char *cell_shown(Arena *arena, const Column *column, double cell);
+
+/* Fails with a message that starts with the file, row and column of cell `index`, or of the whole column
+ * if that is negative. */
+bool column_fail(const Column *column, int64_t index, BmodError *error, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+
+#endif

@@ -1,0 +1,44 @@
+/* runtime/data/inputs.h: CSV and JSON files to columns. Knows nothing of models, so any reader of tables
+ * may use it. */
+#ifndef BMOD_RUNTIME_DATA_INPUTS_H
+#define BMOD_RUNTIME_DATA_INPUTS_H
+
+#include "runtime/data/column.h"
+
+#include <stdio.h>
+
+typedef enum {
+    READ_NOTHING,
+    READ_NUMBERS, /* cells that are not numbers are kept as text */
+    READ_TEXT,    /* every cell of a CSV file keeps its spelling */
+} ReadMode;
+
+/* A name that a file holds, whether or not it was read. */
+typedef struct {
+    const char *name, *path;
+    bool is_csv;
+} Heading;
+
+typedef struct {
+    Arena *arena;
+    const char *encoding; /* NULL for UTF-8 */
+    /* Which names are worth reading. NULL reads all, as numbers. */
+    ReadMode (*mode_of)(const void *context, const char *name, bool is_csv);
+    const void *context;
+
+    LIST(Column *) columns;
+    LIST(Table *) tables;
+    LIST(Heading) headings;
+} Inputs;
+
+/* Adds a CSV or JSON file; "-" is standard input. */
+bool inputs_read(Inputs *inputs, const char *path, BmodError *error);
+/* Frees the cells. All else is in the arena. */
+void inputs_release(Inputs *inputs);
+
+/* For the readers of each format. */
+ReadMode inputs_mode(const Inputs *inputs, const char *name, bool is_csv);
+Column *inputs_add_column(Inputs *inputs, const char *name, const char *path);
+bool inputs_read_json(Inputs *inputs, FILE *in, const char *path, BmodError *error);
+
+#endif

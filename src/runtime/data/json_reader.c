@@ -1,0 +1,152 @@
+/* Stan's JSON: one object whose members are numbers or rectangular arrays, outermost index first.
+ *
+ * A fit's copy of its data adds keys that Stan skips, since they are not identifiers: "_levels.NAME" holds
+ * the texts that the codes in NAME stand for, "_rows.NAME" the original positions of the rows of NAME's
+ * table, and the prefix "_tableK." keeps tables apart. */
+#include "runtime/data/inputs.h"
+#include "runtime/data/json_events.h"
+#include "support/number.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    Inputs *inputs;
+    const char *path;
+    int depth;                     /* 1 in the outer object */
+    Column *column;                /* NULL while a value is skipped */
+    bool is_levels;                /* strings are text, even "NaN" */
+    int leaf_depth;                /* arrays round each scalar; -1 until one is seen */
+    int64_t counts[DATA_MAX_RANK]; /* elements so far in each open array */
+    int group;
+    Column *previous;
+} JsonReader;
+
+static const char *after_prefix(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) ? NULL : text + strlen(prefix);
+}
+
+static void begin_member(JsonReader *reader, const char *text, size_t length) {
+    Inputs *inputs = reader->inputs;
+    const char *name = arena_strndup(inputs->arena, text, length);
+    const char *number = after_prefix(name, "_table");
+    reader->group = 0;
+    if (number && strchr(number, '.')) {
+        reader->group = (int)strtol(number, NULL, 10);
+        name = strchr(number, '.') + 1;
+    }
+    reader->is_levels = after_prefix(name, "_levels.");
+    const bool is_extra = reader->is_levels || after_prefix(name, "_rows.");
+    if (!is_extra) LIST_PUSH(inputs->arena, inputs->headings, ((Heading){name, reader->path, false}));
+    const bool is_wanted = is_extra || inputs_mode(inputs, name, false) != READ_NOTHING;
+    reader->column = is_wanted ? inputs_add_column(inputs, name, reader->path) : NULL;
+    reader->leaf_depth = -1;
+}
+
+static Table *table_of(JsonReader *reader, int64_t n_rows) {
+    Inputs *inputs = reader->inputs;
+    for (int i = 0; i < inputs->tables.count; i++) {
+        Table *table = inputs->tables.items[i];
+        if (table->path == reader->path && table->group == reader->group && table->n_rows == n_rows)
+            return table;
+    }
+    Table *table = ARENA_NEW(inputs->arena, Table);
+    *table = (Table){.path = reader->path, .group = reader->group, .n_rows = n_rows, .n_kept = n_rows};
+    LIST_PUSH(inputs->arena, inputs->tables, table);
+    return table;
+}
+
+static void decode_levels(Column *codes, const Column *levels) {
+    codes->texts = levels->texts;
+    for (int64_t i = 0; i < codes->count; i++) {
+        const double code = codes->cells[i];
+        if (code >= 1 && code <= (double)levels->count)
+            codes->cells[i] = levels->cells[(int64_t)code - 1];
+        else if (!cell_is_missing(code))
+            codes->fault = "a code has no level";
+    }
+}
+
+/* An extra key describes the variable just before it. */
+static void end_member(JsonReader *reader) {
+    Column *column = reader->column;
+    Column *owner = reader->previous;
+    const char *levels_of = after_prefix(column->name, "_levels.");
+    const char *rows_of = after_prefix(column->name, "_rows.");
+    if (!levels_of && !rows_of) {
+        if (column->rank) column->table = table_of(reader, column->sizes[0]);
+        reader->previous = column;
+    } else if (owner && levels_of && !strcmp(levels_of, owner->name)) {
+        decode_levels(owner, column);
+    } else if (owner && rows_of && owner->table && owner->table->n_rows == column->count) {
+        owner->table->ordinals = column->cells;
+    }
+}
+
+static void give_up(JsonReader *reader, const char *fault) {
+    reader->column->fault = fault;
+    reader->column->rank = 0;
+    reader->column = NULL;
+}
+
+static const char ragged[] = "the array is not rectangular";
+
+static double scalar_cell(JsonReader *reader, JsonEvent event, const char *text, size_t length) {
+    double value = NAN;
+    if (event == EVENT_NULL) return NAN;
+    const bool is_number = !reader->is_levels && number_parse(text, length, &value);
+    if (is_number && (event == EVENT_NUMBER || !isfinite(value))) return value;
+    return cell_of_text(text_set_add(reader->inputs->arena, &reader->column->texts, text, length));
+}
+
+/* `nesting` counts the arrays round the element that the event belongs to. */
+static void on_value_event(JsonReader *reader, JsonEvent event, const char *text, size_t length,
+                           int nesting) {
+    Column *column = reader->column;
+    if (event == EVENT_OPEN_OBJECT) {
+        give_up(reader, "it holds an object, where numbers or arrays are expected");
+        return;
+    }
+    if (event != EVENT_CLOSE_ARRAY && nesting) reader->counts[nesting - 1]++;
+    if (event == EVENT_OPEN_ARRAY) {
+        if (nesting == DATA_MAX_RANK)
+            give_up(reader, "it has more than 8 dimensions");
+        else if (reader->leaf_depth >= 0 && nesting >= reader->leaf_depth)
+            give_up(reader, ragged);
+        else
+            reader->counts[nesting] = 0;
+        if (reader->column && nesting == column->rank) column->sizes[column->rank++] = -1;
+        return;
+    }
+    if (event == EVENT_CLOSE_ARRAY) {
+        if (column->sizes[nesting] < 0) column->sizes[nesting] = reader->counts[nesting];
+        if (column->sizes[nesting] != reader->counts[nesting]) give_up(reader, ragged);
+    } else if (nesting != column->rank) {
+        give_up(reader, ragged);
+    } else {
+        reader->leaf_depth = nesting;
+        column_push(column, scalar_cell(reader, event, text, length));
+    }
+    if (reader->column && !nesting) end_member(reader);
+}
+
+static bool on_event(void *state, JsonEvent event, const char *text, size_t length) {
+    JsonReader *reader = state;
+    if (!reader->depth && event != EVENT_OPEN_OBJECT) return false;
+    if (event == EVENT_CLOSE_ARRAY || event == EVENT_CLOSE_OBJECT) reader->depth--;
+    if (event == EVENT_KEY && reader->depth == 1)
+        begin_member(reader, text, length);
+    else if (reader->column && reader->depth)
+        on_value_event(reader, event, text, length, reader->depth - 1);
+    if (event == EVENT_OPEN_ARRAY || event == EVENT_OPEN_OBJECT) reader->depth++;
+    return true;
+}
+
+bool inputs_read_json(Inputs *inputs, FILE *in, const char *path, BmodError *error) {
+    JsonReader reader = {.inputs = inputs, .path = path};
+    size_t offset = 0;
+    const char *fault = json_events(in, on_event, &reader, &offset);
+    if (!fault) return true;
+    if (!reader.depth && !reader.leaf_depth)
+        return bmod_fail(error, "%s: JSON data must be one object, such as {\"y\": [1, 2]}", path);
+    return bmod_fail(error, "%s: invalid JSON at byte %zu: %s", path, offset + 1, fault);
+}
