@@ -89,7 +89,7 @@ void bmod_rt_declare(BmodContext *context, const char *name, int64_t role, int64
 
 /* Generators, from the context's stream. The library has checked the arguments. */
 double bmod_rt_std_uniform_rng(BmodContext *context); /* in (0, 1) */
-double bmod_rt_std_normal_rng(BmodContext *context);
+double bmod_rt_raw_normal_rng(BmodContext *context);
 double bmod_rt_std_gamma_rng(BmodContext *context, double shape);
 int64_t bmod_rt_raw_poisson_rng(BmodContext *context, double rate);
 int64_t bmod_rt_raw_binomial_rng(BmodContext *context, int64_t trials, double chance);

@@ -1,0 +1,57 @@
+/* runtime/commands.h: the commands that `bmod` and a built sampler share.
+ *
+ * Each bmod_*_options function sets the defaults in `values` and returns the group that fills them in, for a
+ * BmodCommand. Each bmod_command_* function prints its own results and errors, and returns the exit status.
+ * runtime/main.c shows the whole pattern. */
+#ifndef BMOD_RUNTIME_COMMANDS_H
+#define BMOD_RUNTIME_COMMANDS_H
+
+#include "runtime/model.h"
+#include "runtime/options.h"
+#include "runtime/sampler/settings.h"
+
+#include <jansson.h>
+
+typedef struct {
+    BmodWords paths; /* the caller sets these from its operands */
+    BmodWords settings, bindings;
+    const char *encoding;
+    bool drop_missing;
+} BmodDataOptions;
+
+typedef struct {
+    BmodSamplerSettings sampler;
+    const char *output;
+    int64_t seed; /* negative: a new one */
+    int64_t n_chains, first_chain;
+    int64_t n_threads; /* 0: one for each core */
+    const char *init;
+    BmodWords save;
+    bool quiet, force, strict, json;
+} BmodRunOptions;
+
+typedef struct {
+    const char *at;
+    int64_t repeat, seed;
+    bool json;
+} BmodLogpOptions;
+
+typedef struct {
+    BmodWords variables;
+    bool all, csv, json, strict;
+} BmodSummaryOptions;
+
+BmodOptionGroup bmod_data_options(BmodDataOptions *values);
+BmodOptionGroup bmod_run_options(BmodRunOptions *values);
+BmodOptionGroup bmod_logp_options(BmodLogpOptions *values);
+BmodOptionGroup bmod_summary_options(BmodSummaryOptions *values);
+
+int bmod_command_run(const BmodModel *model, const BmodDataOptions *data, const BmodRunOptions *options);
+int bmod_command_logp(const BmodModel *model, const BmodDataOptions *data, const BmodLogpOptions *options);
+int bmod_command_summary(const BmodWords *fits, const BmodSummaryOptions *options);
+
+/* The part of `check` that needs data: sizes, and the gradient against finite differences. With a `report`,
+ * it prints no results but adds "dimension", "sizes" and "gradient" to that object. */
+int bmod_command_check(const BmodModel *model, const BmodDataOptions *data, json_t *report);
+
+#endif

@@ -1,0 +1,42 @@
+#include "runtime/commands/load.h"
+
+#include "runtime/terminal.h"
+
+#define FIELD(name) offsetof(BmodDataOptions, name)
+
+static const BmodOption data_options[] = {
+    {"set", BMOD_OPTION_WORDS, FIELD(settings), "NAME=VALUE", .help = "give one data value"},
+    {"bind", BMOD_OPTION_WORDS, FIELD(bindings), "NAME=COLUMN,...", .help = "read NAME from these columns"},
+    {"drop-missing", BMOD_OPTION_FLAG, FIELD(drop_missing),
+     .help = "leave out rows with a missing predictor"},
+    {"encoding", BMOD_OPTION_TEXT, FIELD(encoding), "NAME", .help = "the data files' encoding (UTF-8)"},
+};
+
+BmodOptionGroup bmod_data_options(BmodDataOptions *values) {
+    *values = (BmodDataOptions){0};
+    return (BmodOptionGroup){"Data", data_options, COUNT_OF(data_options), values};
+}
+
+BmodInstance *bmod_load(const BmodModel *model, const BmodDataOptions *options, uint64_t seed) {
+    const BmodDataRequest request = {.paths = options->paths.items,
+                                     .n_paths = options->paths.count,
+                                     .settings = options->settings.items,
+                                     .n_settings = options->settings.count,
+                                     .bindings = options->bindings.items,
+                                     .n_bindings = options->bindings.count,
+                                     .encoding = options->encoding,
+                                     .drop_missing = options->drop_missing};
+    BmodError error;
+    BmodData *data = bmod_data_load(model->schema, &request, &error);
+    BmodInstance *instance = data ? bmod_instance_new(model, data, seed, &error) : NULL;
+    if (instance) return instance;
+    if (data) bmod_data_free(data);
+    bmod_print_error(&error);
+    return NULL;
+}
+
+void bmod_unload(BmodInstance *instance) {
+    BmodData *data = (BmodData *)instance->data;
+    bmod_instance_free(instance);
+    bmod_data_free(data);
+}

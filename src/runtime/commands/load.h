@@ -1,0 +1,15 @@
+/* runtime/commands/load.h: the first step of every command that runs a model. */
+#ifndef BMOD_RUNTIME_COMMANDS_LOAD_H
+#define BMOD_RUNTIME_COMMANDS_LOAD_H
+
+#include "runtime/commands.h"
+#include "runtime/instance.h"
+
+#define BMOD_SEED_MAX 4294967295.0
+
+/* Reads the data and prepares the model. NULL once the error has been printed. */
+BmodInstance *bmod_load(const BmodModel *model, const BmodDataOptions *options, uint64_t seed);
+/* Frees the instance and its data. */
+void bmod_unload(BmodInstance *instance);
+
+#endif

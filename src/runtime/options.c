@@ -1,0 +1,158 @@
+#include "runtime/options.h"
+
+#include "support/number.h"
+
+#include <getopt.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { OPERAND = 1, FIRST_LONG_CODE = 256, HELP_COLUMN = 26 };
+
+typedef struct {
+    const BmodOption *option;
+    void *field;
+    int code; /* what getopt_long returns for it */
+} Entry;
+
+typedef struct {
+    LIST(Entry) entries;
+    LIST(struct option) long_options;
+    const char *letters;
+} Table;
+
+int bmod_usage_error(const char *command, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    fprintf(stderr, "%s: ", command);
+    vfprintf(stderr, format, args);
+    fprintf(stderr, "\nTry '%s --help'.\n", command);
+    va_end(args);
+    return BMOD_EXIT_USAGE;
+}
+
+static void print_option(const BmodOption *option) {
+    int width = printf("  ");
+    if (option->letter) width += printf("-%c, ", option->letter);
+    width += printf("--%s", option->name);
+    if (option->value) width += printf(" %s", option->value);
+    if (width + 2 > HELP_COLUMN) {
+        putchar('\n');
+        width = 0;
+    }
+    printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
+}
+
+static void print_help(const BmodCommand *command) {
+    printf("Usage: %s %s [OPTION...]\n\n%s\n", command->name, command->operands, command->description);
+    for (int g = 0; g < command->n_groups; g++) {
+        const BmodOptionGroup *group = &command->groups[g];
+        printf("\n%s:\n", group->title);
+        for (int i = 0; i < group->n_options; i++) print_option(&group->options[i]);
+    }
+    printf("\nExample:\n  %s %s\n", command->name, command->example);
+}
+
+static Table make_table(Arena *arena, const BmodCommand *command) {
+    /* "-" keeps operands in place whatever POSIXLY_CORRECT says; ":" tells a missing argument apart. */
+    Table table = {.letters = "-:h"};
+    for (int g = 0; g < command->n_groups; g++) {
+        const BmodOptionGroup *group = &command->groups[g];
+        for (const BmodOption *option = group->options; option < group->options + group->n_options;
+             option++) {
+            bool is_flag = option->kind == BMOD_OPTION_FLAG;
+            int code = option->letter ? option->letter : FIRST_LONG_CODE + table.entries.count;
+            LIST_PUSH(arena, table.entries, ((Entry){option, (char *)group->values + option->offset, code}));
+            LIST_PUSH(arena, table.long_options,
+                      ((struct option){option->name, is_flag ? no_argument : required_argument, NULL, code}));
+            if (option->letter)
+                table.letters = arena_printf(arena, "%s%c%s", table.letters, code, is_flag ? "" : ":");
+        }
+    }
+    LIST_PUSH(arena, table.long_options, ((struct option){"help", no_argument, NULL, 'h'}));
+    LIST_PUSH(arena, table.long_options, ((struct option){0}));
+    return table;
+}
+
+static int choice_position(const char *choices, const char *word) {
+    for (int position = 0;; position++) {
+        size_t length = strcspn(choices, "|");
+        if (length == strlen(word) && !strncmp(choices, word, length)) return position;
+        if (!choices[length]) return -1;
+        choices += length + 1;
+    }
+}
+
+/* NULL once the field is set; otherwise what the word should have been. */
+static const char *store(Arena *arena, const Entry *entry, const char *word) {
+    const BmodOption *option = entry->option;
+    double number = NAN;
+    if (word && !number_parse(word, strlen(word), &number)) number = NAN;
+    switch (option->kind) {
+    case BMOD_OPTION_FLAG: *(bool *)entry->field = true; break;
+    case BMOD_OPTION_TEXT: *(const char **)entry->field = word; break;
+    case BMOD_OPTION_WORDS: LIST_PUSH(arena, *(BmodWords *)entry->field, word); break;
+    case BMOD_OPTION_INTEGER:
+        if (!(number >= option->low && number <= option->high && number == floor(number)))
+            return arena_printf(arena, "a whole number from %.0f to %.0f", option->low, option->high);
+        *(int64_t *)entry->field = (int64_t)number;
+        break;
+    case BMOD_OPTION_REAL:
+        if (!(number > option->low && number < option->high))
+            return arena_printf(arena, "a number above %g and below %g", option->low, option->high);
+        *(double *)entry->field = number;
+        break;
+    case BMOD_OPTION_CHOICE:
+        *(int *)entry->field = word ? choice_position(option->value, word) : -1;
+        if (*(int *)entry->field < 0) return arena_printf(arena, "one of %s", option->value);
+        break;
+    }
+    return NULL;
+}
+
+static int apply(Arena *arena, const BmodCommand *command, const Table *table, int code, const char *word) {
+    if (code == ':') return bmod_usage_error(command->name, "%s needs a value", word);
+    for (int i = 0; i < table->entries.count; i++) {
+        const Entry *entry = &table->entries.items[i];
+        if (code == '?' && entry->code == optopt)
+            return bmod_usage_error(command->name, "--%s takes no value", entry->option->name);
+        if (entry->code != code) continue;
+        const char *wanted = store(arena, entry, optarg);
+        if (!wanted) return BMOD_EXIT_DONE;
+        return bmod_usage_error(command->name, "--%s takes %s, not '%s'", entry->option->name, wanted,
+                                optarg);
+    }
+    return bmod_usage_error(command->name, "unknown option '%s'", word);
+}
+
+static int check_operands(const BmodCommand *command, const BmodWords *operands) {
+    if (operands->count < command->min_operands)
+        return bmod_usage_error(command->name, "expected %s", command->operands);
+    if (command->max_operands >= 0 && operands->count > command->max_operands)
+        return bmod_usage_error(command->name, "unexpected '%s'", operands->items[command->max_operands]);
+    return BMOD_EXIT_DONE;
+}
+
+bool bmod_parse_options(Arena *arena, const BmodCommand *command, int argc, char **argv, BmodWords *operands,
+                        int *status) {
+    Table table = make_table(arena, command);
+    *operands = (BmodWords){0};
+    *status = BMOD_EXIT_DONE;
+    optind = 0; /* restarts getopt */
+    for (int next = 1; *status == BMOD_EXIT_DONE; next = optind) {
+        int code = getopt_long(argc, argv, table.letters, table.long_options.items, NULL);
+        if (code == -1) break;
+        if (code == 'h') {
+            print_help(command);
+            return false;
+        }
+        if (code == OPERAND)
+            LIST_PUSH(arena, *operands, optarg);
+        else
+            *status = apply(arena, command, &table, code, argv[next]);
+    }
+    if (*status != BMOD_EXIT_DONE) return false;
+    for (int i = optind; i < argc; i++) LIST_PUSH(arena, *operands, argv[i]);
+    *status = check_operands(command, operands);
+    return *status == BMOD_EXIT_DONE;
+}

@@ -1,0 +1,20 @@
+/* runtime/sampler/settings.h: what a user may choose about one chain. */
+#ifndef BMOD_RUNTIME_SAMPLER_SETTINGS_H
+#define BMOD_RUNTIME_SAMPLER_SETTINGS_H
+
+#include <stdint.h>
+
+/* In the order of the words of --metric. */
+typedef enum { BMOD_METRIC_AUTO, BMOD_METRIC_DIAG, BMOD_METRIC_LOW_RANK, BMOD_METRIC_DENSE } BmodMetricKind;
+
+enum { BMOD_DEPTH_LIMIT = 20 };
+
+typedef struct {
+    int64_t n_draws;
+    int64_t n_warmup; /* negative: chosen from the model */
+    int64_t max_depth;
+    double target_accept;
+    BmodMetricKind metric;
+} BmodSamplerSettings;
+
+#endif

@@ -1,0 +1,106 @@
+#include "runtime/sampler/start.h"
+
+#include "support/number.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { N_ATTEMPTS = 200, ATTEMPTS_AT_FULL_RADIUS = 20 };
+static const double default_radius = 2;
+
+/* Data have the last index fastest, and a model's values the first. */
+static void reverse_indices(const BmodVariable *variable, const double *in, double *out) {
+    for (int64_t i = 0; i < variable->count; i++) {
+        int64_t rest = i, source = 0;
+        for (int d = 0; d < variable->rank; rest /= variable->sizes[d++])
+            source = source * variable->sizes[d] + rest % variable->sizes[d];
+        out[i] = in[source];
+    }
+}
+
+static bool copy_parameters(Arena *arena, const BmodInstance *instance, const BmodData *file, double *values,
+                            BmodError *error) {
+    double *read = bmod_array_in(arena, instance->n_values);
+    bool any = false;
+    for (int v = 0; v < instance->variables.count; v++) {
+        const BmodVariable *variable = &instance->variables.items[v];
+        if (variable->role != BMOD_PARAMETER || !bmod_data_has(file, variable->name)) continue;
+        if (!bmod_data_reals(file, variable->name, variable->rank, variable->sizes, read, error))
+            return false;
+        reverse_indices(variable, read, values + variable->offset);
+        any = true;
+    }
+    return any || bmod_fail(error, "it names none of the model's parameters");
+}
+
+bool bmod_start_parse(Arena *arena, const BmodInstance *instance, const char *argument, BmodStart *start,
+                      BmodError *error) {
+    *start = (BmodStart){.radius = default_radius};
+    if (!argument) return true;
+    double radius = 0;
+    if (number_parse(argument, strlen(argument), &radius)) {
+        start->radius = radius;
+        return (radius >= 0 && isfinite(radius)) ||
+               bmod_fail(error, "--init takes a file or a radius of 0 or more, not %s", argument);
+    }
+    BmodData *file = bmod_data_load(NULL, &(BmodDataRequest){.paths = &argument, .n_paths = 1}, error);
+    if (!file) return false;
+    start->values = bmod_array_in(arena, instance->n_values);
+    for (int64_t i = 0; i < instance->n_values; i++) start->values[i] = NAN;
+    bool ok = copy_parameters(arena, instance, file, start->values, error);
+    bmod_data_free(file);
+    return ok || bmod_fail(error, "--init %s: %s", argument, error->text);
+}
+
+/* Badly scaled predictors overflow unless coefficients are tiny, while bounds that a model forgot to declare
+ * may lie far out. So once the given radius has failed, attempts alternate between much less and more. */
+static double radius_for(const BmodStart *start, int attempt) {
+    int beyond = attempt - ATTEMPTS_AT_FULL_RADIUS;
+    if (beyond < 0) return start->radius;
+    return start->radius * (beyond % 2 ? exp2(beyond / 40.0) : exp2(-beyond / 4.0));
+}
+
+/* Moves `point` to the given values, keeping its own for the other parameters. */
+static bool impose_values(BmodEvaluator *evaluator, const BmodStart *start, double *values, double *point,
+                          BmodError *error) {
+    /* A failure here may concern only derived values; one that matters fails again below. */
+    bmod_generate(evaluator, point, values, error);
+    for (int64_t i = 0; i < evaluator->instance->n_values; i++)
+        if (!isnan(start->values[i])) values[i] = start->values[i];
+    return bmod_unconstrain(evaluator, values, point, error);
+}
+
+static bool search(Arena *arena, BmodEvaluator *evaluator, BmodRandom *random, const BmodStart *start,
+                   double *point, int64_t *n_gradients, BmodError *error) {
+    const BmodInstance *instance = evaluator->instance;
+    double *gradient = bmod_array_in(arena, instance->dimension), *log_density = bmod_array_in(arena, 1);
+    double *values = start->values ? bmod_array_in(arena, instance->n_values) : NULL;
+    int n_attempts = start->radius > 0 && instance->dimension ? N_ATTEMPTS : 1;
+    BmodError later;
+    for (int attempt = 0; attempt < n_attempts; attempt++) {
+        double radius = radius_for(start, attempt);
+        for (int64_t i = 0; i < instance->dimension; i++)
+            point[i] = radius * (2 * bmod_random_uniform(random) - 1);
+        if (values && !impose_values(evaluator, start, values, point, attempt ? &later : error)) continue;
+        ++*n_gradients;
+        BmodStatus status = bmod_log_density_checked(evaluator, point, gradient, log_density);
+        if (status == BMOD_OK) return true;
+        if (status == BMOD_FAULT) return bmod_explain(evaluator, point, error);
+        if (attempt == 0) bmod_explain(evaluator, point, error);
+    }
+    if (!instance->dimension) return false;
+    if (values || n_attempts == 1)
+        return bmod_fail(error, "cannot start from the initial values: %s", error->text);
+    return bmod_fail(error,
+                     "found no starting point in %d attempts. At the first: %s\n"
+                     "Check the parameters' bounds and the data, or give starting values with --init FILE.",
+                     n_attempts, error->text);
+}
+
+bool bmod_start_find(BmodEvaluator *evaluator, BmodRandom *random, const BmodStart *start, double *point,
+                     int64_t *n_gradients, BmodError *error) {
+    Arena *arena = arena_new();
+    bool found = search(arena, evaluator, random, start, point, n_gradients, error);
+    arena_free(arena);
+    return found;
+}

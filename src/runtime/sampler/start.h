@@ -1,0 +1,20 @@
+/* runtime/sampler/start.h: the point that a chain starts from. */
+#ifndef BMOD_RUNTIME_SAMPLER_START_H
+#define BMOD_RUNTIME_SAMPLER_START_H
+
+#include "runtime/instance.h"
+
+typedef struct {
+    double radius;  /* unconstrained values are uniform within this distance of zero */
+    double *values; /* NULL, or laid out as `generate` writes them, with NaN wherever none was given */
+} BmodStart;
+
+/* From the argument of --init: NULL, a radius, or a data file that holds some of the parameters. */
+bool bmod_start_parse(Arena *arena, const BmodInstance *instance, const char *argument, BmodStart *start,
+                      BmodError *error);
+
+/* Finds a point where the density and gradient are finite. Adds to `n_gradients`. */
+bool bmod_start_find(BmodEvaluator *evaluator, BmodRandom *random, const BmodStart *start, double *point,
+                     int64_t *n_gradients, BmodError *error);
+
+#endif

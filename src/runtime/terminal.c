@@ -1,0 +1,63 @@
+#include "runtime/terminal.h"
+
+#include "runtime/options.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool is_continuation(unsigned char byte) { return (byte & 0xc0) == 0x80; }
+
+static void print_safely(FILE *out, const char *text, const char *allowed) {
+    const unsigned char *start = (const unsigned char *)text, *at = start;
+    for (; *at; at++) {
+        bool is_c1 = at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0;
+        if (!is_c1 && ((*at >= ' ' && *at != 0x7f) || strchr(allowed, *at))) continue;
+        fprintf(out, "%.*s?", (int)(at - start), (const char *)start);
+        at += is_c1;
+        start = at + 1;
+    }
+    fputs((const char *)start, out);
+}
+
+void bmod_print_text(FILE *out, const char *text) { print_safely(out, text, ""); }
+
+int bmod_text_width(const char *text) {
+    int width = 0;
+    for (; *text; text++) width += !is_continuation((unsigned char)*text);
+    return width;
+}
+
+static void print_message(const char *kind, const char *colour, const char *text) {
+    const char *no_colour = getenv("NO_COLOR");
+    if (isatty(STDERR_FILENO) && !(no_colour && *no_colour))
+        fprintf(stderr, "\033[1;%sm%s:\033[0m ", colour, kind);
+    else
+        fprintf(stderr, "%s: ", kind);
+    print_safely(stderr, text, "\n\t");
+    fputc('\n', stderr);
+}
+
+int bmod_print_error(const BmodError *error) {
+    print_message("error", "31", error->text);
+    return BMOD_EXIT_FAULT;
+}
+
+void bmod_print_warning(const char *text) { print_message("warning", "33", text); }
+
+json_t *bmod_json_number(double value) { return isfinite(value) ? json_real(value) : json_null(); }
+
+void bmod_print_json(json_t *value) {
+    json_dumpf(value, stdout, JSON_INDENT(2));
+    putchar('\n');
+    json_decref(value);
+}
+
+int bmod_finish_output(int status) {
+    if (fflush(stdout) == 0 && !ferror(stdout)) return status;
+    BmodError error;
+    bmod_fail(&error, "cannot write to standard output: %s", strerror(errno));
+    return bmod_print_error(&error);
+}

@@ -1,0 +1,27 @@
+/* runtime/terminal.h: what the commands say to a person. */
+#ifndef BMOD_RUNTIME_TERMINAL_H
+#define BMOD_RUNTIME_TERMINAL_H
+
+#include "support/error.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+/* Writes text that came from a user's file, with its control characters replaced. */
+void bmod_print_text(FILE *out, const char *text);
+/* How many columns that takes, at one for each character. */
+int bmod_text_width(const char *text);
+
+/* Both write to standard error. The first returns BMOD_EXIT_FAULT. */
+int bmod_print_error(const BmodError *error);
+void bmod_print_warning(const char *text);
+
+/* null where JSON has no such number. */
+json_t *bmod_json_number(double value);
+/* Prints the value on standard output and releases it. */
+void bmod_print_json(json_t *value);
+
+/* `status`, unless standard output could not be written. */
+int bmod_finish_output(int status);
+
+#endif
