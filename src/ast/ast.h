@@ -16,6 +16,7 @@ typedef struct Function Function;
 typedef LIST(Expr *) ExprList;
 typedef LIST(Stmt *) StmtList;
 typedef LIST(Variable *) VariableList;
+typedef LIST(Function *) FunctionList;
 
 typedef enum {
     BASE_VOID,
@@ -119,6 +120,8 @@ struct Expr {
     double real_value;
     const char *text; /* a name, or the content of a string */
     ExprList args;
+    bool calls_library; /* a generated call, resolved as if the library had made it */
+    int height;         /* of a parsed tree, which the parser limits */
 
     /* Analysis */
     Type type;
@@ -158,6 +161,9 @@ typedef enum {
     BLOCK_COUNT,
 } BlockKind;
 
+/* The word before a declaration of the short form, or `data` before a function's parameter. */
+typedef enum { QUALIFIER_NONE, QUALIFIER_DATA, QUALIFIER_PARAMETER } Qualifier;
+
 /* A declared variable, a loop variable or a function's parameter. */
 struct Variable {
     const char *name;
@@ -169,6 +175,9 @@ struct Variable {
     Constraint constraint;
     Expr *lower, *upper, *offset, *multiplier;
     const char *domain; /* library parameters: the predicate that an argument must meet, or NULL */
+    /* With a qualifier the type may be left out (BASE_VOID), and so may its sizes. `vector[2] u[subject]`
+     * is an array whose first size is the name `subject`. */
+    Qualifier qualifier;
 
     /* Analysis */
     BlockKind block;
@@ -206,6 +215,7 @@ struct Stmt {
     Stmt *body, *otherwise;
     StmtList statements;
     ExprList args;
+    int height; /* of a parsed tree, which the parser limits */
 
     /* Analysis */
     Expr *term; /* STMT_TILDE: the real that the statement adds to the target, truncation included */
@@ -219,10 +229,34 @@ struct Function {
     Span span;
     Type result;
     VariableList parameters;
-    Stmt *body; /* NULL for a library function that is written in C */
+    Stmt *body;      /* NULL for a library function that is written in C */
+    bool is_private; /* hidden from users, and not a function of Stan */
 
     /* Analysis */
     bool is_recursive; /* lies on a cycle of calls */
 };
+
+typedef enum { MEMBER_DENSITY, MEMBER_LCDF, MEMBER_LCCDF, MEMBER_CDF, MEMBER_RNG, MEMBER_COUNT } Member;
+
+/* A `distribution` of the library (docs/library.md). */
+typedef struct {
+    const char *name;
+    Span span;
+    Variable *variate;
+    VariableList parameters;
+    Expr *lower, *upper; /* of the support, in terms of the parameters; NULL where it is unbounded */
+    StmtList shared;     /* run before each member */
+    Stmt *members[MEMBER_COUNT];
+} Distribution;
+
+/* One source, parsed. */
+typedef struct {
+    const Source *source;
+    FunctionList functions;
+    LIST(Distribution *) distributions;
+    bool has_block[BLOCK_COUNT];
+    StmtList blocks[BLOCK_COUNT]; /* that of BLOCK_FUNCTIONS is empty */
+    StmtList statements;          /* those outside any block: the short form */
+} Program;
 
 #endif

@@ -22,9 +22,17 @@ typedef struct {
 
 typedef struct {
     int line, column; /* from 1; columns count characters */
+    const char *file; /* the source's name, or that of a file included in it; not NUL-terminated */
+    int file_length;
 } Position;
 
+/* In a source whose includes were expanded, the line "#bmod-line 7 name" says that the next line is line 7
+ * of that file or, with no name, of the source itself. */
+#define LINE_MARKER "#bmod-line "
+
 Position span_position(Span span);
+/* "file:line:column" */
+const char *span_location(Arena *arena, Span span);
 
 typedef enum { DIAG_ERROR, DIAG_WARNING, DIAG_NOTE } DiagLevel;
 

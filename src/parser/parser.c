@@ -1,0 +1,82 @@
+/* Runs the grammar, and puts each item of a source in its place in the program. */
+#include "parser/parser.h"
+
+#include "ast/names.h"
+#include "parser.tab.h"
+
+#include <string.h>
+
+void parse_report_depth(Parser *parser, Span span) {
+    if (!parser->is_too_deep)
+        PARSE_ERROR(parser, span, "this is more than %d levels deep; split it into several statements",
+                    MAX_NESTING);
+    parser->is_too_deep = true;
+}
+
+static BlockKind block_kind(const char *words) {
+    switch (words[0]) {
+    case 'f': return BLOCK_FUNCTIONS;
+    case 'd': return BLOCK_DATA;
+    case 'p': return BLOCK_PARAMETERS;
+    case 'm': return BLOCK_MODEL;
+    case 'g': return BLOCK_GENERATED_QUANTITIES;
+    default: return words[strlen(words) - 1] == 'a' ? BLOCK_TRANSFORMED_DATA : BLOCK_TRANSFORMED_PARAMETERS;
+    }
+}
+
+void parse_open_block(Parser *parser, Span words) {
+    BlockKind block = block_kind(parse_text(parser, words));
+    if (parser->program->has_block[block])
+        PARSE_ERROR(parser, words, "there is already a %s block", block_name(block));
+    else if (block < parser->block)
+        PARSE_ERROR(parser, words, "the %s block must come before the %s block", block_name(block),
+                    block_name(parser->block));
+    parser->program->has_block[block] = parser->in_block = true;
+    parser->block = block;
+}
+
+void parse_add_statements(Parser *parser, StmtList statements) {
+    if (!statements.count) return;
+    const Stmt *first = statements.items[0];
+    if (first->kind == STMT_BLOCK && !first->statements.count) return;
+    Program *program = parser->program;
+    if (parser->in_block && parser->block == BLOCK_FUNCTIONS)
+        PARSE_ERROR(parser, first->span, "the functions block holds only definitions of functions");
+    else if (parser->in_block && first->variable && first->variable->qualifier)
+        PARSE_ERROR(parser, first->span, "inside a block, a declaration starts with its type");
+    else
+        ast_append(parser->arena, parser->in_block ? &program->blocks[parser->block] : &program->statements,
+                   statements);
+}
+
+void parse_add_function(Parser *parser, Function *function, Stmt *body) {
+    if (!function->span.source->is_library && !(parser->in_block && parser->block == BLOCK_FUNCTIONS))
+        PARSE_ERROR(parser, function->span, "a function must be defined inside 'functions { ... }'");
+    function->body = body;
+    LIST_PUSH(parser->arena, parser->program->functions, function);
+}
+
+bool program_is_short(const Program *program) {
+    for (int block = BLOCK_DATA; block < BLOCK_COUNT; block++)
+        if (program->has_block[block]) return false;
+    return true;
+}
+
+Program *parse_program(Arena *arena, const Source *source, Diags *diags) {
+    int n_errors = diags->n_errors;
+    source = parse_expand_includes(arena, source, diags);
+    if (!source) return NULL;
+    Program *program = ARENA_NEW(arena, Program);
+    program->source = source;
+
+    Arena *scratch = arena_new();
+    Parser parser = {.arena = arena, .diags = diags, .program = program};
+    parser.tokens = lex_in_context(scratch, source, lex_source(scratch, source, diags), diags);
+    yyparse(&parser);
+    arena_free(scratch);
+
+    if (diags->n_errors == n_errors && program->statements.count && !program_is_short(program))
+        PARSE_ERROR(&parser, program->statements.items[0]->span,
+                    "this is outside any block; a program that has blocks keeps everything inside them");
+    return diags->n_errors == n_errors ? program : NULL;
+}

@@ -1,0 +1,125 @@
+#include "support/diag.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A long line is cut to this many bytes on each side of the caret. */
+enum { MOST_ERRORS_SHOWN = 20, CONTEXT_BYTES = 120 };
+
+static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
+
+static bool continues_character(char byte) { return ((unsigned char)byte & 0xC0) == 0x80; }
+
+static bool ends_line(const char *at) { return *at == '\n' || (*at == '\r' && at[1] != '\n'); }
+
+static const char *first_character(const Source *source) {
+    size_t mark = strlen(BYTE_ORDER_MARK);
+    return source->text + (strncmp(source->text, BYTE_ORDER_MARK, mark) == 0 ? mark : 0);
+}
+
+static void follow_marker(Position *position, const char *marker, const Source *source) {
+    char *rest = NULL;
+    long line = strtol(marker + strlen(LINE_MARKER), &rest, 10);
+    if (line < 1 || line > (long)source->length) return;
+    position->line = (int)line;
+    position->file = *rest == ' ' ? rest + 1 : source->name;
+    position->file_length = (int)strcspn(position->file, "\r\n");
+}
+
+Position span_position(Span span) {
+    if (!span.source) return (Position){.file = ""};
+    Position position = {1, 1, span.source->name, (int)strlen(span.source->name)};
+    const char *line = first_character(span.source);
+    for (const char *at = line; at < span.source->text + span.start; at++) {
+        if (!ends_line(at)) {
+            position.column += !continues_character(*at);
+            continue;
+        }
+        position.line++;
+        position.column = 1;
+        if (strncmp(line, LINE_MARKER, strlen(LINE_MARKER)) == 0) follow_marker(&position, line, span.source);
+        line = at + 1;
+    }
+    return position;
+}
+
+const char *span_location(Arena *arena, Span span) {
+    Position at = span_position(span);
+    return arena_printf(arena, "%.*s:%d:%d", at.file_length, at.file, at.line, at.column);
+}
+
+void diag_add(Diags *diags, DiagLevel level, Span span, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    Diag diag = {level, span, arena_vprintf(diags->arena, format, args)};
+    va_end(args);
+    LIST_PUSH(diags->arena, diags->list, diag);
+    diags->n_errors += level == DIAG_ERROR;
+}
+
+/* The length of a character that a terminal would obey (C0, DEL, C1, or a change of direction), or 0. */
+static int control_length(const char *text) {
+    const unsigned char *at = (const unsigned char *)text;
+    if ((at[0] < ' ' && at[0] != '\t') || at[0] == 0x7F) return 1;
+    if (at[0] == 0xC2 && at[1] >= 0x80 && at[1] <= 0x9F) return 2;
+    if (at[0] == 0xE2 && at[1] == 0x80 && at[2] >= 0xAA && at[2] <= 0xAE) return 3;
+    return at[0] == 0xE2 && at[1] == 0x81 && at[2] >= 0xA6 && at[2] <= 0xA9 ? 3 : 0;
+}
+
+static void print_harmless(const char *text, const char *end, FILE *out) {
+    while (text < end) {
+        int control = *text == '\n' ? 0 : control_length(text);
+        fputc(control ? '?' : *text, out);
+        text += control ? control : 1;
+    }
+}
+
+static void print_excerpt(Span span, const char *colour, const char *reset, FILE *out) {
+    const char *first = first_character(span.source), *last = span.source->text + span.source->length;
+    const char *caret = span.source->text + span.start, *start = caret, *end = caret;
+    while (start > first && !ends_line(start - 1) &&
+           (caret - start < CONTEXT_BYTES || continues_character(*start)))
+        start--;
+    while (end < last && *end != '\n' && *end != '\r' &&
+           (end - caret < CONTEXT_BYTES || continues_character(*end)))
+        end++;
+    fputs("  ", out);
+    print_harmless(start, end, out);
+    fputs("\n  ", out);
+    for (const char *at = start; at < caret; at++)
+        if (!continues_character(*at)) fputc(*at == '\t' ? '\t' : ' ', out);
+    fprintf(out, "%s^", colour);
+    for (const char *at = caret + 1; at < end && at < span.source->text + span.end; at++)
+        if (!continues_character(*at)) fputc('~', out);
+    fprintf(out, "%s\n", reset);
+}
+
+static void print_diag(const Diag *diag, bool in_colour, FILE *out) {
+    static const char *const names[] = {"error", "warning", "note"};
+    static const char *const colours[] = {"\033[1;31m", "\033[1;35m", "\033[1;36m"};
+    const char *colour = in_colour ? colours[diag->level] : "", *reset = in_colour ? "\033[0m" : "";
+    if (diag->span.source) {
+        Position at = span_position(diag->span);
+        print_harmless(at.file, at.file + at.file_length, out);
+        fprintf(out, ":%d:%d: ", at.line, at.column);
+    }
+    fprintf(out, "%s%s:%s ", colour, names[diag->level], reset);
+    print_harmless(diag->message, strchr(diag->message, '\0'), out);
+    fputc('\n', out);
+    if (diag->span.source) print_excerpt(diag->span, colour, reset, out);
+}
+
+void diags_print(const Diags *diags, FILE *out) {
+    const char *no_colour = getenv("NO_COLOR");
+    bool in_colour = !(no_colour && *no_colour) && isatty(fileno(out));
+    int n_errors = 0;
+    for (int i = 0; i < diags->list.count; i++) {
+        n_errors += diags->list.items[i].level == DIAG_ERROR;
+        if (n_errors > MOST_ERRORS_SHOWN) {
+            fprintf(out, "... and %d more\n", diags->n_errors - MOST_ERRORS_SHOWN);
+            return;
+        }
+        print_diag(&diags->list.items[i], in_colour, out);
+    }
+}
