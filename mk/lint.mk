@@ -5,8 +5,8 @@ CLANG_TIDY ?= clang-tidy-14
 RUFF ?= $(or $(shell command -v ruff),"$$(scripts/conda-prefix ruff 0.16)/bin/ruff")
 
 FORMATTED := $(sort $(shell find $(wildcard src tests bench) -name '*.[ch]' -o -name '*.cpp'))
-# The C++ in bench/ includes Stan's headers, so clang-tidy reads it only when CMDSTAN names their folder.
-TIDIED := $(call sources,src tests $(if $(CMDSTAN),bench))
+# The C++ in bench/ includes Stan's headers. LINT_BENCH=1 has clang-tidy read it too, installing CmdStan.
+TIDIED := $(call sources,src tests $(if $(LINT_BENCH),bench))
 TIDY_STAMPS := $(TIDIED:%=$(BUILD)/lint/%.ok)
 TIDY_FLAGS = $(if $(filter %.c,$<),-std=gnu11,-std=c++17) $(INCLUDES) $(CPPFLAGS)
 
@@ -25,6 +25,8 @@ lint-python:
 
 lint-shell:
 	shellcheck .ci/run $(shell grep -l '^#!/.*sh$$' scripts/*)
+
+$(BUILD)/lint/bench/%.ok: CPPFLAGS += $(shell python3 -m bench.cmdstan)
 
 # Without carets, the compiler does not count aloud the warnings it hid in system headers.
 $(BUILD)/lint/%.ok: % .clang-tidy | $(GRAMMAR)

@@ -1,0 +1,78 @@
+"""Finding models and their data, and putting each in the form that either side reads."""
+
+import tempfile
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from .cmdstan import CmdStan
+from .process import Finished, NotComparableError, run
+
+
+@dataclass(frozen=True)
+class Settings:
+    bmod: Path
+    backend: str | None
+    cmdstan: CmdStan
+    seed: int
+    rounds: int
+    seconds: float
+    tolerance: float
+
+
+def find_models(folder: Path, name_parts: list[str]) -> list[Path]:
+    return [
+        path
+        for path in sorted(folder.resolve().iterdir())
+        if path.suffix in (".bmod", ".stan")
+        and (not name_parts or any(part in path.stem for part in name_parts))
+    ]
+
+
+def find_data(model: Path) -> Path:
+    for suffix in (".json", ".csv"):
+        if model.with_suffix(suffix).exists():
+            return model.with_suffix(suffix)
+    raise NotComparableError(f"there is no {model.stem}.json or {model.stem}.csv")
+
+
+class Case:
+    """One model with its data. bmod always reads the user's own files; CmdStan may need them converted."""
+
+    def __init__(self, model: Path, settings: Settings, scratch: Path) -> None:
+        self.settings = settings
+        self.cmdstan = settings.cmdstan
+        self.scratch = scratch
+        self.model = model
+        self.data = find_data(model)
+        self.stan_source = scratch / "model.cpp"
+        self.stan_program = self._translate()
+
+    def new_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self.scratch))
+
+    def bmod(self, command: str, *arguments: str | int | Path) -> Finished:
+        backend = ["--backend", self.settings.backend] if self.settings.backend else []
+        return run(self.settings.bmod, command, self.model, *arguments, *backend)
+
+    @cached_property
+    def stan_data(self) -> Path:
+        if self.stan_program == self.model and self.data.suffix == ".json":
+            return self.data
+        fit = self.new_folder() / "fit"
+        self.bmod("run", self.data, "-o", fit, "--chains", 1, "--draws", 100, "--seed", self.settings.seed)
+        return fit / "data.json"
+
+    def _translate(self) -> Path:
+        """Fills `stan_source`, from the model itself or else from its block form, and returns which."""
+        try:
+            self.cmdstan.translate(self.model, self.stan_source)
+        except NotComparableError:
+            if self.model.suffix == ".stan":
+                raise
+        else:
+            return self.model
+        blocks = self.scratch / "blocks.stan"
+        blocks.write_text(self.bmod("build", "--emit", "blocks").output)
+        self.cmdstan.translate(blocks, self.stan_source)
+        return blocks
