@@ -87,7 +87,7 @@ class Gradients:
         if not self.dimension:
             raise NotComparableError("the model has no parameters")
         self.points = case.scratch / "points.csv"
-        write_points(self.points, self._agreed_points())
+        self._choose_and_compare_points()
 
     def seconds_each(self) -> tuple[float, float]:
         """bmod's time for one gradient, then CmdStan's."""
@@ -109,17 +109,14 @@ class Gradients:
     def _cmdstan(self, points: Path, repeats: int) -> Finished:
         return run(self.driver, self.case.stan_data, points, repeats)
 
-    def _agreed_points(self) -> list[Vector]:
+    def _choose_and_compare_points(self) -> None:
+        """Leaves them in the file `points`."""
         candidates = self._finite_for_cmdstan()
-        results = gradients(self._bmod, [point for point, _ in candidates], self.points)
-        points = []
-        for (point, theirs), ours in zip(candidates, results, strict=True):
-            if ours is not None:
-                check_agreement(ours, theirs, self.case.settings.tolerance)
-                points.append(point)
-        if 2 * len(points) <= len(candidates):
-            raise CaseError(f"bmod is finite at only {len(points)} of CmdStan's {len(candidates)} points")
-        return points
+        points = [point for point, _ in candidates]
+        for ours, (_, theirs) in zip(gradients(self._bmod, points, self.points), candidates, strict=True):
+            if ours is None:
+                raise CaseError("bmod's log density or gradient is not finite at a point where CmdStan's are")
+            check_agreement(ours, theirs, self.case.settings.tolerance)
 
     def _finite_for_cmdstan(self) -> list[tuple[Vector, Vector]]:
         """Points with their gradients, from ever smaller cubes about the origin until there are enough."""
