@@ -1,12 +1,18 @@
 #include "runtime/data/column.h"
 
-#include "support/number.h"
-
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { SHOWN_BYTES = 60 };
+
+char *cell_format(char *out, double value) {
+    char *end = number_format(out, value);
+    *end = 0;
+    if (fabs(value) < 1e18 && value == floor(value) && strchr(out, 'e'))
+        return out + snprintf(out, CELL_TEXT_MAX, "%" PRId64, (int64_t)value);
+    return end;
+}
 
 /* FNV-1a */
 static size_t hash_text(const char *text, size_t length) {
@@ -40,6 +46,15 @@ int text_set_add(Arena *arena, TextSet *set, const char *text, size_t length) {
     return *slot - 1;
 }
 
+int text_set_find(const TextSet *set, const char *text) {
+    return set->n_slots ? *find_slot(set, text, strlen(text)) - 1 : -1;
+}
+
+int64_t table_ordinal(const Table *table, int64_t index) {
+    const double ordinal = table->ordinals ? table->ordinals[index] : 0;
+    return ordinal >= 1 && ordinal <= INT32_MAX ? (int64_t)ordinal : index + 1;
+}
+
 int64_t table_file_row(const Table *table, int64_t index) {
     if (!table->runs.count) return index + 1;
     int low = 0;
@@ -64,6 +79,26 @@ int64_t column_width(const Column *column) {
     return width;
 }
 
+static bool row_is_complete(int64_t row, const Column *const *columns, int n_columns) {
+    for (int i = 0; i < n_columns; i++) {
+        const int64_t width = column_width(columns[i]);
+        for (int64_t k = 0; k < width; k++)
+            if (cell_is_missing(column_cell(columns[i], row * width + k))) return false;
+    }
+    return true;
+}
+
+Rows complete_rows(Arena *arena, Rows rows, const Column *const *columns, int n_columns) {
+    int64_t i = 0;
+    while (i < rows.count && row_is_complete(rows_at(rows, i), columns, n_columns)) i++;
+    if (i == rows.count) return rows;
+    int64_t *items = ARENA_ARRAY(arena, int64_t, rows.count);
+    int64_t count = 0;
+    for (i = 0; i < rows.count; i++)
+        if (row_is_complete(rows_at(rows, i), columns, n_columns)) items[count++] = rows_at(rows, i);
+    return (Rows){count, items};
+}
+
 const char *text_shown(Arena *arena, const char *text) {
     char *shown = arena_alloc(arena, 4 * (SHOWN_BYTES + 4) + 8, 1);
     char *end = stpcpy(shown, "'");
@@ -76,10 +111,11 @@ const char *text_shown(Arena *arena, const char *text) {
     return shown;
 }
 
-const char *cell_shown(Arena *arena, const Column *column, double cell) {
+const char *cell_shown(Arena *arena, const Column *column, int64_t index) {
+    const double cell = column_cell(column, index);
     if (cell_text(cell) >= 0) return text_shown(arena, column->texts.list.items[cell_text(cell)]);
-    char *text = arena_alloc(arena, NUMBER_TEXT_MAX + 1, 1);
-    number_format(text, cell);
+    char *text = arena_alloc(arena, CELL_TEXT_MAX, 1);
+    cell_format(text, cell);
     return text;
 }
 
@@ -93,6 +129,8 @@ static const char *element_indices(Arena *arena, const Column *column, int64_t i
 }
 
 static const char *column_place(Arena *arena, const Column *column, int64_t index) {
+    const int width = column->parts.count;
+    if (width && index >= 0) return column_place(arena, column->parts.items[index % width], index / width);
     const char *name = text_shown(arena, column->name);
     if (!column->table || !column->table->is_csv)
         return arena_printf(arena, "%s, variable %s%s", column->path, name,

@@ -4,6 +4,7 @@
 
 #include "support/arena.h"
 #include "support/error.h"
+#include "support/number.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -32,6 +33,10 @@ static inline int cell_text(double cell) {
 
 static inline bool cell_is_missing(double cell) { return isnan(cell) && cell_text(cell) < 0; }
 
+/* A finite number, whole ones without an exponent, in a buffer of CELL_TEXT_MAX. Returns the end. */
+enum { CELL_TEXT_MAX = NUMBER_TEXT_MAX + 1 };
+char *cell_format(char *out, double value);
+
 /* Distinct texts, numbered from 0 as they arrive. All zeros is the empty set. */
 typedef struct {
     LIST(const char *) list;
@@ -40,6 +45,16 @@ typedef struct {
 } TextSet;
 
 int text_set_add(Arena *arena, TextSet *set, const char *text, size_t length);
+/* -1 if absent. */
+int text_set_find(const TextSet *set, const char *text);
+
+/* Some rows of a table, by index from 0. */
+typedef struct {
+    int64_t count;
+    const int64_t *items; /* NULL for the first `count` */
+} Rows;
+
+static inline int64_t rows_at(Rows rows, int64_t i) { return rows.items ? rows.items[i] : i; }
 
 /* From `index` on, rows of a table are consecutive rows of its file, starting at `row`. */
 typedef struct {
@@ -51,16 +66,18 @@ typedef struct {
     const char *path;
     bool is_csv;
     char separator;
-    int group; /* JSON: the K of keys that are written "_tableK.name" */
+    int64_t n_title_rows; /* skipped above the header, blank ones aside */
+    int group;            /* JSON: the K of keys that are written "_tableK.name" */
     int64_t n_rows;
     LIST(RowRun) runs;
     const double *ordinals; /* if rows were dropped earlier, the position from 1 that each of these had */
-    const int64_t *kept;    /* the n_kept rows in use; NULL for all */
-    int64_t n_kept;
+    Rows kept;              /* all but those dropped for a missing value */
 } Table;
 
 /* The row's number as a spreadsheet shows it, or the element's position in a JSON array. */
 int64_t table_file_row(const Table *table, int64_t index);
+/* The position from 1 among the original data rows. */
+int64_t table_ordinal(const Table *table, int64_t index);
 
 /* The first number of some spelling in a column. */
 typedef struct {
@@ -81,6 +98,8 @@ typedef struct Column {
     int64_t sizes[DATA_MAX_RANK];
     int64_t count, capacity;
     double *cells; /* the last index fastest; from malloc */
+    /* A matrix that is made of other columns has these in place of cells. */
+    LIST(const struct Column *) parts;
     TextSet texts;
     DecimalMark comma, point;
     const char *fault; /* why the value cannot be used, should a model need it */
@@ -93,12 +112,23 @@ static inline void column_push(Column *column, double cell) {
     column->cells[column->count++] = cell;
 }
 
+/* A single value stands for every index. */
+static inline double column_cell(const Column *column, int64_t index) {
+    const int width = column->parts.count;
+    if (width) return column->parts.items[index % width]->cells[index / width];
+    return column->cells[column->rank ? index : 0];
+}
+
 /* Cells to a row. */
 int64_t column_width(const Column *column);
 
+/* The rows among `rows` in which none of the columns has a missing value. */
+Rows complete_rows(Arena *arena, Rows rows, const Column *const *columns, int n_columns);
+
 /* A user's text in quotes, cut short and with control characters escaped, for a message. */
 const char *text_shown(Arena *arena, const char *text);
-const char *cell_shown(Arena *arena, const Column *column, double cell);
+/* The same for a cell. */
+const char *cell_shown(Arena *arena, const Column *column, int64_t index);
 
 /* Fails with a message that starts with the file, row and column of cell `index`, or of the whole column
  * if that is negative. */

@@ -1,7 +1,9 @@
 #include "runtime/data/inputs.h"
 
 #include <errno.h>
+#include <iconv.h>
 #include <stdlib.h>
+#include <strings.h>
 
 ReadMode inputs_mode(const Inputs *inputs, const char *name, bool is_csv) {
     return inputs->mode_of ? inputs->mode_of(inputs->context, name, is_csv) : READ_NUMBERS;
@@ -15,11 +17,71 @@ Column *inputs_add_column(Inputs *inputs, const char *name, const char *path) {
     return column;
 }
 
+static bool has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && !strcasecmp(dot, extension);
+}
+
+/* Consumes `prefix` if the stream starts with it. */
+static bool skip_prefix(FILE *in, const char *prefix) {
+    if (!*prefix) return true;
+    const int byte = getc(in);
+    if (byte == (unsigned char)*prefix && skip_prefix(in, prefix + 1)) return true;
+    ungetc(byte, in);
+    return false;
+}
+
+static bool read_utf8(Inputs *inputs, FILE *in, const char *path, BmodError *error) {
+    skip_prefix(in, "\xef\xbb\xbf");
+    const int first = ungetc(getc(in), in);
+    if (first == EOF && !ferror(in)) return bmod_fail(error, "%s: the file is empty", path);
+    const bool is_json = has_extension(path, ".json") || (first == '{' && !has_extension(path, ".csv"));
+    const bool ok = (is_json ? inputs_read_json : inputs_read_csv)(inputs, in, path, error);
+    return ferror(in) ? bmod_fail(error, "cannot read %s: %s", path, strerror(errno)) : ok;
+}
+
+static bool read_encoded(Inputs *inputs, FILE *in, const char *path, BmodError *error) {
+    iconv_t converter = iconv_open("UTF-8", inputs->encoding);
+    if ((intptr_t)converter == -1)
+        return bmod_fail(error, "--encoding: %s is unknown; `iconv -l` lists the names",
+                         text_shown(inputs->arena, inputs->encoding));
+    char *raw = NULL;
+    size_t size = 0;
+    FILE *copy = open_memstream(&raw, &size);
+    char buffer[1 << 16];
+    for (size_t n = 0; copy && (n = fread(buffer, 1, sizeof buffer, in));) fwrite(buffer, 1, n, copy);
+    bool ok = (copy && !fclose(copy) && !ferror(in)) ||
+              bmod_fail(error, "cannot read %s: %s", path, strerror(errno));
+
+    Arena *scratch = arena_new();
+    char *text = arena_alloc(scratch, size + 1, 4);
+    char *from = raw, *to = text;
+    size_t left = size, room = 4 * size;
+    if (ok && iconv(converter, &from, &left, &to, &room) == (size_t)-1)
+        ok = bmod_fail(error, "%s: byte %zu is not valid in %s", path, size - left + 1, inputs->encoding);
+    iconv_close(converter);
+    free(raw);
+    FILE *converted = ok ? fmemopen(text, (size_t)(to - text), "r") : NULL;
+    if (ok && !converted) ok = bmod_fail(error, "cannot read %s: %s", path, strerror(errno));
+    ok = ok && read_utf8(inputs, converted, path, error);
+    if (converted) fclose(converted);
+    arena_free(scratch);
+    return ok;
+}
+
+static bool read_stream(Inputs *inputs, FILE *in, const char *path, BmodError *error) {
+    if (skip_prefix(in, "PK\3\4") || skip_prefix(in, "\xd0\xcf\x11\xe0") || has_extension(path, ".xlsx"))
+        return bmod_fail(error, "%s is a workbook or an archive, not text: save the sheet as CSV UTF-8",
+                         path);
+    return (inputs->encoding ? read_encoded : read_utf8)(inputs, in, path, error);
+}
+
 bool inputs_read(Inputs *inputs, const char *path, BmodError *error) {
-    FILE *in = strcmp(path, "-") ? fopen(path, "rb") : stdin;
+    if (!strcmp(path, "-")) return read_stream(inputs, stdin, "standard input", error);
+    FILE *in = fopen(path, "rb");
     if (!in) return bmod_fail(error, "cannot read %s: %s", path, strerror(errno));
-    const bool ok = inputs_read_json(inputs, in, arena_printf(inputs->arena, "%s", path), error);
-    if (in != stdin) fclose(in);
+    const bool ok = read_stream(inputs, in, arena_printf(inputs->arena, "%s", path), error);
+    fclose(in);
     return ok;
 }
 

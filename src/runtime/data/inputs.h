@@ -31,7 +31,7 @@ typedef struct {
     LIST(Heading) headings;
 } Inputs;
 
-/* Adds a CSV or JSON file; "-" is standard input. */
+/* Adds a CSV or JSON file; "-" is standard input. cells.h turns a column that holds text into numbers. */
 bool inputs_read(Inputs *inputs, const char *path, BmodError *error);
 /* Frees the cells. All else is in the arena. */
 void inputs_release(Inputs *inputs);
@@ -40,5 +40,6 @@ void inputs_release(Inputs *inputs);
 ReadMode inputs_mode(const Inputs *inputs, const char *name, bool is_csv);
 Column *inputs_add_column(Inputs *inputs, const char *name, const char *path);
 bool inputs_read_json(Inputs *inputs, FILE *in, const char *path, BmodError *error);
+bool inputs_read_csv(Inputs *inputs, FILE *in, const char *path, BmodError *error);
 
 #endif

@@ -1,0 +1,31 @@
+/* runtime/data/cells.h: what the text of a cell means: a number, a missing value, yes or no, or a word. */
+#ifndef BMOD_RUNTIME_DATA_CELLS_H
+#define BMOD_RUNTIME_DATA_CELLS_H
+
+#include "runtime/data/inputs.h"
+
+/* Drops spaces, also no-break ones, from both ends. */
+void cell_trim(const char **text, size_t *length);
+
+bool text_is_utf8(const char *text);
+
+/* Appends a CSV field. */
+void column_push_field(Arena *arena, Column *column, ReadMode mode, const char *text, size_t length);
+
+/* Once all of a table is read: refuses text that is not UTF-8 and numbers whose decimal mark is in doubt,
+ * and turns columns whose every text is a number into numbers. */
+bool table_settle(const Inputs *inputs, const Table *table, BmodError *error);
+
+/* A number with either decimal mark. */
+bool text_number(const char *text, double *value);
+
+/* Whether some cell is text and none is a number. */
+bool column_is_words(const Column *column);
+/* Whether every cell that is present is yes, no, true or false. */
+bool column_is_yes_no(const Column *column);
+
+/* The column itself if it holds no text, else a copy with yes and no as 1 and 0. Any other word is an error,
+ * which ends with `advice` where the whole column is words. */
+const Column *column_as_numbers(Arena *arena, const Column *column, const char *advice, BmodError *error);
+
+#endif

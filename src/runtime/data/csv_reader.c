@@ -1,0 +1,173 @@
+/* A CSV file to columns, in one pass and one block at a time. Fields that nobody wants are only counted. */
+#include "runtime/data/cells.h"
+#include "runtime/data/csv_layout.h"
+
+#include <inttypes.h>
+#include <strings.h>
+
+enum { BLOCK_BYTES = 1 << 20 };
+
+typedef struct {
+    Column *column; /* NULL if unwanted */
+    ReadMode mode;
+} Sink;
+
+typedef struct {
+    Inputs *inputs;
+    Table *table;
+    CsvLayout layout;
+    BmodError *error;
+    bool has_failed, has_header;
+    LIST(const char *) header;
+    LIST(Sink) sinks; /* one for each field of the header */
+    int n_named;      /* fields up to the last that has a name */
+
+    int64_t row; /* as a spreadsheet counts, from 1 */
+    int n_fields;
+    int n_used; /* fields up to the last that is not empty */
+    bool after_return;
+    bool says_total; /* the latest row that is not blank starts with "Total" or the like */
+} CsvReader;
+
+static void read_field(void *field, size_t length, void *state) {
+    CsvReader *reader = state;
+    const char *text = field;
+    const int index = reader->n_fields++;
+    const Sink *sink = index < reader->sinks.count ? &reader->sinks.items[index] : NULL;
+    if (!sink || sink->column || !reader->n_used) cell_trim(&text, &length);
+    if (length && !reader->n_used) reader->says_total = length >= 3 && !strncasecmp(text, "tot", 3);
+    if (length) reader->n_used = index + 1;
+    Arena *arena = reader->inputs->arena;
+    if (!reader->has_header)
+        LIST_PUSH(arena, reader->header, arena_strndup(arena, text, length));
+    else if (sink && sink->column)
+        column_push_field(arena, sink->column, sink->mode, text, length);
+}
+
+static bool take_header(CsvReader *reader) {
+    Inputs *inputs = reader->inputs;
+    const char *path = reader->table->path;
+    reader->has_header = true;
+    reader->n_named = reader->n_used + reader->layout.has_row_names;
+    if (reader->layout.has_row_names) LIST_PUSH(inputs->arena, reader->sinks, (Sink){0});
+    for (int i = 0; i < reader->header.count; i++) {
+        const char *name = reader->header.items[i];
+        if (!text_is_utf8(name))
+            return bmod_fail(reader->error,
+                             "%s, row %" PRId64 ", column %d: the text is not UTF-8. Save the file as CSV "
+                             "UTF-8, or name its encoding, as in --encoding windows-1252",
+                             path, reader->row, i + 1);
+        Sink sink = {.mode = *name ? inputs_mode(inputs, name, true) : READ_NOTHING};
+        if (*name) LIST_PUSH(inputs->arena, inputs->headings, ((Heading){name, path, true}));
+        if (sink.mode != READ_NOTHING) {
+            sink.column = inputs_add_column(inputs, name, path);
+            sink.column->table = reader->table;
+            sink.column->rank = 1;
+        }
+        LIST_PUSH(inputs->arena, reader->sinks, sink);
+    }
+    return true;
+}
+
+static bool take_row(CsvReader *reader) {
+    Table *table = reader->table;
+    if (reader->n_fields < reader->n_named || reader->n_used > reader->sinks.count) {
+        const bool is_long = reader->n_fields > reader->n_named;
+        return bmod_fail(
+            reader->error, "%s, row %" PRId64 ": the row has %d field%s, but the header has %d. %s",
+            table->path, reader->row, reader->n_fields, reader->n_fields == 1 ? "" : "s", reader->n_named,
+            is_long ? "A value that holds the separator, such as a decimal comma, needs quotes"
+                    : "A missing value needs an empty field or NA");
+    }
+    const RowRun *run = table->runs.count ? &table->runs.items[table->runs.count - 1] : NULL;
+    if (!run || run->row + table->n_rows - run->index != reader->row)
+        LIST_PUSH(reader->inputs->arena, table->runs, ((RowRun){table->n_rows, reader->row}));
+    table->n_rows++;
+    return true;
+}
+
+static void forget_blank_row(CsvReader *reader) {
+    for (int i = 0; i < reader->n_fields && i < reader->sinks.count; i++)
+        if (reader->sinks.items[i].column) reader->sinks.items[i].column->count--;
+}
+
+static void read_record(int terminator, void *state) {
+    CsvReader *reader = state;
+    const bool ends_crlf = reader->after_return && terminator == '\n' && !reader->n_fields;
+    reader->after_return = terminator == '\r';
+    if (ends_crlf || reader->has_failed) return;
+    if (!reader->n_used)
+        forget_blank_row(reader);
+    else if (reader->has_header)
+        reader->has_failed = !take_row(reader);
+    else if (reader->table->n_title_rows < reader->layout.n_title_rows)
+        reader->table->n_title_rows++;
+    else
+        reader->has_failed = !take_header(reader);
+    reader->header.count = reader->n_fields = reader->n_used = 0;
+    reader->row++;
+}
+
+static bool fail_quote(const CsvReader *reader, struct csv_parser *parser) {
+    if (csv_error(parser) != CSV_EPARSE)
+        return bmod_fail(reader->error, "%s: %s", reader->table->path, csv_strerror(csv_error(parser)));
+    return bmod_fail(reader->error,
+                     "%s, row %" PRId64 ", column %d: a quote is out of place or never closed. A field that "
+                     "holds a quote must be in quotes, with that quote doubled",
+                     reader->table->path, reader->row, reader->n_fields + 1);
+}
+
+static bool parse_blocks(CsvReader *reader, FILE *in, char *block, size_t length) {
+    struct csv_parser parser;
+    csv_start(&parser, reader->layout.separator);
+    bool ok = true;
+    for (; ok && length && !reader->has_failed; length = fread(block, 1, BLOCK_BYTES, in)) {
+        if (memchr(block, 0, length))
+            reader->has_failed = !bmod_fail(reader->error,
+                                            "%s holds zero bytes, so it is not UTF-8 text. Save it as CSV "
+                                            "UTF-8, or name its encoding, as in --encoding UTF-16",
+                                            reader->table->path);
+        else
+            ok = csv_parse(&parser, block, length, read_field, read_record, reader) == length;
+    }
+    ok = ok && !csv_fini(&parser, read_field, read_record, reader);
+    if (!ok && !reader->has_failed) fail_quote(reader, &parser);
+    csv_free(&parser);
+    return ok && !reader->has_failed;
+}
+
+/* A spreadsheet's row of totals would pass for one more observation. */
+static bool check_last_row(const CsvReader *reader) {
+    const int64_t last = reader->table->n_rows - 1;
+    for (int i = 0; reader->says_total && last > 1 && i < reader->sinks.count; i++) {
+        const Column *column = reader->sinks.items[i].column;
+        double sum = 0;
+        for (int64_t row = 0; column && row < last; row++)
+            sum += isnan(column->cells[row]) ? 0 : column->cells[row];
+        if (sum != 0 && fabs(column->cells[last] - sum) <= 1e-3 * fabs(sum))
+            return column_fail(column, last, reader->error,
+                               "this is the total of the rows above. Delete the row");
+    }
+    return true;
+}
+
+bool inputs_read_csv(Inputs *inputs, FILE *in, const char *path, BmodError *error) {
+    Arena *scratch = arena_new();
+    char *block = arena_alloc(scratch, BLOCK_BYTES, 1);
+    const size_t length = fread(block, 1, BLOCK_BYTES, in);
+    Table *table = ARENA_NEW(inputs->arena, Table);
+    CsvReader reader = {.inputs = inputs, .table = table, .error = error, .row = 1};
+    reader.layout = csv_layout(inputs, block, length, length < BLOCK_BYTES);
+    *table = (Table){.path = path, .is_csv = true, .separator = reader.layout.separator};
+    LIST_PUSH(inputs->arena, inputs->tables, table);
+    const bool ok = parse_blocks(&reader, in, block, length);
+    arena_free(scratch);
+    if (!ok) return false;
+    if (!table->n_rows)
+        return bmod_fail(error, "%s: %s", path,
+                         reader.has_header ? "there are no rows below the header" : "the file is empty");
+    table->kept.count = table->n_rows;
+    for (int i = 0; i < reader.sinks.count; i++)
+        if (reader.sinks.items[i].column) reader.sinks.items[i].column->sizes[0] = table->n_rows;
+    return table_settle(inputs, table, error) && check_last_row(&reader);
+}

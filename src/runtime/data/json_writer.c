@@ -1,0 +1,102 @@
+/* The data as used, in the layout that json_reader.c describes. */
+#include "runtime/data/loader.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    FILE *out;
+    const DataVariable *variable;
+    int64_t width, next;
+    bool has_member;
+    LIST(const Table *) tables; /* in the order met */
+} Writer;
+
+static void write_text(FILE *out, const char *text) {
+    json_t *string = json_string(text);
+    json_dumpf(string, out, JSON_ENCODE_ANY);
+    json_decref(string);
+}
+
+static void write_key(Writer *writer, const char *key) {
+    fputs(writer->has_member ? ",\n" : "\n", writer->out);
+    writer->has_member = true;
+    write_text(writer->out, key);
+    fputs(": ", writer->out);
+}
+
+static void write_cell(Writer *writer) {
+    const DataVariable *variable = writer->variable;
+    const double cell =
+        column_cell(variable->column, variable_cell_index(variable, writer->width, writer->next++));
+    const double value = cell_text(cell) >= 0 ? cell_text(cell) + 1 : cell;
+    char text[CELL_TEXT_MAX];
+    if (isfinite(value))
+        fwrite_unlocked(text, 1, (size_t)(cell_format(text, value) - text), writer->out);
+    else if (isnan(value))
+        fputs("\"NaN\"", writer->out);
+    else
+        fputs(value > 0 ? "\"Inf\"" : "\"-Inf\"", writer->out);
+}
+
+static void write_array(Writer *writer, int dimension) {
+    if (dimension == writer->variable->rank) {
+        write_cell(writer);
+        return;
+    }
+    putc_unlocked('[', writer->out);
+    for (int64_t i = 0; i < writer->variable->sizes[dimension]; i++) {
+        if (i) putc_unlocked(',', writer->out);
+        write_array(writer, dimension + 1);
+    }
+    putc_unlocked(']', writer->out);
+}
+
+static void write_levels(FILE *out, const TextSet *levels) {
+    for (int i = 0; i < levels->list.count; i++) {
+        fputc(i ? ',' : '[', out);
+        write_text(out, levels->list.items[i]);
+    }
+    fputc(']', out);
+}
+
+static void write_ordinals(FILE *out, const Table *table) {
+    fputc('[', out);
+    for (int64_t i = 0; i < table->kept.count; i++)
+        fprintf(out, "%s%" PRId64, i ? "," : "", table_ordinal(table, rows_at(table->kept, i)));
+    fputc(']', out);
+}
+
+static void write_variable(Writer *writer, Arena *arena, const DataVariable *variable) {
+    const Column *column = variable->column;
+    const Table *table = variable->is_in_table ? column->table : NULL;
+    int number = 0;
+    while (table && number < writer->tables.count && writer->tables.items[number] != table) number++;
+    const bool is_new_table = table && number == writer->tables.count;
+    if (is_new_table) LIST_PUSH(arena, writer->tables, table);
+
+    const char *name = variable->name;
+    write_key(writer, number ? arena_printf(arena, "_table%d.%s", number + 1, name) : name);
+    writer->variable = variable;
+    writer->width = column_width(column);
+    writer->next = 0;
+    write_array(writer, 0);
+    if (column->texts.list.count) {
+        write_key(writer, arena_printf(arena, "_levels.%s", name));
+        write_levels(writer->out, &column->texts);
+    }
+    if (is_new_table && (table->kept.items || table->ordinals)) {
+        write_key(writer, arena_printf(arena, "_rows.%s", name));
+        write_ordinals(writer->out, table);
+    }
+}
+
+void bmod_data_write_json(const BmodData *data, FILE *out) {
+    Arena *arena = arena_new();
+    Writer writer = {.out = out};
+    flockfile(out);
+    fputc('{', out);
+    for (int i = 0; i < data->saved.count; i++) write_variable(&writer, arena, &data->saved.items[i]);
+    fputs("\n}\n", out);
+    funlockfile(out);
+    arena_free(arena);
+}

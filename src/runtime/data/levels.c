@@ -1,0 +1,166 @@
+#include "runtime/data/levels.h"
+
+#include "runtime/data/cells.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+typedef struct {
+    const char *text;
+    double number;
+    const Column *column; /* with `index`, where it first occurs */
+    int64_t index;
+} Level;
+
+/* NULL for a missing value. */
+static const char *cell_level(const Column *column, int64_t index, char buffer[CELL_TEXT_MAX]) {
+    const double cell = column_cell(column, index);
+    if (cell_text(cell) >= 0) return column->texts.list.items[cell_text(cell)];
+    if (isnan(cell)) return NULL;
+    cell_format(buffer, cell == 0 ? 0 : cell);
+    return buffer;
+}
+
+static int lower(unsigned char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; }
+
+static int compare_words(const void *a, const void *b) {
+    const char *x = ((const Level *)a)->text, *y = ((const Level *)b)->text;
+    while (*x && lower(*x) == lower(*y)) x++, y++;
+    return lower(*x) - lower(*y);
+}
+
+static int compare_numbers(const void *a, const void *b) {
+    const double x = ((const Level *)a)->number, y = ((const Level *)b)->number;
+    return x == y ? compare_words(a, b) : (x > y) - (x < y);
+}
+
+static void fail_case(Arena *arena, const Level *a, const Level *b, BmodError *error) {
+    column_fail(b->column, b->index, error,
+                "the level %s differs only in case from %s in row %" PRId64
+                ". Spell them alike, or rename one",
+                text_shown(arena, b->text), text_shown(arena, a->text),
+                a->column->table ? table_file_row(a->column->table, a->index / column_width(a->column)) : 1);
+}
+
+const TextSet *levels_of(Arena *arena, const Column *const *columns, int n_columns, BmodError *error) {
+    TextSet seen = {0};
+    LIST(Level) levels = {0};
+    bool is_numeric = true;
+    for (int c = 0; c < n_columns; c++) {
+        const Column *column = columns[c];
+        const Rows rows = column->rank == 1 ? column->table->kept : (Rows){column->count, NULL};
+        for (int64_t i = 0; i < rows.count; i++) {
+            char buffer[CELL_TEXT_MAX];
+            const char *text = cell_level(column, rows_at(rows, i), buffer);
+            if (!text || text_set_add(arena, &seen, text, strlen(text)) < levels.count) continue;
+            Level level = {seen.list.items[levels.count], 0, column, rows_at(rows, i)};
+            is_numeric = is_numeric && text_number(text, &level.number);
+            LIST_PUSH(arena, levels, level);
+        }
+    }
+    if (levels.count)
+        qsort(levels.items, (size_t)levels.count, sizeof(Level),
+              is_numeric ? compare_numbers : compare_words);
+    TextSet *sorted = ARENA_NEW(arena, TextSet);
+    for (int i = 0; i < levels.count; i++) {
+        if (i && !compare_words(&levels.items[i - 1], &levels.items[i])) {
+            fail_case(arena, &levels.items[i - 1], &levels.items[i], error);
+            return NULL;
+        }
+        text_set_add(arena, sorted, levels.items[i].text, strlen(levels.items[i].text));
+    }
+    return sorted;
+}
+
+int level_of_cell(const TextSet *levels, const Column *column, int64_t index) {
+    char buffer[CELL_TEXT_MAX];
+    const char *text = cell_level(column, index, buffer);
+    return text ? text_set_find(levels, text) : -1;
+}
+
+int level_of_text(const TextSet *levels, const char *text) {
+    const int level = text_set_find(levels, text);
+    double number = 0;
+    if (level >= 0 || !text_number(text, &number)) return level;
+    char buffer[CELL_TEXT_MAX];
+    cell_format(buffer, number);
+    return text_set_find(levels, buffer);
+}
+
+const Column *column_coded(Arena *arena, const Column *column, const TextSet *levels) {
+    Column *coded = arena_copy(arena, column, 1, sizeof *column);
+    coded->texts = *levels;
+    coded->cells = ARENA_ARRAY(arena, double, column->count);
+    for (int64_t i = 0; i < column->count; i++) {
+        const int level = level_of_cell(levels, column, i);
+        coded->cells[i] = level < 0 ? NAN : cell_of_text(level);
+    }
+    return coded;
+}
+
+/* -1 if a code is out of range, which the model reports. */
+static int64_t combination_of(const Key *keys, int n_keys, int64_t row) {
+    int64_t combination = 0;
+    for (int k = 0; k < n_keys; k++) {
+        const double cell = column_cell(keys[k].codes, row);
+        const double code = cell_text(cell) >= 0 ? cell_text(cell) + 1 : cell;
+        if (!(code >= 1 && code <= (double)keys[k].n_levels)) return -1;
+        combination = combination * keys[k].n_levels + (int64_t)code - 1;
+    }
+    return combination;
+}
+
+static const char *combination_shown(Arena *arena, const Key *keys, int n_keys, int64_t combination) {
+    const char *text = "";
+    for (int k = n_keys - 1; k >= 0; k--) {
+        const int64_t level = combination % keys[k].n_levels;
+        combination /= keys[k].n_levels;
+        text = arena_printf(arena, "%s%s is %s%s", k ? " and " : "", text_shown(arena, keys[k].codes->name),
+                            keys[k].levels ? text_shown(arena, keys[k].levels->list.items[level])
+                                           : arena_printf(arena, "%" PRId64, level + 1),
+                            text);
+    }
+    return text;
+}
+
+/* The first place in the row where it differs from `other`, or -1. */
+static int64_t first_difference(const Column *column, int64_t row, int64_t other) {
+    const int64_t width = column_width(column);
+    for (int64_t k = 0; k < width; k++) {
+        const double a = column_cell(column, row * width + k), b = column_cell(column, other * width + k);
+        if (isnan(a) ? !isnan(b) || cell_text(a) != cell_text(b) : a != b) return k;
+    }
+    return -1;
+}
+
+bool rows_by_level(Arena *arena, const Column *column, const Key *keys, int n_keys, Rows *rows,
+                   BmodError *error) {
+    int64_t count = 1;
+    for (int k = 0; k < n_keys; k++)
+        if (__builtin_mul_overflow(count, keys[k].n_levels, &count) || count > INT32_MAX)
+            return column_fail(column, -1, error, "its factors have too many combinations of levels");
+    *rows = (Rows){count, NULL};
+    if (!column->table) return true;
+    int64_t *first = ARENA_ARRAY(arena, int64_t, count);
+    memset(first, -1, (size_t)count * sizeof *first);
+    const int64_t width = column_width(column);
+    for (int64_t i = 0; i < column->table->kept.count; i++) {
+        const int64_t row = rows_at(column->table->kept, i);
+        const int64_t at = combination_of(keys, n_keys, row);
+        if (at >= 0 && first[at] < 0) first[at] = row;
+        const int64_t k = at < 0 ? -1 : first_difference(column, row, first[at]);
+        if (k < 0) continue;
+        return column_fail(
+            column, row * width + k, error,
+            "%s differs from %s in row %" PRId64 ", but the model needs one value %s%s",
+            cell_shown(arena, column, row * width + k), cell_shown(arena, column, first[at] * width + k),
+            table_file_row(column->table, first[at]), n_keys ? "for all rows where " : "for all rows",
+            combination_shown(arena, keys, n_keys, at));
+    }
+    for (int64_t at = 0; at < count; at++)
+        if (first[at] < 0)
+            return column_fail(column, -1, error, "the model needs a value%s%s, but there is no such row",
+                               n_keys ? " where " : "", combination_shown(arena, keys, n_keys, at));
+    rows->items = first;
+    return true;
+}

@@ -1,0 +1,122 @@
+/* runtime/data/loader.h: what the files of this folder share while they follow a schema.
+ *
+ * A schema is a JSON object. Every member may be absent.
+ *   declared    the block form's data, in order: {name, int, sizes, lower, upper, by_row}. A size or bound is
+ *               a number, the name of an earlier variable, or null for any other expression. `by_row` marks a
+ *               container that the short form reads beside columns.
+ *   columns     what the short form reads from tables: {name, text, outcome, hint}. An outcome may be
+ * missing. parameters  names that no column may have. factors     {size, columns}: the variable `size` counts
+ * the levels that the columns share. frames      {size, columns, group, line, labelled}: `size` counts the
+ * rows in which no column is missing. All frames of one group lie in one table. variables   made from these:
+ * {name, as, ...}, over the rows of `frame`, or else over the levels of the factor columns `by`, which is a
+ * single value where there are none. `as` is one of number    `column` code      the position from 1 of the
+ * level of `column` equals    1 where `column` has the level `text`, else 0 level     the position from 1 of
+ * `text` among the levels of `column` position  the position from 1 of each row in frame `target` file_row
+ * the number of each row in its file labels      for each output variable, the size variable of each
+ * dimension, or null. notes       sentences for the user. */
+#ifndef BMOD_RUNTIME_DATA_LOADER_H
+#define BMOD_RUNTIME_DATA_LOADER_H
+
+#include "runtime/data/data.h"
+#include "runtime/data/inputs.h"
+
+#include <jansson.h>
+
+typedef LIST(const Column *) Columns;
+
+/* A name that the model reads. */
+typedef struct {
+    const char *name;
+    const char *header; /* what to look for: the name, unless --bind says otherwise */
+    ReadMode mode;
+    bool is_matrix; /* may be made of columns NAME.1, NAME.2, ... */
+    bool is_exact;  /* letter case and spaces matter */
+    bool is_bound;
+    LIST(const char *) bound_parts;
+    Columns found; /* one for each file that has it; --set overrides them all */
+} Want;
+
+/* What a model can read: some rows of a column, in a shape. A text cell reads as its number plus one. */
+typedef struct {
+    const char *name;
+    const Column *column;
+    Rows rows;
+    int rank;
+    int64_t sizes[DATA_MAX_RANK];
+    bool is_coded;    /* else text is an error */
+    bool is_in_table; /* a saved copy must stay beside the other columns of its table */
+} DataVariable;
+
+typedef LIST(DataVariable) DataVariables;
+
+/* The meaning of the positions 1 to `size`. */
+typedef struct {
+    const char *size;
+    const char *const *texts;
+    int64_t count;
+} Labels;
+
+struct BmodData {
+    Arena *arena;
+    json_t *schema;
+    Inputs inputs;
+    bool drop_missing;
+    LIST(Want *) wants;
+    DataVariables variables;
+    DataVariables saved; /* enough to make the variables again */
+    LIST(Labels) labels;
+    LIST(const char *) notes;
+};
+
+/* NULL where the member is absent or no string. */
+static inline const char *text_at(const json_t *object, const char *key) {
+    return json_string_value(json_object_get(object, key));
+}
+static inline bool flag_at(const json_t *object, const char *key) {
+    return json_is_true(json_object_get(object, key));
+}
+
+/* Visits the array `object[key]`; `item##_index` counts. It is two loops, so `break` will not do. */
+#define JSON_EACH(item, object, key) \
+    for (size_t item##_index = 0; item##_index < json_array_size(json_object_get(object, key)); \
+         item##_index++) \
+        for (const json_t *item = json_array_get(json_object_get(object, key), item##_index); item; \
+             item = NULL)
+
+/* wants.c */
+Want *want_add(BmodData *data, const char *name, ReadMode mode);
+Want *want_named(const BmodData *data, const char *name);
+/* Applies --bind, reads the files, applies --set, and fills in each want's `found`. */
+bool wants_read(BmodData *data, const BmodDataRequest *request, BmodError *error);
+/* Always false. `hint` may be NULL. */
+bool want_fail_absent(const BmodData *data, const Want *want, const char *hint, BmodError *error);
+/* Its only column, or else the one in `table`. NULL on failure. */
+const Column *want_column(const Want *want, const Table *table, BmodError *error);
+/* Fails if a file has a column with this name that no want claims. */
+bool wants_check_parameter(const BmodData *data, const char *name, BmodError *error);
+
+/* variables.c */
+DataVariable variable_of_column(const char *name, const Column *column);
+DataVariable variable_of_size(Arena *arena, const char *name, int64_t size);
+const DataVariable *variable_named(const BmodData *data, const char *name);
+int64_t variable_count(const DataVariable *variable);
+/* The index in its column of element `i`. `width` is the column's. */
+static inline int64_t variable_cell_index(const DataVariable *variable, int64_t width, int64_t i) {
+    return variable->rows.items ? variable->rows.items[i / width] * width + i % width : i;
+}
+void add_note(BmodData *data, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Drops the rows where one of these columns is missing, or fails without --drop-missing. */
+bool require_complete(BmodData *data, Columns columns, BmodError *error);
+
+/* declared.c */
+void declared_want(BmodData *data);
+/* Adds the columns in which a missing value is an error. */
+void declared_list_required(const BmodData *data, Columns *required);
+bool declared_load(BmodData *data, BmodError *error);
+
+/* frames.c */
+void frames_want(BmodData *data);
+bool frames_list_required(const BmodData *data, Columns *required, BmodError *error);
+bool frames_load(BmodData *data, BmodError *error);
+
+#endif

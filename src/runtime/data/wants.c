@@ -1,0 +1,331 @@
+/* Matches the names that a model reads with the names in files and on the command line. */
+#include "runtime/data/cells.h"
+#include "runtime/data/loader.h"
+#include "support/suggest.h"
+
+#include <stdlib.h>
+
+enum { LISTED_NAMES = 20 };
+
+Want *want_add(BmodData *data, const char *name, ReadMode mode) {
+    Want *want = ARENA_NEW(data->arena, Want);
+    *want = (Want){.name = name, .header = name, .mode = mode};
+    LIST_PUSH(data->arena, data->wants, want);
+    return want;
+}
+
+Want *want_named(const BmodData *data, const char *name) {
+    for (int i = 0; i < data->wants.count; i++)
+        if (!strcmp(data->wants.items[i]->name, name)) return data->wants.items[i];
+    return NULL;
+}
+
+/* The next letter that counts in a loose match, or 0 at the end. */
+static int next_letter(const char **text, const char *end) {
+    while (*text < end) {
+        const unsigned char c = (unsigned char)*(*text)++;
+        if (c == 0xc2 && *text < end && (unsigned char)**text == 0xa0)
+            ++*text;
+        else if (!strchr(" \t\r\n._-", c))
+            return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+    }
+    return 0;
+}
+
+/* Whether the first `length` bytes of `header` spell `name`. Loosely, "Kid score" spells kid_score. */
+static bool spells(const char *header, size_t length, const char *name, bool is_loose) {
+    if (!is_loose) return strlen(name) == length && !memcmp(header, name, length);
+    const char *header_end = header + length, *name_end = name + strlen(name);
+    for (;;) {
+        const int letter = next_letter(&header, header_end);
+        if (letter != next_letter(&name, name_end)) return false;
+        if (!letter) return true;
+    }
+}
+
+/* K for the header NAME.K, else 0. */
+static long part_number(const char *header, const char *name, bool is_loose) {
+    const char *dot = strrchr(header, '.');
+    if (!dot || strspn(dot + 1, "0123456789") != strlen(dot + 1)) return 0;
+    return spells(header, (size_t)(dot - header), name, is_loose) ? strtol(dot + 1, NULL, 10) : 0;
+}
+
+static bool may_match(const Want *want, const char *header, bool is_loose) {
+    const size_t length = strlen(header);
+    for (int i = 0; i < want->bound_parts.count; i++)
+        if (spells(header, length, want->bound_parts.items[i], is_loose)) return true;
+    if (want->bound_parts.count) return false;
+    return spells(header, length, want->header, is_loose) ||
+           (want->is_matrix && part_number(header, want->header, is_loose));
+}
+
+static bool is_claimed(const BmodData *data, const char *header, bool is_loose) {
+    for (int i = 0; i < data->wants.count; i++) {
+        const Want *want = data->wants.items[i];
+        if (may_match(want, header, is_loose && !want->is_exact)) return true;
+    }
+    return false;
+}
+
+static ReadMode mode_of(const void *context, const char *header, bool is_csv) {
+    const BmodData *data = context;
+    ReadMode mode = READ_NOTHING;
+    for (int i = 0; i < data->wants.count; i++) {
+        const Want *want = data->wants.items[i];
+        if (want->mode > mode && may_match(want, header, is_csv && !want->is_exact)) mode = want->mode;
+    }
+    return mode;
+}
+
+/* The want that `--option NAME=VALUE` names, or NULL. */
+static Want *option_want(BmodData *data, const char *option, const char *text, const char **value,
+                         BmodError *error) {
+    const char *equals = strchr(text, '=');
+    if (!equals || equals == text || !equals[1]) {
+        bmod_fail(error, "%s %s: expected NAME=VALUE", option, text_shown(data->arena, text));
+        return NULL;
+    }
+    *value = equals + 1;
+    Suggestion suggestion = {.typed = arena_strndup(data->arena, text, (size_t)(equals - text))};
+    Want *want = want_named(data, suggestion.typed);
+    if (want) return want;
+    if (!data->schema) return want_add(data, suggestion.typed, READ_NUMBERS);
+    for (int i = 0; i < data->wants.count; i++) suggest_consider(&suggestion, data->wants.items[i]->name);
+    bmod_fail(error, "%s: the model has no data named %s%s", option,
+              text_shown(data->arena, suggestion.typed),
+              suggestion.best ? arena_printf(data->arena, ". Did you mean '%s'?", suggestion.best) : "");
+    return NULL;
+}
+
+static bool apply_binding(BmodData *data, const char *text, BmodError *error) {
+    const char *value = NULL;
+    Want *want = option_want(data, "--bind", text, &value, error);
+    if (!want) return false;
+    if (want->is_bound) return bmod_fail(error, "--bind: '%s' is bound twice", want->name);
+    want->is_bound = true;
+    want->is_exact = false;
+    want->header = arena_printf(data->arena, "%s", value);
+    for (const char *at = value; want->is_matrix && strchr(value, ',') && *at;) {
+        const char *part = at;
+        size_t length = strcspn(at, ",");
+        at += length + (at[length] == ',');
+        cell_trim(&part, &length);
+        LIST_PUSH(data->arena, want->bound_parts, arena_strndup(data->arena, part, length));
+    }
+    return true;
+}
+
+static bool apply_setting(BmodData *data, const char *text, BmodError *error) {
+    const char *value = NULL;
+    Want *want = option_want(data, "--set", text, &value, error);
+    if (!want) return false;
+    if (want->found.count) return bmod_fail(error, "--set: '%s' is set twice", want->name);
+    Inputs *inputs = &data->inputs;
+    const int index = inputs->columns.count;
+    if (*value == '[') {
+        char *json = arena_printf(data->arena, "{\"%s\":%s}", want->header, value);
+        FILE *in = fmemopen(json, strlen(json), "r");
+        const bool ok = in && inputs_read_json(inputs, in, "--set", error);
+        if (in) fclose(in);
+        if (!ok || inputs->columns.count != index + 1)
+            return bmod_fail(error, "--set %s: expected an array such as [1, 2]",
+                             text_shown(data->arena, text));
+    } else {
+        Column *column = inputs_add_column(inputs, want->name, "--set");
+        column_push_field(data->arena, column, READ_NUMBERS, value, strlen(value));
+        if (column->comma.unsure.text || column->comma.sure.text || !text_is_utf8(value))
+            return bmod_fail(error,
+                             "--set %s: write a number with a decimal point, an array as [1, 2], and "
+                             "text in UTF-8",
+                             text_shown(data->arena, text));
+    }
+    LIST_PUSH(data->arena, want->found, inputs->columns.items[index]);
+    return true;
+}
+
+/* One name, or one part of a matrix, to look for in one file. */
+typedef struct {
+    const char *path, *header;
+    long part; /* 0 for the name itself */
+    bool is_exact;
+} Search;
+
+/* An exact spelling wins. A loose one must not be another want's exact spelling. */
+static bool search_file(const BmodData *data, Search search, Columns *found, BmodError *error) {
+    const Column *match = NULL;
+    for (int is_loose = 0; is_loose <= !search.is_exact && !match; is_loose++) {
+        for (int i = 0; i < data->inputs.columns.count; i++) {
+            const Column *column = data->inputs.columns.items[i];
+            const char *name = column->name;
+            if (column->path != search.path) continue;
+            if (is_loose && !(column->table && column->table->is_csv)) continue;
+            if (search.part ? part_number(name, search.header, is_loose) != search.part
+                            : !spells(name, strlen(name), search.header, is_loose))
+                continue;
+            if (is_loose && is_claimed(data, name, false)) continue;
+            if (match && !(match->table && column->table && match->table->group != column->table->group))
+                return column_fail(column, -1, error, "the name is a duplicate of %s. Rename one of the two",
+                                   text_shown(data->arena, match->name));
+            match = column;
+            LIST_PUSH(data->arena, *found, column);
+        }
+    }
+    return true;
+}
+
+static bool add_matrix(BmodData *data, Want *want, Columns parts, BmodError *error) {
+    Column *matrix = ARENA_NEW(data->arena, Column);
+    Table *table = parts.items[0]->table;
+    *matrix = (Column){.name = want->name, .path = parts.items[0]->path, .table = table, .rank = 2};
+    for (int i = 0; i < parts.count; i++) {
+        if (parts.items[i]->rank != 1 || parts.items[i]->table != table)
+            return column_fail(parts.items[i], -1, error, "the columns of '%s' must be arrays of one length",
+                               want->name);
+        const Column *numbers = column_as_numbers(data->arena, parts.items[i], NULL, error);
+        if (!numbers) return false;
+        LIST_PUSH(data->arena, matrix->parts, numbers);
+    }
+    matrix->sizes[0] = table->n_rows;
+    matrix->sizes[1] = parts.count;
+    matrix->count = table->n_rows * parts.count;
+    LIST_PUSH(data->arena, want->found, matrix);
+    return true;
+}
+
+static bool find_bound_parts(BmodData *data, Want *want, const char *path, BmodError *error) {
+    Columns parts = {0};
+    const char *absent = NULL;
+    for (int i = 0; i < want->bound_parts.count; i++) {
+        const int n_before = parts.count;
+        if (!search_file(data, (Search){path, want->bound_parts.items[i], 0, false}, &parts, error))
+            return false;
+        if (parts.count == n_before && !absent) absent = want->bound_parts.items[i];
+    }
+    if (!absent) return add_matrix(data, want, parts, error);
+    want->header = parts.count || want->header == want->name ? absent : want->header;
+    return true;
+}
+
+static bool find_numbered_parts(BmodData *data, Want *want, const char *path, BmodError *error) {
+    Columns parts = {0};
+    for (long part = 1; parts.count == part - 1; part++)
+        if (!search_file(data, (Search){path, want->header, part, false}, &parts, error)) return false;
+    for (int i = 0; i < data->inputs.columns.count; i++) {
+        const Column *column = data->inputs.columns.items[i];
+        if (column->path == path && part_number(column->name, want->header, false) > parts.count)
+            return column_fail(column, -1, error, "there is no column '%s.%d' before it", want->header,
+                               parts.count + 1);
+    }
+    return !parts.count || add_matrix(data, want, parts, error);
+}
+
+static bool find_in_file(BmodData *data, Want *want, const char *path, BmodError *error) {
+    if (want->bound_parts.count) return find_bound_parts(data, want, path, error);
+    const int n_before = want->found.count;
+    if (want->is_matrix && !find_numbered_parts(data, want, path, error)) return false;
+    if (want->found.count > n_before) return true;
+    Columns found = {0};
+    if (!search_file(data, (Search){path, want->header, 0, want->is_exact}, &found, error)) return false;
+    if (want->is_matrix && found.count && found.items[0]->table && found.items[0]->table->is_csv)
+        return add_matrix(data, want, found, error);
+    for (int i = 0; i < found.count; i++) LIST_PUSH(data->arena, want->found, found.items[i]);
+    return true;
+}
+
+static bool find_in_files(BmodData *data, Want *want, int n_columns, BmodError *error) {
+    Column *const *columns = data->inputs.columns.items;
+    for (int i = 0; i < n_columns; i++)
+        if ((!i || columns[i]->path != columns[i - 1]->path) &&
+            !find_in_file(data, want, columns[i]->path, error))
+            return false;
+    for (int i = 0; data->schema && i < want->found.count; i++)
+        if (want->found.items[i]->fault)
+            return column_fail(want->found.items[i], -1, error, "%s", want->found.items[i]->fault);
+    return want->found.count || !want->is_bound || want_fail_absent(data, want, NULL, error);
+}
+
+bool wants_read(BmodData *data, const BmodDataRequest *request, BmodError *error) {
+    Inputs *inputs = &data->inputs;
+    inputs->mode_of = data->schema ? mode_of : NULL;
+    inputs->context = data;
+    for (int i = 0; i < request->n_bindings; i++)
+        if (!apply_binding(data, request->bindings[i], error)) return false;
+    for (int i = 0; i < request->n_paths; i++)
+        if (!inputs_read(inputs, request->paths[i], error)) return false;
+    const int n_columns = inputs->columns.count;
+    for (int i = 0; !data->schema && i < inputs->headings.count; i++)
+        if (!want_named(data, inputs->headings.items[i].name))
+            want_add(data, inputs->headings.items[i].name, READ_NUMBERS)->is_exact = true;
+    for (int i = 0; i < request->n_settings; i++)
+        if (!apply_setting(data, request->settings[i], error)) return false;
+    for (int i = 0; i < data->wants.count; i++) {
+        Want *want = data->wants.items[i];
+        if (!want->found.count && !find_in_files(data, want, n_columns, error)) return false;
+    }
+    return true;
+}
+
+static const char *list_headings(const BmodData *data) {
+    const char *text = "";
+    const int count = data->inputs.headings.count;
+    for (int i = 0; i < count && i < LISTED_NAMES; i++)
+        text = arena_printf(data->arena, "%s%s%s", text, i ? ", " : "",
+                            text_shown(data->arena, data->inputs.headings.items[i].name));
+    return count > LISTED_NAMES ? arena_printf(data->arena, "%s and %d more", text, count - LISTED_NAMES)
+                                : text;
+}
+
+bool want_fail_absent(const BmodData *data, const Want *want, const char *hint, BmodError *error) {
+    Arena *arena = data->arena;
+    const Inputs *inputs = &data->inputs;
+    hint = hint ? arena_printf(arena, " %s", hint) : "";
+    if (!inputs->headings.count)
+        return bmod_fail(error,
+                         "the model needs '%s': give a CSV or JSON file that has it, or --set %s=VALUE.%s",
+                         want->name, want->name, hint);
+    Suggestion suggestion = {.typed = want->header};
+    for (int i = 0; i < inputs->headings.count; i++)
+        if (!is_claimed(data, inputs->headings.items[i].name, false))
+            suggest_consider(&suggestion, inputs->headings.items[i].name);
+    const Heading *first = inputs->headings.items;
+    const bool is_one_file = first->path == first[inputs->headings.count - 1].path;
+    const char *names = suggestion.best
+                            ? arena_printf(arena, "Did you mean %s?", text_shown(arena, suggestion.best))
+                            : arena_printf(arena, "The names found are %s.", list_headings(data));
+    const char *remedy =
+        arena_printf(arena, "Use --bind %s=%s or --set %s=VALUE if it has another source.", want->name,
+                     want->is_matrix ? "COLUMN,COLUMN,..." : "COLUMN", want->name);
+    return bmod_fail(error, "%s no %s %s. %s %s%s",
+                     is_one_file ? arena_printf(arena, "%s has", first->path) : "the data have",
+                     first->is_csv ? "column" : "variable", text_shown(arena, want->header), names,
+                     want->is_bound ? "It was named by --bind." : remedy, hint);
+}
+
+const Column *want_column(const Want *want, const Table *table, BmodError *error) {
+    if (want->found.count == 1) return want->found.items[0];
+    const Column *match = NULL;
+    bool has_single_value = false;
+    for (int i = 0; i < want->found.count; i++) {
+        has_single_value |= !want->found.items[i]->table;
+        if (want->found.items[i]->table == table) match = want->found.items[i];
+    }
+    if (match && !has_single_value) return match;
+    bmod_fail(error, "'%s' is in both %s and %s. Remove or rename one", want->name,
+              want->found.items[0]->path, want->found.items[1]->path);
+    return NULL;
+}
+
+bool wants_check_parameter(const BmodData *data, const char *name, BmodError *error) {
+    for (int i = 0; i < data->inputs.headings.count; i++) {
+        const Heading *heading = &data->inputs.headings.items[i];
+        if (!spells(heading->name, strlen(heading->name), name, heading->is_csv)) continue;
+        if (is_claimed(data, heading->name, false)) continue;
+        return bmod_fail(
+            error,
+            "%s has a %s %s, but the model treats '%s' as a parameter. Add `data %s;` to the model "
+            "to use the %s, or `parameter %s;` to ignore it",
+            heading->path, heading->is_csv ? "column" : "variable", text_shown(data->arena, heading->name),
+            name, name, heading->is_csv ? "column" : "variable", name);
+    }
+    return true;
+}
