@@ -181,9 +181,10 @@ struct Variable {
 
     /* Analysis */
     BlockKind block;
-    bool is_top_level; /* declared directly in its block; never so in the model block */
-    bool is_assigned;  /* stands on the left of an assignment, besides any initial value */
-    bool is_unsaved;   /* a top-level derived value that is saved with the draws only on request */
+    bool is_top_level;         /* declared directly in its block; never so in the model block */
+    bool is_assigned;          /* stands on the left of an assignment, besides any initial value */
+    bool is_unsaved;           /* a top-level derived value that is saved with the draws only on request */
+    bool depends_on_parameter; /* as far as sema/dependence.c follows it, for its warning */
 };
 
 typedef enum {

@@ -1,5 +1,6 @@
 #include "ast/names.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static const char *const base_names[] = {
@@ -88,6 +89,23 @@ Suffix name_suffix(const char *function_name) {
     for (int i = SUFFIX_LPDF; ending && i < COUNT_OF(endings); i++)
         if (strcmp(ending, endings[i]) == 0) return (Suffix)i;
     return SUFFIX_NONE;
+}
+
+const char *member_name(const Distribution *distribution, Member member) {
+    static const char *const names[MEMBER_COUNT] = {"lpdf", "lcdf", "lccdf", "cdf", "rng"};
+    return member == MEMBER_DENSITY && distribution->variate->type.base == BASE_INT ? "lpmf" : names[member];
+}
+
+bool name_is_plain(const char *name) {
+    static const char *const keywords[] = {"if", "else", "for", "in", "while", "break", "continue", "return"};
+    for (int i = 0; i < COUNT_OF(keywords); i++)
+        if (strcmp(name, keywords[i]) == 0) return false;
+    Variable typed = {0};
+    type_from_keyword(name, &typed);
+    if (typed.type.base <= BASE_MATRIX || !isalpha((unsigned char)*name)) return false;
+    const char *end = name;
+    while (isalnum((unsigned char)*end) || *end == '_') end++;
+    return !*end && !(end - name > 2 && strcmp(end - 2, "__") == 0);
 }
 
 const char *name_without(Arena *arena, const char *name, const char *ending) {

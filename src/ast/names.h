@@ -33,6 +33,11 @@ Suffix name_suffix(const char *function_name);
 /* Whether a call sets its first argument apart with a bar. */
 static inline bool suffix_has_variate(Suffix suffix) { return suffix >= SUFFIX_LPDF && suffix <= SUFFIX_CDF; }
 
+/* The word that opens a member of the distribution, and ends its function's name: "lpdf", "rng"... */
+const char *member_name(const Distribution *distribution, Member member);
+
+/* Whether the name can be written without backquotes. */
+bool name_is_plain(const char *name);
 /* The name without that ending; NULL if it has another. */
 const char *name_without(Arena *arena, const char *name, const char *ending);
 

@@ -141,13 +141,12 @@ Distribution *parse_distribution(Parser *parser, Span name, Variable *variate, V
 }
 
 void parse_member(Parser *parser, Distribution *distribution, Span word, Stmt *body) {
-    const char *density = distribution->variate->type.base == BASE_INT ? "lpmf" : "lpdf";
-    const char *const names[MEMBER_COUNT] = {density, "lcdf", "lccdf", "cdf", "rng"};
     const char *name = parse_text(parser, word);
-    for (int member = 0; member < MEMBER_COUNT; member++) {
-        if (strcmp(name, names[member]) != 0 || distribution->members[member]) continue;
+    for (Member member = 0; member < MEMBER_COUNT; member++) {
+        if (strcmp(name, member_name(distribution, member)) != 0 || distribution->members[member]) continue;
         distribution->members[member] = body;
         return;
     }
-    PARSE_ERROR(parser, word, "a distribution has at most one each of %s, lcdf, lccdf, cdf and rng", density);
+    PARSE_ERROR(parser, word, "a distribution has at most one each of %s, lcdf, lccdf, cdf and rng",
+                member_name(distribution, MEMBER_DENSITY));
 }

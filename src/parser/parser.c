@@ -4,6 +4,7 @@
 #include "ast/names.h"
 #include "parser.tab.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 void parse_report_depth(Parser *parser, Span span) {
@@ -62,8 +63,13 @@ bool program_is_short(const Program *program) {
     return true;
 }
 
+/* The lexer finishes before the grammar starts, but their complaints are read best in the text's order. */
+static int compare_places(const void *a, const void *b) {
+    return ((const Diag *)a)->span.start - ((const Diag *)b)->span.start;
+}
+
 Program *parse_program(Arena *arena, const Source *source, Diags *diags) {
-    int n_errors = diags->n_errors;
+    int n_errors = diags->n_errors, first = diags->list.count;
     source = parse_expand_includes(arena, source, diags);
     if (!source) return NULL;
     Program *program = ARENA_NEW(arena, Program);
@@ -74,6 +80,8 @@ Program *parse_program(Arena *arena, const Source *source, Diags *diags) {
     parser.tokens = lex_in_context(scratch, source, lex_source(scratch, source, diags), diags);
     yyparse(&parser);
     arena_free(scratch);
+    if (diags->list.count > first)
+        qsort(diags->list.items + first, (size_t)(diags->list.count - first), sizeof(Diag), compare_places);
 
     if (diags->n_errors == n_errors && program->statements.count && !program_is_short(program))
         PARSE_ERROR(&parser, program->statements.items[0]->span,

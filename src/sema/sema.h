@@ -22,4 +22,10 @@ TypedModel *sema_analyse(Arena *arena, const Source *source, Diags *diags);
  * use. False, with no diagnostic, if nothing matches. */
 bool sema_resolve_library(TypedModel *model, const char *name, const Type *args, int n_args, Callee *callee);
 
+/* The model in the block form, with the user's functions. */
+void sema_print_model(const TypedModel *model, FILE *out);
+
+/* The library's first declaration of that distribution, unchecked, or NULL. Clone what you take from it. */
+const Distribution *sema_find_distribution(const Checker *checker, const char *name);
+
 #endif

@@ -1,0 +1,164 @@
+/* sema/checker.h: what the files that check the block form share. Internal to sema/. A node that has been
+ * complained about gets the type BASE_ERROR, about which nothing more is said. */
+#ifndef BMOD_SEMA_CHECKER_H
+#define BMOD_SEMA_CHECKER_H
+
+#include "ast/build.h"
+#include "ast/names.h"
+#include "sema/sema.h"
+
+typedef struct Definition Definition;
+typedef LIST(Definition *) DefinitionList;
+
+/* One overload. A user's function is checked in place. A library function is only a pattern: each use
+ * gets an instance, which is a checked copy with concrete types. */
+struct Definition {
+    Function *function;
+    bool is_library;
+    const Distribution *distribution; /* that this is a member of, or NULL */
+    Definition *next;                 /* in its bucket of the table */
+    DefinitionList instances;
+    DefinitionList callees;
+    const Definition *reached_from; /* the mark of the search for recursion */
+};
+
+typedef enum { ACCESS_ASSIGNABLE, ACCESS_ARGUMENT, ACCESS_LOOP } Access;
+
+typedef struct {
+    Variable *variable;
+    Access access;
+} Binding;
+
+/* Where the statement being checked stands. */
+typedef struct {
+    BlockKind block;
+    Definition *definition; /* NULL outside functions */
+    bool infers_result;
+    LIST(Binding) scope;
+    LIST(const char *) unknown_names; /* already reported */
+    int n_loops;
+} Frame;
+
+enum { N_BUCKETS = 1024 };
+
+struct Checker {
+    Arena *arena;
+    Diags *diags;
+    Definition *buckets[N_BUCKETS];
+    FunctionList user_functions;
+    DefinitionList unsearched; /* checked, but not yet searched for recursion */
+    Frame frame;
+};
+
+#define CHECK_ERROR(checker, span, ...) diag_add((checker)->diags, DIAG_ERROR, span, __VA_ARGS__)
+
+#define TYPE_INT ((Type){BASE_INT, 0})
+#define TYPE_REAL ((Type){BASE_REAL, 0})
+#define TYPE_ERROR ((Type){BASE_ERROR, 0})
+
+static inline bool type_equal(Type a, Type b) { return a.base == b.base && a.array_rank == b.array_rank; }
+static inline bool type_is_error(Type type) { return type.base == BASE_ERROR; }
+static inline bool type_holds_numbers(Type type) { return type.base >= BASE_INT && type.base <= BASE_MATRIX; }
+static inline bool type_is_scalar(Type type) { return type_holds_numbers(type) && type_rank(type) == 0; }
+/* A vector, a row vector or a matrix. */
+static inline bool type_is_linear(Type type) { return type.array_rank == 0 && type_rank(type) > 0; }
+
+/* Whether a value of type `from` may stand where `to` is wanted. */
+static inline bool type_converts(Type from, Type to) {
+    if (from.base == BASE_INT && to.base == BASE_REAL) from.base = BASE_REAL;
+    return type_equal(from, to) || type_is_error(from) || type_is_error(to);
+}
+
+/* What a loop over the container yields. */
+static inline Type type_element(Type type) {
+    return type.array_rank ? (Type){type.base, type.array_rank - 1} : TYPE_REAL;
+}
+
+static inline bool checker_in_library(const Checker *checker) {
+    return checker->frame.definition && checker->frame.definition->is_library;
+}
+
+/* table.c */
+Definition *table_add(Checker *checker, Function *function, bool is_library);
+/* The overload of that name after `previous`, or the first if that is NULL. */
+Definition *table_next(const Checker *checker, const char *name, const Definition *previous);
+bool table_is_visible(const Definition *definition, bool from_library);
+bool table_has(const Checker *checker, const char *name, bool from_library);
+
+/* library.c */
+void library_load(Checker *checker);
+/* The checked instance of a library function for arguments of these types. */
+Definition *library_instance(Checker *checker, Definition *pattern, const Type *args);
+
+/* distribution.c */
+void distribution_define(Checker *checker, const Distribution *distribution);
+
+/* overload.c */
+typedef struct {
+    Definition *definition; /* NULL if nothing matches */
+    Broadcast broadcast;
+    Type shape;        /* under BROADCAST_MAP, the type of a container argument */
+    bool is_ambiguous; /* between two of the user's functions */
+} Match;
+
+Match overload_match(const Checker *checker, const char *name, const Type *args, int n_args,
+                     bool from_library);
+Callee overload_use(Checker *checker, Match match, const Type *args);
+
+/* builtin.c */
+Builtin builtin_named(const char *name, bool from_library);
+/* BASE_ERROR, with no diagnostic, if the arguments do not fit. */
+Type builtin_result(Builtin builtin, const Type *args, int n_args);
+
+/* function.c */
+void check_user_functions(Checker *checker, FunctionList functions);
+void check_function_body(Checker *checker, Definition *definition);
+void mark_recursion(Checker *checker);
+
+/* call.c */
+void check_call(Checker *checker, Expr *call);
+/* For a call whose arguments are checked. In messages, `tilde_name` stands for a density used with `~`. */
+void resolve_call(Checker *checker, Expr *call, const char *tilde_name);
+Type *types_of(Checker *checker, ExprList args);
+/* The function that `~ name(...)` means, or NULL. */
+const char *density_named(const Checker *checker, const char *name, Type variate);
+/* Reports `what` unless it stands where a function with this suffix may be called. */
+void check_placement(Checker *checker, Span span, Suffix suffix, const char *what);
+
+/* explain.c */
+void explain_unknown_variable(Checker *checker, const Expr *name);
+void explain_unknown_function(Checker *checker, const Expr *call);
+void explain_unknown_distribution(Checker *checker, const Expr *call);
+void explain_mismatch(Checker *checker, const Expr *call, const char *tilde_name);
+
+/* expr.c. check_expr allows any type; check_value only numbers and their containers. */
+Type check_expr(Checker *checker, Expr *expr);
+Type check_value(Checker *checker, Expr *expr);
+/* `what` names the expression's role, as in "a size". NULL passes. */
+void check_typed(Checker *checker, Expr *expr, Type wanted, const char *what);
+/* Leaves an int: a real x becomes x != 0. */
+void check_condition(Checker *checker, Expr *expr);
+
+/* operator.c */
+Type check_unary(Checker *checker, Expr *expr);
+Type check_binary(Checker *checker, Expr *expr);
+
+/* declare.c */
+const Binding *scope_find(const Checker *checker, const char *name);
+void scope_add(Checker *checker, Variable *variable, Access access);
+void check_declaration(Checker *checker, Stmt *stmt, bool is_top_level);
+
+/* assign.c */
+void check_assignment(Checker *checker, Stmt *stmt);
+
+/* stmt.c */
+void check_stmt(Checker *checker, Stmt *stmt);
+void check_block(Checker *checker, BlockKind block, StmtList statements);
+
+/* tilde.c */
+void check_tilde(Checker *checker, Stmt *stmt);
+
+/* dependence.c */
+void warn_of_dependent_branches(Checker *checker, const TypedModel *model);
+
+#endif

@@ -1,0 +1,101 @@
+/* Scopes, and the declarations that add to them. */
+#include "sema/checker.h"
+
+#include <string.h>
+
+const Binding *scope_find(const Checker *checker, const char *name) {
+    for (int i = checker->frame.scope.count - 1; i >= 0; i--)
+        if (strcmp(checker->frame.scope.items[i].variable->name, name) == 0)
+            return &checker->frame.scope.items[i];
+    return NULL;
+}
+
+void scope_add(Checker *checker, Variable *variable, Access access) {
+    const Binding *earlier = scope_find(checker, variable->name);
+    if (earlier)
+        CHECK_ERROR(checker, variable->span, "'%s' is already declared, on line %d", variable->name,
+                    span_position(earlier->variable->span).line);
+    variable->block = checker->frame.block;
+    LIST_PUSH(checker->arena, checker->frame.scope, ((Binding){variable, access}));
+}
+
+/* A part of the expression that can differ between draws, or NULL. */
+static const Expr *varying_part(const Expr *expr) {
+    if (!expr) return NULL;
+    if (expr->variable && expr->variable->block >= BLOCK_PARAMETERS) return expr;
+    if (expr->kind == EXPR_CALL && name_suffix(expr->text) >= SUFFIX_RNG) return expr;
+    for (int i = 0; i < expr->args.count; i++) {
+        const Expr *part = varying_part(expr->args.items[i]);
+        if (part) return part;
+    }
+    return NULL;
+}
+
+static void check_sizes(Checker *checker, const Variable *variable) {
+    if (variable->sizes.count != type_rank(variable->type))
+        CHECK_ERROR(checker, variable->span, "'%s' needs its sizes", variable->name);
+    for (int i = 0; i < variable->sizes.count; i++) {
+        int n_errors = checker->diags->n_errors;
+        check_typed(checker, variable->sizes.items[i], TYPE_INT, "a size");
+        const Expr *part = varying_part(variable->sizes.items[i]);
+        if (part && variable->is_top_level && checker->frame.block >= BLOCK_PARAMETERS)
+            CHECK_ERROR(checker, part->span,
+                        "the size of '%s' must be fixed by the data, but '%s' is not data", variable->name,
+                        part->text);
+        if (checker->diags->n_errors > n_errors && constraint_is_square(variable->constraint)) return;
+    }
+}
+
+static void check_bound(Checker *checker, const Variable *variable, Expr *bound, const char *what) {
+    if (!bound) return;
+    Type type = check_value(checker, bound), scalar = variable->type.base == BASE_INT ? TYPE_INT : TYPE_REAL;
+    if (type_converts(type, scalar) || type_converts(type, variable->type)) return;
+    if (type_converts(type, (Type){variable->type.base, 0})) return;
+    Arena *arena = checker->arena;
+    CHECK_ERROR(checker, bound->span, "the %s of '%s' must be %s%s, but this is %s", what, variable->name,
+                type_name(arena, scalar),
+                type_rank(variable->type) ? arena_printf(arena, " or %s", type_name(arena, variable->type))
+                                          : "",
+                type_name(arena, type));
+}
+
+static void check_place(Checker *checker, const Stmt *stmt) {
+    const Variable *variable = stmt->variable;
+    BlockKind block = checker->frame.block;
+    bool is_constrained = variable->constraint || variable->lower || variable->upper || variable->offset ||
+                          variable->multiplier;
+    if (variable->qualifier && !variable->is_top_level)
+        CHECK_ERROR(checker, stmt->span, "inside a block, a declaration starts with its type");
+    else if (is_constrained && !variable->is_top_level)
+        CHECK_ERROR(checker, variable->span,
+                    "'%s' is a local variable, so it cannot have bounds or a constrained type",
+                    variable->name);
+    if (!variable->is_top_level) return;
+    if (variable->type.base == BASE_INT &&
+        (block == BLOCK_PARAMETERS || block == BLOCK_TRANSFORMED_PARAMETERS))
+        CHECK_ERROR(checker, variable->span, "'%s' is an int, but the %s block holds only continuous values",
+                    variable->name, block_name(block));
+    if (stmt->value && (block == BLOCK_DATA || block == BLOCK_PARAMETERS))
+        CHECK_ERROR(checker, stmt->value->span, "the %s block gives no values; define '%s' in transformed %s",
+                    block_name(block), variable->name, block_name(block));
+}
+
+void check_declaration(Checker *checker, Stmt *stmt, bool is_top_level) {
+    Variable *variable = stmt->variable;
+    variable->is_top_level = is_top_level;
+    check_place(checker, stmt);
+    if (variable->type.base == BASE_ANY) {
+        if (!stmt->value) CHECK_ERROR(checker, variable->span, "an 'any' variable needs a value");
+        variable->type = stmt->value ? check_value(checker, stmt->value) : TYPE_ERROR;
+    } else {
+        check_sizes(checker, variable);
+        check_bound(checker, variable, variable->lower, "lower bound");
+        check_bound(checker, variable, variable->upper, "upper bound");
+        check_bound(checker, variable, variable->offset, "offset");
+        check_bound(checker, variable, variable->multiplier, "multiplier");
+        if (stmt->value)
+            check_typed(checker, stmt->value, variable->type,
+                        arena_printf(checker->arena, "the value of '%s'", variable->name));
+    }
+    scope_add(checker, variable, ACCESS_ASSIGNABLE);
+}

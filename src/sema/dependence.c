@@ -1,0 +1,57 @@
+/* Warns of a `~` under a branch that depends on a parameter. Stan drops such a statement's constant terms
+ * although they then differ between the branches; bmod keeps them, so the two posteriors can differ. */
+#include "sema/checker.h"
+
+typedef struct {
+    Diags *diags; /* NULL while dependence is still spreading */
+    bool has_spread;
+} Search;
+
+static bool depends(const Expr *expr) {
+    if (!expr) return false;
+    Builtin builtin = expr->callee.builtin;
+    if (builtin == BUILTIN_SIZE || builtin == BUILTIN_NUM_ELEMENTS || builtin == BUILTIN_DIMS ||
+        builtin == BUILTIN_ROWS || builtin == BUILTIN_COLS)
+        return false;
+    if (expr->variable)
+        return expr->variable->block == BLOCK_PARAMETERS || expr->variable->depends_on_parameter;
+    for (int i = 0; i < expr->args.count; i++)
+        if (depends(expr->args.items[i])) return true;
+    return builtin == BUILTIN_TARGET;
+}
+
+static Variable *written_variable(const Stmt *stmt) {
+    if (stmt->kind != STMT_ASSIGN) return stmt->variable;
+    const Expr *root = stmt->left;
+    while (root->kind == EXPR_INDEX) root = root->args.items[0];
+    return root->variable;
+}
+
+static void visit(Search *search, const Stmt *stmt, bool in_branch) {
+    if (!stmt) return;
+    if (stmt->kind == STMT_TILDE && in_branch && search->diags)
+        diag_add(search->diags, DIAG_WARNING, stmt->span,
+                 "whether this runs depends on a parameter, so its constant terms matter; they are kept, "
+                 "whereas Stan drops them");
+    bool is_dependent = depends(stmt->value) || depends(stmt->lower) || depends(stmt->upper);
+    Variable *written = written_variable(stmt);
+    if (written && !written->depends_on_parameter && (is_dependent || in_branch))
+        written->depends_on_parameter = search->has_spread = true;
+    in_branch |= is_dependent && stmt->kind != STMT_FOREACH;
+    visit(search, stmt->body, in_branch);
+    visit(search, stmt->otherwise, in_branch);
+    for (int i = 0; i < stmt->statements.count; i++) visit(search, stmt->statements.items[i], in_branch);
+}
+
+static bool visit_model(const TypedModel *model, Diags *diags) {
+    Search search = {.diags = diags};
+    for (BlockKind block = BLOCK_TRANSFORMED_PARAMETERS; block <= BLOCK_MODEL; block++)
+        for (int i = 0; i < model->blocks[block].count; i++)
+            visit(&search, model->blocks[block].items[i], false);
+    return search.has_spread;
+}
+
+void warn_of_dependent_branches(Checker *checker, const TypedModel *model) {
+    while (visit_model(model, NULL)) continue;
+    visit_model(model, checker->diags);
+}

@@ -1,0 +1,114 @@
+/* Definitions of functions: their signatures, their bodies, and the cycles among them. */
+#include "sema/checker.h"
+
+static bool has_break(const Stmt *stmt) {
+    if (!stmt) return false;
+    if (stmt->kind == STMT_IF) return has_break(stmt->body) || has_break(stmt->otherwise);
+    for (int i = 0; i < stmt->statements.count; i++)
+        if (has_break(stmt->statements.items[i])) return true;
+    return stmt->kind == STMT_BREAK;
+}
+
+static bool never_falls_through(const Stmt *stmt) {
+    if (!stmt) return false;
+    if (stmt->kind == STMT_IF) return never_falls_through(stmt->body) && never_falls_through(stmt->otherwise);
+    if (stmt->kind == STMT_WHILE)
+        return stmt->value->kind == EXPR_INT && stmt->value->int_value && !has_break(stmt->body);
+    for (int i = 0; i < stmt->statements.count; i++)
+        if (never_falls_through(stmt->statements.items[i])) return true;
+    return stmt->kind == STMT_RETURN || stmt->kind == STMT_REJECT || stmt->kind == STMT_FATAL;
+}
+
+void check_function_body(Checker *checker, Definition *definition) {
+    Function *function = definition->function;
+    Frame outer = checker->frame;
+    checker->frame = (Frame){.definition = definition, .infers_result = function->result.base == BASE_ANY};
+    for (int i = 0; i < function->parameters.count; i++)
+        scope_add(checker, function->parameters.items[i], ACCESS_ARGUMENT);
+    check_stmt(checker, function->body);
+    if (function->result.base != BASE_VOID && !never_falls_through(function->body))
+        CHECK_ERROR(checker, function->span, "'%s' can reach its end without returning a value",
+                    function->name);
+    checker->frame = outer;
+    LIST_PUSH(checker->arena, checker->unsearched, definition);
+}
+
+static void check_suffix(Checker *checker, const Function *function) {
+    Suffix suffix = name_suffix(function->name);
+    if (!suffix_has_variate(suffix)) return;
+    const char *fault = NULL;
+    if (suffix == SUFFIX_LUPDF || suffix == SUFFIX_LUPMF)
+        fault = "cannot be defined; define the _lpdf or _lpmf function, which provides it";
+    else if (suffix == SUFFIX_CDF)
+        return; /* older programs give this ending to ordinary functions */
+    else if (!type_equal(function->result, TYPE_REAL))
+        fault = "must return a real";
+    else if (function->parameters.count == 0)
+        fault = "needs the variate as its first argument";
+    else if (suffix == SUFFIX_LPDF && function->parameters.items[0]->type.base == BASE_INT)
+        fault = "has an int variate, so its name must end in _lpmf";
+    else if (suffix == SUFFIX_LPMF && function->parameters.items[0]->type.base != BASE_INT)
+        fault = "has a real variate, so its name must end in _lpdf";
+    if (fault) CHECK_ERROR(checker, function->span, "'%s' %s", function->name, fault);
+}
+
+static bool same_parameters(const Function *a, const Function *b) {
+    if (a->parameters.count != b->parameters.count) return false;
+    for (int i = 0; i < a->parameters.count; i++)
+        if (!type_equal(a->parameters.items[i]->type, b->parameters.items[i]->type)) return false;
+    return true;
+}
+
+/* NULL if the function was declared before. */
+static Definition *declare(Checker *checker, Function *function) {
+    for (Definition *at = NULL; (at = table_next(checker, function->name, at));) {
+        if (at->is_library || !same_parameters(at->function, function)) continue;
+        if ((at->function->body && function->body) || !type_equal(at->function->result, function->result))
+            CHECK_ERROR(checker, function->span, "'%s' is already defined for these arguments, on line %d",
+                        function->name, span_position(at->function->span).line);
+        if (!at->function->body) at->function = function;
+        return NULL;
+    }
+    check_suffix(checker, function);
+    return table_add(checker, function, false);
+}
+
+void check_user_functions(Checker *checker, FunctionList functions) {
+    DefinitionList definitions = {0};
+    for (int i = 0; i < functions.count; i++) {
+        Definition *definition = declare(checker, functions.items[i]);
+        if (definition) LIST_PUSH(checker->arena, definitions, definition);
+    }
+    for (int i = 0; i < definitions.count; i++) {
+        Function *function = definitions.items[i]->function;
+        LIST_PUSH(checker->arena, checker->user_functions, function);
+        if (function->body)
+            check_function_body(checker, definitions.items[i]);
+        else
+            CHECK_ERROR(checker, function->span, "'%s' is declared but never defined", function->name);
+    }
+}
+
+static bool reaches_itself(Arena *arena, Definition *start) {
+    DefinitionList reached = {0};
+    LIST_PUSH(arena, reached, start);
+    for (int i = 0; i < reached.count; i++) {
+        DefinitionList callees = reached.items[i]->callees;
+        for (int j = 0; j < callees.count; j++) {
+            Definition *callee = callees.items[j];
+            if (callee == start) return true;
+            if (callee->reached_from == start) continue;
+            callee->reached_from = start;
+            LIST_PUSH(arena, reached, callee);
+        }
+    }
+    return false;
+}
+
+void mark_recursion(Checker *checker) {
+    for (int i = 0; i < checker->unsearched.count; i++) {
+        Definition *definition = checker->unsearched.items[i];
+        definition->function->is_recursive = reaches_itself(checker->arena, definition);
+    }
+    checker->unsearched = (DefinitionList){0};
+}

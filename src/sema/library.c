@@ -1,0 +1,94 @@
+/* Loads the library, and makes the instances of its functions that a model uses. */
+#include "parser/parser.h"
+#include "sema/checker.h"
+#include "sema/stdlib.h"
+
+#include <string.h>
+
+void library_load(Checker *checker) {
+    for (const Source *source = stdlib_sources; source->name; source++) {
+        const Program *program = parse_program(checker->arena, source, checker->diags);
+        if (!program) continue;
+        for (int i = 0; i < program->functions.count; i++)
+            table_add(checker, program->functions.items[i], true);
+        for (int i = 0; i < program->distributions.count; i++)
+            distribution_define(checker, program->distributions.items[i]);
+    }
+}
+
+/* "positive", but "a simplex". */
+static const char *article(const char *domain) {
+    static const char *const adjectives[] = {"positive", "nonnegative", "finite",           "binary",
+                                             "ordered",  "square",      "positive_ordered", "symmetric"};
+    for (int i = 0; i < COUNT_OF(adjectives); i++)
+        if (strcmp(domain, adjectives[i]) == 0) return "";
+    return "a ";
+}
+
+/* if (!is_DOMAIN(name)) reject(...), in a loop over the elements where the predicate takes only those. */
+static Stmt *domain_check(Checker *checker, const char *owner, const Variable *parameter, const char *name,
+                          Type type) {
+    Arena *arena = checker->arena;
+    Span span = parameter->span;
+    const char *predicate = arena_printf(arena, "is_%s", parameter->domain);
+    Match match = overload_match(checker, predicate, &type, 1, true);
+    if (type_rank(type) > 0 && (!match.definition || match.broadcast)) {
+        Variable *element = ast_variable(arena, span, arena_printf(arena, "%s__element", name), TYPE_INT);
+        return AST_STMT(arena, .kind = STMT_FOREACH, .span = span, .variable = element,
+                        .value = ast_name(arena, span, name),
+                        .body = domain_check(checker, owner, parameter, element->name, type_element(type)));
+    }
+    const char *message = arena_printf(arena, "%s: %s must be %s%s, but %s ", owner, parameter->name,
+                                       article(parameter->domain), parameter->domain,
+                                       type_equal(type, parameter->type) ? "is" : "holds");
+    Stmt *reject =
+        AST_STMT(arena, .kind = STMT_REJECT, .span = span,
+                 .args = EXPRS(arena, ast_string(arena, span, message), ast_name(arena, span, name)));
+    Expr *holds = ast_call(arena, span, predicate, EXPRS(arena, ast_name(arena, span, name)));
+    return AST_STMT(arena, .kind = STMT_IF, .span = span,
+                    .value = ast_unary(arena, span, OPERATOR_NOT, holds), .body = reject);
+}
+
+static void prepend_domain_checks(Checker *checker, const char *owner, Function *function) {
+    StmtList statements = {0};
+    for (int i = 0; i < function->parameters.count; i++) {
+        const Variable *parameter = function->parameters.items[i];
+        if (!parameter->domain) continue;
+        LIST_PUSH(checker->arena, statements,
+                  domain_check(checker, owner, parameter, parameter->name, parameter->type));
+    }
+    ast_append(checker->arena, &statements, function->body->statements);
+    function->body->statements = statements;
+}
+
+static Type concrete_type(Type parameter, Type arg) {
+    if (parameter.base == BASE_REALS) return (Type){BASE_REAL, parameter.array_rank + 1};
+    return parameter.base == BASE_ANY ? arg : parameter;
+}
+
+static bool serves(const Function *instance, const Function *pattern, const Type *args) {
+    for (int i = 0; i < pattern->parameters.count; i++)
+        if (!type_equal(instance->parameters.items[i]->type,
+                        concrete_type(pattern->parameters.items[i]->type, args[i])))
+            return false;
+    return true;
+}
+
+Definition *library_instance(Checker *checker, Definition *pattern, const Type *args) {
+    for (int i = 0; i < pattern->instances.count; i++)
+        if (serves(pattern->instances.items[i]->function, pattern->function, args))
+            return pattern->instances.items[i];
+
+    Function *function = ast_clone_function(checker->arena, pattern->function);
+    for (int i = 0; i < function->parameters.count; i++)
+        function->parameters.items[i]->type = concrete_type(function->parameters.items[i]->type, args[i]);
+    Definition *instance = ARENA_NEW(checker->arena, Definition);
+    *instance = (Definition){.function = function, .is_library = true};
+    LIST_PUSH(checker->arena, pattern->instances, instance);
+    if (function->body) {
+        prepend_domain_checks(checker, pattern->distribution ? pattern->distribution->name : function->name,
+                              function);
+        check_function_body(checker, instance);
+    }
+    return instance;
+}

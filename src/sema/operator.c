@@ -1,0 +1,97 @@
+/* The types of operators. Those that are not elementwise arithmetic become calls of the library. */
+#include "sema/checker.h"
+
+Type check_unary(Checker *checker, Expr *expr) {
+    Expr *operand = expr->args.items[0];
+    if (expr->op == OPERATOR_NOT) {
+        check_condition(checker, operand);
+        return TYPE_INT;
+    }
+    Type type = check_value(checker, operand);
+    if (expr->op == OPERATOR_PLUS) {
+        *expr = *operand;
+        return type;
+    }
+    if (expr->op == OPERATOR_NEGATE || type_is_error(type)) return type;
+    if (!type_is_linear(type)) {
+        CHECK_ERROR(checker, expr->span, "only vectors and matrices can be transposed, but this is %s",
+                    type_name(checker->arena, type));
+        return TYPE_ERROR;
+    }
+    if (type.base != BASE_MATRIX) type.base = type.base == BASE_VECTOR ? BASE_ROW_VECTOR : BASE_VECTOR;
+    return type;
+}
+
+static Type call_library(Checker *checker, Expr *expr, const char *name) {
+    const Type *types = types_of(checker, expr->args);
+    Match match = overload_match(checker, name, types, expr->args.count, true);
+    if (!match.definition || (match.broadcast && expr->op != OPERATOR_ELT_POW)) return TYPE_ERROR;
+    expr->callee = overload_use(checker, match, types);
+    return expr->callee.result;
+}
+
+static Type scalar_result(Checker *checker, Expr *expr, bool are_ints) {
+    if (expr->op == OPERATOR_ELT_MUL) expr->op = OPERATOR_MUL;
+    if (expr->op == OPERATOR_ELT_DIV) expr->op = OPERATOR_DIV;
+    if (expr->op == OPERATOR_DIV && are_ints && !checker_in_library(checker))
+        diag_add(checker->diags, DIAG_WARNING, expr->span,
+                 "dividing two ints drops the remainder; write '%%/%%' if that is meant, or make one a real");
+    switch (expr->op) {
+    case OPERATOR_ADD:
+    case OPERATOR_SUB:
+    case OPERATOR_MUL:
+    case OPERATOR_DIV: return are_ints ? TYPE_INT : TYPE_REAL;
+    case OPERATOR_MOD:
+    case OPERATOR_INT_DIV: return are_ints ? TYPE_INT : TYPE_ERROR;
+    case OPERATOR_LEFT_DIV: return TYPE_ERROR;
+    default: return TYPE_INT; /* comparisons */
+    }
+}
+
+static Type linear_result(Checker *checker, Expr *expr, Type left, Type right) {
+    bool has_scalar = type_is_scalar(left) || type_is_scalar(right);
+    Type container = type_is_scalar(left) ? right : left;
+    switch (expr->op) {
+    case OPERATOR_ADD:
+    case OPERATOR_SUB:
+    case OPERATOR_ELT_MUL:
+    case OPERATOR_ELT_DIV: return has_scalar || type_equal(left, right) ? container : TYPE_ERROR;
+    case OPERATOR_MUL: return has_scalar ? container : call_library(checker, expr, "multiply");
+    case OPERATOR_DIV: return type_is_scalar(right) ? left : call_library(checker, expr, "mdivide_right");
+    case OPERATOR_LEFT_DIV: return call_library(checker, expr, "mdivide_left");
+    default: return TYPE_ERROR;
+    }
+}
+
+static const char *advice(Operator op, Type left, Type right) {
+    if (op >= OPERATOR_EQ && op <= OPERATOR_GE) return "; compare the elements in a loop";
+    if (op == OPERATOR_MOD || op == OPERATOR_INT_DIV) return "; it takes two ints";
+    if (op == OPERATOR_POW) return "; '.^' works element by element";
+    if (left.array_rank || right.array_rank)
+        return "; arrays have no arithmetic, so use to_vector() or a loop";
+    if (op == OPERATOR_MUL && type_equal(left, right)) return "; '.*' works element by element";
+    if (op == OPERATOR_DIV && type_rank(right) == 1) return "; './' works element by element";
+    return type_rank(left) == 1 && type_rank(right) == 1 ? "; transpose one with '" : "";
+}
+
+Type check_binary(Checker *checker, Expr *expr) {
+    if (expr->op == OPERATOR_OR || expr->op == OPERATOR_AND) {
+        check_condition(checker, expr->args.items[0]);
+        check_condition(checker, expr->args.items[1]);
+        return TYPE_INT;
+    }
+    Type left = check_value(checker, expr->args.items[0]);
+    Type right = check_value(checker, expr->args.items[1]);
+    Type result = TYPE_ERROR;
+    if (type_is_error(left) || type_is_error(right)) return result;
+    if (expr->op == OPERATOR_POW || expr->op == OPERATOR_ELT_POW)
+        result = call_library(checker, expr, "pow");
+    else if (type_is_scalar(left) && type_is_scalar(right))
+        result = scalar_result(checker, expr, left.base == BASE_INT && right.base == BASE_INT);
+    else if (!left.array_rank && !right.array_rank)
+        result = linear_result(checker, expr, left, right);
+    if (type_is_error(result))
+        CHECK_ERROR(checker, expr->span, "there is no %s %s %s%s", type_name(checker->arena, left),
+                    operator_name(expr->op), type_name(checker->arena, right), advice(expr->op, left, right));
+    return result;
+}

@@ -1,0 +1,112 @@
+/* Chooses among a name's overloads: the one whose arguments need the cheapest conversions. */
+#include "sema/checker.h"
+
+#include <limits.h>
+
+enum {
+    NO_FIT = -1,
+    COST_OF_LIBRARY = 1, /* so that the user's function wins a tie */
+    COST_OF_PROMOTION = 2,
+    COST_OF_REALS = 64,
+    COST_OF_ANY = 128,
+    COST_OF_BROADCAST = 4096,
+};
+
+static int plain_cost(Type arg, Type parameter) {
+    if (!type_holds_numbers(arg)) return NO_FIT;
+    if (parameter.base == BASE_ANY)
+        return arg.array_rank >= parameter.array_rank ? COST_OF_ANY - 2 * parameter.array_rank : NO_FIT;
+    if (parameter.base == BASE_REALS)
+        return type_rank(arg) == parameter.array_rank + 1 && arg.base != BASE_MATRIX ? COST_OF_REALS : NO_FIT;
+    if (type_equal(arg, parameter)) return 0;
+    return type_converts(arg, parameter) ? COST_OF_PROMOTION : NO_FIT;
+}
+
+static Type scalar_of(Type type) { return type.base == BASE_INT ? TYPE_INT : TYPE_REAL; }
+
+/* Containers that are mapped together must be of one kind, except that ints can only come in arrays. */
+static bool join_shape(Type *shape, Type arg) {
+    if (type_rank(*shape) == 0 || (shape->base == BASE_INT && type_rank(*shape) == type_rank(arg)))
+        *shape = arg;
+    return type_equal(*shape, arg) || (arg.base == BASE_INT && type_rank(*shape) == type_rank(arg));
+}
+
+static int mapped_cost(Type arg, Type parameter, Match *match) {
+    if (!type_holds_numbers(arg) || !join_shape(&match->shape, arg)) return NO_FIT;
+    match->broadcast = BROADCAST_MAP;
+    return plain_cost(scalar_of(arg), parameter);
+}
+
+/* An argument of a distribution may be a row vector for a vector, and may be a sequence of what is wanted. */
+static int sequence_cost(Type arg, Type parameter, Suffix suffix, Match *match) {
+    if (arg.base == BASE_ROW_VECTOR && parameter.base == BASE_VECTOR) {
+        arg.base = BASE_VECTOR;
+        if (type_equal(arg, parameter)) return 0;
+    }
+    if (!type_holds_numbers(arg) || !(arg.array_rank || type_rank(arg) == 1)) return NO_FIT;
+    match->broadcast = suffix == SUFFIX_RNG   ? BROADCAST_MAP
+                       : suffix == SUFFIX_CDF ? BROADCAST_PRODUCT
+                                              : BROADCAST_SUM;
+    return parameter.base == BASE_ANY ? NO_FIT : plain_cost(type_element(arg), parameter);
+}
+
+static bool is_all_scalar(const Function *function) {
+    for (int i = 0; i < function->parameters.count; i++)
+        if (!type_is_scalar(function->parameters.items[i]->type)) return false;
+    return type_is_scalar(function->result);
+}
+
+static int broadcast_cost(Type arg, Type parameter, Match *match) {
+    const Function *function = match->definition->function;
+    if (!match->definition->is_library) return NO_FIT;
+    Suffix suffix = name_suffix(function->name);
+    int cost = NO_FIT;
+    if (suffix_has_variate(suffix) || suffix == SUFFIX_RNG)
+        cost = sequence_cost(arg, parameter, suffix, match);
+    else if (is_all_scalar(function))
+        cost = mapped_cost(arg, parameter, match);
+    return cost == NO_FIT ? NO_FIT : cost + COST_OF_BROADCAST;
+}
+
+static int total_cost(const Type *args, int n_args, Match *match) {
+    VariableList parameters = match->definition->function->parameters;
+    if (parameters.count != n_args) return NO_FIT;
+    int total = match->definition->is_library ? COST_OF_LIBRARY : 0;
+    for (int i = 0; i < n_args; i++) {
+        int cost = plain_cost(args[i], parameters.items[i]->type);
+        if (cost == NO_FIT) cost = broadcast_cost(args[i], parameters.items[i]->type, match);
+        if (cost == NO_FIT) return NO_FIT;
+        total += cost;
+    }
+    return total;
+}
+
+Match overload_match(const Checker *checker, const char *name, const Type *args, int n_args,
+                     bool from_library) {
+    Match best = {0};
+    int best_cost = INT_MAX;
+    for (Definition *at = NULL; (at = table_next(checker, name, at));) {
+        Match match = {.definition = at};
+        int cost = table_is_visible(at, from_library) ? total_cost(args, n_args, &match) : NO_FIT;
+        if (cost == best_cost && !at->is_library) best.is_ambiguous = true;
+        if (cost == NO_FIT || cost >= best_cost) continue;
+        best = match;
+        best_cost = cost;
+    }
+    return best;
+}
+
+static Type mapped_result(Type result, Type shape) {
+    if (type_rank(shape) == 0) return (Type){result.base, result.array_rank + 1}; /* of an _rng */
+    if (result.base == BASE_REAL && shape.base != BASE_INT) return shape;
+    return (Type){result.base, type_rank(shape)};
+}
+
+Callee overload_use(Checker *checker, Match match, const Type *args) {
+    Definition *definition = match.definition;
+    if (definition->is_library) definition = library_instance(checker, definition, args);
+    if (checker->frame.definition) LIST_PUSH(checker->arena, checker->frame.definition->callees, definition);
+    Type result = definition->function->result;
+    if (match.broadcast == BROADCAST_MAP) result = mapped_result(result, match.shape);
+    return (Callee){.function = definition->function, .broadcast = match.broadcast, .result = result};
+}

@@ -1,0 +1,68 @@
+#include "sema/sema.h"
+
+#include "ast/print.h"
+#include "parser/parser.h"
+#include "sema/checker.h"
+
+#include <string.h>
+
+TypedModel *sema_analyse(Arena *arena, const Source *source, Diags *diags) {
+    int n_errors = diags->n_errors;
+    Program *program = parse_program(arena, source, diags);
+    if (!program) return NULL;
+
+    Checker *checker = ARENA_NEW(arena, Checker);
+    checker->arena = arena;
+    checker->diags = diags;
+    library_load(checker);
+    check_user_functions(checker, program->functions);
+
+    TypedModel *model = ARENA_NEW(arena, TypedModel);
+    model->source = program->source;
+    model->checker = checker;
+    bool is_short = program_is_short(program);
+    if (is_short && program->statements.count) {
+        CHECK_ERROR(checker, program->statements.items[0]->span, "the short form is not supported");
+        return NULL;
+    }
+
+    for (BlockKind block = BLOCK_DATA; block < BLOCK_COUNT; block++) {
+        model->blocks[block] = program->blocks[block];
+        check_block(checker, block, model->blocks[block]);
+    }
+    if (diags->n_errors > n_errors) return NULL;
+    mark_recursion(checker);
+    if (!is_short) warn_of_dependent_branches(checker, model);
+    return model;
+}
+
+bool sema_resolve_library(TypedModel *model, const char *name, const Type *args, int n_args, Callee *callee) {
+    Checker *checker = model->checker;
+    int n_errors = checker->diags->n_errors;
+    Match match = overload_match(checker, name, args, n_args, true);
+    if (match.definition) {
+        *callee = overload_use(checker, match, args);
+        mark_recursion(checker);
+        return checker->diags->n_errors == n_errors;
+    }
+    Builtin builtin = builtin_named(name, true);
+    *callee = (Callee){.builtin = builtin, .result = builtin_result(builtin, args, n_args)};
+    return !type_is_error(callee->result);
+}
+
+void sema_print_model(const TypedModel *model, FILE *out) {
+    Program program = {.source = model->source, .functions = model->checker->user_functions};
+    memcpy(program.blocks, model->blocks, sizeof program.blocks);
+    program.has_block[BLOCK_MODEL] = true;
+    ast_print_program(&program, out);
+}
+
+const Distribution *sema_find_distribution(const Checker *checker, const char *name) {
+    static const char *const endings[] = {"lpdf", "lpmf"};
+    for (int i = 0; i < COUNT_OF(endings); i++) {
+        const char *density = arena_printf(checker->arena, "%s_%s", name, endings[i]);
+        for (Definition *at = NULL; (at = table_next(checker, density, at));)
+            if (at->distribution) return at->distribution;
+    }
+    return NULL;
+}

@@ -1,0 +1,143 @@
+/* The term that a `~` statement adds to the target. */
+#include "sema/checker.h"
+
+#include <math.h>
+
+/* The function that a truncated statement calls, while it is being built. Its parameters are those of the
+ * density and then the bounds, so it broadcasts as the density does. */
+typedef struct {
+    Arena *arena;
+    const Stmt *stmt;
+    const Function *density;
+    Function *function;
+} Truncation;
+
+static Expr *name(const Truncation *truncation, const char *text) {
+    return ast_name(truncation->arena, truncation->stmt->span, text);
+}
+
+static Expr *binary(const Truncation *truncation, Operator op, Expr *left, Expr *right) {
+    return ast_binary(truncation->arena, truncation->stmt->span, op, left, right);
+}
+
+static Expr *variate(const Truncation *truncation) {
+    return name(truncation, truncation->density->parameters.items[0]->name);
+}
+
+static Expr *call_at(const Truncation *truncation, const char *function_name, Expr *point) {
+    ExprList args = EXPRS(truncation->arena, point);
+    for (int i = 1; i < truncation->density->parameters.count; i++)
+        LIST_PUSH(truncation->arena, args, name(truncation, truncation->density->parameters.items[i]->name));
+    return ast_call(truncation->arena, truncation->stmt->span, function_name, args);
+}
+
+static Expr *member_at(const Truncation *truncation, const char *member, Expr *point) {
+    return call_at(truncation,
+                   arena_printf(truncation->arena, "%s_%s", truncation->stmt->value->text, member), point);
+}
+
+/* log P(lower <= Y <= upper). For a discrete Y, P(Y >= lower) is P(Y > lower - 1). */
+static Expr *log_mass(const Truncation *truncation) {
+    const Stmt *stmt = truncation->stmt;
+    Expr *below = name(truncation, "lower__"), *top = name(truncation, "upper__");
+    if (truncation->density->parameters.items[0]->type.base == BASE_INT)
+        below = binary(truncation, OPERATOR_SUB, below, ast_int(truncation->arena, stmt->span, 1));
+    if (!stmt->upper) return member_at(truncation, "lccdf", below);
+    if (!stmt->lower) return member_at(truncation, "lcdf", top);
+    return ast_library_call(
+        truncation->arena, stmt->span, "log_diff_exp",
+        EXPRS(truncation->arena, member_at(truncation, "lcdf", top), member_at(truncation, "lcdf", below)));
+}
+
+/* 0 between the bounds, and -infinity outside. */
+static Expr *log_indicator(const Truncation *truncation) {
+    Arena *arena = truncation->arena;
+    const Stmt *stmt = truncation->stmt;
+    Expr *below = binary(truncation, OPERATOR_LT, variate(truncation), name(truncation, "lower__"));
+    Expr *above = binary(truncation, OPERATOR_GT, variate(truncation), name(truncation, "upper__"));
+    Expr *outside = !stmt->upper   ? below
+                    : !stmt->lower ? above
+                                   : binary(truncation, OPERATOR_OR, below, above);
+    return ast_expr(
+        arena, EXPR_TERNARY, stmt->span,
+        EXPRS(arena, outside, ast_real(arena, stmt->span, -INFINITY), ast_real(arena, stmt->span, 0)));
+}
+
+static void add_parameter(const Truncation *truncation, const char *text, Type type) {
+    LIST_PUSH(truncation->arena, truncation->function->parameters,
+              ast_variable(truncation->arena, truncation->stmt->span, text, type));
+}
+
+static Function *truncated_density(Arena *arena, const Stmt *stmt, const Function *density) {
+    Function *function = ARENA_NEW(arena, Function);
+    *function = (Function){
+        .name = arena_printf(arena, "truncated_%s", density->name), .span = stmt->span, .result = TYPE_REAL};
+    Truncation truncation = {arena, stmt, density, function};
+    for (int i = 0; i < density->parameters.count; i++)
+        add_parameter(&truncation, density->parameters.items[i]->name, density->parameters.items[i]->type);
+    if (stmt->lower) add_parameter(&truncation, "lower__", density->parameters.items[0]->type);
+    if (stmt->upper) add_parameter(&truncation, "upper__", density->parameters.items[0]->type);
+
+    Expr *sum = call_at(&truncation, density->name, variate(&truncation));
+    sum = binary(&truncation, OPERATOR_SUB, sum, log_mass(&truncation));
+    sum = binary(&truncation, OPERATOR_ADD, sum, log_indicator(&truncation));
+    function->body =
+        ast_block(arena, stmt->span,
+                  STMTS(arena, AST_STMT(arena, .kind = STMT_RETURN, .span = stmt->span, .value = sum)));
+    return function;
+}
+
+static bool can_truncate(Checker *checker, const Stmt *stmt, Type variate_type) {
+    const char *distribution = stmt->value->text;
+    if (!type_is_scalar(variate_type)) {
+        CHECK_ERROR(checker, stmt->span,
+                    "only a distribution of single numbers can be truncated, but '%s' is of %s", distribution,
+                    type_name(checker->arena, variate_type));
+        return false;
+    }
+    const char *needed = arena_printf(checker->arena, "%s_%s", distribution, stmt->upper ? "lcdf" : "lccdf");
+    const char *old = arena_printf(checker->arena, "%s_%s_log", distribution, stmt->upper ? "cdf" : "ccdf");
+    if (table_has(checker, needed, false) || table_has(checker, old, false)) return true;
+    CHECK_ERROR(checker, stmt->span, "this truncation needs the function '%s', which is not defined", needed);
+    return false;
+}
+
+static void truncate_term(Checker *checker, Stmt *stmt) {
+    Arena *arena = checker->arena;
+    Expr *term = stmt->term;
+    Type variate_type = term->callee.function->parameters.items[0]->type;
+    if (!can_truncate(checker, stmt, variate_type)) return;
+    check_typed(checker, stmt->lower, variate_type, "this bound");
+    check_typed(checker, stmt->upper, variate_type, "this bound");
+
+    Definition *definition = ARENA_NEW(arena, Definition);
+    definition->function = truncated_density(arena, stmt, term->callee.function);
+    check_function_body(checker, definition);
+    term->callee =
+        overload_use(checker, (Match){.definition = definition, .broadcast = term->callee.broadcast}, NULL);
+    term->text = definition->function->name;
+    if (stmt->lower) LIST_PUSH(arena, term->args, stmt->lower);
+    if (stmt->upper) LIST_PUSH(arena, term->args, stmt->upper);
+}
+
+void check_tilde(Checker *checker, Stmt *stmt) {
+    Expr *call = stmt->value;
+    const char *density = density_named(checker, call->text, check_value(checker, stmt->left));
+    if (!density) {
+        explain_unknown_distribution(checker, call);
+        return;
+    }
+    ExprList args = EXPRS(checker->arena, stmt->left);
+    for (int i = 0; i < call->args.count; i++) {
+        check_value(checker, call->args.items[i]);
+        LIST_PUSH(checker->arena, args, call->args.items[i]);
+    }
+    stmt->term = ast_call(checker->arena, stmt->span, density, args);
+    resolve_call(checker, stmt->term, call->text);
+    call->type = stmt->term->type;
+    call->callee = stmt->term->callee;
+    if (!type_converts(call->type, TYPE_REAL))
+        CHECK_ERROR(checker, call->span, "'%s' must return a real to be used with '~'", density);
+    else if (!type_is_error(call->type) && (stmt->lower || stmt->upper))
+        truncate_term(checker, stmt);
+}
