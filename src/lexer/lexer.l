@@ -9,6 +9,7 @@ typedef struct {
     Span span; /* of the latest match */
     Span comment;
     Diags *diags;
+    bool has_given_up; /* on the rest of the text */
 } Lexer;
 }
 
@@ -42,7 +43,8 @@ WIDE_LETTER  [\xC3-\xDF][\x80-\xBF]|[\xE0\xE1\xE3-\xEE][\x80-\xBF]{2}
 <COMMENT>[^*]+|\* { }
 <COMMENT><<EOF>>  {
     diag_add(yyextra->diags, DIAG_ERROR, yyextra->comment, "this comment is never closed with '*/'");
-    return TOKEN_END;
+    yyextra->has_given_up = true;
+    return TOKEN_YYerror;
 }
 
 "if"       { return TOKEN_IF; }
@@ -103,7 +105,8 @@ cholesky_factor_(corr|cov)                                                 { ret
 }
 . {
     COMPLAIN("unexpected byte 0x%02X; a model must be saved as plain UTF-8 text", (unsigned char)yytext[0]);
-    return TOKEN_END;
+    yyextra->has_given_up = true;
+    return TOKEN_YYerror;
 }
 
 %%
@@ -114,7 +117,7 @@ TokenList lex_source(Arena *arena, const Source *source, Diags *diags) {
     yylex_init_extra(&lexer, &scanner);
     yy_scan_bytes(source->text, (int)source->length, scanner);
     TokenList tokens = {0};
-    for (int kind = yylex(scanner); kind != TOKEN_END; kind = yylex(scanner))
+    for (int kind; !lexer.has_given_up && (kind = yylex(scanner)) != TOKEN_END;)
         LIST_PUSH(arena, tokens, ((Token){kind, lexer.span.start, lexer.span.end}));
     yylex_destroy(scanner);
     int end = tokens.count ? tokens.items[tokens.count - 1].end : 0;
