@@ -81,7 +81,7 @@ static const char *load(Expansion *expansion, Inclusion *file) {
 static bool include(Expansion *expansion, const Inclusion *outer, Span *directive) {
     Inclusion file = {.name = included_name(expansion->arena, directive), .outer = outer};
     const char *fault = load(expansion, &file);
-    if (fault) {
+    if (!file.source) {
         diag_add(expansion->diags, DIAG_ERROR, *directive, "cannot include '%s': %s", file.name, fault);
         return false;
     }

@@ -50,7 +50,6 @@ static void check_bound(Checker *checker, const Variable *variable, Expr *bound,
     if (!bound) return;
     Type type = check_value(checker, bound), scalar = variable->type.base == BASE_INT ? TYPE_INT : TYPE_REAL;
     if (type_converts(type, scalar) || type_converts(type, variable->type)) return;
-    if (type_converts(type, (Type){variable->type.base, 0})) return;
     Arena *arena = checker->arena;
     CHECK_ERROR(checker, bound->span, "the %s of '%s' must be %s%s, but this is %s", what, variable->name,
                 type_name(arena, scalar),
