@@ -10,6 +10,10 @@ TypedModel *sema_analyse(Arena *arena, const Source *source, Diags *diags) {
     int n_errors = diags->n_errors;
     Program *program = parse_program(arena, source, diags);
     if (!program) return NULL;
+    if (program_is_short(program) && !program->statements.count) {
+        diag_add(diags, DIAG_ERROR, (Span){program->source, 0, 0}, "this file holds no model");
+        return NULL;
+    }
 
     Checker *checker = ARENA_NEW(arena, Checker);
     checker->arena = arena;

@@ -111,7 +111,7 @@ static void print_diag(const Diag *diag, bool in_colour, FILE *out) {
     fprintf(out, "%s%s:%s ", colour, names[diag->level], reset);
     print_harmless(diag->message, strchr(diag->message, '\0'), out);
     fputc('\n', out);
-    if (diag->span.source) print_excerpt(diag->span, colour, reset, out);
+    if (diag->span.source && diag->span.source->length) print_excerpt(diag->span, colour, reset, out);
 }
 
 void diags_print(const Diags *diags, FILE *out) {

@@ -167,6 +167,7 @@ TEST(checker_explains_bad_expressions) {
 
 TEST(checker_holds_statements_to_their_blocks) {
     static const Case cases[] = {
+        {"// nothing", "this file holds no model"},
         {MODEL("real x;"), "'x' is already declared, on line 1"},
         {MODEL("{ real a; } a = 1;"), "'a' is not declared"},
         {MODEL("real a;") "generated quantities { real b = a; }", "'a' is not declared"},
