@@ -3,6 +3,9 @@
 #include "ast/print.h"
 #include "parser/parser.h"
 #include "sema/checker.h"
+#include "sema/describe.h"
+#include "sema/schema.h"
+#include "sema/short/short.h"
 
 #include <string.h>
 
@@ -25,18 +28,17 @@ TypedModel *sema_analyse(Arena *arena, const Source *source, Diags *diags) {
     model->source = program->source;
     model->checker = checker;
     bool is_short = program_is_short(program);
-    if (is_short && program->statements.count) {
-        CHECK_ERROR(checker, program->statements.items[0]->span, "the short form is not supported");
-        return NULL;
-    }
-
-    for (BlockKind block = BLOCK_DATA; block < BLOCK_COUNT; block++) {
-        model->blocks[block] = program->blocks[block];
+    memcpy(model->blocks, program->blocks, sizeof model->blocks);
+    bool is_expanded = !is_short || short_expand(model, program->statements);
+    for (BlockKind block = BLOCK_DATA; is_expanded && block < BLOCK_COUNT; block++)
         check_block(checker, block, model->blocks[block]);
-    }
+    if (is_short) short_drop_repeated_diags(diags);
     if (diags->n_errors > n_errors) return NULL;
     mark_recursion(checker);
-    if (!is_short) warn_of_dependent_branches(checker, model);
+    if (is_short) return model;
+    warn_of_dependent_branches(checker, model);
+    model->schema = schema_of_blocks(arena, model->blocks);
+    describe_blocks(arena, model);
     return model;
 }
 

@@ -8,10 +8,16 @@
 
 typedef struct Checker Checker;
 
+/* What one of the user's names is, in words. The last two may be NULL. */
+typedef struct {
+    const char *name, *role, *shape, *support, *note;
+} NameInfo;
+
 typedef struct {
     const Source *source;
     StmtList blocks[BLOCK_COUNT]; /* that of BLOCK_FUNCTIONS is empty: functions are reached through calls */
     const char *schema;           /* how tables and JSON become the data block: see runtime/data/data.h */
+    LIST(NameInfo) names;
     Checker *checker;
 } TypedModel;
 
@@ -24,6 +30,9 @@ bool sema_resolve_library(TypedModel *model, const char *name, const Type *args,
 
 /* The model in the block form, with the user's functions. */
 void sema_print_model(const TypedModel *model, FILE *out);
+
+/* Each name's role, shape and support, as a table or as a JSON array of objects. */
+void sema_print_names(const TypedModel *model, bool as_json, FILE *out);
 
 /* The library's first declaration of that distribution, unchecked, or NULL. Clone what you take from it. */
 const Distribution *sema_find_distribution(const Checker *checker, const char *name);

@@ -1,5 +1,6 @@
 #include "runtime/data/data.h"
 #include "tests/data/loading.h"
+#include "tests/frontend/analyse.h"
 
 static const char regression[] = "data { int N; int K; matrix[N, K] X; vector[N] y; }";
 static const char counties[] =
@@ -61,7 +62,7 @@ TEST(data_labels_and_shapes_reach_the_model) {
     const char *path = CSV("county,u,y\nb,20,1.5\na,10,2\n");
     BmodError error;
     BmodData *data =
-        bmod_data_load(schema_of_model(counties), &(BmodDataRequest){.paths = &path, .n_paths = 1}, &error);
+        bmod_data_load(analysed(counties)->schema, &(BmodDataRequest){.paths = &path, .n_paths = 1}, &error);
     assert_non_null(data);
     assert_string_equal(bmod_data_label(data, "a", 0, 1), "b");
     assert_null(bmod_data_label(data, "a", 0, 2));

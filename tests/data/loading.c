@@ -1,19 +1,9 @@
 #include "tests/data/loading.h"
 
-#include "parser/parser.h"
 #include "runtime/data/loader.h"
-#include "sema/schema.h"
+#include "tests/frontend/analyse.h"
 
 #include <stdlib.h>
-
-const char *schema_of_model(const char *model) {
-    Diags diags = {.arena = test_arena()};
-    const Source source = {"model.bmod", model, strlen(model), false};
-    const Program *program = parse_program(test_arena(), &source, &diags);
-    if (!program) diags_print(&diags, stderr);
-    assert_non_null(program);
-    return schema_of_blocks(test_arena(), program->blocks);
-}
 
 static void show_variable(const BmodData *data, const DataVariable *variable, FILE *out) {
     const int64_t count = variable_count(variable);
@@ -79,7 +69,7 @@ const char *load_words(const char *model, const char *const *words) {
         else
             paths[request.n_paths++] = *words;
     }
-    const char *schema = schema_of_model(model);
+    const char *schema = analysed(model)->schema;
     BmodError error;
     BmodData *data = bmod_data_load(schema, &request, &error);
     if (!data) return arena_printf(test_arena(), "error: %s", error.text);

@@ -4,8 +4,6 @@
 
 #include "tests/support/test.h"
 
-const char *schema_of_model(const char *model);
-
 /* Each word is a path, or an option such as "--set=n=3". The result is the error, or else lines like these:
  *     y[2] = 1.5 2         every variable, with its sizes
  *     J: a b               the labels of a size

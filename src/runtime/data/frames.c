@@ -110,6 +110,29 @@ static const Column *group_anchor(const Frames *f, const json_t *group) {
     return NULL;
 }
 
+static bool group_has_columns(const Frames *f, const json_t *group) {
+    JSON_EACH(entry, f->data->schema, "frames") {
+        if (json_equal(json_object_get(entry, "group"), group) && json_object_get(entry, "columns"))
+            return true;
+    }
+    return false;
+}
+
+/* Rows that no column ties to a table, as in mean(row), are those of the only table. */
+static bool find_only_table(const Frames *f, const char *place, const Column **anchor) {
+    JSON_EACH(entry, f->data->schema, "columns") {
+        const Columns *found = &want_named(f->data, text_at(entry, "name"))->found;
+        for (int i = 0; i < found->count; i++) {
+            if (!found->items[i]->table) continue;
+            if (*anchor && (*anchor)->table != found->items[i]->table)
+                return bmod_fail(f->error, "%s counts rows, but uses no column that tells of which table",
+                                 place);
+            *anchor = found->items[i];
+        }
+    }
+    return true;
+}
+
 /* Rows are labelled by their original positions where some are left out. */
 static void label_rows(Frames *f, const char *size, Frame frame) {
     if (!frame.table || (!frame.rows.items && !frame.table->ordinals)) return;
@@ -126,7 +149,9 @@ static bool load_frame(Frames *f, const json_t *entry) {
     Arena *arena = f->data->arena;
     const char *place =
         arena_printf(arena, "line %d of the model", (int)json_integer_value(json_object_get(entry, "line")));
-    const Column *anchor = group_anchor(f, json_object_get(entry, "group"));
+    const json_t *group = json_object_get(entry, "group");
+    const Column *anchor = group_anchor(f, group);
+    if (!group_has_columns(f, group) && !find_only_table(f, place, &anchor)) return false;
     Columns columns = {0};
     JSON_EACH(name, entry, "columns") {
         const Column *column = column_beside(f, want_at(f, name), anchor, place);
@@ -233,7 +258,7 @@ static bool load_level(Frames *f, const json_t *entry) {
     return true;
 }
 
-/* A row's number in its file, or with a target, its position there. Both frames' rows ascend. */
+/* A row's number in its file, its ordinal, or its position in a target. Both frames' rows ascend. */
 static bool load_row_numbers(Frames *f, const json_t *entry) {
     Arena *arena = f->data->arena;
     const Frame *frame = frame_at(f, entry, "frame"), *target = frame_at(f, entry, "target");
@@ -244,10 +269,12 @@ static bool load_row_numbers(Frames *f, const json_t *entry) {
                        .sizes = {frame->rows.count},
                        .count = frame->rows.count,
                        .cells = ARENA_ARRAY(arena, double, frame->rows.count)};
+    int64_t (*const number_of)(const Table *, int64_t) =
+        strcmp(text_at(entry, "as"), "ordinal") ? table_file_row : table_ordinal;
     int64_t position = 0;
     for (int64_t i = 0; i < column->count; i++) {
         const int64_t row = rows_at(frame->rows, i);
-        const int64_t shown = frame->table ? table_file_row(frame->table, row) : 1;
+        const int64_t shown = frame->table ? number_of(frame->table, row) : 1;
         while (target && position < target->rows.count && rows_at(target->rows, position) < row) position++;
         if (target && (position == target->rows.count || rows_at(target->rows, position) != row))
             return bmod_fail(

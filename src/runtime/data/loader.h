@@ -1,19 +1,26 @@
 /* runtime/data/loader.h: what the files of this folder share while they follow a schema.
  *
- * A schema is a JSON object. Every member may be absent.
- *   declared    the block form's data, in order: {name, int, sizes, lower, upper, by_row}. A size or bound is
- *               a number, the name of an earlier variable, or null for any other expression. `by_row` marks a
- *               container that the short form reads beside columns.
- *   columns     what the short form reads from tables: {name, text, outcome, hint}. An outcome may be
- * missing. parameters  names that no column may have. factors     {size, columns}: the variable `size` counts
- * the levels that the columns share. frames      {size, columns, group, line, labelled}: `size` counts the
- * rows in which no column is missing. All frames of one group lie in one table. variables   made from these:
- * {name, as, ...}, over the rows of `frame`, or else over the levels of the factor columns `by`, which is a
- * single value where there are none. `as` is one of number    `column` code      the position from 1 of the
- * level of `column` equals    1 where `column` has the level `text`, else 0 level     the position from 1 of
- * `text` among the levels of `column` position  the position from 1 of each row in frame `target` file_row
- * the number of each row in its file labels      for each output variable, the size variable of each
- * dimension, or null. notes       sentences for the user. */
+ * A schema is a JSON object. Any of its members may be absent:
+ * - declared: the block form's data, in order, as {name, int, sizes, lower, upper, by_row}. A size
+ *   or bound is a number, the name of an earlier variable, or null for any other expression.
+ *   `by_row` marks a container that the short form reads beside columns.
+ * - columns: what the short form reads from tables, as {name, text, outcome, hint}. Only an outcome
+ *   may have missing values.
+ * - parameters: names that no column may have.
+ * - factors: {size, columns}. The variable `size` counts the levels that the columns share.
+ * - frames: {size, columns, group, line, labelled}. `size` counts the rows in which none of the
+ *   columns is missing. All frames of one group lie in one table.
+ * - variables: {name, as, ...}, over the rows of `frame`, or else over the levels of the factor
+ *   columns `by`, which is a single value where there are none. Positions count from 1. `as` is:
+ *   - number: the values of `column`
+ *   - code: the position of each level of `column`
+ *   - equals: 1 where `column` has the level `text`, else 0
+ *   - level: the position of `text` among the levels of `column`
+ *   - position: the position of each row in the frame `target`
+ *   - ordinal: the position of each row in its table, dropped rows counted
+ *   - file_row: the number of each row in its file
+ * - labels: for each output variable, the size of each dimension.
+ * - notes: sentences for the user. */
 #ifndef BMOD_RUNTIME_DATA_LOADER_H
 #define BMOD_RUNTIME_DATA_LOADER_H
 

@@ -1,0 +1,108 @@
+#include "sema/describe.h"
+
+#include "ast/names.h"
+#include "ast/print.h"
+
+#include <jansson.h>
+#include <string.h>
+
+static const char *sizes_text(Arena *arena, ExprList sizes, int first, int end) {
+    const char *text = "";
+    for (int i = first; i < end; i++)
+        text = arena_printf(arena, "%s%s%s%s", text, i == first ? "[" : ", ",
+                            ast_expr_text(arena, sizes.items[i]), i + 1 == end ? "]" : "");
+    return text;
+}
+
+const char *shape_text(Arena *arena, Type type, ExprList sizes) {
+    if (!sizes.count) return type_name(arena, type);
+    const char *element = arena_printf(arena, "%s%s", base_name(type.base),
+                                       sizes_text(arena, sizes, type.array_rank, sizes.count));
+    return type.array_rank
+               ? arena_printf(arena, "array%s %s", sizes_text(arena, sizes, 0, type.array_rank), element)
+               : element;
+}
+
+const char *support_text(Arena *arena, const Expr *lower, const Expr *upper) {
+    return arena_printf(arena, "%s%s, %s%s", lower ? "[" : "(", lower ? ast_expr_text(arena, lower) : "-inf",
+                        upper ? ast_expr_text(arena, upper) : "inf", upper ? "]" : ")");
+}
+
+/* Whether the variable, or an element of it, stands on the left of a `~`. */
+static bool is_variate(const Stmt *stmt, const Variable *variable) {
+    if (!stmt) return false;
+    if (stmt->kind == STMT_TILDE) {
+        const Expr *left = stmt->left;
+        while (left->kind == EXPR_INDEX) left = left->args.items[0];
+        return left->variable == variable;
+    }
+    for (int i = 0; i < stmt->statements.count; i++)
+        if (is_variate(stmt->statements.items[i], variable)) return true;
+    return is_variate(stmt->body, variable) || is_variate(stmt->otherwise, variable);
+}
+
+void describe_blocks(Arena *arena, TypedModel *model) {
+    static const char *const roles[BLOCK_COUNT] = {[BLOCK_DATA] = "data",
+                                                   [BLOCK_TRANSFORMED_DATA] = "constant",
+                                                   [BLOCK_PARAMETERS] = "parameter",
+                                                   [BLOCK_TRANSFORMED_PARAMETERS] = "derived",
+                                                   [BLOCK_GENERATED_QUANTITIES] = "derived"};
+    const Stmt terms = {.kind = STMT_BLOCK, .statements = model->blocks[BLOCK_MODEL]};
+    for (BlockKind block = 0; block < BLOCK_COUNT; block++) {
+        for (int i = 0; roles[block] && i < model->blocks[block].count; i++) {
+            const Stmt *stmt = model->blocks[block].items[i];
+            if (stmt->kind != STMT_DECLARE) continue;
+            const Variable *variable = stmt->variable;
+            NameInfo info = {variable->name, roles[block], shape_text(arena, variable->type, variable->sizes),
+                             NULL, NULL};
+            if (block <= BLOCK_TRANSFORMED_DATA && is_variate(&terms, variable)) info.role = "outcome";
+            if (variable->constraint)
+                info.support = constraint_name(variable->constraint);
+            else if (variable->lower || variable->upper || block == BLOCK_PARAMETERS)
+                info.support = support_text(arena, variable->lower, variable->upper);
+            LIST_PUSH(arena, model->names, info);
+        }
+    }
+}
+
+static void print_json(const TypedModel *model, FILE *out) {
+    json_t *names = json_array();
+    for (int i = 0; i < model->names.count; i++) {
+        const NameInfo *info = &model->names.items[i];
+        json_array_append_new(names,
+                              json_pack("{ss ss ss ss? ss?}", "name", info->name, "role", info->role, "shape",
+                                        info->shape, "support", info->support, "note", info->note));
+    }
+    json_dumpf(names, out, JSON_INDENT(2));
+    fputc('\n', out);
+    json_decref(names);
+}
+
+enum { N_FIELDS = 5 };
+
+/* Row -1 is the heading. */
+static const char *field(const TypedModel *model, int row, int column) {
+    const NameInfo *info =
+        row < 0 ? &(NameInfo){"name", "role", "shape", "support", NULL} : &model->names.items[row];
+    const char *const fields[N_FIELDS] = {info->name, info->role, info->shape, info->support, info->note};
+    return fields[column] ? fields[column] : "";
+}
+
+static void print_table(const TypedModel *model, FILE *out) {
+    int widths[N_FIELDS] = {0};
+    for (int row = -1; row < model->names.count; row++)
+        for (int column = 0; column < N_FIELDS; column++)
+            if ((int)strlen(field(model, row, column)) > widths[column])
+                widths[column] = (int)strlen(field(model, row, column));
+    for (int row = -1; row < model->names.count; row++) {
+        int last = N_FIELDS - 1;
+        while (last && !*field(model, row, last)) last--;
+        for (int column = 0; column < last; column++)
+            fprintf(out, "%-*s  ", widths[column], field(model, row, column));
+        fprintf(out, "%s\n", field(model, row, last));
+    }
+}
+
+void sema_print_names(const TypedModel *model, bool as_json, FILE *out) {
+    (as_json ? print_json : print_table)(model, out);
+}

@@ -1,0 +1,197 @@
+/* sema/short/expansion.h: what the steps of the expansion share. The first steps only annotate names and
+ * terms (symbols.c, roles.c, support.c, signs.c); the last ones write the blocks from them (expand.c,
+ * rewrite.c, tables.c). Every term keeps its own loop and rows, so other code can be written from the same
+ * annotations. */
+#ifndef BMOD_SEMA_SHORT_EXPANSION_H
+#define BMOD_SEMA_SHORT_EXPANSION_H
+
+#include "sema/checker.h"
+#include "sema/describe.h"
+#include "sema/schema.h"
+
+typedef struct Symbol Symbol;
+typedef LIST(Symbol *) Symbols;
+
+/* What an expression has one value for: each row, each combination of the factors' levels, or nothing. */
+typedef struct {
+    bool is_rows;
+    Symbols factors;
+} Range;
+
+static inline int range_rank(Range range) { return range.is_rows ? 1 : range.factors.count; }
+
+/* The rows that one statement visits. Which table they lie in is found when the data are loaded. */
+typedef struct RowSet {
+    int index;
+    const char *size;
+    json_t *entry;
+    struct RowSet *same_table; /* union-find; NULL at a root */
+} RowSet;
+
+typedef enum { ROLE_DATA, ROLE_OUTCOME, ROLE_PARAMETER, ROLE_DERIVED } Role;
+typedef enum { SIDE_LOWER, SIDE_UPPER, SIDE_COUNT } Side;
+
+struct Symbol {
+    const char *name;
+    Span span;             /* of its declaration or definition, else of its first use */
+    Variable *declaration; /* or NULL */
+    Type type;             /* as declared, less the factors; BASE_VOID if left out */
+    ExprList sizes;
+    const Stmt *definition; /* its `~` or `=`, or NULL */
+    Range range;
+    bool is_indexed; /* the range is written in the source */
+
+    Role role;
+    bool is_depended_on; /* by a `~`, outside reductions */
+    bool is_needed;      /* by a `~` in any way */
+    bool is_constant;    /* depends on the data alone */
+    bool is_random;      /* calls an _rng function */
+    int mark;
+
+    /* Factors */
+    bool is_factor;
+    Symbol *same_levels; /* union-find; NULL at a root */
+    const char *n_levels, *level;
+
+    /* Parameters. The bounds are expressions of the short form. */
+    Expr *bounds[SIDE_COUNT];
+    bool is_narrowed[SIDE_COUNT];   /* beyond the prior's own support and truncation */
+    uint64_t positions[SIDE_COUNT]; /* elements that single uses would narrow */
+    const char *narrowed_by;
+
+    /* Data */
+    bool is_whole; /* read as a declared variable is, not as a column */
+    bool is_column, is_text, is_observed, is_required;
+    json_t *entry;
+
+    RowSet *rows;       /* of a value stored per row; of a column's reductions */
+    Variable *variable; /* once it is in the blocks */
+};
+
+/* A `~` statement. */
+typedef struct {
+    const Stmt *stmt;
+    Symbol *variate; /* NULL where the left side is an expression */
+} Term;
+
+/* Where an expression is being written. */
+typedef struct {
+    Range range;
+    RowSet *rows;
+    BlockKind block;
+    bool allows_missing; /* rows with a missing outcome are left out */
+    bool is_variate;
+} Place;
+
+/* A generated variable, by what it holds. */
+typedef struct {
+    const char *key, *name;
+} Memo;
+
+typedef struct {
+    Arena *arena;
+    Checker *checker;
+    TypedModel *model;
+    Symbols symbols;
+    Symbols defined; /* declared or defined, in the order of the source */
+    LIST(Term) terms;
+
+    json_t *schema;
+    LIST(RowSet *) row_sets;
+    LIST(Memo) memos;
+    LIST(const char *) taken; /* names in the blocks */
+    Frame scope;              /* every variable so far, for finding types */
+    const char *row;          /* the variable of loops over rows */
+    int depth, n_nodes;
+    bool is_too_large;
+} Expansion;
+
+#define SHORT_ERROR(x, span, ...) CHECK_ERROR((x)->checker, span, __VA_ARGS__)
+
+/* symbols.c */
+void collect_symbols(Expansion *x, StmtList statements);
+/* NULL unless the expression is a name of the model. */
+Symbol *symbol_of(const Expansion *x, const Expr *expr);
+/* The same, with any indices peeled off. */
+Symbol *symbol_under(const Expansion *x, const Expr *expr);
+bool is_row_word(const Expansion *x, const Expr *expr);
+static inline bool symbol_is_container(const Symbol *symbol) { return type_rank(symbol->type) > 0; }
+static inline bool symbol_is_data(const Symbol *symbol) { return symbol->role <= ROLE_OUTCOME; }
+/* The value of a name defined by `=`, or NULL. */
+static inline const Expr *symbol_value(const Symbol *symbol) {
+    return symbol && symbol->definition && symbol->definition->kind == STMT_ASSIGN ? symbol->definition->value
+                                                                                   : NULL;
+}
+/* The parts of a definition other than its left side; some are NULL. */
+ExprList definition_inputs(const Expansion *x, const Stmt *stmt);
+const char *source_text(const Expansion *x, Span span);
+
+/* roles.c */
+void assign_roles(Expansion *x);
+/* A call such as mean(...), whatever its argument ranges over. */
+bool names_reduction(const Expr *expr);
+bool expr_is_constant(const Expansion *x, const Expr *expr);
+
+/* ranges.c */
+void infer_ranges(Expansion *x);
+Range range_of(Expansion *x, const Expr *expr);
+Symbol *factor_root(Symbol *factor);
+/* `X * v` for a data matrix, which is taken a row at a time. */
+bool is_row_product(const Expansion *x, const Expr *expr);
+
+/* support.c */
+void infer_supports(Expansion *x);
+/* False unless it is a literal, perhaps negated or named. */
+bool literal_value(const Expansion *x, const Expr *expr, double *value);
+
+/* signs.c */
+void check_signs(Expansion *x);
+
+/* tables.c */
+typedef struct {
+    const char *as; /* see runtime/data/loader.h */
+    Symbol *column;
+    const char *text;
+    RowSet *target;
+    bool is_int;
+} DataUse;
+
+const char *fresh_name(Expansion *x, const char *wish);
+const char *memo_find(const Expansion *x, const char *key);
+/* Adds a top-level declaration. */
+void add_variable(Expansion *x, BlockKind block, Variable *variable, Expr *value);
+void add_loop_variable(Expansion *x, const char *name, Span span);
+void declare_data(Expansion *x);
+RowSet *row_set_new(Expansion *x, const char *owner, Span span);
+Variable *variable_over(Expansion *x, const Place *place, const char *name, Span span, Type element,
+                        ExprList sizes);
+Expr *element_at(Expansion *x, const Place *place, const char *name, Span span);
+Expr *use_data(Expansion *x, const Place *place, DataUse use, Span span);
+Expr *use_whole(Expansion *x, Symbol *symbol, Span span);
+void finish_schema(Expansion *x);
+
+/* rewrite.c */
+/* The expression in the block form, at one element of the place. Columns are read as ints if `wants_int`. */
+Expr *rewrite(Expansion *x, const Place *place, const Expr *expr, bool wants_int);
+/* Whether each overload of the function needs an int there, or, if `wants_int`, one gives an int for an int.
+ */
+bool argument_wants_int(const Expansion *x, const char *function, int n_args, int position, bool wants_int);
+
+/* shapes.c */
+/* A checked copy of a rewritten expression. Faults are left for the checker to report later. */
+Expr *typed_copy(Expansion *x, const Expr *expr);
+/* False where the sizes do not follow simply from those of the operands. */
+bool infer_sizes(Expansion *x, const Expr *typed, ExprList *sizes);
+
+/* expand.c */
+Stmt *loop_over(Expansion *x, const Place *place, Stmt *body);
+/* Puts a parameter or a derived value in the blocks, unless it is there. */
+void emit_symbol(Expansion *x, Symbol *symbol);
+
+/* reductions.c */
+Expr *rewrite_reduction(Expansion *x, const Place *place, const Expr *call, Range range, bool wants_int);
+
+/* report.c */
+void report_names(Expansion *x);
+
+#endif

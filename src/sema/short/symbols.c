@@ -1,0 +1,169 @@
+/* Finds the names of a model, with their declarations and definitions. */
+#include "sema/short/expansion.h"
+
+#include <string.h>
+
+static Symbol *find(const Expansion *x, const char *name) {
+    for (int i = 0; i < x->symbols.count; i++)
+        if (!strcmp(x->symbols.items[i]->name, name)) return x->symbols.items[i];
+    return NULL;
+}
+
+static Symbol *intern(Expansion *x, const char *name, Span span) {
+    Symbol *symbol = find(x, name);
+    if (symbol) return symbol;
+    symbol = ARENA_NEW(x->arena, Symbol);
+    *symbol = (Symbol){.name = name, .span = span};
+    LIST_PUSH(x->arena, x->symbols, symbol);
+    return symbol;
+}
+
+Symbol *symbol_of(const Expansion *x, const Expr *expr) {
+    return expr && expr->kind == EXPR_NAME ? find(x, expr->text) : NULL;
+}
+
+Symbol *symbol_under(const Expansion *x, const Expr *expr) {
+    while (expr->kind == EXPR_INDEX) expr = expr->args.items[0];
+    return symbol_of(x, expr);
+}
+
+/* A model that declares or defines `row` has it as an ordinary name. */
+bool is_row_word(const Expansion *x, const Expr *expr) {
+    return expr && expr->kind == EXPR_NAME && !strcmp(expr->text, "row") && !find(x, "row");
+}
+
+const char *source_text(const Expansion *x, Span span) {
+    return arena_strndup(x->arena, span.source->text + span.start, (size_t)(span.end - span.start));
+}
+
+ExprList definition_inputs(const Expansion *x, const Stmt *stmt) {
+    ExprList inputs = EXPRS(x->arena, stmt->lower, stmt->upper);
+    if (stmt->kind == STMT_ASSIGN) LIST_PUSH(x->arena, inputs, stmt->value);
+    for (int i = 0; stmt->kind == STMT_TILDE && i < stmt->value->args.count; i++)
+        LIST_PUSH(x->arena, inputs, stmt->value->args.items[i]);
+    return inputs;
+}
+
+static bool is_user_function(const Expansion *x, const char *name) {
+    for (int i = 0; i < x->checker->user_functions.count; i++)
+        if (!strcmp(x->checker->user_functions.items[i]->name, name)) return true;
+    return false;
+}
+
+static void collect_uses(Expansion *x, const Expr *expr) {
+    if (!expr) return;
+    if (expr->kind == EXPR_NAME && !is_row_word(x, expr) && !is_user_function(x, expr->text))
+        intern(x, expr->text, expr->span);
+    for (int i = 0; i < expr->args.count; i++) collect_uses(x, expr->args.items[i]);
+}
+
+static Symbol *introduce(Expansion *x, const char *name, Span span) {
+    Symbol *symbol = intern(x, name, span);
+    if (symbol->declaration || symbol->definition) return symbol;
+    symbol->span = span;
+    LIST_PUSH(x->arena, x->defined, symbol);
+    return symbol;
+}
+
+static void define(Expansion *x, Symbol *symbol, const Stmt *stmt) {
+    const Stmt *earlier = symbol->definition;
+    if (!earlier) {
+        symbol->definition = stmt;
+        return;
+    }
+    const bool is_transform = earlier->kind != stmt->kind;
+    SHORT_ERROR(x, stmt->left->span, "'%s' is already defined, on line %d%s", symbol->name,
+                span_position(earlier->span).line,
+                is_transform ? "; to model an expression of data, put it on the left, as in 'log(y) ~ ...'"
+                             : "");
+}
+
+/* The factors of `vector[2] u[subject]` are the sizes that follow the name. Data have no factors. */
+static int count_factors(const Variable *variable) {
+    int count = 0;
+    while (variable->qualifier != QUALIFIER_DATA && count < variable->sizes.count &&
+           variable->sizes.items[count]->span.start > variable->span.start)
+        count++;
+    return count;
+}
+
+static void declare(Expansion *x, const Stmt *stmt) {
+    Variable *variable = stmt->variable;
+    Symbol *symbol = introduce(x, variable->name, variable->span);
+    if (symbol->declaration) {
+        SHORT_ERROR(x, variable->span, "'%s' is already declared, on line %d", symbol->name,
+                    span_position(symbol->declaration->span).line);
+        return;
+    }
+    const int n_factors = count_factors(variable);
+    symbol->declaration = variable;
+    symbol->type = (Type){variable->type.base, variable->type.array_rank - n_factors};
+    for (int i = n_factors; i < variable->sizes.count; i++)
+        LIST_PUSH(x->arena, symbol->sizes, variable->sizes.items[i]);
+    if (symbol->type.base == BASE_VOID && symbol->type.array_rank) symbol->type.base = BASE_REAL;
+    if (!variable->qualifier && !stmt->value)
+        SHORT_ERROR(x, stmt->span,
+                    "outside a block, a declaration starts with 'data' or 'parameter', or gives a value");
+    if (variable->qualifier != QUALIFIER_DATA && symbol->sizes.count != type_rank(symbol->type))
+        SHORT_ERROR(x, variable->span, "'%s' needs its sizes, as in 'vector[3]'", symbol->name);
+    if (stmt->value)
+        define(x, symbol,
+               AST_STMT(x->arena, .kind = STMT_ASSIGN, .span = stmt->span, .value = stmt->value,
+                        .left = ast_name(x->arena, variable->span, variable->name)));
+}
+
+static void add_definition(Expansion *x, const Stmt *stmt) {
+    const Expr *name = stmt->left->kind == EXPR_INDEX ? stmt->left->args.items[0] : stmt->left;
+    Symbol *symbol = name->kind == EXPR_NAME ? introduce(x, name->text, name->span) : NULL;
+    /* An element or a row of declared data is an expression like any other. */
+    if (symbol && name != stmt->left && symbol_is_container(symbol) && stmt->kind == STMT_TILDE &&
+        symbol->declaration->qualifier == QUALIFIER_DATA)
+        symbol = NULL;
+    if (symbol) define(x, symbol, stmt);
+    if (stmt->kind == STMT_TILDE)
+        LIST_PUSH(x->arena, x->terms, ((Term){stmt, symbol}));
+    else if (stmt->op)
+        SHORT_ERROR(x, stmt->span, "the short form defines each name once, with a plain '='");
+    else if (!symbol)
+        SHORT_ERROR(x, stmt->left->span, "the left of '=' is a name, perhaps indexed by factors");
+    else if (symbol->declaration && symbol->declaration->qualifier)
+        SHORT_ERROR(x, name->span, "'%s' is declared as %s, so '=' cannot define it", symbol->name,
+                    symbol->declaration->qualifier == QUALIFIER_DATA ? "data" : "a parameter");
+}
+
+static void collect_statement_uses(Expansion *x, const Stmt *stmt) {
+    const Variable *variable = stmt->kind == STMT_DECLARE ? stmt->variable : &(Variable){0};
+    const Expr *const parts[] = {stmt->left,      stmt->value,     stmt->lower,      stmt->upper,
+                                 variable->lower, variable->upper, variable->offset, variable->multiplier};
+    for (int i = 0; i < COUNT_OF(parts); i++) collect_uses(x, parts[i]);
+    for (int i = 0; i < variable->sizes.count; i++) collect_uses(x, variable->sizes.items[i]);
+}
+
+static void sort_by_position(Symbols symbols) {
+    for (int i = 1; i < symbols.count; i++) {
+        Symbol *moved = symbols.items[i];
+        int k = i;
+        for (; k && symbols.items[k - 1]->span.start > moved->span.start; k--)
+            symbols.items[k] = symbols.items[k - 1];
+        symbols.items[k] = moved;
+    }
+}
+
+void collect_symbols(Expansion *x, StmtList statements) {
+    for (int i = 0; i < statements.count; i++) {
+        const Stmt *stmt = statements.items[i];
+        if (stmt->kind == STMT_DECLARE) declare(x, stmt);
+    }
+    for (int i = 0; i < statements.count; i++) {
+        const Stmt *stmt = statements.items[i];
+        const bool is_empty = stmt->kind == STMT_BLOCK && !stmt->statements.count;
+        if (stmt->kind == STMT_TILDE || stmt->kind == STMT_ASSIGN)
+            add_definition(x, stmt);
+        else if (stmt->kind != STMT_DECLARE && !is_empty)
+            SHORT_ERROR(x, stmt->span,
+                        "the short form has only '~', '=' and declarations; this statement needs "
+                        "the block form, or a function in a 'functions' block");
+    }
+    for (int i = 0; i < statements.count; i++) collect_statement_uses(x, statements.items[i]);
+    sort_by_position(x->defined);
+}

@@ -1,0 +1,243 @@
+/* The data block and its schema. A column becomes one variable for each way in which it is laid out. */
+#include "sema/short/expansion.h"
+
+#include <string.h>
+
+static bool is_taken(const Expansion *x, const char *name) {
+    for (int i = 0; i < x->taken.count; i++)
+        if (!strcmp(x->taken.items[i], name)) return true;
+    return false;
+}
+
+const char *fresh_name(Expansion *x, const char *wish) {
+    const char *name = wish;
+    for (int number = 2; is_taken(x, name) || symbol_of(x, &(Expr){.kind = EXPR_NAME, .text = name});
+         number++)
+        name = arena_printf(x->arena, "%s_%d", wish, number);
+    LIST_PUSH(x->arena, x->taken, name);
+    return name;
+}
+
+const char *memo_find(const Expansion *x, const char *key) {
+    for (int i = 0; i < x->memos.count; i++)
+        if (!strcmp(x->memos.items[i].key, key)) return x->memos.items[i].name;
+    return NULL;
+}
+
+static void make_known(Expansion *x, Variable *variable) {
+    LIST_PUSH(x->arena, x->scope.scope, ((Binding){variable, ACCESS_ASSIGNABLE}));
+}
+
+void add_variable(Expansion *x, BlockKind block, Variable *variable, Expr *value) {
+    make_known(x, variable);
+    LIST_PUSH(x->arena, x->model->blocks[block],
+              AST_STMT(x->arena, .kind = STMT_DECLARE, .span = variable->span, .variable = variable,
+                       .value = value));
+}
+
+void add_loop_variable(Expansion *x, const char *name, Span span) {
+    make_known(x, ast_variable(x->arena, span, name, TYPE_INT));
+}
+
+static Variable *add_size(Expansion *x, const char *wish, Span span) {
+    Variable *variable = ast_variable(x->arena, span, fresh_name(x, wish), TYPE_INT);
+    add_variable(x, BLOCK_DATA, variable, NULL);
+    return variable;
+}
+
+static void declare_whole(Expansion *x, Symbol *symbol) {
+    Variable *variable = symbol->declaration
+                             ? ast_clone_variable(x->arena, symbol->declaration)
+                             : ast_variable(x->arena, symbol->span, symbol->name, symbol->type);
+    variable->qualifier = QUALIFIER_NONE;
+    variable->type = symbol->type;
+    if (variable->sizes.count && variable->sizes.count < type_rank(variable->type))
+        SHORT_ERROR(x, variable->span, "give all the sizes of '%s', or none", symbol->name);
+    for (int i = variable->sizes.count; i < type_rank(variable->type); i++) {
+        const Variable *size =
+            add_size(x, arena_printf(x->arena, "%s_size%d", symbol->name, i + 1), symbol->span);
+        schema_declare(x->schema, size);
+        LIST_PUSH(x->arena, variable->sizes, ast_name(x->arena, symbol->span, size->name));
+    }
+    symbol->entry = schema_declare(x->schema, variable);
+    symbol->variable = variable;
+    LIST_PUSH(x->arena, x->taken, symbol->name);
+    if (!symbol_is_container(symbol)) use_whole(x, symbol, symbol->span);
+}
+
+/* A container joins the data block only if it is used as a whole, and not merely row by row. */
+Expr *use_whole(Expansion *x, Symbol *symbol, Span span) {
+    const char *key = arena_printf(x->arena, "whole %s", symbol->name);
+    if (!memo_find(x, key)) {
+        LIST_PUSH(x->arena, x->memos, ((Memo){key, symbol->name}));
+        add_variable(x, BLOCK_DATA, symbol->variable, NULL);
+    }
+    return ast_name(x->arena, span, symbol->name);
+}
+
+static void declare_factor(Expansion *x, Symbol *root) {
+    root->n_levels = add_size(x, arena_printf(x->arena, "n_%s", root->name), root->span)->name;
+    json_t *entry = schema_append(x->schema, "factors", json_pack("{ss}", "size", root->n_levels));
+    for (int i = 0; i < x->symbols.count; i++) {
+        Symbol *factor = x->symbols.items[i];
+        if (!factor->is_factor || factor_root(factor) != root) continue;
+        schema_append(entry, "columns", json_string(factor->name));
+        factor->is_column = factor->is_text = factor->is_required = true;
+        factor->n_levels = root->n_levels;
+        factor->level = fresh_name(x, arena_printf(x->arena, "%s_level", factor->name));
+        add_loop_variable(x, factor->level, factor->span);
+    }
+}
+
+void declare_data(Expansion *x) {
+    for (int is_container = 0; is_container <= 1; is_container++)
+        for (int i = 0; i < x->symbols.count; i++)
+            if (x->symbols.items[i]->is_whole && symbol_is_container(x->symbols.items[i]) == is_container)
+                declare_whole(x, x->symbols.items[i]);
+    for (int i = 0; i < x->symbols.count; i++)
+        if (x->symbols.items[i]->is_factor && !x->symbols.items[i]->same_levels)
+            declare_factor(x, x->symbols.items[i]);
+}
+
+RowSet *row_set_new(Expansion *x, const char *owner, Span span) {
+    RowSet *rows = ARENA_NEW(x->arena, RowSet);
+    rows->index = x->row_sets.count;
+    rows->size = add_size(x, rows->index ? arena_printf(x->arena, "N_%s", owner) : "N", span)->name;
+    rows->entry = schema_append(x->schema, "frames",
+                                json_pack("{ss si}", "size", rows->size, "line", span_position(span).line));
+    LIST_PUSH(x->arena, x->row_sets, rows);
+    return rows;
+}
+
+static RowSet *table_root(RowSet *rows) {
+    while (rows->same_table) rows = rows->same_table;
+    return rows;
+}
+
+Variable *variable_over(Expansion *x, const Place *place, const char *name, Span span, Type element,
+                        ExprList sizes) {
+    const int rank = range_rank(place->range);
+    const bool is_vector = rank == 1 && type_equal(element, TYPE_REAL);
+    Variable *variable =
+        ast_variable(x->arena, span, name,
+                     is_vector ? (Type){BASE_VECTOR, 0} : (Type){element.base, element.array_rank + rank});
+    for (int i = 0; i < rank; i++)
+        LIST_PUSH(x->arena, variable->sizes,
+                  ast_name(x->arena, span,
+                           place->rows ? place->rows->size : place->range.factors.items[i]->n_levels));
+    for (int i = 0; i < sizes.count; i++)
+        LIST_PUSH(x->arena, variable->sizes, ast_clone_expr(x->arena, sizes.items[i]));
+    if (variable->sizes.count > MAX_RANK)
+        SHORT_ERROR(x, span, "a variable can have at most %d dimensions", MAX_RANK);
+    return variable;
+}
+
+Expr *element_at(Expansion *x, const Place *place, const char *name, Span span) {
+    ExprList args = EXPRS(x->arena, ast_name(x->arena, span, name));
+    for (int i = 0; i < range_rank(place->range); i++)
+        LIST_PUSH(x->arena, args,
+                  ast_name(x->arena, span, place->rows ? x->row : place->range.factors.items[i]->level));
+    return args.count == 1 ? args.items[0] : ast_expr(x->arena, EXPR_INDEX, span, args);
+}
+
+static json_t *describe_use(Expansion *x, const Place *place, DataUse use) {
+    json_t *entry = json_pack("{ss ss* ss*}", "as", use.as, "column", use.column ? use.column->name : NULL,
+                              "text", use.text);
+    if (place->rows) json_object_set_new(entry, "frame", json_integer(place->rows->index));
+    if (use.target) json_object_set_new(entry, "target", json_integer(use.target->index));
+    for (int i = 0; i < place->range.factors.count; i++)
+        schema_append(entry, "by", json_string(place->range.factors.items[i]->name));
+    if (use.target && table_root(use.target) != table_root(place->rows))
+        table_root(use.target)->same_table = table_root(place->rows);
+    if (use.column && place->rows)
+        schema_append(place->rows->entry, "columns", json_string(use.column->name));
+    return schema_append(x->schema, "variables", entry);
+}
+
+/* The first layout of a column keeps the column's own name. */
+static const char *name_for(Expansion *x, DataUse use) {
+    if (!use.column) return fresh_name(x, use.as);
+    if (use.text) return fresh_name(x, arena_printf(x->arena, "%s_%s", use.column->name, use.as));
+    if (is_taken(x, use.column->name)) return fresh_name(x, use.column->name);
+    LIST_PUSH(x->arena, x->taken, use.column->name);
+    return use.column->name;
+}
+
+static Variable *variable_for(Expansion *x, const Place *place, DataUse use, const char *name, Span span) {
+    const bool is_number = !strcmp(use.as, "number");
+    if (is_number && symbol_is_container(use.column)) {
+        Variable *rows = ast_clone_variable(x->arena, use.column->variable);
+        rows->name = name;
+        rows->sizes.items[0] = ast_name(x->arena, span, place->rows->size);
+        if (!rows->type.array_rank) rows->constraint = CONSTRAINT_NONE;
+        json_object_set_new(use.column->entry, "by_row", json_true());
+        return rows;
+    }
+    Variable *variable =
+        variable_over(x, place, name, span, use.is_int || !is_number ? TYPE_INT : TYPE_REAL, (ExprList){0});
+    const Variable *declared = is_number ? use.column->declaration : NULL;
+    if (declared && declared->lower)
+        variable->lower = rewrite(x, &(Place){.block = BLOCK_DATA}, declared->lower, use.is_int);
+    if (declared && declared->upper)
+        variable->upper = rewrite(x, &(Place){.block = BLOCK_DATA}, declared->upper, use.is_int);
+    return variable;
+}
+
+static const char *use_key(const Expansion *x, const Place *place, DataUse use) {
+    const char *key =
+        arena_printf(x->arena, "%s %d %d %d", use.as, use.is_int, place->rows ? place->rows->index : -1,
+                     use.target ? use.target->index : -1);
+    for (int i = 0; i < place->range.factors.count; i++)
+        key = arena_printf(x->arena, "%s %s", key, place->range.factors.items[i]->name);
+    return arena_printf(x->arena, "%s\n%s\n%s", key, use.column ? use.column->name : "",
+                        use.text ? use.text : "");
+}
+
+Expr *use_data(Expansion *x, const Place *place, DataUse use, Span span) {
+    Symbol *column = use.column;
+    if (column && !symbol_is_container(column)) {
+        column->is_column = true;
+        column->is_text |= strcmp(use.as, "number") != 0;
+        column->is_observed |= place->is_variate;
+        column->is_required |= !place->rows || !place->allows_missing;
+    }
+    const char *key = use_key(x, place, use);
+    const char *name = memo_find(x, key);
+    if (!name) {
+        name = name_for(x, use);
+        LIST_PUSH(x->arena, x->memos, ((Memo){key, name}));
+        json_object_set_new(describe_use(x, place, use), "name", json_string(name));
+        add_variable(x, BLOCK_DATA, variable_for(x, place, use, name, span), NULL);
+    }
+    return element_at(x, place, name, span);
+}
+
+/* What else may be wrong when a column is absent. */
+static const char *absence_hint(const Expansion *x, const Symbol *symbol) {
+    if (symbol->declaration) return NULL;
+    if (symbol->definition)
+        return arena_printf(
+            x->arena,
+            "No other '~' depends on '%s', so it is an outcome; if it is a parameter, add `parameter %s;`.",
+            symbol->name, symbol->name);
+    if (symbol->is_factor || symbol->role == ROLE_OUTCOME) return NULL;
+    return arena_printf(x->arena, "If it is a parameter, give it a prior, as in `%s ~ normal(0, 1);`.",
+                        symbol->name);
+}
+
+void finish_schema(Expansion *x) {
+    for (int i = 0; i < x->row_sets.count; i++)
+        json_object_set_new(x->row_sets.items[i]->entry, "group",
+                            json_integer(table_root(x->row_sets.items[i])->index));
+    for (int i = 0; i < x->symbols.count; i++) {
+        const Symbol *symbol = x->symbols.items[i];
+        if (symbol->role == ROLE_PARAMETER && !symbol->declaration)
+            schema_append(x->schema, "parameters", json_string(symbol->name));
+        if (symbol->is_column)
+            schema_append(x->schema, "columns",
+                          json_pack("{ss sb sb ss*}", "name", symbol->name, "text", symbol->is_text,
+                                    "outcome", symbol->is_observed && !symbol->is_required, "hint",
+                                    absence_hint(x, symbol)));
+    }
+    x->model->schema = schema_finish(x->arena, x->schema, x->model->blocks);
+}
