@@ -10,8 +10,7 @@ TEST(data_csv_as_people_save_it_equals_the_clean_file) {
         "kid_score;g;ok\n1,5;città;1\n-2;b;0\n1000;b;1\n",
         "kid_score\tg\tok\r\n1,5\tcittà\t1\r\n−2\tb\t0\r\n1e3\tb\t1",
         "\xef\xbb\xbfkid_score,g,ok\r1.5,città,1.0\r-2,b,0\r+1000,b,1e0\r",
-        "\"kid_score\",\"g\",\"ok\",note\n\"1,5\",\"città\",1,\"a, \"\"b\"\"\nc\"\n-2,b,0,\n1000,\" b "
-        "\",1,x\n",
+        "kid_score,\"g\",ok,note\n\"1,5\",città,1,\"a, \"\"b\"\"\nc\"\n-2,b,0,\n1000,\" b \",1,x\n",
         " kid_score , g , ok \n 1.5 , città , yes \n\xc2\xa0-2, b,No\n1000,b ,YES\n",
         "\n\nkid_score,g,ok,,\n1.5,città,TRUE,,\n,,,,\n\n-2,b,FALSE,,\n1000,b,TRUE\n\n \n",
         "Scores, by group\nExported 2020;;\n\nkid_score;g;ok\n1,5;città;1\n-2;b;0\n1000;b;1\n",

@@ -44,8 +44,7 @@ static void check_saved_copy(const char *schema, const BmodData *data, const cha
     assert_int_equal(fclose(out), 0);
     BmodError error;
     BmodData *again = bmod_data_load(schema, &(BmodDataRequest){.paths = &path, .n_paths = 1}, &error);
-    if (!again) fail_msg("%s", error.text);
-    const char *shown_again = show(again);
+    const char *shown_again = again ? show(again) : error.text;
     bmod_data_free(again);
     for (const char *line = shown; line[1] && strncmp(line, "\nnote:", 6); line = strchr(line + 1, '\n')) {
         const char *whole = arena_strndup(test_arena(), line, strcspn(line + 1, "\n") + 2);

@@ -141,9 +141,9 @@ static bool check_last_row(const CsvReader *reader) {
     const int64_t last = reader->table->n_rows - 1;
     for (int i = 0; reader->says_total && last > 1 && i < reader->sinks.count; i++) {
         const Column *column = reader->sinks.items[i].column;
+        if (!column) continue;
         double sum = 0;
-        for (int64_t row = 0; column && row < last; row++)
-            sum += isnan(column->cells[row]) ? 0 : column->cells[row];
+        for (int64_t row = 0; row < last; row++) sum += isnan(column->cells[row]) ? 0 : column->cells[row];
         if (sum != 0 && fabs(column->cells[last] - sum) <= 1e-3 * fabs(sum))
             return column_fail(column, last, reader->error,
                                "this is the total of the rows above. Delete the row");

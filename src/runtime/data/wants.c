@@ -201,8 +201,9 @@ static bool find_bound_parts(BmodData *data, Want *want, const char *path, BmodE
             return false;
         if (parts.count == n_before && !absent) absent = want->bound_parts.items[i];
     }
+    if (!parts.count) return true;
     if (!absent) return add_matrix(data, want, parts, error);
-    want->header = parts.count || want->header == want->name ? absent : want->header;
+    want->header = absent; /* for the message, if no other file has them all */
     return true;
 }
 

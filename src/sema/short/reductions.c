@@ -91,7 +91,10 @@ static RowSet *rows_for(Expansion *x, Symbol *column, const char *name, Span spa
 
 Expr *rewrite_reduction(Expansion *x, const Place *place, const Expr *call, Range range, bool wants_int) {
     const bool is_int = wants_int && argument_wants_int(x, call->text, 1, 0, true);
-    const char *key = arena_printf(x->arena, "reduce %d %s", is_int, ast_expr_text(x->arena, call));
+    /* Calls that read alike share a variable only if constant, since others may each make random draws. */
+    const int identity = expr_is_constant(x, call) ? -1 : call->span.start;
+    const char *key =
+        arena_printf(x->arena, "reduce %d %d %s", is_int, identity, ast_expr_text(x->arena, call));
     const char *name = memo_find(x, key);
     if (name) return ast_name(x->arena, call->span, name);
 

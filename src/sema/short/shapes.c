@@ -44,7 +44,8 @@ static bool keeps_sizes(const Expr *expr) {
 static bool append_sizes(Expansion *x, const Expr *typed, int first, int n_dropped, ExprList *sizes) {
     ExprList all = {0};
     if (!infer_sizes(x, typed, &all)) return false;
-    for (int i = first; i < all.count - n_dropped; i++) LIST_PUSH(x->arena, *sizes, all.items[i]);
+    for (int i = first; i < all.count; i++)
+        if (i + n_dropped < all.count) LIST_PUSH(x->arena, *sizes, all.items[i]);
     return true;
 }
 
@@ -64,7 +65,8 @@ bool infer_sizes(Expansion *x, const Expr *typed, ExprList *sizes) {
     }
     if (typed->kind == EXPR_INDEX) {
         const int n_indices = typed->args.count - 1;
-        return type_rank(args[0]->type) - n_indices == rank && append_sizes(x, args[0], n_indices, 0, sizes);
+        return n_indices > 0 && type_rank(args[0]->type) - n_indices == rank &&
+               append_sizes(x, args[0], n_indices, 0, sizes);
     }
     if (typed->kind == EXPR_ROW || typed->kind == EXPR_ARRAY) {
         LIST_PUSH(x->arena, *sizes, ast_int(x->arena, typed->span, typed->args.count));
