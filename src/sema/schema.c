@@ -1,5 +1,6 @@
 #include "sema/schema.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 json_t *schema_append(json_t *object, const char *key, json_t *item) {
@@ -10,6 +11,7 @@ json_t *schema_append(json_t *object, const char *key, json_t *item) {
 
 static json_t *describe_extent(const Expr *expr) {
     if (expr->kind == EXPR_NAME) return json_string(expr->text);
+    if (expr->kind == EXPR_REAL && isfinite(expr->real_value)) return json_real(expr->real_value);
     return expr->kind == EXPR_INT ? json_integer(expr->int_value) : json_null();
 }
 
@@ -20,11 +22,15 @@ static json_t *describe_sizes(const Variable *variable) {
     return sizes;
 }
 
+void schema_add_bounds(json_t *entry, const Variable *variable) {
+    if (variable->lower) json_object_set_new(entry, "lower", describe_extent(variable->lower));
+    if (variable->upper) json_object_set_new(entry, "upper", describe_extent(variable->upper));
+}
+
 json_t *schema_declare(json_t *schema, const Variable *variable) {
     json_t *entry = json_pack("{ss so}", "name", variable->name, "sizes", describe_sizes(variable));
     if (variable->type.base == BASE_INT) json_object_set_new(entry, "int", json_true());
-    if (variable->lower) json_object_set_new(entry, "lower", describe_extent(variable->lower));
-    if (variable->upper) json_object_set_new(entry, "upper", describe_extent(variable->upper));
+    schema_add_bounds(entry, variable);
     return schema_append(schema, "declared", entry);
 }
 

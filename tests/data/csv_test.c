@@ -61,6 +61,8 @@ TEST(data_csv_faults_name_row_column_and_cause) {
     };
     for (int i = 0; i < COUNT_OF(cases); i++)
         assert_contains(LOAD(one_column, CSV(cases[i][0])), cases[i][1]);
+    assert_contains(LOAD(model, CSV("kid_score,g,ok\n1,a,1\n\n2,a,2\n")),
+                    "row 4, column 'ok': 2 is above the declared bound of 1");
     assert_contains(LOAD(one_column, test_path("absent.csv")), "absent.csv: No such file");
     assert_contains(LOAD(one_column, test_path("")), "Is a directory");
     assert_contains(LOAD(model, CSV("kid_score,g,ok\n1,Male,1\n2,male,0\n")),

@@ -74,6 +74,8 @@ TEST(short_missing_outcomes_are_skipped_and_predictors_refused) {
     assert_contains(text, "N: 1 3 4\n");
     assert_contains(text, "dropped 1 of 4 rows");
     assert_contains(text, "the outcome 'y' is missing in 1 of 3 rows");
+    assert_contains(LOAD("data real<lower=0.5> y; parameter a; y ~ normal(a, 1);", CSV("y\nNA\n0\n")),
+                    "row 3, column 'y': 0 is below");
     assert_contains(LOAD(line, CSV("y,x\nNA,1\n")), "column 'y': every value is missing");
     assert_contains(LOAD("data y; parameter a; y ~ normal(a, 1); w ~ normal(y, 1);", CSV("y,w\nNA,1\n")),
                     "the value is missing");

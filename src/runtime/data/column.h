@@ -31,6 +31,9 @@ static inline int cell_text(double cell) {
     return bits >> 32 == CELL_TEXT_TAG >> 32 ? (int)(uint32_t)bits : -1;
 }
 
+/* Text counts as its code, which is its number plus one. */
+static inline double cell_number(double cell) { return cell_text(cell) >= 0 ? cell_text(cell) + 1 : cell; }
+
 static inline bool cell_is_missing(double cell) { return isnan(cell) && cell_text(cell) < 0; }
 
 /* A finite number, whole ones without an exponent, in a buffer of CELL_TEXT_MAX. Returns the end. */

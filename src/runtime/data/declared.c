@@ -244,7 +244,7 @@ static bool load_array(Declarations *d, const Declared *array) {
     if (array->rank != variable.rank && variable_count(&variable))
         return column_fail(column, -1, d->error, "it has %d dimension%s, but the model declares %d for '%s'",
                            variable.rank, variable.rank == 1 ? "" : "s", array->rank, array->want->name);
-    return true;
+    return check_literal_bounds(d->data->arena, &variable, array->entry, d->error);
 }
 
 /* Stan lets an empty array be left out. A size that is an expression is known only to the model. */

@@ -246,7 +246,7 @@ static bool load_column(Frames *f, const json_t *entry) {
         return false;
     }
     define(f, variable);
-    return true;
+    return check_literal_bounds(f->data->arena, &variable, entry, f->error);
 }
 
 static bool load_level(Frames *f, const json_t *entry) {

@@ -28,7 +28,7 @@ static void write_cell(Writer *writer) {
     const DataVariable *variable = writer->variable;
     const double cell =
         column_cell(variable->column, variable_cell_index(variable, writer->width, writer->next++));
-    const double value = cell_text(cell) >= 0 ? cell_text(cell) + 1 : cell;
+    const double value = cell_number(cell);
     char text[CELL_TEXT_MAX];
     if (isfinite(value))
         fwrite_unlocked(text, 1, (size_t)(cell_format(text, value) - text), writer->out);

@@ -102,8 +102,7 @@ const Column *column_coded(Arena *arena, const Column *column, const TextSet *le
 static int64_t combination_of(const Key *keys, int n_keys, int64_t row) {
     int64_t combination = 0;
     for (int k = 0; k < n_keys; k++) {
-        const double cell = column_cell(keys[k].codes, row);
-        const double code = cell_text(cell) >= 0 ? cell_text(cell) + 1 : cell;
+        const double code = cell_number(column_cell(keys[k].codes, row));
         if (!(code >= 1 && code <= (double)keys[k].n_levels)) return -1;
         combination = combination * keys[k].n_levels + (int64_t)code - 1;
     }

@@ -111,6 +111,8 @@ int64_t variable_count(const DataVariable *variable);
 static inline int64_t variable_cell_index(const DataVariable *variable, int64_t width, int64_t i) {
     return variable->rows.items ? variable->rows.items[i / width] * width + i % width : i;
 }
+/* The model checks every bound, but only here can a value outside a literal one be traced to its row. */
+bool check_literal_bounds(Arena *arena, const DataVariable *variable, const json_t *entry, BmodError *error);
 void add_note(BmodData *data, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Drops the rows where one of these columns is missing, or fails without --drop-missing. */
 bool require_complete(BmodData *data, Columns columns, BmodError *error);

@@ -32,6 +32,24 @@ static int64_t count_of(int rank, const int64_t *sizes) {
 
 int64_t variable_count(const DataVariable *variable) { return count_of(variable->rank, variable->sizes); }
 
+bool check_literal_bounds(Arena *arena, const DataVariable *variable, const json_t *entry, BmodError *error) {
+    const json_t *lower = json_object_get(entry, "lower"), *upper = json_object_get(entry, "upper");
+    if (!json_is_number(lower) && !json_is_number(upper)) return true;
+    const double low = json_is_number(lower) ? json_number_value(lower) : -INFINITY;
+    const double high = json_is_number(upper) ? json_number_value(upper) : INFINITY;
+    const Column *column = variable->column;
+    const int64_t count = variable_count(variable), width = column_width(column);
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t index = variable_cell_index(variable, width, i);
+        const double value = cell_number(column_cell(column, index));
+        if (value < low || value > high)
+            return column_fail(column, index, error, "%s is %s the declared bound of %.15g",
+                               cell_shown(arena, column, index), value < low ? "below" : "above",
+                               value < low ? low : high);
+    }
+    return true;
+}
+
 void add_note(BmodData *data, const char *format, ...) {
     va_list args;
     va_start(args, format);
@@ -95,8 +113,7 @@ static bool copy_cells(Arena *arena, const DataVariable *variable, double *reals
     const int64_t count = variable_count(variable), width = column_width(column);
     for (int64_t i = 0; i < count; i++) {
         const int64_t index = variable_cell_index(variable, width, i);
-        const double cell = column_cell(column, index);
-        const double value = cell_text(cell) >= 0 ? cell_text(cell) + 1 : cell;
+        const double value = cell_number(column_cell(column, index));
         if (reals)
             reals[i] = value;
         else if (value >= INT32_MIN && value <= INT32_MAX && value == floor(value))

@@ -44,8 +44,8 @@ static bool keeps_sizes(const Expr *expr) {
 static bool append_sizes(Expansion *x, const Expr *typed, int first, int n_dropped, ExprList *sizes) {
     ExprList all = {0};
     if (!infer_sizes(x, typed, &all)) return false;
-    for (int i = first; i < all.count; i++)
-        if (i + n_dropped < all.count) LIST_PUSH(x->arena, *sizes, all.items[i]);
+    for (int i = 0; i < all.count; i++)
+        if (i >= first && i + n_dropped < all.count) LIST_PUSH(x->arena, *sizes, all.items[i]);
     return true;
 }
 

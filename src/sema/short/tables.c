@@ -206,8 +206,11 @@ Expr *use_data(Expansion *x, const Place *place, DataUse use, Span span) {
     if (!name) {
         name = name_for(x, use);
         LIST_PUSH(x->arena, x->memos, ((Memo){key, name}));
-        json_object_set_new(describe_use(x, place, use), "name", json_string(name));
-        add_variable(x, BLOCK_DATA, variable_for(x, place, use, name, span), NULL);
+        Variable *variable = variable_for(x, place, use, name, span);
+        json_t *entry = describe_use(x, place, use);
+        json_object_set_new(entry, "name", json_string(name));
+        schema_add_bounds(entry, variable);
+        add_variable(x, BLOCK_DATA, variable, NULL);
     }
     return element_at(x, place, name, span);
 }
