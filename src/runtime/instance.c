@@ -63,6 +63,12 @@ void bmod_instance_free(BmodInstance *instance) {
     arena_free(instance->arena);
 }
 
+const char *bmod_role_name(BmodRole role) {
+    static const char *const names[] = {"parameter", "transformed parameter", "generated quantity",
+                                        "derived value"};
+    return names[role];
+}
+
 const BmodVariable *bmod_instance_find(const BmodInstance *instance, const char *name) {
     for (int i = 0; i < instance->variables.count; i++)
         if (!strcmp(instance->variables.items[i].name, name)) return &instance->variables.items[i];

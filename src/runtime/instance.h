@@ -27,8 +27,9 @@ typedef struct {
     const BmodData *data;
     uint64_t seed;
     LIST(BmodVariable) variables;
-    int64_t dimension; /* of the unconstrained point */
-    int64_t n_values;  /* that `generate` writes */
+    int64_t dimension;     /* of the unconstrained point */
+    int64_t n_values;      /* that `generate` writes */
+    int64_t n_data_values; /* that `prepare` read */
     Arena *arena;
     BmodSlot *state;
     BmodEvaluator *preparer; /* owns the buffers that `prepare` filled */
@@ -50,6 +51,8 @@ struct BmodEvaluator {
 BmodInstance *bmod_instance_new(const BmodModel *model, const BmodData *data, uint64_t seed,
                                 BmodError *error);
 void bmod_instance_free(BmodInstance *instance);
+
+const char *bmod_role_name(BmodRole role);
 
 /* NULL if the model declares no such variable. */
 const BmodVariable *bmod_instance_find(const BmodInstance *instance, const char *name);

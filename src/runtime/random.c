@@ -35,7 +35,7 @@ static const gsl_rng_type xoshiro = {"xoshiro256++", UINT32_MAX,   0,        siz
 
 gsl_rng bmod_random_gsl(BmodRandom *random) { return (gsl_rng){&xoshiro, random}; }
 
-double bmod_random_normal(BmodRandom *random) {
+void bmod_random_normals(BmodRandom *random, double *out, int64_t count) {
     gsl_rng view = bmod_random_gsl(random);
-    return gsl_ran_gaussian_ziggurat(&view, 1);
+    for (int64_t i = 0; i < count; i++) out[i] = gsl_ran_gaussian_ziggurat(&view, 1);
 }

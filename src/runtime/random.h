@@ -17,7 +17,8 @@ BmodRandom bmod_random_new(uint64_t seed, int64_t chain, BmodStream stream);
 /* A view for GSL's distributions; it advances `random`. */
 gsl_rng bmod_random_gsl(BmodRandom *random);
 
-double bmod_random_normal(BmodRandom *random);
+/* Standard normal. */
+void bmod_random_normals(BmodRandom *random, double *out, int64_t count);
 
 static inline uint64_t bmod_random_bits(BmodRandom *random) {
     uint64_t *s = random->state, sum = s[0] + s[3];

@@ -84,15 +84,26 @@ void *bmod_rt_reserve(BmodContext *context, BmodBuffer *buffer, int64_t count) {
     return elements;
 }
 
-static bool has_data(const BmodData *data, const char *name, BmodError *error) {
-    return data || bmod_fail(error, "the model needs '%s', but no data were given", name);
+static int64_t element_count(int64_t rank, const int64_t *sizes) {
+    int64_t count = 1;
+    for (int64_t i = 0; i < rank; i++) count *= sizes[i];
+    return count;
+}
+
+static bool begin_reading(BmodContext *context, const char *name, int64_t rank, const int64_t *sizes,
+                          BmodError *error) {
+    BmodEvaluator *evaluator = evaluator_of(context);
+    if (evaluator->preparing) evaluator->preparing->n_data_values += element_count(rank, sizes);
+    return evaluator->instance->data ||
+           bmod_fail(error, "the model needs '%s', but no data were given", name);
 }
 
 int64_t bmod_rt_read_reals(BmodContext *context, const char *name, int64_t rank, const int64_t *sizes,
                            double *out) {
     const BmodData *data = evaluator_of(context)->instance->data;
     BmodError error;
-    bool ok = has_data(data, name, &error) && bmod_data_reals(data, name, (int)rank, sizes, out, &error);
+    bool ok = begin_reading(context, name, rank, sizes, &error) &&
+              bmod_data_reals(data, name, (int)rank, sizes, out, &error);
     return ok ? BMOD_OK : fault(context, &error);
 }
 
@@ -100,7 +111,8 @@ int64_t bmod_rt_read_ints(BmodContext *context, const char *name, int64_t rank, 
                           int64_t *out) {
     const BmodData *data = evaluator_of(context)->instance->data;
     BmodError error;
-    bool ok = has_data(data, name, &error) && bmod_data_ints(data, name, (int)rank, sizes, out, &error);
+    bool ok = begin_reading(context, name, rank, sizes, &error) &&
+              bmod_data_ints(data, name, (int)rank, sizes, out, &error);
     return ok ? BMOD_OK : fault(context, &error);
 }
 
@@ -113,10 +125,9 @@ void bmod_rt_declare(BmodContext *context, const char *name, int64_t role, int64
                              .rank = (int)rank,
                              .sizes = arena_copy(instance->arena, sizes, (size_t)rank, sizeof *sizes),
                              .offset = instance->n_values,
-                             .count = 1,
+                             .count = element_count(rank, sizes),
                              .free_offset = instance->dimension,
                              .n_free = n_free};
-    for (int64_t i = 0; i < rank; i++) variable.count *= sizes[i];
     instance->n_values += variable.count;
     instance->dimension += n_free;
     LIST_PUSH(instance->arena, instance->variables, variable);
@@ -127,7 +138,9 @@ double bmod_rt_std_uniform_rng(BmodContext *context) {
 }
 
 double bmod_rt_raw_normal_rng(BmodContext *context) {
-    return bmod_random_normal(&evaluator_of(context)->random);
+    double value = 0;
+    bmod_random_normals(&evaluator_of(context)->random, &value, 1);
+    return value;
 }
 
 double bmod_rt_std_gamma_rng(BmodContext *context, double shape) {

@@ -10,9 +10,6 @@
 enum { MOST_COORDINATES_A_VARIABLE = 100, N_STEP_SIZES = 7 };
 static const double tolerance = 1e-5;
 
-static const char *const role_names[] = {"parameter", "transformed parameter", "generated quantity",
-                                         "derived, not saved"};
-
 typedef struct {
     BmodEvaluator *evaluator;
     double *point, *gradient, *scratch, log_density[1 + BMOD_PADDING];
@@ -82,7 +79,7 @@ static void print_sizes(const BmodInstance *instance) {
         for (int d = 0; d < variable->rank; d++)
             width += printf("%s%" PRId64 "%s", d ? ", " : "[", variable->sizes[d],
                             d + 1 == variable->rank ? "]" : "");
-        printf("%*s  %s\n", width < 24 ? 24 - width : 0, "", role_names[variable->role]);
+        printf("%*s  %s\n", width < 24 ? 24 - width : 0, "", bmod_role_name(variable->role));
     }
 }
 

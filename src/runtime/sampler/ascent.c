@@ -1,0 +1,184 @@
+/* Limited-memory BFGS (Nocedal 1980). GSL's minimisers keep one pair of updates and no scales, and stall on
+ * the badly scaled regressions that this is for. */
+#include "runtime/sampler/ascent.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    MEMORY = 8,
+    MOST_TRIALS = 30,
+    ITERATIONS_A_ROUND = 4,
+    MOST_ROUNDS = 100,
+    MOST_ITERATIONS_TO_MODE = 50
+};
+
+static const double least_gain_a_dimension = 20, gain_at_rest = 0.02;
+
+/* A step, and the fall in the gradient over it. */
+typedef struct {
+    double *step, *change;
+    double curvature; /* step . change, above zero */
+    double weight;
+} Pair;
+
+typedef struct {
+    BmodNuts *nuts;
+    int64_t n;
+    Pair pairs[MEMORY]; /* the newest first */
+    int n_pairs;
+    double *variance, *direction;
+    BmodPoint best, trial;
+    BmodError *error;
+    bool faulted;
+} Ascent;
+
+/* The ratio of steps to changes in the gradient, each pair counting equally. */
+static void estimate_variances(Ascent *ascent) {
+    for (int64_t i = 0; i < ascent->n; i++) {
+        double steps = 0, changes = 0;
+        for (const Pair *pair = ascent->pairs; pair < ascent->pairs + ascent->n_pairs; pair++) {
+            steps += pair->step[i] * pair->step[i] / pair->curvature;
+            changes += pair->change[i] * pair->change[i] / pair->curvature;
+        }
+        if (isnormal(steps / changes)) ascent->variance[i] = sqrt(steps / changes);
+    }
+}
+
+/* A step of at most 1 in each coordinate. */
+static void forget(Ascent *ascent, const BmodPoint *point) {
+    ascent->n_pairs = 0;
+    for (int64_t i = 0; i < ascent->n; i++) ascent->variance[i] = 1 / fmax(1, fabs(point->gradient[i]));
+}
+
+static void find_direction(Ascent *ascent, const double *gradient) {
+    const int64_t n = ascent->n;
+    double *direction = memcpy(ascent->direction, gradient, (size_t)n * sizeof *gradient);
+    for (Pair *pair = ascent->pairs; pair < ascent->pairs + ascent->n_pairs; pair++) {
+        pair->weight = bmod_dot(pair->step, direction, n) / pair->curvature;
+        bmod_add_multiple(direction, -pair->weight, pair->change, n);
+    }
+    for (int64_t i = 0; i < n; i++) direction[i] *= ascent->variance[i];
+    for (int k = ascent->n_pairs - 1; k >= 0; k--) {
+        const Pair *pair = &ascent->pairs[k];
+        bmod_add_multiple(direction, pair->weight - bmod_dot(pair->change, direction, n) / pair->curvature,
+                          pair->step, n);
+    }
+}
+
+/* True if the trial point is now the best on this line. */
+static bool try_length(Ascent *ascent, const BmodPoint *from, double length) {
+    BmodPoint *trial = &ascent->trial;
+    for (int64_t i = 0; i < ascent->n; i++)
+        trial->position[i] = from->position[i] + length * ascent->direction[i];
+    BmodStatus status = bmod_evaluate(ascent->nuts, trial);
+    if (status == BMOD_FAULT)
+        ascent->faulted = !bmod_explain(ascent->nuts->evaluator, trial->position, ascent->error);
+    if (status != BMOD_OK || trial->log_density <= ascent->best.log_density) return false;
+    BMOD_SWAP(ascent->best, ascent->trial);
+    return true;
+}
+
+/* No coordinate more than doubles, plus a little: beyond that, logarithms and logits saturate. */
+static double longest_length(const Ascent *ascent, const BmodPoint *from) {
+    double longest = INFINITY;
+    for (int64_t i = 0; i < ascent->n; i++)
+        longest = fmin(longest, (1 + fabs(from->position[i])) / fabs(ascent->direction[i]));
+    return longest;
+}
+
+/* Shortens the step until it gains, or lengthens it while the slope stays steep. */
+static bool search_line(Ascent *ascent, const BmodPoint *from, double slope) {
+    double longest = longest_length(ascent, from), length = fmin(1, longest);
+    ascent->best.log_density = from->log_density;
+    int n_trials = 0;
+    for (; !try_length(ascent, from, length); length /= 4)
+        if (++n_trials == MOST_TRIALS || ascent->faulted) return false;
+    if (n_trials) return true;
+    while (++n_trials < MOST_TRIALS && length < longest &&
+           bmod_dot(ascent->best.gradient, ascent->direction, ascent->n) > 0.4 * slope) {
+        length = fmin(4 * length, longest);
+        if (!try_length(ascent, from, length)) break;
+    }
+    return true;
+}
+
+static void remember(Ascent *ascent, const BmodPoint *from, const BmodPoint *to) {
+    Pair pair = ascent->pairs[MEMORY - 1];
+    for (int64_t i = 0; i < ascent->n; i++) {
+        pair.step[i] = to->position[i] - from->position[i];
+        pair.change[i] = from->gradient[i] - to->gradient[i];
+    }
+    pair.curvature = bmod_dot(pair.step, pair.change, ascent->n);
+    if (ascent->n_pairs == MEMORY) ascent->n_pairs--;
+    if (!(pair.curvature > 0 && isnormal(pair.curvature))) return;
+    memmove(ascent->pairs + 1, ascent->pairs, (MEMORY - 1) * sizeof pair);
+    ascent->pairs[0] = pair;
+    ascent->n_pairs++;
+    estimate_variances(ascent);
+}
+
+/* Returns the gain that the quadratic model expected, or -1 if there is no way up. */
+static double take_step(Ascent *ascent, BmodPoint *point) {
+    if (ascent->faulted || *ascent->nuts->stop) return -1;
+    find_direction(ascent, point->gradient);
+    double expected = bmod_dot(point->gradient, ascent->direction, ascent->n) / 2;
+    if (search_line(ascent, point, 2 * expected)) {
+        remember(ascent, point, &ascent->best);
+        bmod_copy_point(point, &ascent->best, ascent->n);
+        return expected;
+    }
+    if (!ascent->n_pairs) return -1;
+    forget(ascent, point);
+    return take_step(ascent, point);
+}
+
+static void climb_while_steep(Ascent *ascent, BmodPoint *point) {
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        double before = point->log_density;
+        for (int i = 0; i < ITERATIONS_A_ROUND; i++)
+            if (take_step(ascent, point) < 0) return;
+        if (point->log_density - before < least_gain_a_dimension * (double)ascent->n) return;
+    }
+}
+
+static bool climb_to_mode(Ascent *ascent, BmodPoint *point) {
+    for (int i = 0, n_at_rest = 0; i < MOST_ITERATIONS_TO_MODE; i++) {
+        double before = point->log_density, expected = take_step(ascent, point);
+        if (expected < 0) return false;
+        n_at_rest = fmax(expected, point->log_density - before) < gain_at_rest ? n_at_rest + 1 : 0;
+        if (n_at_rest == 2) return true;
+    }
+    return false;
+}
+
+static void settle(const Ascent *ascent, const BmodPoint *point, BmodFoothold *foothold) {
+    bmod_copy_point(&foothold->point, point, ascent->n);
+    for (int64_t i = 0; i < ascent->n; i++) foothold->scale[i] = sqrt(ascent->variance[i]);
+}
+
+BmodFoothold bmod_foothold_in(Arena *arena, int64_t dimension) {
+    return (BmodFoothold){bmod_point_in(arena, dimension), bmod_array_in(arena, dimension)};
+}
+
+bool bmod_ascend(BmodNuts *nuts, BmodFoothold *foothold, bool seek_mode, BmodError *error) {
+    Arena *arena = arena_new();
+    const int64_t n = nuts->metric->dimension;
+    Ascent ascent = {.nuts = nuts,
+                     .n = n,
+                     .variance = bmod_array_in(arena, n),
+                     .direction = bmod_array_in(arena, n),
+                     .best = bmod_point_in(arena, n),
+                     .trial = bmod_point_in(arena, n),
+                     .error = error};
+    for (int k = 0; k < MEMORY; k++)
+        ascent.pairs[k] = (Pair){.step = bmod_array_in(arena, n), .change = bmod_array_in(arena, n)};
+    BmodPoint point = bmod_point_in(arena, n);
+    bmod_copy_point(&point, &foothold->point, n);
+    forget(&ascent, &point);
+    climb_while_steep(&ascent, &point);
+    settle(&ascent, &point, foothold);
+    if (seek_mode && climb_to_mode(&ascent, &point)) settle(&ascent, &point, foothold);
+    arena_free(arena);
+    return !ascent.faulted;
+}

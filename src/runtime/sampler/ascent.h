@@ -1,0 +1,23 @@
+/* runtime/sampler/ascent.h: climbing from a random start to where the posterior has its mass.
+ *
+ * Far out, a trajectory's error in energy is as huge as the energy, so NUTS accepts only tiny steps and
+ * crawls. An optimiser gets there in a few dozen gradients. */
+#ifndef BMOD_RUNTIME_SAMPLER_ASCENT_H
+#define BMOD_RUNTIME_SAMPLER_ASCENT_H
+
+#include "runtime/sampler/nuts.h"
+
+typedef struct {
+    BmodPoint point;
+    double *scale; /* a guess at each coordinate's spread there */
+} BmodFoothold;
+
+BmodFoothold bmod_foothold_in(Arena *arena, int64_t dimension);
+
+/* Moves the point, which is complete and finite, for as long as the gains are far beyond the sampler's own
+ * fluctuations. Going further is a risk: a hierarchical model's density rises without limit down a funnel
+ * that holds no mass. With `seek_mode` it tries, and keeps the result only if it soon comes to rest.
+ * Fails only for a fault in the model. */
+bool bmod_ascend(BmodNuts *nuts, BmodFoothold *foothold, bool seek_mode, BmodError *error);
+
+#endif

@@ -1,0 +1,63 @@
+#include "runtime/sampler/metric.h"
+
+#include "runtime/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+BmodMetric bmod_metric_new(int64_t dimension) {
+    BmodMetric metric = {
+        .dimension = dimension, .stride = bmod_whole_lanes(dimension), .scale = bmod_array_new(dimension)};
+    for (int64_t i = 0; i < dimension; i++) metric.scale[i] = 1;
+    return metric;
+}
+
+static void forget_directions(BmodMetric *metric) {
+    free(metric->directions);
+    free(metric->stretches);
+    free(metric->dense);
+    metric->directions = metric->stretches = metric->dense = NULL;
+}
+
+void bmod_metric_free(BmodMetric *metric) {
+    forget_directions(metric);
+    free(metric->scale);
+}
+
+BMOD_VECTORISED static void multiply_out(BmodMetric *metric) {
+    for (int64_t i = 0; i < metric->dimension; i++) {
+        double *row = metric->dense + i * metric->stride;
+        row[i] = 1;
+        for (int k = 0; k < metric->rank; k++) {
+            const double *u = metric->directions + k * metric->stride;
+            bmod_add_multiple(row, (metric->stretches[k] - 1) * u[i], u, metric->dimension);
+        }
+    }
+}
+
+void bmod_metric_set_directions(BmodMetric *metric, int rank, const double *directions,
+                                const double *stretches) {
+    forget_directions(metric);
+    metric->rank = rank;
+    if (!rank) return;
+    int64_t n_values = rank * metric->stride;
+    metric->directions = memcpy(bmod_array_new(n_values), directions, (size_t)n_values * sizeof *directions);
+    metric->stretches = memcpy(bmod_array_new(rank), stretches, (size_t)rank * sizeof *stretches);
+    /* A direction costs about as much as four rows: two passes, a sum across lanes and a store. */
+    if (4 * (rank + 2) < metric->dimension) return;
+    metric->dense = bmod_array_new(metric->stride * metric->stride);
+    multiply_out(metric);
+}
+
+double bmod_metric_variance(const BmodMetric *metric, int64_t i) {
+    double factor = 1;
+    for (int k = 0; k < metric->rank; k++) {
+        double u = metric->directions[k * metric->stride + i];
+        factor += (metric->stretches[k] * metric->stretches[k] - 1) * u * u;
+    }
+    return metric->scale[i] * metric->scale[i] * factor;
+}
+
+const char *bmod_metric_name(const BmodMetric *metric) {
+    return !metric->rank ? "diag" : metric->rank < metric->dimension ? "low-rank" : "dense";
+}

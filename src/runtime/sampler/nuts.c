@@ -1,0 +1,257 @@
+#include "runtime/sampler/nuts.h"
+
+#include <math.h>
+#include <string.h>
+
+static const double divergent_energy = 1000;
+
+typedef enum { GROWING, TURNED, DIVERGED, FAULTED } Growth;
+
+/* A state's weight is exp(reference_energy - its energy). */
+typedef struct {
+    double kick, drift;
+    double initial_energy, reference_energy;
+    double weight, new_weight; /* of the tree so far, and of the half being added */
+    double accept, symmetric_accept, highest_energy;
+    int n_steps;
+} Trajectory;
+
+static BmodPhase phase_in(Arena *arena, int64_t n) {
+    return (BmodPhase){bmod_array_in(arena, n), bmod_array_in(arena, n)};
+}
+
+BmodPoint bmod_point_in(Arena *arena, int64_t dimension) {
+    return (BmodPoint){.position = bmod_array_in(arena, dimension),
+                       .gradient = bmod_array_in(arena, dimension)};
+}
+
+void bmod_copy_point(BmodPoint *to, const BmodPoint *from, int64_t dimension) {
+    memcpy(to->position, from->position, (size_t)dimension * sizeof *to->position);
+    memcpy(to->gradient, from->gradient, (size_t)dimension * sizeof *to->gradient);
+    to->log_density = from->log_density;
+}
+
+BmodStatus bmod_evaluate(BmodNuts *nuts, BmodPoint *point) {
+    nuts->n_gradients++;
+    BmodStatus status =
+        bmod_log_density_checked(nuts->evaluator, point->position, point->gradient, nuts->log_density);
+    point->log_density = *nuts->log_density;
+    return status;
+}
+
+void bmod_nuts_allocate(Arena *arena, BmodNuts *nuts, int max_depth) {
+    int64_t n = nuts->metric->stride;
+    BmodPoint *const points[] = {&nuts->current, &nuts->trial, &nuts->candidate, &nuts->chosen};
+    for (int i = 0; i < COUNT_OF(points); i++) *points[i] = bmod_point_in(arena, n);
+    for (int i = 0; i < max_depth; i++) {
+        nuts->firsts[i] = phase_in(arena, n);
+        nuts->lasts[i] = phase_in(arena, n);
+    }
+    for (int side = 0; side < 2; side++) {
+        nuts->ends[side] = phase_in(arena, n);
+        nuts->forces[side] = bmod_array_in(arena, n);
+    }
+    nuts->scratch = bmod_array_in(arena, n);
+    nuts->log_density = bmod_array_in(arena, 1);
+}
+
+/* force = B S gradient */
+BMOD_INLINE void find_force(const BmodNuts *nuts, const double *gradient, double *force) {
+    const BmodMetric *metric = nuts->metric;
+    const int64_t n = metric->dimension;
+    const double *scale = metric->scale;
+    double *scaled = metric->rank ? nuts->scratch : force;
+    for (int64_t i = 0; i < n; i += BMOD_LANES) LANES(scaled, i) = LANES(scale, i) * LANES(gradient, i);
+    if (metric->rank) bmod_metric_mix(metric, scaled, force);
+}
+
+/* The first half kick, and the drift. */
+BMOD_INLINE void move(BmodNuts *nuts, double kick, double drift, const double *force, BmodPhase from,
+                      BmodPhase to) {
+    const BmodMetric *metric = nuts->metric;
+    const int64_t n = metric->dimension;
+    const double *origin = nuts->current.position, *scale = metric->scale;
+    double *position = nuts->trial.position, *mixed = nuts->scratch;
+    const bool is_diagonal = !metric->rank;
+    for (int64_t i = 0; i < n; i += BMOD_LANES) {
+        BmodLanes velocity = LANES(from.velocity, i) + kick * LANES(force, i);
+        BmodLanes offset = LANES(from.offset, i) + drift * velocity;
+        LANES(to.velocity, i) = velocity;
+        LANES(to.offset, i) = offset;
+        if (is_diagonal) LANES(position, i) = LANES(origin, i) + LANES(scale, i) * offset;
+    }
+    if (is_diagonal) return;
+    bmod_metric_mix(metric, to.offset, mixed);
+    for (int64_t i = 0; i < n; i += BMOD_LANES)
+        LANES(position, i) = LANES(origin, i) + LANES(scale, i) * LANES(mixed, i);
+}
+
+/* The second half kick. Returns the kinetic energy, which is not finite if the gradient is not. */
+BMOD_INLINE double finish_step(BmodNuts *nuts, double kick, double *force, double *velocity) {
+    const int64_t n = nuts->metric->dimension;
+    const double *gradient = nuts->trial.gradient, *scale = nuts->metric->scale;
+    const bool is_diagonal = !nuts->metric->rank;
+    if (!is_diagonal) find_force(nuts, gradient, force);
+    BmodLanes squares = {0};
+    for (int64_t i = 0; i < n; i += BMOD_LANES) {
+        if (is_diagonal) LANES(force, i) = LANES(scale, i) * LANES(gradient, i);
+        BmodLanes v = LANES(velocity, i) + kick * LANES(force, i);
+        LANES(velocity, i) = v;
+        squares += v * v;
+    }
+    return bmod_lanes_sum(&squares) / 2;
+}
+
+/* Adds the trial point to the new half, whose candidate it becomes in proportion to its weight. */
+BMOD_INLINE Growth weigh(BmodNuts *nuts, Trajectory *path) {
+    double energy = nuts->trial.energy;
+    if (energy > path->highest_energy && energy < INFINITY) path->highest_energy = energy;
+    if (!(energy - path->initial_energy < divergent_energy && energy > -INFINITY)) return DIVERGED;
+    /* Far from the mode the energy can fall by enough to overflow a weight. */
+    if (path->reference_energy - energy > 300) {
+        double factor = exp(energy - path->reference_energy);
+        path->weight *= factor;
+        path->new_weight *= factor;
+        path->reference_energy = energy;
+    }
+    double weight = exp(path->reference_energy - energy);
+    double ratio =
+        path->reference_energy == path->initial_energy ? weight : exp(path->initial_energy - energy);
+    double accept = ratio < 1 ? ratio : 1;
+    path->accept += accept;
+    path->symmetric_accept += 2 * accept / (1 + ratio);
+    path->new_weight += weight;
+    if (bmod_random_uniform(&nuts->random) * path->new_weight <= weight)
+        BMOD_SWAP(nuts->candidate, nuts->trial);
+    return GROWING;
+}
+
+/* True if the stretch from `a` to the later-made `b` has begun to shrink at either end. */
+BMOD_INLINE bool has_turned(BmodPhase a, BmodPhase b, double direction, int64_t n) {
+    BmodLanes at_a = {0}, at_b = {0};
+    for (int64_t i = 0; i < n; i += BMOD_LANES) {
+        BmodLanes span = LANES(b.offset, i) - LANES(a.offset, i);
+        at_a += span * LANES(a.velocity, i);
+        at_b += span * LANES(b.velocity, i);
+    }
+    return (direction * bmod_lanes_sum(&at_a) < 0) | (direction * bmod_lanes_sum(&at_b) < 0);
+}
+
+/* For halves a..b and c..d. Testing the whole alone misses an orbit that has come full circle, so each half
+ * is also tested with one state of the other. */
+BMOD_INLINE bool halves_have_turned(BmodPhase a, BmodPhase b, BmodPhase c, BmodPhase d, double direction,
+                                    int64_t n) {
+    return has_turned(a, d, direction, n) || has_turned(a, c, direction, n) || has_turned(b, d, direction, n);
+}
+
+/* Makes 2^depth states beyond one end, testing each aligned block of 2, 4, 8... as it is completed.
+ *
+ * Only the outer states of unfinished blocks are needed again. An even-numbered state is the first of its
+ * blocks, and lives in firsts[number of its set bits]; an odd one is the last of a block of 2^k, and lives in
+ * lasts[k]. No state that is still needed shares either place. */
+BMOD_INLINE Growth grow(BmodNuts *nuts, Trajectory *path, int side, int depth) {
+    const int64_t n = nuts->metric->dimension;
+    const double direction = side ? 1 : -1, kick = direction * path->kick, drift = direction * path->drift;
+    double *force = nuts->forces[side];
+    BmodPhase previous = nuts->ends[side];
+    path->new_weight = 0;
+    for (unsigned index = 0, n_bits = 0; index < 1u << depth; index++) {
+        const int n_completed = __builtin_ctz(index + 1);
+        const BmodPhase state = n_completed ? nuts->lasts[n_completed] : nuts->firsts[n_bits];
+        move(nuts, kick, drift, force, previous, state);
+        path->n_steps++;
+        BmodStatus status =
+            bmod_log_density(nuts->evaluator, nuts->trial.position, nuts->trial.gradient, nuts->log_density);
+        if (status != BMOD_OK) return status == BMOD_FAULT ? FAULTED : DIVERGED;
+        nuts->trial.log_density = *nuts->log_density;
+        nuts->trial.energy = finish_step(nuts, kick, force, state.velocity) - nuts->trial.log_density;
+        if (weigh(nuts, path) == DIVERGED) return DIVERGED;
+
+        if (n_completed && depth >= nuts->least_depth && has_turned(previous, state, direction, n))
+            return TURNED;
+        for (int k = 2; k <= n_completed && depth >= nuts->least_depth; k++)
+            if (halves_have_turned(nuts->firsts[n_bits - k], nuts->lasts[k - 1], nuts->firsts[n_bits - k + 1],
+                                   state, direction, n))
+                return TURNED;
+        if (atomic_load_explicit(nuts->stop, memory_order_relaxed)) return TURNED;
+        previous = state;
+        n_bits += 1 - n_completed;
+    }
+    return GROWING;
+}
+
+/* Makes the new half's last state the tree's end. */
+BMOD_INLINE Growth join(BmodNuts *nuts, int side, int depth) {
+    const int64_t n = nuts->metric->dimension;
+    const double direction = side ? 1 : -1;
+    BmodPhase *last = depth ? &nuts->lasts[depth] : &nuts->firsts[0];
+    bool turned =
+        depth ? halves_have_turned(nuts->ends[!side], nuts->ends[side], nuts->firsts[0], *last, direction, n)
+              : has_turned(nuts->ends[!side], *last, direction, n);
+    BMOD_SWAP(nuts->ends[side], *last);
+    return turned && depth + 1 >= nuts->least_depth ? TURNED : GROWING;
+}
+
+/* Draws a velocity, and makes both ends of the tree the current point. */
+BMOD_INLINE void begin(BmodNuts *nuts) {
+    const int64_t n = nuts->metric->dimension;
+    double *velocity = nuts->ends[0].velocity, *force = nuts->forces[0];
+    LANES(velocity, nuts->metric->stride - BMOD_LANES) = (BmodLanes){0}; /* a divergence may have left NaNs */
+    bmod_random_normals(&nuts->random, velocity, n);
+    find_force(nuts, nuts->current.gradient, force);
+    for (int64_t i = 0; i < n; i += BMOD_LANES) {
+        LANES(nuts->ends[0].offset, i) = LANES(nuts->ends[1].offset, i) = (BmodLanes){0};
+        LANES(nuts->ends[1].velocity, i) = LANES(velocity, i);
+        LANES(nuts->forces[1], i) = LANES(force, i);
+    }
+    nuts->current.energy = bmod_dot(velocity, velocity, n) / 2 - nuts->current.log_density;
+}
+
+/* Leapfrog kicks by h / 2 and drifts by h. Dividing the one and multiplying the other by sqrt(1 - c h^2 / 4)
+ * keeps the map reversible and volume-preserving, and as stable, but makes it an exact rotation for a
+ * normal of curvature c. With c = 1, the error in energy comes only from what the metric could not whiten. */
+static Trajectory trajectory_for(double step, double curvature, double energy) {
+    double correction = sqrt(1 - curvature * step * step / 4);
+    return (Trajectory){.kick = step / 2 / correction,
+                        .drift = step * correction,
+                        .initial_energy = energy,
+                        .reference_energy = energy,
+                        .highest_energy = energy,
+                        .weight = 1};
+}
+
+BMOD_VECTORISED bool bmod_nuts_transition(BmodNuts *nuts, double step, int max_depth,
+                                          BmodTransition *transition, BmodError *error) {
+    begin(nuts);
+    Trajectory path = trajectory_for(step, nuts->curvature, nuts->current.energy);
+    uint64_t sides = bmod_random_bits(&nuts->random);
+    Growth growth = GROWING;
+    bool moved = false;
+    int depth = 0;
+    for (; depth < max_depth && growth == GROWING; depth++) {
+        int side = (int)(sides >> depth & 1);
+        growth = grow(nuts, &path, side, depth);
+        if (growth != GROWING) break;
+        /* Favouring the new half, up to certainty, leaves the target invariant and moves further. */
+        if (bmod_random_uniform(&nuts->random) * path.weight < path.new_weight) {
+            BMOD_SWAP(nuts->chosen, nuts->candidate);
+            moved = true;
+        }
+        path.weight += path.new_weight;
+        growth = join(nuts, side, depth);
+    }
+    nuts->n_gradients += path.n_steps;
+    if (growth == FAULTED) return bmod_explain(nuts->evaluator, nuts->trial.position, error);
+    if (moved) BMOD_SWAP(nuts->current, nuts->chosen);
+    *transition = (BmodTransition){.log_density = nuts->current.log_density,
+                                   .energy = nuts->current.energy,
+                                   .step = step,
+                                   .accept = path.accept / path.n_steps,
+                                   .symmetric_accept = path.symmetric_accept / path.n_steps,
+                                   .worst_error = path.highest_energy - path.initial_energy,
+                                   .depth = depth,
+                                   .n_steps = path.n_steps,
+                                   .divergent = growth == DIVERGED,
+                                   .moved = moved};
+    return true;
+}
