@@ -83,15 +83,25 @@ static int choice_position(const char *choices, const char *word) {
     }
 }
 
+static void add_names(Arena *arena, BmodWords *names, const char *list) {
+    for (const char *end = list; *list; list = end += *end == ',') {
+        for (int depth = 0; *end && (*end != ',' || depth > 0); end++) depth += (*end == '[') - (*end == ']');
+        list += strspn(list, " ");
+        LIST_PUSH(arena, *names, arena_strndup(arena, list, (size_t)(end - list)));
+    }
+}
+
 /* NULL once the field is set; otherwise what the word should have been. */
 static const char *store(Arena *arena, const Entry *entry, const char *word) {
     const BmodOption *option = entry->option;
     double number = NAN;
-    if (word && !number_parse(word, strlen(word), &number)) number = NAN;
+    if (!word) word = "";
+    if (!number_parse(word, strlen(word), &number)) number = NAN;
     switch (option->kind) {
     case BMOD_OPTION_FLAG: *(bool *)entry->field = true; break;
     case BMOD_OPTION_TEXT: *(const char **)entry->field = word; break;
     case BMOD_OPTION_WORDS: LIST_PUSH(arena, *(BmodWords *)entry->field, word); break;
+    case BMOD_OPTION_NAMES: add_names(arena, entry->field, word); break;
     case BMOD_OPTION_INTEGER:
         if (!(number >= option->low && number <= option->high && number == floor(number)))
             return arena_printf(arena, "a whole number from %.0f to %.0f", option->low, option->high);
@@ -103,7 +113,7 @@ static const char *store(Arena *arena, const Entry *entry, const char *word) {
         *(double *)entry->field = number;
         break;
     case BMOD_OPTION_CHOICE:
-        *(int *)entry->field = word ? choice_position(option->value, word) : -1;
+        *(int *)entry->field = choice_position(option->value, word);
         if (*(int *)entry->field < 0) return arena_printf(arena, "one of %s", option->value);
         break;
     }

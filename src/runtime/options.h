@@ -18,6 +18,7 @@ typedef enum {
     BMOD_OPTION_REAL,    /* double, strictly between `low` and `high` */
     BMOD_OPTION_TEXT,    /* const char * */
     BMOD_OPTION_WORDS,   /* BmodWords: the option may be repeated */
+    BMOD_OPTION_NAMES,   /* the same, and each word is a list such as a,b[1,2] */
     BMOD_OPTION_CHOICE,  /* int or enum: the position of the word in `value`, which reads "a|b|c" */
 } BmodOptionKind;
 

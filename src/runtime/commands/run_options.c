@@ -1,0 +1,43 @@
+#include "runtime/commands/load.h"
+
+#define FIELD(name) offsetof(BmodRunOptions, name)
+
+static const BmodOption run_options[] = {
+    {"output", BMOD_OPTION_TEXT, FIELD(output), "DIR", "where to save the fit (a new MODEL-fit)",
+     .letter = 'o'},
+    {"force", BMOD_OPTION_FLAG, FIELD(force), .help = "replace the fit in DIR, once the new one is complete"},
+    {"seed", BMOD_OPTION_INTEGER, FIELD(seed), "N", "the same seed gives the same draws (a new one)",
+     .high = BMOD_SEED_MAX},
+    {"chains", BMOD_OPTION_INTEGER, FIELD(n_chains), "N", "how many chains (4)", .low = 1, .high = 1e4},
+    {"draws", BMOD_OPTION_INTEGER, FIELD(sampler.n_draws), "N", "draws from each chain (1000)", .low = 1,
+     .high = 1e9},
+    {"warmup", BMOD_OPTION_INTEGER, FIELD(sampler.n_warmup), "N",
+     "tuning iterations for each (set by the model's size)", .high = 1e9},
+    {"threads", BMOD_OPTION_INTEGER, FIELD(n_threads), "N", "the most to run at once (uses every core)",
+     .low = 1, .high = 1e4},
+    {"first-chain", BMOD_OPTION_INTEGER, FIELD(first_chain), "N",
+     "number the chains from N, to pool runs later (1)", .low = 1, .high = 1e9},
+    {"target-accept", BMOD_OPTION_REAL, FIELD(sampler.target_accept), "P",
+     "nearer 1 takes smaller steps, with fewer divergences (0.85)", .high = 1},
+    {"max-depth", BMOD_OPTION_INTEGER, FIELD(sampler.max_depth), "N", "at most 2^N steps a draw (10)",
+     .low = 1, .high = BMOD_DEPTH_LIMIT},
+    {"metric", BMOD_OPTION_CHOICE, FIELD(sampler.metric), "auto|diag|low-rank|dense",
+     .help = "how much of the correlation between parameters to learn (auto)"},
+    {"init", BMOD_OPTION_TEXT, FIELD(init), "FILE|RADIUS",
+     .help = "starting values, or how far from 0 to draw them (2)"},
+    {"save", BMOD_OPTION_NAMES, FIELD(save), "NAMES",
+     .help = "the derived values to keep, beside the parameters"},
+    {"quiet", BMOD_OPTION_FLAG, FIELD(quiet),
+     .help = "no progress bar or notes; results and warnings remain"},
+    {"strict", BMOD_OPTION_FLAG, FIELD(strict), .help = "exit with status 1 if there is a warning"},
+    {"json", BMOD_OPTION_FLAG, FIELD(json), .help = "print the summary as JSON"},
+};
+
+BmodOptionGroup bmod_run_options(BmodRunOptions *values) {
+    *values =
+        (BmodRunOptions){.sampler = {.n_draws = 1000, .n_warmup = -1, .max_depth = 10, .target_accept = 0.85},
+                         .seed = -1,
+                         .n_chains = 4,
+                         .first_chain = 1};
+    return (BmodOptionGroup){"Sampling", run_options, COUNT_OF(run_options), values};
+}

@@ -1,0 +1,58 @@
+/* runtime/fit/draws.h: the draws of several chains in memory, written by row and read by column. */
+#ifndef BMOD_RUNTIME_FIT_DRAWS_H
+#define BMOD_RUNTIME_FIT_DRAWS_H
+
+#include "support/arena.h"
+#include "support/error.h"
+
+#include <jansson.h>
+#include <stdint.h>
+
+/* Columns are stored in blocks of one cache line's width, so that both rows and columns are quick. */
+enum { BMOD_BLOCK_WIDTH = 8 };
+
+typedef struct {
+    const char *name;     /* as the file has it: a.1 */
+    const char *shown;    /* a[1], or a[AITKIN] */
+    const char *variable; /* a */
+    bool is_sampler;      /* lp__, divergent__... */
+    bool is_free;         /* sampled with a dimension of its own, so it cannot be constant by design */
+} BmodColumn;
+
+typedef struct {
+    int64_t id, count, capacity;
+    double *blocks;
+} BmodChainDraws;
+
+typedef struct {
+    Arena *arena;
+    LIST(BmodColumn) columns;
+    LIST(BmodChainDraws) chains;
+    int64_t max_depth; /* 0 if unknown */
+    bool incomplete;
+    size_t n_bytes;
+} BmodDraws;
+
+BmodDraws *bmod_draws_new(void);
+void bmod_draws_free(BmodDraws *draws);
+
+/* With `dotted`, the name is in Stan's form, where a.1.2 stands for a[1,2]. */
+void bmod_draws_add_column(BmodDraws *draws, const char *name, bool dotted);
+/* Takes level labels and free variables from the "variables" of fit.json. */
+void bmod_draws_describe(BmodDraws *draws, const json_t *variables);
+/* -1 if there is none. */
+int bmod_draws_find(const BmodDraws *draws, const char *name);
+
+/* Comes after the last column. Draws past a quarter of the machine's memory are kept in an unnamed file in
+ * `spill_directory`. */
+bool bmod_draws_add_chain(BmodDraws *draws, int64_t id, int64_t capacity, const char *spill_directory,
+                          BmodError *error);
+/* `row` is a padded array. Different chains may be appended to at once. */
+void bmod_draws_append(const BmodDraws *draws, BmodChainDraws *chain, const double *row);
+
+static inline double *bmod_draw_at(const BmodChainDraws *chain, int64_t draw, int64_t column) {
+    int64_t block = column / BMOD_BLOCK_WIDTH;
+    return &chain->blocks[(block * chain->capacity + draw) * BMOD_BLOCK_WIDTH + column % BMOD_BLOCK_WIDTH];
+}
+
+#endif

@@ -1,0 +1,20 @@
+/* runtime/fit/formats.h: the reader of each format, for bmod_read_draws. */
+#ifndef BMOD_RUNTIME_FIT_FORMATS_H
+#define BMOD_RUNTIME_FIT_FORMATS_H
+
+#include "runtime/fit/read.h"
+
+/* Where a reader keeps draws that are too many for memory. */
+const char *bmod_spill_directory(void);
+
+/* The first file sets the columns of `draws`; later ones must have the same. */
+bool bmod_agree_on_columns(BmodDraws *draws, const BmodWords *names, bool dotted, const char *path,
+                           BmodError *error);
+
+bool bmod_is_stan_csv(const char *path);
+/* One chain from each path, read side by side. */
+bool bmod_read_stan_csv(BmodDraws *draws, const BmodWords *paths, BmodError *error);
+
+bool bmod_read_draw_table(BmodDraws *draws, const char *path, BmodError *error);
+
+#endif

@@ -1,0 +1,68 @@
+#include "runtime/fit/manifest.h"
+
+#include "runtime/fit/directory.h"
+
+#include <string.h>
+
+enum { FORMAT_VERSION = 1 };
+static const char format_name[] = "bmod fit";
+
+json_t *bmod_manifest_new(const BmodInstance *instance) {
+    return json_pack("{ss si sb so? sI sI s{}}", "format", format_name, "format_version", FORMAT_VERSION,
+                     "complete", false, "model", json_string(instance->model->source_name), "seed",
+                     (json_int_t)instance->seed, "dimension", (json_int_t)instance->dimension, "variables");
+}
+
+/* null where positions stand for themselves. */
+static json_t *labels_of(const BmodData *data, const BmodVariable *variable, int dimension) {
+    if (!variable->count || !bmod_data_label(data, variable->name, dimension, 0)) return json_null();
+    json_t *labels = json_array();
+    for (int64_t i = 0; i < variable->sizes[dimension]; i++) {
+        json_t *label = json_string(bmod_data_label(data, variable->name, dimension, i));
+        json_array_append_new(labels, label ? label : json_null());
+    }
+    return labels;
+}
+
+void bmod_manifest_add_variable(json_t *manifest, const BmodInstance *instance,
+                                const BmodVariable *variable) {
+    json_t *sizes = json_array(), *labels = json_array();
+    bool has_labels = false;
+    for (int d = 0; d < variable->rank; d++) {
+        json_array_append_new(sizes, json_integer(variable->sizes[d]));
+        json_array_append_new(labels, labels_of(instance->data, variable, d));
+        has_labels = has_labels || json_is_array(json_array_get(labels, (size_t)d));
+    }
+    json_t *entry = json_pack("{ss so sb sb sO*}", "role", bmod_role_name(variable->role), "sizes", sizes,
+                              "integer", variable->is_int, "free", variable->n_free == variable->count,
+                              "labels", has_labels ? labels : NULL);
+    json_decref(labels);
+    json_object_set_new(json_object_get(manifest, "variables"), variable->name, entry);
+}
+
+static json_t *load(Arena *arena, const char *directory, BmodError *error) {
+    json_error_t fault;
+    json_t *manifest = json_load_file(arena_printf(arena, "%s/" BMOD_FIT_MANIFEST, directory), 0, &fault);
+    const char *format = json_string_value(json_object_get(manifest, "format"));
+    if (format && !strcmp(format, format_name)) return manifest;
+    bmod_fail(error, "%s is not a fit: %s", directory,
+              manifest ? "its " BMOD_FIT_MANIFEST " is another program's" : fault.text);
+    json_decref(manifest);
+    return NULL;
+}
+
+json_t *bmod_manifest_read(Arena *arena, const char *directory, BmodError *error) {
+    json_t *manifest = load(arena, directory, error);
+    if (json_integer_value(json_object_get(manifest, "format_version")) <= FORMAT_VERSION) return manifest;
+    bmod_fail(error, "%s was written by a newer version of bmod; upgrade to read it", directory);
+    json_decref(manifest);
+    return NULL;
+}
+
+bool bmod_is_fit(Arena *arena, const char *directory) {
+    BmodError error;
+    json_t *manifest = load(arena, directory, &error);
+    bool is_fit = manifest;
+    json_decref(manifest);
+    return is_fit;
+}

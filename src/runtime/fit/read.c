@@ -1,0 +1,101 @@
+#include "runtime/fit/directory.h"
+#include "runtime/fit/formats.h"
+#include "runtime/fit/manifest.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+typedef struct {
+    BmodDraws *draws;
+    BmodWords chain_paths;
+    const char *first_fit;
+    json_t *manifest; /* of the first fit */
+} Reading;
+
+const char *bmod_spill_directory(void) {
+    const char *chosen = getenv("TMPDIR");
+    return chosen && *chosen ? chosen : "/var/tmp";
+}
+
+bool bmod_agree_on_columns(BmodDraws *draws, const BmodWords *names, bool dotted, const char *path,
+                           BmodError *error) {
+    if (!draws->columns.count)
+        for (int i = 0; i < names->count; i++) bmod_draws_add_column(draws, names->items[i], dotted);
+    for (int i = 0; i < names->count && i < draws->columns.count; i++)
+        if (strcmp(names->items[i], draws->columns.items[i].name))
+            return bmod_fail(error,
+                             "cannot pool %s with the draws before it: it has '%s' where they have '%s'",
+                             path, names->items[i], draws->columns.items[i].name);
+    return names->count == draws->columns.count ||
+           bmod_fail(error, "cannot pool %s with the draws before it: it has %d columns and they have %d",
+                     path, names->count, draws->columns.count);
+}
+
+static bool have_same_file(Arena *arena, const char *one_fit, const char *other_fit, const char *name) {
+    FILE *one = fopen(arena_printf(arena, "%s/%s", one_fit, name), "re");
+    FILE *other = fopen(arena_printf(arena, "%s/%s", other_fit, name), "re");
+    bool same = one && other;
+    for (int byte = 0; same && byte != EOF;) same = (byte = getc_unlocked(one)) == getc_unlocked(other);
+    if (one) fclose(one);
+    if (other) fclose(other);
+    return same;
+}
+
+static bool check_same_fit(const Reading *reading, const char *path, BmodError *error) {
+    Arena *arena = reading->draws->arena;
+    const char *difference = !have_same_file(arena, reading->first_fit, path, BMOD_FIT_MODEL)  ? "models"
+                             : !have_same_file(arena, reading->first_fit, path, BMOD_FIT_DATA) ? "data"
+                                                                                               : NULL;
+    return !difference ||
+           bmod_fail(error, "cannot pool %s and %s: their %s differ", reading->first_fit, path, difference);
+}
+
+static int is_chain_file(const struct dirent *entry) { return bmod_chain_file_number(entry->d_name) >= 0; }
+
+static bool add_fit(Reading *reading, const char *path, BmodError *error) {
+    Arena *arena = reading->draws->arena;
+    json_t *manifest = bmod_manifest_read(arena, path, error);
+    if (!manifest) return false;
+    if (!reading->manifest) {
+        reading->manifest = json_incref(manifest);
+        reading->first_fit = path;
+    }
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, is_chain_file, versionsort);
+    if (!json_is_true(json_object_get(manifest, "complete")) ||
+        count < json_integer_value(json_object_get(json_object_get(manifest, "options"), "chains")))
+        reading->draws->incomplete = true;
+    json_decref(manifest);
+    for (int i = 0; i < count; i++) {
+        LIST_PUSH(arena, reading->chain_paths, arena_printf(arena, "%s/%s", path, entries[i]->d_name));
+        free(entries[i]);
+    }
+    free(entries);
+    return path == reading->first_fit || check_same_fit(reading, path, error);
+}
+
+static bool add_path(Reading *reading, const char *path, BmodError *error) {
+    struct stat status = {0};
+    if (strcmp(path, "-") && stat(path, &status))
+        return bmod_fail(error, "cannot read %s: %s", path, strerror(errno));
+    if (S_ISDIR(status.st_mode)) return add_fit(reading, path, error);
+    if (!S_ISREG(status.st_mode) || !bmod_is_stan_csv(path))
+        return bmod_read_draw_table(reading->draws, path, error);
+    LIST_PUSH(reading->draws->arena, reading->chain_paths, path);
+    return true;
+}
+
+BmodDraws *bmod_read_draws(const BmodWords *paths, BmodError *error) {
+    Reading reading = {.draws = bmod_draws_new()};
+    bool ok = true;
+    for (int i = 0; ok && i < paths->count; i++) ok = add_path(&reading, paths->items[i], error);
+    ok = ok && bmod_read_stan_csv(reading.draws, &reading.chain_paths, error);
+    if (ok) bmod_draws_describe(reading.draws, json_object_get(reading.manifest, "variables"));
+    json_decref(reading.manifest);
+    if (ok) return reading.draws;
+    bmod_draws_free(reading.draws);
+    return NULL;
+}

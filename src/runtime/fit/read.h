@@ -1,0 +1,11 @@
+/* runtime/fit/read.h: draws from fits, Stan CSV files, or a plain table with `chain` and `draw` columns. */
+#ifndef BMOD_RUNTIME_FIT_READ_H
+#define BMOD_RUNTIME_FIT_READ_H
+
+#include "runtime/fit/draws.h"
+#include "runtime/options.h"
+
+/* Pools the chains of all the paths, which must be of one model and one data set. NULL on failure. */
+BmodDraws *bmod_read_draws(const BmodWords *paths, BmodError *error);
+
+#endif

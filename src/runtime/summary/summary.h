@@ -1,0 +1,74 @@
+/* runtime/summary/summary.h: draws to estimates, diagnostics and warnings, and those to text. */
+#ifndef BMOD_RUNTIME_SUMMARY_SUMMARY_H
+#define BMOD_RUNTIME_SUMMARY_SUMMARY_H
+
+#include "runtime/fit/draws.h"
+#include "runtime/options.h"
+
+#include <stdio.h>
+
+/* In the order of `summary --csv`. */
+#define BMOD_STATISTICS(X) \
+    X(MEAN, "mean") \
+    X(SD, "sd") \
+    X(RHAT, "rhat") \
+    X(ESS_BULK, "ess_bulk") \
+    X(ESS_TAIL, "ess_tail") \
+    X(ESS_MEAN, "ess_mean") \
+    X(MCSE_MEAN, "mcse_mean") \
+    X(MCSE_SD, "mcse_sd") \
+    X(Q2_5, "q2.5") \
+    X(Q5, "q5") \
+    X(Q25, "q25") \
+    X(Q50, "q50") \
+    X(Q75, "q75") \
+    X(Q95, "q95") \
+    X(Q97_5, "q97.5") \
+    X(HDI89_LOWER, "hdi89_lower") \
+    X(HDI89_UPPER, "hdi89_upper") \
+    X(HDI90_LOWER, "hdi90_lower") \
+    X(HDI90_UPPER, "hdi90_upper") \
+    X(HDI95_LOWER, "hdi95_lower") \
+    X(HDI95_UPPER, "hdi95_upper")
+
+typedef enum {
+#define X(id, name) BMOD_##id,
+    BMOD_STATISTICS(X)
+#undef X
+        BMOD_N_STATISTICS
+} BmodStatistic;
+
+typedef struct {
+    const BmodColumn *column;
+    double of[BMOD_N_STATISTICS]; /* NaN where undefined */
+    double divergent_score;       /* the mean normal score of its divergent draws */
+    bool is_constant;
+} BmodEstimate;
+
+typedef struct {
+    int64_t id, n_draws, n_divergent, n_at_max_depth;
+    double e_bfmi; /* NaN if the draws have no energies */
+    bool is_stuck;
+} BmodChainHealth;
+
+typedef struct {
+    const BmodDraws *draws;
+    LIST(BmodEstimate) estimates;
+    LIST(BmodChainHealth) chains;
+    BmodChainHealth total; /* counts summed, and the least E-BFMI */
+    bool has_sampler_columns;
+    /* R-hat and ESS need chains of one length: they use the first n_compared_draws of this many. */
+    int64_t n_compared_chains, n_compared_draws;
+    BmodWords warnings;
+} BmodSummary;
+
+/* Summarises the named variables or elements or, with no names, all but the sampler's columns. The result
+ * lives in the arena of `draws`. NULL on failure. */
+BmodSummary *bmod_summarise(const BmodDraws *draws, const BmodWords *names, int n_threads, BmodError *error);
+
+/* Unless `all`, long variables are cut short so that the table fits a screen or two. */
+void bmod_summary_print_table(const BmodSummary *summary, bool all, FILE *out);
+void bmod_summary_print_csv(const BmodSummary *summary, FILE *out);
+json_t *bmod_summary_json(const BmodSummary *summary);
+
+#endif

@@ -1,0 +1,222 @@
+#include "runtime/sampler/chain.h"
+#include "runtime/sampler/fisher.h"
+#include "tests/runtime/models.h"
+
+#include <gsl/gsl_cdf.h>
+#include <math.h>
+#include <string.h>
+
+static const atomic_bool never;
+static const BmodSamplerSettings defaults = {
+    .n_draws = 1000, .n_warmup = -1, .max_depth = 10, .target_accept = 0.85};
+
+static BmodChain *start_chain(Density *density, int64_t dimension, BmodSamplerSettings settings,
+                              double radius) {
+    BmodError error;
+    BmodInstance *instance = bmod_instance_new(model_of(density, dimension), NULL, 1, &error);
+    settings = bmod_settings_for(instance, &settings);
+    BmodChain *chain = bmod_chain_new(instance, &settings, 1, &never);
+    assert_true(bmod_chain_start(chain, &(BmodStart){.radius = radius}, &error));
+    BmodTransition transition;
+    for (int i = 0; i < settings.n_warmup; i++) assert_true(bmod_chain_advance(chain, &transition, &error));
+    return chain;
+}
+
+static void end_chain(BmodChain *chain) {
+    BmodInstance *instance = (BmodInstance *)chain->evaluator->instance;
+    bmod_chain_free(chain);
+    bmod_instance_free(instance);
+}
+
+static BmodTransition advance(BmodChain *chain) {
+    BmodTransition transition;
+    BmodError error;
+    assert_true(bmod_chain_advance(chain, &transition, &error));
+    return transition;
+}
+
+/* Checks that `uniform` of the draws is uniform: each tenth's share, against its error from batch means.
+ * Returns the mean number of steps. */
+static double assert_uniform(BmodChain *chain, int n_draws, double uniform(const double *x)) {
+    enum { N_BATCHES = 40, N_BINS = 10 };
+    double shares[N_BINS][N_BATCHES] = {0}, n_steps = 0;
+    for (int i = 0; i < n_draws; i++) {
+        n_steps += advance(chain).n_steps;
+        int bin = (int)fmin(N_BINS - 1, N_BINS * uniform(bmod_chain_position(chain)));
+        shares[bin][i * N_BATCHES / n_draws] += (double)N_BATCHES / n_draws;
+    }
+    for (int bin = 0; bin < N_BINS; bin++) {
+        double mean = 0, squares = 0;
+        for (int b = 0; b < N_BATCHES; b++) mean += shares[bin][b] / N_BATCHES;
+        for (int b = 0; b < N_BATCHES; b++) squares += pow(shares[bin][b] - mean, 2);
+        double error = sqrt(squares / N_BATCHES / (N_BATCHES - 1));
+        assert_true(error < 1.5 / sqrt(n_draws));
+        assert_close(mean, 0.1, 4.5 * error);
+    }
+    return n_steps / n_draws;
+}
+
+/* Each x is the log of an exponential variable: skewed, with one steep wall. */
+static double log_exponential(const double *x, double *gradient, int64_t dimension) {
+    double sum = 0;
+    for (int64_t i = 0; i < dimension; i++) {
+        sum += x[i] - exp(x[i]);
+        gradient[i] = 1 - exp(x[i]);
+    }
+    return sum;
+}
+
+static double log_exponential_cdf(const double *x) { return -expm1(-exp(x[0])); }
+static double normal_cdf(const double *x) { return gsl_cdf_ugaussian_P(x[0]); }
+
+/* Long steps and deep trees bring out any fault in the weights or the turn tests. */
+TEST(nuts_is_exact_for_any_step_and_integrator) {
+    static const double cases[][2] = {{1.4, 0}, {1.1, 1}, {0.3, 1}, {0.8, -1}};
+    BmodSamplerSettings settings = defaults;
+    settings.n_warmup = 0;
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        BmodChain *chain = start_chain(log_exponential, 2, settings, 1);
+        chain->step = cases[i][0];
+        chain->nuts.curvature = cases[i][1];
+        assert_uniform(chain, 200000, log_exponential_cdf);
+        end_chain(chain);
+    }
+}
+
+TEST(no_step_size_sends_a_normal_to_the_depth_limit) {
+    BmodSamplerSettings settings = defaults;
+    settings.n_warmup = 0;
+    BmodChain *chain = start_chain(standard_normal, 500, settings, sqrt(3));
+    for (int i = 0; i < 200; i++) {
+        double step = 0.08 + i * 0.004;
+        BmodTransition transition;
+        BmodError error;
+        assert_true(bmod_nuts_transition(&chain->nuts, step, 10, &transition, &error));
+        assert_true(transition.n_steps * step < 2.5 * M_PI);
+    }
+    end_chain(chain);
+}
+
+TEST(a_normal_takes_three_steps_a_draw_in_any_dimension) {
+    for (int dimension = 1; dimension < 1000; dimension *= 17) {
+        BmodChain *chain = start_chain(standard_normal, dimension, defaults, 0); /* where the gradient is 0 */
+        assert_true(assert_uniform(chain, 4000, normal_cdf) < 3.5);
+        end_chain(chain);
+    }
+}
+
+/* x[i] = scale_of(i) (1000 + z[i] + 30 z), with the same z for all. */
+static double scale_of(int64_t i) { return pow(10, (double)(i % 7 - 3)); }
+
+static double correlated(const double *x, double *gradient, int64_t dimension) {
+    double total = 0, sum = 0;
+    for (int64_t i = 0; i < dimension; i++) total += gradient[i] = x[i] / scale_of(i) - 1000;
+    for (int64_t i = 0; i < dimension; i++) {
+        double pull = gradient[i] - total * 900 / (1 + 900 * (double)dimension);
+        sum -= gradient[i] * pull / 2;
+        gradient[i] = -pull / scale_of(i);
+    }
+    return sum;
+}
+
+static double correlated_cdf(const double *x) {
+    return gsl_cdf_gaussian_P(x[0] / scale_of(0) - 1000, sqrt(901));
+}
+
+TEST(metrics_learn_scales_and_correlations) {
+    static const struct {
+        int dimension;
+        BmodMetricKind kind;
+        double most_steps;
+    } cases[] = {{5, BMOD_METRIC_AUTO, 4},       {5, BMOD_METRIC_DENSE, 4},  {30, BMOD_METRIC_DENSE, 8},
+                 {100, BMOD_METRIC_LOW_RANK, 8}, {100, BMOD_METRIC_AUTO, 8}, {2, BMOD_METRIC_DIAG, 60}};
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        BmodSamplerSettings settings = defaults;
+        settings.metric = cases[i].kind;
+        BmodChain *chain = start_chain(correlated, cases[i].dimension, settings, 2);
+        assert_true(assert_uniform(chain, 4000, correlated_cdf) < cases[i].most_steps);
+        if (cases[i].kind == BMOD_METRIC_DENSE) assert_int_equal(chain->metric.rank, cases[i].dimension);
+        if (cases[i].kind == BMOD_METRIC_DIAG) assert_int_equal(chain->metric.rank, 0);
+        end_chain(chain);
+    }
+}
+
+TEST(a_constant_gradient_keeps_the_old_scale) {
+    enum { COUNT = 20 };
+    double *positions[COUNT], *gradients[COUNT];
+    for (int j = 0; j < COUNT; j++) {
+        double *x = positions[j] = bmod_array_in(test_arena(), 2),
+               *g = gradients[j] = bmod_array_in(test_arena(), 2);
+        x[0] = sin(j), x[1] = cos(3 * j);
+        g[0] = -x[0] / 25, g[1] = -0.1;
+    }
+    for (BmodMetricKind kind = BMOD_METRIC_AUTO; kind <= BMOD_METRIC_DENSE; kind++) {
+        BmodMetric metric = bmod_metric_new(2);
+        metric.scale[1] = 3;
+        bmod_fit_metric(&metric, &(BmodWindow){COUNT, positions, gradients, 100, 1e4}, kind);
+        assert_close(metric.scale[0], 5, 1e-12);
+        assert_close(metric.scale[1], 3, 0);
+        assert_true(isnormal(bmod_metric_variance(&metric, 1)));
+        bmod_metric_free(&metric);
+    }
+}
+
+static double half_normal(const double *x, double *gradient, int64_t dimension) {
+    return x[0] < 0 ? NAN : standard_normal(x, gradient, dimension);
+}
+
+static double half_normal_cdf(const double *x) { return 2 * normal_cdf(x) - 1; }
+
+TEST(an_undeclared_bound_is_sampled_rightly_and_cheaply) {
+    BmodChain *chain = start_chain(half_normal, 2, defaults, 2);
+    assert_true(assert_uniform(chain, 20000, half_normal_cdf) < 50);
+    end_chain(chain);
+}
+
+/* A ledge at -1 holds e^-100 of the mass, but half of all starts. */
+static double with_a_ledge(const double *x, double *gradient, int64_t dimension) {
+    (void)dimension;
+    double centre = x[0] < 0 ? -1 : 1;
+    gradient[0] = -1000 * (x[0] - centre);
+    return -500 * pow(x[0] - centre, 2) + 50 * centre;
+}
+
+static double two_modes(const double *x, double *gradient, int64_t dimension) {
+    return with_a_ledge(x, gradient, dimension) + (x[0] < 0 ? 49 : -49);
+}
+
+TEST(chains_pass_over_a_ledge_but_not_a_second_mode) {
+    assert_int_equal(
+        COMMAND(model_of(with_a_ledge, 1), "run", "--seed", "1", "--chains", "8", "--strict").status, 0);
+    assert_contains(COMMAND(model_of(two_modes, 1), "run", "--seed", "1", "--chains", "8").err,
+                    "The chains disagree");
+}
+
+/* Neal's funnel: x[1] ~ normal(0, 3) is the log variance of the rest. */
+static double funnel(const double *x, double *gradient, int64_t dimension) {
+    double precision = exp(-x[0]), sum = -x[0] * x[0] / 18;
+    gradient[0] = -x[0] / 9;
+    for (int64_t i = 1; i < dimension; i++) {
+        sum -= (x[0] + x[i] * x[i] * precision) / 2;
+        gradient[0] -= (1 - x[i] * x[i] * precision) / 2;
+        gradient[i] = -x[i] * precision;
+    }
+    return sum;
+}
+
+TEST(divergences_are_traced_to_the_neck_of_a_funnel) {
+    TestRun run =
+        COMMAND(model_of(funnel, 3), "run", "--seed", "1", "--draws", "4000", "--target-accept", "0.6");
+    assert_contains(run.err, "They cluster where x[1] is low");
+}
+
+static double flat_in_one(const double *x, double *gradient, int64_t dimension) {
+    gradient[dimension - 1] = 0;
+    return standard_normal(x, gradient, dimension - 1);
+}
+
+TEST(an_improper_posterior_ends_with_a_warning_that_names_the_parameter) {
+    TestRun run = COMMAND(model_of(flat_in_one, 2), "run", "--seed", "1");
+    assert_int_equal(run.status, 0);
+    assert_contains(run.err, "R-hat is above 1.01 for x[2]");
+}
