@@ -55,6 +55,7 @@ TEST(short_rules_each_give_their_expansion) {
         {"a ~ normal(mean(y), 1); y ~ normal(a, 1);", "transformed data {\n real mean_y = mean(y"},
         {PRIORS "(smoker == \"yes\") ~ bernoulli_logit(a + b * (sex != \"m\"));",
          "smoker_equals[row] ~ bernoulli_logit(a + b * (1 - sex_equals[row]))"},
+        {"data vector v; a ~ normal(median(v), 1); y ~ normal(a, 1);", "normal(median(v), 1)"},
         {"a[g, h] ~ normal(0, 1); y ~ normal(a[g, h], 1);", "array[n_g, n_h] real a;"},
         {"a ~ normal(0, 1); y ~ normal(a[g], 1);", "a parameter real per level of g"},
         {"s[home] ~ normal(0, 1); y ~ normal(s[home] - s[away], 1); d = s[home] - s[away];",

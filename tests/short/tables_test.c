@@ -10,6 +10,8 @@ TEST(short_single_values_stand_for_every_row) {
     assert_contains(LOAD(model, "--set=y=75", "--set=n=315"), "N = 1\ny[1] = 75\nn[1] = 315\n");
     assert_contains(LOAD(model, CSV("y\n1\n2\n"), JSON("{\"n\": 5}")),
                     "y[2] = 1 2\nn[2] = 5 5\nfile_row[2] = 2 3\n");
+    assert_contains(LOAD("p ~ beta(1, 1); sum(y) ~ binomial(sum(n), p);", CSV("y\n1\n2\n"), "--set=n=5"),
+                    "n[2] = 5 5\n");
     const char *two = "parameter p; y ~ normal(p, 1); k ~ binomial(n, p);";
     assert_contains(LOAD(two, CSV("y\n1\n2\n"), "--set=k=3", "--set=n=9"), "N = 2\nN_k = 1\n");
 }
@@ -28,6 +30,8 @@ TEST(short_factors_are_sorted_shared_and_labelled) {
     assert_contains(LOAD(groups, CSV("y,g,u\n1,9007199254740993,5\n2,9007199254740992,6\n")), "g[2] = 2 1\n");
     assert_contains(LOAD(groups, CSV("y,g,u\n1,1.1,5\n2,1.10,6\n")),
                     "the levels '1.1' and '1.10' are one number");
+    assert_contains(LOAD(groups, CSV("y,g,u\n1,1,5\n2,2,6\n3,?,7\n")),
+                    "the levels of 'g' are numbers, except '?'");
     const char *games = LOAD("s[home] ~ normal(0, 1); y ~ normal(s[home] - s[away], 1); best = s[\"c\"];",
                              CSV("y,home,away\n1,b,c\n2,b,a\n"));
     assert_contains(games, "home[2] = 2 2\naway[2] = 3 1\n");

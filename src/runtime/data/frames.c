@@ -51,6 +51,21 @@ static void define(Frames *f, DataVariable variable) {
     LIST_PUSH(f->data->arena, f->data->variables, variable);
 }
 
+/* Among numbers, one word is more likely a slip or a missing value than a level. */
+static void note_stray_level(Frames *f, const Column *column, const TextSet *levels) {
+    const char *word = NULL;
+    for (int i = 0; i < levels->list.count; i++) {
+        double number = 0;
+        if (text_number(levels->list.items[i], &number)) continue;
+        if (word) return;
+        word = levels->list.items[i];
+    }
+    if (word && levels->list.count > 2)
+        add_note(f->data,
+                 "%s: the levels of %s are numbers, except %s. If that means a missing value, write NA.",
+                 column->path, text_shown(f->data->arena, column->name), text_shown(f->data->arena, word));
+}
+
 static bool load_factor(Frames *f, const json_t *entry, const TextSet **levels) {
     Arena *arena = f->data->arena;
     Columns columns = {0};
@@ -60,6 +75,7 @@ static bool load_factor(Frames *f, const json_t *entry, const TextSet **levels) 
     }
     *levels = levels_of(arena, columns.items, columns.count, f->error);
     if (!*levels) return false;
+    if (columns.count) note_stray_level(f, columns.items[0], *levels);
     const char *size = text_at(entry, "size");
     define(f, variable_of_size(arena, size, (*levels)->list.count));
     LIST_PUSH(arena, f->data->labels, ((Labels){size, (*levels)->list.items, (*levels)->list.count}));
@@ -110,15 +126,7 @@ static const Column *group_anchor(const Frames *f, const json_t *group) {
     return NULL;
 }
 
-static bool group_has_columns(const Frames *f, const json_t *group) {
-    JSON_EACH(entry, f->data->schema, "frames") {
-        if (json_equal(json_object_get(entry, "group"), group) && json_object_get(entry, "columns"))
-            return true;
-    }
-    return false;
-}
-
-/* Rows that no column ties to a table, as in mean(row), are those of the only table. */
+/* Rows that no column ties to a table, as in sum(n) of a single value, are those of the only table. */
 static bool find_only_table(const Frames *f, const char *place, const Column **anchor) {
     JSON_EACH(entry, f->data->schema, "columns") {
         const Columns *found = &want_named(f->data, text_at(entry, "name"))->found;
@@ -149,9 +157,8 @@ static bool load_frame(Frames *f, const json_t *entry) {
     Arena *arena = f->data->arena;
     const char *place =
         arena_printf(arena, "line %d of the model", (int)json_integer_value(json_object_get(entry, "line")));
-    const json_t *group = json_object_get(entry, "group");
-    const Column *anchor = group_anchor(f, group);
-    if (!group_has_columns(f, group) && !find_only_table(f, place, &anchor)) return false;
+    const Column *anchor = group_anchor(f, json_object_get(entry, "group"));
+    if (!anchor && flag_at(entry, "counts_rows") && !find_only_table(f, place, &anchor)) return false;
     Columns columns = {0};
     JSON_EACH(name, entry, "columns") {
         const Column *column = column_beside(f, want_at(f, name), anchor, place);

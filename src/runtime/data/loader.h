@@ -8,8 +8,9 @@
  *   may have missing values.
  * - parameters: names that no column may have.
  * - factors: {size, columns}. The variable `size` counts the levels that the columns share.
- * - frames: {size, columns, group, line, labelled}. `size` counts the rows in which none of the
- *   columns is missing. All frames of one group lie in one table.
+ * - frames: {size, columns, group, line, labelled, counts_rows}. `size` counts the rows in which
+ *   none of the columns is missing. All frames of one group lie in one table. If all the columns
+ *   are single values there is one row, unless `counts_rows`.
  * - variables: {name, as, ...}, over the rows of `frame`, or else over the levels of the factor
  *   columns `by`, which is a single value where there are none. Positions count from 1. `as` is:
  *   - number: the values of `column`

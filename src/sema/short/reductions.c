@@ -27,14 +27,16 @@ static const char median_source[] =
     "  return (max(v[1:k - 1]) + v[k]) / 2;\n"
     "}\n";
 
-static void define_median(Expansion *x) {
+bool provide_median(Expansion *x, const Expr *call) {
     static const Source source = {"median", median_source, sizeof median_source - 1, true};
-    if (table_has(x->checker, "median", true)) return;
-    table_add(x->checker, parse_program(x->arena, &source, x->checker->diags)->functions.items[0], true);
+    if (strcmp(call->text, "median")) return false;
+    if (!table_has(x->checker, "median", true))
+        table_add(x->checker, parse_program(x->arena, &source, x->checker->diags)->functions.items[0], true);
+    return true;
 }
 
 static Expr *reduce(Expansion *x, const Expr *call, const Variable *values) {
-    if (!strcmp(call->text, "median")) define_median(x);
+    provide_median(x, call);
     Expr *all = ast_name(x->arena, call->span, values->name);
     if (type_rank(values->type) > 1)
         all = ast_library_call(x->arena, call->span, "to_array_1d", EXPRS(x->arena, all));
@@ -109,6 +111,8 @@ Expr *rewrite_reduction(Expansion *x, const Place *place, const Expr *call, Rang
         SHORT_ERROR(x, call->span, "a size or bound cannot use this %s; use the block form", call->text);
     if (range.is_rows)
         over.rows = rows_for(x, symbol && symbol_is_data(symbol) ? symbol : NULL, name, call->span);
+    if (over.rows && !strcmp(call->text, "sum"))
+        json_object_set_new(over.rows->entry, "counts_rows", json_true());
     Variable *result = ast_variable(x->arena, call->span, name, is_int ? TYPE_INT : TYPE_REAL);
     result->is_unsaved = over.block != BLOCK_TRANSFORMED_DATA;
     define_reduction(x, &over, call, result);

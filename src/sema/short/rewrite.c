@@ -121,6 +121,7 @@ static Expr *rewrite_name(Expansion *x, const Place *place, const Expr *expr, bo
 /* As a number, `row` counts all of a table's rows, also those that are left out. */
 static Expr *rewrite_row(Expansion *x, const Place *place, const Expr *expr) {
     if (!has_rows(x, place, "row", expr->span)) return placeholder(x, expr);
+    json_object_set_new(place->rows->entry, "counts_rows", json_true());
     return use_data(x, place, (DataUse){.as = "ordinal"}, expr->span);
 }
 
@@ -153,7 +154,8 @@ static Expr *rewrite_indexing(Expansion *x, const Place *place, const Expr *expr
             x, expr->span,
             symbol->role == ROLE_DATA
                 ? "'%s' is a column, which takes no index; if it is a parameter, give it a prior with '~'"
-                : "'%s' has a value for each row, so its only index is 'row'",
+                : "'%s' has a value for each row, so its only index is 'row'; for one per level, define it "
+                  "with that index",
             symbol->name);
         return placeholder(x, expr);
     } else {
@@ -209,8 +211,10 @@ static Expr *rewrite_call(Expansion *x, const Place *place, const Expr *expr, bo
         !strcmp(expr->text, "cols"))
         return ast_clone_expr(x->arena, matrix->variable->sizes.items[1]);
     const Range range = names_reduction(expr) ? range_of(x, expr->args.items[0]) : (Range){0};
-    return range_rank(range) ? rewrite_reduction(x, place, expr, range, wants_int)
-                             : rewrite_operands(x, place, expr, wants_int);
+    if (range_rank(range)) return rewrite_reduction(x, place, expr, range, wants_int);
+    Expr *call = rewrite_operands(x, place, expr, wants_int);
+    call->calls_library |= names_reduction(expr) && provide_median(x, expr);
+    return call;
 }
 
 static Expr *rewrite_node(Expansion *x, const Place *place, const Expr *expr, bool wants_int) {
