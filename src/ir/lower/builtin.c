@@ -1,0 +1,85 @@
+/* The functions of ast/builtins.def. */
+#include "ir/lower/lowerer.h"
+
+#include <assert.h>
+#include <string.h>
+
+static Value *lower_ir_operation(Lowerer *l, const Expr *expr) {
+    IrOp op = 0;
+    while (op < OP_COUNT && strcmp(ir_ops[op].spelling, expr->args.items[0]->text) != 0) op++;
+    assert(op < OP_COUNT && ir_ops[op].class == CLASS_PURE && ir_ops[op].arity == expr->args.count - 1);
+    Ir *args[3] = {0};
+    for (int i = 0; i < ir_ops[op].arity; i++) {
+        const Expr *arg = expr->args.items[i + 1];
+        args[i] = lower_scalar(l, arg, op == OP_SELECT && i == 0 ? IR_BOOL : element_type(arg->type));
+    }
+    return value_scalar(l, ir_op(&l->b, op, args));
+}
+
+static Value *lower_dims(Lowerer *l, const Value *of) {
+    Ir *count = int_constant(l, of->rank);
+    Value *dims = value_allocate(l, (Type){BASE_INT, 1}, &count, NULL);
+    for (int d = 0; d < of->rank; d++) ir_store(&l->b, dims->ir, (Ir *[]){int_constant(l, d)}, of->sizes[d]);
+    return dims;
+}
+
+static Ir *repeated_element(Lowerer *l, const Value *value, Ir *const *indices) {
+    return value_element(l, value->operands[0], indices + value->rank - value->operands[0]->rank);
+}
+
+static Value *lower_rep_array(Lowerer *l, const Expr *expr, Value *item) {
+    Ir *sizes[MAX_RANK] = {0};
+    int n_counts = expr->args.count - 1;
+    item = value_settle(l, item);
+    for (int d = 0; d < n_counts; d++) {
+        sizes[d] = lower_scalar(l, expr->args.items[d + 1], IR_INT);
+        Ir *is_valid = ir_binary(&l->b, OP_LE, int_constant(l, 0), sizes[d]);
+        check_that(l, is_valid, BMOD_FAULT, "rep_array: the size {} is negative", &sizes[d], 1);
+    }
+    for (int d = 0; d < item->rank; d++) sizes[n_counts + d] = item->sizes[d];
+    return value_computed(l, expr->type, sizes, repeated_element, &item, 1);
+}
+
+/* An empty array takes the other's shape. */
+static Value *lower_append_array(Lowerer *l, const Expr *expr, Value *first) {
+    Value *parts[] = {first, lower_expr(l, expr->args.items[1])};
+    Ir *sizes[MAX_RANK] = {ir_add(&l->b, first->sizes[0], parts[1]->sizes[0])};
+    Ir *has_first = ir_convert(&l->b, first->sizes[0], IR_BOOL);
+    for (int d = 1; d < first->rank; d++) sizes[d] = ir_select(&l->b, has_first, first->sizes[d], parts[1]->sizes[d]);
+    Value *whole = value_allocate(l, expr->type, sizes, NULL);
+    for (int i = 0; i < 2; i++) {
+        Ir *loop = ir_open_for(&l->b, parts[i]->sizes[0]);
+        Ir *position = i ? ir_add(&l->b, first->sizes[0], loop) : loop;
+        check_same_sizes(l, sizes + 1, parts[i]->sizes + 1, first->rank - 1, "the items");
+        value_assign(l, value_part(l, whole, &position, 1), value_part(l, parts[i], &loop, 1));
+        ir_close(&l->b, loop);
+    }
+    return whole;
+}
+
+static Value *lower_flattening(Lowerer *l, Type type, Value *container) {
+    if (container->rank == 1) return value_retyped(l, container, type);
+    Ir *count = value_count(l, container);
+    Value *flat = value_allocate(l, type, &count, NULL);
+    value_pack(l, container, flat->ir, int_constant(l, 0));
+    return flat;
+}
+
+Value *lower_builtin(Lowerer *l, const Expr *expr) {
+    Builtin builtin = expr->callee.builtin;
+    if (builtin == BUILTIN_TARGET)
+        return value_scalar(l, l->target ? ir_load(&l->b, l->target, NULL) : ir_real(l->module, 0));
+    if (builtin == BUILTIN_IR_REAL || builtin == BUILTIN_IR_INT) return lower_ir_operation(l, expr);
+    Value *x = lower_expr(l, expr->args.items[0]);
+    Ir *one = int_constant(l, 1);
+    switch (builtin) {
+    case BUILTIN_SIZE: return value_scalar(l, x->type.array_rank ? x->sizes[0] : value_count(l, x));
+    case BUILTIN_NUM_ELEMENTS: return value_scalar(l, value_count(l, x));
+    case BUILTIN_ROWS: return value_scalar(l, x->type.base == BASE_ROW_VECTOR ? one : x->sizes[0]);
+    case BUILTIN_COLS: return value_scalar(l, x->type.base == BASE_VECTOR ? one : x->sizes[x->rank - 1]);
+    case BUILTIN_DIMS: return lower_dims(l, x);
+    case BUILTIN_REP_ARRAY: return lower_rep_array(l, expr, x);
+    case BUILTIN_APPEND_ARRAY: return lower_append_array(l, expr, x);
+    default: return lower_flattening(l, expr->type, x);
+    }
+}

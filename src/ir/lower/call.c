@@ -1,0 +1,213 @@
+/* Calls: broadcasting over containers, then inlining, a primitive, or a function written in C. */
+#include "ir/lower/lowerer.h"
+
+#include <assert.h>
+#include <string.h>
+
+enum { MAX_LIBRARY_ARGS = 12 };
+
+bool function_ends_in(const Function *function, const char *suffix) {
+    const char *ending = strrchr(function->name, '_');
+    return ending && strcmp(ending, suffix) == 0;
+}
+
+static bool is_generator(const Function *function) { return function_ends_in(function, "_rng"); }
+
+static Type parameter_type(const Function *function, int i) {
+    Type type = function->parameters.items[i]->type;
+    return type.base == BASE_REALS ? (Type){BASE_REAL, 1} : type;
+}
+
+static bool is_all_scalar(const Function *function) {
+    for (int i = 0; i < function->parameters.count; i++)
+        if (type_rank(parameter_type(function, i))) return false;
+    return function->result.base != BASE_VOID && type_rank(function->result) == 0;
+}
+
+static bool has_companion(Lowerer *l, const Function *function, const char *suffix, bool takes_result) {
+    int count = function->parameters.count;
+    if (!function->span.source || !function->span.source->is_library || count >= MAX_LIBRARY_ARGS) return false;
+    Type types[MAX_LIBRARY_ARGS];
+    for (int i = 0; i < count; i++) types[i] = parameter_type(function, i);
+    types[count] = REAL_TYPE;
+    Callee callee;
+    const char *name = arena_printf(l->arena, "%s__%s", function->name, suffix);
+    return sema_resolve_library(l->model, name, types, count + takes_result, &callee);
+}
+
+/* Ints have no partials, so the first real argument tells. */
+static bool is_primitive(Lowerer *l, const Function *function) {
+    if (!is_all_scalar(function)) return false;
+    for (int i = 0; i < function->parameters.count; i++)
+        if (parameter_type(function, i).base == BASE_REAL)
+            return has_companion(l, function, arena_printf(l->arena, "d%d", i + 1), true);
+    return false;
+}
+
+static Ir *emit_scalar_call(Lowerer *l, IrOp op, const char *name, const Function *function, Value *const *args) {
+    int count = function->parameters.count;
+    Ir **operands = ARENA_ARRAY(l->arena, Ir *, count);
+    for (int i = 0; i < count; i++) operands[i] = value_as(l, args[i], element_type(parameter_type(function, i)));
+    Ir *call = ir_emit(&l->b, op, element_type(function->result), operands, count);
+    call->text = name;
+    return call;
+}
+
+static Value *bind_argument(Lowerer *l, Value *arg, Type type) {
+    Value *bound = NULL;
+    if (arg->rank) bound = value_retyped(l, value_settle(l, arg), type);
+    else if (type.base == BASE_REAL) bound = value_scalar(l, value_as(l, arg, IR_REAL));
+    else bound = value_settle(l, arg);
+    bound->is_data = arg->is_data;
+    return bound;
+}
+
+Value *inline_body(Lowerer *l, const Function *function, Value *const *args) {
+    /* All are evaluated before any is bound, since one may call this same function. */
+    int count = function->parameters.count;
+    Value **bound = ARENA_ARRAY(l->arena, Value *, count);
+    for (int i = 0; i < count; i++) bound[i] = bind_argument(l, args[i], parameter_type(function, i));
+    for (int i = 0; i < count; i++) bind_variable(l, function->parameters.items[i], bound[i]);
+
+    Frame frame = {.merge.type = function->result}, *caller = l->frame;
+    Span statement = l->statement;
+    const char *where = l->where;
+    bool has_result = function->result.base != BASE_VOID;
+    if (returns_early(function->body)) {
+        frame.has_returned = ir_cell(&l->b, IR_INT, int_constant(l, 0));
+        if (has_result) frame.merge = merge_begin(l, function->result);
+    }
+    l->frame = &frame;
+    lower_statement(l, function->body);
+    l->frame = caller;
+    l->statement = statement;
+    l->where = where;
+    return has_result && frame.has_returned ? merge_end(l, &frame.merge) : frame.result;
+}
+
+static Value *call_definition(Lowerer *l, const Function *function, Value *const *args) {
+    if (function->is_recursive) return call_auxiliary(l, function, args);
+    if (function->body) return inline_body(l, function, args);
+    const char *symbol = arena_printf(l->arena, "%s%s", function->is_private ? "bmod_rt_" : "", function->name);
+    if (!is_all_scalar(function)) return call_kernel(l, symbol, function->result, args, function->parameters.count);
+    return value_scalar(l, emit_scalar_call(l, is_generator(function) ? OP_RUNTIME : OP_EXTERN, symbol, function, args));
+}
+
+static Value *call_function(Lowerer *l, const Function *function, Value *const *args) {
+    if (!is_primitive(l, function)) return call_definition(l, function, args);
+    Ir *call = emit_scalar_call(l, OP_PRIMITIVE, function->name, function, args);
+    call->has_lanes = has_companion(l, function, "lanes", false);
+    return value_scalar(l, call);
+}
+
+static int extra_rank(const Function *function, Value *const *args, int i) {
+    return args[i]->rank - type_rank(parameter_type(function, i));
+}
+
+static Value *call_at(Lowerer *l, const Function *function, Value *const *args, Ir *const *indices, int rank) {
+    int count = function->parameters.count;
+    Value **parts = ARENA_ARRAY(l->arena, Value *, count);
+    Place place = {l->place, "element", ir_offset(&l->b, indices[rank - 1], 1)};
+    l->place = &place;
+    for (int i = 0; i < count; i++) parts[i] = value_part(l, args[i], indices, extra_rank(function, args, i));
+    Value *result = call_function(l, function, parts);
+    l->place = place.outer;
+    return result;
+}
+
+static Ir *mapped_element(Lowerer *l, const Value *value, Ir *const *indices) {
+    return value_as(l, call_at(l, value->detail, value->operands, indices, value->rank), element_type(value->type));
+}
+
+/* An array of containers, whose shape only the calls themselves tell. */
+static Value *map_to_containers(Lowerer *l, const Callee *callee, Value *const *args, Ir *count) {
+    Merge merge = merge_begin(l, callee->result);
+    ir_store(&l->b, merge.size_cells[0], NULL, count);
+    Ir *loop = ir_open_for(&l->b, count);
+    Value *item = value_settle(l, call_at(l, callee->function, args, &loop, 1));
+    for (int d = 0; d < item->rank; d++) ir_store(&l->b, merge.size_cells[d + 1], NULL, item->sizes[d]);
+    Ir *stride = value_count(l, item);
+    ir_grow(&l->b, merge.buffer, ir_mul(&l->b, count, stride));
+    value_pack(l, item, merge.buffer, ir_mul(&l->b, loop, stride));
+    ir_close(&l->b, loop);
+    return merge_end(l, &merge);
+}
+
+static Value *reduce_calls(Lowerer *l, const Callee *callee, Value *const *args, Ir *const *sizes, int rank) {
+    bool is_explained = l->entry == ENTRY_EXPLAIN && !l->added_to_target && callee == l->summed_into_target;
+    bool is_sum = callee->broadcast == BROADCAST_SUM;
+    Ir *total = ir_cell(&l->b, IR_REAL, ir_real(l->module, is_sum ? 0 : 1)), *indices[MAX_RANK] = {0};
+    ir_open_loops(&l->b, sizes, rank, indices);
+    Ir *term = value_as(l, call_at(l, callee->function, args, indices, rank), IR_REAL);
+    if (is_sum && is_explained) {
+        Place place = {l->place, "element", ir_offset(&l->b, indices[0], 1)};
+        l->place = &place;
+        check_term(l, term);
+        l->place = place.outer;
+    }
+    if (is_sum) ir_accum(&l->b, total, NULL, term);
+    else ir_store(&l->b, total, NULL, ir_mul(&l->b, ir_load(&l->b, total, NULL), term));
+    ir_close_loops(&l->b, indices, rank);
+    return value_scalar(l, ir_load(&l->b, total, NULL));
+}
+
+Value *apply_callee(Lowerer *l, const Callee *callee, Value *const *args, int n_args) {
+    const Function *function = callee->function;
+    Value **operands = arena_copy(l->arena, args, (size_t)n_args, sizeof(Value *));
+    const Value *shape = NULL;
+    int rank = 0;
+    for (int i = 0; i < n_args && callee->broadcast != BROADCAST_NONE; i++) {
+        int extra = extra_rank(function, args, i);
+        if (extra == 0) operands[i] = value_settle(l, args[i]);
+        if (shape) check_same_sizes(l, shape->sizes, args[i]->sizes, extra < rank ? extra : rank, "the arguments");
+        if (extra > rank) shape = args[i], rank = extra;
+    }
+    if (!shape) return call_function(l, function, operands);
+    if (callee->broadcast != BROADCAST_MAP) return reduce_calls(l, callee, operands, shape->sizes, rank);
+    if (type_rank(function->result)) return map_to_containers(l, callee, operands, shape->sizes[0]);
+    Value *mapped = value_computed(l, callee->result, shape->sizes, mapped_element, operands, n_args);
+    mapped->detail = function;
+    return is_generator(function) ? value_settle(l, mapped) : mapped;
+}
+
+Value *lower_call(Lowerer *l, const Expr *expr) {
+    if (expr->callee.builtin) return lower_builtin(l, expr);
+    Value **args = ARENA_ARRAY(l->arena, Value *, expr->args.count);
+    for (int i = 0; i < expr->args.count; i++) {
+        args[i] = arena_copy(l->arena, lower_expr(l, expr->args.items[i]), 1, sizeof(Value));
+        args[i]->is_data = expr_is_data(l, expr->args.items[i]);
+    }
+    return apply_callee(l, &expr->callee, args, expr->args.count);
+}
+
+Callee library_callee(Lowerer *l, const char *name, const Type *types, int n_args) {
+    Callee callee = {0};
+    bool is_found = sema_resolve_library(l->model, name, types, n_args, &callee);
+    assert(is_found);
+    (void)is_found;
+    return callee;
+}
+
+Value *call_library(Lowerer *l, const char *name, Value *const *args, int n_args) {
+    Type types[MAX_LIBRARY_ARGS];
+    for (int i = 0; i < n_args; i++) types[i] = args[i]->type;
+    Callee callee = library_callee(l, name, types, n_args);
+    return apply_callee(l, &callee, args, n_args);
+}
+
+Ir *expand_library_function(void *lowerer, IrBuilder *builder, const char *name, Ir *const *args, int n_args) {
+    Lowerer *l = lowerer;
+    Type types[MAX_LIBRARY_ARGS];
+    Value *values[MAX_LIBRARY_ARGS];
+    for (int i = 0; i < n_args; i++) {
+        values[i] = value_scalar(l, args[i]);
+        types[i] = values[i]->type;
+    }
+    Callee callee;
+    if (!sema_resolve_library(l->model, name, types, n_args, &callee)) return NULL;
+    l->b = *builder;
+    l->omits_checks = true;
+    Ir *result = value_as(l, call_definition(l, callee.function, values), element_type(callee.result));
+    *builder = l->b;
+    return result;
+}

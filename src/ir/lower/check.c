@@ -1,0 +1,181 @@
+/* Run-time checks and the messages that go with them, and with print and reject. */
+#include "ir/lower/lowerer.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+enum { MAX_QUOTED_BYTES = 72, MAX_PLACES = 4 };
+
+const char *message_literal(Lowerer *l, const char *text) {
+    char *escaped = ARENA_ARRAY(l->arena, char, 2 * strlen(text) + 1), *out = escaped;
+    for (; *text; text++) {
+        if (*text == '{') *out++ = '{';
+        *out++ = *text;
+    }
+    return escaped;
+}
+
+/* The start of a statement, on one line. */
+static const char *quotation(Lowerer *l, Span span) {
+    char text[MAX_QUOTED_BYTES + 8] = {0};
+    int length = 0;
+    for (int at = span.start; at < span.end; at++) {
+        unsigned char byte = (unsigned char)span.source->text[at];
+        bool is_continuation = (byte & 0xC0) == 0x80;
+        if (length >= MAX_QUOTED_BYTES + (is_continuation ? 3 : 0)) return arena_printf(l->arena, "%s...", text);
+        if (!iscntrl(byte) && byte != ' ') text[length++] = (char)byte;
+        else if (length && text[length - 1] != ' ') text[length++] = ' ';
+    }
+    if (length && text[length - 1] == ';') text[length - 1] = '\0';
+    return arena_printf(l->arena, "%s", text);
+}
+
+void lower_set_statement(Lowerer *l, Span span) {
+    if (!span.source || span.source->is_library) return;
+    l->statement = span;
+    l->where = NULL;
+}
+
+static const char *where(Lowerer *l) {
+    if (!l->statement.source) return "in the model";
+    if (!l->where) {
+        Position at = span_position(l->statement);
+        l->where = message_literal(l, arena_printf(l->arena, "%s:%d:%d: in '%s'", l->statement.source->name, at.line, at.column,
+                                           quotation(l, l->statement)));
+    }
+    return l->where;
+}
+
+static const char *add_places(Lowerer *l, const Place *place, int room, IrList *args) {
+    if (!place || room == 0) return where(l);
+    const char *outer = add_places(l, place->outer, room - 1, args);
+    LIST_PUSH(l->arena, *args, place->value);
+    return arena_printf(l->arena, "%s, %s {}", outer, message_literal(l, place->label));
+}
+
+void check_that(Lowerer *l, Ir *condition, BmodStatus status, const char *format, Ir *const *values, int n_values) {
+    if (l->omits_checks || ir_is_bool(condition, true)) return;
+    IrList args = {0};
+    LIST_PUSH(l->arena, args, condition);
+    const char *prefix = add_places(l, l->place, MAX_PLACES, &args);
+    for (int i = 0; i < n_values; i++) LIST_PUSH(l->arena, args, values[i]);
+    Ir *check = ir_emit(&l->b, OP_CHECK, IR_VOID, args.items, args.count);
+    check->integer = status;
+    check->text = arena_printf(l->arena, "%s: %s", prefix, format);
+}
+
+static Ir *is_between(Lowerer *l, Ir *least, Ir *value, Ir *most) {
+    Ir *is_above = ir_binary(&l->b, OP_LE, least, value);
+    return ir_binary(&l->b, OP_AND, is_above, ir_binary(&l->b, OP_LE, value, most));
+}
+
+Ir *check_index(Lowerer *l, const Value *container, int dimension, Ir *index) {
+    Ir *size = container->sizes[dimension];
+    Ir *is_valid = is_between(l, int_constant(l, 1), index, size);
+    if (!ir_is_bool(is_valid, true)) {
+        const char *of = container->name ? arena_printf(l->arena, " of '%s'", message_literal(l, container->name)) : "";
+        const char *format = arena_printf(l->arena, "index {}%s is outside 1 to {}", of);
+        check_that(l, is_valid, BMOD_FAULT, format, (Ir *[]){index, size}, 2);
+    }
+    return ir_offset(&l->b, index, -1);
+}
+
+void check_same_sizes(Lowerer *l, Ir *const *sizes, Ir *const *others, int rank, const char *what) {
+    for (int d = 0; d < rank; d++) {
+        if (sizes[d] == others[d]) continue;
+        const char *format = arena_printf(l->arena, "%s differ in size: {} and {}", what);
+        check_that(l, ir_binary(&l->b, OP_EQ, sizes[d], others[d]), BMOD_FAULT, format, (Ir *[]){sizes[d], others[d]}, 2);
+    }
+}
+
+void check_term(Lowerer *l, Ir *term) {
+    Ir *is_finite = ir_binary(&l->b, OP_LT, ir_unary(&l->b, OP_ABS, term), ir_real(l->module, INFINITY));
+    check_that(l, is_finite, BMOD_REJECT, "the log density is {}", &term, 1);
+}
+
+/* Ints are computed in 64 bits, where sums of 32-bit values are exact. So only products, and sums that
+ * are kept, need a check. */
+Ir *check_int_range(Lowerer *l, Ir *value) {
+    bool may_leave_range = value->op == OP_ADD || value->op == OP_SUB || value->op == OP_MUL || value->op == OP_NEG ||
+                           value->op == OP_QUOT || value->op == OP_CONST;
+    if (value->type != IR_INT || !may_leave_range) return value;
+    Ir *fits = is_between(l, int_constant(l, INT32_MIN), value, int_constant(l, INT32_MAX));
+    check_that(l, fits, BMOD_FAULT, "{} overflows an int; use a real", &value, 1);
+    return value;
+}
+
+Ir *call_runtime(Lowerer *l, const char *name, IrType type, Ir *const *args, int n_args) {
+    Ir *call = ir_emit(&l->b, OP_RUNTIME, type, args, n_args);
+    call->text = name;
+    return call;
+}
+
+static void append(Lowerer *l, const char *format, Ir *value) {
+    Ir *args[] = {ir_text(l->module, format), value};
+    call_runtime(l, "bmod_rt_append", IR_VOID, args, value ? 2 : 1);
+}
+
+static void append_value(Lowerer *l, Value *value) {
+    if (value->rank == 0) {
+        append(l, "{}", value_as(l, value, IR_REAL));
+        return;
+    }
+    append(l, "[", NULL);
+    Ir *loop = ir_open_for(&l->b, value->sizes[0]);
+    Ir *after_first = ir_open_if(&l->b, ir_convert(&l->b, loop, IR_BOOL));
+    append(l, ",", NULL);
+    ir_close(&l->b, after_first);
+    append_value(l, value_part(l, value, &loop, 1));
+    ir_close(&l->b, loop);
+    append(l, "]", NULL);
+}
+
+static void append_all(Lowerer *l, const ExprList *parts) {
+    for (int i = 0; i < parts->count; i++) {
+        const Expr *part = parts->items[i];
+        if (part->kind == EXPR_STRING) append(l, message_literal(l, part->text), NULL);
+        else append_value(l, lower_expr(l, part));
+    }
+}
+
+/* Whether a message's parts can be worked out, harmlessly, before it is known to be needed. */
+static bool is_plain(const ExprList *parts) {
+    for (int i = 0; i < parts->count; i++) {
+        const Expr *part = parts->items[i];
+        bool is_size = part->kind == EXPR_CALL && part->callee.builtin && part->args.count == 1 &&
+                       part->args.items[0]->kind == EXPR_NAME;
+        if (type_rank(part->type) > 0 || (part->kind > EXPR_NAME && !is_size)) return false;
+    }
+    return true;
+}
+
+static void check_with_parts(Lowerer *l, Ir *holds, BmodStatus status, const ExprList *parts) {
+    const char *format = "";
+    IrList values = {0};
+    for (int i = 0; i < parts->count; i++) {
+        const Expr *part = parts->items[i];
+        bool is_text = part->kind == EXPR_STRING;
+        format = arena_printf(l->arena, "%s%s", format, is_text ? message_literal(l, part->text) : "{}");
+        if (!is_text) LIST_PUSH(l->arena, values, lower_scalar(l, part, element_type(part->type)));
+    }
+    check_that(l, holds, status, format, values.items, values.count);
+}
+
+void lower_message(Lowerer *l, const Stmt *stmt, Ir *holds) {
+    BmodStatus status = stmt->kind == STMT_FATAL ? BMOD_FAULT : BMOD_REJECT;
+    if (stmt->kind == STMT_PRINT) {
+        if (l->entry == ENTRY_EXPLAIN) return;
+        append_all(l, &stmt->args);
+        call_runtime(l, "bmod_rt_print", IR_VOID, NULL, 0);
+    } else if (is_plain(&stmt->args)) {
+        check_with_parts(l, holds, status, &stmt->args);
+    } else if (l->entry == ENTRY_LOG_DENSITY || l->omits_checks) {
+        check_that(l, holds, status, "the model rejects its data", NULL, 0);
+    } else {
+        Ir *branch = ir_open_if(&l->b, ir_unary(&l->b, OP_NOT, holds));
+        append_all(l, &stmt->args);
+        check_that(l, ir_bool(l->module, false), status, "", NULL, 0);
+        ir_close(&l->b, branch);
+    }
+}

@@ -1,0 +1,167 @@
+/* The entries of a model, each put together from its blocks. */
+#include "ir/lower/lower.h"
+
+#include "ir/lower/lowerer.h"
+
+/* A parameter or a derived value, as `prepare` sized it. */
+typedef struct {
+    const Stmt *declaration;
+    Ir *sizes[MAX_RANK];
+    Ir *start;      /* in a draw */
+    Ir *free_start; /* in the unconstrained point */
+} Output;
+
+typedef LIST(Output) OutputList;
+
+static void begin_entry(Lowerer *l, IrEntry entry, const char *name) {
+    l->b = ir_at_end(l->module, ir_add_function(l->module, name));
+    l->entry = entry;
+    bool keeps_target = entry == ENTRY_LOG_DENSITY || entry == ENTRY_EXPLAIN;
+    l->target = keeps_target ? ir_cell(&l->b, IR_REAL, ir_real(l->module, 0)) : NULL;
+}
+
+static Ir *size_array(Lowerer *l, Ir *const *sizes, int rank) {
+    Ir *array = ir_alloc(&l->b, IR_INT, NULL, (Ir *[]){int_constant(l, rank)}, 1);
+    for (int d = 0; d < rank; d++) ir_store(&l->b, array, (Ir *[]){int_constant(l, d)}, sizes[d]);
+    return array;
+}
+
+static void read_data(Lowerer *l, const Stmt *declaration) {
+    const Variable *variable = declaration->variable;
+    Ir *sizes[MAX_RANK] = {0};
+    int rank = type_rank(variable->type);
+    lower_set_statement(l, declaration->span);
+    lower_sizes(l, variable, sizes);
+    Value *value = value_allocate(l, variable->type, sizes, NULL);
+    Ir *args[] = {ir_text(l->module, variable->name), int_constant(l, rank), size_array(l, sizes, rank), value->ir};
+    const char *reader = variable->type.base == BASE_MATRIX ? "bmod_rt_read_matrices" : "bmod_rt_read_reals";
+    Ir *status = call_runtime(l, variable->type.base == BASE_INT ? "bmod_rt_read_ints" : reader, IR_INT, args, COUNT_OF(args));
+    check_that(l, ir_binary(&l->b, OP_EQ, status, int_constant(l, BMOD_OK)), BMOD_FAULT, "", NULL, 0);
+    bind_variable(l, variable, value_settle(l, value));
+    check_constraints(l, variable);
+}
+
+/* Its scalars are final afterwards, and so are read once. */
+static void lower_derived_block(Lowerer *l, BlockKind kind) {
+    const StmtList *block = &l->model->blocks[kind];
+    lower_statements(l, block);
+    for (int i = 0; i < block->count; i++) {
+        const Stmt *stmt = block->items[i];
+        if (stmt->kind != STMT_DECLARE) continue;
+        lower_set_statement(l, stmt->span);
+        bind_variable(l, stmt->variable, value_settle(l, bound_value(l, stmt->variable)));
+        check_constraints(l, stmt->variable);
+    }
+}
+
+static BmodRole role_of(const Variable *variable) {
+    if (variable->block == BLOCK_PARAMETERS) return BMOD_PARAMETER;
+    if (variable->is_unsaved) return BMOD_UNSAVED;
+    return variable->block == BLOCK_TRANSFORMED_PARAMETERS ? BMOD_TRANSFORMED_PARAMETER : BMOD_GENERATED_QUANTITY;
+}
+
+static OutputList declare_outputs(Lowerer *l) {
+    static const BlockKind kinds[] = {BLOCK_PARAMETERS, BLOCK_TRANSFORMED_PARAMETERS, BLOCK_GENERATED_QUANTITIES};
+    OutputList outputs = {0};
+    Ir *zero = int_constant(l, 0), *start = zero, *free_start = zero;
+    for (int k = 0; k < COUNT_OF(kinds); k++) {
+        const StmtList *block = &l->model->blocks[kinds[k]];
+        for (int i = 0; i < block->count; i++) {
+            if (block->items[i]->kind != STMT_DECLARE) continue;
+            Output output = {.declaration = block->items[i], .start = start, .free_start = free_start};
+            const Variable *variable = output.declaration->variable;
+            int rank = type_rank(variable->type);
+            lower_set_statement(l, output.declaration->span);
+            lower_sizes(l, variable, output.sizes);
+            Ir *n_free = kinds[k] == BLOCK_PARAMETERS ? free_count(l, variable, output.sizes) : zero;
+            Ir *args[] = {ir_text(l->module, variable->name), int_constant(l, role_of(variable)),
+                          int_constant(l, variable->type.base == BASE_INT), n_free, int_constant(l, rank),
+                          size_array(l, output.sizes, rank)};
+            call_runtime(l, "bmod_rt_declare", IR_VOID, args, COUNT_OF(args));
+            start = ir_add(&l->b, start, ir_product(&l->b, output.sizes, rank));
+            free_start = ir_add(&l->b, free_start, n_free);
+            LIST_PUSH(l->arena, outputs, output);
+        }
+    }
+    l->module->dimension = free_start;
+    return outputs;
+}
+
+static bool is_parameter(const Output *output) { return output->declaration->variable->block == BLOCK_PARAMETERS; }
+
+static void lower_parameters(Lowerer *l, const OutputList *outputs) {
+    Ir *point = ir_argument(&l->b, IR_REAL, ARGUMENT_IN);
+    for (const Output *it = outputs->items; it < outputs->items + outputs->count && is_parameter(it); it++) {
+        const Variable *variable = it->declaration->variable;
+        lower_set_statement(l, it->declaration->span);
+        bind_variable(l, variable, constrain(l, variable, it->sizes, point, it->free_start));
+    }
+    lower_derived_block(l, BLOCK_TRANSFORMED_PARAMETERS);
+}
+
+/* A variable's place in a draw, where the first index is the fastest. */
+static Value *place_in_draw(Lowerer *l, const Output *output, Ir *draw) {
+    Type type = output->declaration->variable->type;
+    int rank = type_rank(type);
+    Ir *reversed[MAX_RANK] = {0};
+    for (int d = 0; d < rank; d++) reversed[d] = output->sizes[rank - 1 - d];
+    Value *stored = value_stored(l, (Type){BASE_REAL, rank}, reversed, ir_view(&l->b, draw, output->start, reversed, rank));
+    return value_transposed(l, stored, type);
+}
+
+static void lower_generate(Lowerer *l, const OutputList *outputs) {
+    lower_parameters(l, outputs);
+    lower_derived_block(l, BLOCK_GENERATED_QUANTITIES);
+    Ir *draw = ir_argument(&l->b, IR_REAL, ARGUMENT_OUT);
+    for (int i = 0; i < outputs->count; i++)
+        value_assign(l, place_in_draw(l, &outputs->items[i], draw), bound_value(l, outputs->items[i].declaration->variable));
+}
+
+static void lower_unconstrain(Lowerer *l, const OutputList *outputs) {
+    Ir *draw = ir_argument(&l->b, IR_REAL, ARGUMENT_IN), *point = ir_argument(&l->b, IR_REAL, ARGUMENT_OUT);
+    for (const Output *it = outputs->items; it < outputs->items + outputs->count && is_parameter(it); it++) {
+        const Variable *variable = it->declaration->variable;
+        Value *value = value_settle(l, place_in_draw(l, it, draw));
+        lower_set_statement(l, it->declaration->span);
+        bind_variable(l, variable, value);
+        check_constraints(l, variable);
+        unconstrain(l, variable, value, point, it->free_start);
+    }
+}
+
+static void lower_density(Lowerer *l, const OutputList *outputs) {
+    lower_parameters(l, outputs);
+    lower_statements(l, &l->model->blocks[BLOCK_MODEL]);
+    if (l->entry != ENTRY_EXPLAIN) return;
+    Ir *result = ir_view(&l->b, ir_argument(&l->b, IR_REAL, ARGUMENT_OUT2), int_constant(l, 0), NULL, 0);
+    ir_store(&l->b, result, NULL, ir_load(&l->b, l->target, NULL));
+}
+
+IrModule *lower_model(Arena *arena, TypedModel *model) {
+    IrModule *module = ir_module_new(arena);
+    Lowerer *l = ARENA_NEW(arena, Lowerer);
+    *l = (Lowerer){.arena = arena, .module = module, .model = model, .frame = ARENA_NEW(arena, Frame)};
+    module->library = (IrLibrary){l, expand_library_function};
+    module->source_name = model->source->name;
+    module->source = model->source->text;
+    module->schema = model->schema;
+
+    begin_entry(l, ENTRY_PREPARE, "prepare");
+    const StmtList *data = &model->blocks[BLOCK_DATA];
+    for (int i = 0; i < data->count; i++)
+        if (data->items[i]->kind == STMT_DECLARE) read_data(l, data->items[i]);
+    lower_derived_block(l, BLOCK_TRANSFORMED_DATA);
+    OutputList outputs = declare_outputs(l);
+
+    begin_entry(l, ENTRY_LOG_DENSITY, "log_density");
+    module->functions.items[ENTRY_LOG_DENSITY].is_differentiated = true;
+    lower_density(l, &outputs);
+    begin_entry(l, ENTRY_EXPLAIN, "explain");
+    lower_density(l, &outputs);
+    begin_entry(l, ENTRY_GENERATE, "generate");
+    lower_generate(l, &outputs);
+    begin_entry(l, ENTRY_UNCONSTRAIN, "unconstrain");
+    lower_unconstrain(l, &outputs);
+    lower_auxiliaries(l);
+    return module;
+}

@@ -1,0 +1,12 @@
+/* ir/lower/lower.h: a typed model to IR, one function per entry of runtime/model.h. Calls are inlined
+ * unless they recurse, and expressions on containers become loops over scalars. It cannot fail. */
+#ifndef BMOD_IR_LOWER_LOWER_H
+#define BMOD_IR_LOWER_LOWER_H
+
+#include "ir/ir.h"
+#include "sema/sema.h"
+
+/* The module's library keeps using `model`. */
+IrModule *lower_model(Arena *arena, TypedModel *model);
+
+#endif

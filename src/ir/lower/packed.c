@@ -1,0 +1,102 @@
+/* Calls that are not inlined: kernels written in C, and the auxiliary functions that recursion and solvers
+ * need. Arguments and results travel as one array of reals, laid out as runtime/kernel.h says. */
+#include "ir/lower/lowerer.h"
+
+static Ir *packed_size(Lowerer *l, Value *const *values, int count) {
+    Ir *size = int_constant(l, 0);
+    for (int i = 0; i < count; i++) size = ir_add(&l->b, ir_offset(&l->b, size, 1 + values[i]->rank), value_count(l, values[i]));
+    return size;
+}
+
+static void pack(Lowerer *l, Value *const *values, int count, Ir *buffer) {
+    Ir *at = int_constant(l, 0);
+    for (int i = 0; i < count; i++) {
+        for (int d = -1; d < values[i]->rank; d++) {
+            Ir *header = d < 0 ? int_constant(l, values[i]->rank) : values[i]->sizes[d];
+            ir_store(&l->b, buffer, &at, ir_convert(&l->b, header, IR_REAL));
+            at = ir_offset(&l->b, at, 1);
+        }
+        value_pack(l, values[i], buffer, at);
+        at = ir_add(&l->b, at, value_count(l, values[i]));
+    }
+}
+
+static Value *unpack(Lowerer *l, Type type, Ir *buffer, Ir **at) {
+    Ir *sizes[MAX_RANK] = {0};
+    *at = ir_offset(&l->b, *at, 1);
+    for (int d = 0; d < type_rank(type); d++) {
+        sizes[d] = ir_convert(&l->b, ir_load(&l->b, buffer, at), IR_INT);
+        *at = ir_offset(&l->b, *at, 1);
+    }
+    Value *value = value_settle(l, value_unpacked(l, type, sizes, buffer, *at));
+    *at = ir_add(&l->b, *at, value_count(l, value));
+    return value;
+}
+
+/* Returns the buffer of packed results. */
+static Ir *emit_call(Lowerer *l, const char *name, Value *const *args, int n_args) {
+    Ir *size = packed_size(l, args, n_args);
+    Ir *in = ir_alloc(&l->b, IR_REAL, NULL, &size, 1);
+    pack(l, args, n_args, in);
+    Ir *out = ir_emit(&l->b, OP_GROWING, IR_REAL, NULL, 0);
+    Ir *call = ir_emit(&l->b, OP_CALL, IR_INT, (Ir *[]){in, out}, 2);
+    call->text = name;
+    bool omitted_checks = l->omits_checks;
+    l->omits_checks = false;
+    for (BmodStatus status = BMOD_REJECT; status <= BMOD_FAULT; status++)
+        check_that(l, ir_binary(&l->b, OP_NE, call, int_constant(l, -(int64_t)status)), status, "", NULL, 0);
+    l->omits_checks = omitted_checks;
+    return out;
+}
+
+Value *call_kernel(Lowerer *l, const char *name, Type result, Value *const *args, int n_args) {
+    Ir *at = int_constant(l, 0);
+    return unpack(l, result, emit_call(l, name, args, n_args), &at);
+}
+
+int auxiliary_number(Lowerer *l, const Function *function) {
+    int i = 0;
+    while (i < l->auxiliaries.count && l->auxiliaries.items[i].function != function) i++;
+    if (i == l->auxiliaries.count) LIST_PUSH(l->arena, l->auxiliaries, ((Auxiliary){function, 2 * i}));
+    return l->auxiliaries.items[i].number;
+}
+
+/* An auxiliary function also takes the target so far, and its first result is what it adds to that. */
+Value *call_auxiliary(Lowerer *l, const Function *function, Value *const *args) {
+    int count = function->parameters.count;
+    Value **all = ARENA_ARRAY(l->arena, Value *, count + 2);
+    bool uses_target = l->target && (function_ends_in(function, "_lp") || function_ends_in(function, "_jacobian"));
+    all[0] = value_scalar(l, int_constant(l, auxiliary_number(l, function)));
+    all[1] = value_scalar(l, uses_target ? ir_load(&l->b, l->target, NULL) : ir_real(l->module, 0));
+    for (int i = 0; i < count; i++) all[i + 2] = args[i];
+    Ir *out = emit_call(l, "bmod_rt_auxiliary", all, count + 2), *at = int_constant(l, 0);
+    Value *added = unpack(l, REAL_TYPE, out, &at);
+    if (uses_target) add_to_target(l, added->ir);
+    return function->result.base == BASE_VOID ? NULL : unpack(l, function->result, out, &at);
+}
+
+static void lower_auxiliary(Lowerer *l, const Function *function, const char *name) {
+    l->b = ir_at_end(l->module, ir_add_function(l->module, name));
+    Ir *at = int_constant(l, 0), *unknown_size = int_constant(l, 0);
+    Ir *in = ir_view(&l->b, ir_argument(&l->b, IR_REAL, ARGUMENT_IN), at, &unknown_size, 1);
+    Ir *target_before = unpack(l, REAL_TYPE, in, &at)->ir;
+    l->target = ir_cell(&l->b, IR_REAL, target_before);
+    l->added_to_target = ir_cell(&l->b, IR_REAL, ir_real(l->module, 0));
+    Value **args = ARENA_ARRAY(l->arena, Value *, function->parameters.count);
+    for (int i = 0; i < function->parameters.count; i++) args[i] = unpack(l, function->parameters.items[i]->type, in, &at);
+    Value *result = inline_body(l, function, args);
+    Value *results[] = {value_scalar(l, ir_load(&l->b, l->added_to_target, NULL)), result};
+    Ir *size = packed_size(l, results, result ? 2 : 1);
+    pack(l, results, result ? 2 : 1, ir_emit(&l->b, OP_RESULT, IR_REAL, &size, 1));
+}
+
+void lower_auxiliaries(Lowerer *l) {
+    for (int i = 0; i < l->auxiliaries.count; i++) {
+        const Function *function = l->auxiliaries.items[i].function;
+        l->entry = ENTRY_COUNT;
+        lower_auxiliary(l, function, arena_printf(l->arena, "auxiliary_%d", i));
+        l->entry = ENTRY_EXPLAIN; /* which prints nothing */
+        lower_auxiliary(l, function, arena_printf(l->arena, "auxiliary_%d_adjoint", i));
+        l->module->functions.items[l->module->functions.count - 1].is_differentiated = true;
+    }
+}

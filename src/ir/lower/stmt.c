@@ -1,0 +1,273 @@
+/* Statements. The IR has no jumps, so break, continue and return set flags that guard whatever follows. */
+#include "ir/lower/lowerer.h"
+
+#include <math.h>
+
+enum { JUMP_CONTINUE = 1, JUMP_BREAK = 2, JUMP_RETURN = 4 };
+
+/* The kinds of jump that may leave a statement. */
+static unsigned jumps_from(const Stmt *stmt) {
+    if (!stmt) return 0;
+    unsigned jumps = jumps_from(stmt->body) | jumps_from(stmt->otherwise);
+    for (int i = 0; i < stmt->statements.count; i++) jumps |= jumps_from(stmt->statements.items[i]);
+    switch (stmt->kind) {
+    case STMT_CONTINUE: return JUMP_CONTINUE;
+    case STMT_BREAK: return JUMP_BREAK;
+    case STMT_RETURN: return JUMP_RETURN;
+    case STMT_FOR:
+    case STMT_FOREACH:
+    case STMT_WHILE: return jumps & JUMP_RETURN;
+    default: return jumps;
+    }
+}
+
+static bool always_jumps(const Stmt *stmt) {
+    if (!stmt) return false;
+    if (stmt->kind == STMT_IF) return always_jumps(stmt->body) && always_jumps(stmt->otherwise);
+    if (stmt->kind == STMT_BLOCK) return stmt->statements.count && always_jumps(stmt->statements.items[stmt->statements.count - 1]);
+    return stmt->kind == STMT_CONTINUE || stmt->kind == STMT_BREAK || stmt->kind == STMT_RETURN;
+}
+
+bool returns_early(const Stmt *body) {
+    if (body->kind == STMT_RETURN) return false;
+    int count = body->statements.count;
+    if (body->kind != STMT_BLOCK || count == 0) return true;
+    for (int i = 0; i < count - 1; i++)
+        if (jumps_from(body->statements.items[i])) return true;
+    return returns_early(body->statements.items[count - 1]);
+}
+
+static void set_flag(Lowerer *l, Ir *cell, bool value) {
+    if (cell) ir_store(&l->b, cell, NULL, int_constant(l, value));
+}
+
+static void lower_jump(Lowerer *l, const Stmt *stmt) {
+    Frame *frame = l->frame;
+    if (stmt->value) {
+        Value *value = lower_expr(l, stmt->value);
+        if (frame->has_returned) merge_set(l, &frame->merge, value);
+        else if (value->rank) frame->result = value_retyped(l, value, frame->merge.type);
+        else frame->result = frame->merge.type.base == BASE_REAL ? value_scalar(l, value_as(l, value, IR_REAL)) : value;
+    }
+    for (const Loop *loop = frame->loop; loop; loop = stmt->kind == STMT_RETURN ? loop->outer : NULL) {
+        set_flag(l, loop->is_skipping, true);
+        if (stmt->kind != STMT_CONTINUE) set_flag(l, loop->is_running, false);
+    }
+    if (stmt->kind == STMT_RETURN) set_flag(l, frame->has_returned, true);
+}
+
+void add_to_target(Lowerer *l, Ir *term) {
+    if (!l->target) return;
+    ir_accum(&l->b, l->target, NULL, term);
+    if (l->added_to_target) {
+        ir_accum(&l->b, l->added_to_target, NULL, term);
+    } else if (l->entry == ENTRY_LOG_DENSITY) {
+        ir_emit(&l->b, OP_TARGET, IR_VOID, &term, 1);
+    } else {
+        check_term(l, term);
+    }
+}
+
+static void lower_increment(Lowerer *l, const Expr *expr) {
+    l->summed_into_target = &expr->callee;
+    Value *value = lower_expr(l, expr);
+    Ir *indices[MAX_RANK] = {0};
+    Ir *loops = open_elements(l, value, indices);
+    add_to_target(l, ir_convert(&l->b, value_element(l, value, indices), IR_REAL));
+    close_elements(l, loops);
+}
+
+void lower_sizes(Lowerer *l, const Variable *variable, Ir **sizes) {
+    Ir *count = ir_real(l->module, 1);
+    for (int d = 0; d < variable->sizes.count; d++) {
+        sizes[d] = check_int_range(l, lower_scalar(l, variable->sizes.items[d], IR_INT));
+        Ir *is_valid = ir_binary(&l->b, OP_LE, int_constant(l, 0), sizes[d]);
+        check_that(l, is_valid, BMOD_FAULT, "the size {} is negative", &sizes[d], 1);
+        count = ir_mul(&l->b, count, ir_convert(&l->b, sizes[d], IR_REAL));
+    }
+    /* Two 32-bit sizes cannot overflow the count of elements, but three can. */
+    if (variable->sizes.count > 2)
+        check_that(l, ir_binary(&l->b, OP_LE, count, ir_real(l->module, 0x1p48)), BMOD_FAULT, "{} elements are too many", &count, 1);
+}
+
+static Value *lower_assigned(Lowerer *l, const Expr *expr, Type type) {
+    Value *value = lower_expr(l, expr);
+    if (value->rank) return value;
+    /* The library's ints may be bit patterns. */
+    bool is_users = expr->span.source && !expr->span.source->is_library;
+    Ir *scalar = value_as(l, value, element_type(type));
+    return value_scalar(l, is_users ? check_int_range(l, scalar) : scalar);
+}
+
+static void lower_declaration(Lowerer *l, const Stmt *stmt) {
+    const Variable *variable = stmt->variable;
+    Ir *sizes[MAX_RANK] = {0};
+    lower_sizes(l, variable, sizes);
+    Value *initial = stmt->value ? lower_assigned(l, stmt->value, variable->type) : NULL;
+    if (initial && initial->rank == 0 && !variable->is_assigned) {
+        bind_variable(l, variable, initial);
+        return;
+    }
+    if (initial) check_same_sizes(l, sizes, initial->sizes, variable->sizes.count, "the variable and its value");
+    Ir *unset = variable->type.base == BASE_INT ? int_constant(l, INT32_MIN) : ir_real(l->module, NAN);
+    Value *stored = value_allocate(l, variable->type, initial && !variable->sizes.count ? initial->sizes : sizes, initial ? NULL : unset);
+    if (initial) value_assign(l, stored, initial);
+    bind_variable(l, variable, stored);
+}
+
+static bool mentions(const Expr *expr, const Variable *variable) {
+    if (!expr) return false;
+    for (int i = 0; i < expr->args.count; i++)
+        if (mentions(expr->args.items[i], variable)) return true;
+    return expr->variable == variable;
+}
+
+/* Whether element i of an expression needs no element of the variable but i. */
+static bool reads_in_step(const Expr *expr, const Variable *variable) {
+    if (expr->kind == EXPR_NAME || type_rank(expr->type) == 0) return true;
+    bool is_operator = (expr->kind == EXPR_UNARY || expr->kind == EXPR_BINARY) && !expr->callee.function;
+    bool is_elementwise = (is_operator && expr->op != OPERATOR_TRANSPOSE) || expr->callee.broadcast == BROADCAST_MAP;
+    for (int i = 0; is_elementwise && i < expr->args.count; i++) is_elementwise = reads_in_step(expr->args.items[i], variable);
+    return is_elementwise || !mentions(expr, variable);
+}
+
+static void lower_assignment(Lowerer *l, const Stmt *stmt) {
+    const Expr *name = stmt->left;
+    while (name->kind == EXPR_INDEX) name = name->args.items[0];
+    Value *value = lower_assigned(l, stmt->value, stmt->left->type);
+    bool is_safe = name == stmt->left ? reads_in_step(stmt->value, name->variable) : !mentions(stmt->value, name->variable);
+    if (value->rank && !is_safe) value = value_copy(l, value, value->type);
+    Value *place = lower_place(l, stmt->left);
+    /* As in x[x] = y, the indices are those from before the assignment. */
+    for (const Value *view = place; view->kind == VALUE_REINDEXED && name->type.base == BASE_INT; view = view->operands[0])
+        for (int d = 0; d < view->operands[0]->rank; d++)
+            if (view->axes[d].lookup) view->axes[d].lookup = value_copy(l, view->axes[d].lookup, view->axes[d].lookup->type);
+    check_same_sizes(l, place->sizes, value->sizes, place->rank, "the two sides");
+    value_assign(l, place, value);
+}
+
+static void lower_sequence(Lowerer *l, Stmt *const *statements, int count);
+
+static const Stmt *sole_rejection(const Stmt *stmt) {
+    while (stmt->kind == STMT_BLOCK && stmt->statements.count == 1) stmt = stmt->statements.items[0];
+    return stmt->kind == STMT_REJECT || stmt->kind == STMT_FATAL ? stmt : NULL;
+}
+
+/* The `rest` of the enclosing block goes in whichever arm does not always jump. */
+static void lower_if(Lowerer *l, const Stmt *stmt, Stmt *const *rest, int n_rest) {
+    Ir *condition = lower_scalar(l, stmt->value, IR_BOOL), *branch = NULL;
+    const Stmt *rejection = sole_rejection(stmt->body);
+    if (rejection) lower_message(l, rejection, ir_unary(&l->b, OP_NOT, condition));
+    else branch = ir_open_if(&l->b, condition);
+    Stmt *arms[] = {rejection ? NULL : stmt->body, stmt->otherwise};
+    for (int i = rejection ? 1 : 0; i < 2; i++) {
+        if (i == 1 && branch) ir_open_else(&l->b, branch);
+        Stmt **sequence = ARENA_ARRAY(l->arena, Stmt *, n_rest + 1);
+        int count = 0;
+        if (arms[i]) sequence[count++] = arms[i];
+        for (int r = 0; r < n_rest && !always_jumps(arms[i]); r++) sequence[count++] = rest[r];
+        lower_sequence(l, sequence, count);
+    }
+    if (branch) ir_close(&l->b, branch);
+}
+
+static void lower_sequence(Lowerer *l, Stmt *const *statements, int count) {
+    Ir *outermost_guard = NULL;
+    for (int i = 0; i < count; i++) {
+        const Stmt *stmt = statements[i];
+        if (stmt->kind == STMT_IF && (always_jumps(stmt->body) || always_jumps(stmt->otherwise))) {
+            lower_set_statement(l, stmt->value->span);
+            lower_if(l, stmt, statements + i + 1, count - i - 1);
+            break;
+        }
+        lower_statement(l, stmt);
+        if (i + 1 == count || !jumps_from(stmt)) continue;
+        Ir *flag = l->frame->loop ? l->frame->loop->is_skipping : l->frame->has_returned;
+        Ir *guard = ir_open_if(&l->b, ir_binary(&l->b, OP_EQ, ir_load(&l->b, flag, NULL), int_constant(l, 0)));
+        if (!outermost_guard) outermost_guard = guard;
+    }
+    if (outermost_guard) ir_close(&l->b, outermost_guard);
+}
+
+void lower_statements(Lowerer *l, const StmtList *statements) { lower_sequence(l, statements->items, statements->count); }
+
+static void lower_iteration(Lowerer *l, const Stmt *stmt, Ir *is_running, Ir *position) {
+    Loop loop = {l->frame->loop, jumps_from(stmt->body) ? ir_cell(&l->b, IR_INT, int_constant(l, 0)) : NULL, is_running};
+    Place place = {l->place, NULL, position};
+    if (position && stmt->span.source && !stmt->span.source->is_library) {
+        place.label = stmt->kind == STMT_FOREACH ? "element" : arena_printf(l->arena, "%s%s", stmt->variable->name, stmt->shown_position ? "" : " =");
+        if (stmt->shown_position) place.value = lower_scalar(l, stmt->shown_position, IR_INT);
+        l->place = &place;
+    }
+    l->frame->loop = &loop;
+    lower_statement(l, stmt->body);
+    l->frame->loop = loop.outer;
+    l->place = place.outer;
+}
+
+static Ir *open_while(Lowerer *l) {
+    Ir *is_running = ir_cell(&l->b, IR_INT, int_constant(l, 1));
+    Ir *loop = ir_emit(&l->b, OP_WHILE, IR_INT, &is_running, 1);
+    l->b = ir_at_end(l->module, loop->body);
+    return loop;
+}
+
+static void continue_if(Lowerer *l, const Ir *loop, Ir *condition) {
+    ir_store(&l->b, loop->args[0], NULL, ir_convert(&l->b, condition, IR_INT));
+    ir_open_if(&l->b, condition);
+}
+
+static void lower_while(Lowerer *l, const Stmt *stmt) {
+    Ir *loop = open_while(l);
+    continue_if(l, loop, lower_scalar(l, stmt->value, IR_BOOL));
+    lower_iteration(l, stmt, loop->args[0], NULL);
+    ir_close(&l->b, loop);
+}
+
+/* Matrices are visited by columns. */
+static Value *items_of(Lowerer *l, const Expr *container) {
+    Value *value = lower_expr(l, container);
+    if (value->type.base != BASE_MATRIX || value->type.array_rank) return value_settle(l, value);
+    Ir *count = value_count(l, value);
+    Value *flat = value_allocate(l, (Type){BASE_REAL, 1}, &count, NULL);
+    value_pack(l, value, flat->ir, int_constant(l, 0));
+    return flat;
+}
+
+static void lower_for(Lowerer *l, const Stmt *stmt) {
+    Value *items = stmt->kind == STMT_FOREACH ? items_of(l, stmt->value) : NULL;
+    Ir *first = items ? int_constant(l, 1) : lower_scalar(l, stmt->lower, IR_INT);
+    Ir *last = items ? items->sizes[0] : lower_scalar(l, stmt->upper, IR_INT);
+    Ir *count = ir_offset(&l->b, ir_sub(&l->b, last, first), 1);
+    bool may_stop = jumps_from(stmt->body) & (JUMP_BREAK | JUMP_RETURN);
+    Ir *loop = may_stop ? open_while(l) : ir_open_for(&l->b, count);
+    if (may_stop) continue_if(l, loop, ir_binary(&l->b, OP_LT, loop, count));
+    Ir *position = ir_add(&l->b, first, loop);
+    loop->name = items ? NULL : stmt->variable->name;
+    bind_variable(l, stmt->variable, items ? value_settle(l, value_part(l, items, &loop, 1)) : value_scalar(l, position));
+    lower_iteration(l, stmt, may_stop ? loop->args[0] : NULL, position);
+    ir_close(&l->b, loop);
+}
+
+void lower_statement(Lowerer *l, const Stmt *stmt) {
+    if (stmt->kind != STMT_BLOCK) lower_set_statement(l, stmt->span);
+    switch (stmt->kind) {
+    case STMT_DECLARE: lower_declaration(l, stmt); break;
+    case STMT_ASSIGN: lower_assignment(l, stmt); break;
+    case STMT_TILDE: lower_increment(l, stmt->term); break;
+    case STMT_TARGET:
+    case STMT_JACOBIAN: lower_increment(l, stmt->value); break;
+    case STMT_CALL: lower_call(l, stmt->value); break;
+    case STMT_IF: lower_if(l, stmt, NULL, 0); break;
+    case STMT_FOR:
+    case STMT_FOREACH: lower_for(l, stmt); break;
+    case STMT_WHILE: lower_while(l, stmt); break;
+    case STMT_BLOCK: lower_statements(l, &stmt->statements); break;
+    case STMT_BREAK:
+    case STMT_CONTINUE:
+    case STMT_RETURN: lower_jump(l, stmt); break;
+    case STMT_PRINT:
+    case STMT_REJECT:
+    case STMT_FATAL: lower_message(l, stmt, ir_bool(l->module, false)); break;
+    }
+}
