@@ -130,6 +130,24 @@ void ir_close_loops(IrBuilder *b, Ir *const *indices, int rank) {
     if (rank > 0) ir_close(b, indices[0]);
 }
 
+Ir *ir_vector_count(IrBuilder *b, Ir *count) {
+    int lanes = b->module->lanes;
+    return ir_binary(b, OP_QUOT, ir_offset(b, count, lanes - 1), ir_int(b->module, lanes));
+}
+
+void ir_fill(IrBuilder *b, Ir *buffer, Ir *count, Ir *value) {
+    if (b->module->lanes > 1) value = ir_unary(b, OP_SPLAT, value);
+    Ir *loop = ir_open_for(b, ir_vector_count(b, count));
+    ir_store(b, buffer, (Ir *[]){ir_mul(b, loop, ir_int(b->module, b->module->lanes))}, value);
+    ir_close(b, loop);
+}
+
+void ir_redirect_target(IrModule *module, Ir *target, Ir *cell) {
+    target->op = OP_ACCUM;
+    target->args = arena_copy(module->arena, (Ir *[]){cell, target->args[0]}, 2, sizeof(Ir *));
+    target->n_args = 2;
+}
+
 static void clone_block(IrModule *module, const IrBlock *from, IrBlock *to, IrMap *copies) {
     if (!from) return;
     IrBuilder b = ir_at_end(module, to);

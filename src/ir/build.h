@@ -55,6 +55,14 @@ void ir_close(IrBuilder *b, Ir *region);
 void ir_open_loops(IrBuilder *b, Ir *const *sizes, int rank, Ir **indices);
 void ir_close_loops(IrBuilder *b, Ir *const *indices, int rank);
 
+/* Sets the first `count` elements of a flat buffer, and perhaps some of its padding, a vector at a time. */
+void ir_fill(IrBuilder *b, Ir *buffer, Ir *count, Ir *value);
+/* How many vectors hold `count` elements, the last perhaps in part. */
+Ir *ir_vector_count(IrBuilder *b, Ir *count);
+
+/* Makes a TARGET add to a cell instead. */
+void ir_redirect_target(IrModule *module, Ir *target, Ir *cell);
+
 /* A deep copy of a statement. Operands go through `copies`, which also receives each new instruction. */
 Ir *ir_clone(IrBuilder *b, Ir *statement, IrMap *copies);
 

@@ -139,43 +139,37 @@ static void append_all(Lowerer *l, const ExprList *parts) {
     }
 }
 
-/* Whether a message's parts can be worked out, harmlessly, before it is known to be needed. */
-static bool is_plain(const ExprList *parts) {
-    for (int i = 0; i < parts->count; i++) {
-        const Expr *part = parts->items[i];
-        bool is_size = part->kind == EXPR_CALL && part->callee.builtin && part->args.count == 1 &&
-                       part->args.items[0]->kind == EXPR_NAME;
-        if (type_rank(part->type) > 0 || (part->kind > EXPR_NAME && !is_size)) return false;
-    }
-    return true;
+static bool has_container(const ExprList *parts) {
+    for (int i = 0; i < parts->count; i++)
+        if (type_rank(parts->items[i]->type) > 0) return true;
+    return false;
 }
 
-static void check_with_parts(Lowerer *l, Ir *holds, BmodStatus status, const ExprList *parts) {
+static void fail_with_scalars(Lowerer *l, BmodStatus status, const ExprList *parts) {
     const char *format = "";
     IrList values = {0};
     for (int i = 0; i < parts->count; i++) {
         const Expr *part = parts->items[i];
-        bool is_text = part->kind == EXPR_STRING;
-        format = arena_printf(l->arena, "%s%s", format, is_text ? message_literal(l, part->text) : "{}");
-        if (!is_text) LIST_PUSH(l->arena, values, lower_scalar(l, part, element_type(part->type)));
+        const char *piece = part->kind == EXPR_STRING ? message_literal(l, part->text) : "[...]";
+        if (part->kind != EXPR_STRING && type_rank(part->type) == 0) {
+            piece = "{}";
+            LIST_PUSH(l->arena, values, lower_scalar(l, part, element_type(part->type)));
+        }
+        format = arena_printf(l->arena, "%s%s", format, piece);
     }
-    check_that(l, holds, status, format, values.items, values.count);
+    check_that(l, ir_bool(l->module, false), status, format, values.items, values.count);
 }
 
-void lower_message(Lowerer *l, const Stmt *stmt, Ir *holds) {
+void lower_message(Lowerer *l, const Stmt *stmt) {
     BmodStatus status = stmt->kind == STMT_FATAL ? BMOD_FAULT : BMOD_REJECT;
     if (stmt->kind == STMT_PRINT) {
         if (l->entry == ENTRY_EXPLAIN) return;
         append_all(l, &stmt->args);
         call_runtime(l, "bmod_rt_print", IR_VOID, NULL, 0);
-    } else if (is_plain(&stmt->args)) {
-        check_with_parts(l, holds, status, &stmt->args);
-    } else if (l->entry == ENTRY_LOG_DENSITY || l->omits_checks) {
-        check_that(l, holds, status, "the model rejects its data", NULL, 0);
+    } else if (!has_container(&stmt->args) || l->entry == ENTRY_LOG_DENSITY || l->omits_checks) {
+        fail_with_scalars(l, status, &stmt->args);
     } else {
-        Ir *branch = ir_open_if(&l->b, ir_unary(&l->b, OP_NOT, holds));
         append_all(l, &stmt->args);
         check_that(l, ir_bool(l->module, false), status, "", NULL, 0);
-        ir_close(&l->b, branch);
     }
 }

@@ -139,8 +139,8 @@ void check_same_sizes(Lowerer *l, Ir *const *sizes, Ir *const *others, int rank,
 /* A term of the log density must be finite. */
 void check_term(Lowerer *l, Ir *term);
 Ir *check_int_range(Lowerer *l, Ir *value);
-/* A print, reject or fatal_error; the last two act unless `holds`. */
-void lower_message(Lowerer *l, const Stmt *stmt, Ir *holds);
+/* A print, reject or fatal_error. */
+void lower_message(Lowerer *l, const Stmt *stmt);
 Ir *call_runtime(Lowerer *l, const char *name, IrType type, Ir *const *args, int n_args);
 
 /* expr.c */

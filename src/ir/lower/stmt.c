@@ -148,27 +148,19 @@ static void lower_assignment(Lowerer *l, const Stmt *stmt) {
 
 static void lower_sequence(Lowerer *l, Stmt *const *statements, int count);
 
-static const Stmt *sole_rejection(const Stmt *stmt) {
-    while (stmt->kind == STMT_BLOCK && stmt->statements.count == 1) stmt = stmt->statements.items[0];
-    return stmt->kind == STMT_REJECT || stmt->kind == STMT_FATAL ? stmt : NULL;
-}
-
 /* The `rest` of the enclosing block goes in whichever arm does not always jump. */
 static void lower_if(Lowerer *l, const Stmt *stmt, Stmt *const *rest, int n_rest) {
-    Ir *condition = lower_scalar(l, stmt->value, IR_BOOL), *branch = NULL;
-    const Stmt *rejection = sole_rejection(stmt->body);
-    if (rejection) lower_message(l, rejection, ir_unary(&l->b, OP_NOT, condition));
-    else branch = ir_open_if(&l->b, condition);
-    Stmt *arms[] = {rejection ? NULL : stmt->body, stmt->otherwise};
-    for (int i = rejection ? 1 : 0; i < 2; i++) {
-        if (i == 1 && branch) ir_open_else(&l->b, branch);
+    Ir *branch = ir_open_if(&l->b, lower_scalar(l, stmt->value, IR_BOOL));
+    Stmt *arms[] = {stmt->body, stmt->otherwise};
+    for (int i = 0; i < 2; i++) {
+        if (i == 1) ir_open_else(&l->b, branch);
         Stmt **sequence = ARENA_ARRAY(l->arena, Stmt *, n_rest + 1);
         int count = 0;
         if (arms[i]) sequence[count++] = arms[i];
         for (int r = 0; r < n_rest && !always_jumps(arms[i]); r++) sequence[count++] = rest[r];
         lower_sequence(l, sequence, count);
     }
-    if (branch) ir_close(&l->b, branch);
+    ir_close(&l->b, branch);
 }
 
 static void lower_sequence(Lowerer *l, Stmt *const *statements, int count) {
@@ -176,7 +168,7 @@ static void lower_sequence(Lowerer *l, Stmt *const *statements, int count) {
     for (int i = 0; i < count; i++) {
         const Stmt *stmt = statements[i];
         if (stmt->kind == STMT_IF && (always_jumps(stmt->body) || always_jumps(stmt->otherwise))) {
-            lower_set_statement(l, stmt->value->span);
+            lower_set_statement(l, stmt->span);
             lower_if(l, stmt, statements + i + 1, count - i - 1);
             break;
         }
@@ -268,6 +260,6 @@ void lower_statement(Lowerer *l, const Stmt *stmt) {
     case STMT_RETURN: lower_jump(l, stmt); break;
     case STMT_PRINT:
     case STMT_REJECT:
-    case STMT_FATAL: lower_message(l, stmt, ir_bool(l->module, false)); break;
+    case STMT_FATAL: lower_message(l, stmt); break;
     }
 }

@@ -1,0 +1,34 @@
+/* opt/passes.h: the passes, a file each. Any may leave dead code and unapplied replacements; the pipeline
+ * clears those up. */
+#ifndef BMOD_OPT_PASSES_H
+#define BMOD_OPT_PASSES_H
+
+#include "ir/access.h"
+#include "ir/build.h"
+
+/* On the whole module */
+void opt_simplify(IrModule *module);
+void opt_remove_dead_code(IrModule *module);
+void opt_stage(IrModule *module);
+void opt_flatten(IrModule *module);
+void opt_place(IrModule *module);
+
+/* On one function */
+void opt_unroll(IrModule *module, IrBlock *function);
+void opt_split_small_arrays(IrModule *module, IrBlock *function);
+void opt_split_terms(IrModule *module, IrBlock *function);
+void opt_hoist(IrModule *module, IrBlock *function);
+/* Also hoists loads that are safe only if the loop runs, by putting the loop under that condition. */
+void opt_hoist_guarded(IrModule *module, IrBlock *function);
+void opt_fuse(IrModule *module, IrBlock *function);
+void opt_contract(IrModule *module, IrBlock *function);
+void opt_vectorise(IrModule *module, IrBlock *function);
+/* Inlines the primitives that have no version for vector code, or all of them. */
+void opt_expand_scalar_primitives(IrModule *module, IrBlock *function);
+void opt_expand_primitives(IrModule *module, IrBlock *function);
+
+/* Replaces a primitive by the library's function of its name and `suffix`. Returns the first instruction
+ * of what took its place, or else the next one. */
+Ir *expand_primitive(IrModule *module, Ir *call, const char *suffix);
+
+#endif

@@ -1,0 +1,128 @@
+/* Moves all of the density that depends on data alone to `prepare`. A loop or branch that mixes the two
+ * kinds of work is split: `prepare` gets the original with the data's part, which fills tables, and the
+ * density gets a mirror of it with the rest. */
+#include "ir/carry.h"
+#include "opt/passes.h"
+
+typedef struct {
+    IrModule *module;
+    IrBlock *density;
+    IrMap uses;
+    IrMap varying; /* instructions and buffers that must wait for the parameters */
+    IrMap mixed;   /* regions that hold such instructions */
+    bool has_changed;
+    Ir *constant; /* cell: the sum of the terms that depend on data alone */
+} Stager;
+
+static bool varies(const Stager *s, const Ir *value) { return ir_set_has(&s->varying, value); }
+
+static void mark(Stager *s, Ir *value) {
+    if (!ir_set_add(s->module->arena, &s->varying, value)) return;
+    s->has_changed = true;
+    for (Ir *region = value->block->owner; region && ir_set_add(s->module->arena, &s->mixed, region);) region = region->block->owner;
+}
+
+/* The density can read only what a buffer holds once `prepare` has ended. */
+static bool can_read_later(const Stager *s, Ir *read, const Ir *buffer) {
+    return !buffer->block->owner && ir_last_write(&s->uses, buffer) < ir_statement_in(s->density, read)->position;
+}
+
+static void analyse_block(Stager *s, IrBlock *block, bool is_under_varying) {
+    if (!block) return;
+    IR_EACH(it, block) {
+        bool is_varying = is_under_varying || it->op == OP_ARGUMENT || it->op == OP_RUNTIME ||
+                          (it->op == OP_WHILE && ir_set_has(&s->mixed, it));
+        for (int i = 0; i < it->n_args; i++) is_varying |= varies(s, it->args[i]);
+        if (is_varying) mark(s, it);
+        for (int i = 0; is_varying && i < it->n_args; i++)
+            if (ir_is_buffer(it->args[i]) && (ir_writes(it) || !can_read_later(s, it, it->args[i]))) mark(s, it->args[i]);
+        analyse_block(s, it->body, is_varying);
+        analyse_block(s, it->otherwise, is_varying);
+    }
+}
+
+/* A failure in the density is explained by another function. And a quotient is quicker as a product, whose
+ * reciprocal can leave a loop or the density, and which the derivative needs too. */
+static void rewrite_varying(Stager *s) {
+    Ir *one = ir_real(s->module, 1);
+    IR_WALK_BLOCK(it, s->density) {
+        if (!varies(s, it)) continue;
+        if (it->op == OP_CHECK) {
+            it->n_args = 1;
+            it->text = NULL;
+        } else if (it->op == OP_DIV && it->args[0] != one && it->args[1]->op != OP_CONST) {
+            IrBuilder b = ir_before(s->module, it);
+            Ir *divisor = it->args[1], *reciprocal = ir_binary(&b, OP_DIV, one, divisor);
+            if (varies(s, divisor) || (it->block->owner && varies(s, it->block->owner))) mark(s, reciprocal);
+            it->op = OP_MUL;
+            it->args[1] = reciprocal;
+        }
+    }
+}
+
+static bool is_index_arithmetic(const Ir *value) {
+    return value->type == IR_INT && (value->op == OP_ADD || value->op == OP_SUB || value->op == OP_NEG || value->op == OP_MUL);
+}
+
+/* Made of iterations, and of values that are fixed throughout the innermost loop. */
+static bool is_affine(const Ir *value, const Ir *loop) {
+    if (!loop || value == loop || !ir_is_within(value, loop)) return true;
+    if (!is_index_arithmetic(value)) return false;
+    return is_affine(value->args[0], loop) && is_affine(value->args[value->n_args - 1], loop);
+}
+
+/* A table is read in order, so only what is as cheap as that stays. */
+static bool is_as_cheap_as_table(const Carrier *carrier, const Ir *value) {
+    const Ir *loop = ir_enclosing_loop(value->block);
+    if (value->op != OP_LOAD) return is_index_arithmetic(value) && is_affine(value, loop);
+    for (int i = 1; i < value->n_args; i++)
+        if (!is_affine(value->args[i], loop)) return false;
+    return carry_load_is_settled(carrier, value);
+}
+
+static void mirror_region(Stager *s, Carrier *carrier, Ir *region, IrBuilder at) {
+    Ir *operand = carry_value(carrier, region->args[0]);
+    Ir *mirror = ir_emit_like(&at, region, &operand, 1);
+    IrBlock *sources[] = {region->body, region->otherwise}, *mirrors[] = {mirror->body, mirror->otherwise};
+    for (int i = 0; i < 2 && sources[i]; i++) {
+        carry_enter(carrier, sources[i], mirror, mirrors[i]);
+        IrBuilder end = ir_at_end(s->module, mirrors[i]);
+        IR_EACH(it, sources[i]) {
+            if (varies(s, it)) {
+                IR_WALK(inner, it)
+                    for (int a = 0; a < inner->n_args; a++)
+                        if (!varies(s, inner->args[a])) inner->args[a] = carry_value(carrier, inner->args[a]);
+                ir_move(&end, it);
+            } else if (ir_set_has(&s->mixed, it)) {
+                mirror_region(s, carrier, it, end);
+                carrier->current = mirrors[i];
+            }
+        }
+    }
+}
+
+void opt_stage(IrModule *module) {
+    Stager s = {.module = module, .density = ir_entry(module, ENTRY_LOG_DENSITY)};
+    s.uses = ir_buffer_uses(module->arena, s.density);
+    do {
+        s.has_changed = false;
+        analyse_block(&s, s.density, false);
+    } while (s.has_changed);
+    rewrite_varying(&s);
+
+    IrBuilder prepare = ir_at_end(module, ir_entry(module, ENTRY_PREPARE));
+    s.constant = ir_cell(&prepare, IR_REAL, ir_real(module, 0));
+    s.constant->name = "constant_terms";
+    IR_EACH(statement, s.density) {
+        if (varies(&s, statement)) continue;
+        IrBuilder in_place = ir_after(module, statement);
+        IR_WALK(it, statement) if (it->op == OP_TARGET && !varies(&s, it)) ir_redirect_target(module, it, s.constant);
+        ir_move(&prepare, statement);
+        if (!ir_set_has(&s.mixed, statement)) continue;
+        Carrier carrier = {.module = module, .root = statement, .uses = &s.uses, .recomputes = is_as_cheap_as_table, .shares_elements = true};
+        mirror_region(&s, &carrier, statement, in_place);
+    }
+    Ir *constant = ir_load(&prepare, s.constant, NULL);
+    IrBuilder end = ir_at_end(module, s.density);
+    ir_emit(&end, OP_TARGET, IR_VOID, &constant, 1);
+}

@@ -1,0 +1,91 @@
+#include "opt/vector/plan.h"
+
+enum { MAX_REDUCTION_LOOPS = 3 };
+
+static bool has_varying_operand(const Plan *plan, const Ir *instruction, int from) {
+    for (int i = from; i < instruction->n_args; i++)
+        if (plan_varies(plan, instruction->args[i])) return true;
+    return false;
+}
+
+/* Returns whether anything was new. */
+static bool find_varying(Plan *plan, IrBlock *block, bool is_masked) {
+    Arena *arena = plan->module->arena;
+    bool has_changed = false;
+    for (Ir *it = block ? block->first : NULL; it; it = it->next) {
+        bool is_varying = has_varying_operand(plan, it, 0);
+        if (is_masked) ir_set_add(arena, &plan->masked, it);
+        if (is_varying) ir_set_add(arena, &plan->varying, it);
+        if (ir_class(it) == CLASS_WRITE && (is_varying || is_masked) && ir_is_within(it->args[0], plan->loop))
+            has_changed |= ir_set_add(arena, &plan->varying, it->args[0]);
+        has_changed |= find_varying(plan, it->body, is_masked || is_varying);
+        has_changed |= find_varying(plan, it->otherwise, is_masked || is_varying);
+    }
+    return has_changed;
+}
+
+static bool can_run_in_lanes(const Plan *plan, const Ir *it) {
+    if (it->is_vector || (ir_writes(it) && ir_stored_value(it)->is_vector)) return false;
+    switch (it->op) {
+    case OP_FOR: return !plan_varies(plan, it->args[0]);
+    case OP_ALLOC: return !has_varying_operand(plan, it, !ir_rank(it)) && ir_rank(it) < IR_MAX_RANK;
+    case OP_CHECK: return !it->text || !(plan_varies(plan, it) || ir_set_has(&plan->masked, it));
+    case OP_IF: return true;
+    default: return ir_is_access(it) || ir_is_speculatable(it) || (ir_class(it) == CLASS_PURE && !plan_varies(plan, it));
+    }
+}
+
+bool plan_loop(IrModule *module, Ir *loop, Plan *plan) {
+    *plan = (Plan){.module = module, .loop = loop, .accesses = ir_accesses(module->arena, loop)};
+    if (loop->op != OP_FOR || !ir_is_parallel(&plan->accesses)) return false;
+    ir_set_add(module->arena, &plan->varying, loop);
+    while (find_varying(plan, loop->body, false)) continue;
+    IR_WALK_BLOCK(it, loop->body) if (!can_run_in_lanes(plan, it)) return false;
+    return true;
+}
+
+bool plan_is_consecutive(const Plan *plan, const Ir *value) {
+    if (value == plan->loop) return true;
+    if (value->type != IR_INT || (value->op != OP_ADD && value->op != OP_SUB)) return false;
+    if (!plan_varies(plan, value->args[1])) return plan_is_consecutive(plan, value->args[0]);
+    return value->op == OP_ADD && !plan_varies(plan, value->args[0]) && plan_is_consecutive(plan, value->args[1]);
+}
+
+LaneLayout plan_layout(const Plan *plan, const Ir *access, int *dimension) {
+    static const Ir zero = {.op = OP_CONST, .type = IR_INT};
+    const Ir *buffer = access->args[0];
+    int rank = ir_index_count(access), n_varying = 0;
+    for (int d = 0; d < rank; d++) {
+        if (!plan_varies(plan, access->args[d + 1])) continue;
+        n_varying++;
+        *dimension = d;
+    }
+    if (plan_varies(plan, buffer)) return n_varying ? LANES_SCATTERED : LANES_CONSECUTIVE;
+    if (n_varying == 0) return LANES_UNIFORM;
+    const Ir *index = access->args[*dimension + 1];
+    if (n_varying > 1 || !plan_is_consecutive(plan, index)) return LANES_SCATTERED;
+    /* Idle lanes may run into the padding after a buffer, but there is none before it. */
+    if (ir_set_has(&plan->masked, access) && !ir_proves_at_most(&zero, index, 0)) return LANES_SCATTERED;
+    if (*dimension == rank - 1) return LANES_CONSECUTIVE;
+    return buffer->block == ir_entry(plan->module, ENTRY_PREPARE) ? LANES_TRANSPOSED : LANES_SCATTERED;
+}
+
+static bool follows_from_loops(const Plan *plan, Ir *value, IrMap *loops) {
+    if (!ir_is_within(value, plan->loop)) return true;
+    if (value->op == OP_FOR) ir_set_add(plan->module->arena, loops, value);
+    else if (!ir_is_speculatable(value)) return false;
+    for (int i = 0; i < value->n_args; i++)
+        if (value->op == OP_FOR ? ir_is_within(value->args[i], plan->loop) : !follows_from_loops(plan, value->args[i], loops)) return false;
+    return true;
+}
+
+int plan_reduction_loops(const Plan *plan, const Ir *accum, Ir **loops) {
+    IrMap used = {0};
+    for (int d = 0; d < ir_index_count(accum); d++)
+        if (!follows_from_loops(plan, accum->args[d + 1], &used)) return -1;
+    if (used.count > MAX_REDUCTION_LOOPS) return -1;
+    int remaining = used.count;
+    for (Ir *loop = ir_enclosing_loop(accum->block); remaining > 0; loop = ir_enclosing_loop(loop->block))
+        if (ir_set_has(&used, loop)) loops[--remaining] = loop;
+    return used.count;
+}

@@ -1,0 +1,84 @@
+/* Chooses which loop of each nest runs in lanes, by a rough estimate of the cycles that each choice takes. */
+#include "opt/vector/plan.h"
+
+#include <math.h>
+
+enum { ASSUMED_TRIPS = 32, LANES_CALL_COST = 20, SET_UP_COST = 6 };
+
+static double trips(const Ir *loop) { return loop->args[0]->op == OP_CONST ? (double)loop->args[0]->integer : ASSUMED_TRIPS; }
+
+/* Per run of the instruction; `once` gathers what follows the whole loop. */
+static double access_cost(const Plan *plan, const Ir *access, double *once) {
+    int dimension = 0;
+    Ir *loops[IR_MAX_RANK];
+    double cost = ir_ops[access->op].cost;
+    LaneLayout layout = plan_layout(plan, access, &dimension);
+    if (layout == LANES_SCATTERED) return (cost + 0.5) * plan->module->lanes;
+    if (layout != LANES_UNIFORM || access->op != OP_ACCUM || ir_is_within(access->args[0], plan->loop)) return cost;
+    int n_loops = plan_reduction_loops(plan, access, loops);
+    if (n_loops < 0) return cost + ir_ops[OP_SUM].cost;
+    double elements = 1;
+    for (int i = 0; i < n_loops; i++) elements *= trips(loops[i]);
+    *once += elements * ir_ops[OP_SUM].cost;
+    return cost;
+}
+
+static double cost_in_lanes(const Plan *plan, const IrBlock *block, double *once) {
+    double total = 0;
+    for (const Ir *it = block ? block->first : NULL; it; it = it->next) {
+        double cost = ir_is_access(it) ? access_cost(plan, it, once) : ir_ops[it->op].cost;
+        if ((it->op == OP_PRIMITIVE || it->op == OP_EXTERN) && plan_varies(plan, it))
+            cost = it->has_lanes ? LANES_CALL_COST : (cost + 3) * plan->module->lanes;
+        double inside = cost_in_lanes(plan, it->body, once) + cost_in_lanes(plan, it->otherwise, once);
+        total += cost + inside * (it->op == OP_FOR ? trips(it) : 1);
+    }
+    return total;
+}
+
+/* The cost of a block with the best choices in it, which are appended to `chosen`. */
+static double choose(IrModule *module, IrBlock *block, IrList *chosen) {
+    double total = 0;
+    for (Ir *it = block ? block->first : NULL; it; it = it->next) {
+        int n_before = chosen->count;
+        double inside = choose(module, it->body, chosen) + choose(module, it->otherwise, chosen);
+        double cost = ir_ops[it->op].cost + inside * (ir_is_loop(it) ? trips(it) : 1), once = SET_UP_COST;
+        Plan plan;
+        if (it->op == OP_FOR && plan_loop(module, it, &plan)) {
+            double in_lanes = ceil(trips(it) / module->lanes) * cost_in_lanes(&plan, it->body, &once);
+            if (in_lanes + once < cost) {
+                cost = in_lanes + once;
+                chosen->count = n_before;
+                LIST_PUSH(module->arena, *chosen, it);
+            }
+        }
+        total += cost;
+    }
+    return total;
+}
+
+/* Returns whether it found any. Their bodies may hold further primitives. */
+static bool expand_varying_primitives(const Plan *plan) {
+    IrList calls = {0};
+    IR_WALK_BLOCK(it, plan->loop->body)
+        if (it->op == OP_PRIMITIVE && plan_varies(plan, it)) LIST_PUSH(plan->module->arena, calls, it);
+    for (int i = 0; i < calls.count; i++) expand_primitive(plan->module, calls.items[i], calls.items[i]->has_lanes ? "__lanes" : "");
+    ir_apply_replacements(plan->loop->body);
+    return calls.count > 0;
+}
+
+void opt_vectorise(IrModule *module, IrBlock *function) {
+    if (module->lanes == 1) return;
+    IrList chosen = {0};
+    choose(module, function, &chosen);
+    Plan plan;
+    for (bool has_expanded = true; has_expanded;) {
+        has_expanded = false;
+        for (int i = 0; i < chosen.count; i++)
+            has_expanded |= chosen.items[i]->block && plan_loop(module, chosen.items[i], &plan) && expand_varying_primitives(&plan);
+        if (has_expanded) opt_simplify(module);
+    }
+    opt_remove_dead_code(module);
+    IrMap transposed = {0};
+    for (int i = 0; i < chosen.count; i++)
+        if (ir_statement_in(function, chosen.items[i]) && plan_loop(module, chosen.items[i], &plan)) widen_loop(&plan, &transposed);
+}

@@ -1,0 +1,319 @@
+/* Rewrites a loop to run an iteration in each lane. Idle lanes compute on whatever they find, but every
+ * effect is masked, and masked code runs only while some lane is active; so a consecutive access strays no
+ * further than a buffer's padding. */
+#include "opt/vector/plan.h"
+
+enum { MAX_COPIED_BODY = 60 };
+
+/* Sums for one element, or one per iteration of some inner loops, kept per lane until the loop has ended. */
+typedef struct {
+    Ir *accum;
+    Ir *partial;
+    Ir *loops[IR_MAX_RANK];
+    int n_loops;
+} Reduction;
+
+typedef struct {
+    const Plan *plan;
+    IrModule *module;
+    IrMap *transposed;
+    Ir *setup; /* what the new loops share goes before this */
+    LIST(Reduction) reductions;
+
+    IrBuilder b;
+    IrMap scalars; /* a uniform value, a buffer, or the first lane of a consecutive value */
+    IrMap vectors;
+    IrMap masks; /* by private buffer: the mask under which it was made */
+    Ir *mask;    /* NULL when all lanes are active */
+} Widener;
+
+static Ir *scalar_of(const Widener *w, Ir *value) {
+    Ir *scalar = ir_map_get(&w->scalars, value->id);
+    return scalar ? scalar : value;
+}
+
+static Ir *vector_of(Widener *w, Ir *value) {
+    Ir *vector = ir_map_get(&w->vectors, value->id);
+    if (vector) return vector;
+    vector = ir_unary(&w->b, OP_SPLAT, scalar_of(w, value));
+    return plan_varies(w->plan, value) ? ir_add(&w->b, vector, ir_op(&w->b, OP_IOTA, NULL)) : vector;
+}
+
+static Ir *zeros(IrBuilder *b, IrType type) { return ir_unary(b, OP_SPLAT, ir_zero(b->module, type)); }
+
+static Ir *masked_or_zero(Widener *w, Ir *vector) {
+    return w->mask ? ir_select(&w->b, w->mask, vector, zeros(&w->b, vector->type)) : vector;
+}
+
+static Ir *lane_of(Widener *w, Ir *vector, Ir *lane) { return ir_binary(&w->b, OP_EXTRACT, vector, lane); }
+
+static Ir *load_vector(IrBuilder *b, Ir *buffer, Ir *const *indices) {
+    Ir *load = ir_load(b, buffer, indices);
+    load->is_vector = true;
+    return load;
+}
+
+static void move_to_end(Ir **items, int count, int position) {
+    Ir *moved = items[position];
+    for (int i = position; i + 1 < count; i++) items[i] = items[i + 1];
+    items[count - 1] = moved;
+}
+
+static Ir *transposed_copy(Widener *w, Ir *data, int dimension) {
+    intptr_t key = (intptr_t)data->id * IR_MAX_RANK + dimension;
+    Ir *copy = ir_map_get(w->transposed, key), *sizes[IR_MAX_RANK] = {0}, *indices[IR_MAX_RANK] = {0};
+    if (copy) return copy;
+    int rank = ir_rank(data);
+    for (int d = 0; d < rank; d++) sizes[d] = ir_sizes(data)[d];
+    move_to_end(sizes, rank, dimension);
+    IrBuilder b = ir_at_end(w->module, data->block);
+    copy = ir_alloc(&b, data->type, NULL, sizes, rank);
+    copy->name = data->name;
+    ir_open_loops(&b, ir_sizes(data), rank, indices);
+    Ir *element = ir_load(&b, data, indices);
+    move_to_end(indices, rank, dimension);
+    ir_store(&b, copy, indices, element);
+    ir_map_set(w->module->arena, w->transposed, key, copy);
+    return copy;
+}
+
+/* One lane of an index. Where it comes straight from a table, reading it again beats extracting it. */
+static Ir *index_in_lane(Widener *w, Ir *index, int lane) {
+    const Plan *plan = w->plan;
+    int dimension = 0;
+    if (!plan_varies(plan, index)) return scalar_of(w, index);
+    if (!w->mask && plan_is_consecutive(plan, index)) return ir_offset(&w->b, scalar_of(w, index), lane);
+    bool is_data = index->op == OP_LOAD && index->args[0]->block == ir_entry(w->module, ENTRY_PREPARE);
+    if (w->mask || !is_data || plan_layout(plan, index, &dimension) != LANES_CONSECUTIVE)
+        return lane_of(w, masked_or_zero(w, vector_of(w, index)), ir_int(w->module, lane));
+    Ir *indices[IR_MAX_RANK] = {0};
+    for (int d = 0; d < ir_index_count(index); d++) indices[d] = index_in_lane(w, index->args[d + 1], lane);
+    return ir_load(&w->b, index->args[0], indices);
+}
+
+/* An idle lane reads, or adds zero to, the first element. */
+static Ir *widen_scattered(Widener *w, Ir *access) {
+    Ir *buffer = scalar_of(w, access->args[0]), *indices[IR_MAX_RANK + 1] = {0};
+    int rank = ir_index_count(access);
+    Ir *vector = access->op == OP_LOAD ? zeros(&w->b, access->type) : vector_of(w, ir_stored_value(access));
+    if (access->op == OP_ACCUM) vector = masked_or_zero(w, vector);
+    for (int i = 0; i < w->module->lanes; i++) {
+        Ir *lane = indices[rank] = ir_int(w->module, i);
+        for (int d = 0; d < rank; d++) indices[d] = index_in_lane(w, access->args[d + 1], i);
+        if (access->op == OP_LOAD) {
+            vector = ir_op(&w->b, OP_INSERT, (Ir *[]){vector, lane, ir_load(&w->b, buffer, indices)});
+            continue;
+        }
+        Ir *is_active = access->op == OP_STORE && w->mask ? ir_open_if(&w->b, lane_of(w, w->mask, lane)) : NULL;
+        ir_write(&w->b, access->op, buffer, indices, lane_of(w, vector, lane));
+        if (is_active) ir_close(&w->b, is_active);
+    }
+    return vector;
+}
+
+static bool have_same_element(const Ir *x, const Ir *y) {
+    for (int i = 0; i < x->n_args - 1; i++)
+        if (x->args[i] != y->args[i]) return false;
+    return true;
+}
+
+/* NULL if the element may change in ways that are not known beforehand. */
+static const Reduction *reduction_for(Widener *w, Ir *accum) {
+    for (int i = 0; i < w->reductions.count; i++)
+        if (have_same_element(w->reductions.items[i].accum, accum)) return &w->reductions.items[i];
+    Reduction made = {.accum = accum};
+    made.n_loops = plan_reduction_loops(w->plan, accum, made.loops);
+    if (made.n_loops < 0) return NULL;
+    IrBuilder b = ir_before(w->module, w->setup);
+    IrType type = accum->args[0]->type;
+    Ir *sizes[IR_MAX_RANK] = {0};
+    for (int d = 0; d < made.n_loops; d++) sizes[d] = ir_at_least_zero(&b, made.loops[d]->args[0]);
+    sizes[made.n_loops] = ir_int(w->module, w->module->lanes);
+    made.partial = made.n_loops ? ir_alloc(&b, type, ir_zero(w->module, type), sizes, made.n_loops + 1) : ir_cell(&b, type, zeros(&b, type));
+    made.partial->is_vector = made.n_loops == 0;
+    made.partial->name = accum->args[0]->name;
+    LIST_PUSH(w->module->arena, w->reductions, made);
+    return &w->reductions.items[w->reductions.count - 1];
+}
+
+static void widen_reduction(Widener *w, Ir *accum, Ir **indices) {
+    Ir *terms = masked_or_zero(w, vector_of(w, ir_stored_value(accum)));
+    const Reduction *reduction = reduction_for(w, accum);
+    if (!reduction) {
+        ir_accum(&w->b, accum->args[0], indices, ir_unary(&w->b, OP_SUM, terms));
+        return;
+    }
+    for (int d = 0; d < reduction->n_loops; d++) indices[d] = scalar_of(w, reduction->loops[d]);
+    indices[reduction->n_loops] = ir_int(w->module, 0);
+    ir_accum(&w->b, reduction->partial, indices, terms);
+}
+
+static Ir *recompute(const Widener *w, IrBuilder *b, Ir *value, IrMap *copies) {
+    if (!ir_is_within(value, w->plan->loop)) return value;
+    Ir *copy = ir_map_get(copies, value->id);
+    for (int i = 0; !copy && i < value->n_args; i++) recompute(w, b, value->args[i], copies);
+    return copy ? copy : ir_clone(b, value, copies);
+}
+
+/* An addition that never ran may have an index that is out of range; its sum is then zero. */
+static void finish_reduction(const Widener *w, const Reduction *reduction) {
+    IrBuilder b = ir_before(w->module, w->plan->loop);
+    Ir *loops[IR_MAX_RANK] = {0}, *indices[IR_MAX_RANK] = {0}, *accum = reduction->accum;
+    IrMap copies = {0};
+    for (int d = 0; d < reduction->n_loops; d++) {
+        loops[d] = ir_open_for(&b, reduction->loops[d]->args[0]);
+        ir_map_set(w->module->arena, &copies, reduction->loops[d]->id, loops[d]);
+    }
+    loops[reduction->n_loops] = ir_int(w->module, 0);
+    Ir *sum = ir_unary(&b, OP_SUM, load_vector(&b, reduction->partial, loops));
+    if (!ir_is_always_in_bounds(accum)) ir_open_if(&b, ir_convert(&b, sum, IR_BOOL));
+    for (int d = 0; d < ir_index_count(accum); d++) indices[d] = recompute(w, &b, accum->args[d + 1], &copies);
+    ir_accum(&b, accum->args[0], indices, sum);
+}
+
+/* Returns the vector that a load gives. */
+static Ir *widen_access(Widener *w, Ir *access) {
+    int dimension = 0, rank = ir_index_count(access);
+    LaneLayout layout = plan_layout(w->plan, access, &dimension);
+    if (layout == LANES_SCATTERED) return widen_scattered(w, access);
+    Ir *buffer = scalar_of(w, access->args[0]), *indices[IR_MAX_RANK + 1] = {0};
+    for (int d = 0; d < rank; d++) indices[d] = scalar_of(w, access->args[d + 1]);
+    indices[rank] = ir_int(w->module, 0); /* a private buffer's last dimension is the lane */
+    if (layout == LANES_TRANSPOSED) {
+        buffer = transposed_copy(w, buffer, dimension);
+        move_to_end(indices, rank, dimension);
+    }
+    if (access->op == OP_LOAD) return load_vector(&w->b, buffer, indices);
+    if (layout == LANES_UNIFORM) {
+        widen_reduction(w, access, indices);
+        return NULL;
+    }
+    Ir *value = vector_of(w, ir_stored_value(access));
+    if (w->mask != ir_map_get(&w->masks, access->args[0]->id))
+        value = access->op == OP_ACCUM ? masked_or_zero(w, value) : ir_select(&w->b, w->mask, value, load_vector(&w->b, buffer, indices));
+    ir_write(&w->b, access->op, buffer, indices, value);
+    return NULL;
+}
+
+static void widen_buffer(Widener *w, Ir *buffer) {
+    Ir *args[IR_MAX_RANK + 2] = {0};
+    for (int i = 0; i < buffer->n_args; i++) args[i] = scalar_of(w, buffer->args[i]);
+    bool is_cell = ir_is_cell(buffer);
+    if (is_cell) args[0] = args[0]->type == IR_VOID ? zeros(&w->b, buffer->type) : vector_of(w, buffer->args[0]);
+    args[buffer->n_args] = ir_int(w->module, w->module->lanes);
+    Ir *private = ir_emit_like(&w->b, buffer, args, buffer->n_args + !is_cell);
+    private->is_vector = is_cell;
+    ir_map_set(w->module->arena, &w->scalars, buffer->id, private);
+    ir_map_set(w->module->arena, &w->masks, buffer->id, w->mask);
+}
+
+/* A function with no version for vectors is called for each active lane. */
+static Ir *widen_call(Widener *w, Ir *call) {
+    Ir **args = ARENA_ARRAY(w->module->arena, Ir *, call->n_args), *lanes = ir_int(w->module, w->module->lanes);
+    for (int i = 0; i < call->n_args; i++) args[i] = vector_of(w, call->args[i]);
+    Ir *results = ir_alloc(&w->b, call->type, NULL, &lanes, 1), *lane = ir_open_for(&w->b, lanes);
+    if (w->mask) ir_open_if(&w->b, lane_of(w, w->mask, lane));
+    for (int i = 0; i < call->n_args; i++) args[i] = lane_of(w, args[i], lane);
+    ir_store(&w->b, results, &lane, ir_emit_like(&w->b, call, args, call->n_args));
+    ir_close(&w->b, lane);
+    return load_vector(&w->b, results, (Ir *[]){ir_int(w->module, 0)});
+}
+
+static void widen_block(Widener *w, const IrBlock *block);
+
+static Ir *active_where(Widener *w, Ir *condition) { return w->mask ? ir_binary(&w->b, OP_AND, w->mask, condition) : condition; }
+
+static void widen_arm(Widener *w, const IrBlock *arm, Ir *is_taken) {
+    if (!arm->first) return;
+    Ir *outer = w->mask;
+    w->mask = active_where(w, is_taken);
+    Ir *guard = ir_open_if(&w->b, ir_unary(&w->b, OP_ANY, w->mask));
+    widen_block(w, arm);
+    ir_close(&w->b, guard);
+    w->mask = outer;
+}
+
+static void widen_check(Widener *w, Ir *check) {
+    Ir *fails = active_where(w, ir_unary(&w->b, OP_NOT, vector_of(w, check->args[0])));
+    Ir *holds = ir_unary(&w->b, OP_NOT, ir_unary(&w->b, OP_ANY, fails));
+    ir_emit_like(&w->b, check, &holds, 1);
+}
+
+static void copy_as_scalar(Widener *w, Ir *it) {
+    Ir *copy = ir_emit_like(&w->b, it, it->args, it->n_args);
+    for (int i = 0; i < copy->n_args; i++) copy->args[i] = scalar_of(w, copy->args[i]);
+    ir_map_set(w->module->arena, &w->scalars, it->id, copy);
+    if (!it->body) return;
+    w->b = ir_at_end(w->module, copy->body);
+    widen_block(w, it->body);
+    if (it->otherwise) ir_open_else(&w->b, copy);
+    if (it->otherwise) widen_block(w, it->otherwise);
+    ir_close(&w->b, copy);
+}
+
+static Ir *widen_operation(Widener *w, Ir *it) {
+    if (it->op == OP_PRIMITIVE || it->op == OP_EXTERN) return widen_call(w, it);
+    Ir *args[3] = {0};
+    for (int i = 0; i < it->n_args; i++) args[i] = vector_of(w, it->args[i]);
+    return ir_op(&w->b, it->op, args);
+}
+
+static void widen_block(Widener *w, const IrBlock *block) {
+    IR_EACH(it, block) {
+        bool is_shared_sum = it->op == OP_ACCUM && !ir_is_within(it->args[0], w->plan->loop);
+        if ((!plan_varies(w->plan, it) && !is_shared_sum) || plan_is_consecutive(w->plan, it)) {
+            copy_as_scalar(w, it);
+        } else if (it->op == OP_IF) {
+            Ir *condition = vector_of(w, it->args[0]);
+            widen_arm(w, it->body, condition);
+            widen_arm(w, it->otherwise, ir_unary(&w->b, OP_NOT, condition));
+        } else if (it->op == OP_CHECK) {
+            widen_check(w, it);
+        } else if (it->op == OP_ALLOC) {
+            widen_buffer(w, it);
+        } else {
+            ir_map_set(w->module->arena, &w->vectors, it->id, ir_is_access(it) ? widen_access(w, it) : widen_operation(w, it));
+        }
+    }
+}
+
+/* The iterations from `first` on, in the lanes that are before the loop's end if `is_masked`. */
+static void widen_body(Widener *w, Ir *first, bool is_masked) {
+    Ir *loop = w->plan->loop;
+    w->scalars = w->vectors = w->masks = (IrMap){0};
+    ir_map_set(w->module->arena, &w->scalars, loop->id, first);
+    w->mask = NULL;
+    if (is_masked) {
+        Ir *remaining = ir_unary(&w->b, OP_SPLAT, ir_sub(&w->b, loop->args[0], first));
+        w->mask = ir_binary(&w->b, OP_LT, ir_op(&w->b, OP_IOTA, NULL), remaining);
+    }
+    widen_block(w, loop->body);
+}
+
+/* A mask costs little beside a long body, where a second copy would slow compiling. */
+static bool is_worth_separate_tail(const Plan *plan) {
+    int size = 0, dimension = 0;
+    IR_WALK_BLOCK(it, plan->loop->body) {
+        if (ir_is_access(it) && plan_layout(plan, it, &dimension) == LANES_SCATTERED) return true;
+        size++;
+    }
+    return size <= MAX_COPIED_BODY;
+}
+
+void widen_loop(const Plan *plan, IrMap *transposed) {
+    IrModule *module = plan->module;
+    Widener w = {.plan = plan, .module = module, .transposed = transposed, .b = ir_before(module, plan->loop)};
+    Ir *count = plan->loop->args[0], *lanes = ir_int(module, module->lanes);
+    bool has_tail = is_worth_separate_tail(plan);
+    Ir *n_vectors = has_tail ? ir_binary(&w.b, OP_QUOT, ir_at_least_zero(&w.b, count), lanes) : ir_vector_count(&w.b, count);
+    w.setup = ir_open_for(&w.b, n_vectors);
+    widen_body(&w, ir_mul(&w.b, lanes, w.setup), !has_tail);
+    ir_close(&w.b, w.setup);
+    if (has_tail) {
+        Ir *first = ir_mul(&w.b, lanes, n_vectors);
+        ir_open_if(&w.b, ir_binary(&w.b, OP_LT, first, count));
+        widen_body(&w, first, true);
+    }
+    for (int i = 0; i < w.reductions.count; i++) finish_reduction(&w, &w.reductions.items[i]);
+    ir_remove(plan->loop);
+}
