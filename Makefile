@@ -8,15 +8,31 @@ CXXFLAGS ?= $(CFLAGS)
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wvla $(if $(WERROR),-Werror)
 C_WARNINGS := -Wstrict-prototypes -Wmissing-prototypes
 INCLUDES := -D_GNU_SOURCE -Isrc -I$(BUILD)/gen -I.
-COMMON := $(INCLUDES) $(WARNINGS) -MMD -MP -fPIC -fno-semantic-interposition -fno-math-errno -pthread \
+COMMON = $(INCLUDES) $(WARNINGS) -MMD -MP -fPIC -fno-semantic-interposition -fno-math-errno -pthread \
     -ffunction-sections -fdata-sections $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
-LINK := -pthread -Wl,--gc-sections $(if $(SANITIZE),-fsanitize=$(SANITIZE))
-RUNTIME_LIBS := -lgsl -lgslcblas -ljansson -lcsv -lm
+LINK := -fuse-ld=gold -pthread -Wl,--gc-sections $(if $(SANITIZE),-fsanitize=$(SANITIZE))
+# The libraries are static, so that a built sampler stands alone and bmod starts quickly.
+RUNTIME_LIBS := -Wl,-Bstatic -lgsl -lgslcblas -ljansson -lcsv -lstdc++ -Wl,-Bdynamic -lm
 
-sources = $(sort $(shell find $1 -name '*.c' -o -name '*.cpp'))
+# LLVM 19 or newer. With none (or `make LLVM_CONFIG=`), bmod has the C back end only.
+LLVM_CONFIG ?= $(firstword $(foreach name,$(addprefix llvm-config,-19 -20 -21 -22),$(shell command -v $(name))) \
+    $(if $(shell llvm-config --version 2>/dev/null | grep -E '^(19|[2-9][0-9])\.'),llvm-config))
+ifneq ($(LLVM_CONFIG),)
+  LLVM := $(shell $(LLVM_CONFIG) --includedir) $(shell $(LLVM_CONFIG) --libdir)
+  INCLUDES += -isystem $(firstword $(LLVM)) -DBMOD_WITH_LLVM
+  LLVM_LIBS := -L$(lastword $(LLVM)) $(shell $(LLVM_CONFIG) --link-static --libs orcjit native passes) \
+      -Wl,-Bstatic -lz -lzstd -Wl,-Bdynamic
+else
+  LEFT_OUT := src/codegen/llvm/%
+endif
+INCLUDES += -DBMOD_SAMPLER_LINK='$(foreach word,$(LINK) $(RUNTIME_LIBS),"$(word)",)'
+# Code that is compiled in memory finds the runtime among the program's own symbols.
+HOST_LINK := $(LINK) -no-pie -static-libgcc -Wl,--dynamic-list=src/runtime/exports.list
+
+sources = $(filter-out $(LEFT_OUT),$(sort $(shell find $1 -name '*.c' -o -name '*.cpp')))
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $1))
 
-GRAMMAR := $(if $(wildcard src/parser/parser.y),$(BUILD)/gen/parser.tab.c $(BUILD)/gen/lexer.yy.c)
+GRAMMAR := $(BUILD)/gen/parser.tab.c $(BUILD)/gen/lexer.yy.c
 STDLIB := $(sort $(shell find stdlib -name '*.bmod'))
 MAINS := src/cli/main.c src/runtime/main.c
 RUNTIME_OBJECTS := $(call objects,$(filter-out $(MAINS),$(call sources,src/support src/runtime)))
@@ -25,13 +41,19 @@ COMPILER_OBJECTS := $(filter-out $(RUNTIME_OBJECTS),$(call objects,$(filter-out 
 TEST_OBJECTS := $(call objects,$(call sources,tests))
 
 .PHONY: all test clean
-all: $(BUILD)/bmod
+all: $(BUILD)/bmod $(BUILD)/libbmod-sampler.a
+
+# What `bmod build` links a model with; bmod looks for it beside itself.
+$(BUILD)/libbmod-sampler.a: $(call objects,src/runtime/main.c) $(RUNTIME_OBJECTS)
+	rm -f $@
+	$(AR) rcs $@ $^
+	strip --strip-debug $@
 
 $(BUILD)/bmod: $(call objects,src/cli/main.c) $(COMPILER_OBJECTS) $(RUNTIME_OBJECTS)
-	$(CXX) $(LINK) $(LDFLAGS) -o $@ $^ $(RUNTIME_LIBS)
+	$(CC) $(HOST_LINK) $(LDFLAGS) -o $@ $^ $(LLVM_LIBS) $(RUNTIME_LIBS)
 
 $(BUILD)/tests: $(TEST_OBJECTS) $(COMPILER_OBJECTS) $(RUNTIME_OBJECTS)
-	$(CXX) $(LINK) $(LDFLAGS) -o $@ $^ $(RUNTIME_LIBS) -lcmocka
+	$(CC) $(HOST_LINK) $(LDFLAGS) -o $@ $^ $(LLVM_LIBS) $(RUNTIME_LIBS) -lcmocka
 
 $(BUILD)/obj/%.o: %.c | $(GRAMMAR)
 	@mkdir -p $(@D)

@@ -55,6 +55,7 @@ struct Ir {
     bool is_reversed;     /* FOR: counts down */
     bool is_written_once; /* a cell that each path stores to exactly once before it is read */
     bool is_cleared;      /* GROWING */
+    bool is_variadic;     /* RUNTIME: after its first operand */
     bool has_lanes;       /* PRIMITIVE: the library has a version for vector code */
 
     IrBlock *block;
@@ -70,6 +71,9 @@ struct IrBlock {
 };
 
 typedef enum { ENTRY_PREPARE, ENTRY_LOG_DENSITY, ENTRY_EXPLAIN, ENTRY_GENERATE, ENTRY_UNCONSTRAIN, ENTRY_COUNT } IrEntry;
+
+/* Whether the function of that number runs for every gradient. */
+static inline bool ir_is_hot(int function) { return function == ENTRY_LOG_DENSITY || function >= ENTRY_COUNT; }
 
 /* Every function has the signature of a BmodEntry. */
 enum { ARGUMENT_IN, ARGUMENT_OUT, ARGUMENT_OUT2, ARGUMENT_COUNT };

@@ -30,11 +30,16 @@ BmodEvaluator *bmod_evaluator_new(const BmodInstance *instance, int64_t chain) {
     return evaluator;
 }
 
+static void free_buffers(const BmodEvaluator *evaluator, BmodBuffer *buffers) {
+    for (int64_t i = 0; i < evaluator->instance->model->n_buffers; i++) free(buffers[i].elements);
+    free(buffers);
+}
+
 void bmod_evaluator_free(BmodEvaluator *evaluator) {
     if (!evaluator) return;
-    for (int64_t i = 0; i < evaluator->instance->model->n_buffers; i++)
-        free(evaluator->context.buffers[i].elements);
-    free(evaluator->context.buffers);
+    free_buffers(evaluator, evaluator->context.buffers);
+    for (int i = 0; i < evaluator->n_frames; i++) free_buffers(evaluator, evaluator->frames[i]);
+    free(evaluator->frames);
     free(evaluator->message);
     free(evaluator);
 }

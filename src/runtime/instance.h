@@ -43,6 +43,8 @@ struct BmodEvaluator {
     BmodRandom random;
     char *message; /* not terminated */
     size_t message_length, message_capacity;
+    BmodBuffer **frames; /* the buffers of auxiliary functions, by depth of call */
+    int n_frames, depth;
     bool muted; /* drops what the model prints */
 };
 

@@ -84,6 +84,11 @@ void *bmod_rt_reserve(BmodContext *context, BmodBuffer *buffer, int64_t count) {
     return elements;
 }
 
+void bmod_rt_clear(BmodContext *context, int64_t buffer) {
+    const BmodBuffer *cleared = &context->buffers[buffer];
+    memset(cleared->elements, 0, (size_t)cleared->capacity * sizeof(double));
+}
+
 static int64_t element_count(int64_t rank, const int64_t *sizes) {
     int64_t count = 1;
     for (int64_t i = 0; i < rank; i++) count *= sizes[i];
@@ -114,6 +119,17 @@ int64_t bmod_rt_read_ints(BmodContext *context, const char *name, int64_t rank, 
     bool ok = begin_reading(context, name, rank, sizes, &error) &&
               bmod_data_ints(data, name, (int)rank, sizes, out, &error);
     return ok ? BMOD_OK : fault(context, &error);
+}
+
+int64_t bmod_rt_read_matrices(BmodContext *context, const char *name, int64_t rank, const int64_t *sizes, double *out) {
+    int64_t rows = sizes[rank - 2], columns = sizes[rank - 1], count = element_count(rank, sizes);
+    double *by_rows = bmod_array_new(count);
+    int64_t status = bmod_rt_read_reals(context, name, rank, sizes, by_rows);
+    for (int64_t start = 0; start < count; start += rows * columns)
+        for (int64_t i = 0; i < rows; i++)
+            for (int64_t j = 0; j < columns; j++) out[start + j * rows + i] = by_rows[start + i * columns + j];
+    free(by_rows);
+    return status;
 }
 
 void bmod_rt_declare(BmodContext *context, const char *name, int64_t role, int64_t is_int, int64_t n_free,

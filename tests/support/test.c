@@ -19,6 +19,17 @@ static const char *bmod_path;
 static char *folder;
 static int n_finished;
 
+typedef struct Deferred {
+    void (*release)(void *);
+    void *resource;
+    struct Deferred *earlier;
+} Deferred;
+static Deferred *deferred;
+
+void test_defer(void (*release)(void *), void *resource) {
+    deferred = arena_copy(current_arena, &(Deferred){release, resource, deferred}, 1, sizeof *deferred);
+}
+
 static int set_up(void **state) {
     (void)state;
     current_arena = arena_new();
@@ -33,6 +44,7 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 
 static int tear_down(void **state) {
     (void)state;
+    for (; deferred; deferred = deferred->earlier) deferred->release(deferred->resource);
     int status = nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
     arena_free(current_arena);
     n_finished++;

@@ -26,6 +26,9 @@ void test_register(const char *name, CMUnitTestFunction function);
 /* Lives until the current test ends. */
 Arena *test_arena(void);
 
+/* Calls `release` on `resource` when the current test ends, also if it fails; the latest first. */
+void test_defer(void (*release)(void *), void *resource);
+
 /* A path in the current test's own folder, which is removed afterwards. */
 const char *test_path(const char *name);
 /* Writes that file and returns its path. */

@@ -167,7 +167,8 @@ Value *apply_callee(Lowerer *l, const Callee *callee, Value *const *args, int n_
     if (type_rank(function->result)) return map_to_containers(l, callee, operands, shape->sizes[0]);
     Value *mapped = value_computed(l, callee->result, shape->sizes, mapped_element, operands, n_args);
     mapped->detail = function;
-    return is_generator(function) ? value_settle(l, mapped) : mapped;
+    bool has_effect = is_generator(function) || function_ends_in(function, "_jacobian");
+    return has_effect ? value_settle(l, mapped) : mapped;
 }
 
 Value *lower_call(Lowerer *l, const Expr *expr) {

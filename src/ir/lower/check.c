@@ -40,8 +40,7 @@ void lower_set_statement(Lowerer *l, Span span) {
 static const char *where(Lowerer *l) {
     if (!l->statement.source) return "in the model";
     if (!l->where) {
-        Position at = span_position(l->statement);
-        l->where = message_literal(l, arena_printf(l->arena, "%s:%d:%d: in '%s'", l->statement.source->name, at.line, at.column,
+        l->where = message_literal(l, arena_printf(l->arena, "%s: in '%s'", span_location(l->arena, l->statement),
                                            quotation(l, l->statement)));
     }
     return l->where;
@@ -113,7 +112,7 @@ Ir *call_runtime(Lowerer *l, const char *name, IrType type, Ir *const *args, int
 
 static void append(Lowerer *l, const char *format, Ir *value) {
     Ir *args[] = {ir_text(l->module, format), value};
-    call_runtime(l, "bmod_rt_append", IR_VOID, args, value ? 2 : 1);
+    call_runtime(l, "bmod_rt_append", IR_VOID, args, value ? 2 : 1)->is_variadic = true;
 }
 
 static void append_value(Lowerer *l, Value *value) {

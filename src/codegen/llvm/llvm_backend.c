@@ -1,0 +1,89 @@
+/* The LLVM back end: object files for the linker, or code in memory through ORC. */
+#include "codegen/codegen.h"
+#include "codegen/llvm/emit_llvm.h"
+#include "codegen/llvm/object.h"
+#include "runtime/instance.h"
+
+#include <llvm-c/LLJIT.h>
+#include <pthread.h>
+
+typedef struct {
+    LoadedModel loaded;
+    const IrModule *module;
+    Target target;
+    LLVMOrcLLJITRef jit;
+    pthread_mutex_t lock;
+    BmodEntry *rare[ENTRY_COUNT]; /* compiled when first called */
+} Jit;
+
+static bool write_inputs(const IrModule *module, const Target *target, const char *folder, Words *words, BmodError *error) {
+    LLVMMemoryBufferRef objects[PART_COUNT];
+    if (!compile_parts(module, target, 0, PART_COUNT, objects, error)) return false;
+    bool is_written = true;
+    for (Part part = 0; part < PART_COUNT; part++) {
+        const char *path = arena_printf(module->arena, "%s/part-%d.o", folder, part);
+        FILE *file = fopen(path, "wb");
+        if (file) fwrite(LLVMGetBufferStart(objects[part]), 1, LLVMGetBufferSize(objects[part]), file);
+        is_written = finish_file(file, path, error) && is_written;
+        LLVMDisposeMemoryBuffer(objects[part]);
+        LIST_PUSH(module->arena, *words, path);
+    }
+    return is_written;
+}
+
+static bool add_parts(Jit *jit, Part first, Part end, BmodError *error) {
+    LLVMMemoryBufferRef objects[PART_COUNT];
+    if (!compile_parts(jit->module, &jit->target, first, end, objects, error)) return false;
+    bool is_added = jit->jit || llvm_succeeded(LLVMOrcCreateLLJIT(&jit->jit, NULL), error);
+    for (Part part = first; part < end; part++) {
+        if (!is_added) LLVMDisposeMemoryBuffer(objects[part]);
+        else is_added = llvm_succeeded(LLVMOrcLLJITAddObjectFile(jit->jit, LLVMOrcLLJITGetMainJITDylib(jit->jit), objects[part]), error);
+    }
+    return is_added;
+}
+
+static bool find_function(const Jit *jit, int number, BmodEntry **entry, BmodError *error) {
+    char name[64];
+    snprintf(name, sizeof name, LLVM_SYMBOL_PREFIX "%s", jit->module->functions.items[number].name);
+    LLVMOrcExecutorAddress address = 0;
+    bool is_found = llvm_succeeded(LLVMOrcLLJITLookup(jit->jit, &address, name), error);
+    *entry = (BmodEntry *)address; // NOLINT(performance-no-int-to-ptr): ORC gives addresses as numbers
+    return is_found;
+}
+
+static int64_t call_rare(IrEntry entry, BmodContext *context, const double *in, double *out, double *out2) {
+    Jit *jit = (Jit *)((BmodEvaluator *)context)->instance->model;
+    BmodError error;
+    pthread_mutex_lock(&jit->lock);
+    bool is_ready = jit->rare[entry] || (add_parts(jit, PART_RARE, PART_COUNT, &error) &&
+                                         find_function(jit, ENTRY_EXPLAIN, &jit->rare[ENTRY_EXPLAIN], &error) &&
+                                         find_function(jit, ENTRY_UNCONSTRAIN, &jit->rare[ENTRY_UNCONSTRAIN], &error));
+    pthread_mutex_unlock(&jit->lock);
+    if (is_ready) return jit->rare[entry](context, in, out, out2);
+    bmod_rt_fail(context, "a part of the model could not be compiled");
+    return BMOD_FAULT;
+}
+
+static int64_t explain(BmodContext *context, const double *in, double *out, double *out2) { return call_rare(ENTRY_EXPLAIN, context, in, out, out2); }
+
+static int64_t unconstrain(BmodContext *context, const double *in, double *out, double *out2) { return call_rare(ENTRY_UNCONSTRAIN, context, in, out, out2); }
+
+static void unload(LoadedModel *loaded) {
+    Jit *jit = (Jit *)loaded;
+    if (jit->jit) LLVMConsumeError(LLVMOrcDisposeLLJIT(jit->jit));
+}
+
+static LoadedModel *load(const IrModule *module, const Target *target, BmodError *error) {
+    Jit *jit = ARENA_NEW(module->arena, Jit);
+    BmodEntry **entries = ARENA_ARRAY(module->arena, BmodEntry *, module->functions.count);
+    *jit = (Jit){.loaded.unload = unload, .module = module, .target = *target, .lock = PTHREAD_MUTEX_INITIALIZER};
+    bool is_loaded = add_parts(jit, 0, PART_RARE, error);
+    for (int i = 0; is_loaded && i < module->functions.count; i++)
+        if (i != ENTRY_EXPLAIN && i != ENTRY_UNCONSTRAIN) is_loaded = find_function(jit, i, &entries[i], error);
+    jit->loaded.model = (BmodModel){module->source_name, module->source, module->schema, module->n_slots, module->n_buffers,
+                                    entries[ENTRY_PREPARE], entries[ENTRY_LOG_DENSITY], explain, entries[ENTRY_GENERATE], unconstrain, entries + ENTRY_COUNT};
+    if (!is_loaded) unload(&jit->loaded);
+    return is_loaded ? &jit->loaded : NULL;
+}
+
+const Backend llvm_backend = {print_llvm, load, write_inputs};

@@ -1,0 +1,53 @@
+#include "codegen/target.h"
+
+#include "support/arena.h"
+
+#include <string.h>
+
+#if defined(__x86_64__)
+#define NATIVE_FLAG "-march=native"
+#define NAMES "native, x86-64, x86-64-v2, x86-64-v3 (AVX2) and x86-64-v4 (AVX-512)"
+
+static const Target levels[] = {
+    {"x86-64", "-march=x86-64", 2, "__builtin_ia32_movmskpd((reals)(m))"},
+    {"x86-64-v2", "-march=x86-64-v2", 2, "__builtin_ia32_movmskpd((reals)(m))"},
+    {"x86-64-v3", "-march=x86-64-v3", 4, "__builtin_ia32_movmskpd256((reals)(m))"},
+    {"x86-64-v4", "-march=x86-64-v4", 8, "__builtin_ia32_cvtq2mask512(m)"},
+};
+
+static int host_level(void) {
+    if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw")) return 3;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) return 2;
+    return __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("popcnt");
+}
+#else
+#define NATIVE_FLAG "-mcpu=native"
+#define NAMES "native and generic"
+
+static const Target levels[] = {{"generic", "-mtune=generic", 2, NULL}};
+
+static int host_level(void) { return 0; }
+#endif
+
+static int level_named(const char *name) {
+    int level = 0;
+    while (level < COUNT_OF(levels) && strcmp(levels[level].name, name) != 0) level++;
+    return level;
+}
+
+bool target_find(const char *name, Target *target, BmodError *error) {
+    if (!name || strcmp(name, "native") == 0) {
+        *target = levels[host_level()];
+        target->name = "native";
+        target->cc_flag = NATIVE_FLAG;
+        return true;
+    }
+    int level = level_named(name);
+    if (level == COUNT_OF(levels)) return bmod_fail(error, "'%s' is not a processor; the names are " NAMES, name);
+    *target = levels[level];
+    return true;
+}
+
+bool target_runs_here(const Target *target) {
+    return strcmp(target->name, "native") == 0 || level_named(target->name) <= host_level();
+}

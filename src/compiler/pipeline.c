@@ -1,0 +1,106 @@
+#include "compiler/pipeline.h"
+
+#include "autodiff/autodiff.h"
+#include "ir/lower/lower.h"
+#include "opt/passes.h"
+
+#include <string.h>
+
+typedef enum { ON_MODULE, ON_HOT_FUNCTIONS, ON_ALL_FUNCTIONS, DIFFERENTIATES } Reach;
+
+typedef struct {
+    const char *name;
+    Reach reach;
+    void (*on_module)(IrModule *module);
+    void (*on_function)(IrModule *module, IrBlock *function);
+    bool is_required;
+} Pass;
+
+static void clean_up(IrModule *module) {
+    opt_simplify(module);
+    opt_remove_dead_code(module);
+}
+
+#define SIMPLIFY {"simplify", ON_MODULE, .on_module = clean_up}
+#define HOT(name, function) {name, ON_HOT_FUNCTIONS, .on_function = (function)}
+
+static const Pass passes[] = {
+    SIMPLIFY,
+    HOT("unroll", opt_unroll),
+    SIMPLIFY,
+    HOT("split", opt_split_small_arrays),
+    HOT("contract", opt_contract),
+    SIMPLIFY,
+    HOT("terms", opt_split_terms),
+    HOT("hoist", opt_hoist),
+    SIMPLIFY,
+    {"stage", ON_MODULE, .on_module = opt_stage},
+    SIMPLIFY,
+    HOT("fuse", opt_fuse),
+    HOT("contract", opt_contract),
+    SIMPLIFY,
+    HOT("terms", opt_split_terms),
+    HOT("hoist", opt_hoist_guarded),
+    SIMPLIFY,
+    {"grad", DIFFERENTIATES, .is_required = true},
+    {"expand", ON_ALL_FUNCTIONS, .on_function = opt_expand_scalar_primitives, .is_required = true},
+    SIMPLIFY,
+    HOT("hoist", opt_hoist_guarded),
+    SIMPLIFY,
+    HOT("vectorise", opt_vectorise),
+    {"expand", ON_ALL_FUNCTIONS, .on_function = opt_expand_primitives, .is_required = true},
+    {"flatten", ON_MODULE, .on_module = opt_flatten, .is_required = true},
+    SIMPLIFY,
+    HOT("hoist", opt_hoist),
+    SIMPLIFY,
+    {"place", ON_MODULE, .on_module = opt_place, .is_required = true},
+};
+
+static bool is_listed(const char *list, const char *name) {
+    for (size_t length = 0; list && *list; list += length + (list[length] == ',')) {
+        length = strcspn(list, ",");
+        if (length == strlen(name) && memcmp(list, name, length) == 0) return true;
+    }
+    return false;
+}
+
+static bool check_disabled(Arena *arena, const char *list, BmodError *error) {
+    const char *known = "all";
+    for (int i = 0; i < COUNT_OF(passes); i++)
+        if (!passes[i].is_required && !is_listed(known, passes[i].name)) known = arena_printf(arena, "%s,%s", known, passes[i].name);
+    for (char *rest = list ? arena_printf(arena, "%s", list) : NULL, *name; (name = strsep(&rest, ","));)
+        if (!is_listed(known, name)) return bmod_fail(error, "'%s' is not an optimisation; the names are %s", name, known);
+    return true;
+}
+
+/* Returns what went wrong, or NULL. */
+static const char *run_pass(IrModule *module, const Pass *pass) {
+    const char *undifferentiable = NULL;
+    if (pass->reach == ON_MODULE) pass->on_module(module);
+    for (int i = 0; i < module->functions.count && pass->reach != ON_MODULE && !undifferentiable; i++) {
+        const IrFunction *function = &module->functions.items[i];
+        if (pass->reach == DIFFERENTIATES) undifferentiable = function->is_differentiated ? ad_reverse(module, function->body) : NULL;
+        else if (pass->reach == ON_ALL_FUNCTIONS || ir_is_hot(i)) pass->on_function(module, function->body);
+    }
+    for (int i = 0; i < module->functions.count && pass->on_module != clean_up; i++) ir_apply_replacements(module->functions.items[i].body);
+    return undifferentiable ? arena_printf(module->arena, "%s has no derivative", undifferentiable) : NULL;
+}
+
+IrModule *pipeline_run(Arena *arena, TypedModel *model, const PipelineOptions *options, BmodError *error) {
+    if (!check_disabled(arena, options->disabled, error)) return NULL;
+    int end = COUNT_OF(passes);
+    while (options->stop_after && end > 0 && strcmp(passes[end - 1].name, options->stop_after) != 0) end--;
+    IrModule *module = lower_model(arena, model);
+    module->lanes = options->lanes;
+    const char *last = "lower", *fault = options->verifies_each_pass ? ir_verify(module) : NULL;
+    for (int i = 0; i < end && !fault; i++) {
+        const Pass *pass = &passes[i];
+        if (!pass->is_required && (is_listed(options->disabled, pass->name) || is_listed(options->disabled, "all"))) continue;
+        last = pass->name;
+        fault = run_pass(module, pass);
+        if (!fault && (options->verifies_each_pass || i + 1 == end)) fault = ir_verify(module);
+    }
+    if (!fault) return module;
+    bmod_fail(error, "a fault in bmod itself, after its pass '%s': %s. Please report it, with the model", last, fault);
+    return NULL;
+}

@@ -1,0 +1,21 @@
+/* compiler/pipeline.h: a typed model to the IR that the back ends take. */
+#ifndef BMOD_COMPILER_PIPELINE_H
+#define BMOD_COMPILER_PIPELINE_H
+
+#include "ir/ir.h"
+#include "sema/sema.h"
+#include "support/error.h"
+
+typedef struct {
+    int lanes;
+    /* Optimisations to leave out, by name and separated by commas, or "all"; NULL for none. */
+    const char *disabled;
+    /* Stop after the last pass of this name, or "lower"; NULL to finish. */
+    const char *stop_after;
+    bool verifies_each_pass; /* otherwise only the result */
+} PipelineOptions;
+
+/* NULL on failure: an unknown name in the options, or a fault of the compiler's own. */
+IrModule *pipeline_run(Arena *arena, TypedModel *model, const PipelineOptions *options, BmodError *error);
+
+#endif

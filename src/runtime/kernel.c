@@ -1,0 +1,62 @@
+#include "runtime/kernel.h"
+
+#include "runtime/instance.h"
+
+BmodPacked bmod_unpack(const double *packed, int64_t *at) {
+    BmodPacked value = {.rank = (int)packed[(*at)++], .count = 1};
+    for (int d = 0; d < value.rank; d++) {
+        value.sizes[d] = (int64_t)packed[(*at)++];
+        value.count *= value.sizes[d];
+    }
+    value.start = *at;
+    *at += value.count;
+    return value;
+}
+
+static void swap_buffers(BmodBuffer *x, BmodBuffer *y) {
+    BmodBuffer held = *x;
+    *x = *y;
+    *y = held;
+}
+
+/* Each depth of call has buffers of its own, which stay for the next call. */
+static int64_t call_in_frame(BmodContext *context, int64_t number, const double *in, double *out, double *out2, BmodBuffer *result) {
+    BmodEvaluator *evaluator = (BmodEvaluator *)context;
+    const BmodModel *model = evaluator->instance->model;
+    if (evaluator->depth == BMOD_MAX_CALL_DEPTH) {
+        bmod_rt_append(context, "the recursion is more than {} calls deep", (double)BMOD_MAX_CALL_DEPTH);
+        return BMOD_FAULT;
+    }
+    if (evaluator->depth == evaluator->n_frames) {
+        evaluator->frames = bmod_resize(evaluator->frames, ++evaluator->n_frames, sizeof(BmodBuffer *));
+        evaluator->frames[evaluator->depth] = (void *)bmod_array_new(2 * model->n_buffers);
+    }
+    BmodBuffer *callers = context->buffers, *frame = evaluator->frames[evaluator->depth++];
+    if (result) swap_buffers(&frame[BMOD_RESULT_BUFFER], result);
+    context->buffers = frame;
+    int64_t status = model->auxiliaries[number](context, in, out, out2);
+    context->buffers = callers;
+    if (result) swap_buffers(&frame[BMOD_RESULT_BUFFER], result);
+    evaluator->depth--;
+    return status;
+}
+
+int64_t bmod_call_auxiliary(BmodContext *context, int64_t number, const double *in, BmodBuffer *result) {
+    return call_in_frame(context, number, in, NULL, NULL, result);
+}
+
+int64_t bmod_call_auxiliary_adjoint(BmodContext *context, int64_t number, const double *in, double *in_adj, double *result_adj) {
+    return call_in_frame(context, number + 1, in, in_adj, result_adj, NULL);
+}
+
+int64_t bmod_rt_auxiliary(BmodContext *context, const double *in, int64_t result) {
+    int64_t at = 0, number = (int64_t)in[bmod_unpack(in, &at).start];
+    int64_t status = bmod_call_auxiliary(context, number, in + at, &context->buffers[result]);
+    return status == BMOD_OK ? context->buffers[result].capacity : -status;
+}
+
+int64_t bmod_rt_auxiliary_adjoint(BmodContext *context, const double *in, const double *result, double *in_adj, double *result_adj) {
+    (void)result;
+    int64_t at = 0, number = (int64_t)in[bmod_unpack(in, &at).start];
+    return bmod_call_auxiliary_adjoint(context, number, in + at, in_adj + at, result_adj);
+}

@@ -1,0 +1,48 @@
+/* runtime/kernel.h: functions of containers that are not inlined into a model.
+ *
+ * Arguments and results are packed one after another in an array of reals: each is its rank, its sizes, and
+ * its elements, with arrays by their last index and matrices by columns. Ints are packed as reals. An array
+ * of adjoints has the layout of the array that it belongs to.
+ *
+ * A private library function `f` with no body, and a container among its arguments or result, is the kernel
+ * bmod_rt_f, with the adjoint bmod_rt_f_adjoint.
+ *
+ * A model's own functions are auxiliary where they recurse or are given to a solver. Auxiliary function k
+ * reads the target so far and then its arguments; its results are what it added to the target, and then its
+ * value if it has one. Function k + 1 is its adjoint. */
+#ifndef BMOD_RUNTIME_KERNEL_H
+#define BMOD_RUNTIME_KERNEL_H
+
+#include "runtime/model.h"
+
+enum { BMOD_MAX_PACKED_RANK = 8, BMOD_MAX_CALL_DEPTH = 2000 };
+
+/* The buffer in which an auxiliary function leaves its results. */
+enum { BMOD_RESULT_BUFFER = 0 };
+
+/* Puts its result in the context's buffer `result`. Returns how many reals of it the adjoint may need, which
+ * can include more than the result; or, after bmod_rt_append has said why, minus a BmodStatus. */
+typedef int64_t BmodKernel(BmodContext *context, const double *in, int64_t result);
+
+/* Adds to `in_adj`, and may overwrite `result_adj`. Returns a BmodStatus. */
+typedef int64_t BmodKernelAdjoint(BmodContext *context, const double *in, const double *result, double *in_adj, double *result_adj);
+
+typedef struct {
+    int rank;
+    int64_t sizes[BMOD_MAX_PACKED_RANK];
+    int64_t start, count; /* of the elements, in the whole array */
+} BmodPacked;
+
+/* Describes the value at `*at`, and moves that to the next. */
+BmodPacked bmod_unpack(const double *packed, int64_t *at);
+
+/* Both return a BmodStatus. The second adds to `in_adj`, and may overwrite `result_adj`. Every array must have
+ * the padding. */
+int64_t bmod_call_auxiliary(BmodContext *context, int64_t number, const double *in, BmodBuffer *result);
+int64_t bmod_call_auxiliary_adjoint(BmodContext *context, int64_t number, const double *in, double *in_adj, double *result_adj);
+
+/* The kernel of a recursive call: its first argument is the auxiliary function's number. */
+BmodKernel bmod_rt_auxiliary;
+BmodKernelAdjoint bmod_rt_auxiliary_adjoint;
+
+#endif
