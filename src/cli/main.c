@@ -1,1 +1,41 @@
-int main(void) { return 2; }
+#include "cli/commands.h"
+#include "runtime/options.h"
+#include "runtime/terminal.h"
+
+#include <string.h>
+
+static const struct {
+    const char *name, *purpose;
+    Command *run;
+} commands[] = {
+    {"run", "sample a model's posterior, save the fit and print its summary", command_run},
+    {"summary", "print the estimates and diagnostics of a fit", command_summary},
+    {"check", "report a model's errors and what was inferred about it", command_check},
+    {"build", "write a stand-alone sampler, or show a stage of compilation", command_build},
+    {"logp", "print the log density and its gradient at given points", command_logp},
+};
+
+static void print_usage(FILE *out) {
+    fputs("Usage: bmod COMMAND [ARGUMENT...]\n\nBayesian models, from source to posterior.\n\nCommands:\n", out);
+    for (int i = 0; i < COUNT_OF(commands); i++) fprintf(out, "  %-10s %s\n", commands[i].name, commands[i].purpose);
+    fputs("\nEach has --help.\n\nExample:\n  bmod run model.bmod data.csv\n", out);
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) {
+        print_usage(stderr);
+        return BMOD_EXIT_USAGE;
+    }
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0) {
+        print_usage(stdout);
+        return bmod_finish_output(BMOD_EXIT_DONE);
+    }
+    for (int i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(argv[1], commands[i].name) != 0) continue;
+        Arena *arena = arena_new();
+        int status = commands[i].run(arena, argc - 1, argv + 1);
+        arena_free(arena);
+        return status;
+    }
+    return bmod_usage_error("bmod", "'%s' is not a command", argv[1]);
+}

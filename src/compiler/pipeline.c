@@ -64,7 +64,7 @@ static bool is_listed(const char *list, const char *name) {
     return false;
 }
 
-static bool check_disabled(Arena *arena, const char *list, BmodError *error) {
+bool pipeline_knows(Arena *arena, const char *list, BmodError *error) {
     const char *known = "all";
     for (int i = 0; i < COUNT_OF(passes); i++)
         if (!passes[i].is_required && !is_listed(known, passes[i].name)) known = arena_printf(arena, "%s,%s", known, passes[i].name);
@@ -87,9 +87,12 @@ static const char *run_pass(IrModule *module, const Pass *pass) {
 }
 
 IrModule *pipeline_run(Arena *arena, TypedModel *model, const PipelineOptions *options, BmodError *error) {
-    if (!check_disabled(arena, options->disabled, error)) return NULL;
     int end = COUNT_OF(passes);
     while (options->stop_after && end > 0 && strcmp(passes[end - 1].name, options->stop_after) != 0) end--;
+    if (end == 0 && strcmp(options->stop_after, "lower") != 0) {
+        bmod_fail(error, "there is no pass named '%s'", options->stop_after);
+        return NULL;
+    }
     IrModule *module = lower_model(arena, model);
     module->lanes = options->lanes;
     const char *last = "lower", *fault = options->verifies_each_pass ? ir_verify(module) : NULL;

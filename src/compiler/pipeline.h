@@ -15,7 +15,10 @@ typedef struct {
     bool verifies_each_pass; /* otherwise only the result */
 } PipelineOptions;
 
-/* NULL on failure: an unknown name in the options, or a fault of the compiler's own. */
+/* Whether each name in the list is that of an optimisation. */
+bool pipeline_knows(Arena *arena, const char *list, BmodError *error);
+
+/* NULL on failure: an unknown pass to stop after, or a fault of the compiler's own. */
 IrModule *pipeline_run(Arena *arena, TypedModel *model, const PipelineOptions *options, BmodError *error);
 
 #endif

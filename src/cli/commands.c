@@ -1,0 +1,91 @@
+/* The commands that compile a model in memory, if they need one, and hand over to the runtime. */
+#include "cli/commands.h"
+
+#include "cli/compile.h"
+#include "runtime/commands.h"
+#include "runtime/terminal.h"
+
+/* A command whose operands are MODEL [DATA...]. */
+typedef struct {
+    BmodDataOptions data;
+    Compiler compiler;
+    TypedModel *model;
+    int status; /* to exit with, if the command goes no further */
+} Invocation;
+
+static bool begin(Arena *arena, BmodCommand command, BmodOptionGroup own, int argc, char **argv, Invocation *it) {
+    CompileOptions compiling;
+    BmodWords operands = {0};
+    const BmodOptionGroup groups[] = {own, bmod_data_options(&it->data), compile_options(&compiling)};
+    command.operands = "MODEL [DATA...]";
+    command.min_operands = 1;
+    command.max_operands = -1;
+    command.groups = groups;
+    command.n_groups = COUNT_OF(groups);
+    if (!bmod_parse_options(arena, &command, argc, argv, &operands, &it->status)) return false;
+    it->status = compiler_choose(arena, command.name, &compiling, &it->compiler);
+    if (it->status != BMOD_EXIT_DONE) return false;
+    it->data.paths = (BmodWords){operands.items + 1, operands.count - 1};
+    it->status = BMOD_EXIT_FAULT;
+    it->model = analyse_model(arena, operands.items[0]);
+    return it->model != NULL;
+}
+
+static int finish(LoadedModel *loaded, int status) {
+    loaded->unload(loaded);
+    return status;
+}
+
+int command_run(Arena *arena, int argc, char **argv) {
+    const BmodCommand command = {.name = "bmod run",
+                                 .description = "Compiles a model in memory, samples its posterior, saves the fit and prints its summary.",
+                                 .example = "model.bmod data.csv --seed 1 -o first-fit"};
+    BmodRunOptions options;
+    Invocation it;
+    LoadedModel *loaded = begin(arena, command, bmod_run_options(&options), argc, argv, &it) ? load_model(arena, &it.compiler, it.model) : NULL;
+    return loaded ? finish(loaded, bmod_command_run(&loaded->model, &it.data, &options)) : it.status;
+}
+
+int command_logp(Arena *arena, int argc, char **argv) {
+    const BmodCommand command = {.name = "bmod logp",
+                                 .description = "Prints the log density, with its constants and Jacobian, and its gradient at unconstrained points.",
+                                 .example = "model.bmod data.csv --at points.csv"};
+    BmodLogpOptions options;
+    Invocation it;
+    LoadedModel *loaded = begin(arena, command, bmod_logp_options(&options), argc, argv, &it) ? load_model(arena, &it.compiler, it.model) : NULL;
+    return loaded ? finish(loaded, bmod_command_logp(&loaded->model, &it.data, &options)) : it.status;
+}
+
+int command_check(Arena *arena, int argc, char **argv) {
+    const BmodCommand command = {.name = "bmod check",
+                                 .description = "Reports a model's errors, and each name's role, shape and support. With data, it also checks\n"
+                                                "the data, and the gradient against finite differences.",
+                                 .example = "model.bmod data.csv"};
+    static const BmodOption json = {.name = "json", .kind = BMOD_OPTION_FLAG, .help = "print the results as JSON"};
+    bool as_json = false;
+    Invocation it;
+    if (!begin(arena, command, (BmodOptionGroup){"Output", &json, 1, &as_json}, argc, argv, &it)) return it.status;
+    json_t *report = as_json ? json_pack("{s:o}", "names", sema_names_json(it.model)) : NULL;
+    if (!as_json) sema_print_names(it.model, stdout);
+    int status = BMOD_EXIT_DONE;
+    if (it.data.paths.count || it.data.settings.count) {
+        if (!as_json) putchar('\n');
+        fflush(stdout);
+        LoadedModel *loaded = load_model(arena, &it.compiler, it.model);
+        status = loaded ? finish(loaded, bmod_command_check(&loaded->model, &it.data, report)) : BMOD_EXIT_FAULT;
+    }
+    if (report) bmod_print_json(report);
+    return bmod_finish_output(status);
+}
+
+int command_summary(Arena *arena, int argc, char **argv) {
+    BmodSummaryOptions options;
+    const BmodOptionGroup group = bmod_summary_options(&options);
+    const BmodCommand command = {.name = "bmod summary", .operands = "FIT...", .min_operands = 1, .max_operands = -1,
+                                 .description = "Prints estimates, intervals and diagnostics. A FIT is a fit's directory, a Stan CSV file, or a\n"
+                                                "CSV of draws with `chain` and `draw` columns; several are pooled.",
+                                 .example = "first-fit --csv", .groups = &group, .n_groups = 1};
+    BmodWords fits = {0};
+    int status = BMOD_EXIT_DONE;
+    return bmod_parse_options(arena, &command, argc, argv, &fits, &status) ? bmod_command_summary(&fits, &options) : status;
+}

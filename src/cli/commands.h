@@ -1,0 +1,11 @@
+/* cli/commands.h: each command of `bmod` takes the words from its own name on, and returns the exit status. */
+#ifndef BMOD_CLI_COMMANDS_H
+#define BMOD_CLI_COMMANDS_H
+
+#include "support/arena.h"
+
+typedef int Command(Arena *arena, int argc, char **argv);
+
+Command command_run, command_build, command_check, command_logp, command_summary;
+
+#endif

@@ -1,0 +1,73 @@
+#include "cli/compile.h"
+
+#include "compiler/pipeline.h"
+#include "runtime/terminal.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { MAX_SOURCE_BYTES = 16 << 20 };
+
+BmodOptionGroup compile_options(CompileOptions *values) {
+    static const BmodOption options[] = {
+        {.name = "backend", .kind = BMOD_OPTION_CHOICE, .offset = offsetof(CompileOptions, backend), .value = "llvm|c", .help = "generate code with LLVM (the default), or as C for cc"},
+        {.name = "cpu", .kind = BMOD_OPTION_TEXT, .offset = offsetof(CompileOptions, cpu), .value = "NAME", .help = "the processor to compile for, such as x86-64-v3 (this one)"},
+        {.name = "disable", .kind = BMOD_OPTION_TEXT, .offset = offsetof(CompileOptions, disabled), .value = "NAMES", .help = "leave out these optimisations, or all"},
+    };
+    *values = (CompileOptions){.backend = BACKEND_DEFAULT};
+    return (BmodOptionGroup){"Compiling", options, COUNT_OF(options), values};
+}
+
+int compiler_choose(Arena *arena, const char *command, const CompileOptions *options, Compiler *compiler) {
+    BmodError error;
+    *compiler = (Compiler){.backend = options->backend == BACKEND_C ? &c_backend : default_backend, .disabled = options->disabled};
+    if (options->backend == BACKEND_LLVM && default_backend == &c_backend)
+        return bmod_usage_error(command, "this bmod was built without LLVM; use --backend c");
+    if (!target_find(options->cpu, &compiler->target, &error) || !pipeline_knows(arena, options->disabled, &error))
+        return bmod_usage_error(command, "%s", error.text);
+    return BMOD_EXIT_DONE;
+}
+
+static void *report(const BmodError *error) {
+    bmod_print_error(error);
+    return NULL;
+}
+
+const Source *read_model(Arena *arena, const char *path) {
+    BmodError error;
+    FILE *file = fopen(path, "rb");
+    /* Untouched pages cost nothing. */
+    char *text = arena_alloc(arena, MAX_SOURCE_BYTES + 2, 1);
+    size_t length = file ? fread(text, 1, MAX_SOURCE_BYTES + 1, file) : 0;
+    bool is_read = (file && !ferror(file)) || bmod_fail(&error, "cannot read %s: %s", path, strerror(errno));
+    if (file) fclose(file);
+    if (is_read && length > MAX_SOURCE_BYTES) is_read = bmod_fail(&error, "%s is over %d MB, which is too long for a model", path, MAX_SOURCE_BYTES >> 20);
+    return is_read ? arena_copy(arena, &(Source){.name = path, .text = text, .length = length}, 1, sizeof(Source)) : report(&error);
+}
+
+TypedModel *analyse_model(Arena *arena, const char *path) {
+    const Source *source = read_model(arena, path);
+    if (!source) return NULL;
+    Diags *diags = arena_copy(arena, &(Diags){.arena = arena}, 1, sizeof(Diags));
+    TypedModel *model = sema_analyse(arena, source, diags);
+    diags_print(diags, stderr);
+    return model;
+}
+
+IrModule *compile_model(Arena *arena, const Compiler *compiler, TypedModel *model, const char *stop_after) {
+    BmodError error;
+    PipelineOptions options = {.lanes = compiler->target.lanes, .disabled = compiler->disabled, .stop_after = stop_after};
+    IrModule *module = pipeline_run(arena, model, &options, &error);
+    return module ? module : report(&error);
+}
+
+LoadedModel *load_model(Arena *arena, const Compiler *compiler, TypedModel *model) {
+    BmodError error;
+    if (!target_runs_here(&compiler->target)) {
+        bmod_fail(&error, "this processor cannot run code for %s", compiler->target.name);
+        return report(&error);
+    }
+    const IrModule *module = compile_model(arena, compiler, model, NULL);
+    LoadedModel *loaded = module ? compiler->backend->load(module, &compiler->target, &error) : NULL;
+    return loaded || !module ? loaded : report(&error);
+}

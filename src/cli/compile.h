@@ -1,0 +1,33 @@
+/* cli/compile.h: from a model's path to its typed model, its IR or its code. Each step prints its own
+ * errors and returns NULL. */
+#ifndef BMOD_CLI_COMPILE_H
+#define BMOD_CLI_COMPILE_H
+
+#include "codegen/codegen.h"
+#include "runtime/options.h"
+#include "sema/sema.h"
+
+typedef struct {
+    enum { BACKEND_DEFAULT = -1, BACKEND_LLVM, BACKEND_C } backend;
+    const char *cpu, *disabled;
+} CompileOptions;
+
+BmodOptionGroup compile_options(CompileOptions *values);
+
+typedef struct {
+    const Backend *backend;
+    Target target;
+    const char *disabled;
+} Compiler;
+
+/* Returns an exit status. */
+int compiler_choose(Arena *arena, const char *command, const CompileOptions *options, Compiler *compiler);
+
+const Source *read_model(Arena *arena, const char *path);
+TypedModel *analyse_model(Arena *arena, const char *path);
+/* `stop_after` is as in PipelineOptions. */
+IrModule *compile_model(Arena *arena, const Compiler *compiler, TypedModel *model, const char *stop_after);
+/* The caller unloads it. */
+LoadedModel *load_model(Arena *arena, const Compiler *compiler, TypedModel *model);
+
+#endif
