@@ -129,7 +129,7 @@ static Ir *recompute(Carrier *c, const Ir *value) {
 }
 
 Ir *carry_value(Carrier *c, Ir *value) {
-    if (!ir_is_within(value, c->root)) return value;
+    if (!c->root->body || !ir_is_within(value, c->root)) return value;
     Ir *carried = ir_map_get(&c->carried, value->id);
     if (carried) return carried;
     carried = c->recomputes(c, value) ? recompute(c, value) : tabulate(c, value);

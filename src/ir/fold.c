@@ -112,12 +112,21 @@ static Ir *fold_logic(IrOp op, Ir *x, Ir *y) {
     return ir_is_bool(y, neutral) || ir_is_bool(x, !neutral) ? x : NULL;
 }
 
+/* The bool that an int stands for, if it is 1 or 0 by construction; or NULL. */
+static Ir *truth_of(IrModule *module, Ir *value) {
+    if (ir_is_int(value, 0) || ir_is_int(value, 1)) return ir_bool(module, value->integer);
+    return value->op == OP_SELECT && ir_is_int(value->args[1], 1) && ir_is_int(value->args[2], 0) ? value->args[0] : NULL;
+}
+
 static Ir *fold_select(IrBuilder *b, Ir *condition, Ir *x, Ir *y) {
     if (is_constant(condition)) return condition->integer ? x : y;
     if (x == y) return x;
     if (condition->op == OP_NOT) return ir_select(b, condition->args[0], y, x);
     if (x->op == OP_SELECT && x->args[0] == condition) return ir_select(b, condition, x->args[1], y);
     if (y->op == OP_SELECT && y->args[0] == condition) return ir_select(b, condition, x, y->args[2]);
+    Ir *if_true = truth_of(b->module, x), *if_false = truth_of(b->module, y);
+    if (if_true && if_false && !(is_constant(x) && is_constant(y)))
+        return ir_convert(b, ir_select(b, condition, if_true, if_false), IR_INT);
     if (x->type != IR_BOOL) return NULL;
     if (ir_is_bool(x, true)) return ir_binary(b, OP_OR, condition, y);
     if (ir_is_bool(y, false)) return ir_binary(b, OP_AND, condition, x);

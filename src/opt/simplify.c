@@ -219,7 +219,8 @@ static void rewind_cells(Simplifier *s, const IrBlock *arm, const IrMap *version
     IR_EACH(it, arm) {
         if (!ir_writes(it)) continue;
         const int *version = ir_map_get(versions_before, it->args[0]->id);
-        if (version) s->buffers[it->args[0]->id].version = *version;
+        BufferState *state = &s->buffers[it->args[0]->id];
+        if (version) *state = (BufferState){*version, state->sum_epoch + 1, NULL};
     }
 }
 

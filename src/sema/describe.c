@@ -65,7 +65,7 @@ void describe_blocks(Arena *arena, TypedModel *model) {
     }
 }
 
-static void print_json(const TypedModel *model, FILE *out) {
+json_t *sema_names_json(const TypedModel *model) {
     json_t *names = json_array();
     for (int i = 0; i < model->names.count; i++) {
         const NameInfo *info = &model->names.items[i];
@@ -73,9 +73,7 @@ static void print_json(const TypedModel *model, FILE *out) {
                               json_pack("{ss ss ss ss? ss?}", "name", info->name, "role", info->role, "shape",
                                         info->shape, "support", info->support, "note", info->note));
     }
-    json_dumpf(names, out, JSON_INDENT(2));
-    fputc('\n', out);
-    json_decref(names);
+    return names;
 }
 
 enum { N_FIELDS = 5 };
@@ -88,7 +86,7 @@ static const char *field(const TypedModel *model, int row, int column) {
     return fields[column] ? fields[column] : "";
 }
 
-static void print_table(const TypedModel *model, FILE *out) {
+void sema_print_names(const TypedModel *model, FILE *out) {
     int widths[N_FIELDS] = {0};
     for (int row = -1; row < model->names.count; row++)
         for (int column = 0; column < N_FIELDS; column++)
@@ -101,8 +99,4 @@ static void print_table(const TypedModel *model, FILE *out) {
             fprintf(out, "%-*s  ", widths[column], field(model, row, column));
         fprintf(out, "%s\n", field(model, row, last));
     }
-}
-
-void sema_print_names(const TypedModel *model, bool as_json, FILE *out) {
-    (as_json ? print_json : print_table)(model, out);
 }

@@ -6,6 +6,8 @@
 
 #include "ast/ast.h"
 
+#include <jansson.h>
+
 typedef struct Checker Checker;
 
 /* What one of the user's names is, in words. The last two may be NULL. */
@@ -32,7 +34,8 @@ bool sema_resolve_library(TypedModel *model, const char *name, const Type *args,
 void sema_print_model(const TypedModel *model, FILE *out);
 
 /* Each name's role, shape and support, as a table or as a JSON array of objects. */
-void sema_print_names(const TypedModel *model, bool as_json, FILE *out);
+void sema_print_names(const TypedModel *model, FILE *out);
+json_t *sema_names_json(const TypedModel *model);
 
 /* The library's first declaration of that distribution, unchecked, or NULL. Clone what you take from it. */
 const Distribution *sema_find_distribution(const Checker *checker, const char *name);

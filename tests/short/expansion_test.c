@@ -13,7 +13,10 @@ static const char *described(const char *text, bool as_json) {
     FILE *out = open_memstream(&printed, &size);
     diags_print(diags, out);
     if (model && !as_json) sema_print_model(model, out);
-    if (model) sema_print_names(model, as_json, out);
+    json_t *names = model && as_json ? sema_names_json(model) : NULL;
+    if (names) json_dumpf(names, out, JSON_INDENT(2));
+    else if (model) sema_print_names(model, out);
+    json_decref(names);
     fclose(out);
     char *result = arena_alloc(test_arena(), size + 1, 1);
     for (size_t i = 0, n = 0; i < size; i++)
