@@ -13,7 +13,7 @@ void ad_find_active(Reverser *r, IrBlock *function) {
     Arena *arena = r->module->arena;
     for (bool has_changed = true; has_changed;) {
         has_changed = false;
-        IR_WALK_BLOCK(it, function) {
+        IR_WALK_BLOCK (it, function) {
             bool is_source = it->op == OP_RESULT || (it->op == OP_ARGUMENT && it->integer == ARGUMENT_IN);
             if (!is_source && (it->op == OP_RUNTIME || !has_active_operand(r, it))) continue;
             if (it->type == IR_REAL) ir_set_add(arena, &r->active, it);

@@ -53,7 +53,9 @@ static Ir *primitive_partial(Reverser *r, Ir *call, int operand) {
     for (int i = 0; i < call->n_args; i++) args[i] = carried(r, call->args[i]);
     args[call->n_args] = carried(r, call);
     const char *name = arena_printf(module->arena, "%s__d%d", call->text, operand + 1);
-    Ir *partial = call->op == OP_PRIMITIVE ? module->library.expand(module->library.self, &r->b, name, args, call->n_args + 1) : NULL;
+    Ir *partial = call->op == OP_PRIMITIVE
+                      ? module->library.expand(module->library.self, &r->b, name, args, call->n_args + 1)
+                      : NULL;
     if (!partial) r->undifferentiable = call->text;
     return partial ? partial : ir_real(module, 0);
 }
@@ -68,7 +70,8 @@ static Ir *partial_of(Reverser *r, Ir *operation, int operand) {
     case OP_NEG: return ir_real(r->module, -1);
     case OP_MUL: return carried(r, args[!operand]);
     case OP_DIV: {
-        Ir *reciprocal = args[0] == one ? carried(r, operation) : ir_binary(b, OP_DIV, one, carried(r, args[1]));
+        Ir *reciprocal =
+            args[0] == one ? carried(r, operation) : ir_binary(b, OP_DIV, one, carried(r, args[1]));
         return operand ? ir_unary(b, OP_NEG, ir_mul(b, carried(r, operation), reciprocal)) : reciprocal;
     }
     case OP_SQRT: return ir_binary(b, OP_DIV, ir_real(r->module, 0.5), carried(r, operation));
@@ -96,5 +99,6 @@ void ad_propagate(Reverser *r, Ir *operation, Adjoint adjoint) {
     }
     Usage guarded_from = operation->op == OP_MUL || operation->op == OP_ABS ? MAYBE_UNTAKEN : MAYBE_UNREAD;
     for (int i = 0; i < operation->n_args; i++)
-        if (ad_is_active(r, args[i])) contribute_product(r, args[i], adjoint, partial_of(r, operation, i), guarded_from);
+        if (ad_is_active(r, args[i]))
+            contribute_product(r, args[i], adjoint, partial_of(r, operation, i), guarded_from);
 }

@@ -20,10 +20,10 @@ typedef struct {
 typedef struct {
     IrModule *module;
     IrMap uses;
-    IrMap active;   /* values and buffers that depend on the parameters */
-    IrMap sums;     /* by value: the Adjoint gathered so far in its own reverse block */
-    IrMap shadows;  /* by value: the cell that gathers from inner regions. By buffer: its adjoint buffer */
-    IrBuilder b;    /* at the end of the reverse block being made */
+    IrMap active;    /* values and buffers that depend on the parameters */
+    IrMap sums;      /* by value: the Adjoint gathered so far in its own reverse block */
+    IrMap shadows;   /* by value: the cell that gathers from inner regions. By buffer: its adjoint buffer */
+    IrBuilder b;     /* at the end of the reverse block being made */
     Carrier carrier; /* for the statement being reversed */
     const char *undifferentiable;
 } Reverser;

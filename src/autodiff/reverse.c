@@ -37,11 +37,16 @@ static Ir *shadow_of(const Reverser *r, const Ir *buffer) { return ir_map_get(&r
 
 static void make_shadow(Reverser *r, Ir *buffer) {
     Ir *shadow = NULL, *sizes[IR_MAX_RANK] = {0}, *zero = ir_int(r->module, 0);
-    for (int d = 0; buffer->op != OP_GROWING && buffer->op != OP_ARGUMENT && d < ir_rank(buffer); d++) sizes[d] = carried(r, ir_sizes(buffer)[d]);
+    for (int d = 0; buffer->op != OP_GROWING && buffer->op != OP_ARGUMENT && d < ir_rank(buffer); d++)
+        sizes[d] = carried(r, ir_sizes(buffer)[d]);
     switch (buffer->op) {
     case OP_ARGUMENT: shadow = ir_argument(&r->b, IR_REAL, ARGUMENT_OUT); break;
-    case OP_VIEW: shadow = ir_view(&r->b, shadow_of(r, buffer->args[0]), buffer->args[1], sizes, ir_rank(buffer)); break;
-    case OP_RESULT: shadow = ir_view(&r->b, ir_argument(&r->b, IR_REAL, ARGUMENT_OUT2), zero, sizes, 1); break;
+    case OP_VIEW:
+        shadow = ir_view(&r->b, shadow_of(r, buffer->args[0]), buffer->args[1], sizes, ir_rank(buffer));
+        break;
+    case OP_RESULT:
+        shadow = ir_view(&r->b, ir_argument(&r->b, IR_REAL, ARGUMENT_OUT2), zero, sizes, 1);
+        break;
     case OP_GROWING: shadow = ir_emit(&r->b, OP_GROWING, IR_REAL, NULL, 0); break;
     default: shadow = ir_alloc(&r->b, IR_REAL, ir_real(r->module, 0), sizes, ir_rank(buffer));
     }
@@ -66,9 +71,12 @@ static bool may_overwrite(const Reverser *r, Ir *store) {
     if (buffer->op == OP_ALLOC && ad_is_active(r, buffer->args[0])) return true;
     for (int i = 0; i < uses->count && uses->items[i]->position <= statement->end; i++) {
         const Ir *use = uses->items[i];
-        if (use != store && ir_writes(use) && (ir_class(use) != CLASS_WRITE || ad_is_active(r, ir_stored_value(use)))) return true;
+        if (use != store && ir_writes(use) &&
+            (ir_class(use) != CLASS_WRITE || ad_is_active(r, ir_stored_value(use))))
+            return true;
     }
-    for (const Ir *loop = ir_enclosing_loop(store->block); loop && ir_is_within(loop, statement); loop = ir_enclosing_loop(loop->block)) {
+    for (const Ir *loop = ir_enclosing_loop(store->block); loop && ir_is_within(loop, statement);
+         loop = ir_enclosing_loop(loop->block)) {
         IrShift shift;
         int d = 0;
         while (d < ir_index_count(store) && !ir_is_shifted_iteration(store->args[d + 1], loop, &shift)) d++;
@@ -80,7 +88,8 @@ static bool may_overwrite(const Reverser *r, Ir *store) {
 static void reverse_write(Reverser *r, Ir *write) {
     Ir *indices[IR_MAX_RANK] = {0}, *shadow = shadow_element(r, write, indices);
     ad_contribute(r, ir_stored_value(write), (Adjoint){ir_load(&r->b, shadow, indices), MAYBE_UNREAD});
-    if (write->op == OP_STORE && may_overwrite(r, write)) ir_store(&r->b, shadow, indices, ir_real(r->module, 0));
+    if (write->op == OP_STORE && may_overwrite(r, write))
+        ir_store(&r->b, shadow, indices, ir_real(r->module, 0));
 }
 
 /* The first `count` elements of a flat buffer, as they were just after `call`. */
@@ -99,7 +108,8 @@ static Ir *carried_buffer(Reverser *r, Ir *call, Ir *buffer, Ir *count) {
 
 static void reverse_call(Reverser *r, Ir *call) {
     Ir *in = call->args[0], *out = call->args[1];
-    Ir *args[] = {carried_buffer(r, call, in, *ir_sizes(in)), carried_buffer(r, call, out, call), shadow_of(r, in), shadow_of(r, out)};
+    Ir *args[] = {carried_buffer(r, call, in, *ir_sizes(in)), carried_buffer(r, call, out, call),
+                  shadow_of(r, in), shadow_of(r, out)};
     ir_grow(&r->b, shadow_of(r, out), carried(r, call));
     Ir *status = ir_emit(&r->b, OP_RUNTIME, IR_INT, args, COUNT_OF(args));
     status->text = arena_printf(r->module->arena, "%s_adjoint", call->text);
@@ -110,22 +120,24 @@ static void reverse_call(Reverser *r, Ir *call) {
 static void reverse_instruction(Reverser *r, Ir *it);
 
 static void reverse_region(Reverser *r, Ir *region) {
-    Ir *mirror = region->op == OP_IF ? ir_open_if(&r->b, carried(r, region->args[0])) : ir_open_for(&r->b, carry_trip_count(&r->carrier, region));
+    Ir *mirror = region->op == OP_IF ? ir_open_if(&r->b, carried(r, region->args[0]))
+                                     : ir_open_for(&r->b, carry_trip_count(&r->carrier, region));
     mirror->is_reversed = region->op != OP_IF;
     mirror->name = region->name;
     IrBlock *sources[] = {region->body, region->otherwise}, *mirrors[] = {mirror->body, mirror->otherwise};
     for (int i = 0; i < 2 && sources[i]; i++) {
         r->b = ir_at_end(r->module, mirrors[i]);
         carry_enter(&r->carrier, sources[i], mirror, mirrors[i]);
-        IR_EACH(it, sources[i]) if (ir_is_buffer(it) && ad_is_active(r, it)) make_shadow(r, it);
-        IR_EACH_REVERSED(it, sources[i]) reverse_instruction(r, it);
+        IR_EACH (it, sources[i])
+            if (ir_is_buffer(it) && ad_is_active(r, it)) make_shadow(r, it);
+        IR_EACH_REVERSED (it, sources[i]) reverse_instruction(r, it);
     }
     ir_close(&r->b, mirror);
     r->carrier.current = r->b.block;
 }
 
 static bool holds_active(const Reverser *r, Ir *region) {
-    IR_WALK(it, region)
+    IR_WALK (it, region)
         for (int i = 0; i < it->n_args; i++)
             if (ad_is_active(r, it->args[i])) return true;
     return false;
@@ -139,12 +151,15 @@ static void reverse_instruction(Reverser *r, Ir *it) {
     } else if (it->op == OP_STORE || it->op == OP_ACCUM || it->op == OP_CALL) {
         if (ad_is_active(r, it->args[0])) (it->op == OP_CALL ? reverse_call : reverse_write)(r, it);
     } else if (ir_is_cell(it)) {
-        if (ad_is_active(r, it->args[0])) ad_contribute(r, it->args[0], (Adjoint){ir_load(&r->b, shadow_of(r, it), NULL), MAYBE_UNREAD});
+        if (ad_is_active(r, it->args[0]))
+            ad_contribute(r, it->args[0], (Adjoint){ir_load(&r->b, shadow_of(r, it), NULL), MAYBE_UNREAD});
     } else if (ad_is_active(r, it) && !ir_is_buffer(it)) {
         Adjoint adjoint = ad_total(r, it);
         Ir *indices[IR_MAX_RANK] = {0};
-        if (adjoint.value && it->op == OP_LOAD) ir_accum(&r->b, shadow_element(r, it, indices), indices, adjoint.value);
-        else if (adjoint.value) ad_propagate(r, it, adjoint);
+        if (adjoint.value && it->op == OP_LOAD)
+            ir_accum(&r->b, shadow_element(r, it, indices), indices, adjoint.value);
+        else if (adjoint.value)
+            ad_propagate(r, it, adjoint);
     }
 }
 
@@ -159,14 +174,18 @@ static bool is_closed(const Reverser *r, Ir *region) {
 }
 
 static void begin_statement(Reverser *r, Ir *statement, IrBuilder at) {
-    r->carrier = (Carrier){.module = r->module, .root = statement, .uses = &r->uses, .recomputes = is_worth_recomputing, .current = at.block};
+    r->carrier = (Carrier){.module = r->module,
+                           .root = statement,
+                           .uses = &r->uses,
+                           .recomputes = is_worth_recomputing,
+                           .current = at.block};
     r->b = at;
 }
 
 static void append_reverse(Reverser *r, IrBlock *block) {
     if (!block) return;
     IrList open = {0};
-    IR_EACH(it, block) {
+    IR_EACH (it, block) {
         if (ir_is_buffer(it) && ad_is_active(r, it)) {
             begin_statement(r, it, ir_after(r->module, it));
             make_shadow(r, it);
@@ -191,9 +210,11 @@ static void write_density(IrModule *module, IrBlock *function) {
     Ir *gradient = ir_view(&b, ir_argument(&b, IR_REAL, ARGUMENT_OUT), zero, &module->dimension, 1);
     ir_fill(&b, gradient, module->dimension, ir_real(module, 0));
     module->dimension = NULL;
-    IR_WALK_BLOCK(it, function) if (it->op == OP_TARGET) ir_redirect_target(module, it, total);
+    IR_WALK_BLOCK (it, function)
+        if (it->op == OP_TARGET) ir_redirect_target(module, it, total);
     b = ir_at_end(module, function);
-    ir_store(&b, ir_view(&b, ir_argument(&b, IR_REAL, ARGUMENT_OUT2), zero, NULL, 0), NULL, ir_load(&b, total, NULL));
+    ir_store(&b, ir_view(&b, ir_argument(&b, IR_REAL, ARGUMENT_OUT2), zero, NULL, 0), NULL,
+             ir_load(&b, total, NULL));
 }
 
 const char *ad_reverse(IrModule *module, IrBlock *function) {
@@ -201,7 +222,7 @@ const char *ad_reverse(IrModule *module, IrBlock *function) {
     ad_find_active(&r, function);
     append_reverse(&r, function);
     if (function == ir_entry(module, ENTRY_LOG_DENSITY)) write_density(module, function);
-    IR_EACH(it, function) {
+    IR_EACH (it, function) {
         IrBuilder b = ir_before(module, it);
         if (it->op == OP_RESULT) ir_replace(it, ir_alloc(&b, IR_REAL, NULL, it->args, 1));
     }

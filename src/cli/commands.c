@@ -13,7 +13,8 @@ typedef struct {
     int status; /* to exit with, if the command goes no further */
 } Invocation;
 
-static bool begin(Arena *arena, BmodCommand command, BmodOptionGroup own, int argc, char **argv, Invocation *it) {
+static bool begin(Arena *arena, BmodCommand command, BmodOptionGroup own, int argc, char **argv,
+                  Invocation *it) {
     CompileOptions compiling;
     BmodWords operands = {0};
     const BmodOptionGroup groups[] = {own, bmod_data_options(&it->data), compile_options(&compiling)};
@@ -37,34 +38,45 @@ static int finish(LoadedModel *loaded, int status) {
 }
 
 int command_run(Arena *arena, int argc, char **argv) {
-    const BmodCommand command = {.name = "bmod run",
-                                 .description = "Compiles a model in memory, samples its posterior, saves the fit and prints its summary.",
-                                 .example = "model.bmod data.csv --seed 1 -o first-fit"};
+    const BmodCommand command = {
+        .name = "bmod run",
+        .description =
+            "Compiles a model in memory, samples its posterior, saves the fit and prints its summary.",
+        .example = "model.bmod data.csv --seed 1 -o first-fit"};
     BmodRunOptions options;
     Invocation it;
-    LoadedModel *loaded = begin(arena, command, bmod_run_options(&options), argc, argv, &it) ? load_model(arena, &it.compiler, it.model) : NULL;
+    LoadedModel *loaded = begin(arena, command, bmod_run_options(&options), argc, argv, &it)
+                              ? load_model(arena, &it.compiler, it.model)
+                              : NULL;
     return loaded ? finish(loaded, bmod_command_run(&loaded->model, &it.data, &options)) : it.status;
 }
 
 int command_logp(Arena *arena, int argc, char **argv) {
     const BmodCommand command = {.name = "bmod logp",
-                                 .description = "Prints the log density, with its constants and Jacobian, and its gradient at unconstrained points.",
+                                 .description = "Prints the log density, with its constants and Jacobian, "
+                                                "and its gradient at unconstrained points.",
                                  .example = "model.bmod data.csv --at points.csv"};
     BmodLogpOptions options;
     Invocation it;
-    LoadedModel *loaded = begin(arena, command, bmod_logp_options(&options), argc, argv, &it) ? load_model(arena, &it.compiler, it.model) : NULL;
+    LoadedModel *loaded = begin(arena, command, bmod_logp_options(&options), argc, argv, &it)
+                              ? load_model(arena, &it.compiler, it.model)
+                              : NULL;
     return loaded ? finish(loaded, bmod_command_logp(&loaded->model, &it.data, &options)) : it.status;
 }
 
 int command_check(Arena *arena, int argc, char **argv) {
-    const BmodCommand command = {.name = "bmod check",
-                                 .description = "Reports a model's errors, and each name's role, shape and support. With data, it also checks\n"
-                                                "the data, and the gradient against finite differences.",
-                                 .example = "model.bmod data.csv"};
-    static const BmodOption json = {.name = "json", .kind = BMOD_OPTION_FLAG, .help = "print the results as JSON"};
+    const BmodCommand command = {
+        .name = "bmod check",
+        .description =
+            "Reports a model's errors, and each name's role, shape and support. With data, it also checks\n"
+            "the data, and the gradient against finite differences.",
+        .example = "model.bmod data.csv"};
+    static const BmodOption json = {
+        .name = "json", .kind = BMOD_OPTION_FLAG, .help = "print the results as JSON"};
     bool as_json = false;
     Invocation it;
-    if (!begin(arena, command, (BmodOptionGroup){"Output", &json, 1, &as_json}, argc, argv, &it)) return it.status;
+    if (!begin(arena, command, (BmodOptionGroup){"Output", &json, 1, &as_json}, argc, argv, &it))
+        return it.status;
     json_t *report = as_json ? json_pack("{s:o}", "names", sema_names_json(it.model)) : NULL;
     if (!as_json) sema_print_names(it.model, stdout);
     int status = BMOD_EXIT_DONE;
@@ -72,7 +84,8 @@ int command_check(Arena *arena, int argc, char **argv) {
         if (!as_json) putchar('\n');
         fflush(stdout);
         LoadedModel *loaded = load_model(arena, &it.compiler, it.model);
-        status = loaded ? finish(loaded, bmod_command_check(&loaded->model, &it.data, report)) : BMOD_EXIT_FAULT;
+        status =
+            loaded ? finish(loaded, bmod_command_check(&loaded->model, &it.data, report)) : BMOD_EXIT_FAULT;
     }
     if (report) bmod_print_json(report);
     return bmod_finish_output(status);
@@ -81,11 +94,20 @@ int command_check(Arena *arena, int argc, char **argv) {
 int command_summary(Arena *arena, int argc, char **argv) {
     BmodSummaryOptions options;
     const BmodOptionGroup group = bmod_summary_options(&options);
-    const BmodCommand command = {.name = "bmod summary", .operands = "FIT...", .min_operands = 1, .max_operands = -1,
-                                 .description = "Prints estimates, intervals and diagnostics. A FIT is a fit's directory, a Stan CSV file, or a\n"
-                                                "CSV of draws with `chain` and `draw` columns; several are pooled.",
-                                 .example = "first-fit --csv", .groups = &group, .n_groups = 1};
+    const BmodCommand command = {
+        .name = "bmod summary",
+        .operands = "FIT...",
+        .min_operands = 1,
+        .max_operands = -1,
+        .description =
+            "Prints estimates, intervals and diagnostics. A FIT is a fit's directory, a Stan CSV file, or a\n"
+            "CSV of draws with `chain` and `draw` columns; several are pooled.",
+        .example = "first-fit --csv",
+        .groups = &group,
+        .n_groups = 1};
     BmodWords fits = {0};
     int status = BMOD_EXIT_DONE;
-    return bmod_parse_options(arena, &command, argc, argv, &fits, &status) ? bmod_command_summary(&fits, &options) : status;
+    return bmod_parse_options(arena, &command, argc, argv, &fits, &status)
+               ? bmod_command_summary(&fits, &options)
+               : status;
 }

@@ -1,4 +1,5 @@
-/* cli/commands.h: each command of `bmod` takes the words from its own name on, and returns the exit status. */
+/* cli/commands.h: each command of `bmod` takes the words from its own name on, and returns the exit status.
+ */
 #ifndef BMOD_CLI_COMMANDS_H
 #define BMOD_CLI_COMMANDS_H
 

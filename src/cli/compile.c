@@ -10,9 +10,21 @@ enum { MAX_SOURCE_BYTES = 16 << 20 };
 
 BmodOptionGroup compile_options(CompileOptions *values) {
     static const BmodOption options[] = {
-        {.name = "backend", .kind = BMOD_OPTION_CHOICE, .offset = offsetof(CompileOptions, backend), .value = "llvm|c", .help = "generate code with LLVM (the default), or as C for cc"},
-        {.name = "cpu", .kind = BMOD_OPTION_TEXT, .offset = offsetof(CompileOptions, cpu), .value = "NAME", .help = "the processor to compile for, such as x86-64-v3 (this one)"},
-        {.name = "disable", .kind = BMOD_OPTION_TEXT, .offset = offsetof(CompileOptions, disabled), .value = "NAMES", .help = "leave out these optimisations, or all"},
+        {.name = "backend",
+         .kind = BMOD_OPTION_CHOICE,
+         .offset = offsetof(CompileOptions, backend),
+         .value = "llvm|c",
+         .help = "generate code with LLVM (the default), or as C for cc"},
+        {.name = "cpu",
+         .kind = BMOD_OPTION_TEXT,
+         .offset = offsetof(CompileOptions, cpu),
+         .value = "NAME",
+         .help = "the processor to compile for, such as x86-64-v3 (this one)"},
+        {.name = "disable",
+         .kind = BMOD_OPTION_TEXT,
+         .offset = offsetof(CompileOptions, disabled),
+         .value = "NAMES",
+         .help = "leave out these optimisations, or all"},
     };
     *values = (CompileOptions){.backend = BACKEND_DEFAULT};
     return (BmodOptionGroup){"Compiling", options, COUNT_OF(options), values};
@@ -20,10 +32,12 @@ BmodOptionGroup compile_options(CompileOptions *values) {
 
 int compiler_choose(Arena *arena, const char *command, const CompileOptions *options, Compiler *compiler) {
     BmodError error;
-    *compiler = (Compiler){.backend = options->backend == BACKEND_C ? &c_backend : default_backend, .disabled = options->disabled};
+    *compiler = (Compiler){.backend = options->backend == BACKEND_C ? &c_backend : default_backend,
+                           .disabled = options->disabled};
     if (options->backend == BACKEND_LLVM && default_backend == &c_backend)
         return bmod_usage_error(command, "this bmod was built without LLVM; use --backend c");
-    if (!target_find(options->cpu, &compiler->target, &error) || !pipeline_knows(arena, options->disabled, &error))
+    if (!target_find(options->cpu, &compiler->target, &error) ||
+        !pipeline_knows(arena, options->disabled, &error))
         return bmod_usage_error(command, "%s", error.text);
     return BMOD_EXIT_DONE;
 }
@@ -41,8 +55,12 @@ const Source *read_model(Arena *arena, const char *path) {
     size_t length = file ? fread(text, 1, MAX_SOURCE_BYTES + 1, file) : 0;
     bool is_read = (file && !ferror(file)) || bmod_fail(&error, "cannot read %s: %s", path, strerror(errno));
     if (file) fclose(file);
-    if (is_read && length > MAX_SOURCE_BYTES) is_read = bmod_fail(&error, "%s is over %d MB, which is too long for a model", path, MAX_SOURCE_BYTES >> 20);
-    return is_read ? arena_copy(arena, &(Source){.name = path, .text = text, .length = length}, 1, sizeof(Source)) : report(&error);
+    if (is_read && length > MAX_SOURCE_BYTES)
+        is_read = bmod_fail(&error, "%s is over %d MB, which is too long for a model", path,
+                            MAX_SOURCE_BYTES >> 20);
+    return is_read
+               ? arena_copy(arena, &(Source){.name = path, .text = text, .length = length}, 1, sizeof(Source))
+               : report(&error);
 }
 
 TypedModel *analyse_model(Arena *arena, const char *path) {
@@ -56,7 +74,8 @@ TypedModel *analyse_model(Arena *arena, const char *path) {
 
 IrModule *compile_model(Arena *arena, const Compiler *compiler, TypedModel *model, const char *stop_after) {
     BmodError error;
-    PipelineOptions options = {.lanes = compiler->target.lanes, .disabled = compiler->disabled, .stop_after = stop_after};
+    PipelineOptions options = {
+        .lanes = compiler->target.lanes, .disabled = compiler->disabled, .stop_after = stop_after};
     IrModule *module = pipeline_run(arena, model, &options, &error);
     return module ? module : report(&error);
 }

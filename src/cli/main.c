@@ -16,8 +16,10 @@ static const struct {
 };
 
 static void print_usage(FILE *out) {
-    fputs("Usage: bmod COMMAND [ARGUMENT...]\n\nBayesian models, from source to posterior.\n\nCommands:\n", out);
-    for (int i = 0; i < COUNT_OF(commands); i++) fprintf(out, "  %-10s %s\n", commands[i].name, commands[i].purpose);
+    fputs("Usage: bmod COMMAND [ARGUMENT...]\n\nBayesian models, from source to posterior.\n\nCommands:\n",
+          out);
+    for (int i = 0; i < COUNT_OF(commands); i++)
+        fprintf(out, "  %-10s %s\n", commands[i].name, commands[i].purpose);
     fputs("\nEach has --help.\n\nExample:\n  bmod run model.bmod data.csv\n", out);
 }
 

@@ -15,9 +15,19 @@ static bool emit(const IrModule *module, const Target *target, FILE *out, BmodEr
     return true;
 }
 
-static bool write_inputs(const IrModule *module, const Target *target, const char *folder, Words *words, BmodError *error) {
+static bool write_inputs(const IrModule *module, const Target *target, const char *folder, Words *words,
+                         BmodError *error) {
     const char *path = arena_printf(module->arena, "%s/model.c", folder);
-    const char *flags[] = {"-O2", target->cc_flag, "-fno-math-errno", "-ffp-contract=fast", "-fno-strict-aliasing", "-fwrapv", "-w", "-pipe", "-fPIC", path};
+    const char *flags[] = {"-O2",
+                           target->cc_flag,
+                           "-fno-math-errno",
+                           "-ffp-contract=fast",
+                           "-fno-strict-aliasing",
+                           "-fwrapv",
+                           "-w",
+                           "-pipe",
+                           "-fPIC",
+                           path};
     for (int i = 0; i < COUNT_OF(flags); i++) LIST_PUSH(module->arena, *words, flags[i]);
     FILE *file = fopen(path, "w");
     if (file) emit_c(module, target, file);

@@ -19,7 +19,8 @@ typedef struct {
     /* NULL on failure. */
     LoadedModel *(*load)(const IrModule *module, const Target *target, BmodError *error);
     /* Writes to `folder` what the C compiler's driver must link, and adds it and any flags to `words`. */
-    bool (*write_inputs)(const IrModule *module, const Target *target, const char *folder, Words *words, BmodError *error);
+    bool (*write_inputs)(const IrModule *module, const Target *target, const char *folder, Words *words,
+                         BmodError *error);
 } Backend;
 
 extern const Backend c_backend;
@@ -28,6 +29,7 @@ extern const Backend llvm_backend; /* defined only where bmod is built with LLVM
 extern const Backend *const default_backend;
 
 /* Links a sampler. An existing file at `path` is replaced only by a complete one. */
-bool codegen_build(const Backend *backend, const IrModule *module, const Target *target, const char *path, BmodError *error);
+bool codegen_build(const Backend *backend, const IrModule *module, const Target *target, const char *path,
+                   BmodError *error);
 
 #endif

@@ -27,9 +27,12 @@ static void put_string(const Emitter *e, const char *text) {
     put(e, text ? "\"" : "0");
     for (const char *at = text; at && *at; at++) {
         unsigned char byte = (unsigned char)*at;
-        if (byte == '\n') put(e, at[1] ? "\\n\"\n    \"" : "\\n");
-        else if (byte == '"' || byte == '\\' || byte == '?') fprintf(e->out, "\\%c", byte);
-        else fprintf(e->out, byte < ' ' || byte > '~' ? "\\%03o" : "%c", byte);
+        if (byte == '\n')
+            put(e, at[1] ? "\\n\"\n    \"" : "\\n");
+        else if (byte == '"' || byte == '\\' || byte == '?')
+            fprintf(e->out, "\\%c", byte);
+        else
+            fprintf(e->out, byte < ' ' || byte > '~' ? "\\%03o" : "%c", byte);
     }
     if (text) put(e, "\"");
 }
@@ -37,9 +40,12 @@ static void put_string(const Emitter *e, const char *text) {
 static void put_real(const Emitter *e, double value) {
     char text[NUMBER_TEXT_MAX + 1] = {0};
     number_format(text, value);
-    if (isnan(value)) put(e, "NAN");
-    else if (isinf(value)) put(e, value < 0 ? "(-INFINITY)" : "INFINITY");
-    else fprintf(e->out, signbit(value) ? "(%s%s)" : "%s%s", text, strpbrk(text, ".e") ? "" : ".0");
+    if (isnan(value))
+        put(e, "NAN");
+    else if (isinf(value))
+        put(e, value < 0 ? "(-INFINITY)" : "INFINITY");
+    else
+        fprintf(e->out, signbit(value) ? "(%s%s)" : "%s%s", text, strpbrk(text, ".e") ? "" : ".0");
 }
 
 static const char *type_name(IrType type, bool is_vector) {
@@ -51,7 +57,8 @@ static const char *type_name(IrType type, bool is_vector) {
 static void put_name(const Emitter *e, const Ir *value) {
     const char *name = value->name;
     if (!name || !isalpha((unsigned char)name[0])) name = ir_is_loop(value) ? "i" : "v";
-    for (int i = 0; name[i] && i < MAX_NAME_BYTES; i++) fputc(isascii(name[i]) && isalnum(name[i]) ? name[i] : '_', e->out);
+    for (int i = 0; name[i] && i < MAX_NAME_BYTES; i++)
+        fputc(isascii(name[i]) && isalnum(name[i]) ? name[i] : '_', e->out);
     fprintf(e->out, "_%d", value->id);
 }
 
@@ -77,9 +84,12 @@ static void put_value(const Emitter *e, const Ir *value) {
 /* In a pattern, $0, $1 and $2 are the operands and $T is the instruction's type. */
 static void put_pattern(const Emitter *e, const char *pattern, const Ir *it) {
     for (; *pattern; pattern++) {
-        if (*pattern != '$') fputc(*pattern, e->out);
-        else if (*++pattern == 'T') put(e, type_name(it->type, it->is_vector));
-        else put_value(e, it->args[*pattern - '0']);
+        if (*pattern != '$')
+            fputc(*pattern, e->out);
+        else if (*++pattern == 'T')
+            put(e, type_name(it->type, it->is_vector));
+        else
+            put_value(e, it->args[*pattern - '0']);
     }
 }
 
@@ -129,9 +139,12 @@ static void put_call(const Emitter *e, const Ir *call) {
 
 static void put_element(const Emitter *e, const Ir *access, const Ir *value) {
     bool is_indexed = ir_index_count(access) > 0;
-    if (ir_is_cell(access->args[0])) put_pattern(e, "$0", access);
-    else if (!value->is_vector) put_pattern(e, is_indexed ? "$0[$1]" : "*$0", access);
-    else put_pattern(e, value->type == IR_REAL ? "*(reals *)($0 + $1)" : "*(ints *)($0 + $1)", access);
+    if (ir_is_cell(access->args[0]))
+        put_pattern(e, "$0", access);
+    else if (!value->is_vector)
+        put_pattern(e, is_indexed ? "$0[$1]" : "*$0", access);
+    else
+        put_pattern(e, value->type == IR_REAL ? "*(reals *)($0 + $1)" : "*(ints *)($0 + $1)", access);
 }
 
 static void put_operation(const Emitter *e, const Ir *it) {
@@ -144,9 +157,12 @@ static void put_operation(const Emitter *e, const Ir *it) {
     case OP_ARGUMENT: put(e, arguments[it->integer]); break;
     case OP_WORKSPACE: fprintf(e->out, "buffers[%" PRId64 "].elements", it->integer); break;
     case OP_RESTORE_BUFFER: fprintf(e->out, "state[%" PRId64 "].pointer", it->integer); break;
-    case OP_RESTORE: fprintf(e->out, "state[%" PRId64 "].%s", it->integer, it->type == IR_REAL ? "real" : "integer"); break;
+    case OP_RESTORE:
+        fprintf(e->out, "state[%" PRId64 "].%s", it->integer, it->type == IR_REAL ? "real" : "integer");
+        break;
     default: {
-        bool is_mask = it->op == OP_SPLAT && it->type == IR_BOOL, is_flag = it->op == OP_EXTRACT && it->type == IR_BOOL;
+        bool is_mask = it->op == OP_SPLAT && it->type == IR_BOOL,
+             is_flag = it->op == OP_EXTRACT && it->type == IR_BOOL;
         const char *pattern = patterns[it->op][it->is_vector && patterns[it->op][1]];
         put_pattern(e, is_mask ? "SPLAT(ints, -(Int)$0)" : (is_flag ? "$0[$1] != 0" : pattern), it);
     }
@@ -157,8 +173,13 @@ static void put_block(Emitter *e, const IrBlock *block);
 
 static void put_loop(Emitter *e, const Ir *loop) {
     const Ir shown = {.args = (Ir *[]){(Ir *)loop, loop->args[0]}};
-    if (loop->op == OP_WHILE) put_pattern(e, "for (Int $0 = 0; $0 == 0 || $1; $0++) ", &shown);
-    else put_pattern(e, loop->is_reversed ? "for (Int $0 = $1 - 1; $0 >= 0; $0--) " : "for (Int $0 = 0; $0 < $1; $0++) ", &shown);
+    if (loop->op == OP_WHILE)
+        put_pattern(e, "for (Int $0 = 0; $0 == 0 || $1; $0++) ", &shown);
+    else
+        put_pattern(e,
+                    loop->is_reversed ? "for (Int $0 = $1 - 1; $0 >= 0; $0--) "
+                                      : "for (Int $0 = 0; $0 < $1; $0++) ",
+                    &shown);
     put_block(e, loop->body);
 }
 
@@ -215,7 +236,8 @@ static void put_statement(Emitter *e, const Ir *it) {
         break;
     case OP_SAVE: {
         const char *field = it->args[0]->type == IR_REAL ? "real" : "integer";
-        fprintf(e->out, "state[%" PRId64 "].%s = ", it->integer, ir_is_buffer(it->args[0]) ? "pointer" : field);
+        fprintf(e->out, "state[%" PRId64 "].%s = ", it->integer,
+                ir_is_buffer(it->args[0]) ? "pointer" : field);
         put_pattern(e, "$0;", it);
         break;
     }
@@ -234,7 +256,7 @@ static bool is_nested(Emitter *e, const Ir *it) {
 
 static void put_statements(Emitter *e, const IrBlock *block) {
     e->depth++;
-    IR_EACH(it, block) {
+    IR_EACH (it, block) {
         if (is_nested(e, it)) continue;
         start_line(e);
         put_statement(e, it);
@@ -276,7 +298,8 @@ static void put_prelude(const Emitter *e, const Target *target) {
             "#define INFINITY __builtin_inf()\n"
             "#define UNLIKELY(x) __builtin_expect(x, 0)\n"
             "#define RESERVE(k, count) \\\n"
-            "    if (UNLIKELY(count >= buffers[k].capacity) && !bmod_rt_reserve(context, buffers + k, count + 1)) return FAULT\n\n"
+            "    if (UNLIKELY(count >= buffers[k].capacity) && !bmod_rt_reserve(context, buffers + k, count "
+            "+ 1)) return FAULT\n\n"
             "typedef double reals __attribute__((vector_size(8 * LANES), aligned(8)));\n"
             "typedef Int ints __attribute__((vector_size(8 * LANES), aligned(8)));\n"
             "typedef unsigned long long bits __attribute__((vector_size(8 * LANES), aligned(8)));\n"
@@ -284,7 +307,8 @@ static void put_prelude(const Emitter *e, const Target *target) {
             "#define INSERT(type, x, lane, value) ({ type x_ = x; x_[lane] = value; x_; })\n"
             "#define ANY(m) (%s != 0)\n"
             "#define IOTA (ints){0",
-            target->cc_flag, BMOD_OK, BMOD_REJECT, BMOD_FAULT, lanes, target->c_lane_bits && lanes == target->lanes ? target->c_lane_bits : "SUM(m)");
+            target->cc_flag, BMOD_OK, BMOD_REJECT, BMOD_FAULT, lanes,
+            target->c_lane_bits && lanes == target->lanes ? target->c_lane_bits : "SUM(m)");
     for (int lane = 1; lane < lanes; lane++) fprintf(e->out, ", %d", lane);
     put(e, "}\n#define SUM(x) ({ __auto_type x_ = x; ");
     put_pairwise_sum(e, 0, 1);
@@ -299,18 +323,22 @@ static void put_prelude(const Emitter *e, const Target *target) {
 }
 
 static void put_prototype(const Emitter *e, const Ir *call) {
-    fprintf(e->out, "%s %s(%s", type_name(call->type, false), call->text, call->op == OP_RUNTIME ? "Context *" : "");
+    fprintf(e->out, "%s %s(%s", type_name(call->type, false), call->text,
+            call->op == OP_RUNTIME ? "Context *" : "");
     for (int i = 0; i < (call->is_variadic ? 1 : call->n_args); i++)
-        fprintf(e->out, "%s%s%s", i || call->op == OP_RUNTIME ? ", " : "", type_name(call->args[i]->type, false), ir_is_buffer(call->args[i]) ? " *" : "");
-    put(e, call->is_variadic ? ", ...);\n" : (call->op == OP_EXTERN ? ") __attribute__((const));\n" : ");\n"));
+        fprintf(e->out, "%s%s%s", i || call->op == OP_RUNTIME ? ", " : "",
+                type_name(call->args[i]->type, false), ir_is_buffer(call->args[i]) ? " *" : "");
+    put(e,
+        call->is_variadic ? ", ...);\n" : (call->op == OP_EXTERN ? ") __attribute__((const));\n" : ");\n"));
 }
 
 /* Counts uses, and declares each callee once. */
 static void survey(Emitter *e) {
     LIST(const char *) declared = {0};
     for (int f = 0; f < e->module->functions.count; f++) {
-        IR_WALK_BLOCK(it, e->module->functions.items[f].body) {
-            for (int i = 0; i < it->n_args; i++) e->n_uses[it->args[i]->id] += it->args[i]->block == it->block && !ir_is_loop(it) ? 1 : 2;
+        IR_WALK_BLOCK (it, e->module->functions.items[f].body) {
+            for (int i = 0; i < it->n_args; i++)
+                e->n_uses[it->args[i]->id] += it->args[i]->block == it->block && !ir_is_loop(it) ? 1 : 2;
             if (it->op != OP_EXTERN && it->op != OP_RUNTIME) continue;
             int known = 0;
             while (known < declared.count && strcmp(declared.items[known], it->text) != 0) known++;
@@ -334,9 +362,13 @@ static void put_function(Emitter *e, const IrFunction *function, bool is_hot) {
 static void put_model(const Emitter *e) {
     const IrModule *module = e->module;
     put(e, "\nstatic Entry *const auxiliaries[] = {");
-    for (int i = ENTRY_COUNT; i < module->functions.count; i++) fprintf(e->out, "%s, ", module->functions.items[i].name);
-    fprintf(e->out, "0};\n\nconst struct {\n    const char *source_name, *source, *schema;\n    Int n_slots, n_buffers;\n"
-                    "    Entry *entries[%d], *const *auxiliaries;\n} bmod_model = {\n", ENTRY_COUNT);
+    for (int i = ENTRY_COUNT; i < module->functions.count; i++)
+        fprintf(e->out, "%s, ", module->functions.items[i].name);
+    fprintf(
+        e->out,
+        "0};\n\nconst struct {\n    const char *source_name, *source, *schema;\n    Int n_slots, n_buffers;\n"
+        "    Entry *entries[%d], *const *auxiliaries;\n} bmod_model = {\n",
+        ENTRY_COUNT);
     const char *texts[] = {module->source_name, module->source, module->schema};
     for (int i = 0; i < COUNT_OF(texts); i++) {
         put(e, "    ");
@@ -344,14 +376,17 @@ static void put_model(const Emitter *e) {
         put(e, ",\n");
     }
     fprintf(e->out, "    %" PRId64 ", %" PRId64 ", {", module->n_slots, module->n_buffers);
-    for (int i = 0; i < ENTRY_COUNT; i++) fprintf(e->out, "%s%s", i ? ", " : "", module->functions.items[i].name);
+    for (int i = 0; i < ENTRY_COUNT; i++)
+        fprintf(e->out, "%s%s", i ? ", " : "", module->functions.items[i].name);
     put(e, "}, auxiliaries};\n");
 }
 
 void emit_c(const IrModule *module, const Target *target, FILE *out) {
-    Emitter e = {module, out, 0, ARENA_ARRAY(module->arena, int, module->n_ids + 1), ARENA_ARRAY(module->arena, int, module->n_ids + 1)};
+    Emitter e = {module, out, 0, ARENA_ARRAY(module->arena, int, module->n_ids + 1),
+                 ARENA_ARRAY(module->arena, int, module->n_ids + 1)};
     put_prelude(&e, target);
     survey(&e);
-    for (int i = 0; i < module->functions.count; i++) put_function(&e, &module->functions.items[i], ir_is_hot(i) || i == ENTRY_GENERATE);
+    for (int i = 0; i < module->functions.count; i++)
+        put_function(&e, &module->functions.items[i], ir_is_hot(i) || i == ENTRY_GENERATE);
     put_model(&e);
 }

@@ -22,16 +22,20 @@ static const char *find_runtime(Arena *arena, BmodError *error) {
     return NULL;
 }
 
-bool codegen_build(const Backend *backend, const IrModule *module, const Target *target, const char *path, BmodError *error) {
+bool codegen_build(const Backend *backend, const IrModule *module, const Target *target, const char *path,
+                   BmodError *error) {
     Arena *arena = module->arena;
     const char *runtime = find_runtime(arena, error), *folder = runtime ? scratch_new(arena, error) : NULL;
     if (!folder) return false;
-    const char *partial = arena_printf(arena, "%s%s.partial-%d", path[0] == '/' ? "" : "./", path, (int)getpid());
+    const char *partial =
+        arena_printf(arena, "%s%s.partial-%d", path[0] == '/' ? "" : "./", path, (int)getpid());
     const char *rest[] = {runtime, "-o", partial, BMOD_SAMPLER_LINK};
     Words words = {0};
-    bool is_built = finish_file(fopen(partial, "wx"), path, error) && backend->write_inputs(module, target, folder, &words, error);
+    bool is_built = finish_file(fopen(partial, "wx"), path, error) &&
+                    backend->write_inputs(module, target, folder, &words, error);
     for (int i = 0; i < COUNT_OF(rest); i++) LIST_PUSH(arena, words, rest[i]);
-    is_built = is_built && run_c_compiler(arena, &words, error) && (rename(partial, path) == 0 || finish_file(NULL, path, error));
+    is_built = is_built && run_c_compiler(arena, &words, error) &&
+               (rename(partial, path) == 0 || finish_file(NULL, path, error));
     if (!is_built) remove(partial);
     scratch_remove(folder);
     return is_built;

@@ -16,8 +16,11 @@ static const Target levels[] = {
 };
 
 static int host_level(void) {
-    if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw")) return 3;
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) return 2;
+    if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
+        __builtin_cpu_supports("avx512bw"))
+        return 3;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2"))
+        return 2;
     return __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("popcnt");
 }
 #else
@@ -43,7 +46,8 @@ bool target_find(const char *name, Target *target, BmodError *error) {
         return true;
     }
     int level = level_named(name);
-    if (level == COUNT_OF(levels)) return bmod_fail(error, "'%s' is not a processor; the names are " NAMES, name);
+    if (level == COUNT_OF(levels))
+        return bmod_fail(error, "'%s' is not a processor; the names are " NAMES, name);
     *target = levels[level];
     return true;
 }

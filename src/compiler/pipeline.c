@@ -21,8 +21,10 @@ static void clean_up(IrModule *module) {
     opt_remove_dead_code(module);
 }
 
-#define SIMPLIFY {"simplify", ON_MODULE, .on_module = clean_up}
-#define HOT(name, function) {name, ON_HOT_FUNCTIONS, .on_function = (function)}
+#define SIMPLIFY \
+    { "simplify", ON_MODULE, .on_module = clean_up }
+#define HOT(name, function) \
+    { name, ON_HOT_FUNCTIONS, .on_function = (function) }
 
 static const Pass passes[] = {
     SIMPLIFY,
@@ -67,9 +69,11 @@ static bool is_listed(const char *list, const char *name) {
 bool pipeline_knows(Arena *arena, const char *list, BmodError *error) {
     const char *known = "all";
     for (int i = 0; i < COUNT_OF(passes); i++)
-        if (!passes[i].is_required && !is_listed(known, passes[i].name)) known = arena_printf(arena, "%s,%s", known, passes[i].name);
+        if (!passes[i].is_required && !is_listed(known, passes[i].name))
+            known = arena_printf(arena, "%s,%s", known, passes[i].name);
     for (char *rest = list ? arena_printf(arena, "%s", list) : NULL, *name; (name = strsep(&rest, ","));)
-        if (!is_listed(known, name)) return bmod_fail(error, "'%s' is not an optimisation; the names are %s", name, known);
+        if (!is_listed(known, name))
+            return bmod_fail(error, "'%s' is not an optimisation; the names are %s", name, known);
     return true;
 }
 
@@ -79,10 +83,13 @@ static const char *run_pass(IrModule *module, const Pass *pass) {
     if (pass->reach == ON_MODULE) pass->on_module(module);
     for (int i = 0; i < module->functions.count && pass->reach != ON_MODULE && !undifferentiable; i++) {
         const IrFunction *function = &module->functions.items[i];
-        if (pass->reach == DIFFERENTIATES) undifferentiable = function->is_differentiated ? ad_reverse(module, function->body) : NULL;
-        else if (pass->reach == ON_ALL_FUNCTIONS || ir_is_hot(i)) pass->on_function(module, function->body);
+        if (pass->reach == DIFFERENTIATES)
+            undifferentiable = function->is_differentiated ? ad_reverse(module, function->body) : NULL;
+        else if (pass->reach == ON_ALL_FUNCTIONS || ir_is_hot(i))
+            pass->on_function(module, function->body);
     }
-    for (int i = 0; i < module->functions.count && pass->on_module != clean_up; i++) ir_apply_replacements(module->functions.items[i].body);
+    for (int i = 0; i < module->functions.count && pass->on_module != clean_up; i++)
+        ir_apply_replacements(module->functions.items[i].body);
     return undifferentiable ? arena_printf(module->arena, "%s has no derivative", undifferentiable) : NULL;
 }
 
@@ -98,12 +105,15 @@ IrModule *pipeline_run(Arena *arena, TypedModel *model, const PipelineOptions *o
     const char *last = "lower", *fault = options->verifies_each_pass ? ir_verify(module) : NULL;
     for (int i = 0; i < end && !fault; i++) {
         const Pass *pass = &passes[i];
-        if (!pass->is_required && (is_listed(options->disabled, pass->name) || is_listed(options->disabled, "all"))) continue;
+        if (!pass->is_required &&
+            (is_listed(options->disabled, pass->name) || is_listed(options->disabled, "all")))
+            continue;
         last = pass->name;
         fault = run_pass(module, pass);
         if (!fault && (options->verifies_each_pass || i + 1 == end)) fault = ir_verify(module);
     }
     if (!fault) return module;
-    bmod_fail(error, "a fault in bmod itself, after its pass '%s': %s. Please report it, with the model", last, fault);
+    bmod_fail(error, "a fault in bmod itself, after its pass '%s': %s. Please report it, with the model",
+              last, fault);
     return NULL;
 }

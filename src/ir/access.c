@@ -9,7 +9,8 @@ bool ir_reads(const Ir *instruction) {
 }
 
 bool ir_writes(const Ir *instruction) {
-    return ir_class(instruction) == CLASS_WRITE || instruction->op == OP_RUNTIME || instruction->op == OP_CALL;
+    return ir_class(instruction) == CLASS_WRITE || instruction->op == OP_RUNTIME ||
+           instruction->op == OP_CALL;
 }
 
 bool ir_is_shifted_iteration(const Ir *index, const Ir *loop, IrShift *shift) {
@@ -25,19 +26,22 @@ bool ir_is_shifted_iteration(const Ir *index, const Ir *loop, IrShift *shift) {
     return index == loop;
 }
 
-static void narrow_own_dimensions(IrAccess *access, const Ir *instruction, const Ir *statement, bool is_first) {
+static void narrow_own_dimensions(IrAccess *access, const Ir *instruction, const Ir *statement,
+                                  bool is_first) {
     int rank = ir_is_access(instruction) ? ir_index_count(instruction) : 0;
     unsigned own = 0;
     for (int d = 0; d < rank; d++) {
         IrShift shift;
         if (!ir_is_shifted_iteration(instruction->args[d + 1], statement, &shift)) continue;
         if (is_first) access->shifts[d] = shift;
-        if (shift.base == access->shifts[d].base && shift.constant == access->shifts[d].constant) own |= 1U << d;
+        if (shift.base == access->shifts[d].base && shift.constant == access->shifts[d].constant)
+            own |= 1U << d;
     }
     access->own_dimensions = is_first ? own : access->own_dimensions & own;
 }
 
-static void record_access(Arena *arena, IrAccesses *all, Ir *buffer, const Ir *instruction, const Ir *statement) {
+static void record_access(Arena *arena, IrAccesses *all, Ir *buffer, const Ir *instruction,
+                          const Ir *statement) {
     IrAccess *access = ir_map_get(&all->by_buffer, buffer->id);
     bool is_first = !access;
     if (is_first) {
@@ -54,7 +58,7 @@ static void record_access(Arena *arena, IrAccesses *all, Ir *buffer, const Ir *i
 
 IrAccesses ir_accesses(Arena *arena, Ir *statement) {
     IrAccesses all = {0};
-    IR_WALK(it, statement) {
+    IR_WALK (it, statement) {
         all.has_runtime_call |= it->op == OP_RUNTIME || it->op == OP_CALL;
         all.has_check |= it->op == OP_CHECK;
         all.has_inner_loop |= ir_is_loop(it) && it != statement;
@@ -78,7 +82,7 @@ bool ir_is_parallel(const IrAccesses *of_loop) {
 IrMap ir_buffer_uses(Arena *arena, IrBlock *function) {
     IrMap uses = {0};
     ir_number(function);
-    IR_WALK_BLOCK(it, function) {
+    IR_WALK_BLOCK (it, function) {
         if (!ir_reads(it) && !ir_writes(it)) continue;
         for (int i = 0; i < it->n_args; i++) {
             if (!ir_is_buffer(it->args[i])) continue;

@@ -33,7 +33,9 @@ typedef struct {
 } IrAccesses;
 
 IrAccesses ir_accesses(Arena *arena, Ir *statement);
-static inline bool ir_access_writes(const IrAccess *access) { return access->is_stored || access->is_accumulated; }
+static inline bool ir_access_writes(const IrAccess *access) {
+    return access->is_stored || access->is_accumulated;
+}
 /* Whether a loop's iterations may run in any order, up to the rounding of sums. */
 bool ir_is_parallel(const IrAccesses *of_loop);
 

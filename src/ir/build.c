@@ -74,11 +74,13 @@ Ir *ir_convert(IrBuilder *b, Ir *value, IrType type) {
     if (value->type == type) return value;
     if (type == IR_BOOL) return ir_binary(b, OP_NE, value, ir_zero(module, value->type));
     if (value->type != IR_BOOL) return ir_unary(b, type == IR_REAL ? OP_TO_REAL : OP_TO_INT, value);
-    return ir_select(b, value, type == IR_REAL ? ir_real(module, 1) : ir_int(module, 1), ir_zero(module, type));
+    return ir_select(b, value, type == IR_REAL ? ir_real(module, 1) : ir_int(module, 1),
+                     ir_zero(module, type));
 }
 
 /* An instruction whose operands are `head`, then `middle`, then `tail` if there is one. */
-static Ir *emit_spliced(IrBuilder *b, IrOp op, IrType type, Ir *head, Ir *const *middle, int n_middle, Ir *tail) {
+static Ir *emit_spliced(IrBuilder *b, IrOp op, IrType type, Ir *head, Ir *const *middle, int n_middle,
+                        Ir *tail) {
     Ir *args[IR_MAX_RANK + 3] = {head};
     for (int i = 0; i < n_middle; i++) args[i + 1] = middle[i];
     args[n_middle + 1] = tail;
@@ -151,7 +153,7 @@ void ir_redirect_target(IrModule *module, Ir *target, Ir *cell) {
 static void clone_block(IrModule *module, const IrBlock *from, IrBlock *to, IrMap *copies) {
     if (!from) return;
     IrBuilder b = ir_at_end(module, to);
-    IR_EACH(instruction, from) ir_clone(&b, instruction, copies);
+    IR_EACH (instruction, from) ir_clone(&b, instruction, copies);
 }
 
 Ir *ir_clone(IrBuilder *b, Ir *statement, IrMap *copies) {

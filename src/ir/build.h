@@ -5,10 +5,16 @@
 
 #include "ir/ir.h"
 
-static inline IrBuilder ir_at_end(IrModule *module, IrBlock *block) { return (IrBuilder){module, block, NULL}; }
-static inline IrBuilder ir_at_start(IrModule *module, IrBlock *block) { return (IrBuilder){module, block, block->first}; }
+static inline IrBuilder ir_at_end(IrModule *module, IrBlock *block) {
+    return (IrBuilder){module, block, NULL};
+}
+static inline IrBuilder ir_at_start(IrModule *module, IrBlock *block) {
+    return (IrBuilder){module, block, block->first};
+}
 static inline IrBuilder ir_before(IrModule *module, Ir *at) { return (IrBuilder){module, at->block, at}; }
-static inline IrBuilder ir_after(IrModule *module, Ir *at) { return (IrBuilder){module, at->block, at->next}; }
+static inline IrBuilder ir_after(IrModule *module, Ir *at) {
+    return (IrBuilder){module, at->block, at->next};
+}
 
 /* Exactly this instruction, with empty blocks if it is a region. */
 Ir *ir_emit(IrBuilder *b, IrOp op, IrType type, Ir *const *args, int n_args);
@@ -22,7 +28,9 @@ static inline Ir *ir_binary(IrBuilder *b, IrOp op, Ir *x, Ir *y) { return ir_op(
 static inline Ir *ir_add(IrBuilder *b, Ir *x, Ir *y) { return ir_binary(b, OP_ADD, x, y); }
 static inline Ir *ir_sub(IrBuilder *b, Ir *x, Ir *y) { return ir_binary(b, OP_SUB, x, y); }
 static inline Ir *ir_mul(IrBuilder *b, Ir *x, Ir *y) { return ir_binary(b, OP_MUL, x, y); }
-static inline Ir *ir_select(IrBuilder *b, Ir *c, Ir *x, Ir *y) { return ir_op(b, OP_SELECT, (Ir *[]){c, x, y}); }
+static inline Ir *ir_select(IrBuilder *b, Ir *c, Ir *x, Ir *y) {
+    return ir_op(b, OP_SELECT, (Ir *[]){c, x, y});
+}
 static inline Ir *ir_offset(IrBuilder *b, Ir *x, int64_t k) { return ir_add(b, x, ir_int(b->module, k)); }
 Ir *ir_at_least_zero(IrBuilder *b, Ir *count);
 Ir *ir_product(IrBuilder *b, Ir *const *sizes, int rank);
@@ -32,7 +40,9 @@ Ir *ir_flat_index(IrBuilder *b, Ir *const *sizes, Ir *const *indices, int rank);
 Ir *ir_convert(IrBuilder *b, Ir *value, IrType type);
 
 Ir *ir_alloc(IrBuilder *b, IrType type, Ir *initial, Ir *const *sizes, int rank);
-static inline Ir *ir_cell(IrBuilder *b, IrType type, Ir *initial) { return ir_alloc(b, type, initial, NULL, 0); }
+static inline Ir *ir_cell(IrBuilder *b, IrType type, Ir *initial) {
+    return ir_alloc(b, type, initial, NULL, 0);
+}
 Ir *ir_argument(IrBuilder *b, IrType type, int number);
 Ir *ir_view(IrBuilder *b, Ir *argument, Ir *offset, Ir *const *sizes, int rank);
 /* These take as many indices as the buffer has dimensions. */

@@ -19,7 +19,9 @@ void carry_enter(Carrier *c, const IrBlock *source, const Ir *region, IrBlock *m
 
 IrBlock *carry_mirror(const Carrier *c, const IrBlock *source) { return ir_map_get(&c->mirrors, source->id); }
 
-bool carry_has(const Carrier *c, const Ir *value) { return !ir_is_within(value, c->root) || ir_set_has(&c->carried, value); }
+bool carry_has(const Carrier *c, const Ir *value) {
+    return !ir_is_within(value, c->root) || ir_set_has(&c->carried, value);
+}
 
 bool carry_load_is_settled(const Carrier *c, const Ir *load) {
     const Ir *buffer = load->args[0];

@@ -50,7 +50,8 @@ static Ir *negate(IrBuilder *b, Ir *x) { return ir_unary(b, OP_NEG, x); }
 
 static bool is_power_of_two(const Ir *value) {
     int exponent = 0;
-    return is_constant(value) && fabs(frexp(value->real, &exponent)) == 0.5 && exponent > -60 && exponent < 60;
+    return is_constant(value) && fabs(frexp(value->real, &exponent)) == 0.5 && exponent > -60 &&
+           exponent < 60;
 }
 
 /* Constants go first and negations outermost, where they meet others. */
@@ -61,7 +62,8 @@ static Ir *fold_real_product(IrBuilder *b, Ir *x, Ir *y) {
     if (is_constant(x) && y->op == OP_NEG) return ir_mul(b, negate(b, x), y->args[0]);
     if (x->op == OP_NEG) return negate(b, ir_mul(b, x->args[0], y));
     if (y->op == OP_NEG) return negate(b, ir_mul(b, x, y->args[0]));
-    if (is_constant(x) && y->op == OP_MUL && is_constant(y->args[0]) && (is_power_of_two(x) || is_power_of_two(y->args[0])))
+    if (is_constant(x) && y->op == OP_MUL && is_constant(y->args[0]) &&
+        (is_power_of_two(x) || is_power_of_two(y->args[0])))
         return ir_mul(b, ir_mul(b, x, y->args[0]), y->args[1]);
     return NULL;
 }
@@ -115,7 +117,9 @@ static Ir *fold_logic(IrOp op, Ir *x, Ir *y) {
 /* The bool that an int stands for, if it is 1 or 0 by construction; or NULL. */
 static Ir *truth_of(IrModule *module, Ir *value) {
     if (ir_is_int(value, 0) || ir_is_int(value, 1)) return ir_bool(module, value->integer);
-    return value->op == OP_SELECT && ir_is_int(value->args[1], 1) && ir_is_int(value->args[2], 0) ? value->args[0] : NULL;
+    return value->op == OP_SELECT && ir_is_int(value->args[1], 1) && ir_is_int(value->args[2], 0)
+               ? value->args[0]
+               : NULL;
 }
 
 static Ir *fold_select(IrBuilder *b, Ir *condition, Ir *x, Ir *y) {
@@ -144,7 +148,8 @@ static Ir *fold_power(IrBuilder *b, Ir *x, double power) {
     if (power == 1) return x;
     if (power == 0.5) return ir_unary(b, OP_SQRT, x);
     if (power == 2 || power == 3) return ir_mul(b, fold_power(b, x, power - 1), x);
-    if (power == -0.5 || power == -1 || power == -2) return ir_binary(b, OP_DIV, one, fold_power(b, x, -power));
+    if (power == -0.5 || power == -1 || power == -2)
+        return ir_binary(b, OP_DIV, one, fold_power(b, x, -power));
     return NULL;
 }
 

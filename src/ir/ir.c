@@ -97,7 +97,7 @@ void ir_move(IrBuilder *builder, Ir *instruction) {
 }
 
 void ir_move_all(IrBuilder *builder, IrBlock *block) {
-    IR_EACH(instruction, block) ir_move(builder, instruction);
+    IR_EACH (instruction, block) ir_move(builder, instruction);
 }
 
 void ir_replace(Ir *instruction, Ir *value) {
@@ -111,7 +111,7 @@ void ir_resolve_args(Ir *instruction) {
 }
 
 void ir_apply_replacements(IrBlock *block) {
-    IR_WALK_BLOCK(instruction, block) ir_resolve_args(instruction);
+    IR_WALK_BLOCK (instruction, block) ir_resolve_args(instruction);
 }
 
 Ir *ir_walk_next(const IrBlock *root, const Ir *instruction) {
@@ -146,7 +146,7 @@ Ir *ir_enclosing_loop(const IrBlock *block) {
 
 static int number_from(IrBlock *block, int last) {
     if (!block) return last;
-    IR_EACH(instruction, block) {
+    IR_EACH (instruction, block) {
         instruction->position = ++last;
         last = number_from(instruction->otherwise, number_from(instruction->body, last));
         instruction->end = last;

@@ -1,8 +1,8 @@
 /* ir/ir.h: a structured IR in single-assignment form.
  *
  * An instruction's value is visible to what follows it in its block, nested blocks included. Whatever
- * changes lives in a buffer, so there are no phi nodes. The top-level values of `prepare` are visible to every
- * other function: moving an instruction there is all it takes to do it once for all evaluations.
+ * changes lives in a buffer, so there are no phi nodes. The top-level values of `prepare` are visible to
+ * every other function: moving an instruction there is all it takes to do it once for all evaluations.
  * ops.def gives each operation's meaning. Everything belongs to the module's arena. */
 #ifndef BMOD_IR_IR_H
 #define BMOD_IR_IR_H
@@ -70,10 +70,19 @@ struct IrBlock {
     Ir *owner; /* NULL for a function's body */
 };
 
-typedef enum { ENTRY_PREPARE, ENTRY_LOG_DENSITY, ENTRY_EXPLAIN, ENTRY_GENERATE, ENTRY_UNCONSTRAIN, ENTRY_COUNT } IrEntry;
+typedef enum {
+    ENTRY_PREPARE,
+    ENTRY_LOG_DENSITY,
+    ENTRY_EXPLAIN,
+    ENTRY_GENERATE,
+    ENTRY_UNCONSTRAIN,
+    ENTRY_COUNT
+} IrEntry;
 
 /* Whether the function of that number runs for every gradient. */
-static inline bool ir_is_hot(int function) { return function == ENTRY_LOG_DENSITY || function >= ENTRY_COUNT; }
+static inline bool ir_is_hot(int function) {
+    return function == ENTRY_LOG_DENSITY || function >= ENTRY_COUNT;
+}
 
 /* Every function has the signature of a BmodEntry. */
 enum { ARGUMENT_IN, ARGUMENT_OUT, ARGUMENT_OUT2, ARGUMENT_COUNT };
@@ -121,7 +130,9 @@ struct IrModule {
 IrModule *ir_module_new(Arena *arena);
 IrBlock *ir_add_function(IrModule *module, const char *name);
 IrBlock *ir_block_new(IrModule *module, Ir *owner);
-static inline IrBlock *ir_entry(const IrModule *module, IrEntry entry) { return module->functions.items[entry].body; }
+static inline IrBlock *ir_entry(const IrModule *module, IrEntry entry) {
+    return module->functions.items[entry].body;
+}
 
 Ir *ir_int(IrModule *module, int64_t value);
 Ir *ir_real(IrModule *module, double value);
@@ -154,9 +165,11 @@ void ir_number(IrBlock *block);
 
 /* These two allow the current instruction to be removed or moved. */
 #define IR_EACH(it, block) \
-    for (Ir *it = (block)->first, *it##_next = it ? it->next : NULL; it; it = it##_next, it##_next = it ? it->next : NULL)
+    for (Ir *it = (block)->first, *it##_next = it ? it->next : NULL; it; \
+         it = it##_next, it##_next = it ? it->next : NULL)
 #define IR_EACH_REVERSED(it, block) \
-    for (Ir *it = (block)->last, *it##_prev = it ? it->prev : NULL; it; it = it##_prev, it##_prev = it ? it->prev : NULL)
+    for (Ir *it = (block)->last, *it##_prev = it ? it->prev : NULL; it; \
+         it = it##_prev, it##_prev = it ? it->prev : NULL)
 /* All instructions in a block, or a statement and all in it, at any depth. The current one must stay. */
 #define IR_WALK_BLOCK(it, root) for (Ir *it = (root)->first; it; it = ir_walk_next(root, it))
 #define IR_WALK(it, statement) \
@@ -169,7 +182,9 @@ static inline bool ir_is_access(const Ir *instruction) {
     return instruction->op == OP_LOAD || instruction->op == OP_STORE || instruction->op == OP_ACCUM;
 }
 static inline Ir *ir_stored_value(const Ir *write) { return write->args[write->n_args - 1]; }
-static inline int ir_index_count(const Ir *access) { return access->n_args - (access->op == OP_LOAD ? 1 : 2); }
+static inline int ir_index_count(const Ir *access) {
+    return access->n_args - (access->op == OP_LOAD ? 1 : 2);
+}
 
 int ir_rank(const Ir *buffer);
 /* The sizes of an ALLOC, a VIEW or a RESULT. */
@@ -184,7 +199,9 @@ void *ir_map_get(const IrMap *map, intptr_t id);
 void ir_map_set(Arena *arena, IrMap *map, intptr_t id, void *value);
 /* A map used as a set. Returns whether the value is new to it. */
 bool ir_set_add(Arena *arena, IrMap *set, Ir *value);
-static inline bool ir_set_has(const IrMap *set, const Ir *value) { return ir_map_get(set, value->id) != NULL; }
+static inline bool ir_set_has(const IrMap *set, const Ir *value) {
+    return ir_map_get(set, value->id) != NULL;
+}
 
 /* print.c and verify.c */
 

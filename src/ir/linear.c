@@ -16,7 +16,9 @@ typedef struct {
     bool is_too_long;
 } Linear;
 
-static bool is_sum(const Ir *value) { return value->op == OP_ADD || value->op == OP_SUB || value->op == OP_NEG; }
+static bool is_sum(const Ir *value) {
+    return value->op == OP_ADD || value->op == OP_SUB || value->op == OP_NEG;
+}
 
 static void add_value(Linear *form, const Ir *value, int sign) {
     if (form->is_too_long) return;
@@ -51,7 +53,8 @@ static void sort_terms(Linear *form) {
     for (int i = 1; i < form->n_terms; i++) {
         Term term = form->terms[i];
         int at = i;
-        for (; at > 0 && comes_before(term.value, form->terms[at - 1].value); at--) form->terms[at] = form->terms[at - 1];
+        for (; at > 0 && comes_before(term.value, form->terms[at - 1].value); at--)
+            form->terms[at] = form->terms[at - 1];
         form->terms[at] = term;
     }
 }
@@ -81,8 +84,10 @@ Ir *ir_fold_int_sum(IrBuilder *b, const Ir *sum) {
     for (int i = 0; i < form.n_terms; i++) {
         Ir *term = (Ir *)form.terms[i].value;
         bool is_added = form.terms[i].sign > 0;
-        if (total) total = ir_emit(b, is_added ? OP_ADD : OP_SUB, IR_INT, (Ir *[]){total, term}, 2);
-        else total = is_added ? term : ir_emit(b, OP_NEG, IR_INT, &term, 1);
+        if (total)
+            total = ir_emit(b, is_added ? OP_ADD : OP_SUB, IR_INT, (Ir *[]){total, term}, 2);
+        else
+            total = is_added ? term : ir_emit(b, OP_NEG, IR_INT, &term, 1);
     }
     if (!total) return constant;
     return form.constant ? ir_emit(b, OP_ADD, IR_INT, (Ir *[]){total, constant}, 2) : total;

@@ -54,7 +54,7 @@ static void print_instruction(const Ir *instruction, int depth, FILE *out) {
 
 static void print_block(const IrBlock *block, int depth, FILE *out) {
     fputs(" {\n", out);
-    IR_EACH(instruction, block) print_instruction(instruction, depth + 1, out);
+    IR_EACH (instruction, block) print_instruction(instruction, depth + 1, out);
     fprintf(out, "%*s}", 2 * depth, "");
 }
 

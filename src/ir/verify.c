@@ -50,15 +50,17 @@ static bool is_well_typed(const Ir *it) {
 }
 
 static void report(Verifier *v, const Ir *instruction, const char *what) {
-    if (!v->fault) v->fault = arena_printf(v->arena, "%s %%%d %s", ir_ops[instruction->op].spelling, instruction->id, what);
+    if (!v->fault)
+        v->fault =
+            arena_printf(v->arena, "%s %%%d %s", ir_ops[instruction->op].spelling, instruction->id, what);
 }
 
 static void hide_block(Verifier *v, const IrBlock *block) {
-    IR_EACH(instruction, block) v->is_visible[instruction->id] = false;
+    IR_EACH (instruction, block) v->is_visible[instruction->id] = false;
 }
 
 static void verify_block(Verifier *v, const IrBlock *block) {
-    IR_EACH(instruction, block) {
+    IR_EACH (instruction, block) {
         if (instruction->block != block) report(v, instruction, "is not linked to its block");
         for (int i = 0; i < instruction->n_args; i++)
             if (instruction->args[i]->op != OP_CONST && !v->is_visible[instruction->args[i]->id])

@@ -46,7 +46,7 @@ static void keep_inputs(Liveness *live, Ir *instruction) {
 
 static void find_roots(Liveness *live, IrBlock *function) {
     ir_number(function);
-    IR_WALK_BLOCK(it, function) {
+    IR_WALK_BLOCK (it, function) {
         ir_resolve_args(it);
         if (ir_class(it) == CLASS_EFFECT) keep(live, it);
         if (ir_class(it) != CLASS_WRITE) continue;
@@ -63,7 +63,7 @@ static void find_roots(Liveness *live, IrBlock *function) {
 
 static void sweep(const Liveness *live, IrBlock *block) {
     if (!block) return;
-    IR_EACH(it, block) {
+    IR_EACH (it, block) {
         if (!live->is_live[it->id]) ir_remove(it);
         sweep(live, it->block ? it->body : NULL);
         sweep(live, it->block ? it->otherwise : NULL);
@@ -74,7 +74,8 @@ void opt_remove_dead_code(IrModule *module) {
     Liveness live = {.arena = arena_new()};
     live.is_live = ARENA_ARRAY(live.arena, bool, module->n_ids + 1);
     for (int i = 0; i < module->functions.count; i++) find_roots(&live, module->functions.items[i].body);
-    while (module->dimension && module->dimension->replacement) module->dimension = module->dimension->replacement;
+    while (module->dimension && module->dimension->replacement)
+        module->dimension = module->dimension->replacement;
     keep(&live, module->dimension);
     for (int i = 0; i < live.pending.count; i++) keep_inputs(&live, live.pending.items[i]);
     for (int i = 0; i < module->functions.count; i++) sweep(&live, module->functions.items[i].body);

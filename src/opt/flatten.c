@@ -2,7 +2,9 @@
  * that fill are ordinary code. */
 #include "opt/passes.h"
 
-static bool is_array(const Ir *buffer) { return (buffer->op == OP_ALLOC || buffer->op == OP_VIEW) && ir_rank(buffer) > 0; }
+static bool is_array(const Ir *buffer) {
+    return (buffer->op == OP_ALLOC || buffer->op == OP_VIEW) && ir_rank(buffer) > 0;
+}
 
 static void flatten_access(IrModule *module, Ir *access) {
     const Ir *buffer = access->args[0];
@@ -28,7 +30,9 @@ static void flatten_buffer(IrModule *module, Ir *buffer) {
 
 void opt_flatten(IrModule *module) {
     for (int i = 0; i < module->functions.count; i++)
-        IR_WALK_BLOCK(it, module->functions.items[i].body) if (ir_is_access(it)) flatten_access(module, it);
+        IR_WALK_BLOCK (it, module->functions.items[i].body)
+            if (ir_is_access(it)) flatten_access(module, it);
     for (int i = 0; i < module->functions.count; i++)
-        IR_WALK_BLOCK(it, module->functions.items[i].body) if (is_array(it)) flatten_buffer(module, it);
+        IR_WALK_BLOCK (it, module->functions.items[i].body)
+            if (is_array(it)) flatten_buffer(module, it);
 }

@@ -59,10 +59,12 @@ static bool is_worth_fusing(Fuser *f, Ir *producer, Ir *consumer) {
     if (ir_is_parallel(first) != ir_is_parallel(second) || second->has_runtime_call) return false;
     if (writes_anything(second)) return true;
     for (int i = 0; i < first->list.count; i++)
-        if (ir_access_writes(first->list.items[i]) && first->list.items[i]->buffer->block != producer->block) return false;
+        if (ir_access_writes(first->list.items[i]) && first->list.items[i]->buffer->block != producer->block)
+            return false;
     for (Ir *later = consumer->next; later; later = later->next) {
         Relation relation = relate(f, producer, later);
-        if (relation == ENTANGLED || (relation == IN_STEP && accesses_of(f, later)->has_inner_loop)) return false;
+        if (relation == ENTANGLED || (relation == IN_STEP && accesses_of(f, later)->has_inner_loop))
+            return false;
     }
     return true;
 }
@@ -71,7 +73,9 @@ static void try_to_fuse(Fuser *f, Ir *producer) {
     if (!writes_anything(accesses_of(f, producer)) || accesses_of(f, producer)->has_runtime_call) return;
     Ir *consumer = producer->next;
     Relation relation = INDEPENDENT;
-    for (int n = 0; consumer && n < SEARCH_LIMIT && (relation = relate(f, producer, consumer)) == INDEPENDENT; n++) consumer = consumer->next;
+    for (int n = 0; consumer && n < SEARCH_LIMIT && (relation = relate(f, producer, consumer)) == INDEPENDENT;
+         n++)
+        consumer = consumer->next;
     if (relation != IN_STEP || !is_worth_fusing(f, producer, consumer)) return;
     IrBuilder start = ir_at_start(f->module, consumer->body);
     ir_move_all(&start, producer->body);
@@ -82,8 +86,9 @@ static void try_to_fuse(Fuser *f, Ir *producer) {
 
 static void fuse_in(Fuser *f, IrBlock *block) {
     if (!block) return;
-    IR_EACH(it, block) if (it->op == OP_FOR) try_to_fuse(f, it);
-    IR_EACH(it, block) {
+    IR_EACH (it, block)
+        if (it->op == OP_FOR) try_to_fuse(f, it);
+    IR_EACH (it, block) {
         fuse_in(f, it->body);
         fuse_in(f, it->otherwise);
     }

@@ -37,7 +37,8 @@ static bool make_safe(Hoister *h, const Ir *access) {
 static bool can_leave(Hoister *h, const Ir *instruction) {
     if (!has_invariant_operands(h, instruction)) return false;
     if (ir_is_speculatable(instruction)) return true;
-    const IrAccess *access = ir_is_access(instruction) ? ir_map_get(&h->accesses.by_buffer, instruction->args[0]->id) : NULL;
+    const IrAccess *access =
+        ir_is_access(instruction) ? ir_map_get(&h->accesses.by_buffer, instruction->args[0]->id) : NULL;
     if (instruction->op == OP_LOAD) return !ir_access_writes(access) && make_safe(h, instruction);
     if (instruction->block != h->loop->body) return false;
     if (instruction->op == OP_CHECK) return !h->accesses.has_runtime_call;
@@ -50,7 +51,8 @@ static bool can_leave(Hoister *h, const Ir *instruction) {
 static void leave(const Hoister *h, Ir *instruction) {
     IrBuilder b = ir_before(h->module, h->loop);
     if (instruction->op == OP_CHECK) {
-        instruction->args[0] = ir_binary(&b, OP_OR, ir_unary(&b, OP_NOT, loop_runs(h, &b)), instruction->args[0]);
+        instruction->args[0] =
+            ir_binary(&b, OP_OR, ir_unary(&b, OP_NOT, loop_runs(h, &b)), instruction->args[0]);
     } else if (instruction->op == OP_TARGET || instruction->op == OP_ACCUM) {
         Ir **term = &instruction->args[instruction->n_args - 1];
         Ir *total = ir_mul(&b, ir_convert(&b, h->loop->args[0], (*term)->type), *term);
@@ -61,12 +63,13 @@ static void leave(const Hoister *h, Ir *instruction) {
 
 /* Inner loops are done already, so only branches need entering. */
 static void hoist_from(Hoister *h, IrBlock *block) {
-    IR_EACH(it, block) {
+    IR_EACH (it, block) {
         if (it->op == OP_IF) {
             hoist_from(h, it->body);
             hoist_from(h, it->otherwise);
         } else if (ir_is_loop(it)) {
-            IR_WALK(inner, it) h->is_past_index_check |= inner->op == OP_CHECK && inner->integer == BMOD_FAULT;
+            IR_WALK (inner, it)
+                h->is_past_index_check |= inner->op == OP_CHECK && inner->integer == BMOD_FAULT;
         } else if (can_leave(h, it)) {
             leave(h, it);
         } else {
@@ -77,11 +80,12 @@ static void hoist_from(Hoister *h, IrBlock *block) {
 
 static void hoist_in(IrModule *module, IrBlock *block, bool may_guard) {
     if (!block) return;
-    IR_EACH(it, block) {
+    IR_EACH (it, block) {
         hoist_in(module, it->body, may_guard);
         hoist_in(module, it->otherwise, may_guard);
         if (!ir_is_loop(it)) continue;
-        Hoister h = {.module = module, .loop = it, .accesses = ir_accesses(module->arena, it), .may_guard = may_guard};
+        Hoister h = {
+            .module = module, .loop = it, .accesses = ir_accesses(module->arena, it), .may_guard = may_guard};
         hoist_from(&h, it->body);
     }
 }

@@ -26,7 +26,8 @@ static Ir *restore(Placer *p, IrBlock *function, Ir *value) {
         ir_map_set(module->arena, &p->saves, value->id, (void *)save);
     }
     IrBuilder start = ir_at_start(module, function);
-    Ir *restored = emit_numbered(&start, ir_is_buffer(value) ? OP_RESTORE_BUFFER : OP_RESTORE, value->type, save->integer, NULL);
+    Ir *restored = emit_numbered(&start, ir_is_buffer(value) ? OP_RESTORE_BUFFER : OP_RESTORE, value->type,
+                                 save->integer, NULL);
     restored->name = value->name;
     return restored;
 }
@@ -38,7 +39,8 @@ static Ir *import(Placer *p, IrBlock *function, IrMap *imported, Ir *value) {
     if (local) return local;
     if (ir_is_cell(value) || value->op == OP_SPLAT) {
         IrBuilder b = ir_at_end(p->module, value->block);
-        Ir *scalar = import(p, function, imported, ir_is_cell(value) ? ir_load(&b, value, NULL) : value->args[0]);
+        Ir *scalar =
+            import(p, function, imported, ir_is_cell(value) ? ir_load(&b, value, NULL) : value->args[0]);
         b = scalar->block ? ir_after(p->module, scalar) : ir_at_start(p->module, function);
         local = ir_emit_like(&b, value, &scalar, 1);
     } else {
@@ -51,7 +53,8 @@ static Ir *import(Placer *p, IrBlock *function, IrMap *imported, Ir *value) {
 /* Storage is claimed outside the loops that do not change its size, but under the same conditions. */
 static IrBuilder outermost_place(IrModule *module, Ir *buffer, const Ir *size) {
     Ir *statement = buffer;
-    while (statement->block->owner && ir_is_loop(statement->block->owner) && !ir_is_within(size, statement->block->owner))
+    while (statement->block->owner && ir_is_loop(statement->block->owner) &&
+           !ir_is_within(size, statement->block->owner))
         statement = statement->block->owner;
     return ir_before(module, statement);
 }
@@ -100,13 +103,16 @@ static void place_operands(Placer *p, Ir *user) {
 
 static void place_block(Placer *p, IrBlock *block) {
     if (!block) return;
-    IR_EACH(it, block) {
+    IR_EACH (it, block) {
         ir_resolve_args(it);
         place_block(p, it->body);
         place_block(p, it->otherwise);
-        if (it->op == OP_GROWING) place_growing(p, it);
-        else if ((it->op == OP_ALLOC && !ir_is_cell(it)) || it->op == OP_RESULT) place_array(p, it);
-        else place_operands(p, it);
+        if (it->op == OP_GROWING)
+            place_growing(p, it);
+        else if ((it->op == OP_ALLOC && !ir_is_cell(it)) || it->op == OP_RESULT)
+            place_array(p, it);
+        else
+            place_operands(p, it);
     }
 }
 
@@ -116,7 +122,7 @@ void opt_place(IrModule *module) {
     for (int i = ENTRY_PREPARE + 1; i < module->functions.count; i++) {
         IrBlock *function = module->functions.items[i].body;
         IrMap imported = {0};
-        IR_WALK_BLOCK(it, function)
+        IR_WALK_BLOCK (it, function)
             for (int a = 0; a < it->n_args; a++) it->args[a] = import(&p, function, &imported, it->args[a]);
     }
     for (int i = 0; i < module->functions.count; i++) place_block(&p, module->functions.items[i].body);

@@ -36,7 +36,9 @@ static int key_length(const Ir *key) {
     return key->op == OP_CHECK ? 1 : key->n_args;
 }
 
-static bool is_vector_access(const Ir *key) { return ir_writes(key) ? ir_stored_value(key)->is_vector : key->is_vector; }
+static bool is_vector_access(const Ir *key) {
+    return ir_writes(key) ? ir_stored_value(key)->is_vector : key->is_vector;
+}
 
 static bool have_same_key(const Ir *x, const Ir *y) {
     int length = key_length(x);
@@ -54,9 +56,12 @@ static Fact **bucket(const Simplifier *s, IrOp op, const Ir *key, int version) {
 static const Fact *recall(const Simplifier *s, IrOp op, const Ir *key, int version) {
     for (Fact **link = bucket(s, op, key, version); *link;) {
         Fact *fact = *link;
-        if (!s->is_open[fact->block->id]) *link = fact->next;
-        else if (fact->op == op && fact->version == version && have_same_key(fact->key, key)) return fact;
-        else link = &fact->next;
+        if (!s->is_open[fact->block->id])
+            *link = fact->next;
+        else if (fact->op == op && fact->version == version && have_same_key(fact->key, key))
+            return fact;
+        else
+            link = &fact->next;
     }
     return NULL;
 }
@@ -83,7 +88,9 @@ static Ir *known_element(const Simplifier *s, const Ir *access) {
     return initial->is_vector == is_vector_access(access) ? initial : NULL;
 }
 
-static bool is_load_of(const Ir *value, const Ir *access) { return value->op == OP_LOAD && have_same_key(value, access); }
+static bool is_load_of(const Ir *value, const Ir *access) {
+    return value->op == OP_LOAD && have_same_key(value, access);
+}
 
 /* x = x + a - b is an addition of a - b, which commutes with others. NULL if `sum` does not start with x. */
 static Ir *increment_in(IrBuilder *b, const Ir *sum, const Ir *x, int depth) {
@@ -126,7 +133,8 @@ static void visit_accum(Simplifier *s, Ir *accum) {
     IrBuilder b = ir_before(s->module, accum);
     if (is_zero(value)) {
         ir_remove(accum);
-    } else if (known && !is_load_of(known, accum) && (accum->args[0]->block == accum->block || accum->n_args > 2)) {
+    } else if (known && !is_load_of(known, accum) &&
+               (accum->args[0]->block == accum->block || accum->n_args > 2)) {
         rewrite_write(s, accum, OP_STORE, ir_add(&b, known, value));
     } else if (earlier && earlier->value->block == accum->block) {
         rewrite_write(s, accum, OP_ACCUM, ir_add(&b, ir_stored_value(earlier->value), value));
@@ -148,12 +156,15 @@ static void visit_value(Simplifier *s, Ir *instruction) {
         return;
     }
     if (is_load) note_read(s, instruction->args[0]);
-    remember(s, instruction->op, instruction, is_load ? s->buffers[instruction->args[0]->id].version : 0, instruction);
+    remember(s, instruction->op, instruction, is_load ? s->buffers[instruction->args[0]->id].version : 0,
+             instruction);
 }
 
 static void visit_check(Simplifier *s, Ir *check) {
-    if (ir_is_bool(check->args[0], true) || recall(s, OP_CHECK, check, 0)) ir_remove(check);
-    else remember(s, OP_CHECK, check, 0, check);
+    if (ir_is_bool(check->args[0], true) || recall(s, OP_CHECK, check, 0))
+        ir_remove(check);
+    else
+        remember(s, OP_CHECK, check, 0, check);
 }
 
 /* For what this pass does not look into, and for a loop, whose writes reach its own start. */
@@ -182,7 +193,7 @@ static void visit_loop(Simplifier *s, Ir *loop) {
         ir_replace(loop, ir_int(s->module, 0));
         return;
     }
-    IR_WALK(inner, loop) note_opaque(s, inner);
+    IR_WALK (inner, loop) note_opaque(s, inner);
     visit_inner_block(s, loop->body);
     note_opaque(s, loop);
 }
@@ -190,7 +201,7 @@ static void visit_loop(Simplifier *s, Ir *loop) {
 /* The cost of running an arm whichever way its branch goes; above the limit if that cannot be done. */
 static int unconditional_cost(const IrBlock *arm) {
     int cost = 0;
-    IR_EACH(it, arm) {
+    IR_EACH (it, arm) {
         bool is_on_cell = ir_is_access(it) && ir_is_cell(it->args[0]) && !it->args[0]->is_vector;
         bool is_safe = ir_is_speculatable(it) || it->op == OP_CHECK || is_on_cell || ir_is_cell(it) ||
                        (it->op == OP_LOAD && ir_is_always_in_bounds(it));
@@ -202,11 +213,12 @@ static int unconditional_cost(const IrBlock *arm) {
 
 static void make_unconditional(IrBuilder *b, IrBlock *arm, Ir *is_taken) {
     IrMap own_cells = {0};
-    IR_EACH(it, arm) {
+    IR_EACH (it, arm) {
         if (ir_is_cell(it)) ir_set_add(b->module->arena, &own_cells, it);
         if (it->op == OP_CHECK) it->args[0] = ir_binary(b, OP_OR, ir_unary(b, OP_NOT, is_taken), it->args[0]);
         if (ir_writes(it) && !ir_set_has(&own_cells, it->args[0])) {
-            Ir *otherwise = it->op == OP_STORE ? ir_load(b, it->args[0], NULL) : ir_zero(b->module, it->args[0]->type);
+            Ir *otherwise =
+                it->op == OP_STORE ? ir_load(b, it->args[0], NULL) : ir_zero(b->module, it->args[0]->type);
             it->args[1] = ir_select(b, is_taken, it->args[1], otherwise);
             it->args[0]->is_written_once = false;
         }
@@ -216,7 +228,7 @@ static void make_unconditional(IrBuilder *b, IrBlock *arm, Ir *is_taken) {
 
 /* An arm that leaves its branch is visited again, and finds the cells as they were before it. */
 static void rewind_cells(Simplifier *s, const IrBlock *arm, const IrMap *versions_before) {
-    IR_EACH(it, arm) {
+    IR_EACH (it, arm) {
         if (!ir_writes(it)) continue;
         const int *version = ir_map_get(versions_before, it->args[0]->id);
         BufferState *state = &s->buffers[it->args[0]->id];
@@ -233,10 +245,11 @@ static void visit_branch(Simplifier *s, Ir *branch) {
         return;
     }
     IrMap versions_before = {0};
-    IR_WALK(it, branch) {
+    IR_WALK (it, branch) {
         if (ir_class(it) != CLASS_WRITE || !ir_is_cell(it->args[0])) continue;
         const int *version = &s->buffers[it->args[0]->id].version;
-        ir_map_set(s->module->arena, &versions_before, it->args[0]->id, arena_copy(s->module->arena, version, 1, sizeof *version));
+        ir_map_set(s->module->arena, &versions_before, it->args[0]->id,
+                   arena_copy(s->module->arena, version, 1, sizeof *version));
     }
     visit_inner_block(s, branch->body);
     visit_inner_block(s, branch->otherwise);
@@ -259,8 +272,10 @@ static void visit(Simplifier *s, Ir *instruction) {
     case OP_IF: visit_branch(s, instruction); break;
     case OP_ALLOC: s->buffers[instruction->id] = (BufferState){0}; break;
     default:
-        if (instruction->op == OP_LOAD || ir_class(instruction) == CLASS_PURE) visit_value(s, instruction);
-        else note_opaque(s, instruction);
+        if (instruction->op == OP_LOAD || ir_class(instruction) == CLASS_PURE)
+            visit_value(s, instruction);
+        else
+            note_opaque(s, instruction);
     }
 }
 
@@ -288,5 +303,6 @@ void opt_simplify(IrModule *module) {
     s.buffers = ARENA_ARRAY(arena, BufferState, module->n_ids + 1);
     s.is_open = ARENA_ARRAY(arena, bool, module->n_ids + 1);
     simplify_block(&s, ir_entry(module, ENTRY_PREPARE));
-    for (int i = ENTRY_PREPARE + 1; i < module->functions.count; i++) visit_inner_block(&s, module->functions.items[i].body);
+    for (int i = ENTRY_PREPARE + 1; i < module->functions.count; i++)
+        visit_inner_block(&s, module->functions.items[i].body);
 }

@@ -4,15 +4,16 @@
 enum { MAX_UNROLLED_TRIPS = 4, MAX_UNROLLED_INSTRUCTIONS = 400, MAX_SPLIT_ELEMENTS = 16 };
 
 static bool is_worth_unrolling(Ir *loop) {
-    if (loop->op != OP_FOR || loop->args[0]->op != OP_CONST || loop->args[0]->integer > MAX_UNROLLED_TRIPS) return false;
+    if (loop->op != OP_FOR || loop->args[0]->op != OP_CONST || loop->args[0]->integer > MAX_UNROLLED_TRIPS)
+        return false;
     int64_t size = 0;
-    IR_WALK(it, loop) size += loop->args[0]->integer;
+    IR_WALK (it, loop) size += loop->args[0]->integer;
     return size <= MAX_UNROLLED_INSTRUCTIONS;
 }
 
 void opt_unroll(IrModule *module, IrBlock *function) {
     if (!function) return;
-    IR_EACH(loop, function) {
+    IR_EACH (loop, function) {
         opt_unroll(module, loop->body);
         opt_unroll(module, loop->otherwise);
         if (!is_worth_unrolling(loop)) continue;
@@ -20,8 +21,9 @@ void opt_unroll(IrModule *module, IrBlock *function) {
         int64_t count = loop->args[0]->integer;
         for (int64_t i = 0; i < count; i++) {
             IrMap copies = {0};
-            ir_map_set(module->arena, &copies, loop->id, ir_int(module, loop->is_reversed ? count - 1 - i : i));
-            IR_EACH(it, loop->body) ir_clone(&b, it, &copies);
+            ir_map_set(module->arena, &copies, loop->id,
+                       ir_int(module, loop->is_reversed ? count - 1 - i : i));
+            IR_EACH (it, loop->body) ir_clone(&b, it, &copies);
         }
         ir_remove(loop);
     }
@@ -33,7 +35,9 @@ static int64_t constant_position(const Ir *access) {
     int64_t position = 0;
     for (int d = 0; d < ir_index_count(access); d++) {
         const Ir *index = access->args[d + 1], *size = ir_sizes(access->args[0])[d];
-        if (index->op != OP_CONST || size->op != OP_CONST || index->integer < 0 || index->integer >= size->integer) return -1;
+        if (index->op != OP_CONST || size->op != OP_CONST || index->integer < 0 ||
+            index->integer >= size->integer)
+            return -1;
         position = position * size->integer + index->integer;
         if (position >= MAX_SPLIT_ELEMENTS) return -1;
     }
@@ -56,6 +60,7 @@ static void split(IrModule *module, Ir *buffer, const IrList *uses) {
 
 void opt_split_small_arrays(IrModule *module, IrBlock *function) {
     IrMap uses = ir_buffer_uses(module->arena, function);
-    IR_WALK_BLOCK(it, function)
-        if (it->op == OP_ALLOC && ir_rank(it) > 0 && ir_set_has(&uses, it)) split(module, it, ir_map_get(&uses, it->id));
+    IR_WALK_BLOCK (it, function)
+        if (it->op == OP_ALLOC && ir_rank(it) > 0 && ir_set_has(&uses, it))
+            split(module, it, ir_map_get(&uses, it->id));
 }

@@ -19,23 +19,26 @@ static bool varies(const Stager *s, const Ir *value) { return ir_set_has(&s->var
 static void mark(Stager *s, Ir *value) {
     if (!ir_set_add(s->module->arena, &s->varying, value)) return;
     s->has_changed = true;
-    for (Ir *region = value->block->owner; region && ir_set_add(s->module->arena, &s->mixed, region);) region = region->block->owner;
+    for (Ir *region = value->block->owner; region && ir_set_add(s->module->arena, &s->mixed, region);)
+        region = region->block->owner;
 }
 
 /* The density can read only what a buffer holds once `prepare` has ended. */
 static bool can_read_later(const Stager *s, Ir *read, const Ir *buffer) {
-    return !buffer->block->owner && ir_last_write(&s->uses, buffer) < ir_statement_in(s->density, read)->position;
+    return !buffer->block->owner &&
+           ir_last_write(&s->uses, buffer) < ir_statement_in(s->density, read)->position;
 }
 
 static void analyse_block(Stager *s, IrBlock *block, bool is_under_varying) {
     if (!block) return;
-    IR_EACH(it, block) {
+    IR_EACH (it, block) {
         bool is_varying = is_under_varying || it->op == OP_ARGUMENT || it->op == OP_RUNTIME ||
                           (it->op == OP_WHILE && ir_set_has(&s->mixed, it));
         for (int i = 0; i < it->n_args; i++) is_varying |= varies(s, it->args[i]);
         if (is_varying) mark(s, it);
         for (int i = 0; is_varying && i < it->n_args; i++)
-            if (ir_is_buffer(it->args[i]) && (ir_writes(it) || !can_read_later(s, it, it->args[i]))) mark(s, it->args[i]);
+            if (ir_is_buffer(it->args[i]) && (ir_writes(it) || !can_read_later(s, it, it->args[i])))
+                mark(s, it->args[i]);
         analyse_block(s, it->body, is_varying);
         analyse_block(s, it->otherwise, is_varying);
     }
@@ -45,7 +48,7 @@ static void analyse_block(Stager *s, IrBlock *block, bool is_under_varying) {
  * reciprocal can leave a loop or the density, and which the derivative needs too. */
 static void rewrite_varying(Stager *s) {
     Ir *one = ir_real(s->module, 1);
-    IR_WALK_BLOCK(it, s->density) {
+    IR_WALK_BLOCK (it, s->density) {
         if (!varies(s, it)) continue;
         if (it->op == OP_CHECK) {
             it->n_args = 1;
@@ -61,7 +64,8 @@ static void rewrite_varying(Stager *s) {
 }
 
 static bool is_index_arithmetic(const Ir *value) {
-    return value->type == IR_INT && (value->op == OP_ADD || value->op == OP_SUB || value->op == OP_NEG || value->op == OP_MUL);
+    return value->type == IR_INT &&
+           (value->op == OP_ADD || value->op == OP_SUB || value->op == OP_NEG || value->op == OP_MUL);
 }
 
 /* Made of iterations, and of values that are fixed throughout the innermost loop. */
@@ -87,9 +91,9 @@ static void mirror_region(Stager *s, Carrier *carrier, Ir *region, IrBuilder at)
     for (int i = 0; i < 2 && sources[i]; i++) {
         carry_enter(carrier, sources[i], mirror, mirrors[i]);
         IrBuilder end = ir_at_end(s->module, mirrors[i]);
-        IR_EACH(it, sources[i]) {
+        IR_EACH (it, sources[i]) {
             if (varies(s, it)) {
-                IR_WALK(inner, it)
+                IR_WALK (inner, it)
                     for (int a = 0; a < inner->n_args; a++)
                         if (!varies(s, inner->args[a])) inner->args[a] = carry_value(carrier, inner->args[a]);
                 ir_move(&end, it);
@@ -113,13 +117,18 @@ void opt_stage(IrModule *module) {
     IrBuilder prepare = ir_at_end(module, ir_entry(module, ENTRY_PREPARE));
     s.constant = ir_cell(&prepare, IR_REAL, ir_real(module, 0));
     s.constant->name = "constant_terms";
-    IR_EACH(statement, s.density) {
+    IR_EACH (statement, s.density) {
         if (varies(&s, statement)) continue;
         IrBuilder in_place = ir_after(module, statement);
-        IR_WALK(it, statement) if (it->op == OP_TARGET && !varies(&s, it)) ir_redirect_target(module, it, s.constant);
+        IR_WALK (it, statement)
+            if (it->op == OP_TARGET && !varies(&s, it)) ir_redirect_target(module, it, s.constant);
         ir_move(&prepare, statement);
         if (!ir_set_has(&s.mixed, statement)) continue;
-        Carrier carrier = {.module = module, .root = statement, .uses = &s.uses, .recomputes = is_as_cheap_as_table, .shares_elements = true};
+        Carrier carrier = {.module = module,
+                           .root = statement,
+                           .uses = &s.uses,
+                           .recomputes = is_as_cheap_as_table,
+                           .shares_elements = true};
         mirror_region(&s, &carrier, statement, in_place);
     }
     Ir *constant = ir_load(&prepare, s.constant, NULL);

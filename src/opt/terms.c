@@ -12,7 +12,8 @@ static void add_terms(IrBuilder *b, Ir *value, double factor, int *room) {
         add_terms(b, value->args[1], value->op == OP_SUB ? -factor : factor, room);
     } else if (value->op == OP_NEG) {
         add_terms(b, value->args[0], -factor, room);
-    } else if (value->op == OP_MUL && value->args[0]->op == OP_CONST && __builtin_isnormal(factor * value->args[0]->real)) {
+    } else if (value->op == OP_MUL && value->args[0]->op == OP_CONST &&
+               __builtin_isnormal(factor * value->args[0]->real)) {
         add_terms(b, value->args[1], factor * value->args[0]->real, room);
     } else if (!ir_is_real(value, 0)) {
         Ir *term = ir_mul(b, ir_real(b->module, factor), value);
@@ -29,13 +30,14 @@ static void replace_by_terms(IrModule *module, Ir *instruction, Ir *value, doubl
 
 static IrList all_targets(Arena *arena, IrBlock *function) {
     IrList targets = {0};
-    IR_WALK_BLOCK(it, function) if (it->op == OP_TARGET) LIST_PUSH(arena, targets, it);
+    IR_WALK_BLOCK (it, function)
+        if (it->op == OP_TARGET) LIST_PUSH(arena, targets, it);
     return targets;
 }
 
 static IrMap values_used_twice(Arena *arena, IrBlock *function) {
     IrMap once = {0}, twice = {0};
-    IR_WALK_BLOCK(it, function)
+    IR_WALK_BLOCK (it, function)
         for (int i = 0; i < it->n_args; i++)
             if (!ir_set_add(arena, &once, it->args[i])) ir_set_add(arena, &twice, it->args[i]);
     return twice;
@@ -45,7 +47,8 @@ static IrMap values_used_twice(Arena *arena, IrBlock *function) {
 static bool is_sum_of_writes(const Ir *cell, const IrList *uses) {
     for (int i = 0; i + 1 < uses->count; i++) {
         const Ir *use = uses->items[i];
-        bool starts_sum = use->op == OP_STORE && (cell->is_written_once || (i == 0 && use->block == cell->block));
+        bool starts_sum =
+            use->op == OP_STORE && (cell->is_written_once || (i == 0 && use->block == cell->block));
         if (use->op != OP_ACCUM && !starts_sum) return false;
     }
     return true;
@@ -59,26 +62,32 @@ static bool add_at_source(IrModule *module, Ir *target, const IrMap *buffer_uses
         factor = term->op == OP_NEG ? -1 : term->args[0]->real;
         load = term->args[term->n_args - 1];
     }
-    if (load->op != OP_LOAD || !ir_is_cell(load->args[0]) || ir_set_has(used_twice, load) || ir_set_has(used_twice, term)) return false;
+    if (load->op != OP_LOAD || !ir_is_cell(load->args[0]) || ir_set_has(used_twice, load) ||
+        ir_set_has(used_twice, term))
+        return false;
     const Ir *cell = load->args[0];
     const IrList *uses = ir_map_get(buffer_uses, cell->id);
     if (!uses || cell->block != target->block || load->block != target->block) return false;
     if (uses->items[uses->count - 1] != load || !is_sum_of_writes(cell, uses)) return false;
     bool keeps_initial = uses->items[0]->op != OP_STORE && cell->args[0]->type != IR_VOID;
-    for (int i = 0; i + 1 < uses->count; i++) replace_by_terms(module, uses->items[i], ir_stored_value(uses->items[i]), factor);
+    for (int i = 0; i + 1 < uses->count; i++)
+        replace_by_terms(module, uses->items[i], ir_stored_value(uses->items[i]), factor);
     replace_by_terms(module, target, keeps_initial ? cell->args[0] : ir_real(module, 0), factor);
     return true;
 }
 
 void opt_split_terms(IrModule *module, IrBlock *function) {
     IrList targets = all_targets(module->arena, function);
-    for (int i = 0; i < targets.count; i++) replace_by_terms(module, targets.items[i], targets.items[i]->args[0], 1);
+    for (int i = 0; i < targets.count; i++)
+        replace_by_terms(module, targets.items[i], targets.items[i]->args[0], 1);
     bool has_changed = targets.count > 0;
     for (int round = 0; has_changed && round < MAX_ROUNDS; round++) {
         opt_remove_dead_code(module);
-        IrMap buffer_uses = ir_buffer_uses(module->arena, function), used_twice = values_used_twice(module->arena, function);
+        IrMap buffer_uses = ir_buffer_uses(module->arena, function),
+              used_twice = values_used_twice(module->arena, function);
         targets = all_targets(module->arena, function);
         has_changed = false;
-        for (int i = 0; i < targets.count; i++) has_changed |= add_at_source(module, targets.items[i], &buffer_uses, &used_twice);
+        for (int i = 0; i < targets.count; i++)
+            has_changed |= add_at_source(module, targets.items[i], &buffer_uses, &used_twice);
     }
 }

@@ -20,7 +20,8 @@ static void swap_buffers(BmodBuffer *x, BmodBuffer *y) {
 }
 
 /* Each depth of call has buffers of its own, which stay for the next call. */
-static int64_t call_in_frame(BmodContext *context, int64_t number, const double *in, double *out, double *out2, BmodBuffer *result) {
+static int64_t call_in_frame(BmodContext *context, int64_t number, const double *in, double *out,
+                             double *out2, BmodBuffer *result) {
     BmodEvaluator *evaluator = (BmodEvaluator *)context;
     const BmodModel *model = evaluator->instance->model;
     if (evaluator->depth == BMOD_MAX_CALL_DEPTH) {
@@ -45,7 +46,8 @@ int64_t bmod_call_auxiliary(BmodContext *context, int64_t number, const double *
     return call_in_frame(context, number, in, NULL, NULL, result);
 }
 
-int64_t bmod_call_auxiliary_adjoint(BmodContext *context, int64_t number, const double *in, double *in_adj, double *result_adj) {
+int64_t bmod_call_auxiliary_adjoint(BmodContext *context, int64_t number, const double *in, double *in_adj,
+                                    double *result_adj) {
     return call_in_frame(context, number + 1, in, in_adj, result_adj, NULL);
 }
 
@@ -55,7 +57,8 @@ int64_t bmod_rt_auxiliary(BmodContext *context, const double *in, int64_t result
     return status == BMOD_OK ? context->buffers[result].capacity : -status;
 }
 
-int64_t bmod_rt_auxiliary_adjoint(BmodContext *context, const double *in, const double *result, double *in_adj, double *result_adj) {
+int64_t bmod_rt_auxiliary_adjoint(BmodContext *context, const double *in, const double *result,
+                                  double *in_adj, double *result_adj) {
     (void)result;
     int64_t at = 0, number = (int64_t)in[bmod_unpack(in, &at).start];
     return bmod_call_auxiliary_adjoint(context, number, in + at, in_adj + at, result_adj);

@@ -25,7 +25,8 @@ enum { BMOD_RESULT_BUFFER = 0 };
 typedef int64_t BmodKernel(BmodContext *context, const double *in, int64_t result);
 
 /* Adds to `in_adj`, and may overwrite `result_adj`. Returns a BmodStatus. */
-typedef int64_t BmodKernelAdjoint(BmodContext *context, const double *in, const double *result, double *in_adj, double *result_adj);
+typedef int64_t BmodKernelAdjoint(BmodContext *context, const double *in, const double *result,
+                                  double *in_adj, double *result_adj);
 
 typedef struct {
     int rank;
@@ -36,10 +37,11 @@ typedef struct {
 /* Describes the value at `*at`, and moves that to the next. */
 BmodPacked bmod_unpack(const double *packed, int64_t *at);
 
-/* Both return a BmodStatus. The second adds to `in_adj`, and may overwrite `result_adj`. Every array must have
- * the padding. */
+/* Both return a BmodStatus. The second adds to `in_adj`, and may overwrite `result_adj`. Every array must
+ * have the padding. */
 int64_t bmod_call_auxiliary(BmodContext *context, int64_t number, const double *in, BmodBuffer *result);
-int64_t bmod_call_auxiliary_adjoint(BmodContext *context, int64_t number, const double *in, double *in_adj, double *result_adj);
+int64_t bmod_call_auxiliary_adjoint(BmodContext *context, int64_t number, const double *in, double *in_adj,
+                                    double *result_adj);
 
 /* The kernel of a recursive call: its first argument is the auxiliary function's number. */
 BmodKernel bmod_rt_auxiliary;

@@ -85,7 +85,8 @@ int64_t bmod_rt_read_reals(BmodContext *context, const char *name, int64_t rank,
                            double *out);
 int64_t bmod_rt_read_ints(BmodContext *context, const char *name, int64_t rank, const int64_t *sizes,
                           int64_t *out);
-int64_t bmod_rt_read_matrices(BmodContext *context, const char *name, int64_t rank, const int64_t *sizes, double *out);
+int64_t bmod_rt_read_matrices(BmodContext *context, const char *name, int64_t rank, const int64_t *sizes,
+                              double *out);
 
 /* Called by `prepare` for each variable that `generate` writes, in order. `n_free` is the number of
  * unconstrained values that it takes: 0 unless it is a parameter. */

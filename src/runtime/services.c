@@ -121,13 +121,15 @@ int64_t bmod_rt_read_ints(BmodContext *context, const char *name, int64_t rank, 
     return ok ? BMOD_OK : fault(context, &error);
 }
 
-int64_t bmod_rt_read_matrices(BmodContext *context, const char *name, int64_t rank, const int64_t *sizes, double *out) {
+int64_t bmod_rt_read_matrices(BmodContext *context, const char *name, int64_t rank, const int64_t *sizes,
+                              double *out) {
     int64_t rows = sizes[rank - 2], columns = sizes[rank - 1], count = element_count(rank, sizes);
     double *by_rows = bmod_array_new(count);
     int64_t status = bmod_rt_read_reals(context, name, rank, sizes, by_rows);
     for (int64_t start = 0; start < count; start += rows * columns)
         for (int64_t i = 0; i < rows; i++)
-            for (int64_t j = 0; j < columns; j++) out[start + j * rows + i] = by_rows[start + i * columns + j];
+            for (int64_t j = 0; j < columns; j++)
+                out[start + j * rows + i] = by_rows[start + i * columns + j];
     free(by_rows);
     return status;
 }

@@ -14,8 +14,10 @@ static const char *described(const char *text, bool as_json) {
     diags_print(diags, out);
     if (model && !as_json) sema_print_model(model, out);
     json_t *names = model && as_json ? sema_names_json(model) : NULL;
-    if (names) json_dumpf(names, out, JSON_INDENT(2));
-    else if (model) sema_print_names(model, out);
+    if (names)
+        json_dumpf(names, out, JSON_INDENT(2));
+    else if (model)
+        sema_print_names(model, out);
     json_decref(names);
     fclose(out);
     char *result = arena_alloc(test_arena(), size + 1, 1);

@@ -16,15 +16,19 @@ static void release_evaluator(void *evaluator) { bmod_evaluator_free(evaluator);
 static const BmodModel *compile(const char *text, TestOptions options) {
     Arena *arena = arena_new();
     test_defer(release_arena, arena);
-    Source *source = arena_copy(arena, &(Source){.name = "test.bmod", .text = text, .length = strlen(text)}, 1, sizeof(Source));
+    Source *source = arena_copy(arena, &(Source){.name = "test.bmod", .text = text, .length = strlen(text)},
+                                1, sizeof(Source));
     Diags *diags = arena_copy(arena, &(Diags){.arena = arena}, 1, sizeof(Diags));
     TypedModel *typed = sema_analyse(arena, source, diags);
     BmodError error = {"the model has errors"};
     Target target = {0};
     IrModule *module = NULL;
     if (typed && target_find(options.cpu, &target, &error))
-        module = pipeline_run(arena, typed, &(PipelineOptions){target.lanes, options.disabled, .verifies_each_pass = true}, &error);
-    LoadedModel *loaded = module ? (options.uses_c ? &c_backend : default_backend)->load(module, &target, &error) : NULL;
+        module = pipeline_run(arena, typed,
+                              &(PipelineOptions){target.lanes, options.disabled, .verifies_each_pass = true},
+                              &error);
+    LoadedModel *loaded =
+        module ? (options.uses_c ? &c_backend : default_backend)->load(module, &target, &error) : NULL;
     if (!loaded) {
         diags_print(diags, stderr);
         fail_msg("%s\n%s", error.text, text);
@@ -38,7 +42,8 @@ TestModel *test_try_model(const char *source, TestOptions options) {
     const BmodModel *compiled = compile(source, options);
     TestModel *model = ARENA_NEW(test_arena(), TestModel);
     const char *path = options.data ? test_file("data.json", options.data) : NULL;
-    BmodData *data = bmod_data_load(compiled->schema, &(BmodDataRequest){.paths = &path, .n_paths = path != NULL}, &model->error);
+    BmodData *data = bmod_data_load(
+        compiled->schema, &(BmodDataRequest){.paths = &path, .n_paths = path != NULL}, &model->error);
     if (!data) return model;
     test_defer(release_data, data);
     BmodInstance *instance = bmod_instance_new(compiled, data, 1, &model->error);
@@ -105,5 +110,6 @@ void test_gradient_by_differences(TestModel *model, const double *point, double 
     if (test_evaluate(model, point) != BMOD_OK) fail_msg("%s", model->error.text);
     for (int i = 0; i < model->dimension; i++)
         if (!(fabs(model->gradient[i] - expected[i]) <= tolerance * fmax(1, fabs(expected[i]))))
-            fail_msg("partial %d is %.17g, but differences give %.17g in\n%s", i + 1, model->gradient[i], expected[i], model->instance->model->source);
+            fail_msg("partial %d is %.17g, but differences give %.17g in\n%s", i + 1, model->gradient[i],
+                     expected[i], model->instance->model->source);
 }

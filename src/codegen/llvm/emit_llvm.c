@@ -17,11 +17,14 @@ typedef struct {
 } Emitter;
 
 static LLVMTypeRef type_of(const Emitter *e, IrType type, bool is_vector) {
-    LLVMTypeRef scalars[] = {LLVMVoidTypeInContext(e->context), LLVMInt1TypeInContext(e->context), e->i64, e->real, e->pointer};
+    LLVMTypeRef scalars[] = {LLVMVoidTypeInContext(e->context), LLVMInt1TypeInContext(e->context), e->i64,
+                             e->real, e->pointer};
     return is_vector ? LLVMVectorType(scalars[type], (unsigned)e->module->lanes) : scalars[type];
 }
 
-static LLVMValueRef int_value(const Emitter *e, int64_t value) { return LLVMConstInt(e->i64, (unsigned long long)value, true); }
+static LLVMValueRef int_value(const Emitter *e, int64_t value) {
+    return LLVMConstInt(e->i64, (unsigned long long)value, true);
+}
 
 static LLVMValueRef constant_global(const Emitter *e, LLVMValueRef content, const char *name) {
     LLVMValueRef global = LLVMAddGlobal(e->llvm, LLVMTypeOf(content), name);
@@ -40,21 +43,26 @@ static LLVMValueRef value_of(const Emitter *e, const Ir *value) {
     if (value->op != OP_CONST) return e->values[value->id];
     if (value->type == IR_TEXT) return text_value(e, value->text);
     if (value->type == IR_REAL) return LLVMConstReal(e->real, value->real);
-    return LLVMConstInt(type_of(e, value->type, false), (unsigned long long)value->integer, value->type == IR_INT);
+    return LLVMConstInt(type_of(e, value->type, false), (unsigned long long)value->integer,
+                        value->type == IR_INT);
 }
 
 static void add_attribute(const Emitter *e, LLVMValueRef function, const char *name, uint64_t value) {
     unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
-    LLVMAddAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, LLVMCreateEnumAttribute(e->context, kind, value));
+    LLVMAddAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+                            LLVMCreateEnumAttribute(e->context, kind, value));
 }
 
 /* The callee's type is that of the first `n_fixed` arguments; any others are variadic. */
-static LLVMValueRef call(const Emitter *e, const char *name, LLVMTypeRef result, LLVMValueRef *args, int n_args, int n_fixed) {
+static LLVMValueRef call(const Emitter *e, const char *name, LLVMTypeRef result, LLVMValueRef *args,
+                         int n_args, int n_fixed) {
     LLVMValueRef callee = LLVMGetNamedFunction(e->llvm, name);
     if (!callee) {
         LLVMTypeRef *types = ARENA_ARRAY(e->arena, LLVMTypeRef, n_args);
         for (int i = 0; i < n_args; i++) types[i] = LLVMTypeOf(args[i]);
-        callee = LLVMAddFunction(e->llvm, name, LLVMFunctionType(result, types, (unsigned)(n_fixed < 0 ? n_args : n_fixed), n_fixed >= 0));
+        callee = LLVMAddFunction(
+            e->llvm, name,
+            LLVMFunctionType(result, types, (unsigned)(n_fixed < 0 ? n_args : n_fixed), n_fixed >= 0));
     }
     return LLVMBuildCall2(e->b, LLVMGlobalGetValueType(callee), callee, args, (unsigned)n_args, "");
 }
@@ -62,7 +70,8 @@ static LLVMValueRef call(const Emitter *e, const char *name, LLVMTypeRef result,
 /* One that is overloaded on the type of its last argument. */
 static LLVMValueRef intrinsic(const Emitter *e, const char *name, LLVMValueRef *args, unsigned n_args) {
     LLVMTypeRef type = LLVMTypeOf(args[n_args - 1]);
-    LLVMValueRef callee = LLVMGetIntrinsicDeclaration(e->llvm, LLVMLookupIntrinsicID(name, strlen(name)), &type, 1);
+    LLVMValueRef callee =
+        LLVMGetIntrinsicDeclaration(e->llvm, LLVMLookupIntrinsicID(name, strlen(name)), &type, 1);
     return LLVMBuildCall2(e->b, LLVMGlobalGetValueType(callee), callee, args, n_args, "");
 }
 
@@ -71,13 +80,16 @@ static LLVMValueRef with_flags(LLVMValueRef value, LLVMFastMathFlags flags) {
     return value;
 }
 
-static LLVMValueRef arithmetic(const Emitter *e, IrType type, LLVMOpcode on_ints, LLVMOpcode on_reals, LLVMValueRef x, LLVMValueRef y) {
+static LLVMValueRef arithmetic(const Emitter *e, IrType type, LLVMOpcode on_ints, LLVMOpcode on_reals,
+                               LLVMValueRef x, LLVMValueRef y) {
     LLVMValueRef result = LLVMBuildBinOp(e->b, type == IR_REAL ? on_reals : on_ints, x, y, "");
     return type == IR_REAL ? with_flags(result, LLVMFastMathAllowContract) : result;
 }
 
-static LLVMValueRef compare(const Emitter *e, IrType type, LLVMIntPredicate on_ints, LLVMRealPredicate on_reals, LLVMValueRef *args) {
-    return type == IR_REAL ? LLVMBuildFCmp(e->b, on_reals, args[0], args[1], "") : LLVMBuildICmp(e->b, on_ints, args[0], args[1], "");
+static LLVMValueRef compare(const Emitter *e, IrType type, LLVMIntPredicate on_ints,
+                            LLVMRealPredicate on_reals, LLVMValueRef *args) {
+    return type == IR_REAL ? LLVMBuildFCmp(e->b, on_reals, args[0], args[1], "")
+                           : LLVMBuildICmp(e->b, on_ints, args[0], args[1], "");
 }
 
 static LLVMValueRef lane_operation(const Emitter *e, const Ir *it, LLVMValueRef *args) {
@@ -87,7 +99,9 @@ static LLVMValueRef lane_operation(const Emitter *e, const Ir *it, LLVMValueRef 
     switch (it->op) {
     case OP_SPLAT: {
         LLVMValueRef first = LLVMBuildInsertElement(e->b, LLVMGetPoison(type), args[0], int_value(e, 0), "");
-        return LLVMBuildShuffleVector(e->b, first, LLVMGetPoison(type), LLVMConstNull(LLVMVectorType(LLVMInt32TypeInContext(e->context), lanes)), "");
+        return LLVMBuildShuffleVector(
+            e->b, first, LLVMGetPoison(type),
+            LLVMConstNull(LLVMVectorType(LLVMInt32TypeInContext(e->context), lanes)), "");
     }
     case OP_IOTA:
         for (unsigned lane = 0; lane < lanes; lane++) iota[lane] = int_value(e, lane);
@@ -97,7 +111,9 @@ static LLVMValueRef lane_operation(const Emitter *e, const Ir *it, LLVMValueRef 
     case OP_ANY: return intrinsic(e, "llvm.vector.reduce.or", args, 1);
     default:
         if (it->type == IR_INT) return intrinsic(e, "llvm.vector.reduce.add", args, 1);
-        return with_flags(intrinsic(e, "llvm.vector.reduce.fadd", (LLVMValueRef[]){LLVMConstReal(e->real, -0.0), args[0]}, 2), LLVMFastMathAllowReassoc);
+        return with_flags(intrinsic(e, "llvm.vector.reduce.fadd",
+                                    (LLVMValueRef[]){LLVMConstReal(e->real, -0.0), args[0]}, 2),
+                          LLVMFastMathAllowReassoc);
     }
 }
 
@@ -136,7 +152,9 @@ static LLVMValueRef pure_operation(const Emitter *e, const Ir *it) {
 }
 
 /* Everything in memory is made of 8-byte words. */
-static LLVMValueRef word_at(const Emitter *e, LLVMValueRef base, LLVMValueRef index) { return LLVMBuildGEP2(e->b, e->i64, base, &index, 1, ""); }
+static LLVMValueRef word_at(const Emitter *e, LLVMValueRef base, LLVMValueRef index) {
+    return LLVMBuildGEP2(e->b, e->i64, base, &index, 1, "");
+}
 
 static LLVMValueRef load_word(const Emitter *e, LLVMTypeRef type, LLVMValueRef base, int64_t index) {
     return LLVMBuildLoad2(e->b, type, word_at(e, base, int_value(e, index)), "");
@@ -151,13 +169,17 @@ static LLVMValueRef emit_access(const Emitter *e, const Ir *access) {
     const Ir *element = access->op == OP_LOAD ? access : ir_stored_value(access);
     LLVMValueRef address = value_of(e, access->args[0]), held = NULL;
     if (ir_index_count(access)) address = word_at(e, address, value_of(e, access->args[1]));
-    if (access->op != OP_STORE) held = word_aligned(LLVMBuildLoad2(e->b, type_of(e, element->type, element->is_vector), address, ""));
+    if (access->op != OP_STORE)
+        held = word_aligned(LLVMBuildLoad2(e->b, type_of(e, element->type, element->is_vector), address, ""));
     if (access->op == OP_LOAD) return held;
     LLVMValueRef value = value_of(e, element);
-    return word_aligned(LLVMBuildStore(e->b, held ? arithmetic(e, element->type, LLVMAdd, LLVMFAdd, held, value) : value, address));
+    return word_aligned(LLVMBuildStore(
+        e->b, held ? arithmetic(e, element->type, LLVMAdd, LLVMFAdd, held, value) : value, address));
 }
 
-static LLVMBasicBlockRef new_block(const Emitter *e) { return LLVMAppendBasicBlockInContext(e->context, e->function, ""); }
+static LLVMBasicBlockRef new_block(const Emitter *e) {
+    return LLVMAppendBasicBlockInContext(e->context, e->function, "");
+}
 
 static LLVMBasicBlockRef exit_with(Emitter *e, BmodStatus status) {
     if (e->exits[status]) return e->exits[status];
@@ -168,16 +190,21 @@ static LLVMBasicBlockRef exit_with(Emitter *e, BmodStatus status) {
     return e->exits[status];
 }
 
-static void branch_expecting(const Emitter *e, LLVMValueRef condition, LLVMBasicBlockRef likely, LLVMBasicBlockRef rare) {
+static void branch_expecting(const Emitter *e, LLVMValueRef condition, LLVMBasicBlockRef likely,
+                             LLVMBasicBlockRef rare) {
     LLVMTypeRef i32 = LLVMInt32TypeInContext(e->context);
-    LLVMMetadataRef weights[] = {LLVMMDStringInContext2(e->context, "branch_weights", strlen("branch_weights")),
-                                 LLVMValueAsMetadata(LLVMConstInt(i32, 2000, false)), LLVMValueAsMetadata(LLVMConstInt(i32, 1, false))};
-    LLVMSetMetadata(LLVMBuildCondBr(e->b, condition, likely, rare), LLVMGetMDKindIDInContext(e->context, "prof", 4),
-                    LLVMMetadataAsValue(e->context, LLVMMDNodeInContext2(e->context, weights, COUNT_OF(weights))));
+    LLVMMetadataRef weights[] = {
+        LLVMMDStringInContext2(e->context, "branch_weights", strlen("branch_weights")),
+        LLVMValueAsMetadata(LLVMConstInt(i32, 2000, false)),
+        LLVMValueAsMetadata(LLVMConstInt(i32, 1, false))};
+    LLVMSetMetadata(
+        LLVMBuildCondBr(e->b, condition, likely, rare), LLVMGetMDKindIDInContext(e->context, "prof", 4),
+        LLVMMetadataAsValue(e->context, LLVMMDNodeInContext2(e->context, weights, COUNT_OF(weights))));
 }
 
 static void emit_check(Emitter *e, const Ir *check) {
-    LLVMBasicBlockRef exit = exit_with(e, (BmodStatus)check->integer), failed = check->text ? new_block(e) : exit, passed = new_block(e);
+    LLVMBasicBlockRef exit = exit_with(e, (BmodStatus)check->integer),
+                      failed = check->text ? new_block(e) : exit, passed = new_block(e);
     branch_expecting(e, value_of(e, check->args[0]), passed, failed);
     if (check->text) {
         LLVMPositionBuilderAtEnd(e->b, failed);
@@ -186,7 +213,8 @@ static void emit_check(Emitter *e, const Ir *check) {
         args[1] = text_value(e, check->text);
         for (int i = 1; i < check->n_args; i++) {
             const Ir *shown = check->args[i];
-            args[i + 1] = shown->type == IR_REAL ? value_of(e, shown) : LLVMBuildSIToFP(e->b, value_of(e, shown), e->real, "");
+            args[i + 1] = shown->type == IR_REAL ? value_of(e, shown)
+                                                 : LLVMBuildSIToFP(e->b, value_of(e, shown), e->real, "");
         }
         call(e, "bmod_rt_fail", type_of(e, IR_VOID, false), args, check->n_args + 1, 2);
         LLVMBuildBr(e->b, exit);
@@ -196,11 +224,14 @@ static void emit_check(Emitter *e, const Ir *check) {
 
 /* Always at least one element, so that no buffer is ever a null pointer. */
 static void emit_reserve(Emitter *e, const Ir *reserve) {
-    LLVMValueRef count = value_of(e, reserve->args[0]), capacity = load_word(e, e->i64, e->buffers, 2 * reserve->integer + 1);
+    LLVMValueRef count = value_of(e, reserve->args[0]),
+                 capacity = load_word(e, e->i64, e->buffers, 2 * reserve->integer + 1);
     LLVMBasicBlockRef grow = new_block(e), done = new_block(e);
     branch_expecting(e, LLVMBuildICmp(e->b, LLVMIntSLT, count, capacity, ""), done, grow);
     LLVMPositionBuilderAtEnd(e->b, grow);
-    LLVMValueRef args[] = {LLVMGetParam(e->function, 0), word_at(e, e->buffers, int_value(e, 2 * reserve->integer)), LLVMBuildAdd(e->b, count, int_value(e, 1), "")};
+    LLVMValueRef args[] = {LLVMGetParam(e->function, 0),
+                           word_at(e, e->buffers, int_value(e, 2 * reserve->integer)),
+                           LLVMBuildAdd(e->b, count, int_value(e, 1), "")};
     LLVMValueRef elements = call(e, "bmod_rt_reserve", e->pointer, args, COUNT_OF(args), -1);
     branch_expecting(e, LLVMBuildIsNotNull(e->b, elements, ""), done, exit_with(e, BMOD_FAULT));
     LLVMPositionBuilderAtEnd(e->b, done);
@@ -217,7 +248,8 @@ static LLVMValueRef emit_call(const Emitter *e, const Ir *it) {
 static void emit_block(Emitter *e, const IrBlock *block);
 
 static void emit_branch(Emitter *e, const Ir *branch) {
-    LLVMBasicBlockRef arms[] = {new_block(e), branch->otherwise->first ? new_block(e) : NULL}, after = new_block(e);
+    LLVMBasicBlockRef arms[] = {new_block(e), branch->otherwise->first ? new_block(e) : NULL},
+                      after = new_block(e);
     LLVMValueRef condition = value_of(e, branch->args[0]);
     LLVMBuildCondBr(e->b, condition, arms[0], arms[1] ? arms[1] : after);
     for (int i = 0; i < 2 && arms[i]; i++) {
@@ -233,15 +265,22 @@ static void emit_loop(Emitter *e, const Ir *loop) {
     LLVMValueRef zero = int_value(e, 0), one = int_value(e, 1), operand = value_of(e, loop->args[0]);
     LLVMValueRef first = loop->is_reversed ? LLVMBuildSub(e->b, operand, one, "") : zero;
     LLVMBasicBlockRef before = LLVMGetInsertBlock(e->b), body = new_block(e), after = new_block(e);
-    if (loop->op == OP_WHILE) LLVMBuildBr(e->b, body);
-    else LLVMBuildCondBr(e->b, LLVMBuildICmp(e->b, LLVMIntSLT, zero, operand, ""), body, after);
+    if (loop->op == OP_WHILE)
+        LLVMBuildBr(e->b, body);
+    else
+        LLVMBuildCondBr(e->b, LLVMBuildICmp(e->b, LLVMIntSLT, zero, operand, ""), body, after);
     LLVMPositionBuilderAtEnd(e->b, body);
     LLVMValueRef index = e->values[loop->id] = LLVMBuildPhi(e->b, e->i64, "");
     emit_block(e, loop->body);
-    LLVMValueRef next = LLVMBuildNSWAdd(e->b, index, int_value(e, loop->is_reversed ? -1 : 1), ""), goes_on = NULL;
-    if (loop->op == OP_WHILE) goes_on = LLVMBuildIsNotNull(e->b, LLVMBuildLoad2(e->b, e->i64, operand, ""), "");
-    else goes_on = loop->is_reversed ? LLVMBuildIsNotNull(e->b, index, "") : LLVMBuildICmp(e->b, LLVMIntNE, next, operand, "");
-    LLVMAddIncoming(index, (LLVMValueRef[]){first, next}, (LLVMBasicBlockRef[]){before, LLVMGetInsertBlock(e->b)}, 2);
+    LLVMValueRef next = LLVMBuildNSWAdd(e->b, index, int_value(e, loop->is_reversed ? -1 : 1), ""),
+                 goes_on = NULL;
+    if (loop->op == OP_WHILE)
+        goes_on = LLVMBuildIsNotNull(e->b, LLVMBuildLoad2(e->b, e->i64, operand, ""), "");
+    else
+        goes_on = loop->is_reversed ? LLVMBuildIsNotNull(e->b, index, "")
+                                    : LLVMBuildICmp(e->b, LLVMIntNE, next, operand, "");
+    LLVMAddIncoming(index, (LLVMValueRef[]){first, next},
+                    (LLVMBasicBlockRef[]){before, LLVMGetInsertBlock(e->b)}, 2);
     LLVMBuildCondBr(e->b, goes_on, body, after);
     LLVMPositionBuilderAtEnd(e->b, after);
 }
@@ -260,7 +299,8 @@ static LLVMValueRef emit_buffer(const Emitter *e, const Ir *it) {
         return space;
     default:
         space = LLVMBuildAlloca(e->entry, type, "");
-        LLVMBuildStore(e->b, it->args[0]->type == IR_VOID ? LLVMConstNull(type) : value_of(e, it->args[0]), space);
+        LLVMBuildStore(e->b, it->args[0]->type == IR_VOID ? LLVMConstNull(type) : value_of(e, it->args[0]),
+                       space);
         return space;
     }
 }
@@ -276,27 +316,37 @@ static LLVMValueRef emit_instruction(Emitter *e, const Ir *it) {
     case OP_RESERVE: emit_reserve(e, it); return NULL;
     case OP_EXTERN:
     case OP_RUNTIME: return emit_call(e, it);
-    case OP_SAVE: return LLVMBuildStore(e->b, value_of(e, it->args[0]), word_at(e, e->state, int_value(e, it->integer)));
+    case OP_SAVE:
+        return LLVMBuildStore(e->b, value_of(e, it->args[0]),
+                              word_at(e, e->state, int_value(e, it->integer)));
     case OP_RESTORE: return load_word(e, type_of(e, it->type, false), e->state, it->integer);
     default: return pure_operation(e, it);
     }
 }
 
 static void emit_block(Emitter *e, const IrBlock *block) {
-    IR_EACH(it, block) e->values[it->id] = emit_instruction(e, it);
+    IR_EACH (it, block) e->values[it->id] = emit_instruction(e, it);
 }
 
 static Emitter new_emitter(LLVMModuleRef llvm, const IrModule *module) {
     LLVMContextRef context = LLVMGetModuleContext(llvm);
-    return (Emitter){.module = module, .arena = arena_new(), .llvm = llvm, .context = context, .pointer = LLVMPointerTypeInContext(context, 0),
-                     .i64 = LLVMInt64TypeInContext(context), .real = LLVMDoubleTypeInContext(context)};
+    return (Emitter){.module = module,
+                     .arena = arena_new(),
+                     .llvm = llvm,
+                     .context = context,
+                     .pointer = LLVMPointerTypeInContext(context, 0),
+                     .i64 = LLVMInt64TypeInContext(context),
+                     .real = LLVMDoubleTypeInContext(context)};
 }
 
 static LLVMValueRef declare_function(const Emitter *e, int number) {
-    const char *name = arena_printf(e->arena, LLVM_SYMBOL_PREFIX "%s", e->module->functions.items[number].name);
+    const char *name =
+        arena_printf(e->arena, LLVM_SYMBOL_PREFIX "%s", e->module->functions.items[number].name);
     LLVMValueRef function = LLVMGetNamedFunction(e->llvm, name);
     LLVMTypeRef parameters[] = {e->pointer, e->pointer, e->pointer, e->pointer};
-    return function ? function : LLVMAddFunction(e->llvm, name, LLVMFunctionType(e->i64, parameters, COUNT_OF(parameters), false));
+    return function ? function
+                    : LLVMAddFunction(e->llvm, name,
+                                      LLVMFunctionType(e->i64, parameters, COUNT_OF(parameters), false));
 }
 
 void emit_llvm_function(LLVMModuleRef llvm, const IrModule *module, int number) {
@@ -324,9 +374,16 @@ void emit_llvm_model(LLVMModuleRef llvm, const IrModule *module) {
     int n_functions = module->functions.count;
     LLVMValueRef *functions = ARENA_ARRAY(e.arena, LLVMValueRef, n_functions);
     for (int i = 0; i < n_functions; i++) functions[i] = declare_function(&e, i);
-    LLVMValueRef fields[] = {text_value(&e, module->source_name), text_value(&e, module->source), text_value(&e, module->schema),
-                             int_value(&e, module->n_slots), int_value(&e, module->n_buffers), LLVMConstArray2(e.pointer, functions, ENTRY_COUNT),
-                             constant_global(&e, LLVMConstArray2(e.pointer, functions + ENTRY_COUNT, (uint64_t)(n_functions - ENTRY_COUNT)), "")};
+    LLVMValueRef fields[] = {text_value(&e, module->source_name),
+                             text_value(&e, module->source),
+                             text_value(&e, module->schema),
+                             int_value(&e, module->n_slots),
+                             int_value(&e, module->n_buffers),
+                             LLVMConstArray2(e.pointer, functions, ENTRY_COUNT),
+                             constant_global(&e,
+                                             LLVMConstArray2(e.pointer, functions + ENTRY_COUNT,
+                                                             (uint64_t)(n_functions - ENTRY_COUNT)),
+                                             "")};
     constant_global(&e, LLVMConstStructInContext(e.context, fields, COUNT_OF(fields), false), "bmod_model");
     arena_free(e.arena);
 }

@@ -16,7 +16,8 @@ typedef struct {
     BmodEntry *rare[ENTRY_COUNT]; /* compiled when first called */
 } Jit;
 
-static bool write_inputs(const IrModule *module, const Target *target, const char *folder, Words *words, BmodError *error) {
+static bool write_inputs(const IrModule *module, const Target *target, const char *folder, Words *words,
+                         BmodError *error) {
     LLVMMemoryBufferRef objects[PART_COUNT];
     if (!compile_parts(module, target, 0, PART_COUNT, objects, error)) return false;
     bool is_written = true;
@@ -36,8 +37,12 @@ static bool add_parts(Jit *jit, Part first, Part end, BmodError *error) {
     if (!compile_parts(jit->module, &jit->target, first, end, objects, error)) return false;
     bool is_added = jit->jit || llvm_succeeded(LLVMOrcCreateLLJIT(&jit->jit, NULL), error);
     for (Part part = first; part < end; part++) {
-        if (!is_added) LLVMDisposeMemoryBuffer(objects[part]);
-        else is_added = llvm_succeeded(LLVMOrcLLJITAddObjectFile(jit->jit, LLVMOrcLLJITGetMainJITDylib(jit->jit), objects[part]), error);
+        if (!is_added)
+            LLVMDisposeMemoryBuffer(objects[part]);
+        else
+            is_added = llvm_succeeded(
+                LLVMOrcLLJITAddObjectFile(jit->jit, LLVMOrcLLJITGetMainJITDylib(jit->jit), objects[part]),
+                error);
     }
     return is_added;
 }
@@ -55,18 +60,23 @@ static int64_t call_rare(IrEntry entry, BmodContext *context, const double *in, 
     Jit *jit = (Jit *)((BmodEvaluator *)context)->instance->model;
     BmodError error;
     pthread_mutex_lock(&jit->lock);
-    bool is_ready = jit->rare[entry] || (add_parts(jit, PART_RARE, PART_COUNT, &error) &&
-                                         find_function(jit, ENTRY_EXPLAIN, &jit->rare[ENTRY_EXPLAIN], &error) &&
-                                         find_function(jit, ENTRY_UNCONSTRAIN, &jit->rare[ENTRY_UNCONSTRAIN], &error));
+    bool is_ready =
+        jit->rare[entry] || (add_parts(jit, PART_RARE, PART_COUNT, &error) &&
+                             find_function(jit, ENTRY_EXPLAIN, &jit->rare[ENTRY_EXPLAIN], &error) &&
+                             find_function(jit, ENTRY_UNCONSTRAIN, &jit->rare[ENTRY_UNCONSTRAIN], &error));
     pthread_mutex_unlock(&jit->lock);
     if (is_ready) return jit->rare[entry](context, in, out, out2);
     bmod_rt_fail(context, "a part of the model could not be compiled");
     return BMOD_FAULT;
 }
 
-static int64_t explain(BmodContext *context, const double *in, double *out, double *out2) { return call_rare(ENTRY_EXPLAIN, context, in, out, out2); }
+static int64_t explain(BmodContext *context, const double *in, double *out, double *out2) {
+    return call_rare(ENTRY_EXPLAIN, context, in, out, out2);
+}
 
-static int64_t unconstrain(BmodContext *context, const double *in, double *out, double *out2) { return call_rare(ENTRY_UNCONSTRAIN, context, in, out, out2); }
+static int64_t unconstrain(BmodContext *context, const double *in, double *out, double *out2) {
+    return call_rare(ENTRY_UNCONSTRAIN, context, in, out, out2);
+}
 
 static void unload(LoadedModel *loaded) {
     Jit *jit = (Jit *)loaded;
@@ -76,12 +86,23 @@ static void unload(LoadedModel *loaded) {
 static LoadedModel *load(const IrModule *module, const Target *target, BmodError *error) {
     Jit *jit = ARENA_NEW(module->arena, Jit);
     BmodEntry **entries = ARENA_ARRAY(module->arena, BmodEntry *, module->functions.count);
-    *jit = (Jit){.loaded.unload = unload, .module = module, .target = *target, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *jit = (Jit){
+        .loaded.unload = unload, .module = module, .target = *target, .lock = PTHREAD_MUTEX_INITIALIZER};
     bool is_loaded = add_parts(jit, 0, PART_RARE, error);
     for (int i = 0; is_loaded && i < module->functions.count; i++)
-        if (i != ENTRY_EXPLAIN && i != ENTRY_UNCONSTRAIN) is_loaded = find_function(jit, i, &entries[i], error);
-    jit->loaded.model = (BmodModel){module->source_name, module->source, module->schema, module->n_slots, module->n_buffers,
-                                    entries[ENTRY_PREPARE], entries[ENTRY_LOG_DENSITY], explain, entries[ENTRY_GENERATE], unconstrain, entries + ENTRY_COUNT};
+        if (i != ENTRY_EXPLAIN && i != ENTRY_UNCONSTRAIN)
+            is_loaded = find_function(jit, i, &entries[i], error);
+    jit->loaded.model = (BmodModel){module->source_name,
+                                    module->source,
+                                    module->schema,
+                                    module->n_slots,
+                                    module->n_buffers,
+                                    entries[ENTRY_PREPARE],
+                                    entries[ENTRY_LOG_DENSITY],
+                                    explain,
+                                    entries[ENTRY_GENERATE],
+                                    unconstrain,
+                                    entries + ENTRY_COUNT};
     if (!is_loaded) unload(&jit->loaded);
     return is_loaded ? &jit->loaded : NULL;
 }

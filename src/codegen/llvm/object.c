@@ -8,7 +8,8 @@
 #include <pthread.h>
 #include <string.h>
 
-/* The IR arrives hoisted, merged and vectorised; LLVM's full pipeline would double the time and gain nothing. */
+/* The IR arrives hoisted, merged and vectorised; LLVM's full pipeline would double the time and gain nothing.
+ */
 static const char PASSES[] = "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)";
 
 typedef struct {
@@ -43,12 +44,14 @@ static Unit unit_new(const Target *target, bool is_optimised) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, initialise_llvm);
     bool is_native = strcmp(target->name, "native") == 0;
-    char *triple = LLVMGetDefaultTargetTriple(), *cpu = LLVMGetHostCPUName(), *features = LLVMGetHostCPUFeatures();
+    char *triple = LLVMGetDefaultTargetTriple(), *cpu = LLVMGetHostCPUName(),
+         *features = LLVMGetHostCPUFeatures();
     LLVMTargetRef architecture = NULL;
     LLVMGetTargetFromTriple(triple, &architecture, NULL);
     Unit unit = {.context = LLVMContextCreate()};
-    unit.machine = LLVMCreateTargetMachine(architecture, triple, is_native ? cpu : target->name, is_native ? features : "",
-                                           is_optimised ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone, LLVMRelocPIC, LLVMCodeModelSmall);
+    unit.machine = LLVMCreateTargetMachine(
+        architecture, triple, is_native ? cpu : target->name, is_native ? features : "",
+        is_optimised ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone, LLVMRelocPIC, LLVMCodeModelSmall);
     unit.llvm = LLVMModuleCreateWithNameInContext("model", unit.context);
     LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(unit.machine);
     LLVMSetTarget(unit.llvm, triple);
@@ -85,7 +88,8 @@ static bool compile_part(Job *job, Part part) {
     if (part == PART_RARE) emit_llvm_model(unit.llvm, job->module);
     char *message = NULL;
     bool is_done = !is_optimised || run_passes(&unit, &job->error);
-    if (is_done && LLVMTargetMachineEmitToMemoryBuffer(unit.machine, unit.llvm, LLVMObjectFile, &message, &job->objects[part]))
+    if (is_done && LLVMTargetMachineEmitToMemoryBuffer(unit.machine, unit.llvm, LLVMObjectFile, &message,
+                                                       &job->objects[part]))
         is_done = bmod_fail(&job->error, "LLVM: %s", message);
     LLVMDisposeMessage(message);
     unit_free(&unit);
@@ -95,11 +99,13 @@ static bool compile_part(Job *job, Part part) {
 static void *run_job(void *argument) {
     Job *job = argument;
     job->is_done = true;
-    for (Part part = job->first; part < job->end && job->is_done; part++) job->is_done = compile_part(job, part);
+    for (Part part = job->first; part < job->end && job->is_done; part++)
+        job->is_done = compile_part(job, part);
     return NULL;
 }
 
-bool compile_parts(const IrModule *module, const Target *target, Part first, Part end, LLVMMemoryBufferRef *objects, BmodError *error) {
+bool compile_parts(const IrModule *module, const Target *target, Part first, Part end,
+                   LLVMMemoryBufferRef *objects, BmodError *error) {
     for (Part part = first; part < end; part++) objects[part] = NULL;
     /* The gradient takes about as long as all the rest. */
     Job jobs[] = {{.module = module, .target = target, .first = first, .end = first + 1, .objects = objects},
@@ -107,8 +113,10 @@ bool compile_parts(const IrModule *module, const Target *target, Part first, Par
     pthread_t thread;
     bool is_threaded = first + 1 < end && pthread_create(&thread, NULL, run_job, &jobs[1]) == 0;
     run_job(&jobs[0]);
-    if (is_threaded) pthread_join(thread, NULL);
-    else run_job(&jobs[1]);
+    if (is_threaded)
+        pthread_join(thread, NULL);
+    else
+        run_job(&jobs[1]);
     if (jobs[0].is_done && jobs[1].is_done) return true;
     *error = jobs[jobs[0].is_done].error;
     for (Part part = first; part < end; part++) LLVMDisposeMemoryBuffer(objects[part]);

@@ -16,8 +16,10 @@ typedef enum {
     PART_COUNT,
 } Part;
 
-/* Compiles the parts from `first` up to `end`. The caller disposes of the objects; on failure there are none. */
-bool compile_parts(const IrModule *module, const Target *target, Part first, Part end, LLVMMemoryBufferRef *objects, BmodError *error);
+/* Compiles the parts from `first` up to `end`. The caller disposes of the objects; on failure there are none.
+ */
+bool compile_parts(const IrModule *module, const Target *target, Part first, Part end,
+                   LLVMMemoryBufferRef *objects, BmodError *error);
 
 bool print_llvm(const IrModule *module, const Target *target, FILE *out, BmodError *error);
 

@@ -45,7 +45,8 @@ static Value *lower_append_array(Lowerer *l, const Expr *expr, Value *first) {
     Value *parts[] = {first, lower_expr(l, expr->args.items[1])};
     Ir *sizes[MAX_RANK] = {ir_add(&l->b, first->sizes[0], parts[1]->sizes[0])};
     Ir *has_first = ir_convert(&l->b, first->sizes[0], IR_BOOL);
-    for (int d = 1; d < first->rank; d++) sizes[d] = ir_select(&l->b, has_first, first->sizes[d], parts[1]->sizes[d]);
+    for (int d = 1; d < first->rank; d++)
+        sizes[d] = ir_select(&l->b, has_first, first->sizes[d], parts[1]->sizes[d]);
     Value *whole = value_allocate(l, expr->type, sizes, NULL);
     for (int i = 0; i < 2; i++) {
         Ir *loop = ir_open_for(&l->b, parts[i]->sizes[0]);

@@ -26,7 +26,8 @@ static bool is_all_scalar(const Function *function) {
 
 static bool has_companion(Lowerer *l, const Function *function, const char *suffix, bool takes_result) {
     int count = function->parameters.count;
-    if (!function->span.source || !function->span.source->is_library || count >= MAX_LIBRARY_ARGS) return false;
+    if (!function->span.source || !function->span.source->is_library || count >= MAX_LIBRARY_ARGS)
+        return false;
     Type types[MAX_LIBRARY_ARGS];
     for (int i = 0; i < count; i++) types[i] = parameter_type(function, i);
     types[count] = REAL_TYPE;
@@ -44,10 +45,12 @@ static bool is_primitive(Lowerer *l, const Function *function) {
     return false;
 }
 
-static Ir *emit_scalar_call(Lowerer *l, IrOp op, const char *name, const Function *function, Value *const *args) {
+static Ir *emit_scalar_call(Lowerer *l, IrOp op, const char *name, const Function *function,
+                            Value *const *args) {
     int count = function->parameters.count;
     Ir **operands = ARENA_ARRAY(l->arena, Ir *, count);
-    for (int i = 0; i < count; i++) operands[i] = value_as(l, args[i], element_type(parameter_type(function, i)));
+    for (int i = 0; i < count; i++)
+        operands[i] = value_as(l, args[i], element_type(parameter_type(function, i)));
     Ir *call = ir_emit(&l->b, op, element_type(function->result), operands, count);
     call->text = name;
     return call;
@@ -55,9 +58,12 @@ static Ir *emit_scalar_call(Lowerer *l, IrOp op, const char *name, const Functio
 
 static Value *bind_argument(Lowerer *l, Value *arg, Type type) {
     Value *bound = NULL;
-    if (arg->rank) bound = value_retyped(l, value_settle(l, arg), type);
-    else if (type.base == BASE_REAL) bound = value_scalar(l, value_as(l, arg, IR_REAL));
-    else bound = value_settle(l, arg);
+    if (arg->rank)
+        bound = value_retyped(l, value_settle(l, arg), type);
+    else if (type.base == BASE_REAL)
+        bound = value_scalar(l, value_as(l, arg, IR_REAL));
+    else
+        bound = value_settle(l, arg);
     bound->is_data = arg->is_data;
     return bound;
 }
@@ -88,9 +94,12 @@ Value *inline_body(Lowerer *l, const Function *function, Value *const *args) {
 static Value *call_definition(Lowerer *l, const Function *function, Value *const *args) {
     if (function->is_recursive) return call_auxiliary(l, function, args);
     if (function->body) return inline_body(l, function, args);
-    const char *symbol = arena_printf(l->arena, "%s%s", function->is_private ? "bmod_rt_" : "", function->name);
-    if (!is_all_scalar(function)) return call_kernel(l, symbol, function->result, args, function->parameters.count);
-    return value_scalar(l, emit_scalar_call(l, is_generator(function) ? OP_RUNTIME : OP_EXTERN, symbol, function, args));
+    const char *symbol =
+        arena_printf(l->arena, "%s%s", function->is_private ? "bmod_rt_" : "", function->name);
+    if (!is_all_scalar(function))
+        return call_kernel(l, symbol, function->result, args, function->parameters.count);
+    return value_scalar(
+        l, emit_scalar_call(l, is_generator(function) ? OP_RUNTIME : OP_EXTERN, symbol, function, args));
 }
 
 static Value *call_function(Lowerer *l, const Function *function, Value *const *args) {
@@ -104,7 +113,8 @@ static int extra_rank(const Function *function, Value *const *args, int i) {
     return args[i]->rank - type_rank(parameter_type(function, i));
 }
 
-static Value *call_at(Lowerer *l, const Function *function, Value *const *args, Ir *const *indices, int rank) {
+static Value *call_at(Lowerer *l, const Function *function, Value *const *args, Ir *const *indices,
+                      int rank) {
     int count = function->parameters.count;
     Value **parts = ARENA_ARRAY(l->arena, Value *, count);
     Place place = {l->place, "element", ir_offset(&l->b, indices[rank - 1], 1)};
@@ -116,7 +126,8 @@ static Value *call_at(Lowerer *l, const Function *function, Value *const *args, 
 }
 
 static Ir *mapped_element(Lowerer *l, const Value *value, Ir *const *indices) {
-    return value_as(l, call_at(l, value->detail, value->operands, indices, value->rank), element_type(value->type));
+    return value_as(l, call_at(l, value->detail, value->operands, indices, value->rank),
+                    element_type(value->type));
 }
 
 /* An array of containers, whose shape only the calls themselves tell. */
@@ -145,8 +156,10 @@ static Value *reduce_calls(Lowerer *l, const Callee *callee, Value *const *args,
         check_term(l, term);
         l->place = place.outer;
     }
-    if (is_sum) ir_accum(&l->b, total, NULL, term);
-    else ir_store(&l->b, total, NULL, ir_mul(&l->b, ir_load(&l->b, total, NULL), term));
+    if (is_sum)
+        ir_accum(&l->b, total, NULL, term);
+    else
+        ir_store(&l->b, total, NULL, ir_mul(&l->b, ir_load(&l->b, total, NULL), term));
     ir_close_loops(&l->b, indices, rank);
     return value_scalar(l, ir_load(&l->b, total, NULL));
 }
@@ -159,7 +172,8 @@ Value *apply_callee(Lowerer *l, const Callee *callee, Value *const *args, int n_
     for (int i = 0; i < n_args && callee->broadcast != BROADCAST_NONE; i++) {
         int extra = extra_rank(function, args, i);
         if (extra == 0) operands[i] = value_settle(l, args[i]);
-        if (shape) check_same_sizes(l, shape->sizes, args[i]->sizes, extra < rank ? extra : rank, "the arguments");
+        if (shape)
+            check_same_sizes(l, shape->sizes, args[i]->sizes, extra < rank ? extra : rank, "the arguments");
         if (extra > rank) shape = args[i], rank = extra;
     }
     if (!shape) return call_function(l, function, operands);
@@ -196,7 +210,8 @@ Value *call_library(Lowerer *l, const char *name, Value *const *args, int n_args
     return apply_callee(l, &callee, args, n_args);
 }
 
-Ir *expand_library_function(void *lowerer, IrBuilder *builder, const char *name, Ir *const *args, int n_args) {
+Ir *expand_library_function(void *lowerer, IrBuilder *builder, const char *name, Ir *const *args,
+                            int n_args) {
     Lowerer *l = lowerer;
     Type types[MAX_LIBRARY_ARGS];
     Value *values[MAX_LIBRARY_ARGS];

@@ -23,9 +23,12 @@ static const char *quotation(Lowerer *l, Span span) {
     for (int at = span.start; at < span.end; at++) {
         unsigned char byte = (unsigned char)span.source->text[at];
         bool is_continuation = (byte & 0xC0) == 0x80;
-        if (length >= MAX_QUOTED_BYTES + (is_continuation ? 3 : 0)) return arena_printf(l->arena, "%s...", text);
-        if (!iscntrl(byte) && byte != ' ') text[length++] = (char)byte;
-        else if (length && text[length - 1] != ' ') text[length++] = ' ';
+        if (length >= MAX_QUOTED_BYTES + (is_continuation ? 3 : 0))
+            return arena_printf(l->arena, "%s...", text);
+        if (!iscntrl(byte) && byte != ' ')
+            text[length++] = (char)byte;
+        else if (length && text[length - 1] != ' ')
+            text[length++] = ' ';
     }
     if (length && text[length - 1] == ';') text[length - 1] = '\0';
     return arena_printf(l->arena, "%s", text);
@@ -40,8 +43,9 @@ void lower_set_statement(Lowerer *l, Span span) {
 static const char *where(Lowerer *l) {
     if (!l->statement.source) return "in the model";
     if (!l->where) {
-        l->where = message_literal(l, arena_printf(l->arena, "%s: in '%s'", span_location(l->arena, l->statement),
-                                           quotation(l, l->statement)));
+        l->where =
+            message_literal(l, arena_printf(l->arena, "%s: in '%s'", span_location(l->arena, l->statement),
+                                            quotation(l, l->statement)));
     }
     return l->where;
 }
@@ -53,7 +57,8 @@ static const char *add_places(Lowerer *l, const Place *place, int room, IrList *
     return arena_printf(l->arena, "%s, %s {}", outer, message_literal(l, place->label));
 }
 
-void check_that(Lowerer *l, Ir *condition, BmodStatus status, const char *format, Ir *const *values, int n_values) {
+void check_that(Lowerer *l, Ir *condition, BmodStatus status, const char *format, Ir *const *values,
+                int n_values) {
     if (l->omits_checks || ir_is_bool(condition, true)) return;
     IrList args = {0};
     LIST_PUSH(l->arena, args, condition);
@@ -73,7 +78,8 @@ Ir *check_index(Lowerer *l, const Value *container, int dimension, Ir *index) {
     Ir *size = container->sizes[dimension];
     Ir *is_valid = is_between(l, int_constant(l, 1), index, size);
     if (!ir_is_bool(is_valid, true)) {
-        const char *of = container->name ? arena_printf(l->arena, " of '%s'", message_literal(l, container->name)) : "";
+        const char *of =
+            container->name ? arena_printf(l->arena, " of '%s'", message_literal(l, container->name)) : "";
         const char *format = arena_printf(l->arena, "index {}%s is outside 1 to {}", of);
         check_that(l, is_valid, BMOD_FAULT, format, (Ir *[]){index, size}, 2);
     }
@@ -84,7 +90,8 @@ void check_same_sizes(Lowerer *l, Ir *const *sizes, Ir *const *others, int rank,
     for (int d = 0; d < rank; d++) {
         if (sizes[d] == others[d]) continue;
         const char *format = arena_printf(l->arena, "%s differ in size: {} and {}", what);
-        check_that(l, ir_binary(&l->b, OP_EQ, sizes[d], others[d]), BMOD_FAULT, format, (Ir *[]){sizes[d], others[d]}, 2);
+        check_that(l, ir_binary(&l->b, OP_EQ, sizes[d], others[d]), BMOD_FAULT, format,
+                   (Ir *[]){sizes[d], others[d]}, 2);
     }
 }
 
@@ -96,8 +103,8 @@ void check_term(Lowerer *l, Ir *term) {
 /* Ints are computed in 64 bits, where sums of 32-bit values are exact. So only products, and sums that
  * are kept, need a check. */
 Ir *check_int_range(Lowerer *l, Ir *value) {
-    bool may_leave_range = value->op == OP_ADD || value->op == OP_SUB || value->op == OP_MUL || value->op == OP_NEG ||
-                           value->op == OP_QUOT || value->op == OP_CONST;
+    bool may_leave_range = value->op == OP_ADD || value->op == OP_SUB || value->op == OP_MUL ||
+                           value->op == OP_NEG || value->op == OP_QUOT || value->op == OP_CONST;
     if (value->type != IR_INT || !may_leave_range) return value;
     Ir *fits = is_between(l, int_constant(l, INT32_MIN), value, int_constant(l, INT32_MAX));
     check_that(l, fits, BMOD_FAULT, "{} overflows an int; use a real", &value, 1);
@@ -133,8 +140,10 @@ static void append_value(Lowerer *l, Value *value) {
 static void append_all(Lowerer *l, const ExprList *parts) {
     for (int i = 0; i < parts->count; i++) {
         const Expr *part = parts->items[i];
-        if (part->kind == EXPR_STRING) append(l, message_literal(l, part->text), NULL);
-        else append_value(l, lower_expr(l, part));
+        if (part->kind == EXPR_STRING)
+            append(l, message_literal(l, part->text), NULL);
+        else
+            append_value(l, lower_expr(l, part));
     }
 }
 

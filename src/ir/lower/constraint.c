@@ -16,7 +16,8 @@ static void check_element(Lowerer *l, const Variable *variable, Ir *const *indic
         subscripts = arena_printf(l->arena, "%s%c{}%s", subscripts, d ? ',' : '[', d + 1 == rank ? "]" : "");
     }
     for (int i = 0; i < n_shown; i++) values[rank + i] = shown[i];
-    const char *format = arena_printf(l->arena, "%s%s %s", message_literal(l, variable->name), subscripts, complaint);
+    const char *format =
+        arena_printf(l->arena, "%s%s %s", message_literal(l, variable->name), subscripts, complaint);
     check_that(l, holds, BMOD_REJECT, format, values, rank + n_shown);
 }
 
@@ -30,7 +31,8 @@ static void check_bound(Lowerer *l, const Variable *variable, const Expr *expr, 
     Ir *pair[2] = {ir_convert(&l->b, value_element(l, value, indices), type)};
     pair[1] = ir_convert(&l->b, value_element(l, bound, indices), type);
     const char *complaint = is_lower ? "is {}, but must be at least {}" : "is {}, but must be at most {}";
-    check_element(l, variable, indices, value->rank, ir_binary(&l->b, OP_LE, pair[is_lower], pair[!is_lower]), complaint, pair, 2);
+    check_element(l, variable, indices, value->rank, ir_binary(&l->b, OP_LE, pair[is_lower], pair[!is_lower]),
+                  complaint, pair, 2);
     close_elements(l, loops);
 }
 
@@ -51,7 +53,8 @@ void check_constraints(Lowerer *l, const Variable *variable) {
 /* The sizes that the library's functions for a constrained type take, after any other argument. */
 static int shape_arguments(Lowerer *l, const Variable *parameter, Ir *const *sizes, Value **args) {
     Constraint kind = parameter->constraint;
-    bool is_square = kind == CONSTRAINT_CHOLESKY_FACTOR_CORR || kind == CONSTRAINT_CORR_MATRIX || kind == CONSTRAINT_COV_MATRIX;
+    bool is_square = kind == CONSTRAINT_CHOLESKY_FACTOR_CORR || kind == CONSTRAINT_CORR_MATRIX ||
+                     kind == CONSTRAINT_COV_MATRIX;
     int count = parameter->type.base == BASE_MATRIX && !is_square ? 2 : 1;
     for (int i = 0; i < count; i++) args[i] = value_scalar(l, sizes[parameter->type.array_rank + i]);
     return count;
@@ -100,26 +103,30 @@ static Value *transform_elements(Lowerer *l, const Variable *parameter, Value *v
         if (parameter->upper) args[count++] = lower_expr(l, parameter->upper);
     }
     if (!kind) return value;
-    Callee callee = library_callee(l, arena_printf(l->arena, "%s_%s", kind, suffix), (Type[]){REAL_TYPE, REAL_TYPE, REAL_TYPE}, count);
+    Callee callee = library_callee(l, arena_printf(l->arena, "%s_%s", kind, suffix),
+                                   (Type[]){REAL_TYPE, REAL_TYPE, REAL_TYPE}, count);
     callee.broadcast = BROADCAST_MAP;
     callee.result = value->type;
     return apply_callee(l, &callee, args, count);
 }
 
 /* Applies a constrained type's function to each item of an array. */
-static void transform_items(Lowerer *l, const Variable *parameter, Value *to, Value *from, const char *format) {
+static void transform_items(Lowerer *l, const Variable *parameter, Value *to, Value *from,
+                            const char *format) {
     Ir *indices[MAX_RANK] = {0};
     int rank = parameter->type.array_rank, count = 1;
     ir_open_loops(&l->b, to->sizes, rank, indices);
     Value *args[3] = {value_part(l, from, indices, rank)};
     if (to->type.base == BASE_MATRIX) count += shape_arguments(l, parameter, to->sizes, args + 1);
-    value_assign(l, value_part(l, to, indices, rank), call_library(l, with_kind(l, format, parameter), args, count));
+    value_assign(l, value_part(l, to, indices, rank),
+                 call_library(l, with_kind(l, format, parameter), args, count));
     ir_close_loops(&l->b, indices, rank);
 }
 
 Value *constrain(Lowerer *l, const Variable *parameter, Ir *const *sizes, Ir *point, Ir *start) {
     Value *free = free_values(l, parameter, sizes, point, start);
-    if (parameter->constraint == CONSTRAINT_NONE) return value_settle(l, transform_elements(l, parameter, free, "jacobian"));
+    if (parameter->constraint == CONSTRAINT_NONE)
+        return value_settle(l, transform_elements(l, parameter, free, "jacobian"));
     Value *value = value_allocate(l, parameter->type, sizes, NULL);
     transform_items(l, parameter, value, free, "%s_jacobian");
     return value;
@@ -127,6 +134,8 @@ Value *constrain(Lowerer *l, const Variable *parameter, Ir *const *sizes, Ir *po
 
 void unconstrain(Lowerer *l, const Variable *parameter, Value *value, Ir *point, Ir *start) {
     Value *free = free_values(l, parameter, value->sizes, point, start);
-    if (parameter->constraint == CONSTRAINT_NONE) value_assign(l, free, transform_elements(l, parameter, value, "unconstrain"));
-    else transform_items(l, parameter, free, value, "%s_unconstrain");
+    if (parameter->constraint == CONSTRAINT_NONE)
+        value_assign(l, free, transform_elements(l, parameter, value, "unconstrain"));
+    else
+        transform_items(l, parameter, free, value, "%s_unconstrain");
 }

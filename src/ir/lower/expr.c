@@ -3,13 +3,16 @@
 #include <assert.h>
 
 /* Arena blocks are aligned, so the low bits of an address tell nothing. */
-static intptr_t binding_key(const Variable *variable) { return (intptr_t)((uintptr_t)variable / sizeof(void *)); }
+static intptr_t binding_key(const Variable *variable) {
+    return (intptr_t)((uintptr_t)variable / sizeof(void *));
+}
 
 void bind_variable(Lowerer *l, const Variable *variable, Value *value) {
     Value *named = arena_copy(l->arena, value, 1, sizeof *value);
     if (!variable->span.source || !variable->span.source->is_library) named->name = variable->name;
     if (variable->is_top_level) named->is_data = variable->block <= BLOCK_TRANSFORMED_DATA;
-    if (value->kind <= VALUE_STORED && value->ir->op != OP_CONST && !value->ir->name) value->ir->name = variable->name;
+    if (value->kind <= VALUE_STORED && value->ir->op != OP_CONST && !value->ir->name)
+        value->ir->name = variable->name;
     ir_map_set(l->arena, &l->bindings, binding_key(variable), named);
 }
 
@@ -71,7 +74,8 @@ static Value *lower_elementwise(Lowerer *l, const Expr *expr) {
     Value *x = lower_expr(l, expr->args.items[0]);
     Value *y = expr->args.count == 2 ? lower_expr(l, expr->args.items[1]) : x;
     if (x->rank && y->rank) check_same_sizes(l, x->sizes, y->sizes, x->rank, "the operands");
-    Value *value = value_computed(l, expr->type, (x->rank ? x : y)->sizes, operator_element, (Value *[]){x, y}, expr->args.count);
+    Value *value = value_computed(l, expr->type, (x->rank ? x : y)->sizes, operator_element,
+                                  (Value *[]){x, y}, expr->args.count);
     value->detail = expr;
     return value->rank ? value : value_scalar(l, operator_element(l, value, value->sizes));
 }
@@ -84,8 +88,12 @@ static Value *lower_choice(Lowerer *l, const Expr *expr, const Expr *if_true, co
     const Expr *arms[] = {if_true, if_false};
     for (int i = 0; i < 2; i++) {
         if (i == 1) ir_open_else(&l->b, branch);
-        if (expr->kind == EXPR_TERNARY) merge_set(l, &merge, lower_expr(l, arms[i]));
-        else merge_set(l, &merge, value_scalar(l, arms[i] ? lower_scalar(l, arms[i], IR_BOOL) : ir_bool(l->module, i == 0)));
+        if (expr->kind == EXPR_TERNARY)
+            merge_set(l, &merge, lower_expr(l, arms[i]));
+        else
+            merge_set(
+                l, &merge,
+                value_scalar(l, arms[i] ? lower_scalar(l, arms[i], IR_BOOL) : ir_bool(l->module, i == 0)));
     }
     ir_close(&l->b, branch);
     return merge_end(l, &merge);

@@ -33,9 +33,11 @@ static void read_data(Lowerer *l, const Stmt *declaration) {
     lower_set_statement(l, declaration->span);
     lower_sizes(l, variable, sizes);
     Value *value = value_allocate(l, variable->type, sizes, NULL);
-    Ir *args[] = {ir_text(l->module, variable->name), int_constant(l, rank), size_array(l, sizes, rank), value->ir};
+    Ir *args[] = {ir_text(l->module, variable->name), int_constant(l, rank), size_array(l, sizes, rank),
+                  value->ir};
     const char *reader = variable->type.base == BASE_MATRIX ? "bmod_rt_read_matrices" : "bmod_rt_read_reals";
-    Ir *status = call_runtime(l, variable->type.base == BASE_INT ? "bmod_rt_read_ints" : reader, IR_INT, args, COUNT_OF(args));
+    Ir *status = call_runtime(l, variable->type.base == BASE_INT ? "bmod_rt_read_ints" : reader, IR_INT, args,
+                              COUNT_OF(args));
     check_that(l, ir_binary(&l->b, OP_EQ, status, int_constant(l, BMOD_OK)), BMOD_FAULT, "", NULL, 0);
     bind_variable(l, variable, value_settle(l, value));
     check_constraints(l, variable);
@@ -57,11 +59,13 @@ static void lower_derived_block(Lowerer *l, BlockKind kind) {
 static BmodRole role_of(const Variable *variable) {
     if (variable->block == BLOCK_PARAMETERS) return BMOD_PARAMETER;
     if (variable->is_unsaved) return BMOD_UNSAVED;
-    return variable->block == BLOCK_TRANSFORMED_PARAMETERS ? BMOD_TRANSFORMED_PARAMETER : BMOD_GENERATED_QUANTITY;
+    return variable->block == BLOCK_TRANSFORMED_PARAMETERS ? BMOD_TRANSFORMED_PARAMETER
+                                                           : BMOD_GENERATED_QUANTITY;
 }
 
 static OutputList declare_outputs(Lowerer *l) {
-    static const BlockKind kinds[] = {BLOCK_PARAMETERS, BLOCK_TRANSFORMED_PARAMETERS, BLOCK_GENERATED_QUANTITIES};
+    static const BlockKind kinds[] = {BLOCK_PARAMETERS, BLOCK_TRANSFORMED_PARAMETERS,
+                                      BLOCK_GENERATED_QUANTITIES};
     OutputList outputs = {0};
     Ir *zero = int_constant(l, 0), *start = zero, *free_start = zero;
     for (int k = 0; k < COUNT_OF(kinds); k++) {
@@ -74,8 +78,11 @@ static OutputList declare_outputs(Lowerer *l) {
             lower_set_statement(l, output.declaration->span);
             lower_sizes(l, variable, output.sizes);
             Ir *n_free = kinds[k] == BLOCK_PARAMETERS ? free_count(l, variable, output.sizes) : zero;
-            Ir *args[] = {ir_text(l->module, variable->name), int_constant(l, role_of(variable)),
-                          int_constant(l, variable->type.base == BASE_INT), n_free, int_constant(l, rank),
+            Ir *args[] = {ir_text(l->module, variable->name),
+                          int_constant(l, role_of(variable)),
+                          int_constant(l, variable->type.base == BASE_INT),
+                          n_free,
+                          int_constant(l, rank),
                           size_array(l, output.sizes, rank)};
             call_runtime(l, "bmod_rt_declare", IR_VOID, args, COUNT_OF(args));
             start = ir_add(&l->b, start, ir_product(&l->b, output.sizes, rank));
@@ -87,7 +94,9 @@ static OutputList declare_outputs(Lowerer *l) {
     return outputs;
 }
 
-static bool is_parameter(const Output *output) { return output->declaration->variable->block == BLOCK_PARAMETERS; }
+static bool is_parameter(const Output *output) {
+    return output->declaration->variable->block == BLOCK_PARAMETERS;
+}
 
 static void lower_parameters(Lowerer *l, const OutputList *outputs) {
     Ir *point = ir_argument(&l->b, IR_REAL, ARGUMENT_IN);
@@ -105,7 +114,8 @@ static Value *place_in_draw(Lowerer *l, const Output *output, Ir *draw) {
     int rank = type_rank(type);
     Ir *reversed[MAX_RANK] = {0};
     for (int d = 0; d < rank; d++) reversed[d] = output->sizes[rank - 1 - d];
-    Value *stored = value_stored(l, (Type){BASE_REAL, rank}, reversed, ir_view(&l->b, draw, output->start, reversed, rank));
+    Value *stored = value_stored(l, (Type){BASE_REAL, rank}, reversed,
+                                 ir_view(&l->b, draw, output->start, reversed, rank));
     return value_transposed(l, stored, type);
 }
 
@@ -114,7 +124,8 @@ static void lower_generate(Lowerer *l, const OutputList *outputs) {
     lower_derived_block(l, BLOCK_GENERATED_QUANTITIES);
     Ir *draw = ir_argument(&l->b, IR_REAL, ARGUMENT_OUT);
     for (int i = 0; i < outputs->count; i++)
-        value_assign(l, place_in_draw(l, &outputs->items[i], draw), bound_value(l, outputs->items[i].declaration->variable));
+        value_assign(l, place_in_draw(l, &outputs->items[i], draw),
+                     bound_value(l, outputs->items[i].declaration->variable));
 }
 
 static void lower_unconstrain(Lowerer *l, const OutputList *outputs) {

@@ -79,8 +79,8 @@ struct Lowerer {
     IrMap bindings;
     LIST(Auxiliary) auxiliaries;
     Frame *frame;
-    Ir *target; /* cell: the log density so far, or NULL where it is not kept */
-    Ir *added_to_target;            /* cell: what an auxiliary function has added */
+    Ir *target;                       /* cell: the log density so far, or NULL where it is not kept */
+    Ir *added_to_target;              /* cell: what an auxiliary function has added */
     const Callee *summed_into_target; /* that of the right side of the latest `target +=` or `~` */
 
     bool omits_checks; /* inside a primitive */
@@ -96,7 +96,8 @@ static inline Ir *int_constant(const Lowerer *l, int64_t value) { return ir_int(
 
 /* value.c */
 Value *value_scalar(Lowerer *l, Ir *ir);
-Value *value_computed(Lowerer *l, Type type, Ir *const *sizes, ComputeElement *compute, Value *const *operands, int n_operands);
+Value *value_computed(Lowerer *l, Type type, Ir *const *sizes, ComputeElement *compute,
+                      Value *const *operands, int n_operands);
 /* A buffer's sizes or indices, from a value's. */
 void storage_order(Type type, Ir *const *logical, Ir **stored);
 Value *value_stored(Lowerer *l, Type type, Ir *const *sizes, Ir *buffer);
@@ -132,7 +133,8 @@ Value *merge_end(Lowerer *l, const Merge *merge);
 /* A user's text with its braces doubled, so that it is no format. */
 const char *message_literal(Lowerer *l, const char *text);
 void lower_set_statement(Lowerer *l, Span span);
-void check_that(Lowerer *l, Ir *condition, BmodStatus status, const char *format, Ir *const *values, int n_values);
+void check_that(Lowerer *l, Ir *condition, BmodStatus status, const char *format, Ir *const *values,
+                int n_values);
 /* An index from 1 to one from 0. */
 Ir *check_index(Lowerer *l, const Value *container, int dimension, Ir *index);
 void check_same_sizes(Lowerer *l, Ir *const *sizes, Ir *const *others, int rank, const char *what);

@@ -4,7 +4,8 @@
 
 static Ir *packed_size(Lowerer *l, Value *const *values, int count) {
     Ir *size = int_constant(l, 0);
-    for (int i = 0; i < count; i++) size = ir_add(&l->b, ir_offset(&l->b, size, 1 + values[i]->rank), value_count(l, values[i]));
+    for (int i = 0; i < count; i++)
+        size = ir_add(&l->b, ir_offset(&l->b, size, 1 + values[i]->rank), value_count(l, values[i]));
     return size;
 }
 
@@ -65,7 +66,8 @@ int auxiliary_number(Lowerer *l, const Function *function) {
 Value *call_auxiliary(Lowerer *l, const Function *function, Value *const *args) {
     int count = function->parameters.count;
     Value **all = ARENA_ARRAY(l->arena, Value *, count + 2);
-    bool uses_target = l->target && (function_ends_in(function, "_lp") || function_ends_in(function, "_jacobian"));
+    bool uses_target =
+        l->target && (function_ends_in(function, "_lp") || function_ends_in(function, "_jacobian"));
     all[0] = value_scalar(l, int_constant(l, auxiliary_number(l, function)));
     all[1] = value_scalar(l, uses_target ? ir_load(&l->b, l->target, NULL) : ir_real(l->module, 0));
     for (int i = 0; i < count; i++) all[i + 2] = args[i];
@@ -83,7 +85,8 @@ static void lower_auxiliary(Lowerer *l, const Function *function, const char *na
     l->target = ir_cell(&l->b, IR_REAL, target_before);
     l->added_to_target = ir_cell(&l->b, IR_REAL, ir_real(l->module, 0));
     Value **args = ARENA_ARRAY(l->arena, Value *, function->parameters.count);
-    for (int i = 0; i < function->parameters.count; i++) args[i] = unpack(l, function->parameters.items[i]->type, in, &at);
+    for (int i = 0; i < function->parameters.count; i++)
+        args[i] = unpack(l, function->parameters.items[i]->type, in, &at);
     Value *result = inline_body(l, function, args);
     Value *results[] = {value_scalar(l, ir_load(&l->b, l->added_to_target, NULL)), result};
     Ir *size = packed_size(l, results, result ? 2 : 1);

@@ -24,7 +24,8 @@ static unsigned jumps_from(const Stmt *stmt) {
 static bool always_jumps(const Stmt *stmt) {
     if (!stmt) return false;
     if (stmt->kind == STMT_IF) return always_jumps(stmt->body) && always_jumps(stmt->otherwise);
-    if (stmt->kind == STMT_BLOCK) return stmt->statements.count && always_jumps(stmt->statements.items[stmt->statements.count - 1]);
+    if (stmt->kind == STMT_BLOCK)
+        return stmt->statements.count && always_jumps(stmt->statements.items[stmt->statements.count - 1]);
     return stmt->kind == STMT_CONTINUE || stmt->kind == STMT_BREAK || stmt->kind == STMT_RETURN;
 }
 
@@ -45,9 +46,13 @@ static void lower_jump(Lowerer *l, const Stmt *stmt) {
     Frame *frame = l->frame;
     if (stmt->value) {
         Value *value = lower_expr(l, stmt->value);
-        if (frame->has_returned) merge_set(l, &frame->merge, value);
-        else if (value->rank) frame->result = value_retyped(l, value, frame->merge.type);
-        else frame->result = frame->merge.type.base == BASE_REAL ? value_scalar(l, value_as(l, value, IR_REAL)) : value;
+        if (frame->has_returned)
+            merge_set(l, &frame->merge, value);
+        else if (value->rank)
+            frame->result = value_retyped(l, value, frame->merge.type);
+        else
+            frame->result =
+                frame->merge.type.base == BASE_REAL ? value_scalar(l, value_as(l, value, IR_REAL)) : value;
     }
     for (const Loop *loop = frame->loop; loop; loop = stmt->kind == STMT_RETURN ? loop->outer : NULL) {
         set_flag(l, loop->is_skipping, true);
@@ -87,7 +92,8 @@ void lower_sizes(Lowerer *l, const Variable *variable, Ir **sizes) {
     }
     /* Two 32-bit sizes cannot overflow the count of elements, but three can. */
     if (variable->sizes.count > 2)
-        check_that(l, ir_binary(&l->b, OP_LE, count, ir_real(l->module, 0x1p48)), BMOD_FAULT, "{} elements are too many", &count, 1);
+        check_that(l, ir_binary(&l->b, OP_LE, count, ir_real(l->module, 0x1p48)), BMOD_FAULT,
+                   "{} elements are too many", &count, 1);
 }
 
 static Value *lower_assigned(Lowerer *l, const Expr *expr, Type type) {
@@ -108,9 +114,12 @@ static void lower_declaration(Lowerer *l, const Stmt *stmt) {
         bind_variable(l, variable, initial);
         return;
     }
-    if (initial) check_same_sizes(l, sizes, initial->sizes, variable->sizes.count, "the variable and its value");
+    if (initial)
+        check_same_sizes(l, sizes, initial->sizes, variable->sizes.count, "the variable and its value");
     Ir *unset = variable->type.base == BASE_INT ? int_constant(l, INT32_MIN) : ir_real(l->module, NAN);
-    Value *stored = value_allocate(l, variable->type, initial && !variable->sizes.count ? initial->sizes : sizes, initial ? NULL : unset);
+    Value *stored =
+        value_allocate(l, variable->type, initial && !variable->sizes.count ? initial->sizes : sizes,
+                       initial ? NULL : unset);
     if (initial) value_assign(l, stored, initial);
     bind_variable(l, variable, stored);
 }
@@ -126,8 +135,10 @@ static bool mentions(const Expr *expr, const Variable *variable) {
 static bool reads_in_step(const Expr *expr, const Variable *variable) {
     if (expr->kind == EXPR_NAME || type_rank(expr->type) == 0) return true;
     bool is_operator = (expr->kind == EXPR_UNARY || expr->kind == EXPR_BINARY) && !expr->callee.function;
-    bool is_elementwise = (is_operator && expr->op != OPERATOR_TRANSPOSE) || expr->callee.broadcast == BROADCAST_MAP;
-    for (int i = 0; is_elementwise && i < expr->args.count; i++) is_elementwise = reads_in_step(expr->args.items[i], variable);
+    bool is_elementwise =
+        (is_operator && expr->op != OPERATOR_TRANSPOSE) || expr->callee.broadcast == BROADCAST_MAP;
+    for (int i = 0; is_elementwise && i < expr->args.count; i++)
+        is_elementwise = reads_in_step(expr->args.items[i], variable);
     return is_elementwise || !mentions(expr, variable);
 }
 
@@ -135,13 +146,16 @@ static void lower_assignment(Lowerer *l, const Stmt *stmt) {
     const Expr *name = stmt->left;
     while (name->kind == EXPR_INDEX) name = name->args.items[0];
     Value *value = lower_assigned(l, stmt->value, stmt->left->type);
-    bool is_safe = name == stmt->left ? reads_in_step(stmt->value, name->variable) : !mentions(stmt->value, name->variable);
+    bool is_safe = name == stmt->left ? reads_in_step(stmt->value, name->variable)
+                                      : !mentions(stmt->value, name->variable);
     if (value->rank && !is_safe) value = value_copy(l, value, value->type);
     Value *place = lower_place(l, stmt->left);
     /* As in x[x] = y, the indices are those from before the assignment. */
-    for (const Value *view = place; view->kind == VALUE_REINDEXED && name->type.base == BASE_INT; view = view->operands[0])
+    for (const Value *view = place; view->kind == VALUE_REINDEXED && name->type.base == BASE_INT;
+         view = view->operands[0])
         for (int d = 0; d < view->operands[0]->rank; d++)
-            if (view->axes[d].lookup) view->axes[d].lookup = value_copy(l, view->axes[d].lookup, view->axes[d].lookup->type);
+            if (view->axes[d].lookup)
+                view->axes[d].lookup = value_copy(l, view->axes[d].lookup, view->axes[d].lookup->type);
     check_same_sizes(l, place->sizes, value->sizes, place->rank, "the two sides");
     value_assign(l, place, value);
 }
@@ -175,19 +189,25 @@ static void lower_sequence(Lowerer *l, Stmt *const *statements, int count) {
         lower_statement(l, stmt);
         if (i + 1 == count || !jumps_from(stmt)) continue;
         Ir *flag = l->frame->loop ? l->frame->loop->is_skipping : l->frame->has_returned;
-        Ir *guard = ir_open_if(&l->b, ir_binary(&l->b, OP_EQ, ir_load(&l->b, flag, NULL), int_constant(l, 0)));
+        Ir *guard =
+            ir_open_if(&l->b, ir_binary(&l->b, OP_EQ, ir_load(&l->b, flag, NULL), int_constant(l, 0)));
         if (!outermost_guard) outermost_guard = guard;
     }
     if (outermost_guard) ir_close(&l->b, outermost_guard);
 }
 
-void lower_statements(Lowerer *l, const StmtList *statements) { lower_sequence(l, statements->items, statements->count); }
+void lower_statements(Lowerer *l, const StmtList *statements) {
+    lower_sequence(l, statements->items, statements->count);
+}
 
 static void lower_iteration(Lowerer *l, const Stmt *stmt, Ir *is_running, Ir *position) {
-    Loop loop = {l->frame->loop, jumps_from(stmt->body) ? ir_cell(&l->b, IR_INT, int_constant(l, 0)) : NULL, is_running};
+    Loop loop = {l->frame->loop, jumps_from(stmt->body) ? ir_cell(&l->b, IR_INT, int_constant(l, 0)) : NULL,
+                 is_running};
     Place place = {l->place, NULL, position};
     if (position && stmt->span.source && !stmt->span.source->is_library) {
-        place.label = stmt->kind == STMT_FOREACH ? "element" : arena_printf(l->arena, "%s%s", stmt->variable->name, stmt->shown_position ? "" : " =");
+        place.label = stmt->kind == STMT_FOREACH ? "element"
+                                                 : arena_printf(l->arena, "%s%s", stmt->variable->name,
+                                                                stmt->shown_position ? "" : " =");
         if (stmt->shown_position) place.value = lower_scalar(l, stmt->shown_position, IR_INT);
         l->place = &place;
     }
@@ -236,7 +256,8 @@ static void lower_for(Lowerer *l, const Stmt *stmt) {
     if (may_stop) continue_if(l, loop, ir_binary(&l->b, OP_LT, loop, count));
     Ir *position = ir_add(&l->b, first, loop);
     loop->name = items ? NULL : stmt->variable->name;
-    bind_variable(l, stmt->variable, items ? value_settle(l, value_part(l, items, &loop, 1)) : value_scalar(l, position));
+    bind_variable(l, stmt->variable,
+                  items ? value_settle(l, value_part(l, items, &loop, 1)) : value_scalar(l, position));
     lower_iteration(l, stmt, may_stop ? loop->args[0] : NULL, position);
     ir_close(&l->b, loop);
 }

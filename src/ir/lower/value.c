@@ -11,10 +11,12 @@ static Value *new_value(Lowerer *l, Value value, Ir *const *sizes) {
 }
 
 Value *value_scalar(Lowerer *l, Ir *ir) {
-    return new_value(l, (Value){.kind = VALUE_SCALAR, .type = ir->type == IR_REAL ? REAL_TYPE : INT_TYPE, .ir = ir}, NULL);
+    return new_value(
+        l, (Value){.kind = VALUE_SCALAR, .type = ir->type == IR_REAL ? REAL_TYPE : INT_TYPE, .ir = ir}, NULL);
 }
 
-Value *value_computed(Lowerer *l, Type type, Ir *const *sizes, ComputeElement *compute, Value *const *operands, int n_operands) {
+Value *value_computed(Lowerer *l, Type type, Ir *const *sizes, ComputeElement *compute,
+                      Value *const *operands, int n_operands) {
     Value *value = new_value(l, (Value){.kind = VALUE_COMPUTED, .type = type, .compute = compute}, sizes);
     value->operands = arena_copy(l->arena, operands, (size_t)n_operands, sizeof(Value *));
     value->n_operands = n_operands;
@@ -36,7 +38,8 @@ Value *value_stored(Lowerer *l, Type type, Ir *const *sizes, Ir *buffer) {
 Value *value_allocate(Lowerer *l, Type type, Ir *const *sizes, Ir *initial) {
     Ir *stored[MAX_RANK] = {0};
     storage_order(type, sizes, stored);
-    return value_stored(l, type, sizes, ir_alloc(&l->b, element_type(type), initial, stored, type_rank(type)));
+    return value_stored(l, type, sizes,
+                        ir_alloc(&l->b, element_type(type), initial, stored, type_rank(type)));
 }
 
 Value *value_reindexed(Lowerer *l, Value *source, Type type, Ir *const *sizes, const Axis *axes) {
@@ -143,7 +146,8 @@ static void store_element(Lowerer *l, const Value *to, Ir *const *indices, Ir *e
 
 Ir *value_as(Lowerer *l, const Value *value, IrType type) {
     Ir *const no_indices[MAX_RANK] = {0};
-    return ir_convert(&l->b, value->kind == VALUE_SCALAR ? value->ir : value_element(l, value, no_indices), type);
+    return ir_convert(&l->b, value->kind == VALUE_SCALAR ? value->ir : value_element(l, value, no_indices),
+                      type);
 }
 
 Ir *value_count(Lowerer *l, const Value *value) { return ir_product(&l->b, value->sizes, value->rank); }
@@ -194,7 +198,8 @@ Merge merge_begin(Lowerer *l, Type type) {
         return merge;
     }
     merge.buffer = ir_emit(&l->b, OP_GROWING, element_type(type), NULL, 0);
-    for (int d = 0; d < type_rank(type); d++) merge.size_cells[d] = ir_cell(&l->b, IR_INT, int_constant(l, 0));
+    for (int d = 0; d < type_rank(type); d++)
+        merge.size_cells[d] = ir_cell(&l->b, IR_INT, int_constant(l, 0));
     return merge;
 }
 
@@ -212,5 +217,6 @@ Value *merge_end(Lowerer *l, const Merge *merge) {
     if (type_rank(merge->type) == 0) return value_scalar(l, ir_load(&l->b, merge->buffer, NULL));
     Ir *sizes[MAX_RANK] = {0};
     for (int d = 0; d < type_rank(merge->type); d++) sizes[d] = ir_load(&l->b, merge->size_cells[d], NULL);
-    return value_copy(l, value_unpacked(l, merge->type, sizes, merge->buffer, int_constant(l, 0)), merge->type);
+    return value_copy(l, value_unpacked(l, merge->type, sizes, merge->buffer, int_constant(l, 0)),
+                      merge->type);
 }

@@ -31,7 +31,9 @@ static bool can_run_in_lanes(const Plan *plan, const Ir *it) {
     case OP_ALLOC: return !has_varying_operand(plan, it, !ir_rank(it)) && ir_rank(it) < IR_MAX_RANK;
     case OP_CHECK: return !it->text || !(plan_varies(plan, it) || ir_set_has(&plan->masked, it));
     case OP_IF: return true;
-    default: return ir_is_access(it) || ir_is_speculatable(it) || (ir_class(it) == CLASS_PURE && !plan_varies(plan, it));
+    default:
+        return ir_is_access(it) || ir_is_speculatable(it) ||
+               (ir_class(it) == CLASS_PURE && !plan_varies(plan, it));
     }
 }
 
@@ -40,7 +42,8 @@ bool plan_loop(IrModule *module, Ir *loop, Plan *plan) {
     if (loop->op != OP_FOR || !ir_is_parallel(&plan->accesses)) return false;
     ir_set_add(module->arena, &plan->varying, loop);
     while (find_varying(plan, loop->body, false)) continue;
-    IR_WALK_BLOCK(it, loop->body) if (!can_run_in_lanes(plan, it)) return false;
+    IR_WALK_BLOCK (it, loop->body)
+        if (!can_run_in_lanes(plan, it)) return false;
     return true;
 }
 
@@ -48,7 +51,8 @@ bool plan_is_consecutive(const Plan *plan, const Ir *value) {
     if (value == plan->loop) return true;
     if (value->type != IR_INT || (value->op != OP_ADD && value->op != OP_SUB)) return false;
     if (!plan_varies(plan, value->args[1])) return plan_is_consecutive(plan, value->args[0]);
-    return value->op == OP_ADD && !plan_varies(plan, value->args[0]) && plan_is_consecutive(plan, value->args[1]);
+    return value->op == OP_ADD && !plan_varies(plan, value->args[0]) &&
+           plan_is_consecutive(plan, value->args[1]);
 }
 
 LaneLayout plan_layout(const Plan *plan, const Ir *access, int *dimension) {
@@ -72,10 +76,14 @@ LaneLayout plan_layout(const Plan *plan, const Ir *access, int *dimension) {
 
 static bool follows_from_loops(const Plan *plan, Ir *value, IrMap *loops) {
     if (!ir_is_within(value, plan->loop)) return true;
-    if (value->op == OP_FOR) ir_set_add(plan->module->arena, loops, value);
-    else if (!ir_is_speculatable(value)) return false;
+    if (value->op == OP_FOR)
+        ir_set_add(plan->module->arena, loops, value);
+    else if (!ir_is_speculatable(value))
+        return false;
     for (int i = 0; i < value->n_args; i++)
-        if (value->op == OP_FOR ? ir_is_within(value->args[i], plan->loop) : !follows_from_loops(plan, value->args[i], loops)) return false;
+        if (value->op == OP_FOR ? ir_is_within(value->args[i], plan->loop)
+                                : !follows_from_loops(plan, value->args[i], loops))
+            return false;
     return true;
 }
 

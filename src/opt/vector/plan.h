@@ -24,7 +24,9 @@ typedef enum {
 /* False if the loop cannot run in lanes. */
 bool plan_loop(IrModule *module, Ir *loop, Plan *plan);
 
-static inline bool plan_varies(const Plan *plan, const Ir *value) { return ir_set_has(&plan->varying, value); }
+static inline bool plan_varies(const Plan *plan, const Ir *value) {
+    return ir_set_has(&plan->varying, value);
+}
 /* An int that is one more in each lane than in the one before. */
 bool plan_is_consecutive(const Plan *plan, const Ir *value);
 /* `dimension` receives the last one whose index varies. */

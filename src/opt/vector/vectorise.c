@@ -5,7 +5,9 @@
 
 enum { ASSUMED_TRIPS = 32, LANES_CALL_COST = 20, SET_UP_COST = 6 };
 
-static double trips(const Ir *loop) { return loop->args[0]->op == OP_CONST ? (double)loop->args[0]->integer : ASSUMED_TRIPS; }
+static double trips(const Ir *loop) {
+    return loop->args[0]->op == OP_CONST ? (double)loop->args[0]->integer : ASSUMED_TRIPS;
+}
 
 /* Per run of the instruction; `once` gathers what follows the whole loop. */
 static double access_cost(const Plan *plan, const Ir *access, double *once) {
@@ -14,7 +16,8 @@ static double access_cost(const Plan *plan, const Ir *access, double *once) {
     double cost = ir_ops[access->op].cost;
     LaneLayout layout = plan_layout(plan, access, &dimension);
     if (layout == LANES_SCATTERED) return (cost + 0.5) * plan->module->lanes;
-    if (layout != LANES_UNIFORM || access->op != OP_ACCUM || ir_is_within(access->args[0], plan->loop)) return cost;
+    if (layout != LANES_UNIFORM || access->op != OP_ACCUM || ir_is_within(access->args[0], plan->loop))
+        return cost;
     int n_loops = plan_reduction_loops(plan, access, loops);
     if (n_loops < 0) return cost + ir_ops[OP_SUM].cost;
     double elements = 1;
@@ -59,9 +62,10 @@ static double choose(IrModule *module, IrBlock *block, IrList *chosen) {
 /* Returns whether it found any. Their bodies may hold further primitives. */
 static bool expand_varying_primitives(const Plan *plan) {
     IrList calls = {0};
-    IR_WALK_BLOCK(it, plan->loop->body)
+    IR_WALK_BLOCK (it, plan->loop->body)
         if (it->op == OP_PRIMITIVE && plan_varies(plan, it)) LIST_PUSH(plan->module->arena, calls, it);
-    for (int i = 0; i < calls.count; i++) expand_primitive(plan->module, calls.items[i], calls.items[i]->has_lanes ? "__lanes" : "");
+    for (int i = 0; i < calls.count; i++)
+        expand_primitive(plan->module, calls.items[i], calls.items[i]->has_lanes ? "__lanes" : "");
     ir_apply_replacements(plan->loop->body);
     return calls.count > 0;
 }
@@ -74,11 +78,13 @@ void opt_vectorise(IrModule *module, IrBlock *function) {
     for (bool has_expanded = true; has_expanded;) {
         has_expanded = false;
         for (int i = 0; i < chosen.count; i++)
-            has_expanded |= chosen.items[i]->block && plan_loop(module, chosen.items[i], &plan) && expand_varying_primitives(&plan);
+            has_expanded |= chosen.items[i]->block && plan_loop(module, chosen.items[i], &plan) &&
+                            expand_varying_primitives(&plan);
         if (has_expanded) opt_simplify(module);
     }
     opt_remove_dead_code(module);
     IrMap transposed = {0};
     for (int i = 0; i < chosen.count; i++)
-        if (ir_statement_in(function, chosen.items[i]) && plan_loop(module, chosen.items[i], &plan)) widen_loop(&plan, &transposed);
+        if (ir_statement_in(function, chosen.items[i]) && plan_loop(module, chosen.items[i], &plan))
+            widen_loop(&plan, &transposed);
 }

@@ -104,7 +104,8 @@ static Ir *widen_scattered(Widener *w, Ir *access) {
             vector = ir_op(&w->b, OP_INSERT, (Ir *[]){vector, lane, ir_load(&w->b, buffer, indices)});
             continue;
         }
-        Ir *is_active = access->op == OP_STORE && w->mask ? ir_open_if(&w->b, lane_of(w, w->mask, lane)) : NULL;
+        Ir *is_active =
+            access->op == OP_STORE && w->mask ? ir_open_if(&w->b, lane_of(w, w->mask, lane)) : NULL;
         ir_write(&w->b, access->op, buffer, indices, lane_of(w, vector, lane));
         if (is_active) ir_close(&w->b, is_active);
     }
@@ -129,7 +130,8 @@ static const Reduction *reduction_for(Widener *w, Ir *accum) {
     Ir *sizes[IR_MAX_RANK] = {0};
     for (int d = 0; d < made.n_loops; d++) sizes[d] = ir_at_least_zero(&b, made.loops[d]->args[0]);
     sizes[made.n_loops] = ir_int(w->module, w->module->lanes);
-    made.partial = made.n_loops ? ir_alloc(&b, type, ir_zero(w->module, type), sizes, made.n_loops + 1) : ir_cell(&b, type, zeros(&b, type));
+    made.partial = made.n_loops ? ir_alloc(&b, type, ir_zero(w->module, type), sizes, made.n_loops + 1)
+                                : ir_cell(&b, type, zeros(&b, type));
     made.partial->is_vector = made.n_loops == 0;
     made.partial->name = accum->args[0]->name;
     LIST_PUSH(w->module->arena, w->reductions, made);
@@ -167,7 +169,8 @@ static void finish_reduction(const Widener *w, const Reduction *reduction) {
     loops[reduction->n_loops] = ir_int(w->module, 0);
     Ir *sum = ir_unary(&b, OP_SUM, load_vector(&b, reduction->partial, loops));
     if (!ir_is_always_in_bounds(accum)) ir_open_if(&b, ir_convert(&b, sum, IR_BOOL));
-    for (int d = 0; d < ir_index_count(accum); d++) indices[d] = recompute(w, &b, accum->args[d + 1], &copies);
+    for (int d = 0; d < ir_index_count(accum); d++)
+        indices[d] = recompute(w, &b, accum->args[d + 1], &copies);
     ir_accum(&b, accum->args[0], indices, sum);
 }
 
@@ -190,7 +193,9 @@ static Ir *widen_access(Widener *w, Ir *access) {
     }
     Ir *value = vector_of(w, ir_stored_value(access));
     if (w->mask != ir_map_get(&w->masks, access->args[0]->id))
-        value = access->op == OP_ACCUM ? masked_or_zero(w, value) : ir_select(&w->b, w->mask, value, load_vector(&w->b, buffer, indices));
+        value = access->op == OP_ACCUM
+                    ? masked_or_zero(w, value)
+                    : ir_select(&w->b, w->mask, value, load_vector(&w->b, buffer, indices));
     ir_write(&w->b, access->op, buffer, indices, value);
     return NULL;
 }
@@ -199,7 +204,8 @@ static void widen_buffer(Widener *w, Ir *buffer) {
     Ir *args[IR_MAX_RANK + 2] = {0};
     for (int i = 0; i < buffer->n_args; i++) args[i] = scalar_of(w, buffer->args[i]);
     bool is_cell = ir_is_cell(buffer);
-    if (is_cell) args[0] = args[0]->type == IR_VOID ? zeros(&w->b, buffer->type) : vector_of(w, buffer->args[0]);
+    if (is_cell)
+        args[0] = args[0]->type == IR_VOID ? zeros(&w->b, buffer->type) : vector_of(w, buffer->args[0]);
     args[buffer->n_args] = ir_int(w->module, w->module->lanes);
     Ir *private = ir_emit_like(&w->b, buffer, args, buffer->n_args + !is_cell);
     private->is_vector = is_cell;
@@ -209,7 +215,8 @@ static void widen_buffer(Widener *w, Ir *buffer) {
 
 /* A function with no version for vectors is called for each active lane. */
 static Ir *widen_call(Widener *w, Ir *call) {
-    Ir **args = ARENA_ARRAY(w->module->arena, Ir *, call->n_args), *lanes = ir_int(w->module, w->module->lanes);
+    Ir **args = ARENA_ARRAY(w->module->arena, Ir *, call->n_args),
+       *lanes = ir_int(w->module, w->module->lanes);
     for (int i = 0; i < call->n_args; i++) args[i] = vector_of(w, call->args[i]);
     Ir *results = ir_alloc(&w->b, call->type, NULL, &lanes, 1), *lane = ir_open_for(&w->b, lanes);
     if (w->mask) ir_open_if(&w->b, lane_of(w, w->mask, lane));
@@ -221,7 +228,9 @@ static Ir *widen_call(Widener *w, Ir *call) {
 
 static void widen_block(Widener *w, const IrBlock *block);
 
-static Ir *active_where(Widener *w, Ir *condition) { return w->mask ? ir_binary(&w->b, OP_AND, w->mask, condition) : condition; }
+static Ir *active_where(Widener *w, Ir *condition) {
+    return w->mask ? ir_binary(&w->b, OP_AND, w->mask, condition) : condition;
+}
 
 static void widen_arm(Widener *w, const IrBlock *arm, Ir *is_taken) {
     if (!arm->first) return;
@@ -259,7 +268,7 @@ static Ir *widen_operation(Widener *w, Ir *it) {
 }
 
 static void widen_block(Widener *w, const IrBlock *block) {
-    IR_EACH(it, block) {
+    IR_EACH (it, block) {
         bool is_shared_sum = it->op == OP_ACCUM && !ir_is_within(it->args[0], w->plan->loop);
         if ((!plan_varies(w->plan, it) && !is_shared_sum) || plan_is_consecutive(w->plan, it)) {
             copy_as_scalar(w, it);
@@ -272,7 +281,8 @@ static void widen_block(Widener *w, const IrBlock *block) {
         } else if (it->op == OP_ALLOC) {
             widen_buffer(w, it);
         } else {
-            ir_map_set(w->module->arena, &w->vectors, it->id, ir_is_access(it) ? widen_access(w, it) : widen_operation(w, it));
+            ir_map_set(w->module->arena, &w->vectors, it->id,
+                       ir_is_access(it) ? widen_access(w, it) : widen_operation(w, it));
         }
     }
 }
@@ -293,7 +303,7 @@ static void widen_body(Widener *w, Ir *first, bool is_masked) {
 /* A mask costs little beside a long body, where a second copy would slow compiling. */
 static bool is_worth_separate_tail(const Plan *plan) {
     int size = 0, dimension = 0;
-    IR_WALK_BLOCK(it, plan->loop->body) {
+    IR_WALK_BLOCK (it, plan->loop->body) {
         if (ir_is_access(it) && plan_layout(plan, it, &dimension) == LANES_SCATTERED) return true;
         size++;
     }
@@ -302,10 +312,12 @@ static bool is_worth_separate_tail(const Plan *plan) {
 
 void widen_loop(const Plan *plan, IrMap *transposed) {
     IrModule *module = plan->module;
-    Widener w = {.plan = plan, .module = module, .transposed = transposed, .b = ir_before(module, plan->loop)};
+    Widener w = {
+        .plan = plan, .module = module, .transposed = transposed, .b = ir_before(module, plan->loop)};
     Ir *count = plan->loop->args[0], *lanes = ir_int(module, module->lanes);
     bool has_tail = is_worth_separate_tail(plan);
-    Ir *n_vectors = has_tail ? ir_binary(&w.b, OP_QUOT, ir_at_least_zero(&w.b, count), lanes) : ir_vector_count(&w.b, count);
+    Ir *n_vectors = has_tail ? ir_binary(&w.b, OP_QUOT, ir_at_least_zero(&w.b, count), lanes)
+                             : ir_vector_count(&w.b, count);
     w.setup = ir_open_for(&w.b, n_vectors);
     widen_body(&w, ir_mul(&w.b, lanes, w.setup), !has_tail);
     ir_close(&w.b, w.setup);
