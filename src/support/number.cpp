@@ -12,7 +12,7 @@ namespace {
 constexpr int most_digits = 17, most_leading_zeros = 4;
 
 // Eight digits at once, by halving the width of the lanes: 4 + 4, then pairs, then single digits.
-void write_eight_digits(char *out, uint64_t value) {
+inline void write_eight_digits(char *out, uint64_t value) {
     const uint64_t fours = value / 10000 | value % 10000 << 32;
     const uint64_t hundreds = fours * 10486 >> 20 & 0x0000007f0000007f;
     const uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;

@@ -143,7 +143,8 @@ TEST(metrics_learn_scales_and_correlations) {
 
 TEST(a_constant_gradient_keeps_the_old_scale) {
     enum { COUNT = 20 };
-    double *positions[COUNT], *gradients[COUNT];
+    double *positions[COUNT], *gradients[COUNT],
+        *scratch = bmod_array_in(test_arena(), 2 * COUNT * BMOD_LANES);
     for (int j = 0; j < COUNT; j++) {
         double *x = positions[j] = bmod_array_in(test_arena(), 2),
                *g = gradients[j] = bmod_array_in(test_arena(), 2);
@@ -153,7 +154,7 @@ TEST(a_constant_gradient_keeps_the_old_scale) {
     for (BmodMetricKind kind = BMOD_METRIC_AUTO; kind <= BMOD_METRIC_DENSE; kind++) {
         BmodMetric metric = bmod_metric_new(2);
         metric.scale[1] = 3;
-        bmod_fit_metric(&metric, &(BmodWindow){COUNT, positions, gradients, 100, 1e4}, kind);
+        bmod_fit_metric(&metric, &(BmodWindow){COUNT, positions, gradients, scratch, 100, 1e4}, kind);
         assert_close(metric.scale[0], 5, 1e-12);
         assert_close(metric.scale[1], 3, 0);
         assert_true(isnormal(bmod_metric_variance(&metric, 1)));

@@ -20,8 +20,8 @@ static char *copy_of(const char *text) { return arena_printf(test_arena(), "%s",
 
 static void assert_same_cells(char *got, char *want) {
     for (char *wanted; (wanted = strsep(&want, ","));) {
-        char *cell = strsep(&got, ","), *end = NULL;
-        assert_non_null(cell);
+        const char *cell = got ? strsep(&got, ",") : "(no cell)";
+        char *end = NULL;
         double value = strtod(wanted, &end);
         if (*end || !isfinite(value) || value == 0)
             assert_string_equal(cell, wanted);

@@ -85,7 +85,7 @@ static bool evaluate(BmodEvaluator *evaluator, const Points *points, BmodError *
 
 static void repeat(BmodEvaluator *evaluator, const Points *points, int64_t times) {
     const Point *first = points->items, *end = first + points->count, *point = first;
-    for (; times > 0; times--) {
+    for (; times > 0 && point != end; times--) {
         bmod_log_density(evaluator, point->position, point->gradient, point->log_density);
         if (++point == end) point = first;
     }

@@ -9,11 +9,15 @@
 static const double seconds_between_drawings = 0.1;
 static const char full_bar[] = "##############################";
 
-double bmod_seconds(void) {
+static double seconds_on(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
+
+double bmod_seconds(void) { return seconds_on(CLOCK_MONOTONIC); }
+
+double bmod_rough_seconds(void) { return seconds_on(CLOCK_MONOTONIC_COARSE); }
 
 void bmod_progress_start(BmodProgress *progress, int64_t total, bool quiet) {
     const char *terminal = getenv("TERM");

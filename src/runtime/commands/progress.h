@@ -15,8 +15,9 @@ typedef struct {
     atomic_flag drawing;
 } BmodProgress;
 
-/* On a clock that never goes back. */
+/* On a clock that never goes back. The rough one is right to a few milliseconds, and far quicker to read. */
 double bmod_seconds(void);
+double bmod_rough_seconds(void);
 
 void bmod_progress_start(BmodProgress *progress, int64_t total, bool quiet);
 /* From any thread. */

@@ -30,7 +30,7 @@ typedef struct {
 
 /* Counts an iteration, and returns the time. */
 static double tick(Job *job, const char *phase) {
-    double now = bmod_seconds();
+    double now = bmod_rough_seconds();
     job->n_unreported++;
     if (now - job->last_report < seconds_between_reports) return now;
     bmod_progress_add(&job->shared->progress, job->n_unreported, phase);

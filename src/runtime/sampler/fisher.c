@@ -26,8 +26,9 @@ typedef struct {
     double misfit;             /* 0 for a normal posterior, up to 1 if gradients are unrelated to draws */
 } Fit;
 
-BMOD_VECTORISED static BmodRows centred(Arena *arena, double *const *vectors, int count, int64_t stride) {
-    BmodRows rows = bmod_rows_in(arena, count, stride);
+BMOD_VECTORISED static BmodRows centred(Arena *arena, double *const *vectors, int count, int64_t stride,
+                                        double *room) {
+    BmodRows rows = {count, stride, room};
     double *mean = bmod_array_in(arena, stride);
     /* About the first vector, so that a constant element comes out as exactly zero. */
     for (int j = 0; j < count; j++)
@@ -225,8 +226,9 @@ static void fit_directions(Arena *arena, BmodMetric *metric, const BmodWindow *w
 
 void bmod_fit_metric(BmodMetric *metric, const BmodWindow *window, BmodMetricKind kind) {
     Arena *arena = arena_new();
-    Fit fit = {.draws = centred(arena, window->positions, window->count, metric->stride),
-               .gradients = centred(arena, window->gradients, window->count, metric->stride)};
+    Fit fit = {.draws = centred(arena, window->positions, window->count, metric->stride, window->scratch),
+               .gradients = centred(arena, window->gradients, window->count, metric->stride,
+                                    window->scratch + window->count * metric->stride)};
     fit_scales(arena, metric, &fit);
     bmod_metric_set_directions(metric, 0, NULL, NULL);
     if (kind != BMOD_METRIC_DIAG && metric->dimension > 1 && window->count >= LEAST_DRAWS_FOR_DIRECTIONS)

@@ -12,6 +12,7 @@
 typedef struct {
     int count;
     double *const *positions, *const *gradients;
+    double *scratch; /* room for a copy of both */
     /* In nanoseconds, but estimated from sizes and counts and never from a clock. */
     double cost_of_step, cost_of_draws;
 } BmodWindow;

@@ -28,6 +28,7 @@ struct BmodWarmup {
     int64_t iteration, early_end, metric_end, next_fit;
 
     Memory *memories; /* a ring */
+    double *scratch;  /* kept, since fresh pages cost more than a fit does */
     int64_t n_remembered, capacity;
     int64_t gradients_at_last_fit;
 
@@ -51,6 +52,7 @@ BmodWarmup *bmod_warmup_new(BmodNuts *nuts, BmodMetric *metric, const BmodSample
                            .metric_end = settings->n_warmup - (settings->n_warmup + 3) / 4,
                            .next_fit = LEAST_WINDOW,
                            .memories = ARENA_ARRAY(arena, Memory, capacity),
+                           .scratch = bmod_array_in(arena, 2 * capacity * metric->stride),
                            .capacity = capacity,
                            .caution = 1};
     return warmup;
@@ -103,6 +105,7 @@ static void fit_metric(BmodWarmup *warmup) {
     double *positions[MOST_REMEMBERED], *gradients[MOST_REMEMBERED];
     BmodWindow window = {.positions = positions,
                          .gradients = gradients,
+                         .scratch = warmup->scratch,
                          .cost_of_step = cost_of_step(warmup->nuts->evaluator->instance)};
     window.cost_of_draws =
         window.cost_of_step * (double)(warmup->nuts->n_gradients - warmup->gradients_at_last_fit);
