@@ -214,7 +214,7 @@ TEST(stan_csv_is_read_without_its_warmup) {
 }
 
 TEST(a_row_cut_short_is_not_a_draw) {
-    const BmodSummary *summary = summary_of(test_file("m.csv", "# num_samples = 3\nlp__,a\n0,1\n0,3\n0,12"));
+    const BmodSummary *summary = summary_of(test_file("m.csv", "lp__,a\n0,1\n0,3\n0,12"));
     assert_close(statistics_of(summary, "a")[BMOD_MEAN], 2, 0);
     assert_contains(summary->warnings.items[0], "incomplete");
     forget_summary(summary);
@@ -222,7 +222,7 @@ TEST(a_row_cut_short_is_not_a_draw) {
 
 TEST(unequal_chains_lose_no_draws) {
     const BmodSummary *summary =
-        summary_of(test_file("d.csv", "draw,chain,a\n2,2,5\n1,1,1\n3,2,6\n1,2,4\n4,2,9\n"));
+        summary_of(test_file("d.csv", "lp__,a,draw__,.chain\n0,5,2,2\n0,1,1,1\n0,6,3,2\n0,4,1,2\n0,9,4,2\n"));
     assert_close(statistics_of(summary, "a")[BMOD_MEAN], 5, 1e-15);
     assert_close(statistics_of(summary, "a")[BMOD_Q50], 5, 0);
     assert_contains(summary->warnings.items[0], "only the first 4 of 1 chain");

@@ -4,7 +4,7 @@
 #include "runtime/memory.h"
 
 #include <stdlib.h>
-#include <strings.h>
+#include <string.h>
 
 typedef struct {
     double chain, draw;
@@ -17,9 +17,10 @@ typedef struct {
     BmodWords names;
 } Layout;
 
-/* R's posterior package puts a dot in front. */
-static bool is_called(const Column *column, const char *name) {
-    return !strcasecmp(column->name + (column->name[0] == '.'), name);
+bool bmod_is_index_name(const char *name, const char *index) {
+    name += name[0] == '.';
+    size_t length = strlen(index);
+    return !strncasecmp(name, index, length) && (!name[length] || !strcmp(name + length, "__"));
 }
 
 static bool check_numbers(const Column *column, bool may_be_missing, BmodError *error) {
@@ -34,9 +35,9 @@ static bool find_layout(const Inputs *inputs, const char *path, Layout *layout, 
     for (int i = 0; i < inputs->columns.count; i++) {
         const Column *column = inputs->columns.items[i];
         if (!column->table || !column->table->is_csv) continue;
-        if (is_called(column, "chain")) {
+        if (bmod_is_index_name(column->name, "chain")) {
             layout->chain = column;
-        } else if (is_called(column, "draw") || !strcmp(column->name, ".iteration")) {
+        } else if (bmod_is_index_name(column->name, "draw") || !strcmp(column->name, ".iteration")) {
             layout->draw = column;
         } else {
             LIST_PUSH(inputs->arena, layout->variables, column);

@@ -15,6 +15,8 @@ bool bmod_is_stan_csv(const char *path);
 /* One chain from each path, read side by side. */
 bool bmod_read_stan_csv(BmodDraws *draws, const BmodWords *paths, BmodError *error);
 
+/* Whether a column's name is `index` as anyone spells it: chain, Chain, R's .chain, cmdstanpy's chain__. */
+bool bmod_is_index_name(const char *name, const char *index);
 bool bmod_read_draw_table(BmodDraws *draws, const char *path, BmodError *error);
 
 #endif

@@ -25,7 +25,7 @@ typedef struct {
     BmodWords names;
     int64_t id, n_draws, n_warmup, thin, max_depth, n_rows;
     const char *seed, *method;
-    bool saves_warmup, failed;
+    bool saves_warmup, is_cut_short, failed;
     BmodChainDraws *chain;
     BmodError error;
 } File;
@@ -59,8 +59,10 @@ static void close_lines(Lines *lines) {
 bool bmod_is_stan_csv(const char *path) {
     Lines lines = {.in = fopen(path, "re")};
     while (lines.in && next_line(&lines) && !holds_cells(&lines)) continue;
-    bool is_stan = lines.number && !strncmp(lines.text, "lp__,", 5) && !strcasestr(lines.text, ",chain,") &&
-                   !strstr(lines.text, ",.chain,");
+    char *header = lines.number ? lines.text : NULL;
+    bool is_stan = header && !strncmp(header, "lp__,", 5);
+    for (const char *name; is_stan && (name = strsep(&header, ","));)
+        is_stan = !bmod_is_index_name(name, "chain");
     close_lines(&lines);
     return is_stan;
 }
@@ -102,6 +104,7 @@ static void survey(void *shared, int64_t job, int worker) {
     while (lines.in && next_line(&lines)) {
         if (file->names.count) {
             file->n_rows += holds_cells(&lines);
+            file->is_cut_short = !lines.is_whole && lines.text[0] != '#';
         } else if (holds_cells(&lines)) {
             char *header = arena_strndup(file->arena, lines.text, lines.length);
             for (char *name; (name = strsep(&header, ","));) LIST_PUSH(file->arena, file->names, name);
@@ -156,7 +159,7 @@ static bool add_chain(BmodDraws *draws, const File *file, BmodError *error) {
     if (file->method && strcmp(file->method, "sample"))
         return bmod_fail(error, "%s holds the result of '%s', not draws from a sampler", file->path,
                          file->method);
-    if (file->n_rows < thinned(file, file->n_draws)) draws->incomplete = true;
+    if (file->is_cut_short || file->n_rows < thinned(file, file->n_draws)) draws->incomplete = true;
     if (!file->n_rows) return true;
     if (file->max_depth > draws->max_depth) draws->max_depth = file->max_depth;
     return bmod_agree_on_columns(draws, &file->names, true, file->path, error) &&
