@@ -11,7 +11,6 @@ enum { MOST_DIMENSIONS_TO_SEEK_MODE = 20, MOST_CLIMBS = 20, GRADIENTS_FOR_CLIMBS
 BmodSamplerSettings bmod_settings_for(const BmodInstance *instance, const BmodSamplerSettings *requested) {
     BmodSamplerSettings settings = *requested;
     if (settings.n_warmup < 0) settings.n_warmup = bmod_default_warmup(instance->dimension);
-    if (!instance->dimension) settings.n_warmup = 0;
     return settings;
 }
 
