@@ -13,7 +13,7 @@ static void release_data(void *data) { bmod_data_free(data); }
 static void release_instance(void *instance) { bmod_instance_free(instance); }
 static void release_evaluator(void *evaluator) { bmod_evaluator_free(evaluator); }
 
-static const BmodModel *compile(const char *text, TestOptions options) {
+const BmodModel *test_compile(const char *text, TestOptions options) {
     Arena *arena = arena_new();
     test_defer(release_arena, arena);
     Source *source = arena_copy(arena, &(Source){.name = "test.bmod", .text = text, .length = strlen(text)},
@@ -38,10 +38,9 @@ static const BmodModel *compile(const char *text, TestOptions options) {
     return &loaded->model;
 }
 
-TestModel *test_try_model(const char *source, TestOptions options) {
-    const BmodModel *compiled = compile(source, options);
+TestModel *test_instantiate(const BmodModel *compiled, const char *json) {
     TestModel *model = ARENA_NEW(test_arena(), TestModel);
-    const char *path = options.data ? test_file("data.json", options.data) : NULL;
+    const char *path = json ? test_file("data.json", json) : NULL;
     BmodData *data = bmod_data_load(
         compiled->schema, &(BmodDataRequest){.paths = &path, .n_paths = path != NULL}, &model->error);
     if (!data) return model;
@@ -56,6 +55,10 @@ TestModel *test_try_model(const char *source, TestOptions options) {
     model->gradient = bmod_array_in(test_arena(), instance->dimension);
     model->draw = bmod_array_in(test_arena(), instance->n_values);
     return model;
+}
+
+TestModel *test_try_model(const char *source, TestOptions options) {
+    return test_instantiate(test_compile(source, options), options.data);
 }
 
 TestModel *test_model(const char *source, TestOptions options) {

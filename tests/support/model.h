@@ -23,6 +23,9 @@ typedef struct {
 
 /* Fails the test if the model does not compile. All is released when the test ends. */
 TestModel *test_try_model(const char *source, TestOptions options);
+/* The two halves of that, to try one model on several data sets. */
+const BmodModel *test_compile(const char *source, TestOptions options);
+TestModel *test_instantiate(const BmodModel *compiled, const char *json);
 /* Also fails it if the data are refused. */
 TestModel *test_model(const char *source, TestOptions options);
 #define TEST_MODEL(source, ...) test_model(source, (TestOptions){__VA_ARGS__})

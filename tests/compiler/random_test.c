@@ -1,0 +1,73 @@
+/* The unoptimised program is the oracle for the optimised one, and finite differences are its own.
+ * BMOD_SEEDS="FIRST COUNT" runs other seeds than the usual ones. */
+#include "codegen/target.h"
+#include "tests/compiler/random_program.h"
+#include "tests/support/model.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { DATA_SETS = 3, POINT_SIZE = 64 };
+
+static void assert_same(const TestModel *got, const TestModel *want, unsigned seed, const char *data) {
+    for (int i = -1; i < want->dimension; i++) {
+        double x = i < 0 ? got->log_density : got->gradient[i],
+               y = i < 0 ? want->log_density : want->gradient[i];
+        if (!(fabs(x - y) <= 1e-9 * fmax(1, fabs(y))))
+            fail_msg("seed %u, value %d is %.17g, expected %.17g\n%s\n%s", seed, i + 1, x, y,
+                     want->instance->model->source, data);
+    }
+}
+
+static void compare(unsigned seed, TestOptions options, bool uses_differences) {
+    const char *source = random_program(test_arena(), seed);
+    const BmodModel *plain = test_compile(source, (TestOptions){.disabled = "all"}),
+                    *optimised = test_compile(source, options);
+    unsigned short state[3] = {1, (unsigned short)seed, 3};
+    for (unsigned k = 0; k < DATA_SETS; k++) {
+        const char *data = random_data(test_arena(), seed * DATA_SETS + k);
+        TestModel *want = test_instantiate(plain, data), *got = test_instantiate(optimised, data);
+        if (!want->instance || !got->instance)
+            fail_msg("seed %u: %s%s\n%s\n%s", seed, want->error.text, got->error.text, source, data);
+        /* Twice, since an evaluation must not depend on what the last one left behind. */
+        for (int repeat = 0; repeat < 2; repeat++) {
+            double point[POINT_SIZE];
+            for (int i = 0; i < POINT_SIZE; i++) point[i] = 2 * erand48(state) - 1;
+            if (test_evaluate(want, point) != BMOD_OK || test_evaluate(got, point) != BMOD_OK)
+                fail_msg("seed %u: %s%s\n%s\n%s", seed, want->error.text, got->error.text, source, data);
+            assert_same(got, want, seed, data);
+            if (uses_differences && repeat) test_gradient_by_differences(got, point, 1e-5);
+        }
+    }
+}
+
+static void compare_seeds(unsigned first, unsigned count, TestOptions options, bool uses_differences) {
+    char *chosen = getenv("BMOD_SEEDS");
+    if (chosen) {
+        first = (unsigned)strtoul(chosen, &chosen, 10);
+        count = (unsigned)strtoul(chosen, NULL, 10);
+    }
+    for (unsigned seed = first; seed < first + count; seed++) compare(seed, options, uses_differences);
+}
+
+TEST(random_programs_agree_with_unoptimised_code) { compare_seeds(1, 60, (TestOptions){0}, false); }
+
+TEST(random_programs_agree_with_finite_differences) { compare_seeds(101, 25, (TestOptions){0}, true); }
+
+TEST(random_programs_agree_between_back_ends) {
+    compare_seeds(201, 10, (TestOptions){.uses_c = true}, false);
+}
+
+TEST(random_programs_agree_between_processors) {
+    const char *names[] = {"x86-64", "x86-64-v3", "x86-64-v4", "generic"};
+    int n_tried = 0;
+    for (int i = 0; i < COUNT_OF(names); i++) {
+        Target target;
+        BmodError error;
+        if (!target_find(names[i], &target, &error) || !target_runs_here(&target)) continue;
+        compare_seeds(301 + 10 * (unsigned)i, 8, (TestOptions){.cpu = names[i]}, false);
+        compare_seeds(401 + 10 * (unsigned)i, 2, (TestOptions){.cpu = names[i], .uses_c = true}, false);
+        n_tried++;
+    }
+    assert_true(n_tried > 0);
+}
