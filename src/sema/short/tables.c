@@ -164,7 +164,7 @@ static const char *name_for(Expansion *x, DataUse use) {
 }
 
 static Variable *variable_for(Expansion *x, const Place *place, DataUse use, const char *name, Span span) {
-    const bool is_number = !strcmp(use.as, "number");
+    const bool is_number = use.column && !strcmp(use.as, "number");
     if (is_number && symbol_is_container(use.column)) {
         Variable *rows = ast_clone_variable(x->arena, use.column->variable);
         rows->name = name;
