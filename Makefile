@@ -12,7 +12,11 @@ COMMON = $(INCLUDES) $(WARNINGS) -MMD -MP -fPIC -fno-semantic-interposition -fno
     -ffunction-sections -fdata-sections $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 LINK := -fuse-ld=gold -pthread -Wl,--gc-sections $(if $(SANITIZE),-fsanitize=$(SANITIZE))
 # The libraries are static, so that a built sampler stands alone and bmod starts quickly.
-RUNTIME_LIBS := -Wl,-Bstatic -lgsl -lgslcblas -ljansson -lcsv -lstdc++ -Wl,-Bdynamic -lm
+# OpenBLAS is the one without threads, and follows GSL's own BLAS so that only kernels bring it in.
+archive = $(abspath $(wildcard $(shell $(CC) -print-file-name=$1)))
+OPENBLAS := $(or $(call archive,openblas-serial/libopenblas.a),-lopenblas) -lgfortran $(call archive,libquadmath.a) \
+    -Wl,--wrap=blas_memory_alloc,--wrap=blas_memory_free
+RUNTIME_LIBS := -Wl,-Bstatic -lgsl -lgslcblas $(OPENBLAS) -ljansson -lcsv -lstdc++ -Wl,-Bdynamic -lm
 
 # LLVM 19 or newer. With none (or `make LLVM_CONFIG=`), bmod has the C back end only.
 LLVM_CONFIG ?= $(firstword $(foreach name,$(addprefix llvm-config,-19 -20 -21 -22),$(shell command -v $(name))) \

@@ -74,7 +74,12 @@ static Ir *partial_of(Reverser *r, Ir *operation, int operand) {
             args[0] == one ? carried(r, operation) : ir_binary(b, OP_DIV, one, carried(r, args[1]));
         return operand ? ir_unary(b, OP_NEG, ir_mul(b, carried(r, operation), reciprocal)) : reciprocal;
     }
-    case OP_SQRT: return ir_binary(b, OP_DIV, ir_real(r->module, 0.5), carried(r, operation));
+    case OP_SQRT: { /* 0 at 0, as in Stan: there the argument has usually underflowed, or is a sum of squares
+                     */
+        Ir *root = carried(r, operation);
+        return ir_select(b, ir_binary(b, OP_EQ, root, zero), zero,
+                         ir_binary(b, OP_DIV, ir_real(r->module, 0.5), root));
+    }
     case OP_ABS: {
         Ir *x = carried(r, args[0]);
         Ir *unless_positive = ir_select(b, ir_binary(b, OP_LT, x, zero), ir_real(r->module, -1), zero);

@@ -35,6 +35,8 @@ typedef struct {
     BmodEvaluator *preparer; /* owns the buffers that `prepare` filled */
 } BmodInstance;
 
+enum { BMOD_SCRATCH_BUFFERS = 8 };
+
 struct BmodEvaluator {
     BmodContext context; /* first: the bmod_rt_* functions find the evaluator from it */
     BmodEntry *log_density;
@@ -45,7 +47,8 @@ struct BmodEvaluator {
     size_t message_length, message_capacity;
     BmodBuffer **frames; /* the buffers of auxiliary functions, by depth of call */
     int n_frames, depth;
-    bool muted; /* drops what the model prints */
+    BmodBuffer scratch[BMOD_SCRATCH_BUFFERS]; /* for the kernel that is running */
+    bool muted;                               /* drops what the model prints */
 };
 
 /* Runs `prepare`, whose random numbers depend on the seed alone. `data` must outlive the instance, and may

@@ -3,7 +3,10 @@
 #include "runtime/instance.h"
 
 BmodPacked bmod_unpack(const double *packed, int64_t *at) {
-    BmodPacked value = {.rank = (int)packed[(*at)++], .count = 1};
+    const double *head = packed + *at;
+    BmodPacked value = {
+        .rank = (int)head[BMOD_PACKED_RANK], .varies = head[BMOD_PACKED_VARIES] != 0, .count = 1};
+    *at += BMOD_PACKED_SIZES;
     for (int d = 0; d < value.rank; d++) {
         value.sizes[d] = (int64_t)packed[(*at)++];
         value.count *= value.sizes[d];
@@ -11,6 +14,21 @@ BmodPacked bmod_unpack(const double *packed, int64_t *at) {
     value.start = *at;
     *at += value.count;
     return value;
+}
+
+double *bmod_pack_result(BmodContext *context, int64_t buffer, int rank, const int64_t *sizes, int64_t n_kept,
+                         int64_t *outcome) {
+    int64_t count = 1;
+    for (int d = 0; d < rank; d++) count *= sizes[d];
+    *outcome = BMOD_PACKED_SIZES + rank + count + n_kept;
+    double *head = bmod_rt_reserve(context, &context->buffers[buffer], *outcome);
+    if (!head) {
+        *outcome = -BMOD_FAULT;
+        return NULL;
+    }
+    head[BMOD_PACKED_RANK] = rank;
+    for (int d = 0; d < rank; d++) head[BMOD_PACKED_SIZES + d] = (double)sizes[d];
+    return head + BMOD_PACKED_SIZES + rank;
 }
 
 static void swap_buffers(BmodBuffer *x, BmodBuffer *y) {

@@ -11,7 +11,7 @@ Builtin builtin_named(const char *name, bool from_library) {
     };
     for (int builtin = BUILTIN_NONE + 1; builtin < COUNT_OF(spellings); builtin++)
         if (strcmp(name, spellings[builtin]) == 0)
-            return from_library || strncmp(name, "ir_", strlen("ir_")) != 0 ? (Builtin)builtin : BUILTIN_NONE;
+            return from_library || builtin < BUILTIN_SOLVER ? (Builtin)builtin : BUILTIN_NONE;
     return BUILTIN_NONE;
 }
 
@@ -20,6 +20,7 @@ static Type result_of_one(Builtin builtin, Type arg) {
     switch (builtin) {
     case BUILTIN_SIZE:
     case BUILTIN_NUM_ELEMENTS: return TYPE_INT;
+    case BUILTIN_WITHOUT_JACOBIAN: return arg;
     case BUILTIN_DIMS: return (Type){BASE_INT, 1};
     case BUILTIN_ROWS:
     case BUILTIN_COLS: return type_is_linear(arg) ? TYPE_INT : TYPE_ERROR;

@@ -39,6 +39,7 @@ static const char *current_name(const Checker *checker, const char *name) {
 
 void check_placement(Checker *checker, Span span, Suffix suffix, const char *what) {
     const Frame *frame = &checker->frame;
+    if (suffix == SUFFIX_JACOBIAN && checker_in_library(checker)) return;
     if (frame->definition && name_suffix(frame->definition->function->name) == suffix) return;
     const char *places = NULL;
     if (suffix == SUFFIX_RNG && frame->block != BLOCK_TRANSFORMED_DATA &&
@@ -125,7 +126,11 @@ void check_call(Checker *checker, Expr *call) {
     if (is_reduce_sum && !rewrite_reduce_sum(checker, call)) return;
     if (!call->calls_library) call->text = current_name(checker, call->text);
     if (!table_has(checker, call->text, call->calls_library || checker_in_library(checker))) {
-        explain_unknown_function(checker, call);
+        const Solver *solver = solver_named(call->text);
+        if (solver)
+            check_solver_call(checker, call, solver);
+        else
+            explain_unknown_function(checker, call);
         return;
     }
     for (int i = 0; i < call->args.count; i++) check_expr(checker, call->args.items[i]);

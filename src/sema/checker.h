@@ -5,6 +5,7 @@
 
 #include "ast/build.h"
 #include "ast/names.h"
+#include "ast/solvers.h"
 #include "sema/sema.h"
 
 typedef struct Definition Definition;
@@ -124,6 +125,9 @@ Type *types_of(Checker *checker, ExprList args);
 const char *density_named(const Checker *checker, const char *name, Type variate);
 /* Reports `what` unless it stands where a function with this suffix may be called. */
 void check_placement(Checker *checker, Span span, Suffix suffix, const char *what);
+
+/* solver.c */
+void check_solver_call(Checker *checker, Expr *call, const Solver *solver);
 
 /* explain.c */
 void explain_unknown_variable(Checker *checker, const Expr *name);

@@ -2,6 +2,7 @@
 #include "sema/checker.h"
 
 #include <limits.h>
+#include <string.h>
 
 enum {
     NO_FIT = -1,
@@ -56,6 +57,19 @@ static bool is_all_scalar(const Function *function) {
     return type_is_scalar(function->result);
 }
 
+static bool is_transform(const char *name) {
+    const char *ending = strrchr(name, '_');
+    return name_suffix(name) == SUFFIX_JACOBIAN ||
+           (ending && (strcmp(ending, "_constrain") == 0 || strcmp(ending, "_unconstrain") == 0));
+}
+
+/* A transform of a vector or matrix also takes an array of them. */
+static int items_cost(Type arg, Type parameter, Match *match) {
+    if (arg.array_rank != 1 || !type_is_linear(parameter)) return NO_FIT;
+    match->broadcast = BROADCAST_MAP;
+    return plain_cost(type_element(arg), parameter);
+}
+
 static int broadcast_cost(Type arg, Type parameter, Match *match) {
     const Function *function = match->definition->function;
     if (!match->definition->is_library) return NO_FIT;
@@ -65,6 +79,8 @@ static int broadcast_cost(Type arg, Type parameter, Match *match) {
         cost = sequence_cost(arg, parameter, suffix, match);
     else if (is_all_scalar(function))
         cost = mapped_cost(arg, parameter, match);
+    else if (is_transform(function->name))
+        cost = items_cost(arg, parameter, match);
     return cost == NO_FIT ? NO_FIT : cost + COST_OF_BROADCAST;
 }
 
@@ -97,7 +113,7 @@ Match overload_match(const Checker *checker, const char *name, const Type *args,
 }
 
 static Type mapped_result(Type result, Type shape) {
-    if (type_rank(shape) == 0) return (Type){result.base, result.array_rank + 1}; /* of an _rng */
+    if (type_rank(shape) == 0) return (Type){result.base, result.array_rank + 1}; /* of items */
     if (result.base == BASE_REAL && shape.base != BASE_INT) return shape;
     return (Type){result.base, type_rank(shape)};
 }

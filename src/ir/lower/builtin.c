@@ -66,11 +66,21 @@ static Value *lower_flattening(Lowerer *l, Type type, Value *container) {
     return flat;
 }
 
+static Value *lower_without_jacobian(Lowerer *l, const Expr *expr) {
+    Ir *target = l->target;
+    l->target = NULL;
+    Value *value = value_settle(l, lower_expr(l, expr));
+    l->target = target;
+    return value;
+}
+
 Value *lower_builtin(Lowerer *l, const Expr *expr) {
     Builtin builtin = expr->callee.builtin;
     if (builtin == BUILTIN_TARGET)
         return value_scalar(l, l->target ? ir_load(&l->b, l->target, NULL) : ir_real(l->module, 0));
     if (builtin == BUILTIN_IR_REAL || builtin == BUILTIN_IR_INT) return lower_ir_operation(l, expr);
+    if (builtin == BUILTIN_SOLVER) return lower_solver(l, expr);
+    if (builtin == BUILTIN_WITHOUT_JACOBIAN) return lower_without_jacobian(l, expr->args.items[0]);
     Value *x = lower_expr(l, expr->args.items[0]);
     Ir *one = int_constant(l, 1);
     switch (builtin) {

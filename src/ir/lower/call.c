@@ -185,13 +185,16 @@ Value *apply_callee(Lowerer *l, const Callee *callee, Value *const *args, int n_
     return has_effect ? value_settle(l, mapped) : mapped;
 }
 
+Value *lower_argument(Lowerer *l, const Expr *expr) {
+    Value *value = arena_copy(l->arena, lower_expr(l, expr), 1, sizeof(Value));
+    value->is_data = expr_is_data(l, expr);
+    return value;
+}
+
 Value *lower_call(Lowerer *l, const Expr *expr) {
     if (expr->callee.builtin) return lower_builtin(l, expr);
     Value **args = ARENA_ARRAY(l->arena, Value *, expr->args.count);
-    for (int i = 0; i < expr->args.count; i++) {
-        args[i] = arena_copy(l->arena, lower_expr(l, expr->args.items[i]), 1, sizeof(Value));
-        args[i]->is_data = expr_is_data(l, expr->args.items[i]);
-    }
+    for (int i = 0; i < expr->args.count; i++) args[i] = lower_argument(l, expr->args.items[i]);
     return apply_callee(l, &expr->callee, args, expr->args.count);
 }
 

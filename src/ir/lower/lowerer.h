@@ -155,6 +155,8 @@ Value *lower_place(Lowerer *l, const Expr *expr);
 bool expr_is_data(const Lowerer *l, const Expr *expr);
 
 /* call.c */
+/* A value that knows whether it is data. */
+Value *lower_argument(Lowerer *l, const Expr *expr);
 Value *lower_call(Lowerer *l, const Expr *expr);
 Value *apply_callee(Lowerer *l, const Callee *callee, Value *const *args, int n_args);
 /* A library function that the compiler itself relies on. */
@@ -175,6 +177,9 @@ Value *call_auxiliary(Lowerer *l, const Function *function, Value *const *args);
 /* The number of a function in the model's table of auxiliary functions. */
 int auxiliary_number(Lowerer *l, const Function *function);
 void lower_auxiliaries(Lowerer *l);
+
+/* ode.c */
+Value *lower_solver(Lowerer *l, const Expr *call);
 
 /* stmt.c */
 void lower_statements(Lowerer *l, const StmtList *statements);

@@ -1,19 +1,31 @@
 /* Calls that are not inlined: kernels written in C, and the auxiliary functions that recursion and solvers
  * need. Arguments and results travel as one array of reals, laid out as runtime/kernel.h says. */
 #include "ir/lower/lowerer.h"
+#include "runtime/kernel.h"
 
 static Ir *packed_size(Lowerer *l, Value *const *values, int count) {
     Ir *size = int_constant(l, 0);
     for (int i = 0; i < count; i++)
-        size = ir_add(&l->b, ir_offset(&l->b, size, 1 + values[i]->rank), value_count(l, values[i]));
+        size = ir_add(&l->b, ir_offset(&l->b, size, BMOD_PACKED_SIZES + values[i]->rank),
+                      value_count(l, values[i]));
     return size;
+}
+
+/* `explain` says so too, since a solver's steps, and so its failures, depend on what it differentiates. */
+static bool varies(const Lowerer *l, const Value *value) {
+    bool has_derivatives =
+        l->entry == ENTRY_LOG_DENSITY || l->entry == ENTRY_EXPLAIN || l->entry == ENTRY_COUNT;
+    return has_derivatives && !value->is_data && value->type.base != BASE_INT;
 }
 
 static void pack(Lowerer *l, Value *const *values, int count, Ir *buffer) {
     Ir *at = int_constant(l, 0);
     for (int i = 0; i < count; i++) {
-        for (int d = -1; d < values[i]->rank; d++) {
-            Ir *header = d < 0 ? int_constant(l, values[i]->rank) : values[i]->sizes[d];
+        const int head[] = {
+            [BMOD_PACKED_RANK] = values[i]->rank, [BMOD_PACKED_VARIES] = varies(l, values[i])};
+        for (int k = 0; k < BMOD_PACKED_SIZES + values[i]->rank; k++) {
+            Ir *header =
+                k < BMOD_PACKED_SIZES ? int_constant(l, head[k]) : values[i]->sizes[k - BMOD_PACKED_SIZES];
             ir_store(&l->b, buffer, &at, ir_convert(&l->b, header, IR_REAL));
             at = ir_offset(&l->b, at, 1);
         }
@@ -24,7 +36,7 @@ static void pack(Lowerer *l, Value *const *values, int count, Ir *buffer) {
 
 static Value *unpack(Lowerer *l, Type type, Ir *buffer, Ir **at) {
     Ir *sizes[MAX_RANK] = {0};
-    *at = ir_offset(&l->b, *at, 1);
+    *at = ir_offset(&l->b, *at, BMOD_PACKED_SIZES);
     for (int d = 0; d < type_rank(type); d++) {
         sizes[d] = ir_convert(&l->b, ir_load(&l->b, buffer, at), IR_INT);
         *at = ir_offset(&l->b, *at, 1);

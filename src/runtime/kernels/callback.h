@@ -1,0 +1,55 @@
+/* runtime/kernels/callback.h: what the solvers share. The arguments of each are those of a SolverCall, in
+ * order. The last of them are the input of a model's auxiliary function, whose own arguments (the time and
+ * state, say) hold the solver's starting values. */
+#ifndef BMOD_RUNTIME_KERNELS_CALLBACK_H
+#define BMOD_RUNTIME_KERNELS_CALLBACK_H
+
+#include "runtime/kernel.h"
+#include "support/arena.h"
+
+#include <stdbool.h>
+
+enum { MOST_OWN_ARGUMENTS = 2, N_CONTROLS = 3 };
+
+typedef struct {
+    int64_t number; /* of the auxiliary function */
+    BmodMethod method;
+    double controls[N_CONTROLS]; /* two tolerances, and a limit on the steps */
+    BmodPacked times;            /* of an ODE */
+    int64_t start, end;          /* of the function's input */
+    BmodPacked own[MOST_OWN_ARGUMENTS];
+    int64_t first_shared; /* the other arguments, which the solver passes on */
+    int64_t n_varying;    /* elements among those that depend on parameters */
+} SolverCall;
+
+SolverCall solver_unpack(const double *in, bool has_times, int n_own);
+/* Lists where the n_varying elements are. */
+void solver_find_varying(const SolverCall *call, const double *in, int64_t *places);
+
+/* The model's function, to be called at many points. Places are those of the solver's arguments. */
+typedef struct {
+    BmodContext *context;
+    const SolverCall *call;
+    int64_t n_values;
+    double *in, *in_adj; /* set the own arguments in the first; read derivatives from the second */
+    int64_t *varying;
+    BmodBuffer result, result_adj;
+    int64_t first_value;
+    BmodStatus status; /* of the first failure, after which the function is called no more */
+} Callback;
+
+/* False, with a message and `status` set, if the controls are not valid. Close it in any case. */
+bool callback_open(Callback *callback, BmodContext *context, const SolverCall *call, const double *in,
+                   int64_t n_values);
+void callback_close(Callback *callback);
+
+/* Sets the status to BMOD_REJECT with this message, unless there has been a failure. Returns false. */
+bool callback_reject(Callback *callback, const char *format, double shown);
+
+/* Each is false after a failure. The derivatives are of a weighted sum of the values, or of one; they need an
+ * earlier callback_evaluate, at any point. */
+bool callback_evaluate(Callback *callback, double *values);
+bool callback_differentiate(Callback *callback, const double *weights);
+bool callback_differentiate_one(Callback *callback, int64_t value);
+
+#endif

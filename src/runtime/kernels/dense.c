@@ -1,0 +1,202 @@
+/* Operations on matrices: plain loops where a call of BLAS would cost more than the work. */
+#include "runtime/kernels/dense.h"
+
+#include "runtime/instance.h"
+#include "runtime/kernels/lapack.h"
+
+#include <assert.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { SMALL_ORDER = 8, SMALL_PRODUCT = 128 };
+
+/* OpenBLAS without threads hands out its work areas with no lock, so two chains could get the same one. The
+ * linker sends its requests here (--wrap): they take turns, and each thread keeps one area to itself. */
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+void *__real_blas_memory_alloc(int position), *__wrap_blas_memory_alloc(int position);
+void __real_blas_memory_free(void *area), __wrap_blas_memory_free(void *area);
+
+static pthread_mutex_t pool_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_key_t spare_area;
+
+static void return_area(void *area) {
+    pthread_mutex_lock(&pool_lock);
+    __real_blas_memory_free(area);
+    pthread_mutex_unlock(&pool_lock);
+}
+
+__attribute__((constructor)) static void create_spare_area(void) {
+    pthread_key_create(&spare_area, return_area);
+}
+
+void *__wrap_blas_memory_alloc(int position) {
+    void *area = pthread_getspecific(spare_area);
+    pthread_setspecific(spare_area, NULL);
+    if (area) return area;
+    pthread_mutex_lock(&pool_lock);
+    area = __real_blas_memory_alloc(position);
+    pthread_mutex_unlock(&pool_lock);
+    return area;
+}
+
+void __wrap_blas_memory_free(void *area) {
+    if (pthread_getspecific(spare_area) || pthread_setspecific(spare_area, area) != 0) return_area(area);
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+
+static ptrdiff_t row_step(Dense m) { return m.is_transposed ? m.lead : 1; }
+static ptrdiff_t column_step(Dense m) { return m.is_transposed ? 1 : m.lead; }
+static Letter form(Dense m) { return m.is_transposed ? "T" : "N"; }
+
+void dense_copy(Dense to, Dense from) {
+    for (int j = 0; j < to.cols; j++)
+        for (int i = 0; i < to.rows; i++) AT(to, i, j) = AT(from, i, j);
+}
+
+void dense_add(Dense to, double factor, Dense from) {
+    for (int j = 0; j < to.cols; j++)
+        for (int i = 0; i < to.rows; i++) AT(to, i, j) += factor * AT(from, i, j);
+}
+
+void dense_set_diagonal(Dense m, double value) {
+    for (int j = 0; j < m.cols; j++)
+        for (int i = 0; i < m.rows; i++) AT(m, i, j) = i == j ? value : 0;
+}
+
+void dense_clear_upper(Dense m) {
+    for (int j = 1; j < m.cols; j++)
+        for (int i = 0; i < j; i++) AT(m, i, j) = 0;
+}
+
+void dense_mirror_lower(Dense m) {
+    for (int j = 1; j < m.cols; j++)
+        for (int i = 0; i < j; i++) AT(m, i, j) = AT(m, j, i);
+}
+
+bool dense_is_finite(Dense m) {
+    for (int j = 0; j < m.cols; j++)
+        for (int i = 0; i < m.rows; i++)
+            if (!isfinite(AT(m, i, j))) return false;
+    return true;
+}
+
+static bool is_small_product(Dense a, Dense b) { return (double)a.rows * a.cols * b.cols <= SMALL_PRODUCT; }
+
+void dense_multiply(Dense c, double factor, Dense a, Dense b, double kept) {
+    if (!is_small_product(a, b)) {
+        dgemm_(form(a), form(b), &c.rows, &c.cols, &a.cols, &factor, a.elements, &a.lead, b.elements, &b.lead,
+               &kept, c.elements, &c.lead, 1, 1);
+        return;
+    }
+    ptrdiff_t a_down = row_step(a), a_across = column_step(a), b_down = row_step(b),
+              b_across = column_step(b);
+    for (ptrdiff_t j = 0; j < c.cols; j++) {
+        double *column = c.elements + j * c.lead;
+        for (ptrdiff_t i = 0; i < c.rows; i++) {
+            double total = 0;
+            for (ptrdiff_t k = 0; k < a.cols; k++)
+                total += a.elements[i * a_down + k * a_across] * b.elements[k * b_down + j * b_across];
+            column[i] = factor * total + (kept != 0 ? column[i] : 0);
+        }
+    }
+}
+
+void dense_self_product(Dense c, Dense a) {
+    if (is_small_product(a, transposed(a)))
+        dense_multiply(c, 1, a, transposed(a), 0);
+    else
+        dsyrk_("L", form(a), &a.rows, &a.cols, &(double){1}, a.elements, &a.lead, &(double){0}, c.elements,
+               &c.lead, 1, 1);
+    dense_mirror_lower(c);
+}
+
+/* The innermost loops run along the rows of b, whose elements do not wait for one another. */
+static void solve_small_triangle(Dense t, Dense b) {
+    ptrdiff_t across = column_step(b), end = b.cols * across;
+    for (int step = 0; step < t.rows; step++) {
+        int i = t.is_transposed ? t.rows - 1 - step : step, first = t.is_transposed ? i + 1 : 0;
+        double *row = dense_at(b, i, 0), scale = 1 / AT(t, i, i);
+        for (int k = first; k < first + step; k++) {
+            const double *solved = dense_at(b, k, 0), weight = AT(t, i, k);
+            for (ptrdiff_t j = 0; j < end; j += across) row[j] -= weight * solved[j];
+        }
+        for (ptrdiff_t j = 0; j < end; j += across) row[j] *= scale;
+    }
+}
+
+void dense_solve_triangle(Dense t, Dense b) {
+    if (t.rows <= SMALL_ORDER || b.cols == 0)
+        solve_small_triangle(t, b);
+    else if (b.cols == 1)
+        dtrsv_("L", form(t), "N", &t.rows, t.elements, &t.lead, b.elements, &(int){(int)row_step(b)}, 1, 1,
+               1);
+    else if (b.is_transposed)
+        dtrsm_("R", "L", form(transposed(t)), "N", &b.cols, &b.rows, &(double){1}, t.elements, &t.lead,
+               b.elements, &b.lead, 1, 1, 1, 1);
+    else
+        dtrsm_("L", "L", form(t), "N", &b.rows, &b.cols, &(double){1}, t.elements, &t.lead, b.elements,
+               &b.lead, 1, 1, 1, 1);
+}
+
+static void factor_small(Dense a) {
+    for (int j = 0; j < a.rows; j++) {
+        for (int i = j; i < a.rows; i++) {
+            double rest = AT(a, i, j);
+            for (int k = 0; k < j; k++) rest -= AT(a, i, k) * AT(a, j, k);
+            AT(a, i, j) = i == j ? sqrt(rest) : rest / AT(a, j, j);
+        }
+    }
+}
+
+bool dense_cholesky(Dense a) {
+    int info = 0;
+    if (a.rows <= SMALL_ORDER)
+        factor_small(a);
+    else
+        dpotrf_("L", &a.rows, a.elements, &a.lead, &info, 1);
+    for (int k = 0; k < a.rows; k++)
+        if (!(AT(a, k, k) > 0)) return false;
+    return info == 0;
+}
+
+void dense_lu(Dense a, int *pivots) { dgetrf_(&a.rows, &a.cols, a.elements, &a.lead, pivots, &(int){0}); }
+
+void dense_solve_lu(Dense lu, const int *pivots, Dense b) {
+    dgetrs_(form(lu), &lu.rows, &b.cols, lu.elements, &lu.lead, pivots, b.elements, &b.lead, &(int){0}, 1);
+}
+
+Dense dense_result(BmodContext *context, int64_t buffer, int rows, int cols, int64_t n_kept,
+                   int64_t *outcome) {
+    return dense_view(bmod_pack_result(context, buffer, 2, (int64_t[]){rows, cols}, n_kept, outcome), rows,
+                      cols);
+}
+
+Dense scratch_matrix(Scratch *scratch, int rows, int cols) {
+    assert(scratch->n_used < BMOD_SCRATCH_BUFFERS);
+    BmodBuffer *buffer = &((BmodEvaluator *)scratch->context)->scratch[scratch->n_used++];
+    int64_t count = (int64_t)rows * cols;
+    if (!buffer->elements || count > buffer->capacity) {
+        free(buffer->elements);
+        *buffer = (BmodBuffer){bmod_array_new(count), count};
+    }
+    return dense_view(buffer->elements, rows, cols);
+}
+
+Dense scratch_copy(Scratch *scratch, Dense m) {
+    Dense copy = scratch_matrix(scratch, m.rows, m.cols);
+    dense_copy(copy, m);
+    return copy;
+}
+
+Dense scratch_product(Scratch *scratch, Dense a, Dense b) {
+    Dense product = scratch_matrix(scratch, a.rows, b.cols);
+    dense_multiply(product, 1, a, b, 0);
+    return product;
+}
+
+int64_t dense_reject_infinite(BmodContext *context, const char *what) {
+    bmod_rt_append(context, what);
+    bmod_rt_append(context, " needs a matrix whose elements are all finite");
+    return -BMOD_REJECT;
+}

@@ -1,0 +1,72 @@
+/* The matrix exponential, by scaling and squaring (Higham, 2005). */
+#include "runtime/kernels/dense.h"
+
+#include <math.h>
+
+static double norm_1(Dense a) {
+    double most = 0;
+    for (int j = 0; j < a.cols; j++) {
+        double total = 0;
+        for (int i = 0; i < a.rows; i++) total += fabs(AT(a, i, j));
+        most = fmax(most, total);
+    }
+    return most;
+}
+
+/* Pade's approximant of degree 7 is exact to rounding for a norm up to 0.95. The result is in the scratch. */
+static Dense exponential(Scratch *scratch, Dense a) {
+    static const double coefficients[] = {17297280, 8648640, 1995840, 277200, 25200, 1512, 56, 1};
+    int n = a.rows, n_squarings = 0;
+    frexp(fmax(norm_1(a) / 0.95, 0.5), &n_squarings);
+    Dense x = scratch_matrix(scratch, n, n), even = scratch_matrix(scratch, n, n),
+          odd = scratch_matrix(scratch, n, n);
+    dense_set_diagonal(x, 0);
+    dense_add(x, ldexp(1, -n_squarings), a);
+    Dense x2 = scratch_product(scratch, x, x), x4 = scratch_product(scratch, x2, x2);
+    const Dense powers[] = {x2, x4, scratch_product(scratch, x2, x4)};
+    dense_set_diagonal(even, coefficients[0]);
+    dense_set_diagonal(odd, coefficients[1]);
+    for (int k = 0; k < 3; k++) {
+        dense_add(even, coefficients[2 * k + 2], powers[k]);
+        dense_add(odd, coefficients[2 * k + 3], powers[k]);
+    }
+    Dense denominator = x2, power = even, spare = x4;
+    dense_copy(denominator, even);
+    dense_multiply(denominator, -1, x, odd, 1);
+    dense_multiply(power, 1, x, odd, 1);
+    dense_lu(denominator, (int *)spare.elements);
+    dense_solve_lu(denominator, (int *)spare.elements, power);
+    for (int k = 0; k < n_squarings; k++) {
+        Dense squared = spare;
+        dense_multiply(squared, 1, power, power, 0);
+        spare = power;
+        power = squared;
+    }
+    return power;
+}
+
+BMOD_KERNEL(matrix_exponential) {
+    int64_t outcome = 0;
+    Dense a = dense_first(in), e = dense_result(context, buffer, a.rows, a.rows, 0, &outcome);
+    if (!dense_is_finite(a)) return dense_reject_infinite(context, "matrix_exp");
+    if (outcome > 0) dense_copy(e, exponential(&(Scratch){context, 0}, a));
+    return outcome;
+}
+
+/* The upper right block of the exponential of [A' G; 0 A']. It is linear in G, which is scaled so that it
+ * adds few squarings. */
+BMOD_KERNEL_ADJOINT(matrix_exponential) {
+    Dense a = dense_first(in), g = dense_adjoint(dense_first(result), result, result_adj);
+    int n = a.rows;
+    double scale = 8 * norm_1(g);
+    if (scale == 0 && dense_is_finite(g)) return BMOD_OK;
+    Scratch scratch = {context, 0};
+    Dense blocks = scratch_matrix(&scratch, 2 * n, 2 * n);
+    dense_set_diagonal(blocks, 0);
+    dense_copy(dense_block(blocks, 0, 0, n, n), transposed(a));
+    dense_copy(dense_block(blocks, n, n, n, n), transposed(a));
+    for (int j = 0; j < n; j++)
+        for (int i = 0; i < n; i++) AT(blocks, i, n + j) = AT(g, i, j) / scale;
+    dense_add(dense_adjoint(a, in, in_adj), scale, dense_block(exponential(&scratch, blocks), 0, n, n, n));
+    return BMOD_OK;
+}
