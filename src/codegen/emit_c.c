@@ -39,7 +39,7 @@ static void put_string(const Emitter *e, const char *text) {
 
 static void put_real(const Emitter *e, double value) {
     char text[NUMBER_TEXT_MAX + 1] = {0};
-    number_format(text, value);
+    *number_format(text, value) = '\0';
     if (isnan(value))
         put(e, "NAN");
     else if (isinf(value))
