@@ -10,6 +10,7 @@ typedef struct {
     const Stmt *stmt;
     const Function *density;
     Function *function;
+    bool has_both_tails; /* exact in log space, as the library's are */
 } Truncation;
 
 static Expr *name(const Truncation *truncation, const char *text) {
@@ -36,17 +37,37 @@ static Expr *member_at(const Truncation *truncation, const char *member, Expr *p
                    arena_printf(truncation->arena, "%s_%s", truncation->stmt->value->text, member), point);
 }
 
-/* log P(lower <= Y <= upper). For a discrete Y, P(Y >= lower) is P(Y > lower - 1). */
-static Expr *log_mass(const Truncation *truncation) {
-    const Stmt *stmt = truncation->stmt;
-    Expr *below = name(truncation, "lower__"), *top = name(truncation, "upper__");
-    if (truncation->density->parameters.items[0]->type.base == BASE_INT)
-        below = binary(truncation, OPERATOR_SUB, below, ast_int(truncation->arena, stmt->span, 1));
-    if (!stmt->upper) return member_at(truncation, "lccdf", below);
-    if (!stmt->lower) return member_at(truncation, "lcdf", top);
-    return ast_library_call(
-        truncation->arena, stmt->span, "log_diff_exp",
-        EXPRS(truncation->arena, member_at(truncation, "lcdf", top), member_at(truncation, "lcdf", below)));
+/* For a discrete Y, P(Y >= lower) is P(Y > lower - 1). */
+static Expr *below_lower(const Truncation *truncation) {
+    Expr *lower = name(truncation, "lower__");
+    if (truncation->density->parameters.items[0]->type.base != BASE_INT) return lower;
+    return binary(truncation, OPERATOR_SUB, lower, ast_int(truncation->arena, truncation->stmt->span, 1));
+}
+
+static Expr *log_difference(const Truncation *truncation, Expr *larger, Expr *smaller) {
+    return ast_library_call(truncation->arena, truncation->stmt->span, "log_diff_exp",
+                            EXPRS(truncation->arena, larger, smaller));
+}
+
+/* log P(lower <= Y <= upper), after any statements that it adds to `body`. So far up that the log CDF
+ * underflows to 0, the difference is taken of the other tail. */
+static Expr *log_mass(const Truncation *truncation, StmtList *body) {
+    Arena *arena = truncation->arena;
+    Span span = truncation->stmt->span;
+    if (!truncation->stmt->upper) return member_at(truncation, "lccdf", below_lower(truncation));
+    Expr *top = member_at(truncation, "lcdf", name(truncation, "upper__"));
+    if (!truncation->stmt->lower) return top;
+    Expr *bottom = member_at(truncation, "lcdf", below_lower(truncation));
+    if (!truncation->has_both_tails) return log_difference(truncation, top, bottom);
+    LIST_PUSH(arena, *body,
+              AST_STMT(arena, .kind = STMT_DECLARE, .span = span,
+                       .variable = ast_variable(arena, span, "bottom__", TYPE_REAL), .value = bottom));
+    Expr *is_far =
+        binary(truncation, OPERATOR_GT, name(truncation, "bottom__"), ast_real(arena, span, -1e-200));
+    Expr *far = log_difference(truncation, member_at(truncation, "lccdf", below_lower(truncation)),
+                               member_at(truncation, "lccdf", name(truncation, "upper__")));
+    return ast_expr(arena, EXPR_TERNARY, span,
+                    EXPRS(arena, is_far, far, log_difference(truncation, top, name(truncation, "bottom__"))));
 }
 
 /* 0 between the bounds, and -infinity outside. */
@@ -68,22 +89,23 @@ static void add_parameter(const Truncation *truncation, const char *text, Type t
               ast_variable(truncation->arena, truncation->stmt->span, text, type));
 }
 
-static Function *truncated_density(Arena *arena, const Stmt *stmt, const Function *density) {
+static Function *truncated_density(Arena *arena, const Stmt *stmt, const Function *density,
+                                   bool has_both_tails) {
     Function *function = ARENA_NEW(arena, Function);
     *function = (Function){
         .name = arena_printf(arena, "truncated_%s", density->name), .span = stmt->span, .result = TYPE_REAL};
-    Truncation truncation = {arena, stmt, density, function};
+    Truncation truncation = {arena, stmt, density, function, has_both_tails};
     for (int i = 0; i < density->parameters.count; i++)
         add_parameter(&truncation, density->parameters.items[i]->name, density->parameters.items[i]->type);
     if (stmt->lower) add_parameter(&truncation, "lower__", density->parameters.items[0]->type);
     if (stmt->upper) add_parameter(&truncation, "upper__", density->parameters.items[0]->type);
 
+    StmtList body = {0};
     Expr *sum = call_at(&truncation, density->name, variate(&truncation));
-    sum = binary(&truncation, OPERATOR_SUB, sum, log_mass(&truncation));
+    sum = binary(&truncation, OPERATOR_SUB, sum, log_mass(&truncation, &body));
     sum = binary(&truncation, OPERATOR_ADD, sum, log_indicator(&truncation));
-    function->body =
-        ast_block(arena, stmt->span,
-                  STMTS(arena, AST_STMT(arena, .kind = STMT_RETURN, .span = stmt->span, .value = sum)));
+    LIST_PUSH(arena, body, AST_STMT(arena, .kind = STMT_RETURN, .span = stmt->span, .value = sum));
+    function->body = ast_block(arena, stmt->span, body);
     return function;
 }
 
@@ -111,7 +133,8 @@ static void truncate_term(Checker *checker, Stmt *stmt) {
     check_typed(checker, stmt->upper, variate_type, "this bound");
 
     Definition *definition = ARENA_NEW(arena, Definition);
-    definition->function = truncated_density(arena, stmt, term->callee.function);
+    bool is_library = term->callee.function->span.source->is_library;
+    definition->function = truncated_density(arena, stmt, term->callee.function, is_library);
     check_function_body(checker, definition);
     term->callee =
         overload_use(checker, (Match){.definition = definition, .broadcast = term->callee.broadcast}, NULL);

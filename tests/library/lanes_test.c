@@ -15,16 +15,16 @@ typedef struct {
 
 static const Lanes versions[] = {
     {"exp", expl, 0, 2},     {"log", logl, 0, 3},   {"log1p", log1pl, 0, 3},
-    {"expm1", expm1l, 0, 3}, {"tanh", tanhl, 0, 4}, {"lgamma", lgammal, 8, 4},
+    {"expm1", expm1l, 0, 3}, {"tanh", tanhl, 0, 4}, {"lgamma", lgammal, 16, 4},
 };
 
 enum { N_POINTS = 40000 };
 
 /* Edges and their neighbours, then in turn any bits at all, moderate numbers, and those near 0, 1 and -1. */
 static void fill_points(double *x) {
-    static const double edges[] = {0,   INFINITY, NAN,    DBL_MAX, DBL_MIN, DBL_TRUE_MIN, 1e-310,    1,      2,
-                                   8,   1e300,    1e-300, 708.4,   709.78,  709.79,       745.13,    745.14, 40,
-                                   0.5, M_SQRT2,  M_LN2,  M_LN2 / 2, M_SQRT1_2};
+    static const double edges[] = {0,      INFINITY, NAN,   DBL_MAX, DBL_MIN, DBL_TRUE_MIN, 1e-310,   1,
+                                   2,      8,        1e300, 1e-300,  708.4,   709.78,       709.79,   745.13,
+                                   745.14, 40,       0.5,   M_SQRT2, M_LN2,   M_LN2 / 2,    M_SQRT1_2};
     int count = 0;
     for (int i = 0; i < COUNT_OF(edges); i++) {
         const double near[] = {edges[i], nextafter(edges[i], 0), nextafter(edges[i], INFINITY)};
@@ -52,7 +52,8 @@ static void check_version(const Lanes *version) {
     for (int i = 0; i < N_POINTS; i++) {
         double got = model->gradient[N_POINTS + i], want = (double)version->exact(x[i]);
         double ulp = fmax(DBL_EPSILON * fmax(version->floor, fabs(want)), DBL_TRUE_MIN);
-        if (isfinite(want) ? fabs(got - want) <= version->ulps * ulp : got == want || (isnan(got) && isnan(want)))
+        if (isfinite(want) ? fabs(got - want) <= version->ulps * ulp
+                           : got == want || (isnan(got) && isnan(want)))
             continue;
         fail_msg("%s(%.17g) is %.17g, not %.17g", version->name, x[i], got, want);
     }

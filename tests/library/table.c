@@ -89,7 +89,8 @@ static void put_row(double *point, int call, int slot, const Row *row) {
 double *table_point_at(const TestModel *model, const Call *calls, int n_calls, const Row *row) {
     double *point = ARENA_ARRAY(test_arena(), double, model->dimension);
     for (int c = 0; c < n_calls; c++)
-        for (int slot = 0; slot < N_SLOTS; slot++) put_row(point, c, slot, row ? row : row_in(calls + c, slot));
+        for (int slot = 0; slot < N_SLOTS; slot++)
+            put_row(point, c, slot, row ? row : row_in(calls + c, slot));
     return point;
 }
 
@@ -175,8 +176,10 @@ int table_check(TestModel *model, const Call *calls, int n_calls, double toleran
     const double *gradient = gradient_at(model, table_point_at(model, calls, n_calls, NULL));
     int n_faults = 0;
     for (int c = 0; c < n_calls; c++)
-        n_faults += check_values(gradient, calls + c, c, tolerance) + check_rejections(model, calls, n_calls, c);
-    for (int arg = 0; arg < MAX_ARGS; arg++) n_faults += check_partials(model, calls, n_calls, arg, tolerance);
+        n_faults +=
+            check_values(gradient, calls + c, c, tolerance) + check_rejections(model, calls, n_calls, c);
+    for (int arg = 0; arg < MAX_ARGS; arg++)
+        n_faults += check_partials(model, calls, n_calls, arg, tolerance);
     return n_faults;
 }
 

@@ -1,12 +1,9 @@
 /* tests/library/table.h: tables of scalar functions' values, and models that evaluate them.
  *
- * A line is a name, arguments, a mark and values; `#` starts a comment. An argument written with only digits is
- * an int. The marks are
- *   =  check the values, and the partials against finite differences
- *   ~  the same, and also the generator with these parameters
- *   :  check only the values, as the point is on an edge
- *   !  the call must be rejected
- *   ?  the same, but only by the density, since a CDF takes any variate */
+ * A line is a name, arguments, a mark and values; `#` starts a comment. An argument written with only digits
+ * is an int. The marks are =  check the values, and the partials against finite differences ~  the same, and
+ * also the generator with these parameters :  check only the values, as the point is on an edge !  the call
+ * must be rejected ?  the same, but only by the density, since a CDF takes any variate */
 #ifndef BMOD_TESTS_LIBRARY_TABLE_H
 #define BMOD_TESTS_LIBRARY_TABLE_H
 
@@ -43,9 +40,9 @@ typedef struct {
     double floor; /* errors are relative to the larger of this and the value */
 } Call;
 
-/* A model that adds `weight * call` over N_SLOTS slots, in a loop for each call. Arguments and weights are all
- * parameters, so the gradient holds each slot's value and partials. `generated` is its last block, in which the
- * first call's arguments are as `table_arguments` spells them. */
+/* A model that adds `weight * call` over N_SLOTS slots, in a loop for each call. Arguments and weights are
+ * all parameters, so the gradient holds each slot's value and partials. `generated` is its last block, in
+ * which the first call's arguments are as `table_arguments` spells them. */
 enum { N_SLOTS = 37 };
 const char *table_source(const Call *calls, int n_calls, const char *generated);
 const char *table_arguments(const Group *group, int call, int first);

@@ -1,5 +1,5 @@
-/* Faults in tails and gradients that have been reported against other systems, each with the others of its kind.
- * The variate is data here, as it is in a real model. */
+/* Faults in tails and gradients that have been reported against other systems, each with the others of its
+ * kind. The variate is data here, as it is in a real model. */
 #include "tests/library/table.h"
 
 #include <math.h>
@@ -73,7 +73,9 @@ static const char *source_of(const Fault *fault) {
                 fault->statement, fault->statement, fault->statement);
 }
 
-static bool is_near(double got, double want) { return fabs(got - want) <= (want == 0 ? 1e-14 : 1e-10 * fabs(want)); }
+static bool is_near(double got, double want) {
+    return fabs(got - want) <= (want == 0 ? 1e-14 : 1e-10 * fabs(want));
+}
 
 static int check_fault(const Fault *fault, const char *disabled) {
     const char *data =
@@ -87,8 +89,9 @@ static int check_fault(const Fault *fault, const char *disabled) {
         double n_terms = form ? N_SLOTS : 1, value = model->log_density / n_terms, slope = 0;
         for (int i = 0; i < model->dimension; i++) slope += model->gradient[i] / n_terms;
         if (is_near(value, fault->value) && is_near(slope, fault->slope)) continue;
-        print_error("%s at y = %g, t = %g is %.17g with slope %.17g (form %d, %s disabled)\n", fault->statement,
-                    fault->y, fault->t, value, slope, form, disabled ? disabled : "nothing");
+        print_error("%s at y = %g, t = %g is %.17g with slope %.17g (form %d, %s disabled)\n",
+                    fault->statement, fault->y, fault->t, value, slope, form,
+                    disabled ? disabled : "nothing");
         return 1;
     }
     return 0;
@@ -96,6 +99,7 @@ static int check_fault(const Fault *fault, const char *disabled) {
 
 TEST(univariate_tails_and_edges) {
     int n_faults = 0;
-    for (int i = 0; i < COUNT_OF(faults); i++) n_faults += check_fault(faults + i, NULL) + check_fault(faults + i, "all");
+    for (int i = 0; i < COUNT_OF(faults); i++)
+        n_faults += check_fault(faults + i, NULL) + check_fault(faults + i, "all");
     assert_int_equal(n_faults, 0);
 }

@@ -16,7 +16,8 @@ static void list_members(const Group *group, Call calls[MAX_VALUES]) {
     const char *endings[] = {group->types[0] == 'i' ? "lpmf" : "lpdf", "lcdf", "lccdf", "cdf"};
     for (int i = 0; i < MAX_VALUES; i++)
         calls[i] = (Call){TEXT("%s_%s", group->name, endings[i]), group, i, .floor = i == 0};
-    for (int i = 0; i < group->rows.count; i++) group->rows.items[i].values[3] = exp(group->rows.items[i].values[1]);
+    for (int i = 0; i < group->rows.count; i++)
+        group->rows.items[i].values[3] = exp(group->rows.items[i].values[1]);
 }
 
 /* Draws, put through the CDF, are uniform. A count is spread evenly over its own step. */
@@ -24,15 +25,17 @@ static const char *uniform_draws(const Group *group) {
     const char *parameters = table_arguments(group, 0, 1), *name = group->name;
     const char *at_y = TEXT("y%s%s", *parameters ? " | " : "", parameters);
     bool is_int = group->types[0] == 'i';
-    return TEXT("generated quantities { vector[N] u; for (n in 1:N) { %s y = %s_rng(%s); u[n] = %s_cdf(%s)%s; } }",
-                is_int ? "int" : "real", name, parameters, name, at_y,
-                is_int ? TEXT(" - uniform_rng(0, 1) * exp(%s_lpmf(%s))", name, at_y) : "");
+    return TEXT(
+        "generated quantities { vector[N] u; for (n in 1:N) { %s y = %s_rng(%s); u[n] = %s_cdf(%s)%s; } }",
+        is_int ? "int" : "real", name, parameters, name, at_y,
+        is_int ? TEXT(" - uniform_rng(0, 1) * exp(%s_lpmf(%s))", name, at_y) : "");
 }
 
 /* Kolmogorov and Smirnov's statistic, which passes 2.3 once in 20,000 times. */
 static int check_draws(TestModel *model, const Call *calls, const Row *row) {
     enum { N_DRAWS = 300 * N_SLOTS };
-    double *u = ARENA_ARRAY(test_arena(), double, N_DRAWS), *point = table_point_at(model, calls, MAX_VALUES, row);
+    double *u = ARENA_ARRAY(test_arena(), double, N_DRAWS),
+           *point = table_point_at(model, calls, MAX_VALUES, row);
     for (int i = 0; i < N_DRAWS; i += N_SLOTS) {
         if (test_generate(model, point) != BMOD_OK) fail_msg("%s: %s", row->line, model->error.text);
         memcpy(u + i, test_drawn(model, "u"), N_SLOTS * sizeof *u);
@@ -51,7 +54,8 @@ static int check_generator(TestModel *model, const Call *calls, const Group *gro
     assert_int_equal(group->rows.items[0].mark, '~');
     for (const Row *row = group->rows.items; row < group->rows.items + group->rows.count; row++) {
         if (row->mark == '~') n_faults += check_draws(model, calls, row);
-        if (row->mark == '!' && test_generate(model, table_point_at(model, calls, MAX_VALUES, row)) == BMOD_OK)
+        if (row->mark == '!' &&
+            test_generate(model, table_point_at(model, calls, MAX_VALUES, row)) == BMOD_OK)
             fail_msg("the generator does not reject %s", row->line);
     }
     return n_faults;
@@ -111,7 +115,8 @@ TEST(univariate_tables_leave_nothing_out) {
         const char *types = scalar_types(function);
         if (!types || function->is_private || strstr(function->name, "__")) continue;
         if (distribution ? !strstr(function->name, "_lp") : !is_in_scalar_file(function)) continue;
-        if (!table_find(distribution ? distributions : functions, distribution ? distribution->name : function->name, types))
+        if (!table_find(distribution ? distributions : functions,
+                        distribution ? distribution->name : function->name, types))
             fail_msg("%s(%s) is not in its table", function->name, types);
         n_found++;
     }
@@ -133,7 +138,8 @@ TEST(univariate_tables_reach_every_primitive) {
         const char *primitive = TEXT("%.*s", (int)(mark - partial), partial);
         bool is_reached = false;
         for (int j = 0; j < all.count; j++)
-            is_reached |= all.items[j]->instances.count && strcmp(all.items[j]->function->name, primitive) == 0;
+            is_reached |=
+                all.items[j]->instances.count && strcmp(all.items[j]->function->name, primitive) == 0;
         if (!is_reached) fail_msg("nothing in the tables calls %s", primitive);
         n_partials++;
     }

@@ -36,8 +36,8 @@ double bmod_rt_scalar_bessel_k(int64_t order, double x) {
     return below * exp(-x);
 }
 
-/* I_v(x) is the sum over k of (x/2)^(2k + v) / (k! Gamma(k + v + 1)). The terms make a bell, and on a wide bell
- * every so many of them give the same sum to within rounding, so the work is bounded. */
+/* I_v(x) is the sum over k of (x/2)^(2k + v) / (k! Gamma(k + v + 1)). The terms make a bell, and on a wide
+ * bell every so many of them give the same sum to within rounding, so the work is bounded. */
 double bmod_rt_scalar_log_bessel_i(int64_t part, double order, double x) {
     if (!(order >= 0 && order < INFINITY && x >= 0)) return NAN;
     if (x == 0) return order == 0 || part == 1 ? 0 : part ? INFINITY : -INFINITY;
@@ -46,13 +46,15 @@ double bmod_rt_scalar_log_bessel_i(int64_t part, double order, double x) {
     double spread = sqrt((peak + 1) / (1 + (peak + 1) / (peak + order + 1)));
     if (spread > 1e5) { /* Debye's first term, with an error below 1 / (8 x) */
         double root = hypot(x, order);
-        if (part) return part == 1 ? -asinh(order / x) - 0.5 * order / root / root : root / x - 0.5 * x / root / root;
+        if (part)
+            return part == 1 ? -asinh(order / x) - 0.5 * order / root / root
+                             : root / x - 0.5 * x / root / root;
         return root - order * asinh(order / x) - 0.5 * log(root) - LOG_SQRT_TWO_PI;
     }
     double stride = fmax(1, floor(spread / 2)), top = 0, sum = 0, moment = 0;
     for (int direction = 1; direction >= -1; direction -= 2) {
         double fall = 0;
-        for (int i = direction < 0; fall > -NEGLIGIBLE_LOG && i < 100; i++) {
+        for (int i = direction<0; fall> - NEGLIGIBLE_LOG && i < 100; i++) {
             double k = peak + direction * i * stride;
             if (k < 0) break;
             double term = (2 * k + order) * log_half - bmod_rt_scalar_lgamma(k + 1) -

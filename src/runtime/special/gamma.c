@@ -1,5 +1,5 @@
-/* The gamma function and its relatives. Differences of lgammas are written with Stirling's formula, whose large
- * terms then cancel on paper. */
+/* The gamma function and its relatives. Differences of lgammas are written with Stirling's formula, whose
+ * large terms then cancel on paper. */
 #include "runtime/special/shared.h"
 #include "runtime/special/special.h"
 

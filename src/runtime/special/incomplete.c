@@ -1,6 +1,6 @@
-/* The incomplete beta and gamma functions, in log space. The tail on the far side of the mean is a kernel over
- * a continued fraction, and the other is its complement. A partial in a shape is carried through the fraction
- * beside the value. */
+/* The incomplete beta and gamma functions, in log space. The tail on the far side of the mean is a kernel
+ * over a continued fraction, and the other is its complement. A partial in a shape is carried through the
+ * fraction beside the value. */
 #include "runtime/special/shared.h"
 #include "runtime/special/special.h"
 
@@ -42,8 +42,8 @@ static inline bool extend(Fraction *f, int m, Dual numerator, Dual denominator) 
            (m < MAX_TERMS && fabs(f->step.slope) > DBL_EPSILON * fabs(f->sum.slope));
 }
 
-/* x^a y^b / (B(a, b) I_x(a, b)), in the form of DiDonato and Morris (1992), which takes gap = a y - b x and so
- * does not cancel near the mean. With x = 0 and b x kept, it is x^a e^-x / (Gamma(a) P(a, x)). */
+/* x^a y^b / (B(a, b) I_x(a, b)), in the form of DiDonato and Morris (1992), which takes gap = a y - b x and
+ * so does not cancel near the mean. With x = 0 and b x kept, it is x^a e^-x / (Gamma(a) P(a, x)). */
 static Dual lower_fraction(Dual a, Dual bx, double x, Dual gap) {
     Fraction f = {.sum = multiply(multiply(a, invert(shift(a, 1))), shift(gap, 1))};
     Dual sum_x = add(scale(a, x), bx), above = invert(shift(a, 1));
@@ -127,8 +127,8 @@ static double quantile_log_odds(double a, double b, double log_p) {
     double t = log(a) - log(b);
     for (int i = 0; i < MAX_NEWTON_STEPS; i++) {
         double u = exp(t);
-        double step = (log_p - bmod_rt_scalar_beta_tail(0, a, b, u, 1)) /
-                      (u * bmod_rt_scalar_beta_tail(3, a, b, u, 1));
+        double step =
+            (log_p - bmod_rt_scalar_beta_tail(0, a, b, u, 1)) / (u * bmod_rt_scalar_beta_tail(3, a, b, u, 1));
         if (isnan(step) || fabs(step) < 1e-11 * (1 + fabs(t))) return t + step;
         if (fabs(t) == limit && step * t > 0) return t * INFINITY;
         t = fmax(-limit, fmin(limit, t + step));
