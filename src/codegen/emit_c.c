@@ -217,7 +217,7 @@ static void put_statement(Emitter *e, const Ir *it) {
     case OP_FOR:
     case OP_WHILE: put_loop(e, it); break;
     case OP_IF:
-        put_pattern(e, "if ($0) ", it);
+        put_pattern(e, it->is_rare ? "if (UNLIKELY($0)) " : "if ($0) ", it);
         put_block(e, it->body);
         if (it->otherwise->first) put(e, " else ");
         if (it->otherwise->first) put_block(e, it->otherwise);

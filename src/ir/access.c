@@ -70,11 +70,17 @@ IrAccesses ir_accesses(Arena *arena, Ir *statement) {
     return all;
 }
 
+bool ir_writes_outside(const IrAccesses *accesses) {
+    for (int i = 0; i < accesses->list.count; i++)
+        if (ir_access_writes(accesses->list.items[i])) return true;
+    return false;
+}
+
 bool ir_is_parallel(const IrAccesses *of_loop) {
     for (int i = 0; i < of_loop->list.count; i++) {
         const IrAccess *access = of_loop->list.items[i];
         bool is_ordered = access->is_stored || (access->is_accumulated && access->is_read);
-        if (is_ordered && !access->own_dimensions) return false;
+        if (is_ordered && !access->own_dimensions && !access->buffer->is_by_lane) return false;
     }
     return !of_loop->has_runtime_call;
 }

@@ -36,6 +36,7 @@ IrAccesses ir_accesses(Arena *arena, Ir *statement);
 static inline bool ir_access_writes(const IrAccess *access) {
     return access->is_stored || access->is_accumulated;
 }
+bool ir_writes_outside(const IrAccesses *accesses);
 /* Whether a loop's iterations may run in any order, up to the rounding of sums. */
 bool ir_is_parallel(const IrAccesses *of_loop);
 

@@ -167,3 +167,10 @@ Ir *ir_clone(IrBuilder *b, Ir *statement, IrMap *copies) {
     clone_block(b->module, statement->otherwise, copy->otherwise, copies);
     return copy;
 }
+
+Ir *ir_recompute(IrBuilder *b, Ir *value, const Ir *region, IrMap *copies) {
+    Ir *copy = ir_map_get(copies, value->id);
+    if (copy || !ir_is_within(value, region)) return copy ? copy : value;
+    for (int i = 0; i < value->n_args; i++) ir_recompute(b, value->args[i], region, copies);
+    return ir_clone(b, value, copies);
+}

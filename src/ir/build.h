@@ -76,6 +76,9 @@ void ir_redirect_target(IrModule *module, Ir *target, Ir *cell);
 /* A deep copy of a statement. Operands go through `copies`, which also receives each new instruction. */
 Ir *ir_clone(IrBuilder *b, Ir *statement, IrMap *copies);
 
+/* Clones a value and whatever it needs from inside `region`, unless `copies` has that already. */
+Ir *ir_recompute(IrBuilder *b, Ir *value, const Ir *region, IrMap *copies);
+
 /* fold.c: a simpler equivalent of a pure instruction, which need not be in a block, or NULL. */
 Ir *ir_fold(IrBuilder *b, const Ir *instruction);
 

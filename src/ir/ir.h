@@ -56,7 +56,11 @@ struct Ir {
     bool is_written_once; /* a cell that each path stores to exactly once before it is read */
     bool is_cleared;      /* GROWING */
     bool is_variadic;     /* RUNTIME: after its first operand */
-    bool has_lanes;       /* PRIMITIVE: the library has a version for vector code */
+    bool is_staged;       /* RUNTIME: belongs in `prepare` */
+    bool is_by_lane; /* ALLOC: has an element for each lane of one loop, whose index is the iteration modulo
+                        the lanes */
+    bool is_rare;    /* IF: seldom true */
+    bool has_lanes;  /* PRIMITIVE: the library has a version for vector code */
 
     IrBlock *block;
     Ir *prev, *next;

@@ -46,18 +46,12 @@ static Relation relate(Fuser *f, Ir *loop, Ir *later) {
     return relation;
 }
 
-static bool writes_anything(const IrAccesses *accesses) {
-    for (int i = 0; i < accesses->list.count; i++)
-        if (ir_access_writes(accesses->list.items[i])) return true;
-    return false;
-}
-
 /* A loop that only adds to the target needs no reverse sweep, and should stay so: whatever else reads the
  * producer's results must be able to join it too. */
 static bool is_worth_fusing(Fuser *f, Ir *producer, Ir *consumer) {
     const IrAccesses *first = accesses_of(f, producer), *second = accesses_of(f, consumer);
     if (ir_is_parallel(first) != ir_is_parallel(second) || second->has_runtime_call) return false;
-    if (writes_anything(second)) return true;
+    if (ir_writes_outside(second)) return true;
     for (int i = 0; i < first->list.count; i++)
         if (ir_access_writes(first->list.items[i]) && first->list.items[i]->buffer->block != producer->block)
             return false;
@@ -70,7 +64,7 @@ static bool is_worth_fusing(Fuser *f, Ir *producer, Ir *consumer) {
 }
 
 static void try_to_fuse(Fuser *f, Ir *producer) {
-    if (!writes_anything(accesses_of(f, producer)) || accesses_of(f, producer)->has_runtime_call) return;
+    if (!ir_writes_outside(accesses_of(f, producer)) || accesses_of(f, producer)->has_runtime_call) return;
     Ir *consumer = producer->next;
     Relation relation = INDEPENDENT;
     for (int n = 0; consumer && n < SEARCH_LIMIT && (relation = relate(f, producer, consumer)) == INDEPENDENT;

@@ -1,5 +1,7 @@
 #include "runtime/instance.h"
 
+#include "runtime/rows.h"
+
 #include <gsl/gsl_errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -58,6 +60,7 @@ BmodInstance *bmod_instance_new(const BmodModel *model, const BmodData *data, ui
     preparer->preparing = instance;
     BmodStatus status = call(preparer, model->prepare, NULL, NULL, NULL, error);
     preparer->preparing = NULL;
+    bmod_rows_release(&preparer->context);
     if (status == BMOD_OK) return instance;
     bmod_instance_free(instance);
     return NULL;

@@ -49,6 +49,9 @@ struct BmodEvaluator {
     int n_frames, depth;
     BmodBuffer scratch[BMOD_SCRATCH_BUFFERS]; /* for the kernel that is running */
     bool muted;                               /* drops what the model prints */
+    struct BmodRowTable *row_tables; /* while `prepare` runs */
+    int64_t n_row_tables;
+    bool muted; /* drops what the model prints */
 };
 
 /* Runs `prepare`, whose random numbers depend on the seed alone. `data` must outlive the instance, and may

@@ -251,7 +251,10 @@ static void emit_branch(Emitter *e, const Ir *branch) {
     LLVMBasicBlockRef arms[] = {new_block(e), branch->otherwise->first ? new_block(e) : NULL},
                       after = new_block(e);
     LLVMValueRef condition = value_of(e, branch->args[0]);
-    LLVMBuildCondBr(e->b, condition, arms[0], arms[1] ? arms[1] : after);
+    if (branch->is_rare)
+        branch_expecting(e, LLVMBuildNot(e->b, condition, ""), arms[1] ? arms[1] : after, arms[0]);
+    else
+        LLVMBuildCondBr(e->b, condition, arms[0], arms[1] ? arms[1] : after);
     for (int i = 0; i < 2 && arms[i]; i++) {
         LLVMPositionBuilderAtEnd(e->b, arms[i]);
         emit_block(e, i ? branch->otherwise : branch->body);

@@ -2,6 +2,7 @@
 #include "ir/lower/lowerer.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { JUMP_CONTINUE = 1, JUMP_BREAK = 2, JUMP_RETURN = 4 };
 
@@ -165,6 +166,8 @@ static void lower_sequence(Lowerer *l, Stmt *const *statements, int count);
 /* The `rest` of the enclosing block goes in whichever arm does not always jump. */
 static void lower_if(Lowerer *l, const Stmt *stmt, Stmt *const *rest, int n_rest) {
     Ir *branch = ir_open_if(&l->b, lower_scalar(l, stmt->value, IR_BOOL));
+    const Function *test = stmt->value->callee.function;
+    branch->is_rare = test && test->is_private && strcmp(test->name, "rarely") == 0;
     Stmt *arms[] = {stmt->body, stmt->otherwise};
     for (int i = 0; i < 2; i++) {
         if (i == 1) ir_open_else(&l->b, branch);

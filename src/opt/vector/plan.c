@@ -49,6 +49,8 @@ bool plan_loop(IrModule *module, Ir *loop, Plan *plan) {
 
 bool plan_is_consecutive(const Plan *plan, const Ir *value) {
     if (value == plan->loop) return true;
+    if (value->op == OP_REM)
+        return value->args[0] == plan->loop && ir_is_int(value->args[1], plan->module->lanes);
     if (value->type != IR_INT || (value->op != OP_ADD && value->op != OP_SUB)) return false;
     if (!plan_varies(plan, value->args[1])) return plan_is_consecutive(plan, value->args[0]);
     return value->op == OP_ADD && !plan_varies(plan, value->args[0]) &&
@@ -69,7 +71,8 @@ LaneLayout plan_layout(const Plan *plan, const Ir *access, int *dimension) {
     const Ir *index = access->args[*dimension + 1];
     if (n_varying > 1 || !plan_is_consecutive(plan, index)) return LANES_SCATTERED;
     /* Idle lanes may run into the padding after a buffer, but there is none before it. */
-    if (ir_set_has(&plan->masked, access) && !ir_proves_at_most(&zero, index, 0)) return LANES_SCATTERED;
+    if (ir_set_has(&plan->masked, access) && !buffer->is_by_lane && !ir_proves_at_most(&zero, index, 0))
+        return LANES_SCATTERED;
     if (*dimension == rank - 1) return LANES_CONSECUTIVE;
     return buffer->block == ir_entry(plan->module, ENTRY_PREPARE) ? LANES_TRANSPOSED : LANES_SCATTERED;
 }

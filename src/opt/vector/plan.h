@@ -35,6 +35,9 @@ LaneLayout plan_layout(const Plan *plan, const Ir *access, int *dimension);
  * its indices follow from those alone. Returns their number, or -1. */
 int plan_reduction_loops(const Plan *plan, const Ir *accum, Ir **loops);
 
+/* log_product.c: appends to `chosen` the loops that it adds. */
+void sum_logs_by_products(const Plan *plan, IrList *chosen);
+
 /* widen.c: replaces the loop. `transposed` caches the copies of data. */
 void widen_loop(const Plan *plan, IrMap *transposed);
 

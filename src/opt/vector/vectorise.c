@@ -75,11 +75,14 @@ void opt_vectorise(IrModule *module, IrBlock *function) {
     IrList chosen = {0};
     choose(module, function, &chosen);
     Plan plan;
+    for (int i = 0, n_original = chosen.count; i < n_original; i++)
+        if (plan_loop(module, chosen.items[i], &plan)) sum_logs_by_products(&plan, &chosen);
+    opt_remove_dead_code(module);
     for (bool has_expanded = true; has_expanded;) {
         has_expanded = false;
         for (int i = 0; i < chosen.count; i++)
-            has_expanded |= chosen.items[i]->block && plan_loop(module, chosen.items[i], &plan) &&
-                            expand_varying_primitives(&plan);
+            has_expanded |= ir_statement_in(function, chosen.items[i]) &&
+                            plan_loop(module, chosen.items[i], &plan) && expand_varying_primitives(&plan);
         if (has_expanded) opt_simplify(module);
     }
     opt_remove_dead_code(module);

@@ -150,13 +150,6 @@ static void widen_reduction(Widener *w, Ir *accum, Ir **indices) {
     ir_accum(&w->b, reduction->partial, indices, terms);
 }
 
-static Ir *recompute(const Widener *w, IrBuilder *b, Ir *value, IrMap *copies) {
-    if (!ir_is_within(value, w->plan->loop)) return value;
-    Ir *copy = ir_map_get(copies, value->id);
-    for (int i = 0; !copy && i < value->n_args; i++) recompute(w, b, value->args[i], copies);
-    return copy ? copy : ir_clone(b, value, copies);
-}
-
 /* An addition that never ran may have an index that is out of range; its sum is then zero. */
 static void finish_reduction(const Widener *w, const Reduction *reduction) {
     IrBuilder b = ir_before(w->module, w->plan->loop);
@@ -170,7 +163,7 @@ static void finish_reduction(const Widener *w, const Reduction *reduction) {
     Ir *sum = ir_unary(&b, OP_SUM, load_vector(&b, reduction->partial, loops));
     if (!ir_is_always_in_bounds(accum)) ir_open_if(&b, ir_convert(&b, sum, IR_BOOL));
     for (int d = 0; d < ir_index_count(accum); d++)
-        indices[d] = recompute(w, &b, accum->args[d + 1], &copies);
+        indices[d] = ir_recompute(&b, accum->args[d + 1], w->plan->loop, &copies);
     ir_accum(&b, accum->args[0], indices, sum);
 }
 
@@ -237,6 +230,7 @@ static void widen_arm(Widener *w, const IrBlock *arm, Ir *is_taken) {
     Ir *outer = w->mask;
     w->mask = active_where(w, is_taken);
     Ir *guard = ir_open_if(&w->b, ir_unary(&w->b, OP_ANY, w->mask));
+    guard->is_rare = arm->owner->is_rare && arm == arm->owner->body;
     widen_block(w, arm);
     ir_close(&w->b, guard);
     w->mask = outer;
@@ -270,7 +264,9 @@ static Ir *widen_operation(Widener *w, Ir *it) {
 static void widen_block(Widener *w, const IrBlock *block) {
     IR_EACH (it, block) {
         bool is_shared_sum = it->op == OP_ACCUM && !ir_is_within(it->args[0], w->plan->loop);
-        if ((!plan_varies(w->plan, it) && !is_shared_sum) || plan_is_consecutive(w->plan, it)) {
+        if (it->op == OP_REM && plan_is_consecutive(w->plan, it)) {
+            ir_map_set(w->module->arena, &w->scalars, it->id, ir_int(w->module, 0));
+        } else if ((!plan_varies(w->plan, it) && !is_shared_sum) || plan_is_consecutive(w->plan, it)) {
             copy_as_scalar(w, it);
         } else if (it->op == OP_IF) {
             Ir *condition = vector_of(w, it->args[0]);

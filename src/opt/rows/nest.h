@@ -1,0 +1,64 @@
+/* opt/rows/nest.h: a nest of loops and branches on data that leads to one block of terms. Each run of that
+ * block is a row, and the rows may be taken in any order. */
+#ifndef BMOD_OPT_ROWS_NEST_H
+#define BMOD_OPT_ROWS_NEST_H
+
+#include "opt/passes.h"
+
+enum { MAX_NEST_DEPTH = 6, MAX_FACTORS = 6 };
+
+/* A product in a linear form; with a loop, the sum of such products over its iterations. */
+typedef struct {
+    bool is_negative;
+    Ir *columns[MAX_FACTORS]; /* the factors that are data of the row */
+    Ir *others[MAX_FACTORS];
+    int n_columns, n_others;
+    Ir *loop;
+} Product;
+
+typedef LIST(Product) LinearForm;
+
+/* A TARGET of factor * (scale * form)^2, where the scale is the product of `scale.others`. */
+typedef struct {
+    Ir *target;
+    double factor;
+    Product scale;
+    LinearForm form;
+} Square;
+
+typedef struct {
+    IrModule *module;
+    IrBlock *path[MAX_NEST_DEPTH]; /* from the outermost loop's body to the block of terms */
+    int depth;
+    IrMap data;      /* values that do not depend on parameters */
+    IrMap of_row;    /* values and buffers that depend on the path's loops */
+    IrMap of_column; /* those that depend on a real that is data of the row */
+    IrMap uses;
+    LIST(Square) squares; /* empty unless the row's reals occur only in these */
+    Ir *group;            /* otherwise: the index that most loads of parameters share, or NULL */
+    bool is_grouped;      /* rows have a group, so a chunk may hold several */
+} Nest;
+
+/* nest.c */
+IrMap find_data(IrModule *module);
+/* Whether a region can be a step of a path. */
+bool can_lead_to_rows(IrModule *module, const IrMap *data, Ir *region);
+/* For a nest that has no effect outside `leaf`. False if its rows cannot be described. */
+bool nest_analyse(IrModule *module, Ir *loop, IrBlock *leaf, Nest *nest);
+static inline Ir *nest_loop(const Nest *nest) { return nest->path[0]->owner; }
+static inline IrBlock *nest_leaf(const Nest *nest) { return nest->path[nest->depth - 1]; }
+bool nest_is_on_path(const Nest *nest, const Ir *region);
+/* Whether `user` takes a value of the row's data into the part that depends on parameters. */
+bool nest_consumes(const Nest *nest, const Ir *user, const Ir *value);
+
+/* squares.c: fills in `squares`. */
+void nest_find_squares(Nest *nest);
+
+/* rebuild.c. The first makes the nest describe its rows to `table` instead; it comes after the second, which
+ * emits the loop over `n_chunks` chunks. */
+void nest_describe_rows(const Nest *nest, Ir *table);
+void nest_emit_chunks(const Nest *nest, IrBuilder b, Ir *table, Ir *n_chunks);
+/* A call to runtime/rows.h, which `prepare` will make. */
+Ir *call_rows(IrBuilder *b, const char *name, IrType type, Ir *const *args, int n_args);
+
+#endif

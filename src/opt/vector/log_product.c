@@ -1,0 +1,129 @@
+/* A sum of logs over a loop is the log of a product. Each lane keeps a running product, and takes a log only
+ * when that nears overflow or underflow, or when a factor is not an ordinary positive number. */
+#include "opt/vector/plan.h"
+
+#include <string.h>
+
+typedef struct {
+    const Plan *plan;
+    IrBuilder outside;
+    const Ir *log;
+} Extractor;
+
+static bool is_log(const Ir *value) {
+    return value->op == OP_PRIMITIVE && (!strcmp(value->text, "log") || !strcmp(value->text, "log1p"));
+}
+
+static bool is_final_sum(const Plan *plan, const Ir *instruction) {
+    if (instruction->op != OP_ACCUM || !ir_is_cell(instruction->args[0])) return false;
+    return !ir_is_within(instruction->args[0], plan->loop);
+}
+
+/* Whether `user` is its operand times a factor that all iterations share, plus other terms. */
+static bool is_linear_in(const Plan *plan, const Ir *user, int operand) {
+    if (user->op == OP_MUL) return !ir_is_within(user->args[!operand], plan->loop);
+    return user->op == OP_ADD || user->op == OP_SUB || user->op == OP_NEG;
+}
+
+/* The logs that reach nothing but sums in their own block, and those linearly. */
+static void find_summed_logs(const Plan *plan, const IrBlock *block, IrMap *needed, IrList *logs) {
+    for (Ir *it = block ? block->last : NULL; it; it = it->prev) {
+        find_summed_logs(plan, it->body, needed, logs);
+        find_summed_logs(plan, it->otherwise, needed, logs);
+        if (is_log(it) && plan_varies(plan, it) && !ir_set_has(needed, it))
+            LIST_PUSH(plan->module->arena, *logs, it);
+        for (int i = 0; i < it->n_args; i++) {
+            bool is_summed = is_final_sum(plan, it) || (is_linear_in(plan, it, i) && !ir_set_has(needed, it));
+            if (!is_summed || it->args[i]->block != block)
+                ir_set_add(plan->module->arena, needed, it->args[i]);
+        }
+    }
+}
+
+static Ir *combine(IrBuilder *b, IrOp op, Ir *x, Ir *y) {
+    if (op == OP_NEG) return x ? ir_unary(b, op, x) : NULL;
+    if (op == OP_MUL) return x && y ? ir_mul(b, x, y) : NULL;
+    if (!y) return x;
+    return x ? ir_binary(b, op, x, y) : combine(b, op == OP_SUB ? OP_NEG : OP_ADD, y, NULL);
+}
+
+/* value = rest + factor * log, where NULL stands for zero. */
+typedef struct {
+    Ir *rest, *factor;
+} Split;
+
+static Split split(Extractor *e, IrBuilder *inside, Ir *value) {
+    if (value == e->log) return (Split){NULL, ir_real(e->plan->module, 1)};
+    if (value->block != e->log->block ||
+        !(is_linear_in(e->plan, value, 0) || (value->op == OP_MUL && is_linear_in(e->plan, value, 1))))
+        return (Split){value, NULL};
+    Split x = split(e, inside, value->args[0]),
+          y = value->op == OP_NEG ? (Split){0} : split(e, inside, value->args[1]);
+    if (!x.factor && !y.factor) return (Split){value, NULL};
+    Ir *factor = value->op == OP_MUL
+                     ? ir_mul(&e->outside, x.factor ? x.factor : x.rest, y.factor ? y.factor : y.rest)
+                     : combine(&e->outside, value->op, x.factor, y.factor);
+    return (Split){combine(inside, value->op, x.rest, y.rest), factor};
+}
+
+static Ir *call_log(IrBuilder *b, IrOp op, Ir *x) {
+    Ir *call = ir_emit(b, op, IR_REAL, &x, 1);
+    call->text = "log";
+    call->has_lanes = op == OP_PRIMITIVE;
+    return call;
+}
+
+/* Returns the sum of the log over the loop, and appends the loop that finishes it to `chosen`. */
+static Ir *sum_by_product(Extractor *e, Ir *log, IrList *chosen) {
+    IrModule *module = e->plan->module;
+    Ir *one = ir_real(module, 1), *lanes = ir_int(module, module->lanes);
+    IrBuilder b = ir_before(module, e->plan->loop);
+    Ir *products = ir_alloc(&b, IR_REAL, one, &lanes, 1), *sum = ir_cell(&b, IR_REAL, ir_real(module, 0));
+    products->is_by_lane = true;
+    products->name = "products";
+
+    b = ir_before(module, log);
+    Ir *lane = ir_binary(&b, OP_REM, e->plan->loop, lanes);
+    Ir *factor = strcmp(log->text, "log") ? ir_add(&b, one, log->args[0]) : log->args[0];
+    Ir *earlier = ir_load(&b, products, &lane), *product = ir_mul(&b, earlier, factor);
+    Ir *is_large_enough = ir_binary(&b, OP_LT, ir_real(module, 1e-290), product);
+    Ir *is_ordinary =
+        ir_binary(&b, OP_AND, is_large_enough, ir_binary(&b, OP_LT, product, ir_real(module, 1e290)));
+    ir_store(&b, products, &lane, ir_select(&b, is_ordinary, product, one));
+    ir_open_if(&b, ir_unary(&b, OP_NOT, is_ordinary))->is_rare = true;
+    Ir *log_earlier = call_log(&b, OP_EXTERN, earlier);
+    ir_accum(&b, sum, NULL, ir_add(&b, log_earlier, call_log(&b, OP_EXTERN, factor)));
+
+    lane = ir_open_for(&e->outside, lanes);
+    ir_accum(&e->outside, sum, NULL,
+             call_log(&e->outside, OP_PRIMITIVE, ir_load(&e->outside, products, &lane)));
+    ir_close(&e->outside, lane);
+    LIST_PUSH(module->arena, *chosen, lane);
+    return ir_load(&e->outside, sum, NULL);
+}
+
+static void extract(const Plan *plan, Ir *log, IrList *chosen) {
+    Extractor e = {plan, ir_after(plan->module, plan->loop), log};
+    Ir *sum = sum_by_product(&e, log, chosen), *zero = ir_real(plan->module, 0);
+    for (Ir *it = log->next; it; it = it->next) {
+        if (!is_final_sum(plan, it)) continue;
+        IrBuilder inside = ir_before(plan->module, it);
+        Split parts = split(&e, &inside, it->args[1]);
+        if (!parts.factor) continue;
+        it->args[1] = parts.rest ? parts.rest : zero;
+        /* A loop that never ran may have a factor that is not finite. */
+        Ir *total = ir_mul(&e.outside, parts.factor, sum);
+        if (parts.factor->op != OP_CONST)
+            total = ir_select(&e.outside, ir_binary(&e.outside, OP_EQ, sum, zero), zero, total);
+        ir_accum(&e.outside, it->args[0], NULL, total);
+    }
+}
+
+void sum_logs_by_products(const Plan *plan, IrList *chosen) {
+    const Ir *count = plan->loop->args[0];
+    if (count->op == OP_CONST && count->integer <= 2 * (int64_t)plan->module->lanes) return;
+    IrMap needed = {0};
+    IrList logs = {0};
+    find_summed_logs(plan, plan->loop->body, &needed, &logs);
+    for (int i = 0; i < logs.count; i++) extract(plan, logs.items[i], chosen);
+}
