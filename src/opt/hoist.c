@@ -64,10 +64,10 @@ static void leave(const Hoister *h, Ir *instruction) {
 /* Inner loops are done already, so only branches need entering. */
 static void hoist_from(Hoister *h, IrBlock *block) {
     IR_EACH (it, block) {
-        if (it->op == OP_IF) {
+        if (it->op == OP_IF && !it->is_rare) {
             hoist_from(h, it->body);
             hoist_from(h, it->otherwise);
-        } else if (ir_is_loop(it)) {
+        } else if (it->body) {
             IR_WALK (inner, it)
                 h->is_past_index_check |= inner->op == OP_CHECK && inner->integer == BMOD_FAULT;
         } else if (can_leave(h, it)) {

@@ -253,7 +253,9 @@ static void visit_branch(Simplifier *s, Ir *branch) {
     }
     visit_inner_block(s, branch->body);
     visit_inner_block(s, branch->otherwise);
-    if (unconditional_cost(branch->body) + unconditional_cost(branch->otherwise) > MAX_SELECTION_COST) return;
+    if (branch->is_rare ||
+        unconditional_cost(branch->body) + unconditional_cost(branch->otherwise) > MAX_SELECTION_COST)
+        return;
     rewind_cells(s, branch->body, &versions_before);
     rewind_cells(s, branch->otherwise, &versions_before);
     make_unconditional(&b, branch->body, condition);

@@ -48,8 +48,7 @@ struct BmodEvaluator {
     BmodBuffer **frames; /* the buffers of auxiliary functions, by depth of call */
     int n_frames, depth;
     BmodBuffer scratch[BMOD_SCRATCH_BUFFERS]; /* for the kernel that is running */
-    bool muted;                               /* drops what the model prints */
-    struct BmodRowTable *row_tables; /* while `prepare` runs */
+    struct BmodRowTable *row_tables;          /* while `prepare` runs */
     int64_t n_row_tables;
     bool muted; /* drops what the model prints */
 };

@@ -1,5 +1,6 @@
-/* A sum of logs over a loop is the log of a product. Each lane keeps a running product, and takes a log only
- * when that nears overflow or underflow, or when a factor is not an ordinary positive number. */
+/* A sum of logs over a loop is the log of a product. Each lane keeps a running product, and moves its
+ * exponent to the sum only when that nears overflow or underflow, or when a factor is not an ordinary
+ * positive number. */
 #include "opt/vector/plan.h"
 
 #include <string.h>
@@ -66,10 +67,10 @@ static Split split(Extractor *e, IrBuilder *inside, Ir *value) {
     return (Split){combine(inside, value->op, x.rest, y.rest), factor};
 }
 
-static Ir *call_log(IrBuilder *b, IrOp op, Ir *x) {
-    Ir *call = ir_emit(b, op, IR_REAL, &x, 1);
+static Ir *call_log(IrBuilder *b, Ir *x) {
+    Ir *call = ir_emit(b, OP_PRIMITIVE, IR_REAL, &x, 1);
     call->text = "log";
-    call->has_lanes = op == OP_PRIMITIVE;
+    call->has_lanes = true;
     return call;
 }
 
@@ -89,14 +90,18 @@ static Ir *sum_by_product(Extractor *e, Ir *log, IrList *chosen) {
     Ir *is_large_enough = ir_binary(&b, OP_LT, ir_real(module, 1e-290), product);
     Ir *is_ordinary =
         ir_binary(&b, OP_AND, is_large_enough, ir_binary(&b, OP_LT, product, ir_real(module, 1e290)));
-    ir_store(&b, products, &lane, ir_select(&b, is_ordinary, product, one));
+    ir_store(&b, products, &lane, product);
     ir_open_if(&b, ir_unary(&b, OP_NOT, is_ordinary))->is_rare = true;
-    Ir *log_earlier = call_log(&b, OP_EXTERN, earlier);
-    ir_accum(&b, sum, NULL, ir_add(&b, log_earlier, call_log(&b, OP_EXTERN, factor)));
+    Ir *powers[2], *fractions[2], *both[] = {earlier, factor};
+    for (int i = 0; i < 2; i++) {
+        powers[i] = module->library.expand(module->library.self, &b, "log_binary_power", &both[i], 1);
+        fractions[i] = module->library.expand(module->library.self, &b, "binary_fraction", &both[i], 1);
+    }
+    ir_accum(&b, sum, NULL, ir_add(&b, powers[0], powers[1]));
+    ir_store(&b, products, &lane, ir_mul(&b, fractions[0], fractions[1]));
 
     lane = ir_open_for(&e->outside, lanes);
-    ir_accum(&e->outside, sum, NULL,
-             call_log(&e->outside, OP_PRIMITIVE, ir_load(&e->outside, products, &lane)));
+    ir_accum(&e->outside, sum, NULL, call_log(&e->outside, ir_load(&e->outside, products, &lane)));
     ir_close(&e->outside, lane);
     LIST_PUSH(module->arena, *chosen, lane);
     return ir_load(&e->outside, sum, NULL);

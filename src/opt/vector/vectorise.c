@@ -77,6 +77,7 @@ void opt_vectorise(IrModule *module, IrBlock *function) {
     Plan plan;
     for (int i = 0, n_original = chosen.count; i < n_original; i++)
         if (plan_loop(module, chosen.items[i], &plan)) sum_logs_by_products(&plan, &chosen);
+    opt_simplify(module);
     opt_remove_dead_code(module);
     for (bool has_expanded = true; has_expanded;) {
         has_expanded = false;

@@ -8,8 +8,6 @@
 /* From here the asymptotic series below are exact to rounding. */
 enum { ASYMPTOTIC_FROM = 12 };
 
-double bmod_rt_scalar_log(double x) { return log(x); }
-
 /* Plain lgamma writes a global, which the chains would race on. */
 double bmod_rt_scalar_lgamma(double x) {
     int sign = 0;

@@ -9,7 +9,6 @@
 #include <stdint.h>
 
 /* gamma.c */
-double bmod_rt_scalar_log(double x);
 double bmod_rt_scalar_lgamma(double x);
 /* Of order 0, 1 or 2. */
 double bmod_rt_scalar_polygamma(int64_t order, double x);
