@@ -74,6 +74,9 @@ static int broadcast_cost(Type arg, Type parameter, Match *match) {
     const Function *function = match->definition->function;
     if (!match->definition->is_library) return NO_FIT;
     Suffix suffix = name_suffix(function->name);
+    /* A density that is written out for a whole sequence would count it once for each item of another. */
+    if (suffix_has_variate(suffix) && !match->definition->distribution && !is_all_scalar(function))
+        return NO_FIT;
     int cost = NO_FIT;
     if (suffix_has_variate(suffix) || suffix == SUFFIX_RNG)
         cost = sequence_cost(arg, parameter, suffix, match);
