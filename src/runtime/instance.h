@@ -45,6 +45,7 @@ struct BmodEvaluator {
     BmodRandom random;
     char *message; /* not terminated */
     size_t message_length, message_capacity;
+    size_t cause_length; /* of the message's end, which the innermost auxiliary function wrote */
     BmodBuffer **frames; /* the buffers of auxiliary functions, by depth of call */
     int n_frames, depth;
     BmodBuffer scratch[BMOD_SCRATCH_BUFFERS]; /* for the kernel that is running */

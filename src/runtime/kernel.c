@@ -2,6 +2,8 @@
 
 #include "runtime/instance.h"
 
+#include <string.h>
+
 BmodPacked bmod_unpack(const double *packed, int64_t *at) {
     const double *head = packed + *at;
     BmodPacked value = {
@@ -37,6 +39,17 @@ static void swap_buffers(BmodBuffer *x, BmodBuffer *y) {
     *y = held;
 }
 
+/* Each caller puts its statement before the message. Only the innermost and the outermost are kept, so that
+ * a deep recursion does not crowd out the cause. */
+static void keep_cause(BmodEvaluator *evaluator) {
+    size_t length = evaluator->cause_length;
+    if (length && length < evaluator->message_length) {
+        memmove(evaluator->message, evaluator->message + evaluator->message_length - length, length);
+        evaluator->message_length = length;
+    }
+    evaluator->cause_length = evaluator->message_length;
+}
+
 /* Each depth of call has buffers of its own, which stay for the next call. */
 static int64_t call_in_frame(BmodContext *context, int64_t number, const double *in, double *out,
                              double *out2, BmodBuffer *result) {
@@ -53,7 +66,9 @@ static int64_t call_in_frame(BmodContext *context, int64_t number, const double 
     BmodBuffer *callers = context->buffers, *frame = evaluator->frames[evaluator->depth++];
     if (result) swap_buffers(&frame[BMOD_RESULT_BUFFER], result);
     context->buffers = frame;
+    evaluator->cause_length = 0;
     int64_t status = model->auxiliaries[number](context, in, out, out2);
+    if (status != BMOD_OK) keep_cause(evaluator);
     context->buffers = callers;
     if (result) swap_buffers(&frame[BMOD_RESULT_BUFFER], result);
     evaluator->depth--;

@@ -1,5 +1,6 @@
 /* Messages for names that are not known and for calls that fit no overload. */
 #include "sema/checker.h"
+#include "sema/refusals.h"
 #include "support/suggest.h"
 
 #include <string.h>
@@ -103,40 +104,21 @@ static const char *nearest_function(const Checker *checker, const char *typed, b
     if (!among_distributions && builtin_named(spelling, false)) suggest_consider(&suggestion, spelling);
 #include "ast/builtins.def"
 #undef BUILTIN
+    for (const Solver *solver = solvers; solver->name && !among_distributions; solver++)
+        suggest_consider(&suggestion, solver->name);
     return suggestion.best;
 }
 
-static bool refuse_by_name(Checker *checker, const Expr *call) {
-    static const char *const families[][2] = {
-        {"ode_", "this ODE solver is"},
-        {"integrate_ode", "this ODE solver is"},
-        {"dae", "DAE solvers are"},
-        {"algebra_solver", "algebraic solvers are"},
-        {"solve_newton", "algebraic solvers are"},
-        {"solve_powell", "algebraic solvers are"},
-        {"integrate_1d", "quadrature is"},
-        {"map_rect", "this function is"},
-        {"laplace_marginal", "the embedded Laplace approximation is"},
-        {"laplace_latent", "the embedded Laplace approximation is"},
-        {"to_complex", "complex numbers are"},
-        {"get_real", "complex numbers are"},
-        {"get_imag", "complex numbers are"},
-        {"complex_schur", "complex numbers are"},
-        {"fft", "complex numbers are"},
-        {"inv_fft", "complex numbers are"},
-        {"eigendecompose", "tuples are"},
-        {"wiener", "this distribution is"},
-    };
-    for (int i = 0; i < COUNT_OF(families); i++) {
-        if (strncmp(call->text, families[i][0], strlen(families[i][0])) != 0) continue;
-        CHECK_ERROR(checker, name_span(call), "%s: %s not supported", call->text, families[i][1]);
-        return true;
-    }
-    return false;
+static bool refuse_by_name(Checker *checker, const Expr *call, const char *function_name) {
+    const RefusedFamily *family = refused_family_of(function_name);
+    if (family)
+        CHECK_ERROR(checker, name_span(call), "%s: %s not supported%s%s", call->text, family->subject,
+                    family->advice ? "; " : "", family->advice ? family->advice : "");
+    return family != NULL;
 }
 
 void explain_unknown_function(Checker *checker, const Expr *call) {
-    if (refuse_by_name(checker, call)) return;
+    if (refuse_by_name(checker, call, call->text)) return;
     if (scope_find(checker, call->text) && !density_named(checker, call->text, TYPE_REAL)) {
         report_unknown(checker, call, "is a variable, not a function; index with [ ] and multiply with *",
                        NULL);
@@ -151,7 +133,7 @@ void explain_unknown_function(Checker *checker, const Expr *call) {
 }
 
 void explain_unknown_distribution(Checker *checker, const Expr *call) {
-    if (refuse_by_name(checker, call)) return;
+    if (refuse_by_name(checker, call, arena_printf(checker->arena, "%s_lpdf", call->text))) return;
     const char *meant = translation(call->text);
     if (!meant) meant = distribution_of(checker->arena, call->text);
     if (strncasecmp(call->text, "half", strlen("half")) == 0)
