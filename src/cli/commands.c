@@ -32,7 +32,17 @@ static bool begin(Arena *arena, BmodCommand command, BmodOptionGroup own, int ar
     return it->model != NULL;
 }
 
-static int finish(LoadedModel *loaded, int status) {
+/* The data come first, since their sizes make for better code. */
+static LoadedModel *load(Arena *arena, Invocation *it) {
+    it->compiler.data = bmod_read_data(it->model->schema, &it->data);
+    it->data.loaded = &it->compiler.data;
+    LoadedModel *loaded = it->compiler.data ? load_model(arena, &it->compiler, it->model) : NULL;
+    if (!loaded) bmod_data_free(it->compiler.data);
+    return loaded;
+}
+
+static int finish(Invocation *it, LoadedModel *loaded, int status) {
+    bmod_data_free(it->compiler.data);
     loaded->unload(loaded);
     return status;
 }
@@ -45,10 +55,9 @@ int command_run(Arena *arena, int argc, char **argv) {
         .example = "model.bmod data.csv --seed 1 -o first-fit"};
     BmodRunOptions options;
     Invocation it;
-    LoadedModel *loaded = begin(arena, command, bmod_run_options(&options), argc, argv, &it)
-                              ? load_model(arena, &it.compiler, it.model)
-                              : NULL;
-    return loaded ? finish(loaded, bmod_command_run(&loaded->model, &it.data, &options)) : it.status;
+    LoadedModel *loaded =
+        begin(arena, command, bmod_run_options(&options), argc, argv, &it) ? load(arena, &it) : NULL;
+    return loaded ? finish(&it, loaded, bmod_command_run(&loaded->model, &it.data, &options)) : it.status;
 }
 
 int command_logp(Arena *arena, int argc, char **argv) {
@@ -58,10 +67,9 @@ int command_logp(Arena *arena, int argc, char **argv) {
                                  .example = "model.bmod data.csv --at points.csv"};
     BmodLogpOptions options;
     Invocation it;
-    LoadedModel *loaded = begin(arena, command, bmod_logp_options(&options), argc, argv, &it)
-                              ? load_model(arena, &it.compiler, it.model)
-                              : NULL;
-    return loaded ? finish(loaded, bmod_command_logp(&loaded->model, &it.data, &options)) : it.status;
+    LoadedModel *loaded =
+        begin(arena, command, bmod_logp_options(&options), argc, argv, &it) ? load(arena, &it) : NULL;
+    return loaded ? finish(&it, loaded, bmod_command_logp(&loaded->model, &it.data, &options)) : it.status;
 }
 
 int command_check(Arena *arena, int argc, char **argv) {
@@ -83,9 +91,9 @@ int command_check(Arena *arena, int argc, char **argv) {
     if (it.data.paths.count || it.data.settings.count) {
         if (!as_json) putchar('\n');
         fflush(stdout);
-        LoadedModel *loaded = load_model(arena, &it.compiler, it.model);
-        status =
-            loaded ? finish(loaded, bmod_command_check(&loaded->model, &it.data, report)) : BMOD_EXIT_FAULT;
+        LoadedModel *loaded = load(arena, &it);
+        status = loaded ? finish(&it, loaded, bmod_command_check(&loaded->model, &it.data, report))
+                        : BMOD_EXIT_FAULT;
     }
     if (report) bmod_print_json(report);
     return bmod_finish_output(status);

@@ -74,8 +74,10 @@ TypedModel *analyse_model(Arena *arena, const char *path) {
 
 IrModule *compile_model(Arena *arena, const Compiler *compiler, TypedModel *model, const char *stop_after) {
     BmodError error;
-    PipelineOptions options = {
-        .lanes = compiler->target.lanes, .disabled = compiler->disabled, .stop_after = stop_after};
+    PipelineOptions options = {.lanes = compiler->target.lanes,
+                               .data = compiler->data,
+                               .disabled = compiler->disabled,
+                               .stop_after = stop_after};
     IrModule *module = pipeline_run(arena, model, &options, &error);
     return module ? module : report(&error);
 }

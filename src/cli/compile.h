@@ -4,6 +4,7 @@
 #define BMOD_CLI_COMPILE_H
 
 #include "codegen/codegen.h"
+#include "runtime/data/data.h"
 #include "runtime/options.h"
 #include "sema/sema.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     const Backend *backend;
     Target target;
     const char *disabled;
+    BmodData *data; /* to compile for, or NULL */
 } Compiler;
 
 /* Returns an exit status. */

@@ -44,6 +44,8 @@ static const Pass passes[] = {
     HOT("terms", opt_split_terms),
     HOT("hoist", opt_hoist),
     SIMPLIFY,
+    HOT("tabulate", opt_tabulate),
+    SIMPLIFY,
     {"rows", ON_MODULE, .on_module = opt_rows},
     SIMPLIFY,
     HOT("hoist", opt_hoist_guarded),
@@ -70,8 +72,12 @@ static bool is_listed(const char *list, const char *name) {
     return false;
 }
 
+static bool is_disabled(const PipelineOptions *options, const char *name) {
+    return is_listed(options->disabled, name) || is_listed(options->disabled, "all");
+}
+
 bool pipeline_knows(Arena *arena, const char *list, BmodError *error) {
-    const char *known = "all";
+    const char *known = "all,sizes";
     for (int i = 0; i < COUNT_OF(passes); i++)
         if (!passes[i].is_required && !is_listed(known, passes[i].name))
             known = arena_printf(arena, "%s,%s", known, passes[i].name);
@@ -104,14 +110,12 @@ IrModule *pipeline_run(Arena *arena, TypedModel *model, const PipelineOptions *o
         bmod_fail(error, "there is no pass named '%s'", options->stop_after);
         return NULL;
     }
-    IrModule *module = lower_model(arena, model);
+    IrModule *module = lower_model(arena, model, is_disabled(options, "sizes") ? NULL : options->data);
     module->lanes = options->lanes;
     const char *last = "lower", *fault = options->verifies_each_pass ? ir_verify(module) : NULL;
     for (int i = 0; i < end && !fault; i++) {
         const Pass *pass = &passes[i];
-        if (!pass->is_required &&
-            (is_listed(options->disabled, pass->name) || is_listed(options->disabled, "all")))
-            continue;
+        if (!pass->is_required && is_disabled(options, pass->name)) continue;
         last = pass->name;
         fault = run_pass(module, pass);
         if (!fault && (options->verifies_each_pass || i + 1 == end)) fault = ir_verify(module);

@@ -3,11 +3,13 @@
 #define BMOD_COMPILER_PIPELINE_H
 
 #include "ir/ir.h"
+#include "runtime/data/data.h"
 #include "sema/sema.h"
 #include "support/error.h"
 
 typedef struct {
     int lanes;
+    const BmodData *data; /* if not NULL, the code is for these sizes only */
     /* Optimisations to leave out, by name and separated by commas, or "all"; NULL for none. */
     const char *disabled;
     /* Stop after the last pass of this name, or "lower"; NULL to finish. */

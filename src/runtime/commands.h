@@ -6,6 +6,7 @@
 #ifndef BMOD_RUNTIME_COMMANDS_H
 #define BMOD_RUNTIME_COMMANDS_H
 
+#include "runtime/data/data.h"
 #include "runtime/model.h"
 #include "runtime/options.h"
 #include "runtime/sampler/settings.h"
@@ -17,6 +18,7 @@ typedef struct {
     BmodWords settings, bindings;
     const char *encoding;
     bool drop_missing;
+    BmodData **loaded; /* the data, if the caller has read them already; the command takes them over */
 } BmodDataOptions;
 
 typedef struct {
@@ -45,6 +47,9 @@ BmodOptionGroup bmod_data_options(BmodDataOptions *values);
 BmodOptionGroup bmod_run_options(BmodRunOptions *values);
 BmodOptionGroup bmod_logp_options(BmodLogpOptions *values);
 BmodOptionGroup bmod_summary_options(BmodSummaryOptions *values);
+
+/* NULL once the error has been printed. */
+BmodData *bmod_read_data(const char *schema, const BmodDataOptions *options);
 
 int bmod_command_run(const BmodModel *model, const BmodDataOptions *data, const BmodRunOptions *options);
 int bmod_command_logp(const BmodModel *model, const BmodDataOptions *data, const BmodLogpOptions *options);

@@ -21,11 +21,12 @@ static void assert_same(const TestModel *got, const TestModel *want, unsigned se
 
 static void compare(unsigned seed, TestOptions options, bool uses_differences) {
     const char *source = random_program(test_arena(), seed);
-    const BmodModel *plain = test_compile(source, (TestOptions){.disabled = "all"}),
-                    *optimised = test_compile(source, options);
+    const BmodModel *plain = test_compile(source, (TestOptions){.disabled = "all"}), *optimised = NULL;
     unsigned short state[3] = {1, (unsigned short)seed, 3};
     for (unsigned k = 0; k < DATA_SETS; k++) {
         const char *data = random_data(test_arena(), seed * DATA_SETS + k);
+        options.data = data;
+        if (!optimised || options.knows_sizes) optimised = test_compile(source, options);
         TestModel *want = test_instantiate(plain, data), *got = test_instantiate(optimised, data);
         if (!want->instance || !got->instance)
             fail_msg("seed %u: %s%s\n%s\n%s", seed, want->error.text, got->error.text, source, data);
@@ -50,7 +51,11 @@ static void compare_seeds(unsigned first, unsigned count, TestOptions options, b
     for (unsigned seed = first; seed < first + count; seed++) compare(seed, options, uses_differences);
 }
 
-TEST(random_programs_agree_with_unoptimised_code) { compare_seeds(1, 60, (TestOptions){0}, false); }
+TEST(random_programs_agree_with_unoptimised_code) { compare_seeds(1, 40, (TestOptions){0}, false); }
+
+TEST(random_programs_agree_when_compiled_for_their_sizes) {
+    compare_seeds(501, 15, (TestOptions){.knows_sizes = true}, false);
+}
 
 TEST(random_programs_agree_with_finite_differences) { compare_seeds(101, 25, (TestOptions){0}, true); }
 

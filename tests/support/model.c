@@ -13,6 +13,14 @@ static void release_data(void *data) { bmod_data_free(data); }
 static void release_instance(void *instance) { bmod_instance_free(instance); }
 static void release_evaluator(void *evaluator) { bmod_evaluator_free(evaluator); }
 
+static BmodData *load_json(const char *schema, const char *json, BmodError *error) {
+    const char *path = json ? test_file("data.json", json) : NULL;
+    BmodData *data =
+        bmod_data_load(schema, &(BmodDataRequest){.paths = &path, .n_paths = path != NULL}, error);
+    if (data) test_defer(release_data, data);
+    return data;
+}
+
 const BmodModel *test_compile(const char *text, TestOptions options) {
     Arena *arena = arena_new();
     test_defer(release_arena, arena);
@@ -23,10 +31,12 @@ const BmodModel *test_compile(const char *text, TestOptions options) {
     BmodError error = {"the model has errors"};
     Target target = {0};
     IrModule *module = NULL;
+    const BmodData *data =
+        typed && options.knows_sizes ? load_json(typed->schema, options.data, &error) : NULL;
     if (typed && target_find(options.cpu, &target, &error))
-        module = pipeline_run(arena, typed,
-                              &(PipelineOptions){target.lanes, options.disabled, .verifies_each_pass = true},
-                              &error);
+        module = pipeline_run(
+            arena, typed,
+            &(PipelineOptions){target.lanes, data, options.disabled, .verifies_each_pass = true}, &error);
     LoadedModel *loaded =
         module ? (options.uses_c ? &c_backend : default_backend)->load(module, &target, &error) : NULL;
     if (!loaded) {
@@ -40,11 +50,8 @@ const BmodModel *test_compile(const char *text, TestOptions options) {
 
 TestModel *test_instantiate(const BmodModel *compiled, const char *json) {
     TestModel *model = ARENA_NEW(test_arena(), TestModel);
-    const char *path = json ? test_file("data.json", json) : NULL;
-    BmodData *data = bmod_data_load(
-        compiled->schema, &(BmodDataRequest){.paths = &path, .n_paths = path != NULL}, &model->error);
+    const BmodData *data = load_json(compiled->schema, json, &model->error);
     if (!data) return model;
-    test_defer(release_data, data);
     BmodInstance *instance = bmod_instance_new(compiled, data, 1, &model->error);
     if (!instance) return model;
     test_defer(release_instance, instance);

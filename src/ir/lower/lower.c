@@ -26,7 +26,7 @@ static Ir *size_array(Lowerer *l, Ir *const *sizes, int rank) {
     return array;
 }
 
-static void read_data(Lowerer *l, const Stmt *declaration) {
+static void read_data(Lowerer *l, const Stmt *declaration, const BmodData *known) {
     const Variable *variable = declaration->variable;
     Ir *sizes[MAX_RANK] = {0};
     int rank = type_rank(variable->type);
@@ -39,7 +39,12 @@ static void read_data(Lowerer *l, const Stmt *declaration) {
     Ir *status = call_runtime(l, variable->type.base == BASE_INT ? "bmod_rt_read_ints" : reader, IR_INT, args,
                               COUNT_OF(args));
     check_that(l, ir_binary(&l->b, OP_EQ, status, int_constant(l, BMOD_OK)), BMOD_FAULT, "", NULL, 0);
-    bind_variable(l, variable, value_settle(l, value));
+    int64_t constant = 0;
+    BmodError ignored; /* `prepare` will meet it again */
+    bool is_known = known && rank == 0 && variable->type.base == BASE_INT &&
+                    bmod_data_ints(known, variable->name, 0, NULL, &constant, &ignored);
+    bind_variable(l, variable,
+                  is_known ? value_scalar(l, int_constant(l, constant)) : value_settle(l, value));
     check_constraints(l, variable);
 }
 
@@ -148,7 +153,7 @@ static void lower_density(Lowerer *l, const OutputList *outputs) {
     ir_store(&l->b, result, NULL, ir_load(&l->b, l->target, NULL));
 }
 
-IrModule *lower_model(Arena *arena, TypedModel *model) {
+IrModule *lower_model(Arena *arena, TypedModel *model, const BmodData *known) {
     IrModule *module = ir_module_new(arena);
     Lowerer *l = ARENA_NEW(arena, Lowerer);
     *l = (Lowerer){.arena = arena, .module = module, .model = model, .frame = ARENA_NEW(arena, Frame)};
@@ -160,7 +165,7 @@ IrModule *lower_model(Arena *arena, TypedModel *model) {
     begin_entry(l, ENTRY_PREPARE, "prepare");
     const StmtList *data = &model->blocks[BLOCK_DATA];
     for (int i = 0; i < data->count; i++)
-        if (data->items[i]->kind == STMT_DECLARE) read_data(l, data->items[i]);
+        if (data->items[i]->kind == STMT_DECLARE) read_data(l, data->items[i], known);
     lower_derived_block(l, BLOCK_TRANSFORMED_DATA);
     OutputList outputs = declare_outputs(l);
 

@@ -4,9 +4,10 @@
 #define BMOD_IR_LOWER_LOWER_H
 
 #include "ir/ir.h"
+#include "runtime/data/data.h"
 #include "sema/sema.h"
 
-/* The module's library keeps using `model`. */
-IrModule *lower_model(Arena *arena, TypedModel *model);
+/* The module's library keeps using `model`. With `data`, its single ints become constants. */
+IrModule *lower_model(Arena *arena, TypedModel *model, const BmodData *data);
 
 #endif

@@ -3,12 +3,13 @@
  * further than a buffer's padding. */
 #include "opt/vector/plan.h"
 
-enum { MAX_COPIED_BODY = 60 };
+enum { MAX_COPIED_BODY = 60, MAX_INTERLEAVED_BODY = 6, INTERLEAVING = 4 };
 
 /* Sums for one element, or one per iteration of some inner loops, kept per lane until the loop has ended. */
 typedef struct {
     Ir *accum;
     Ir *partial;
+    int copy;
     Ir *loops[IR_MAX_RANK];
     int n_loops;
 } Reduction;
@@ -19,6 +20,7 @@ typedef struct {
     IrMap *transposed;
     Ir *setup; /* what the new loops share goes before this */
     LIST(Reduction) reductions;
+    int copy; /* of the body, among those that one iteration interleaves */
 
     IrBuilder b;
     IrMap scalars; /* a uniform value, a buffer, or the first lane of a consecutive value */
@@ -121,8 +123,9 @@ static bool have_same_element(const Ir *x, const Ir *y) {
 /* NULL if the element may change in ways that are not known beforehand. */
 static const Reduction *reduction_for(Widener *w, Ir *accum) {
     for (int i = 0; i < w->reductions.count; i++)
-        if (have_same_element(w->reductions.items[i].accum, accum)) return &w->reductions.items[i];
-    Reduction made = {.accum = accum};
+        if (w->reductions.items[i].copy == w->copy && have_same_element(w->reductions.items[i].accum, accum))
+            return &w->reductions.items[i];
+    Reduction made = {.accum = accum, .copy = w->copy};
     made.n_loops = plan_reduction_loops(w->plan, accum, made.loops);
     if (made.n_loops < 0) return NULL;
     IrBuilder b = ir_before(w->module, w->setup);
@@ -306,22 +309,49 @@ static bool is_worth_separate_tail(const Plan *plan) {
     return size <= MAX_COPIED_BODY;
 }
 
+/* In a short body such as a dot product's, each addition would wait for the one before. */
+static bool is_worth_interleaving(const Plan *plan) {
+    const Ir *count = plan->loop->args[0];
+    int size = 0, dimension = 0;
+    bool has_sum = false;
+    IR_WALK_BLOCK (it, plan->loop->body) {
+        has_sum |= it->op == OP_ACCUM && plan_layout(plan, it, &dimension) == LANES_UNIFORM;
+        size += ir_is_access(it) && plan_layout(plan, it, &dimension) == LANES_SCATTERED
+                    ? MAX_INTERLEAVED_BODY
+                    : 1;
+    }
+    bool is_long = count->op == OP_CONST && count->integer >= 4LL * INTERLEAVING * plan->module->lanes;
+    return has_sum && is_long && size <= MAX_INTERLEAVED_BODY && !plan->accesses.has_inner_loop;
+}
+
+/* Runs as many steps of `copies` whole vectors as fit after `first`, and returns where they end. */
+static Ir *widen_whole_vectors(Widener *w, Ir *first, int copies) {
+    Ir *step = ir_int(w->module, (int64_t)copies * w->module->lanes);
+    Ir *n_steps = ir_binary(&w->b, OP_QUOT,
+                            ir_at_least_zero(&w->b, ir_sub(&w->b, w->plan->loop->args[0], first)), step);
+    Ir *loop = ir_open_for(&w->b, n_steps), *start = ir_add(&w->b, first, ir_mul(&w->b, step, loop));
+    if (!w->setup) w->setup = loop;
+    for (w->copy = copies - 1; w->copy >= 0; w->copy--)
+        widen_body(w, ir_offset(&w->b, start, (int64_t)w->copy * w->module->lanes), false);
+    w->copy = 0;
+    ir_close(&w->b, loop);
+    return ir_add(&w->b, first, ir_mul(&w->b, step, n_steps));
+}
+
 void widen_loop(const Plan *plan, IrMap *transposed) {
     IrModule *module = plan->module;
     Widener w = {
         .plan = plan, .module = module, .transposed = transposed, .b = ir_before(module, plan->loop)};
-    Ir *count = plan->loop->args[0], *lanes = ir_int(module, module->lanes);
-    bool has_tail = is_worth_separate_tail(plan);
-    Ir *n_vectors = has_tail ? ir_binary(&w.b, OP_QUOT, ir_at_least_zero(&w.b, count), lanes)
-                             : ir_vector_count(&w.b, count);
-    w.setup = ir_open_for(&w.b, n_vectors);
-    widen_body(&w, ir_mul(&w.b, lanes, w.setup), !has_tail);
-    ir_close(&w.b, w.setup);
-    if (has_tail) {
-        Ir *first = ir_mul(&w.b, lanes, n_vectors);
+    Ir *count = plan->loop->args[0], *first = ir_int(module, 0);
+    if (is_worth_interleaving(plan)) first = widen_whole_vectors(&w, first, INTERLEAVING);
+    if (is_worth_separate_tail(plan) || (count->op == OP_CONST && count->integer % module->lanes == 0)) {
+        first = widen_whole_vectors(&w, first, 1);
         ir_open_if(&w.b, ir_binary(&w.b, OP_LT, first, count));
-        widen_body(&w, first, true);
+    } else {
+        w.setup = ir_open_for(&w.b, ir_vector_count(&w.b, count));
+        first = ir_mul(&w.b, ir_int(module, module->lanes), w.setup);
     }
+    widen_body(&w, first, true);
     for (int i = 0; i < w.reductions.count; i++) finish_reduction(&w, &w.reductions.items[i]);
     ir_remove(plan->loop);
 }

@@ -17,7 +17,7 @@ BmodOptionGroup bmod_data_options(BmodDataOptions *values) {
     return (BmodOptionGroup){"Data", data_options, COUNT_OF(data_options), values};
 }
 
-BmodInstance *bmod_load(const BmodModel *model, const BmodDataOptions *options, uint64_t seed) {
+BmodData *bmod_read_data(const char *schema, const BmodDataOptions *options) {
     const BmodDataRequest request = {.paths = options->paths.items,
                                      .n_paths = options->paths.count,
                                      .settings = options->settings.items,
@@ -27,10 +27,19 @@ BmodInstance *bmod_load(const BmodModel *model, const BmodDataOptions *options, 
                                      .encoding = options->encoding,
                                      .drop_missing = options->drop_missing};
     BmodError error;
-    BmodData *data = bmod_data_load(model->schema, &request, &error);
-    BmodInstance *instance = data ? bmod_instance_new(model, data, seed, &error) : NULL;
+    BmodData *data = bmod_data_load(schema, &request, &error);
+    if (!data) bmod_print_error(&error);
+    return data;
+}
+
+BmodInstance *bmod_load(const BmodModel *model, const BmodDataOptions *options, uint64_t seed) {
+    BmodData *data = options->loaded ? *options->loaded : bmod_read_data(model->schema, options);
+    if (options->loaded) *options->loaded = NULL;
+    if (!data) return NULL;
+    BmodError error;
+    BmodInstance *instance = bmod_instance_new(model, data, seed, &error);
     if (instance) return instance;
-    if (data) bmod_data_free(data);
+    bmod_data_free(data);
     bmod_print_error(&error);
     return NULL;
 }
