@@ -24,7 +24,8 @@ typedef struct {
 } Distinct;
 
 typedef struct {
-    Reals rows; /* of `width` fields each */
+    Reals rows;   /* of `width` fields each */
+    Reals shifts; /* the first row's columns, which are held apart so that a large mean costs no precision */
     int64_t n_original;
 } Group;
 
@@ -164,7 +165,10 @@ static void file_row(Table *t) {
     }
     append_one(&group->rows, 1);
     append(&group->rows, t->parts[BMOD_ROW_ORIGIN].values, t->n_origins);
-    append(&group->rows, t->parts[BMOD_ROW_COLUMN].values, t->n_columns);
+    double *columns = t->parts[BMOD_ROW_COLUMN].values;
+    if (group->n_original == 1) append(&group->shifts, columns, t->n_columns);
+    for (int64_t k = 1; k < t->n_columns; k++) columns[k] -= group->shifts.values[k];
+    append(&group->rows, columns, t->n_columns);
     if (t->n_columns && group->rows.count == (t->n_columns + ROWS_BETWEEN_FACTORISATIONS) * t->width)
         factorise(t, group);
 }
@@ -200,12 +204,17 @@ static void cut_into_chunks(Table *t, const Group *group) {
             row[0] = (double)group->n_original / (double)n_chunks;
         else if (r >= n_rows)
             row[0] = 0;
-        if (r >= n_rows) memset(row + 1 + t->n_origins, 0, (size_t)t->n_columns * sizeof *row);
+        double *columns = row + 1 + t->n_origins;
+        for (int64_t k = t->n_columns - 1; k >= 0; k--)
+            columns[k] = r >= n_rows ? 0 : columns[k] + (k ? columns[0] * group->shifts.values[k] : 0);
     }
 }
 
 static void release_groups(Table *t) {
-    for (int64_t g = 0; g < t->group_keys.count; g++) free(t->groups[g].rows.values);
+    for (int64_t g = 0; g < t->group_keys.count; g++) {
+        free(t->groups[g].rows.values);
+        free(t->groups[g].shifts.values);
+    }
     for (int part = 0; part < BMOD_ROW_PARTS; part++) free(t->parts[part].values);
     void *owned[] = {t->groups,           t->places.values,          t->group_keys.stored.values,
                      t->group_keys.slots, t->row_keys.stored.values, t->row_keys.slots};

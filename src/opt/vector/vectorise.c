@@ -3,10 +3,18 @@
 
 #include <math.h>
 
-enum { ASSUMED_TRIPS = 32, LANES_CALL_COST = 20, SET_UP_COST = 6 };
+enum { ASSUMED_TRIPS = 32, ASSUMED_RAGGED_TRIPS = 4, LANES_CALL_COST = 20, SET_UP_COST = 6 };
+
+/* A count that is looked up within another loop tends to be small: the categories of an item, say. */
+static bool is_looked_up(const Ir *count) {
+    if (!count->block || !ir_enclosing_loop(count->block)) return false;
+    return count->op == OP_LOAD || (count->op == OP_ADD && is_looked_up(count->args[0]));
+}
 
 static double trips(const Ir *loop) {
-    return loop->args[0]->op == OP_CONST ? (double)loop->args[0]->integer : ASSUMED_TRIPS;
+    const Ir *count = loop->args[0];
+    return count->op == OP_CONST ? (double)count->integer
+                                 : (is_looked_up(count) ? ASSUMED_RAGGED_TRIPS : ASSUMED_TRIPS);
 }
 
 /* Per run of the instruction; `once` gathers what follows the whole loop. */

@@ -1,0 +1,82 @@
+/* The compiler as a user calls it. */
+#include "tests/support/test.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const MODEL = "models/proportion.bmod", *const DATA = "models/proportion.csv";
+
+static double statistic(const char *json, const char *name) {
+    const char *key = arena_printf(test_arena(), "\"%s\":", name), *at = strstr(json, key);
+    assert_non_null(at);
+    return at ? strtod(at + strlen(key), NULL) : NAN;
+}
+
+/* Beta(76, 241). */
+static void assert_is_the_posterior(TestRun run) {
+    assert_int_equal(run.status, 0);
+    assert_close(statistic(run.out, "mean"), 76.0 / 317, 4 * statistic(run.out, "mcse_mean"));
+    assert_close(statistic(run.out, "q2.5"), 0.1944, 0.003);
+    assert_close(statistic(run.out, "q97.5"), 0.2882, 0.003);
+}
+
+TEST(run_and_built_samplers_give_the_conjugate_posterior) {
+    const char *sampler = test_path("a sampler; $(false)"), *fit = test_path("fit");
+    assert_is_the_posterior(BMOD("run", MODEL, DATA, "-o", fit, "--seed", "1", "--draws", "5000", "--json"));
+    for (int uses_c = 0; uses_c < 2; uses_c++) {
+        assert_int_equal(BMOD("build", MODEL, "-o", sampler, uses_c ? "--backend=c" : NULL).status, 0);
+        assert_is_the_posterior(
+            TEST_RUN(sampler, DATA, "-o", fit, "--force", "--seed", "1", "--draws", "5000", "--json"));
+    }
+}
+
+TEST(each_stage_can_be_shown) {
+    assert_contains(BMOD("build", MODEL, "--emit", "ast").out, "y ~ binomial(n, theta);");
+    assert_contains(BMOD("build", MODEL, "--emit", "blocks").out, "parameters {");
+    assert_contains(BMOD("build", MODEL, "--emit", "ir").out, "target %");
+    assert_contains(BMOD("build", MODEL, "--emit", "ir", "--after", "place").out, "restore");
+    assert_null(strstr(BMOD("build", MODEL, "--emit", "grad").out, "  target %"));
+    assert_contains(BMOD("build", MODEL, "--emit", "c").out, "Int log_density(");
+#ifdef BMOD_WITH_LLVM
+    assert_contains(BMOD("build", MODEL, "--emit", "llvm").out, "@bmod_model_log_density(");
+#endif
+}
+
+TEST(users_text_stays_text_in_generated_code) {
+    const char *text = "*/ ?\?/ %s {} \\n \xc3\xa9";
+    const char *source = arena_printf(
+        test_arena(), "// \"%s\\\nparameters { real out; real Int; } model { reject(\"%s\", out + Int); }",
+        text, text);
+    const char *model = test_file("a \"b\" {}.stan", source), *points = test_file("points.csv", "1,2\n");
+    for (int uses_c = 0; uses_c < 2; uses_c++) {
+        TestRun run = BMOD("logp", model, "--at", points, uses_c ? "--backend=c" : NULL);
+        assert_int_equal(run.status, 1);
+        assert_contains(run.err, "a \"b\" {}.stan:2:");
+        assert_contains(run.err, arena_printf(test_arena(), ": %s3", text));
+    }
+}
+
+TEST(a_failed_build_loses_nothing) {
+    const char *model = test_file("model.bmod", "y ~ normal(0);\n"),
+               *sampler = test_file("sampler", "earlier");
+    TestRun run = BMOD("build", model, "-o", sampler);
+    assert_int_equal(run.status, 1);
+    assert_contains(run.err, "model.bmod:1:1: error");
+    assert_int_equal(TEST_RUN("env", "CC=false", test_bmod(), "build", MODEL, "-o", sampler).status, 1);
+    assert_int_equal(BMOD("build", model, "--emit", "c", "-o", sampler).status, 1);
+    assert_string_equal(test_read(sampler), "earlier");
+    assert_int_equal(BMOD("build", model, "-o", model).status, 2);
+    assert_string_equal(test_read(model), "y ~ normal(0);\n");
+}
+
+TEST(wrong_usage_is_status_2) {
+    assert_int_equal(TEST_RUN(test_bmod()).status, 2);
+    assert_int_equal(BMOD("sample", MODEL).status, 2);
+    assert_int_equal(BMOD("build", MODEL).status, 2);
+    assert_int_equal(BMOD("run", MODEL, DATA, "--cpu", "abacus").status, 2);
+    assert_contains(BMOD("run", MODEL, DATA, "--disable", "rows,magic").err,
+                    "'magic' is not an optimisation");
+    assert_int_equal(BMOD("run", test_path("absent.bmod")).status, 1);
+    assert_contains(BMOD("build", "--help").out, "Example");
+}

@@ -1,0 +1,158 @@
+/* Each rewrite at the sizes and values where it could go wrong, against the unoptimised program. */
+#include "tests/compiler/random_program.h"
+#include "tests/support/model.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MAX_DIMENSION = 64 };
+
+static const char *const TABLE =
+    "data { int N; int J; vector[N] x; vector[N] y; array[N] int g; array[N] int h; array[N] int z; "
+    "matrix[N, 3] X; }\n"
+    "parameters { real mu; real<lower=0> s; vector[J] a; vector<lower=0>[J] b; vector[3] c; }\n";
+
+/* x takes `n_values` values, and y lies near `centre`. Groups are very unequal. */
+static const char *table_data(int n_rows, int n_values, double centre) {
+    unsigned short state[3] = {5, 6, 7};
+    char *text = NULL;
+    size_t length = 0;
+    FILE *out = open_memstream(&text, &length);
+    fprintf(out, "{\"N\": %d, \"J\": 9", n_rows);
+    for (const char *name = "xyghzX"; *name; name++) {
+        fprintf(out, ", \"%c\": [", *name);
+        for (int i = 0; i < n_rows; i++) {
+            double u = erand48(state), v = floor(u * n_values) / n_values;
+            fputs(i ? "," : "", out);
+            if (*name == 'X')
+                fprintf(out, "[1, %g, %g]", v, v * v - (i % 2));
+            else if (*name == 'x' || *name == 'y')
+                fprintf(out, "%.17g", *name == 'x' ? v : centre + u);
+            else
+                fprintf(out, "%d", *name == 'z' ? u < 0.3 : 1 + (int)(8 * u * u * u));
+        }
+        fputc(']', out);
+    }
+    fputc('}', out);
+    fclose(out);
+    test_defer(free, text);
+    return text;
+}
+
+static void assert_agree(TestModel *got, TestModel *want, const double *point, double tolerance) {
+    assert_int_equal(test_evaluate(want, point), BMOD_OK);
+    assert_int_equal(test_evaluate(got, point), BMOD_OK);
+    assert_close(got->log_density, want->log_density, tolerance);
+    for (int i = 0; i < want->dimension; i++) assert_close(got->gradient[i], want->gradient[i], tolerance);
+}
+
+static void assert_likelihoods_hold(const char *const *likelihoods, int count) {
+    static const int shapes[][2] = {{0, 2}, {1, 2}, {700, 2}, {700, 100000}};
+    double point[MAX_DIMENSION];
+    for (int i = 0; i < MAX_DIMENSION; i++) point[i] = sin(i + 1);
+    for (int k = 0; k < count; k++) {
+        const char *source = arena_printf(test_arena(), "%smodel { %s }", TABLE, likelihoods[k]);
+        const BmodModel *plain = test_compile(source, (TestOptions){.disabled = "all"}),
+                        *optimised = test_compile(source, (TestOptions){0});
+        for (int i = 0; i < COUNT_OF(shapes); i++) {
+            const char *data = table_data(shapes[i][0], shapes[i][1], 0);
+            assert_agree(test_instantiate(optimised, data), test_instantiate(plain, data), point, 1e-10);
+        }
+    }
+}
+
+TEST(collapsed_normal_likelihoods_are_unchanged) {
+    static const char *const likelihoods[] = {
+        "y ~ normal(mu + X * c, s);",
+        "y ~ normal(a[g] + b[g] .* x + x .* (X * c), b[h]);",
+        "for (n in 1:N) if (z[n]) y[n] ~ normal(mu * x[n], 1 + x[n]); else x[n] ~ normal(a[g[n]], s);",
+        "for (n in 1:N) { real m = mu; for (k in 1:3) m -= c[k] * X[n, k]; y[n] ~ normal(m, s); x[n] ~ "
+        "normal(2 * m, 1); }",
+        "exp(y) ~ lognormal(a[g] + mu * x .* x, s); y ~ normal(mu * exp(c[1] * x), s);",
+    };
+    assert_likelihoods_hold(likelihoods, COUNT_OF(likelihoods));
+}
+
+TEST(merged_and_grouped_rows_are_unchanged) {
+    static const char *const likelihoods[] = {
+        "z ~ bernoulli_logit(a[g] + b[h] + X * c);",
+        "h ~ poisson_log(a[g] + b[g] .* x); y ~ student_t(1 + s, a[g], b[g]);",
+        "for (n in 1:N) for (k in 1:h[n]) if (z[n] || k > 2) target += log1p_exp(mu * X[n, 2] + a[g[n]]);",
+        "for (n in 1:N) { real m = a[g[n]] + x[n]; if (m > 0) target += log(m) * s; }",
+    };
+    assert_likelihoods_hold(likelihoods, COUNT_OF(likelihoods));
+}
+
+/* Raw cross-products would lose every digit here. */
+TEST(collapsing_keeps_precision_far_from_zero) {
+    const char *source = arena_printf(
+        test_arena(), "%smodel { y ~ normal(1e6 + mu + c[1] * (x + 2000) - 2000 * c[1], s); }", TABLE);
+    const char *data = table_data(5000, 100000, 1e6);
+    const double point[MAX_DIMENSION] = {0.5, -1};
+    assert_agree(TEST_MODEL(source, .data = data), TEST_MODEL(source, .data = data, .disabled = "all"), point,
+                 1e-6);
+}
+
+TEST(sums_of_logs_survive_extreme_factors) {
+    const char *source = "data { int N; } parameters { vector[N] x; } model { target += 3 * sum(log(x)); }";
+    TestModel *model = TEST_MODEL(source, .data = "{\"N\": 60}");
+    const double factors[] = {1e-320, 1e-200, 1e-5, 1, 1e200, 1.7e308}, specials[] = {0, -1, INFINITY, NAN};
+    double point[60];
+    for (int k = 0; k < COUNT_OF(factors); k++) {
+        double expected = 0;
+        for (int i = 0; i < 60; i++)
+            expected += 3 * log(point[i] = factors[i % 3 ? k : i % COUNT_OF(factors)]);
+        assert_int_equal(test_evaluate(model, point), BMOD_OK);
+        assert_close(model->log_density, expected, 1e-13);
+    }
+    for (int k = 0; k < COUNT_OF(specials); k++) {
+        point[3] = point[11] = specials[k];
+        assert_int_equal(test_evaluate(model, point), BMOD_OK);
+        assert_close(model->log_density, log(specials[k]), 0);
+    }
+}
+
+TEST(untaken_branches_and_unread_elements_leak_no_nan) {
+    const char *source = "data { int N; int none; } parameters { real s; vector[N] x; } model {\n"
+                         "  vector[N] roots = sqrt(x);\n"
+                         "  for (n in 1:N) if (x[n] > 0) target += roots[n] + log(x[n]);\n"
+                         "  for (n in 1:N) if (s > 0) target += sqrt(s) * x[n];\n"
+                         "  for (n in 1:none) target += log(s) + x[n] / (s + 1);\n"
+                         "  target += s > 0 ? log(s) : s;\n"
+                         "}";
+    const char *disabled[] = {NULL, "all"};
+    for (int k = 0; k < COUNT_OF(disabled); k++) {
+        TestModel *model = TEST_MODEL(source, .data = "{\"N\": 11, \"none\": 0}", .disabled = disabled[k]);
+        const double point[] = {-1, 4, -1, 0, 4, -2, 4, 4, 0, -3, -1, 4};
+        assert_int_equal(test_evaluate(model, point), BMOD_OK);
+        assert_close(model->log_density, 5 * (2 + log(4)) - 1, 1e-14);
+        for (int i = 0; i < COUNT_OF(point); i++)
+            assert_close(model->gradient[i], i == 0 ? 1 : (point[i] > 0 ? 0.5 : 0), 1e-14);
+    }
+}
+
+TEST(guarded_indices_are_not_read_early) {
+    const char *source =
+        "data { int N; int far; } parameters { vector[N] x; } model {\n"
+        "  for (n in 1:N) { if (far <= N) target += exp(x[far]); if (n > 1) target += x[n - 1] * x[n]; }\n"
+        "  for (n in 1:N) for (k in 1:(N - far)) target += x[far] * x[k];\n"
+        "  for (n in 1:N) if (x[n] > 100) target += x[n + far];\n"
+        "}";
+    TestModel *model = TEST_MODEL(source, .data = "{\"N\": 3, \"far\": 1000000000}");
+    assert_int_equal(test_evaluate(model, (double[]){1, 2, 3}), BMOD_OK);
+    assert_close(model->log_density, 8, 0);
+    assert_int_equal(test_evaluate(model, (double[]){1, 200, 3}), BMOD_FAULT);
+    assert_contains(model->error.text, "n = 2: index 1000000002 of 'x' is outside 1 to 3");
+}
+
+TEST(each_optimisation_can_be_left_out) {
+    static const char *const names[] = {"simplify", "unroll", "split",    "contract", "terms",    "hoist",
+                                        "stage",    "fuse",   "tabulate", "rows",     "vectorise"};
+    double point[MAX_DIMENSION];
+    for (int i = 0; i < MAX_DIMENSION; i++) point[i] = sin(i + 1);
+    for (unsigned i = 0; i < 2 * COUNT_OF(names); i++) {
+        const char *source = random_program(test_arena(), 700 + i), *data = random_data(test_arena(), i);
+        assert_agree(TEST_MODEL(source, .data = data, .disabled = names[i / 2]),
+                     TEST_MODEL(source, .data = data, .disabled = "all"), point, 1e-9);
+    }
+}
