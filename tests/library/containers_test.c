@@ -36,6 +36,9 @@ TEST(containers_reduce_and_sort) {
 
 TEST(containers_are_built_and_sliced) {
     static const Identity identities[] = {
+        {"{dims(vs), dims({v'}), dims({B})}", "{{m, n, 1}, {1, 1, n}, {1, n, m}}", 0},
+        {"to_matrix({v', w'})", "append_col(v, w)'", 0},
+        {"divide(a, u)", "a * inv(u)", 0},
         {"to_matrix(vs)", "B'", 0},
         {"to_matrix(to_array_2d(B))", "B", 0},
         {"to_matrix(to_vector(B), n, m)", "B", 0},

@@ -16,10 +16,15 @@ static Value *lower_ir_operation(Lowerer *l, const Expr *expr) {
     return value_scalar(l, ir_op(&l->b, op, args));
 }
 
+/* As in Stan, a vector has one column and a row vector has one row. */
 static Value *lower_dims(Lowerer *l, const Value *of) {
-    Ir *count = int_constant(l, of->rank);
+    bool is_column = of->type.base == BASE_VECTOR, has_unit = is_column || of->type.base == BASE_ROW_VECTOR;
+    int unit = has_unit ? of->type.array_rank + is_column : -1;
+    Ir *count = int_constant(l, of->rank + has_unit);
     Value *dims = value_allocate(l, (Type){BASE_INT, 1}, &count, NULL);
-    for (int d = 0; d < of->rank; d++) ir_store(&l->b, dims->ir, (Ir *[]){int_constant(l, d)}, of->sizes[d]);
+    for (int d = 0, next = 0; d < of->rank + has_unit; d++)
+        ir_store(&l->b, dims->ir, (Ir *[]){int_constant(l, d)},
+                 d == unit ? int_constant(l, 1) : of->sizes[next++]);
     return dims;
 }
 

@@ -34,6 +34,15 @@ static void pack(Lowerer *l, Value *const *values, int count, Ir *buffer) {
     }
 }
 
+/* An auxiliary function's input is a view of its argument, and its containers of reals are read in place. */
+static Value *elements_at(Lowerer *l, Type type, Ir *const *sizes, Ir *buffer, Ir *start) {
+    if (buffer->op != OP_VIEW || type.base == BASE_INT || type_rank(type) == 0)
+        return value_settle(l, value_unpacked(l, type, sizes, buffer, start));
+    Ir *stored[MAX_RANK] = {0};
+    storage_order(type, sizes, stored);
+    return value_stored(l, type, sizes, ir_view(&l->b, buffer->args[0], start, stored, type_rank(type)));
+}
+
 static Value *unpack(Lowerer *l, Type type, Ir *buffer, Ir **at) {
     Ir *sizes[MAX_RANK] = {0};
     *at = ir_offset(&l->b, *at, BMOD_PACKED_SIZES);
@@ -41,7 +50,7 @@ static Value *unpack(Lowerer *l, Type type, Ir *buffer, Ir **at) {
         sizes[d] = ir_convert(&l->b, ir_load(&l->b, buffer, at), IR_INT);
         *at = ir_offset(&l->b, *at, 1);
     }
-    Value *value = value_settle(l, value_unpacked(l, type, sizes, buffer, *at));
+    Value *value = elements_at(l, type, sizes, buffer, *at);
     *at = ir_add(&l->b, *at, value_count(l, value));
     return value;
 }

@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A function's value, of rank 0 or 1, follows what it added to the target. */
+enum { VALUE_HEAD = BMOD_PACKED_SIZES + 1 };
+
 SolverCall solver_unpack(const double *in, bool has_times, int n_own) {
     int64_t at = 0;
     SolverCall call = {.number = (int64_t)bmod_unpack_scalar(in, &at)};
@@ -71,18 +74,17 @@ bool callback_evaluate(Callback *callback, double *values) {
     callback->status = (BmodStatus)bmod_call_auxiliary(callback->context, call->number,
                                                        callback->in + call->start, &callback->result);
     if (callback->status != BMOD_OK) return false;
-    const double *packed = callback->result.elements;
-    int64_t at = 0;
-    bmod_unpack_scalar(packed, &at); /* what it added to the target */
-    BmodPacked value = bmod_unpack(packed, &at);
-    if (value.count != callback->n_values) {
+    const double *head = (const double *)callback->result.elements + VALUE_HEAD;
+    int rank = head[BMOD_PACKED_RANK] != 0;
+    double count = rank ? head[BMOD_PACKED_SIZES] : 1;
+    if (count != (double)callback->n_values) {
         bmod_rt_append(callback->context, "the function returns {} values, but the solver has {} unknowns",
-                       (double)value.count, (double)callback->n_values);
+                       count, (double)callback->n_values);
         callback->status = BMOD_FAULT;
         return false;
     }
-    callback->first_value = value.start;
-    memcpy(values, packed + value.start, (size_t)value.count * sizeof *values);
+    callback->first_value = VALUE_HEAD + BMOD_PACKED_SIZES + rank;
+    for (int64_t i = 0; i < callback->n_values; i++) values[i] = head[BMOD_PACKED_SIZES + rank + i];
     return true;
 }
 

@@ -81,6 +81,13 @@ bool dense_is_finite(Dense m) {
     return true;
 }
 
+bool dense_is_zero(Dense m) {
+    for (int j = 0; j < m.cols; j++)
+        for (int i = 0; i < m.rows; i++)
+            if (AT(m, i, j) != 0) return false;
+    return true;
+}
+
 static bool is_small_product(Dense a, Dense b) { return (double)a.rows * a.cols * b.cols <= SMALL_PRODUCT; }
 
 void dense_multiply(Dense c, double factor, Dense a, Dense b, double kept) {

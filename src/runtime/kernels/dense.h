@@ -39,6 +39,7 @@ void dense_set_diagonal(Dense m, double value); /* and zero elsewhere */
 void dense_clear_upper(Dense m);
 void dense_mirror_lower(Dense m);
 bool dense_is_finite(Dense m);
+bool dense_is_zero(Dense m);
 /* c = factor a b + kept c, where `kept` is 0 or 1 and c is not transposed. */
 void dense_multiply(Dense c, double factor, Dense a, Dense b, double kept);
 /* c = a a' */

@@ -59,7 +59,7 @@ BMOD_KERNEL_ADJOINT(matrix_exponential) {
     Dense a = dense_first(in), g = dense_adjoint(dense_first(result), result, result_adj);
     int n = a.rows;
     double scale = 8 * norm_1(g);
-    if (scale == 0 && dense_is_finite(g)) return BMOD_OK;
+    if (dense_is_zero(g)) return BMOD_OK;
     Scratch scratch = {context, 0};
     Dense blocks = scratch_matrix(&scratch, 2 * n, 2 * n);
     dense_set_diagonal(blocks, 0);

@@ -83,8 +83,7 @@ static void reverse_cholesky_block(Dense l, Dense adj, int first, int width, Den
 BMOD_KERNEL_ADJOINT(unchecked_cholesky) {
     enum { BLOCK = 24 };
     Dense l = dense_first(result), adj = dense_adjoint(l, result, result_adj);
-    /* A factor that only a check has read adds nothing, and may be NaN. */
-    if (l.rows == 0 || isnan(AT(l, 0, 0))) return BMOD_OK;
+    if (dense_is_zero(adj)) return BMOD_OK; /* only a check has read the factor, which may be NaN */
     Dense work = scratch_matrix(&(Scratch){context, 0}, BLOCK, BLOCK);
     for (int end = l.rows; end > 0; end -= BLOCK) {
         int width = end < BLOCK ? end : BLOCK;
@@ -169,7 +168,7 @@ BMOD_KERNEL_ADJOINT(determinants) {
     Dense a = dense_first(in), both = dense_first(result), adj = dense_adjoint(both, result, result_adj);
     /* The determinant may have overflowed where only its log is used. */
     double weight = AT(adj, 1, 0) + (AT(adj, 0, 0) == 0 ? 0 : AT(adj, 0, 0) * AT(both, 0, 0));
-    if (AT(adj, 0, 0) == 0 && AT(adj, 1, 0) == 0) return BMOD_OK;
+    if (dense_is_zero(adj)) return BMOD_OK;
     Dense lu = kept_lu(both, a), inverse = scratch_matrix(&(Scratch){context, 0}, a.rows, a.rows);
     dense_set_diagonal(inverse, 1);
     dense_solve_lu(transposed(lu), kept_pivots(lu), inverse);
