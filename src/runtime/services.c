@@ -123,15 +123,11 @@ int64_t bmod_rt_read_ints(BmodContext *context, const char *name, int64_t rank, 
 
 int64_t bmod_rt_read_matrices(BmodContext *context, const char *name, int64_t rank, const int64_t *sizes,
                               double *out) {
-    int64_t rows = sizes[rank - 2], columns = sizes[rank - 1], count = element_count(rank, sizes);
-    double *by_rows = bmod_array_new(count);
-    int64_t status = bmod_rt_read_reals(context, name, rank, sizes, by_rows);
-    for (int64_t start = 0; start < count; start += rows * columns)
-        for (int64_t i = 0; i < rows; i++)
-            for (int64_t j = 0; j < columns; j++)
-                out[start + j * rows + i] = by_rows[start + i * columns + j];
-    free(by_rows);
-    return status;
+    const BmodData *data = evaluator_of(context)->instance->data;
+    BmodError error;
+    bool ok = begin_reading(context, name, rank, sizes, &error) &&
+              bmod_data_matrices(data, name, (int)rank, sizes, out, &error);
+    return ok ? BMOD_OK : fault(context, &error);
 }
 
 void bmod_rt_declare(BmodContext *context, const char *name, int64_t role, int64_t is_int, int64_t n_free,

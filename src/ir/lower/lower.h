@@ -7,7 +7,7 @@
 #include "runtime/data/data.h"
 #include "sema/sema.h"
 
-/* The module's library keeps using `model`. With `data`, its single ints become constants. */
-IrModule *lower_model(Arena *arena, TypedModel *model, const BmodData *data);
+/* The module's library keeps using `model`. The data may be `known`; their single ints become constants. */
+IrModule *lower_model(Arena *arena, TypedModel *model, const BmodData *known);
 
 #endif

@@ -3,7 +3,10 @@
  * positive number. */
 #include "opt/vector/plan.h"
 
+#include <math.h>
 #include <string.h>
+
+enum { SMALL_FACTOR = 16 };
 
 typedef struct {
     const Plan *plan;
@@ -67,41 +70,42 @@ static Split split(Extractor *e, IrBuilder *inside, Ir *value) {
     return (Split){combine(inside, value->op, x.rest, y.rest), factor};
 }
 
-static Ir *call_log(IrBuilder *b, Ir *x) {
-    Ir *call = ir_emit(b, OP_PRIMITIVE, IR_REAL, &x, 1);
-    call->text = "log";
-    call->has_lanes = true;
-    return call;
-}
-
-/* Returns the sum of the log over the loop, and appends the loop that finishes it to `chosen`. */
-static Ir *sum_by_product(Extractor *e, Ir *log, IrList *chosen) {
+/* Returns the sum of the log over the loop, and appends the loop that finishes it to `chosen`. Where 1 + x
+ * would round away too much of x, the product is held less 1: (1 + p)(1 + x) - 1 = p + (x + p x). */
+static Ir *sum_by_product(Extractor *e, Ir *log, bool is_less_one, IrList *chosen) {
     IrModule *module = e->plan->module;
-    Ir *one = ir_real(module, 1), *lanes = ir_int(module, module->lanes);
+    Ir *zero = ir_real(module, 0), *one = ir_real(module, 1), *lanes = ir_int(module, module->lanes),
+       *x = log->args[0];
     IrBuilder b = ir_before(module, e->plan->loop);
-    Ir *products = ir_alloc(&b, IR_REAL, one, &lanes, 1), *sum = ir_cell(&b, IR_REAL, ir_real(module, 0));
+    Ir *products = ir_alloc(&b, IR_REAL, is_less_one ? zero : one, &lanes, 1),
+       *sum = ir_cell(&b, IR_REAL, zero);
     products->is_by_lane = true;
     products->name = "products";
 
     b = ir_before(module, log);
-    Ir *lane = ir_binary(&b, OP_REM, e->plan->loop, lanes);
-    Ir *factor = strcmp(log->text, "log") ? ir_add(&b, one, log->args[0]) : log->args[0];
-    Ir *earlier = ir_load(&b, products, &lane), *product = ir_mul(&b, earlier, factor);
-    Ir *is_large_enough = ir_binary(&b, OP_LT, ir_real(module, 1e-290), product);
+    Ir *lane = ir_binary(&b, OP_REM, e->plan->loop, lanes), *held = ir_load(&b, products, &lane);
+    Ir *both[] = {is_less_one ? ir_add(&b, one, held) : held,
+                  strcmp(log->text, "log") != 0 ? ir_add(&b, one, x) : x};
+    Ir *product =
+        is_less_one ? ir_add(&b, ir_mul(&b, held, x), ir_add(&b, held, x)) : ir_mul(&b, held, both[1]);
+    Ir *is_large_enough = ir_binary(&b, OP_LT, ir_real(module, is_less_one ? -0.5 : 1e-290), product);
     Ir *is_ordinary =
         ir_binary(&b, OP_AND, is_large_enough, ir_binary(&b, OP_LT, product, ir_real(module, 1e290)));
     ir_store(&b, products, &lane, product);
     ir_open_if(&b, ir_unary(&b, OP_NOT, is_ordinary))->is_rare = true;
-    Ir *powers[2], *fractions[2], *both[] = {earlier, factor};
+    product = one;
     for (int i = 0; i < 2; i++) {
-        powers[i] = module->library.expand(module->library.self, &b, "log_binary_power", &both[i], 1);
-        fractions[i] = module->library.expand(module->library.self, &b, "binary_fraction", &both[i], 1);
+        ir_accum(&b, sum, NULL,
+                 module->library.expand(module->library.self, &b, "log_binary_power", &both[i], 1));
+        product = ir_mul(&b, product,
+                         module->library.expand(module->library.self, &b, "binary_fraction", &both[i], 1));
     }
-    ir_accum(&b, sum, NULL, ir_add(&b, powers[0], powers[1]));
-    ir_store(&b, products, &lane, ir_mul(&b, fractions[0], fractions[1]));
+    ir_store(&b, products, &lane, is_less_one ? ir_sub(&b, product, one) : product);
 
     lane = ir_open_for(&e->outside, lanes);
-    ir_accum(&e->outside, sum, NULL, call_log(&e->outside, ir_load(&e->outside, products, &lane)));
+    Ir *last = ir_load(&e->outside, products, &lane), *call = ir_emit_like(&e->outside, log, &last, 1);
+    call->text = is_less_one ? "log1p" : "log";
+    ir_accum(&e->outside, sum, NULL, call);
     ir_close(&e->outside, lane);
     LIST_PUSH(module->arena, *chosen, lane);
     return ir_load(&e->outside, sum, NULL);
@@ -109,18 +113,25 @@ static Ir *sum_by_product(Extractor *e, Ir *log, IrList *chosen) {
 
 static void extract(const Plan *plan, Ir *log, IrList *chosen) {
     Extractor e = {plan, ir_after(plan->module, plan->loop), log};
-    Ir *sum = sum_by_product(&e, log, chosen), *zero = ir_real(plan->module, 0);
+    Ir *zero = ir_real(plan->module, 0);
+    IrList cells = {0}, factors = {0};
+    bool may_magnify = false;
     for (Ir *it = log->next; it; it = it->next) {
         if (!is_final_sum(plan, it)) continue;
         IrBuilder inside = ir_before(plan->module, it);
         Split parts = split(&e, &inside, it->args[1]);
         if (!parts.factor) continue;
         it->args[1] = parts.rest ? parts.rest : zero;
+        may_magnify |= parts.factor->op != OP_CONST || !(fabs(parts.factor->real) <= SMALL_FACTOR);
+        LIST_PUSH(plan->module->arena, cells, it->args[0]);
+        LIST_PUSH(plan->module->arena, factors, parts.factor);
+    }
+    Ir *sum = sum_by_product(&e, log, may_magnify && strcmp(log->text, "log") != 0, chosen);
+    for (int i = 0; i < cells.count; i++) {
         /* A loop that never ran may have a factor that is not finite. */
-        Ir *total = ir_mul(&e.outside, parts.factor, sum);
-        if (parts.factor->op != OP_CONST)
-            total = ir_select(&e.outside, ir_binary(&e.outside, OP_EQ, sum, zero), zero, total);
-        ir_accum(&e.outside, it->args[0], NULL, total);
+        Ir *total = ir_mul(&e.outside, factors.items[i], sum);
+        if (may_magnify) total = ir_select(&e.outside, ir_binary(&e.outside, OP_EQ, sum, zero), zero, total);
+        ir_accum(&e.outside, cells.items[i], NULL, total);
     }
 }
 

@@ -105,17 +105,19 @@ static bool has_shape(const DataVariable *variable, int rank, const int64_t *siz
 }
 
 /* Exactly one of `reals` and `ints` is given. */
-static bool copy_cells(Arena *arena, const DataVariable *variable, double *reals, int64_t *ints,
-                       BmodError *error) {
+static bool copy_cells(Arena *arena, const DataVariable *variable, double *reals, bool by_columns,
+                       int64_t *ints, BmodError *error) {
     const Column *column =
         variable->is_coded ? variable->column : column_as_numbers(arena, variable->column, NULL, error);
     if (!column) return false;
     const int64_t count = variable_count(variable), width = column_width(column);
+    const int64_t rows = by_columns && count ? variable->sizes[variable->rank - 2] : 1;
+    const int64_t columns = by_columns && count ? variable->sizes[variable->rank - 1] : 1;
     for (int64_t i = 0; i < count; i++) {
-        const int64_t index = variable_cell_index(variable, width, i);
+        const int64_t index = variable_cell_index(variable, width, i), within = i % (rows * columns);
         const double value = cell_number(column_cell(column, index));
         if (reals)
-            reals[i] = value;
+            reals[i - within + within % columns * rows + within / columns] = value;
         else if (value >= INT32_MIN && value <= INT32_MAX && value == floor(value))
             ints[i] = (int64_t)value;
         else
@@ -127,14 +129,14 @@ static bool copy_cells(Arena *arena, const DataVariable *variable, double *reals
 }
 
 static bool read_variable(const BmodData *data, const char *name, int rank, const int64_t *sizes,
-                          double *reals, int64_t *ints, BmodError *error) {
+                          double *reals, bool by_columns, int64_t *ints, BmodError *error) {
     const DataVariable *variable = variable_named(data, name);
     if (!variable) return !count_of(rank, sizes) || bmod_fail(error, "the data have no variable '%s'", name);
     const Column *column = variable->column;
     if (column->fault) return column_fail(column, -1, error, "%s", column->fault);
     Arena *arena = arena_new();
     const bool ok = has_shape(variable, rank, sizes)
-                        ? copy_cells(arena, variable, reals, ints, error)
+                        ? copy_cells(arena, variable, reals, by_columns, ints, error)
                         : column_fail(column, -1, error, "it has %s, but the model declares %s for '%s'",
                                       shape_shown(arena, variable->rank, variable->sizes),
                                       shape_shown(arena, rank, sizes), name);
@@ -146,10 +148,15 @@ bool bmod_data_has(const BmodData *data, const char *name) { return variable_nam
 
 bool bmod_data_reals(const BmodData *data, const char *name, int rank, const int64_t *sizes, double *out,
                      BmodError *error) {
-    return read_variable(data, name, rank, sizes, out, NULL, error);
+    return read_variable(data, name, rank, sizes, out, false, NULL, error);
+}
+
+bool bmod_data_matrices(const BmodData *data, const char *name, int rank, const int64_t *sizes, double *out,
+                        BmodError *error) {
+    return read_variable(data, name, rank, sizes, out, true, NULL, error);
 }
 
 bool bmod_data_ints(const BmodData *data, const char *name, int rank, const int64_t *sizes, int64_t *out,
                     BmodError *error) {
-    return read_variable(data, name, rank, sizes, NULL, out, error);
+    return read_variable(data, name, rank, sizes, NULL, false, out, error);
 }
