@@ -82,7 +82,7 @@ Ir *ir_convert(IrBuilder *b, Ir *value, IrType type) {
 static Ir *emit_spliced(IrBuilder *b, IrOp op, IrType type, Ir *head, Ir *const *middle, int n_middle,
                         Ir *tail) {
     Ir *args[IR_MAX_RANK + 3] = {head};
-    for (int i = 0; i < n_middle; i++) args[i + 1] = middle[i];
+    if (n_middle) memcpy(args + 1, middle, (size_t)n_middle * sizeof(Ir *));
     args[n_middle + 1] = tail;
     return ir_emit(b, op, type, args, n_middle + 1 + (tail != NULL));
 }

@@ -113,13 +113,13 @@ TEST(sums_of_logs_survive_extreme_factors) {
 }
 
 TEST(sums_of_log1p_keep_small_arguments) {
-    TestModel *model = TEST_MODEL(
-        "data { int N; } parameters { real k; vector[N] x; } model { target += k * sum(log1p(x)); }",
-        .data = "{\"N\": 60}");
+    TestModel *model = TEST_MODEL("data { int N; } parameters { real k; vector[N] x; } model { target += k * "
+                                  "sum(log1p(x)); for (v in -x) target += k * log1m(v); }",
+                                  .data = "{\"N\": 60}");
     const double scales[] = {1e-18, -1e-18, 1e-3, -0.99, 1e200};
     for (int k = 0; k < COUNT_OF(scales); k++) {
         double point[61] = {1 / fmin(1, fabs(scales[k]))}, expected = 0;
-        for (int i = 1; i <= 60; i++) expected += point[0] * log1p(point[i] = scales[k] * i / 60);
+        for (int i = 1; i <= 60; i++) expected += 2 * point[0] * log1p(point[i] = scales[k] * i / 60);
         assert_int_equal(test_evaluate(model, point), BMOD_OK);
         assert_close(model->log_density, expected, 1e-13);
     }

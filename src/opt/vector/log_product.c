@@ -3,10 +3,7 @@
  * positive number. */
 #include "opt/vector/plan.h"
 
-#include <math.h>
 #include <string.h>
-
-enum { SMALL_FACTOR = 16 };
 
 typedef struct {
     const Plan *plan;
@@ -70,9 +67,11 @@ static Split split(Extractor *e, IrBuilder *inside, Ir *value) {
     return (Split){combine(inside, value->op, x.rest, y.rest), factor};
 }
 
-/* Returns the sum of the log over the loop, and appends the loop that finishes it to `chosen`. Where 1 + x
- * would round away too much of x, the product is held less 1: (1 + p)(1 + x) - 1 = p + (x + p x). */
-static Ir *sum_by_product(Extractor *e, Ir *log, bool is_less_one, IrList *chosen) {
+/* Returns the sum of the log over the loop, and appends the loop that finishes it to `chosen`.
+ * For log1p the product is held less 1, which keeps small arguments: (1 + p)(1 + x) - 1 = p x + (p + x). That
+ * suits products that grow, so log1p(-x) is taken as -log1p(x / (1 - x)). */
+static Ir *sum_by_product(Extractor *e, Ir *log, IrList *chosen) {
+    bool is_less_one = strcmp(log->text, "log") != 0, is_inverted = is_less_one && log->args[0]->op == OP_NEG;
     IrModule *module = e->plan->module;
     Ir *zero = ir_real(module, 0), *one = ir_real(module, 1), *lanes = ir_int(module, module->lanes),
        *x = log->args[0];
@@ -84,13 +83,18 @@ static Ir *sum_by_product(Extractor *e, Ir *log, bool is_less_one, IrList *chose
 
     b = ir_before(module, log);
     Ir *lane = ir_binary(&b, OP_REM, e->plan->loop, lanes), *held = ir_load(&b, products, &lane);
-    Ir *both[] = {is_less_one ? ir_add(&b, one, held) : held,
-                  strcmp(log->text, "log") != 0 ? ir_add(&b, one, x) : x};
+    Ir *both[] = {is_less_one ? ir_add(&b, one, held) : held, is_less_one ? ir_add(&b, one, x) : x};
+    if (is_inverted) {
+        both[1] = ir_binary(&b, OP_DIV, one, both[1]);
+        x = ir_mul(&b, x->args[0], both[1]);
+    }
     Ir *product =
         is_less_one ? ir_add(&b, ir_mul(&b, held, x), ir_add(&b, held, x)) : ir_mul(&b, held, both[1]);
     Ir *is_large_enough = ir_binary(&b, OP_LT, ir_real(module, is_less_one ? -0.5 : 1e-290), product);
     Ir *is_ordinary =
         ir_binary(&b, OP_AND, is_large_enough, ir_binary(&b, OP_LT, product, ir_real(module, 1e290)));
+    if (is_less_one)
+        is_ordinary = ir_binary(&b, OP_AND, is_ordinary, ir_binary(&b, OP_LT, ir_real(module, -0.5), x));
     ir_store(&b, products, &lane, product);
     ir_open_if(&b, ir_unary(&b, OP_NOT, is_ordinary))->is_rare = true;
     product = one;
@@ -103,35 +107,28 @@ static Ir *sum_by_product(Extractor *e, Ir *log, bool is_less_one, IrList *chose
     ir_store(&b, products, &lane, is_less_one ? ir_sub(&b, product, one) : product);
 
     lane = ir_open_for(&e->outside, lanes);
-    Ir *last = ir_load(&e->outside, products, &lane), *call = ir_emit_like(&e->outside, log, &last, 1);
-    call->text = is_less_one ? "log1p" : "log";
-    ir_accum(&e->outside, sum, NULL, call);
+    Ir *last = ir_load(&e->outside, products, &lane);
+    ir_accum(&e->outside, sum, NULL, ir_emit_like(&e->outside, log, &last, 1));
     ir_close(&e->outside, lane);
     LIST_PUSH(module->arena, *chosen, lane);
-    return ir_load(&e->outside, sum, NULL);
+    Ir *total = ir_load(&e->outside, sum, NULL);
+    return is_inverted ? ir_unary(&e->outside, OP_NEG, total) : total;
 }
 
 static void extract(const Plan *plan, Ir *log, IrList *chosen) {
     Extractor e = {plan, ir_after(plan->module, plan->loop), log};
-    Ir *zero = ir_real(plan->module, 0);
-    IrList cells = {0}, factors = {0};
-    bool may_magnify = false;
+    Ir *sum = sum_by_product(&e, log, chosen), *zero = ir_real(plan->module, 0);
     for (Ir *it = log->next; it; it = it->next) {
         if (!is_final_sum(plan, it)) continue;
         IrBuilder inside = ir_before(plan->module, it);
         Split parts = split(&e, &inside, it->args[1]);
         if (!parts.factor) continue;
         it->args[1] = parts.rest ? parts.rest : zero;
-        may_magnify |= parts.factor->op != OP_CONST || !(fabs(parts.factor->real) <= SMALL_FACTOR);
-        LIST_PUSH(plan->module->arena, cells, it->args[0]);
-        LIST_PUSH(plan->module->arena, factors, parts.factor);
-    }
-    Ir *sum = sum_by_product(&e, log, may_magnify && strcmp(log->text, "log") != 0, chosen);
-    for (int i = 0; i < cells.count; i++) {
         /* A loop that never ran may have a factor that is not finite. */
-        Ir *total = ir_mul(&e.outside, factors.items[i], sum);
-        if (may_magnify) total = ir_select(&e.outside, ir_binary(&e.outside, OP_EQ, sum, zero), zero, total);
-        ir_accum(&e.outside, cells.items[i], NULL, total);
+        Ir *total = ir_mul(&e.outside, parts.factor, sum);
+        if (parts.factor->op != OP_CONST)
+            total = ir_select(&e.outside, ir_binary(&e.outside, OP_EQ, sum, zero), zero, total);
+        ir_accum(&e.outside, it->args[0], NULL, total);
     }
 }
 
