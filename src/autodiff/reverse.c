@@ -45,7 +45,7 @@ static void make_shadow(Reverser *r, Ir *buffer) {
         shadow = ir_view(&r->b, shadow_of(r, buffer->args[0]), buffer->args[1], sizes, ir_rank(buffer));
         break;
     case OP_RESULT:
-        shadow = ir_view(&r->b, ir_argument(&r->b, IR_REAL, ARGUMENT_OUT2), zero, sizes, 1);
+        shadow = ir_view(&r->b, ir_argument(&r->b, IR_REAL, ARGUMENT_OUT2), zero, sizes, ir_rank(buffer));
         break;
     case OP_GROWING: shadow = ir_emit(&r->b, OP_GROWING, IR_REAL, NULL, 0); break;
     default: shadow = ir_alloc(&r->b, IR_REAL, ir_real(r->module, 0), sizes, ir_rank(buffer));
@@ -224,7 +224,7 @@ const char *ad_reverse(IrModule *module, IrBlock *function) {
     if (function == ir_entry(module, ENTRY_LOG_DENSITY)) write_density(module, function);
     IR_EACH (it, function) {
         IrBuilder b = ir_before(module, it);
-        if (it->op == OP_RESULT) ir_replace(it, ir_alloc(&b, IR_REAL, NULL, it->args, 1));
+        if (it->op == OP_RESULT) ir_replace(it, ir_alloc(&b, IR_REAL, NULL, it->args, it->n_args));
     }
     return r.undifferentiable;
 }

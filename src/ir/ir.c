@@ -158,6 +158,7 @@ void ir_number(IrBlock *block) { number_from(block, 0); }
 
 int ir_rank(const Ir *buffer) {
     if (buffer->op == OP_ALLOC) return buffer->n_args - 1;
+    if (buffer->op == OP_RESULT) return buffer->n_args;
     return buffer->op == OP_VIEW ? buffer->n_args - 2 : 1;
 }
 

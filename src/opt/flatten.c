@@ -3,7 +3,8 @@
 #include "opt/passes.h"
 
 static bool is_array(const Ir *buffer) {
-    return (buffer->op == OP_ALLOC || buffer->op == OP_VIEW) && ir_rank(buffer) > 0;
+    return (buffer->op == OP_ALLOC || buffer->op == OP_VIEW || buffer->op == OP_RESULT) &&
+           ir_rank(buffer) > 0;
 }
 
 static void flatten_access(IrModule *module, Ir *access) {

@@ -103,12 +103,17 @@ static int64_t first_not_finite(const double *values, int64_t count) {
     return -1;
 }
 
+BmodStatus bmod_unless_not_finite(const BmodEvaluator *evaluator, BmodStatus status, const double *gradient,
+                                  double log_density) {
+    if (status != BMOD_OK) return status;
+    bool finite = isfinite(log_density) && first_not_finite(gradient, evaluator->instance->dimension) < 0;
+    return finite ? BMOD_OK : BMOD_REJECT;
+}
+
 BmodStatus bmod_log_density_checked(BmodEvaluator *evaluator, const double *point, double *gradient,
                                     double *log_density) {
     BmodStatus status = bmod_log_density(evaluator, point, gradient, log_density);
-    if (status != BMOD_OK) return status;
-    bool finite = isfinite(*log_density) && first_not_finite(gradient, evaluator->instance->dimension) < 0;
-    return finite ? BMOD_OK : BMOD_REJECT;
+    return bmod_unless_not_finite(evaluator, status, gradient, *log_density);
 }
 
 /* For what the model's own `explain` cannot see, since it takes no derivatives. */

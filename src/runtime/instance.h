@@ -8,6 +8,7 @@
 #include "runtime/data/data.h"
 #include "runtime/memory.h"
 #include "runtime/model.h"
+#include "runtime/prior.h"
 #include "runtime/random.h"
 
 typedef struct {
@@ -27,6 +28,7 @@ typedef struct {
     const BmodData *data;
     uint64_t seed;
     LIST(BmodVariable) variables;
+    LIST(BmodPrior) priors;
     int64_t dimension;     /* of the unconstrained point */
     int64_t n_values;      /* that `generate` writes */
     int64_t n_data_values; /* that `prepare` read */
@@ -81,6 +83,10 @@ static inline BmodStatus bmod_log_density(BmodEvaluator *evaluator, const double
 /* The same, but a density or gradient that is not finite is BMOD_REJECT. */
 BmodStatus bmod_log_density_checked(BmodEvaluator *evaluator, const double *point, double *gradient,
                                     double *log_density);
+
+/* That check, of what an evaluation gave. */
+BmodStatus bmod_unless_not_finite(const BmodEvaluator *evaluator, BmodStatus status, const double *gradient,
+                                  double log_density);
 
 /* Says why bmod_log_density_checked fails at this point. Slow. Always returns false, as bmod_fail does. */
 bool bmod_explain(BmodEvaluator *evaluator, const double *point, BmodError *error);

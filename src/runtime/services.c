@@ -147,6 +147,11 @@ void bmod_rt_declare(BmodContext *context, const char *name, int64_t role, int64
     LIST_PUSH(instance->arena, instance->variables, variable);
 }
 
+void bmod_rt_declare_prior(BmodContext *context, int64_t variable, int64_t auxiliary, int64_t family) {
+    BmodInstance *instance = evaluator_of(context)->preparing;
+    LIST_PUSH(instance->arena, instance->priors, ((BmodPrior){variable, auxiliary, (BmodFamily)family}));
+}
+
 double bmod_rt_std_uniform_rng(BmodContext *context) {
     return bmod_random_uniform(&evaluator_of(context)->random);
 }

@@ -68,6 +68,7 @@ static Value *lower_flattening(Lowerer *l, Type type, Value *container) {
     Ir *count = value_count(l, container);
     Value *flat = value_allocate(l, type, &count, NULL);
     value_pack(l, container, flat->ir, int_constant(l, 0));
+    if (container->kind == VALUE_STORED) ir_map_set(l->arena, &l->flattened, flat->ir->id, container->ir);
     return flat;
 }
 

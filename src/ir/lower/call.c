@@ -74,6 +74,7 @@ Value *inline_body(Lowerer *l, const Function *function, Value *const *args) {
     Value **bound = ARENA_ARRAY(l->arena, Value *, count);
     for (int i = 0; i < count; i++) bound[i] = bind_argument(l, args[i], parameter_type(function, i));
     for (int i = 0; i < count; i++) bind_variable(l, function->parameters.items[i], bound[i]);
+    note_prior(l, function, bound);
 
     Frame frame = {.merge.type = function->result}, *caller = l->frame;
     Span statement = l->statement;

@@ -179,5 +179,6 @@ IrModule *lower_model(Arena *arena, TypedModel *model, const BmodData *known) {
     begin_entry(l, ENTRY_UNCONSTRAIN, "unconstrain");
     lower_unconstrain(l, &outputs);
     lower_auxiliaries(l);
+    lower_priors(l);
     return module;
 }

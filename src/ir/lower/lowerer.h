@@ -8,6 +8,7 @@
 
 typedef struct Lowerer Lowerer;
 typedef struct Value Value;
+typedef struct PriorTerm PriorTerm;
 
 /* Where one index of a source comes from: `start`, plus index number `from` of the derived value (unless
  * that is negative), which first goes through `lookup` if there is one. */
@@ -82,6 +83,9 @@ struct Lowerer {
     Ir *target;                       /* cell: the log density so far, or NULL where it is not kept */
     Ir *added_to_target;              /* cell: what an auxiliary function has added */
     const Callee *summed_into_target; /* that of the right side of the latest `target +=` or `~` */
+    const Expr *increment;            /* that right side, while it is being lowered */
+    LIST(const PriorTerm *) prior_terms;
+    IrMap flattened; /* by a flat copy: the buffer that it was made from */
 
     bool omits_checks; /* inside a primitive */
     Span statement;    /* the user's, that is being lowered */
@@ -177,6 +181,12 @@ Value *call_auxiliary(Lowerer *l, const Function *function, Value *const *args);
 /* The number of a function in the model's table of auxiliary functions. */
 int auxiliary_number(Lowerer *l, const Function *function);
 void lower_auxiliaries(Lowerer *l);
+
+/* hierarchy.c */
+/* Sees each call that is inlined, with its scalar arguments evaluated. */
+void note_prior(Lowerer *l, const Function *function, Value *const *args);
+/* After all other functions. */
+void lower_priors(Lowerer *l);
 
 /* ode.c */
 Value *lower_solver(Lowerer *l, const Expr *call);

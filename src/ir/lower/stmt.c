@@ -76,7 +76,10 @@ void add_to_target(Lowerer *l, Ir *term) {
 
 static void lower_increment(Lowerer *l, const Expr *expr) {
     l->summed_into_target = &expr->callee;
+    const Expr *outer = l->increment;
+    l->increment = expr;
     Value *value = lower_expr(l, expr);
+    l->increment = outer;
     Ir *indices[MAX_RANK] = {0};
     Ir *loops = open_elements(l, value, indices);
     add_to_target(l, ir_convert(&l->b, value_element(l, value, indices), IR_REAL));

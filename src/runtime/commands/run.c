@@ -61,12 +61,12 @@ static void record_options(Run *run) {
     const BmodRunOptions *options = run->sampling.options;
     const BmodSamplerSettings *settings = &run->sampling.settings;
     json_object_set_new(run->manifest, "options",
-                        json_pack("{sI sI sI sI sf sI ss so?}", "chains", (json_int_t)options->n_chains,
+                        json_pack("{sI sI sI sI sf sI ss sb so?}", "chains", (json_int_t)options->n_chains,
                                   "first_chain", (json_int_t)options->first_chain, "draws",
                                   (json_int_t)settings->n_draws, "warmup", (json_int_t)settings->n_warmup,
                                   "target_accept", settings->target_accept, "max_depth",
                                   (json_int_t)settings->max_depth, "metric", metrics[settings->metric],
-                                  "init", json_string(options->init)));
+                                  "as_written", settings->as_written, "init", json_string(options->init)));
 }
 
 static void record_outcomes(Run *run, bool complete) {
@@ -77,10 +77,11 @@ static void record_outcomes(Run *run, bool complete) {
         const BmodChainOutcome *outcome = &run->outcomes[c];
         n_gradients += outcome->n_gradients;
         json_array_append_new(
-            chains, json_pack("{sI sI sI so ss? si}", "chain", (json_int_t)draws->chains.items[c].id, "draws",
-                              (json_int_t)draws->chains.items[c].count, "gradient_evaluations",
+            chains, json_pack("{sI sI sI so ss? si sI}", "chain", (json_int_t)draws->chains.items[c].id,
+                              "draws", (json_int_t)draws->chains.items[c].count, "gradient_evaluations",
                               (json_int_t)outcome->n_gradients, "step_size", bmod_json_number(outcome->step),
-                              "metric", outcome->metric, "metric_rank", outcome->rank));
+                              "metric", outcome->metric, "metric_rank", outcome->rank, "recentred",
+                              (json_int_t)outcome->n_recentred));
     }
     json_object_update_new(run->manifest,
                            json_pack("{sb sI so}", "complete", complete, "gradient_evaluations",

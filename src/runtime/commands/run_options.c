@@ -23,6 +23,8 @@ static const BmodOption run_options[] = {
      .low = 1, .high = BMOD_DEPTH_LIMIT},
     {"metric", BMOD_OPTION_CHOICE, FIELD(sampler.metric), "auto|diag|low-rank|dense",
      .help = "how much of the correlation between parameters to learn (auto)"},
+    {"as-written", BMOD_OPTION_FLAG, FIELD(sampler.as_written),
+     .help = "do not change how hierarchical priors are centred"},
     {"init", BMOD_OPTION_TEXT, FIELD(init), "FILE|RADIUS",
      .help = "starting values, or how far from 0 to draw them (2)"},
     {"save", BMOD_OPTION_NAMES, FIELD(save), "NAMES",

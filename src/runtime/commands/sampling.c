@@ -113,6 +113,7 @@ static void chain_job(void *argument, int64_t index, int worker) {
     job.outcome->step = chain->step;
     job.outcome->metric = bmod_metric_name(&chain->metric);
     job.outcome->rank = chain->metric.rank;
+    job.outcome->n_recentred = bmod_centring_count(chain->centring);
     bmod_chain_free(chain);
 }
 

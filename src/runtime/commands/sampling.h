@@ -21,6 +21,7 @@ typedef struct {
     double step;
     const char *metric;
     int rank;
+    int64_t n_recentred;
     int64_t n_rejected; /* draws whose derived values could not all be computed */
     bool failed;
     BmodError error; /* why it failed, or else the first such rejection */

@@ -33,6 +33,7 @@ BmodChain *bmod_chain_new(const BmodInstance *instance, const BmodSamplerSetting
 
 void bmod_chain_free(BmodChain *chain) {
     bmod_warmup_free(chain->warmup);
+    bmod_centring_free(chain->centring);
     bmod_metric_free(&chain->metric);
     bmod_evaluator_free(chain->evaluator);
     arena_free(chain->arena);
@@ -78,12 +79,13 @@ bool bmod_chain_start(BmodChain *chain, const BmodStart *start, BmodError *error
     if (!chain->metric.dimension) return true;
     if (chain->settings.n_warmup) {
         if (!climb(chain, start, error)) return false;
-        chain->warmup = bmod_warmup_new(nuts, &chain->metric, &chain->settings);
+        if (!chain->settings.as_written) chain->centring = bmod_centring_new(chain->arena, chain->evaluator);
+        chain->warmup = bmod_warmup_new(nuts, chain->centring, &chain->metric, &chain->settings);
     }
     return bmod_find_step(nuts, &chain->step, error);
 }
 
-bool bmod_chain_advance(BmodChain *chain, BmodTransition *transition, BmodError *error) {
+static bool iterate(BmodChain *chain, BmodTransition *transition, BmodError *error) {
     if (!chain->metric.dimension) {
         *transition = (BmodTransition){.log_density = chain->nuts.current.log_density};
         return true;
@@ -97,4 +99,12 @@ bool bmod_chain_advance(BmodChain *chain, BmodTransition *transition, BmodError 
     }
     double step = bmod_jitter(&chain->nuts, chain->step);
     return bmod_nuts_transition(&chain->nuts, step, (int)chain->settings.max_depth, transition, error);
+}
+
+bool bmod_chain_advance(BmodChain *chain, BmodTransition *transition, BmodError *error) {
+    if (!iterate(chain, transition, error)) return false;
+    if (!chain->nuts.centring) return true;
+    bmod_centring_place(chain->centring, chain->nuts.current.position);
+    transition->log_density = chain->nuts.current.log_density - chain->centring->log_jacobian;
+    return true;
 }

@@ -11,6 +11,7 @@ typedef struct {
     int64_t id, n_iterations;
     BmodSamplerSettings settings;
     BmodEvaluator *evaluator;
+    BmodCentring *centring; /* or NULL; `nuts` has it only while it maps something */
     BmodMetric metric;
     double step;
     BmodNuts nuts;
@@ -30,8 +31,9 @@ bool bmod_chain_start(BmodChain *chain, const BmodStart *start, BmodError *error
 /* One iteration. The first settings.n_warmup tune the sampler, and are not draws from the posterior. */
 bool bmod_chain_advance(BmodChain *chain, BmodTransition *transition, BmodError *error);
 
+/* After an iteration, in the model's unconstrained coordinates. */
 static inline const double *bmod_chain_position(const BmodChain *chain) {
-    return chain->nuts.current.position;
+    return chain->nuts.centring ? chain->nuts.centring->position : chain->nuts.current.position;
 }
 
 #endif

@@ -31,12 +31,17 @@ void bmod_copy_point(BmodPoint *to, const BmodPoint *from, int64_t dimension) {
     to->log_density = from->log_density;
 }
 
+BMOD_INLINE BmodStatus find_density(BmodNuts *nuts, BmodPoint *point) {
+    return nuts->centring
+               ? bmod_centring_density(nuts->centring, point->position, point->gradient, nuts->log_density)
+               : bmod_log_density(nuts->evaluator, point->position, point->gradient, nuts->log_density);
+}
+
 BmodStatus bmod_evaluate(BmodNuts *nuts, BmodPoint *point) {
     nuts->n_gradients++;
-    BmodStatus status =
-        bmod_log_density_checked(nuts->evaluator, point->position, point->gradient, nuts->log_density);
+    BmodStatus status = find_density(nuts, point);
     point->log_density = *nuts->log_density;
-    return status;
+    return bmod_unless_not_finite(nuts->evaluator, status, point->gradient, point->log_density);
 }
 
 void bmod_nuts_allocate(Arena *arena, BmodNuts *nuts, int max_depth) {
@@ -160,8 +165,7 @@ BMOD_INLINE Growth grow(BmodNuts *nuts, Trajectory *path, int side, int depth) {
         const BmodPhase state = n_completed ? nuts->lasts[n_completed] : nuts->firsts[n_bits];
         move(nuts, kick, drift, force, previous, state);
         path->n_steps++;
-        BmodStatus status =
-            bmod_log_density(nuts->evaluator, nuts->trial.position, nuts->trial.gradient, nuts->log_density);
+        BmodStatus status = find_density(nuts, &nuts->trial);
         if (status != BMOD_OK) return status == BMOD_FAULT ? FAULTED : DIVERGED;
         nuts->trial.log_density = *nuts->log_density;
         nuts->trial.energy = finish_step(nuts, kick, force, state.velocity) - nuts->trial.log_density;
@@ -241,7 +245,9 @@ BMOD_VECTORISED bool bmod_nuts_transition(BmodNuts *nuts, double step, int max_d
         growth = join(nuts, side, depth);
     }
     nuts->n_gradients += path.n_steps;
-    if (growth == FAULTED) return bmod_explain(nuts->evaluator, nuts->trial.position, error);
+    if (growth == FAULTED)
+        return bmod_explain(nuts->evaluator, nuts->centring ? nuts->centring->position : nuts->trial.position,
+                            error);
     if (moved) BMOD_SWAP(nuts->current, nuts->chosen);
     *transition = (BmodTransition){.log_density = nuts->current.log_density,
                                    .energy = nuts->current.energy,

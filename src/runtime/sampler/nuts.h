@@ -3,7 +3,7 @@
 #ifndef BMOD_RUNTIME_SAMPLER_NUTS_H
 #define BMOD_RUNTIME_SAMPLER_NUTS_H
 
-#include "runtime/instance.h"
+#include "runtime/sampler/centring.h"
 #include "runtime/sampler/metric.h"
 #include "runtime/sampler/settings.h"
 
@@ -16,7 +16,7 @@
         (b) = was_; \
     } while (0)
 
-/* In the model's unconstrained coordinates. */
+/* In the model's unconstrained coordinates, or those that the centring makes of them. */
 typedef struct {
     double *position, *gradient;
     double log_density, energy;
@@ -41,6 +41,7 @@ typedef struct {
     const BmodMetric *metric;
     const atomic_bool *stop; /* once set, trajectories end early and their draws are worthless */
     BmodRandom random;
+    BmodCentring *centring; /* or NULL */
     int64_t n_gradients;
     BmodPoint current;
     int least_depth;  /* turns are ignored up to it */

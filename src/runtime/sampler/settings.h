@@ -2,6 +2,7 @@
 #ifndef BMOD_RUNTIME_SAMPLER_SETTINGS_H
 #define BMOD_RUNTIME_SAMPLER_SETTINGS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* In the order of the words of --metric. */
@@ -15,6 +16,7 @@ typedef struct {
     int64_t max_depth;
     double target_accept;
     BmodMetricKind metric;
+    bool as_written; /* no automatic non-centring */
 } BmodSamplerSettings;
 
 #endif

@@ -1,6 +1,7 @@
 #include "runtime/sampler/warmup.h"
 
 #include "runtime/sampler/fisher.h"
+#include "runtime/sampler/recentre.h"
 
 #include <math.h>
 #include <string.h>
@@ -23,9 +24,10 @@ typedef struct {
 struct BmodWarmup {
     Arena *arena;
     BmodNuts *nuts;
+    BmodCentring *centring; /* or NULL */
     BmodMetric *metric;
     BmodSamplerSettings settings;
-    int64_t iteration, early_end, metric_end, next_fit;
+    int64_t iteration, early_end, metric_end, next_fit, next_recentring;
 
     Memory *memories; /* a ring */
     double *scratch;  /* kept, since fresh pages cost more than a fit does */
@@ -39,13 +41,15 @@ struct BmodWarmup {
 
 int64_t bmod_default_warmup(int64_t dimension) { return dimension <= FEW_DIMENSIONS ? 300 : 500; }
 
-BmodWarmup *bmod_warmup_new(BmodNuts *nuts, BmodMetric *metric, const BmodSamplerSettings *settings) {
+BmodWarmup *bmod_warmup_new(BmodNuts *nuts, BmodCentring *centring, BmodMetric *metric,
+                            const BmodSamplerSettings *settings) {
     Arena *arena = arena_new();
     BmodWarmup *warmup = ARENA_NEW(arena, BmodWarmup);
     int64_t capacity = (int64_t)fmax(
         LEAST_REMEMBERED, fmin(MOST_REMEMBERED, (double)MEMORY_IN_VALUES / 2 / (double)metric->stride));
     *warmup = (BmodWarmup){.arena = arena,
                            .nuts = nuts,
+                           .centring = centring,
                            .metric = metric,
                            .settings = *settings,
                            .early_end = settings->n_warmup / 4,
@@ -55,6 +59,7 @@ BmodWarmup *bmod_warmup_new(BmodNuts *nuts, BmodMetric *metric, const BmodSample
                            .scratch = bmod_array_in(arena, 2 * capacity * metric->stride),
                            .capacity = capacity,
                            .caution = 1};
+    if (centring) bmod_begin_centring(nuts, centring, metric);
     return warmup;
 }
 
@@ -101,6 +106,19 @@ static double cost_of_step(const BmodInstance *instance) {
     return 40 + 2 * (double)instance->dimension + 0.5 * (double)instance->n_data_values;
 }
 
+/* Less often than the metric, since every remembered draw must be rewritten. */
+static void recentre(BmodWarmup *warmup, int n_recent) {
+    if (!warmup->centring || warmup->iteration < warmup->next_recentring) return;
+    double *positions[MOST_REMEMBERED], *gradients[MOST_REMEMBERED];
+    BmodHistory history = {positions, gradients, 0, n_recent, warmup->iteration > warmup->early_end};
+    for (; history.count < warmup->n_remembered && history.count < warmup->capacity; history.count++) {
+        positions[history.count] = recall(warmup, history.count)->position;
+        gradients[history.count] = recall(warmup, history.count)->gradient;
+    }
+    bmod_recentre(warmup->nuts, warmup->centring, &history);
+    warmup->next_recentring = warmup->iteration + warmup->iteration / 2;
+}
+
 static void fit_metric(BmodWarmup *warmup) {
     double *positions[MOST_REMEMBERED], *gradients[MOST_REMEMBERED];
     BmodWindow window = {.positions = positions,
@@ -116,6 +134,7 @@ static void fit_metric(BmodWarmup *warmup) {
         positions[window.count] = memory->position;
         gradients[window.count] = memory->gradient;
     }
+    if (window.count >= LEAST_WINDOW) recentre(warmup, window.count);
     if (window.count >= LEAST_WINDOW) bmod_fit_metric(warmup->metric, &window, warmup->settings.metric);
     warmup->gradients_at_last_fit = warmup->nuts->n_gradients;
     warmup->n_since_fit = 0;

@@ -9,7 +9,8 @@ typedef struct BmodWarmup BmodWarmup;
 int64_t bmod_default_warmup(int64_t dimension);
 
 /* `metric` is the one that `nuts` uses. */
-BmodWarmup *bmod_warmup_new(BmodNuts *nuts, BmodMetric *metric, const BmodSamplerSettings *settings);
+BmodWarmup *bmod_warmup_new(BmodNuts *nuts, BmodCentring *centring, BmodMetric *metric,
+                            const BmodSamplerSettings *settings);
 void bmod_warmup_free(BmodWarmup *warmup);
 
 /* A step of the right order of magnitude for the current point and metric. */

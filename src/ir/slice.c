@@ -1,0 +1,89 @@
+#include "ir/slice.h"
+
+#include "ir/access.h"
+
+bool ir_slicer_varies(const IrSlicer *slicer, const Ir *value) { return ir_set_has(&slicer->varying, value); }
+
+bool ir_slicer_block_varies(const IrSlicer *slicer, const IrBlock *block) {
+    while (block->owner && !ir_slicer_varies(slicer, block->owner)) block = block->owner->block;
+    return block->owner != NULL;
+}
+
+static bool any_varies(const IrSlicer *slicer, Ir *const *values, int count) {
+    for (int i = 0; i < count; i++)
+        if (ir_slicer_varies(slicer, values[i])) return true;
+    return false;
+}
+
+IrSlicer ir_slicer(IrModule *module, IrBlock *function) {
+    IrSlicer slicer = {module, function, .uses = ir_buffer_uses(module->arena, function)};
+    for (bool has_changed = true; has_changed;) {
+        has_changed = false;
+        IR_WALK_BLOCK (it, function) {
+            if (it->op != OP_ARGUMENT && !any_varies(&slicer, it->args, it->n_args) &&
+                !(ir_writes(it) && ir_slicer_block_varies(&slicer, it->block)))
+                continue;
+            ir_set_add(module->arena, &slicer.varying, it);
+            for (int i = 0; i < it->n_args && ir_writes(it); i++)
+                if (ir_is_buffer(it->args[i]))
+                    has_changed |= ir_set_add(module->arena, &slicer.varying, it->args[i]);
+        }
+    }
+    return slicer;
+}
+
+static void include(IrSlice *slice, Ir *value) {
+    const IrModule *module = slice->of->module;
+    if (!value || !value->block || value->block == ir_entry(module, ENTRY_PREPARE)) return;
+    if (ir_set_add(module->arena, &slice->set, value)) LIST_PUSH(module->arena, slice->members, value);
+}
+
+void ir_slice_add(IrSlice *slice, Ir *value) {
+    int next = slice->members.count;
+    for (include(slice, value); next < slice->members.count; next++) {
+        const Ir *member = slice->members.items[next];
+        include(slice, member->block->owner);
+        for (int i = 0; i < member->n_args; i++) include(slice, member->args[i]);
+        const IrList *uses = ir_map_get(&slice->of->uses, member->id);
+        for (int i = 0; uses && i < uses->count; i++)
+            if (ir_writes(uses->items[i])) include(slice, uses->items[i]);
+    }
+}
+
+static bool stands_alone(const IrSlicer *slicer, const Ir *it) {
+    if (ir_class(it) == CLASS_EFFECT) return false;
+    if (ir_is_loop(it)) return !ir_slicer_varies(slicer, it) && !ir_slicer_block_varies(slicer, it->block);
+    int n_positions = 0; /* indices or sizes, which follow the first operand */
+    if (ir_is_access(it)) n_positions = ir_index_count(it);
+    if (it->op == OP_ALLOC || it->op == OP_GROW) n_positions = it->n_args - 1;
+    return !n_positions ||
+           (!any_varies(slicer, it->args + 1, n_positions) && !ir_slicer_block_varies(slicer, it->block));
+}
+
+bool ir_slice_stands_alone(const IrSlice *slice) {
+    for (int i = 0; i < slice->members.count; i++)
+        if (!stands_alone(slice->of, slice->members.items[i])) return false;
+    return true;
+}
+
+Ir *ir_slice_copy_of(const IrSlice *slice, Ir *value) {
+    Ir *copy = ir_map_get(&slice->copies, value->id);
+    return copy ? copy : value;
+}
+
+static void copy_block(IrSlice *slice, const IrBlock *from, IrBlock *to) {
+    if (!from) return;
+    IrModule *module = slice->of->module;
+    IrBuilder b = ir_at_end(module, to);
+    ir_map_set(module->arena, &slice->block_copies, from->id, to);
+    IR_EACH (it, from) {
+        if (!ir_set_has(&slice->set, it)) continue;
+        Ir *copy = ir_emit_like(&b, it, it->args, it->n_args);
+        for (int i = 0; i < copy->n_args; i++) copy->args[i] = ir_slice_copy_of(slice, copy->args[i]);
+        ir_map_set(module->arena, &slice->copies, it->id, copy);
+        copy_block(slice, it->body, copy->body);
+        copy_block(slice, it->otherwise, copy->otherwise);
+    }
+}
+
+void ir_slice_copy(IrSlice *slice, IrBlock *to) { copy_block(slice, slice->of->function, to); }

@@ -1,0 +1,59 @@
+/* runtime/sampler/centring.h: coordinates in which a hierarchical prior has no funnel.
+ *
+ * Let a value q have a prior with location m and scale s, both functions of other parameters, and let the
+ * rest of the log density be about h q - p q^2 / 2. Given those parameters, q is then about normal, with
+ *
+ *     1 / r^2 = a / s^2 + p    and mean    c = r^2 (a m / s^2 + h),
+ *
+ * where a is 1 for a normal prior. The sampler moves in z, with q = c + r z. With no data (p = h = 0) that is
+ * the non-centred form, and with much it is the centred one. Any a, p and h give an exact change of
+ * variables; warm-up learns them for each value. */
+#ifndef BMOD_RUNTIME_SAMPLER_CENTRING_H
+#define BMOD_RUNTIME_SAMPLER_CENTRING_H
+
+#include "runtime/instance.h"
+
+/* One parameter's map. Its arrays have `stride` elements, and in those after `count` it is the identity. */
+typedef struct {
+    const BmodPrior *prior;
+    int64_t start, count, stride;
+    bool is_mapped;
+    double *weight, *precision, *pull; /* a, p and h */
+    /* At the latest point. */
+    BmodBuffer rows;
+    double *location, *scale, *freedom;
+    double *shrinkage, *standard; /* r / s, and z */
+    double *rows_adj;
+} BmodLevel;
+
+/* The levels that are mapped, from `first` on, define the coordinates. Each depends on earlier ones only. */
+typedef struct {
+    BmodEvaluator *evaluator;
+    BmodLevel *levels;
+    int first, n_levels;
+    double *position; /* the latest point, in the model's coordinates */
+    double log_jacobian;
+} BmodCentring;
+
+/* With no level mapped. NULL if the model has no hierarchical prior. */
+BmodCentring *bmod_centring_new(Arena *arena, BmodEvaluator *evaluator);
+void bmod_centring_free(BmodCentring *centring);
+
+int64_t bmod_centring_count(const BmodCentring *centring);
+
+/* Sets `position` and `log_jacobian`, and returns the former. */
+const double *bmod_centring_place(BmodCentring *centring, const double *point);
+
+/* As bmod_log_density, in the sampler's coordinates. */
+BmodStatus bmod_centring_density(BmodCentring *centring, const double *point, double *gradient,
+                                 double *log_density);
+
+/* Rewrites a point and its gradient in the model's coordinates. */
+void bmod_centring_undo(BmodCentring *centring, double *point, double *gradient);
+/* Rewrites them for one more level, which comes before all those that they are already written for. */
+void bmod_centring_apply(BmodCentring *centring, BmodLevel *level, double *point, double *gradient);
+
+/* Sets the level's location, scale and freedom. */
+void bmod_centring_read_prior(BmodCentring *centring, BmodLevel *level, const double *position);
+
+#endif
