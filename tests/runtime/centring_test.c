@@ -42,7 +42,8 @@ TEST(centring_finds_hierarchical_priors_and_orders_them) {
                                                       "real<lower=0> s; } model { %s }",
                                                       cases[i][0])),
                             cases[i][1]);
-    assert_string_equal(priors_found("a ~ normal(m, s); m ~ normal(0, 1); s ~ exponential(1);"), "a");
+    assert_string_equal(priors_found("parameter a; a ~ normal(m, s); m ~ normal(0, 1); s ~ exponential(1);"),
+                        "a");
 }
 
 static const char tangled[] =
@@ -65,6 +66,7 @@ static BmodCentring *arbitrary_centring(const TestModel *model, BmodRandom *rand
             level->weight[i] = 0.5 + bmod_random_uniform(random);
             level->precision[i] = 3 * bmod_random_uniform(random);
             level->pull[i] = bmod_random_uniform(random) - 0.5;
+            level->drift[i] = bmod_random_uniform(random);
         }
     }
     return centring;

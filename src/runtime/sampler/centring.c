@@ -28,8 +28,8 @@ static BmodLevel level_for(Arena *arena, const BmodPrior *prior, const BmodVaria
                        .rows = {bmod_array_new(BMOD_PRIOR_ROWS * n), BMOD_PRIOR_ROWS * n},
                        .rows_adj = bmod_array_in(arena, BMOD_PRIOR_ROWS * n)};
     find_rows(&level);
-    double **const arrays[] = {&level.weight, &level.precision, &level.pull, &level.shrinkage,
-                               &level.standard};
+    double **const arrays[] = {&level.weight, &level.precision, &level.pull,
+                               &level.drift,  &level.shrinkage, &level.standard};
     for (int i = 0; i < COUNT_OF(arrays); i++) *arrays[i] = bmod_array_in(arena, n);
     for (int64_t i = 0; i < n; i++) level.weight[i] = level.scale[i] = level.freedom[i] = 1;
     return level;
@@ -67,16 +67,16 @@ void bmod_centring_read_prior(BmodCentring *centring, BmodLevel *level, const do
     find_rows(level);
 }
 
-/* Lanes i on of c, r and r / s. */
+/* Lanes i on of h, c, r and r / s. */
 typedef struct {
-    BmodLanes centre, spread, shrinkage;
+    BmodLanes pull, centre, spread, shrinkage;
 } Conditional;
 
 BMOD_INLINE void shape_conditional(const BmodLevel *level, int64_t i, Conditional *given) {
-    const BmodLanes s = LANES(level->scale, i), t = given->shrinkage;
+    const BmodLanes m = LANES(level->location, i), s = LANES(level->scale, i), t = given->shrinkage;
+    given->pull = LANES(level->pull, i) + LANES(level->drift, i) * m;
     given->spread = s * t;
-    given->centre =
-        t * t * (LANES(level->weight, i) * LANES(level->location, i) + s * s * LANES(level->pull, i));
+    given->centre = t * t * (LANES(level->weight, i) * m + s * s * given->pull);
 }
 
 BMOD_INLINE void find_conditional(BmodLevel *level, int64_t i, Conditional *given) {
@@ -119,9 +119,10 @@ BMOD_INLINE void chain_level(BmodCentring *centring, BmodLevel *level, const dou
         BmodLanes of_q = LANES(own, i);
         if (sign < 0) of_q /= given.spread;
         const BmodLanes of_z = of_q * given.spread, a = LANES(level->weight, i);
-        const BmodLanes slope = LANES(level->pull, i) - LANES(level->precision, i) * given.centre;
+        const BmodLanes slope = given.pull - LANES(level->precision, i) * given.centre;
         LANES(own, i) = *(sign > 0 ? &of_z : &of_q);
-        LANES(adjoints, BMOD_PRIOR_LOCATION * level->stride + i) = w * a * of_q;
+        LANES(adjoints, BMOD_PRIOR_LOCATION * level->stride + i) =
+            w * (a + s * s * LANES(level->drift, i)) * of_q;
         LANES(adjoints, BMOD_PRIOR_SCALE * level->stride + i) =
             w * (a * (of_z * LANES(level->standard, i) + 1) / s + 2 * s * slope * of_q);
     }

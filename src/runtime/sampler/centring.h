@@ -6,8 +6,9 @@
  *     1 / r^2 = a / s^2 + p    and mean    c = r^2 (a m / s^2 + h),
  *
  * where a is 1 for a normal prior. The sampler moves in z, with q = c + r z. With no data (p = h = 0) that is
- * the non-centred form, and with much it is the centred one. Any a, p and h give an exact change of
- * variables; warm-up learns them for each value. */
+ * the non-centred form, and with much it is the centred one. Where the data fix only q's sum with
+ * something else, h follows m. Any a, p and h give an exact change of variables; warm-up learns them for each
+ * value. */
 #ifndef BMOD_RUNTIME_SAMPLER_CENTRING_H
 #define BMOD_RUNTIME_SAMPLER_CENTRING_H
 
@@ -18,7 +19,7 @@ typedef struct {
     const BmodPrior *prior;
     int64_t start, count, stride;
     bool is_mapped;
-    double *weight, *precision, *pull; /* a, p and h */
+    double *weight, *precision, *pull, *drift; /* a, p, and h = pull + drift m */
     /* At the latest point. */
     BmodBuffer rows;
     double *location, *scale, *freedom;

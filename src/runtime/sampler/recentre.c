@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { MOST_PROBES = 8, DRAWS_FOR_EACH_PROBE = 6 };
+enum { MOST_PROBES = 8, DRAWS_FOR_EACH_PROBE = 6, LEAST_DRAWS_FOR_DRIFT = 6 };
 
 typedef struct {
     Arena *arena;
@@ -83,43 +83,66 @@ static void fit_precisions(const Fit *fit) {
     }
 }
 
-/* The mean and variance over the draws of each value's log scale. */
+/* What the draws show of one value. The first two are running means, and the next three are sums of products
+ * about those. */
 typedef struct {
-    double *mean, *variance;
-} LogScales;
+    double location, pull;
+    double location_squares, products, pull_squares;
+    double log_scale, log_scale_squares, score_squares;
+} Moments;
 
-/* The weight is the prior's information: less for a value that lies out in a heavy tail. */
-static LogScales fit_pulls(const Fit *fit) {
-    BmodLevel *level = fit->level;
-    const double n = fit->count;
-    LogScales logs = {bmod_array_in(fit->arena, level->count), bmod_array_in(fit->arena, level->count)};
-    double *squares = bmod_array_in(fit->arena, level->count), last_scale = 1, last_log = 0;
-    for (int64_t i = 0; i < level->count; i++) level->pull[i] = 0;
-    for (const BmodPoint *draw = fit->draws; draw < fit->draws + fit->count; draw++) {
+static Moments *take_moments(const Fit *fit) {
+    const BmodLevel *level = fit->level;
+    Moments *all = ARENA_ARRAY(fit->arena, Moments, level->count);
+    double last_scale = 1, log_scale = 0;
+    for (int j = 0; j < fit->count; j++) {
+        const BmodPoint *draw = &fit->draws[j];
+        const double share = 1.0 / (j + 1);
         read_prior(fit, draw);
         for (int64_t i = 0; i < level->count; i++) {
-            double q = draw->position[level->start + i], of_prior = score(level, draw, i);
-            level->pull[i] += (likelihood_slope(level, draw, i) + level->precision[i] * q) / n;
-            squares[i] += of_prior * of_prior;
-            if (level->scale[i] != last_scale) last_log = log(last_scale = level->scale[i]);
-            logs.mean[i] += last_log / n;
-            logs.variance[i] += last_log * last_log / n;
+            Moments *of = &all[i];
+            double pull =
+                likelihood_slope(level, draw, i) + level->precision[i] * draw->position[level->start + i];
+            double x = level->location[i] - of->location, y = pull - of->pull;
+            of->location += share * x;
+            of->pull += share * y;
+            of->location_squares += (1 - share) * x * x;
+            of->products += (1 - share) * x * y;
+            of->pull_squares += (1 - share) * y * y;
+            if (level->scale[i] != last_scale) log_scale = log(last_scale = level->scale[i]);
+            of->log_scale += share * (log_scale - of->log_scale);
+            of->log_scale_squares += log_scale * log_scale;
+            of->score_squares += pow(score(level, draw, i), 2);
         }
     }
+    return all;
+}
+
+/* The slope of the pull on the location, shrunk by as much as chance would explain. */
+static double drift_from(const Moments *of, int n) {
+    if (n < LEAST_DRAWS_FOR_DRIFT || !(of->location_squares > 0 && of->products != 0)) return 0;
+    double slope = of->products / of->location_squares, explained = slope * of->products;
+    return slope * fmax(0, 1 - 4 * (of->pull_squares - explained) / (explained * n));
+}
+
+/* The weight is the prior's information: less for a value that lies out in a heavy tail. */
+static void fit_pulls(BmodLevel *level, const Moments *all, int n) {
     for (int64_t i = 0; i < level->count; i++) {
-        logs.variance[i] = fmax(0, logs.variance[i] - logs.mean[i] * logs.mean[i]);
-        if (level->prior->family != BMOD_NORMAL) level->weight[i] = fmin(1, (squares[i] + 1) / (n + 1));
+        level->drift[i] = drift_from(&all[i], n);
+        level->pull[i] = all[i].pull - level->drift[i] * all[i].location;
+        if (level->prior->family != BMOD_NORMAL)
+            level->weight[i] = fmin(1, (all[i].score_squares + 1) / (n + 1));
     }
-    return logs;
 }
 
 /* If the spreads barely change over the posterior, the map is nearly linear and the metric does as well for
  * nothing. A rare neck shows five standard deviations down; and many small changes add up, to slow the
  * scale's own mixing. */
-static bool is_worth_mapping(const BmodLevel *level, LogScales logs) {
+static bool is_worth_mapping(const BmodLevel *level, const Moments *all, int n) {
     double sum = 0;
     for (int64_t i = 0; i < level->count; i++) {
-        double scale = exp(logs.mean[i]), deviation = sqrt(logs.variance[i]), usual = spread(level, i, scale);
+        double scale = exp(all[i].log_scale), usual = spread(level, i, scale);
+        double deviation = sqrt(fmax(0, all[i].log_scale_squares / n - pow(all[i].log_scale, 2)));
         if (usual > 1.5 * spread(level, i, scale * exp(-5 * deviation))) return true;
         sum += pow(log(usual / spread(level, i, scale * exp(-deviation))), 2);
     }
@@ -143,8 +166,9 @@ void bmod_recentre(BmodNuts *nuts, BmodCentring *centring, const BmodHistory *hi
         Fit fit = {arena, nuts, level, points, history->n_recent + 1};
         centring->first = k + 1;
         fit_precisions(&fit);
-        LogScales logs = fit_pulls(&fit);
-        level->is_mapped = !history->is_settled || is_worth_mapping(level, logs);
+        const Moments *moments = take_moments(&fit);
+        fit_pulls(level, moments, fit.count);
+        level->is_mapped = !history->is_settled || is_worth_mapping(level, moments, fit.count);
         for (int j = 0; j < count && level->is_mapped; j++)
             bmod_centring_apply(centring, level, points[j].position, points[j].gradient);
     }
