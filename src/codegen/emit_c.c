@@ -123,6 +123,7 @@ static const char *const patterns[OP_COUNT][2] = {
     [OP_EXTRACT] = {"$0[$1]"},
     [OP_INSERT] = {"INSERT($T, $0, $1, $2)"},
     [OP_SUM] = {"SUM($0)"},
+    [OP_GREATEST] = {"greatest($0)"},
     [OP_ANY] = {"ANY($0)"},
     [OP_VIEW] = {"$0 + $1"},
 };
@@ -314,6 +315,11 @@ static void put_prelude(const Emitter *e, const Target *target) {
     put_pairwise_sum(e, 0, 1);
     put(e, "; })\n"
            "static inline ints choose(ints mask, ints x, ints y) { return (mask & x) | (~mask & y); }\n"
+           "static inline Int greatest(ints x) {\n"
+           "    Int most = x[0];\n"
+           "    for (int lane = 1; lane < LANES; lane++) most = x[lane] > most ? x[lane] : most;\n"
+           "    return most;\n"
+           "}\n"
            "static inline reals square_roots(reals x) {\n"
            "    for (int lane = 0; lane < LANES; lane++) x[lane] = __builtin_sqrt(x[lane]);\n"
            "    return x;\n"

@@ -44,6 +44,7 @@ static const Pass passes[] = {
     HOT("terms", opt_split_terms),
     HOT("hoist", opt_hoist),
     SIMPLIFY,
+    HOT("hoist", opt_hoist_regions),
     HOT("tabulate", opt_tabulate),
     SIMPLIFY,
     {"rows", ON_MODULE, .on_module = opt_rows},

@@ -41,7 +41,7 @@ static IrType result_type(IrOp op, Ir *const *args) {
 
 static bool result_is_vector(IrOp op, Ir *const *args) {
     if (op == OP_SPLAT || op == OP_IOTA) return true;
-    return op != OP_EXTRACT && op != OP_SUM && op != OP_ANY && args[0]->is_vector;
+    return op != OP_EXTRACT && op != OP_SUM && op != OP_GREATEST && op != OP_ANY && args[0]->is_vector;
 }
 
 Ir *ir_op(IrBuilder *b, IrOp op, Ir *const *args) {

@@ -39,12 +39,12 @@ static bool can_leave(Hoister *h, const Ir *instruction) {
     if (ir_is_speculatable(instruction)) return true;
     const IrAccess *access =
         ir_is_access(instruction) ? ir_map_get(&h->accesses.by_buffer, instruction->args[0]->id) : NULL;
-    if (instruction->op == OP_LOAD) return !ir_access_writes(access) && make_safe(h, instruction);
+    if (instruction->op == OP_LOAD) return access && !ir_access_writes(access) && make_safe(h, instruction);
     if (instruction->block != h->loop->body) return false;
     if (instruction->op == OP_CHECK) return !h->accesses.has_runtime_call;
     if (h->loop->op == OP_WHILE) return false;
     if (instruction->op == OP_TARGET) return true;
-    return instruction->op == OP_ACCUM && !access->is_read && !access->is_stored &&
+    return instruction->op == OP_ACCUM && access && !access->is_read && !access->is_stored &&
            !ir_stored_value(instruction)->is_vector && make_safe(h, instruction);
 }
 

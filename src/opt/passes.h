@@ -21,6 +21,7 @@ void opt_split_terms(IrModule *module, IrBlock *function);
 void opt_hoist(IrModule *module, IrBlock *function);
 /* Also hoists loads that are safe only if the loop runs, by putting the loop under that condition. */
 void opt_hoist_guarded(IrModule *module, IrBlock *function);
+void opt_hoist_regions(IrModule *module, IrBlock *function);
 void opt_tabulate(IrModule *module, IrBlock *function);
 void opt_fuse(IrModule *module, IrBlock *function);
 void opt_contract(IrModule *module, IrBlock *function);

@@ -108,6 +108,7 @@ static LLVMValueRef lane_operation(const Emitter *e, const Ir *it, LLVMValueRef 
         return LLVMConstVector(iota, lanes);
     case OP_EXTRACT: return LLVMBuildExtractElement(e->b, args[0], args[1], "");
     case OP_INSERT: return LLVMBuildInsertElement(e->b, args[0], args[2], args[1], "");
+    case OP_GREATEST: return intrinsic(e, "llvm.vector.reduce.smax", args, 1);
     case OP_ANY: return intrinsic(e, "llvm.vector.reduce.or", args, 1);
     default:
         if (it->type == IR_INT) return intrinsic(e, "llvm.vector.reduce.add", args, 1);

@@ -2,8 +2,8 @@
 
 enum { MAX_REDUCTION_LOOPS = 3 };
 
-static bool has_varying_operand(const Plan *plan, const Ir *instruction, int from) {
-    for (int i = from; i < instruction->n_args; i++)
+static bool has_varying_operand(const Plan *plan, const Ir *instruction) {
+    for (int i = 0; i < instruction->n_args; i++)
         if (plan_varies(plan, instruction->args[i])) return true;
     return false;
 }
@@ -13,9 +13,9 @@ static bool find_varying(Plan *plan, IrBlock *block, bool is_masked) {
     Arena *arena = plan->module->arena;
     bool has_changed = false;
     for (Ir *it = block ? block->first : NULL; it; it = it->next) {
-        bool is_varying = has_varying_operand(plan, it, 0);
+        bool is_varying = has_varying_operand(plan, it);
         if (is_masked) ir_set_add(arena, &plan->masked, it);
-        if (is_varying) ir_set_add(arena, &plan->varying, it);
+        if (is_varying && it->op != OP_FOR) ir_set_add(arena, &plan->varying, it);
         if (ir_class(it) == CLASS_WRITE && (is_varying || is_masked) && ir_is_within(it->args[0], plan->loop))
             has_changed |= ir_set_add(arena, &plan->varying, it->args[0]);
         has_changed |= find_varying(plan, it->body, is_masked || is_varying);
@@ -27,9 +27,9 @@ static bool find_varying(Plan *plan, IrBlock *block, bool is_masked) {
 static bool can_run_in_lanes(const Plan *plan, const Ir *it) {
     if (it->is_vector || (ir_writes(it) && ir_stored_value(it)->is_vector)) return false;
     switch (it->op) {
-    case OP_FOR: return !plan_varies(plan, it->args[0]);
-    case OP_ALLOC: return !has_varying_operand(plan, it, !ir_rank(it)) && ir_rank(it) < IR_MAX_RANK;
+    case OP_ALLOC: return ir_rank(it) == 0 || (!plan_varies(plan, it->args[0]) && ir_rank(it) < IR_MAX_RANK);
     case OP_CHECK: return !it->text || !(plan_varies(plan, it) || ir_set_has(&plan->masked, it));
+    case OP_FOR:
     case OP_IF: return true;
     default:
         return ir_is_access(it) || ir_is_speculatable(it) ||

@@ -1,5 +1,6 @@
 /* opt/vector/plan.h: how a loop would run with one iteration in each lane. Inner loops and branches stay as
- * they are, with the lanes in step; a branch on which the lanes may differ runs both ways, under a mask. */
+ * they are, with the lanes in step; a branch on which the lanes may differ runs both ways, under a mask,
+ * and a loop runs as often as any lane needs. */
 #ifndef BMOD_OPT_VECTOR_PLAN_H
 #define BMOD_OPT_VECTOR_PLAN_H
 

@@ -41,7 +41,9 @@ static double cost_in_lanes(const Plan *plan, const IrBlock *block, double *once
         if ((it->op == OP_PRIMITIVE || it->op == OP_EXTERN) && plan_varies(plan, it))
             cost = it->has_lanes ? LANES_CALL_COST : (cost + 3) * plan->module->lanes;
         double inside = cost_in_lanes(plan, it->body, once) + cost_in_lanes(plan, it->otherwise, once);
-        total += cost + inside * (it->op == OP_FOR ? trips(it) : 1);
+        /* The lanes wait for the one with the most trips. */
+        double slack = it->op == OP_FOR && plan_varies(plan, it->args[0]) ? 1.5 : 1;
+        total += cost + inside * (it->op == OP_FOR ? trips(it) * slack : 1);
     }
     return total;
 }

@@ -196,12 +196,17 @@ static Ir *widen_access(Widener *w, Ir *access) {
     return NULL;
 }
 
+/* Of a count, over the active lanes. */
+static Ir *greatest(Widener *w, Ir *count) {
+    if (!plan_varies(w->plan, count)) return scalar_of(w, count);
+    return ir_unary(&w->b, OP_GREATEST, masked_or_zero(w, vector_of(w, count)));
+}
+
 static void widen_buffer(Widener *w, Ir *buffer) {
-    Ir *args[IR_MAX_RANK + 2] = {0};
-    for (int i = 0; i < buffer->n_args; i++) args[i] = scalar_of(w, buffer->args[i]);
+    Ir *initial = buffer->args[0], *args[IR_MAX_RANK + 2] = {scalar_of(w, initial)};
+    for (int i = 1; i < buffer->n_args; i++) args[i] = greatest(w, buffer->args[i]);
     bool is_cell = ir_is_cell(buffer);
-    if (is_cell)
-        args[0] = args[0]->type == IR_VOID ? zeros(&w->b, buffer->type) : vector_of(w, buffer->args[0]);
+    if (is_cell) args[0] = initial->type == IR_VOID ? zeros(&w->b, buffer->type) : vector_of(w, initial);
     args[buffer->n_args] = ir_int(w->module, w->module->lanes);
     Ir *private = ir_emit_like(&w->b, buffer, args, buffer->n_args + !is_cell);
     private->is_vector = is_cell;
@@ -239,6 +244,17 @@ static void widen_arm(Widener *w, const IrBlock *arm, Ir *is_taken) {
     w->mask = outer;
 }
 
+static void widen_ragged_loop(Widener *w, Ir *loop) {
+    Ir *outer = w->mask, *counts = vector_of(w, loop->args[0]),
+       *copy = ir_open_for(&w->b, greatest(w, loop->args[0]));
+    copy->is_reversed = loop->is_reversed;
+    ir_map_set(w->module->arena, &w->scalars, loop->id, copy);
+    w->mask = active_where(w, ir_binary(&w->b, OP_LT, ir_unary(&w->b, OP_SPLAT, copy), counts));
+    widen_block(w, loop->body);
+    ir_close(&w->b, copy);
+    w->mask = outer;
+}
+
 static void widen_check(Widener *w, Ir *check) {
     Ir *fails = active_where(w, ir_unary(&w->b, OP_NOT, vector_of(w, check->args[0])));
     Ir *holds = ir_unary(&w->b, OP_NOT, ir_unary(&w->b, OP_ANY, fails));
@@ -267,7 +283,9 @@ static Ir *widen_operation(Widener *w, Ir *it) {
 static void widen_block(Widener *w, const IrBlock *block) {
     IR_EACH (it, block) {
         bool is_shared_sum = it->op == OP_ACCUM && !ir_is_within(it->args[0], w->plan->loop);
-        if (it->op == OP_REM && plan_is_consecutive(w->plan, it)) {
+        if (it->op == OP_FOR && plan_varies(w->plan, it->args[0])) {
+            widen_ragged_loop(w, it);
+        } else if (it->op == OP_REM && plan_is_consecutive(w->plan, it)) {
             ir_map_set(w->module->arena, &w->scalars, it->id, ir_int(w->module, 0));
         } else if ((!plan_varies(w->plan, it) && !is_shared_sum) || plan_is_consecutive(w->plan, it)) {
             copy_as_scalar(w, it);
