@@ -10,13 +10,14 @@ C_WARNINGS := -Wstrict-prototypes -Wmissing-prototypes
 INCLUDES := -D_GNU_SOURCE -Isrc -I$(BUILD)/gen -I.
 COMMON = $(INCLUDES) $(WARNINGS) -MMD -MP -fPIC -fno-semantic-interposition -fno-math-errno -pthread \
     -ffunction-sections -fdata-sections $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
-LINK := -fuse-ld=gold -pthread -Wl,--gc-sections $(if $(SANITIZE),-fsanitize=$(SANITIZE))
+LINK := -fuse-ld=gold -pthread $(if $(SANITIZE),-fsanitize=$(SANITIZE))
 # The libraries are static, so that a built sampler stands alone and bmod starts quickly.
 # OpenBLAS is the one without threads, and follows GSL's own BLAS so that only kernels bring it in.
 archive = $(abspath $(wildcard $(shell $(CC) -print-file-name=$1)))
 OPENBLAS := $(or $(call archive,openblas-serial/libopenblas.a),-lopenblas) -lgfortran $(call archive,libquadmath.a) \
     -Wl,--wrap=blas_memory_alloc,--wrap=blas_memory_free
-RUNTIME_LIBS := -Wl,-Bstatic -lgsl -lgslcblas $(OPENBLAS) -ljansson -lcsv -lstdc++ -Wl,-Bdynamic -lm
+CORE_LIBS := -lgsl -lgslcblas -ljansson -lcsv -lstdc++
+RUNTIME_LIBS := -Wl,-Bstatic $(CORE_LIBS) $(OPENBLAS) -Wl,-Bdynamic -lm
 
 # LLVM 19 or newer. With none (or `make LLVM_CONFIG=`), bmod has the C back end only.
 LLVM_CONFIG ?= $(firstword $(foreach name,$(addprefix llvm-config,-19 -20 -21 -22),$(shell command -v $(name))) \
@@ -29,9 +30,10 @@ ifneq ($(LLVM_CONFIG),)
 else
   LEFT_OUT := src/codegen/llvm/%
 endif
-INCLUDES += -DBMOD_SAMPLER_LINK='$(foreach word,$(LINK) $(RUNTIME_LIBS),"$(word)",)'
+SAMPLER_LINK := $(LINK) -Wl,-Bstatic -lgsl -lgslcblas -Wl,-Bdynamic -lm
+INCLUDES += -DBMOD_SAMPLER_LINK='$(foreach word,$(SAMPLER_LINK),"$(word)",)'
 # Code that is compiled in memory finds the runtime among the program's own symbols.
-HOST_LINK := $(LINK) -no-pie -static-libgcc -Wl,--dynamic-list=src/runtime/exports.list
+HOST_LINK := $(LINK) -Wl,--gc-sections -no-pie -static-libgcc -Wl,--dynamic-list=src/runtime/exports.list
 
 sources = $(filter-out $(LEFT_OUT),$(sort $(shell find $1 -name '*.c' -o -name '*.cpp')))
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $1))
@@ -47,8 +49,22 @@ TEST_OBJECTS := $(call objects,$(call sources,tests))
 .PHONY: all test clean
 all: $(BUILD)/bmod $(BUILD)/libbmod-sampler.a
 
+# The part that every sampler needs, and the part that needs OpenBLAS, are each linked beforehand into one
+# object. That takes most of the time out of the link in `bmod build`.
+PRELINK = $(CC) -r -nostdlib -Wl,--force-group-allocation,--discard-all,--strip-debug -o $@ -T $^ -static
+OPTIONAL_OBJECTS := $(call objects,$(call sources,src/runtime/kernels src/runtime/special))
+BLAS_OBJECTS := $(call objects,$(shell grep -l lapack.h src/runtime/kernels/*.c))
+
+$(BUILD)/gen/sampler-core.o: src/runtime/prelink.ld $(call objects,src/runtime/main.c) \
+    $(filter-out $(OPTIONAL_OBJECTS),$(RUNTIME_OBJECTS))
+	$(PRELINK) $(CORE_LIBS)
+
+$(BUILD)/gen/sampler-blas.o: src/runtime/prelink.ld $(BLAS_OBJECTS)
+	$(PRELINK) $(OPENBLAS)
+
 # What `bmod build` links a model with; bmod looks for it beside itself.
-$(BUILD)/libbmod-sampler.a: $(call objects,src/runtime/main.c) $(RUNTIME_OBJECTS)
+$(BUILD)/libbmod-sampler.a: $(BUILD)/gen/sampler-core.o $(BUILD)/gen/sampler-blas.o \
+    $(filter-out $(BLAS_OBJECTS),$(OPTIONAL_OBJECTS))
 	rm -f $@
 	$(AR) rcs $@ $^
 	strip --strip-debug $@

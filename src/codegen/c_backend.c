@@ -28,7 +28,7 @@ static bool write_inputs(const IrModule *module, const Target *target, const cha
                            "-pipe",
                            "-fPIC",
                            path};
-    for (int i = 0; i < COUNT_OF(flags); i++) LIST_PUSH(module->arena, *words, flags[i]);
+    add_words(module->arena, words, flags, COUNT_OF(flags));
     FILE *file = fopen(path, "w");
     if (file) emit_c(module, target, file);
     return finish_file(file, path, error);
@@ -43,7 +43,7 @@ static LoadedModel *load(const IrModule *module, const Target *target, BmodError
     const char *path = arena_printf(arena, "%s/model.so", folder), *rest[] = {"-shared", "-o", path, "-lm"};
     Words words = {0};
     bool is_compiled = write_inputs(module, target, folder, &words, error);
-    for (int i = 0; i < COUNT_OF(rest); i++) LIST_PUSH(arena, words, rest[i]);
+    add_words(arena, &words, rest, COUNT_OF(rest));
     is_compiled = is_compiled && run_c_compiler(arena, &words, error);
     void *library = is_compiled ? dlopen(path, RTLD_NOW) : NULL;
     scratch_remove(folder);

@@ -33,7 +33,7 @@ bool codegen_build(const Backend *backend, const IrModule *module, const Target 
     Words words = {0};
     bool is_built = finish_file(fopen(partial, "wx"), path, error) &&
                     backend->write_inputs(module, target, folder, &words, error);
-    for (int i = 0; i < COUNT_OF(rest); i++) LIST_PUSH(arena, words, rest[i]);
+    add_words(arena, &words, rest, COUNT_OF(rest));
     is_built = is_built && run_c_compiler(arena, &words, error) &&
                (rename(partial, path) == 0 || finish_file(NULL, path, error));
     if (!is_built) remove(partial);

@@ -8,6 +8,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+void add_words(Arena *arena, Words *words, const char *const *added, int count) {
+    for (int i = 0; i < count; i++) LIST_PUSH(arena, *words, added[i]);
+}
+
 const char *scratch_new(Arena *arena, BmodError *error) {
     const char *root = getenv("TMPDIR");
     char *folder = arena_printf(arena, "%s/bmod-XXXXXX", root && root[0] == '/' ? root : P_tmpdir);

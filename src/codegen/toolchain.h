@@ -9,6 +9,8 @@
 
 typedef LIST(const char *) Words;
 
+void add_words(Arena *arena, Words *words, const char *const *added, int count);
+
 /* A private temporary folder, or NULL; and its removal with the files in it. */
 const char *scratch_new(Arena *arena, BmodError *error);
 void scratch_remove(const char *folder);

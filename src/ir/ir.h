@@ -125,6 +125,7 @@ struct IrModule {
     int n_ids;
     Ir *dimension; /* of the unconstrained point */
     int64_t n_slots, n_buffers;
+
     const char *source_name, *source, *schema;
     IrList constants[64]; /* a hash table, so that equal constants are one instruction */
 };

@@ -11,6 +11,7 @@ void opt_simplify(IrModule *module);
 void opt_remove_dead_code(IrModule *module);
 void opt_stage(IrModule *module);
 void opt_rows(IrModule *module);
+void opt_estimate_cost(IrModule *module);
 void opt_flatten(IrModule *module);
 void opt_place(IrModule *module);
 

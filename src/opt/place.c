@@ -93,6 +93,7 @@ static void place_operands(Placer *p, Ir *user) {
             emit_numbered(&b, OP_RESERVE, IR_VOID, slot->integer, user->args[1]);
             ir_remove(user);
         } else if (user->op == OP_CALL) {
+
             user->op = OP_RUNTIME;
             user->args[i] = slot;
         } else {

@@ -29,9 +29,10 @@ typedef struct {
     uint64_t seed;
     LIST(BmodVariable) variables;
     LIST(BmodPrior) priors;
-    int64_t dimension;     /* of the unconstrained point */
-    int64_t n_values;      /* that `generate` writes */
-    int64_t n_data_values; /* that `prepare` read */
+    int64_t dimension;      /* of the unconstrained point */
+    int64_t n_values;       /* that `generate` writes */
+    int64_t n_data_values;  /* that `prepare` read */
+    double gradient_cycles; /* the compiler's estimate, or 0 */
     Arena *arena;
     BmodSlot *state;
     BmodEvaluator *preparer; /* owns the buffers that `prepare` filled */

@@ -93,6 +93,9 @@ int64_t bmod_rt_read_matrices(BmodContext *context, const char *name, int64_t ra
 void bmod_rt_declare(BmodContext *context, const char *name, int64_t role, int64_t is_int, int64_t n_free,
                      int64_t rank, const int64_t *sizes);
 
+/* Called by `prepare` with a rough count of the cycles that `log_density` takes. */
+void bmod_rt_declare_cost(BmodContext *context, double cycles);
+
 /* Generators, from the context's stream. The library has checked the arguments. */
 double bmod_rt_std_uniform_rng(BmodContext *context); /* in (0, 1) */
 double bmod_rt_raw_normal_rng(BmodContext *context);

@@ -152,6 +152,10 @@ void bmod_rt_declare_prior(BmodContext *context, int64_t variable, int64_t auxil
     LIST_PUSH(instance->arena, instance->priors, ((BmodPrior){variable, auxiliary, (BmodFamily)family}));
 }
 
+void bmod_rt_declare_cost(BmodContext *context, double cycles) {
+    evaluator_of(context)->preparing->gradient_cycles = cycles;
+}
+
 double bmod_rt_std_uniform_rng(BmodContext *context) {
     return bmod_random_uniform(&evaluator_of(context)->random);
 }

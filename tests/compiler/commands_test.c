@@ -80,3 +80,23 @@ TEST(wrong_usage_is_status_2) {
     assert_int_equal(BMOD("run", test_path("absent.bmod")).status, 1);
     assert_contains(BMOD("build", "--help").out, "Example");
 }
+
+TEST(a_rejected_generated_quantity_keeps_the_rest_of_the_draw) {
+    const char *model = test_file(
+        "model.stan", "parameters { real x; } transformed parameters { real twice = 2 * x; }\n"
+                      "model { x ~ normal(0, 1); } generated quantities { real y = normal_rng(0, x); }");
+    TestRun run = BMOD("run", model, "-o", test_path("fit"), "--seed", "1", "--json", "--save", "twice");
+    assert_int_equal(run.status, 0);
+    assert_close(statistic(run.out, "sd"), 1, 0.1);
+    assert_close(statistic(strstr(run.out, "\"twice\""), "sd"), 2, 0.2);
+}
+
+TEST(a_built_sampler_has_the_kernels_that_it_needs) {
+    const char *model =
+        test_file("model.stan", "parameters { real<lower=0> s; } model { target += -lgamma(s + 1);\n"
+                                "  target += -0.01 * log_determinant(diag_matrix(rep_vector(1 + s, 40))); }");
+    const char *sampler = test_path("sampler");
+    assert_int_equal(BMOD("build", model, "-o", sampler).status, 0);
+    assert_contains(TEST_RUN(sampler, "-o", test_path("fit"), "--draws", "20", "--warmup", "20").out,
+                    "80 draws");
+}

@@ -13,6 +13,9 @@ typedef struct {
 
 typedef LIST(Output) OutputList;
 
+static const BlockKind OUTPUT_BLOCKS[] = {BLOCK_PARAMETERS, BLOCK_TRANSFORMED_PARAMETERS,
+                                          BLOCK_GENERATED_QUANTITIES};
+
 static void begin_entry(Lowerer *l, IrEntry entry, const char *name) {
     l->b = ir_at_end(l->module, ir_add_function(l->module, name));
     l->entry = entry;
@@ -69,12 +72,10 @@ static BmodRole role_of(const Variable *variable) {
 }
 
 static OutputList declare_outputs(Lowerer *l) {
-    static const BlockKind kinds[] = {BLOCK_PARAMETERS, BLOCK_TRANSFORMED_PARAMETERS,
-                                      BLOCK_GENERATED_QUANTITIES};
     OutputList outputs = {0};
     Ir *zero = int_constant(l, 0), *start = zero, *free_start = zero;
-    for (int k = 0; k < COUNT_OF(kinds); k++) {
-        const StmtList *block = &l->model->blocks[kinds[k]];
+    for (int k = 0; k < COUNT_OF(OUTPUT_BLOCKS); k++) {
+        const StmtList *block = &l->model->blocks[OUTPUT_BLOCKS[k]];
         for (int i = 0; i < block->count; i++) {
             if (block->items[i]->kind != STMT_DECLARE) continue;
             Output output = {.declaration = block->items[i], .start = start, .free_start = free_start};
@@ -82,7 +83,7 @@ static OutputList declare_outputs(Lowerer *l) {
             int rank = type_rank(variable->type);
             lower_set_statement(l, output.declaration->span);
             lower_sizes(l, variable, output.sizes);
-            Ir *n_free = kinds[k] == BLOCK_PARAMETERS ? free_count(l, variable, output.sizes) : zero;
+            Ir *n_free = OUTPUT_BLOCKS[k] == BLOCK_PARAMETERS ? free_count(l, variable, output.sizes) : zero;
             Ir *args[] = {ir_text(l->module, variable->name),
                           int_constant(l, role_of(variable)),
                           int_constant(l, variable->type.base == BASE_INT),
@@ -110,7 +111,6 @@ static void lower_parameters(Lowerer *l, const OutputList *outputs) {
         lower_set_statement(l, it->declaration->span);
         bind_variable(l, variable, constrain(l, variable, it->sizes, point, it->free_start));
     }
-    lower_derived_block(l, BLOCK_TRANSFORMED_PARAMETERS);
 }
 
 /* A variable's place in a draw, where the first index is the fastest. */
@@ -124,13 +124,20 @@ static Value *place_in_draw(Lowerer *l, const Output *output, Ir *draw) {
     return value_transposed(l, stored, type);
 }
 
+/* Each block is written once it is done, so that a rejection loses only what comes after. */
 static void lower_generate(Lowerer *l, const OutputList *outputs) {
-    lower_parameters(l, outputs);
-    lower_derived_block(l, BLOCK_GENERATED_QUANTITIES);
     Ir *draw = ir_argument(&l->b, IR_REAL, ARGUMENT_OUT);
-    for (int i = 0; i < outputs->count; i++)
-        value_assign(l, place_in_draw(l, &outputs->items[i], draw),
-                     bound_value(l, outputs->items[i].declaration->variable));
+    for (int k = 0; k < COUNT_OF(OUTPUT_BLOCKS); k++) {
+        if (OUTPUT_BLOCKS[k] == BLOCK_PARAMETERS)
+            lower_parameters(l, outputs);
+        else
+            lower_derived_block(l, OUTPUT_BLOCKS[k]);
+        for (int i = 0; i < outputs->count; i++) {
+            const Variable *variable = outputs->items[i].declaration->variable;
+            if (variable->block == OUTPUT_BLOCKS[k])
+                value_assign(l, place_in_draw(l, &outputs->items[i], draw), bound_value(l, variable));
+        }
+    }
 }
 
 static void lower_unconstrain(Lowerer *l, const OutputList *outputs) {
@@ -147,6 +154,7 @@ static void lower_unconstrain(Lowerer *l, const OutputList *outputs) {
 
 static void lower_density(Lowerer *l, const OutputList *outputs) {
     lower_parameters(l, outputs);
+    lower_derived_block(l, BLOCK_TRANSFORMED_PARAMETERS);
     lower_statements(l, &l->model->blocks[BLOCK_MODEL]);
     if (l->entry != ENTRY_EXPLAIN) return;
     Ir *result = ir_view(&l->b, ir_argument(&l->b, IR_REAL, ARGUMENT_OUT2), int_constant(l, 0), NULL, 0);

@@ -1,0 +1,40 @@
+/* Has `prepare` tell the runtime roughly how many cycles a gradient takes, from the trip counts that it
+ * knows. */
+#include "opt/passes.h"
+
+enum { ASSUMED_TRIPS = 4, KERNEL_CYCLES = 1000 };
+
+/* Most loops will run in lanes. The figure does not depend on how many, so that neither do the sampler's
+ * choices. */
+static const double CYCLES_PER_COST = 0.125;
+
+static bool is_known(const IrBuilder *prepare, const Ir *value) {
+    return value->op == OP_CONST || value->block == prepare->block;
+}
+
+static Ir *cycles_of(IrBuilder *b, const IrBlock *block) {
+    double fixed = 0;
+    Ir *total = ir_real(b->module, 0);
+    IR_EACH (it, block) {
+        fixed += it->op == OP_CALL ? KERNEL_CYCLES : ir_ops[it->op].cost * CYCLES_PER_COST;
+        if (!it->body) continue;
+        Ir *operand = it->args[0], *inside = cycles_of(b, it->body);
+        if (it->op == OP_IF) {
+            Ir *otherwise = cycles_of(b, it->otherwise);
+            inside = is_known(b, operand) ? ir_select(b, operand, inside, otherwise)
+                                          : ir_add(b, inside, otherwise);
+        } else {
+            bool has_count = it->op == OP_FOR && is_known(b, operand);
+            Ir *trips = has_count ? ir_at_least_zero(b, operand) : ir_int(b->module, ASSUMED_TRIPS);
+            inside = ir_mul(b, ir_convert(b, trips, IR_REAL), inside);
+        }
+        total = ir_add(b, total, inside);
+    }
+    return ir_add(b, total, ir_real(b->module, fixed));
+}
+
+void opt_estimate_cost(IrModule *module) {
+    IrBuilder prepare = ir_at_end(module, ir_entry(module, ENTRY_PREPARE));
+    Ir *cycles = cycles_of(&prepare, ir_entry(module, ENTRY_LOG_DENSITY));
+    ir_emit(&prepare, OP_RUNTIME, IR_VOID, &cycles, 1)->text = "bmod_rt_declare_cost";
+}
