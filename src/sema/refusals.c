@@ -19,7 +19,7 @@ const RefusedFamily refused_families[] = {
     {"the embedded Laplace approximation is",
      NULL,
      {"laplace_marginal*", "laplace_latent*", "generate_laplace_options"}},
-    {"the Wiener distribution is", NULL, {"wiener_*"}},
+    {"the CDFs of the Wiener distribution are", NULL, {"wiener_lcdf*", "wiener_lccdf*"}},
     {"this function is", "use reduce_sum or a loop", {"map_rect"}},
     {0},
 };

@@ -9,13 +9,18 @@
 
 typedef struct {
     const char *name;
-    long double (*exact)(long double x);
+    long double (*exact)(long double x), (*exact_of_two)(long double x, long double y);
     double floor, ulps; /* the error is in units of the last place of the larger of `floor` and the result */
 } Lanes;
 
 static const Lanes versions[] = {
-    {"exp", expl, 0, 2},     {"log", logl, 0, 3},   {"log1p", log1pl, 0, 3},
-    {"expm1", expm1l, 0, 3}, {"tanh", tanhl, 0, 4}, {"lgamma", lgammal, 16, 4},
+    {"exp", expl, .ulps = 2},
+    {"log", logl, .ulps = 3},
+    {"log1p", log1pl, .ulps = 3},
+    {"expm1", expm1l, .ulps = 3},
+    {"tanh", tanhl, .ulps = 4},
+    {"lgamma", lgammal, .floor = 16, .ulps = 4},
+    {"pow", .exact_of_two = powl, .ulps = 64},
 };
 
 enum { N_POINTS = 40000 };
@@ -42,20 +47,22 @@ static void fill_points(double *x) {
 }
 
 static void check_version(const Lanes *version) {
-    TestModel *model = TEST_MODEL(TEXT("data { int N; } parameters { vector[N] x; vector[N] w; }\n"
-                                       "model { for (n in 1:N) target += w[n] * %s(x[n]); }",
-                                       version->name),
+    TestModel *model = TEST_MODEL(TEXT("data { int N; } parameters { vector[N] x, y, w; }\n"
+                                       "model { for (n in 1:N) target += w[n] * %s(x[n]%s); }",
+                                       version->name, version->exact ? "" : ", y[n]"),
                                   .data = TEXT("{\"N\": %d}", N_POINTS));
-    double *x = ARENA_ARRAY(test_arena(), double, 2 * N_POINTS);
+    double *x = ARENA_ARRAY(test_arena(), double, 3 * N_POINTS), *y = x + N_POINTS;
     fill_points(x);
+    for (int i = 0; i < N_POINTS; i++) y[i] = x[i % 3 ? (7 * i + i / 4) % N_POINTS : i / 3 % 199];
     assert_int_equal(test_evaluate(model, x), BMOD_OK);
     for (int i = 0; i < N_POINTS; i++) {
-        double got = model->gradient[N_POINTS + i], want = (double)version->exact(x[i]);
+        double got = model->gradient[2 * N_POINTS + i];
+        double want = (double)(version->exact ? version->exact(x[i]) : version->exact_of_two(x[i], y[i]));
         double ulp = fmax(DBL_EPSILON * fmax(version->floor, fabs(want)), DBL_TRUE_MIN);
         if (isfinite(want) ? fabs(got - want) <= version->ulps * ulp
                            : got == want || (isnan(got) && isnan(want)))
             continue;
-        fail_msg("%s(%.17g) is %.17g, not %.17g", version->name, x[i], got, want);
+        fail_msg("%s at %.17g, %.17g is %.17g, not %.17g", version->name, x[i], y[i], got, want);
     }
 }
 
@@ -75,4 +82,12 @@ TEST(univariate_lanes_agree_with_libm) {
         n_checked++;
     }
     assert_int_equal(n_checked, COUNT_OF(versions));
+}
+
+TEST(univariate_lanes_keep_whole_powers_exact) {
+    TestModel *model = TEST_MODEL("data { int N; } parameters { real p; }\n"
+                                  "model { for (n in 1:N) target += pow(n, p) != n * n * n; }",
+                                  .data = "{\"N\": 1000}");
+    assert_int_equal(test_evaluate(model, (double[]){3}), BMOD_OK);
+    assert_close(model->log_density, 0, 0);
 }

@@ -28,6 +28,8 @@ static const Fault faults[] = {
     {"k[n] ~ neg_binomial_2(t, 99999.99999)", 181, 13, -312.0506578791517, 12.921397141448535},
     {"k[n] ~ neg_binomial_2(t, 100000.00001)", 181, 13, -312.0506578791517, 12.921397141448535},
     {"y[n] ~ student_t(1e18, t, 1)", 2, 0, -2.9189385332046727, 2},
+    {"y[n] ~ student_t(1e18 + t * t, t, 1)", 2, 0, -2.9189385332046727, 2},
+    {"target += 1e4 * log1p(t * y[n])", 1, 9e-5, 0.899959502429836, 9999.100080992711},
     /* Powers of zero */
     {"target += pow(t, y[n])", 2, 0, 0, 0},
     {"target += pow(t, y[n])", 1, 0, 0, 1},
@@ -73,8 +75,11 @@ static const char *source_of(const Fault *fault) {
                 fault->statement, fault->statement, fault->statement);
 }
 
-static bool is_near(double got, double want) {
-    return fabs(got - want) <= (want == 0 ? 1e-14 : 1e-10 * fabs(want));
+/* The error that matters in a log density is absolute, and a sum of logs is taken as the log of a product. A
+ * slope must be right however small it is. */
+static bool matches(const Fault *fault, double value, double slope) {
+    return fabs(value - fault->value) <= 1e-10 * fabs(fault->value) + 1e-14 &&
+           fabs(slope - fault->slope) <= 1e-10 * fabs(fault->slope);
 }
 
 static int check_fault(const Fault *fault, const char *disabled) {
@@ -88,7 +93,7 @@ static int check_fault(const Fault *fault, const char *disabled) {
         if (test_evaluate(model, point) != BMOD_OK) fail_msg("%s: %s", fault->statement, model->error.text);
         double n_terms = form ? N_SLOTS : 1, value = model->log_density / n_terms, slope = 0;
         for (int i = 0; i < model->dimension; i++) slope += model->gradient[i] / n_terms;
-        if (is_near(value, fault->value) && is_near(slope, fault->slope)) continue;
+        if (matches(fault, value, slope)) continue;
         print_error("%s at y = %g, t = %g is %.17g with slope %.17g (form %d, %s disabled)\n",
                     fault->statement, fault->y, fault->t, value, slope, form,
                     disabled ? disabled : "nothing");
@@ -102,4 +107,14 @@ TEST(univariate_tails_and_edges) {
     for (int i = 0; i < COUNT_OF(faults); i++)
         n_faults += check_fault(faults + i, NULL) + check_fault(faults + i, "all");
     assert_int_equal(n_faults, 0);
+}
+
+/* The tables hold only functions of scalars. 3F2(1, 1, 1; 2, 2; z) = Li_2(z) / z, and 0F0 is the exponential.
+ */
+TEST(univariate_hypergeometric_series) {
+    TestModel *model = TEST_MODEL(
+        "parameters { vector[3] a; vector[2] b; real z; }\n"
+        "model { target += hypergeometric_3F2(a, b, z) + hypergeometric_pFq(a[1:0], b[1:0], z); }");
+    test_gradient_by_differences(model, (double[]){1, 1, 1, 2, 2, 0.5}, 1e-7);
+    assert_close(model->log_density, M_PI * M_PI / 6 - M_LN2 * M_LN2 + exp(0.5), 1e-14);
 }

@@ -98,13 +98,14 @@ TEST(univariate_functions_match_their_table) {
 }
 
 static bool is_in_scalar_file(const Function *function) {
-    static const char *const files[] = {"/primitives.bmod", "/scalars.bmod", "/gamma.bmod", "/normal.bmod",
-                                        "/special.bmod"};
+    static const char *const files[] = {"/primitives.bmod", "/scalars.bmod", "/gamma.bmod",
+                                        "/normal.bmod",     "/special.bmod", "/distributions/"};
     for (int i = 0; i < COUNT_OF(files); i++)
         if (strstr(function->span.source->name, files[i])) return true;
     return false;
 }
 
+/* A density with no CDF is listed among the functions. */
 TEST(univariate_tables_leave_nothing_out) {
     Table distributions = table_read(DISTRIBUTIONS), functions = table_read(FUNCTIONS);
     DefinitionList all = library_definitions(analysed("model { }"));
@@ -113,6 +114,7 @@ TEST(univariate_tables_leave_nothing_out) {
         const Function *function = all.items[i]->function;
         const Distribution *distribution = all.items[i]->distribution;
         const char *types = scalar_types(function);
+        if (distribution && !distribution->members[MEMBER_LCDF]) distribution = NULL;
         if (!types || function->is_private || strstr(function->name, "__")) continue;
         if (distribution ? !strstr(function->name, "_lp") : !is_in_scalar_file(function)) continue;
         if (!table_find(distribution ? distributions : functions,
