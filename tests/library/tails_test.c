@@ -75,11 +75,8 @@ static const char *source_of(const Fault *fault) {
                 fault->statement, fault->statement, fault->statement);
 }
 
-/* The error that matters in a log density is absolute, and a sum of logs is taken as the log of a product. A
- * slope must be right however small it is. */
-static bool matches(const Fault *fault, double value, double slope) {
-    return fabs(value - fault->value) <= 1e-10 * fabs(fault->value) + 1e-14 &&
-           fabs(slope - fault->slope) <= 1e-10 * fabs(fault->slope);
+static bool is_near(double got, double want) {
+    return fabs(got - want) <= (want == 0 ? 1e-14 : 1e-10 * fabs(want));
 }
 
 static int check_fault(const Fault *fault, const char *disabled) {
@@ -93,7 +90,7 @@ static int check_fault(const Fault *fault, const char *disabled) {
         if (test_evaluate(model, point) != BMOD_OK) fail_msg("%s: %s", fault->statement, model->error.text);
         double n_terms = form ? N_SLOTS : 1, value = model->log_density / n_terms, slope = 0;
         for (int i = 0; i < model->dimension; i++) slope += model->gradient[i] / n_terms;
-        if (matches(fault, value, slope)) continue;
+        if (is_near(value, fault->value) && is_near(slope, fault->slope)) continue;
         print_error("%s at y = %g, t = %g is %.17g with slope %.17g (form %d, %s disabled)\n",
                     fault->statement, fault->y, fault->t, value, slope, form,
                     disabled ? disabled : "nothing");
@@ -117,4 +114,14 @@ TEST(univariate_hypergeometric_series) {
         "model { target += hypergeometric_3F2(a, b, z) + hypergeometric_pFq(a[1:0], b[1:0], z); }");
     test_gradient_by_differences(model, (double[]){1, 1, 1, 2, 2, 0.5}, 1e-7);
     assert_close(model->log_density, M_PI * M_PI / 6 - M_LN2 * M_LN2 + exp(0.5), 1e-14);
+}
+
+TEST(univariate_small_logs_survive_a_sum_that_is_scaled_later) {
+    TestModel *model =
+        TEST_MODEL("data { int N; } parameters { vector[N] x; } model { target += log(sum(log1p(x))); }",
+                   .data = TEXT("{\"N\": %d}", N_SLOTS));
+    double point[N_SLOTS];
+    for (int i = 0; i < N_SLOTS; i++) point[i] = 1e-18;
+    assert_int_equal(test_evaluate(model, point), BMOD_OK);
+    assert_close(model->log_density, log(N_SLOTS * 1e-18), 1e-14);
 }
