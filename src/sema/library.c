@@ -18,8 +18,9 @@ void library_load(Checker *checker) {
 
 /* "positive", but "a simplex". */
 static const char *article(const char *domain) {
-    static const char *const adjectives[] = {"positive", "nonnegative", "finite",           "binary",
-                                             "ordered",  "square",      "positive_ordered", "symmetric"};
+    static const char *const adjectives[] = {"positive",         "nonnegative", "finite",
+                                             "binary",           "ordered",     "square",
+                                             "positive_ordered", "symmetric",   "finite_and_ordered"};
     for (int i = 0; i < COUNT_OF(adjectives); i++)
         if (strcmp(domain, adjectives[i]) == 0) return "";
     return "a ";

@@ -135,7 +135,7 @@ TEST(multivariate_distributions_refuse_invalid_arguments) {
         {"categorical_logit_lpmf({1, 0} | v)", "the category 0 is not between 1 and 3"},
         {"categorical_rng(u)", "theta must be a simplex"},
         {"categorical_logit_rng(v + negative_infinity())", "must be finite"},
-        {"ordered_logistic_lpmf({1} | [a]', [1, 0]')", "c must be a list"},
+        {"ordered_logistic_lpmf({1} | [a]', [1, 0]')", "c must be finite_and_ordered"},
         {"ordered_probit_lpmf(4 | a, [0, 1]')", "the category 4"},
         {"multinomial_lpmf({1, -1, 0} | softmax(v))", "y must be a count"},
         {"dirichlet_lpdf(softmax(v) | -u)", "alpha must be positive"},

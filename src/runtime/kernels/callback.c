@@ -20,10 +20,12 @@ SolverCall solver_unpack(const double *in, bool has_times, int n_own) {
     bmod_unpack(in, &at); /* the target so far */
     for (int i = 0; i < n_own; i++) call.own[i] = bmod_unpack(in, &at);
     call.first_shared = at;
+    int64_t n_varying = 0;
     for (int64_t i = 0; i < n_shared; i++) {
         BmodPacked shared = bmod_unpack(in, &at);
-        if (shared.varies) call.n_varying += shared.count;
+        if (shared.varies) n_varying += shared.count;
     }
+    call.n_varying = n_varying;
     call.end = at;
     return call;
 }

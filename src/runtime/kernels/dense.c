@@ -8,6 +8,7 @@
 #include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { SMALL_ORDER = 8, SMALL_PRODUCT = 128 };
 
@@ -49,12 +50,23 @@ static ptrdiff_t row_step(Dense m) { return m.is_transposed ? m.lead : 1; }
 static ptrdiff_t column_step(Dense m) { return m.is_transposed ? 1 : m.lead; }
 static Letter form(Dense m) { return m.is_transposed ? "T" : "N"; }
 
+static bool is_whole(Dense m) { return !m.is_transposed && m.lead == m.rows; }
+
 void dense_copy(Dense to, Dense from) {
+    if (is_whole(to) && is_whole(from)) {
+        memcpy(to.elements, from.elements, (size_t)(dense_end(to) - to.elements) * sizeof(double));
+        return;
+    }
     for (int j = 0; j < to.cols; j++)
         for (int i = 0; i < to.rows; i++) AT(to, i, j) = AT(from, i, j);
 }
 
 void dense_add(Dense to, double factor, Dense from) {
+    if (is_whole(to) && is_whole(from)) {
+        for (ptrdiff_t k = 0; k < dense_end(to) - to.elements; k++)
+            to.elements[k] += factor * from.elements[k];
+        return;
+    }
     for (int j = 0; j < to.cols; j++)
         for (int i = 0; i < to.rows; i++) AT(to, i, j) += factor * AT(from, i, j);
 }

@@ -16,26 +16,26 @@ enum { OWN_TIME, OWN_STATE, N_OWN };
 enum { RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE, MOST_STEPS };
 
 typedef struct {
-    SolverCall call;
+    const SolverCall *call;
     int64_t n, n_columns; /* of S */
     int64_t n_kept;       /* for each time */
     Callback f;
 } Ode;
 
-static Ode describe(const double *in) {
-    Ode ode = {.call = solver_unpack(in, true, N_OWN)};
-    const BmodPacked *own = ode.call.own;
+static Ode describe(const SolverCall *call) {
+    Ode ode = {.call = call};
+    const BmodPacked *own = call->own;
     ode.n = own[OWN_STATE].count;
-    ode.n_columns = ode.call.n_varying + (own[OWN_STATE].varies ? ode.n : 0) + own[OWN_TIME].varies;
-    ode.n_kept = ode.n * (ode.n_columns + ode.call.times.varies);
+    ode.n_columns = call->n_varying + (own[OWN_STATE].varies ? ode.n : 0) + own[OWN_TIME].varies;
+    ode.n_kept = ode.n * (ode.n_columns + call->times.varies);
     return ode;
 }
 
 static int64_t system_size(const Ode *ode) { return ode->n * (1 + ode->n_columns); }
 
 static bool evaluate(Ode *ode, double t, const double *y, double *slope) {
-    ode->f.in[ode->call.own[OWN_TIME].start] = t;
-    memcpy(ode->f.in + ode->call.own[OWN_STATE].start, y, (size_t)ode->n * sizeof *y);
+    ode->f.in[ode->call->own[OWN_TIME].start] = t;
+    memcpy(ode->f.in + ode->call->own[OWN_STATE].start, y, (size_t)ode->n * sizeof *y);
     return callback_evaluate(&ode->f, slope);
 }
 
@@ -50,12 +50,12 @@ static int slopes(double t, const double *z, double *slope, void *problem) {
     Ode *ode = problem;
     int64_t n = ode->n;
     if (!evaluate(ode, t, z, slope)) return GSL_EBADFUNC;
-    const double *by_state = ode->f.in_adj + ode->call.own[OWN_STATE].start;
+    const double *by_state = ode->f.in_adj + ode->call->own[OWN_STATE].start;
     for (int64_t i = 0; i < n && ode->n_columns; i++) {
         if (!callback_differentiate_one(&ode->f, i)) return GSL_EBADFUNC;
         for (int64_t p = 0; p < ode->n_columns; p++) {
             const double *column = z + (p + 1) * n;
-            double total = p < ode->call.n_varying ? ode->f.in_adj[ode->f.varying[p]] : 0;
+            double total = p < ode->call->n_varying ? ode->f.in_adj[ode->f.varying[p]] : 0;
             for (int64_t k = 0; k < n; k++) total += by_state[k] * column[k];
             slope[(p + 1) * n + i] = total;
         }
@@ -74,14 +74,14 @@ static int jacobian(double t, const double *z, double *by_rows, double *by_time,
     for (int64_t i = 0; i < n; i++) {
         if (!callback_differentiate_one(&ode->f, i)) return GSL_EBADFUNC;
         for (int64_t block = 0; block < size; block += n)
-            memcpy(by_rows + (block + i) * size + block, ode->f.in_adj + ode->call.own[OWN_STATE].start,
+            memcpy(by_rows + (block + i) * size + block, ode->f.in_adj + ode->call->own[OWN_STATE].start,
                    (size_t)n * sizeof(double));
     }
     return finite_status(by_rows, n * size);
 }
 
 static bool check_problem(Ode *ode, const double *in) {
-    const SolverCall *call = &ode->call;
+    const SolverCall *call = ode->call;
     const double *times = in + call->times.start, t0 = in[call->own[OWN_TIME].start];
     if (ode->n == 0 || call->times.count == 0)
         return callback_reject(&ode->f, "an ODE needs at least one state and one time", 0);
@@ -99,10 +99,10 @@ static bool check_problem(Ode *ode, const double *in) {
 
 /* z starts as zeros. A later start is the same as a step back along f. */
 static bool set_start(Ode *ode, const double *in, double *z) {
-    const BmodPacked *own = ode->call.own;
+    const BmodPacked *own = ode->call->own;
     int64_t n = ode->n;
     memcpy(z, in + own[OWN_STATE].start, (size_t)n * sizeof *z);
-    for (int64_t i = 0; i < n && own[OWN_STATE].varies; i++) z[(1 + ode->call.n_varying + i) * n + i] = 1;
+    for (int64_t i = 0; i < n && own[OWN_STATE].varies; i++) z[(1 + ode->call->n_varying + i) * n + i] = 1;
     if (!own[OWN_TIME].varies) return true;
     double *by_start = z + ode->n_columns * n;
     if (!evaluate(ode, in[own[OWN_TIME].start], z, by_start)) return false;
@@ -133,7 +133,7 @@ static bool advance(Ode *ode, gsl_odeiv2_driver *driver, double *t, double until
 }
 
 static void integrate(Ode *ode, const double *in, double *states, double *z) {
-    const SolverCall *call = &ode->call;
+    const SolverCall *call = ode->call;
     const double *times = in + call->times.start;
     int64_t n = ode->n;
     double t = in[call->own[OWN_TIME].start], *kept = states + call->times.count * n;
@@ -153,14 +153,14 @@ static void integrate(Ode *ode, const double *in, double *states, double *z) {
 }
 
 BMOD_KERNEL(ode) {
-    Ode ode = describe(in);
-    int64_t outcome = 0, n_times = ode.call.times.count;
+    SolverCall call = solver_unpack(in, true, N_OWN);
+    Ode ode = describe(&call);
+    int64_t outcome = 0, n_times = call.times.count;
     double *states =
         bmod_pack_result(context, buffer, 2, (int64_t[]){n_times, ode.n}, n_times * ode.n_kept, &outcome);
     if (outcome < 0) return outcome;
     double *z = bmod_array_new(system_size(&ode));
-    if (callback_open(&ode.f, context, &ode.call, in, ode.n) && check_problem(&ode, in) &&
-        set_start(&ode, in, z))
+    if (callback_open(&ode.f, context, &call, in, ode.n) && check_problem(&ode, in) && set_start(&ode, in, z))
         integrate(&ode, in, states, z);
     callback_close(&ode.f);
     free(z);
@@ -174,19 +174,19 @@ static double dot(const double *x, const double *y, int64_t count) {
 }
 
 BMOD_KERNEL_ADJOINT(ode) {
-    Ode ode = describe(in);
-    const SolverCall *call = &ode.call;
+    SolverCall call = solver_unpack(in, true, N_OWN);
+    Ode ode = describe(&call);
     int64_t n = ode.n, *places = bmod_resize(NULL, ode.n_columns + 1, sizeof *places),
-            *next = places + call->n_varying;
-    solver_find_varying(call, in, places);
-    for (int64_t i = 0; i < n && call->own[OWN_STATE].varies; i++) *next++ = call->own[OWN_STATE].start + i;
-    *next = call->own[OWN_TIME].start;
+            *next = places + call.n_varying;
+    solver_find_varying(&call, in, places);
+    for (int64_t i = 0; i < n && call.own[OWN_STATE].varies; i++) *next++ = call.own[OWN_STATE].start + i;
+    *next = call.own[OWN_TIME].start;
     BmodPacked states = bmod_unpack(result, &(int64_t){0});
-    for (int64_t k = 0; k < call->times.count; k++) {
+    for (int64_t k = 0; k < call.times.count; k++) {
         const double *adj = result_adj + states.start + k * n,
                      *kept = result + states.start + states.count + k * ode.n_kept;
         for (int64_t p = 0; p < ode.n_columns; p++) in_adj[places[p]] += dot(adj, kept + p * n, n);
-        if (call->times.varies) in_adj[call->times.start + k] += dot(adj, kept + ode.n_columns * n, n);
+        if (call.times.varies) in_adj[call.times.start + k] += dot(adj, kept + ode.n_columns * n, n);
     }
     free(places);
     return BMOD_OK;
