@@ -60,7 +60,8 @@ struct Ir {
     bool is_by_lane; /* ALLOC: has an element for each lane of one loop, whose index is the iteration modulo
                         the lanes */
     bool is_rare;    /* IF: seldom true */
-    bool has_lanes;  /* PRIMITIVE: the library has a version for vector code */
+    bool may_have_effect; /* CALL: it may print or draw random numbers */
+    bool has_lanes;       /* PRIMITIVE: the library has a version for vector code */
 
     IrBlock *block;
     Ir *prev, *next;

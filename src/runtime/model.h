@@ -96,6 +96,9 @@ void bmod_rt_declare(BmodContext *context, const char *name, int64_t role, int64
 /* Called by `prepare` with a rough count of the cycles that `log_density` takes. */
 void bmod_rt_declare_cost(BmodContext *context, double cycles);
 
+/* Whether `generate` must write the BMOD_UNSAVED variables. */
+int64_t bmod_rt_wants_unsaved(BmodContext *context);
+
 /* Generators, from the context's stream. The library has checked the arguments. */
 double bmod_rt_std_uniform_rng(BmodContext *context); /* in (0, 1) */
 double bmod_rt_raw_normal_rng(BmodContext *context);

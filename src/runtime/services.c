@@ -156,6 +156,10 @@ void bmod_rt_declare_cost(BmodContext *context, double cycles) {
     evaluator_of(context)->preparing->gradient_cycles = cycles;
 }
 
+int64_t bmod_rt_wants_unsaved(BmodContext *context) {
+    return !evaluator_of(context)->instance->skips_unsaved;
+}
+
 double bmod_rt_std_uniform_rng(BmodContext *context) {
     return bmod_random_uniform(&evaluator_of(context)->random);
 }

@@ -100,3 +100,14 @@ TEST(a_built_sampler_has_the_kernels_that_it_needs) {
     assert_contains(TEST_RUN(sampler, "-o", test_path("fit"), "--draws", "20", "--warmup", "20").out,
                     "80 draws");
 }
+
+TEST(values_by_row_are_computed_where_they_are_needed) {
+    const char *model =
+        test_file("model.bmod", "y ~ normal(m, 1); m ~ normal(0, 1); gap = y - m + m; total = sum(gap);");
+    const char *data = test_file("data.csv", "y\n2\n5\n"), *fit = test_path("fit");
+    TestRun run = BMOD("run", model, data, "-o", fit, "--json");
+    assert_null(strstr(run.out, "gap"));
+    assert_close(statistic(strstr(run.out, "\"total\""), "mean"), 7, 1e-12);
+    run = BMOD("run", model, data, "-o", fit, "--json", "--force", "--save", "gap");
+    assert_close(statistic(strstr(run.out, "\"gap[2]\""), "mean"), 5, 1e-12);
+}

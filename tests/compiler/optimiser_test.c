@@ -78,6 +78,8 @@ TEST(merged_and_grouped_rows_are_unchanged) {
         "z ~ bernoulli_logit(a[g] + b[h] + X * c);",
         "h ~ poisson_log(a[g] + b[g] .* x); y ~ student_t(1 + s, a[g], b[g]);",
         "for (n in 1:N) for (k in 1:h[n]) if (z[n] || k > 2) target += log1p_exp(mu * X[n, 2] + a[g[n]]);",
+        "for (n in 1:N) X[n] ~ multi_normal(c * x[n], diag_matrix(exp(c)) + s);",
+        "for (n in 1:N) { vector[J] p = softmax(a); target += log(p[g[n]]) + sum(b[1:h[n]]) * x[n]; }",
         "for (n in 1:N) { real m = a[g[n]] + x[n]; if (m > 0) target += log(m) * s; }",
     };
     assert_likelihoods_hold(likelihoods, COUNT_OF(likelihoods));
@@ -156,6 +158,17 @@ TEST(guarded_indices_are_not_read_early) {
     assert_close(model->log_density, 8, 0);
     assert_int_equal(test_evaluate(model, (double[]){1, 200, 3}), BMOD_FAULT);
     assert_contains(model->error.text, "n = 2: index 1000000002 of 'x' is outside 1 to 3");
+}
+
+TEST(recursive_generators_draw_anew_in_each_iteration) {
+    TestModel *model =
+        TEST_MODEL("functions { real spread_rng(int depth) {\n"
+                   "  if (depth == 0) return normal_rng(0, 1);\n"
+                   "  vector[depth + 9] x; for (i in 1:size(x)) x[i] = spread_rng(0); return sd(x); } }\n"
+                   "generated quantities { real spread = spread_rng(400); }",
+                   .data = NULL);
+    assert_int_equal(test_generate(model, NULL), BMOD_OK);
+    assert_close(*test_drawn(model, "spread"), 1, 0.2);
 }
 
 TEST(each_optimisation_can_be_left_out) {

@@ -30,6 +30,13 @@ bool expr_is_data(const Lowerer *l, const Expr *expr) {
     return expr->callee.builtin != BUILTIN_TARGET;
 }
 
+bool expr_mentions(const Expr *expr, const Variable *variable) {
+    if (!expr) return false;
+    for (int i = 0; i < expr->args.count; i++)
+        if (expr_mentions(expr->args.items[i], variable)) return true;
+    return expr->variable == variable;
+}
+
 Ir *lower_scalar(Lowerer *l, const Expr *expr, IrType type) { return value_as(l, lower_expr(l, expr), type); }
 
 static Ir *divide_ints(Lowerer *l, IrOp op, Ir *x, Ir *y) {

@@ -52,8 +52,7 @@ static void read_data(Lowerer *l, const Stmt *declaration, const BmodData *known
 }
 
 /* Its scalars are final afterwards, and so are read once. */
-static void lower_derived_block(Lowerer *l, BlockKind kind) {
-    const StmtList *block = &l->model->blocks[kind];
+static void lower_derived(Lowerer *l, const StmtList *block) {
     lower_statements(l, block);
     for (int i = 0; i < block->count; i++) {
         const Stmt *stmt = block->items[i];
@@ -124,19 +123,29 @@ static Value *place_in_draw(Lowerer *l, const Output *output, Ir *draw) {
     return value_transposed(l, stored, type);
 }
 
+/* Writes the variables that these statements declare. */
+static void write_draw(Lowerer *l, const OutputList *outputs, Ir *draw, const StmtList *statements) {
+    for (int i = 0, next = 0; i < statements->count; i++) {
+        const Stmt *stmt = statements->items[i];
+        if (stmt->kind != STMT_DECLARE) continue;
+        while (outputs->items[next].declaration != stmt) next++;
+        value_assign(l, place_in_draw(l, &outputs->items[next], draw), bound_value(l, stmt->variable));
+    }
+}
+
 /* Each block is written once it is done, so that a rejection loses only what comes after. */
 static void lower_generate(Lowerer *l, const OutputList *outputs) {
     Ir *draw = ir_argument(&l->b, IR_REAL, ARGUMENT_OUT);
-    for (int k = 0; k < COUNT_OF(OUTPUT_BLOCKS); k++) {
-        if (OUTPUT_BLOCKS[k] == BLOCK_PARAMETERS)
-            lower_parameters(l, outputs);
-        else
-            lower_derived_block(l, OUTPUT_BLOCKS[k]);
-        for (int i = 0; i < outputs->count; i++) {
-            const Variable *variable = outputs->items[i].declaration->variable;
-            if (variable->block == OUTPUT_BLOCKS[k])
-                value_assign(l, place_in_draw(l, &outputs->items[i], draw), bound_value(l, variable));
-        }
+    lower_parameters(l, outputs);
+    write_draw(l, outputs, draw, &l->model->blocks[BLOCK_PARAMETERS]);
+    StmtList parts[3] = {l->model->blocks[BLOCK_TRANSFORMED_PARAMETERS]};
+    split_off_unsaved(l, &l->model->blocks[BLOCK_GENERATED_QUANTITIES], &parts[1], &parts[2]);
+    for (int k = 0; k < COUNT_OF(parts); k++) {
+        if (k == 2 && parts[k].count)
+            ir_open_if(&l->b,
+                       ir_convert(&l->b, call_runtime(l, "bmod_rt_wants_unsaved", IR_INT, NULL, 0), IR_BOOL));
+        lower_derived(l, &parts[k]);
+        write_draw(l, outputs, draw, &parts[k]);
     }
 }
 
@@ -154,7 +163,7 @@ static void lower_unconstrain(Lowerer *l, const OutputList *outputs) {
 
 static void lower_density(Lowerer *l, const OutputList *outputs) {
     lower_parameters(l, outputs);
-    lower_derived_block(l, BLOCK_TRANSFORMED_PARAMETERS);
+    lower_derived(l, &l->model->blocks[BLOCK_TRANSFORMED_PARAMETERS]);
     lower_statements(l, &l->model->blocks[BLOCK_MODEL]);
     if (l->entry != ENTRY_EXPLAIN) return;
     Ir *result = ir_view(&l->b, ir_argument(&l->b, IR_REAL, ARGUMENT_OUT2), int_constant(l, 0), NULL, 0);
@@ -174,7 +183,7 @@ IrModule *lower_model(Arena *arena, TypedModel *model, const BmodData *known) {
     const StmtList *data = &model->blocks[BLOCK_DATA];
     for (int i = 0; i < data->count; i++)
         if (data->items[i]->kind == STMT_DECLARE) read_data(l, data->items[i], known);
-    lower_derived_block(l, BLOCK_TRANSFORMED_DATA);
+    lower_derived(l, &l->model->blocks[BLOCK_TRANSFORMED_DATA]);
     OutputList outputs = declare_outputs(l);
 
     begin_entry(l, ENTRY_LOG_DENSITY, "log_density");

@@ -158,6 +158,8 @@ Ir *lower_scalar(Lowerer *l, const Expr *expr, IrType type);
 Value *lower_place(Lowerer *l, const Expr *expr);
 bool expr_is_data(const Lowerer *l, const Expr *expr);
 
+bool expr_mentions(const Expr *expr, const Variable *variable);
+
 /* call.c */
 /* A value that knows whether it is data. */
 Value *lower_argument(Lowerer *l, const Expr *expr);
@@ -198,6 +200,9 @@ void lower_statement(Lowerer *l, const Stmt *stmt);
 bool returns_early(const Stmt *body);
 void lower_sizes(Lowerer *l, const Variable *variable, Ir **sizes);
 void add_to_target(Lowerer *l, Ir *term);
+
+/* unsaved.c */
+void split_off_unsaved(Lowerer *l, const StmtList *block, StmtList *always, StmtList *on_request);
 
 /* constraint.c */
 void check_constraints(Lowerer *l, const Variable *variable);

@@ -1,6 +1,10 @@
 /* Calls that are not inlined: kernels written in C, and the auxiliary functions that recursion and solvers
  * need. Arguments and results travel as one array of reals, laid out as runtime/kernel.h says. */
 #include "ir/lower/lowerer.h"
+
+#include <string.h>
+
+static const char AUXILIARY_KERNEL[] = "bmod_rt_auxiliary";
 #include "runtime/kernel.h"
 
 static Ir *packed_size(Lowerer *l, Value *const *values, int count) {
@@ -63,6 +67,7 @@ static Ir *emit_call(Lowerer *l, const char *name, Value *const *args, int n_arg
     Ir *out = ir_emit(&l->b, OP_GROWING, IR_REAL, NULL, 0);
     Ir *call = ir_emit(&l->b, OP_CALL, IR_INT, (Ir *[]){in, out}, 2);
     call->text = name;
+    call->may_have_effect = strcmp(name, AUXILIARY_KERNEL) == 0 || strstr(name, "_rng");
     bool omitted_checks = l->omits_checks;
     l->omits_checks = false;
     for (BmodStatus status = BMOD_REJECT; status <= BMOD_FAULT; status++)
@@ -92,7 +97,7 @@ Value *call_auxiliary(Lowerer *l, const Function *function, Value *const *args) 
     all[0] = value_scalar(l, int_constant(l, auxiliary_number(l, function)));
     all[1] = value_scalar(l, uses_target ? ir_load(&l->b, l->target, NULL) : ir_real(l->module, 0));
     for (int i = 0; i < count; i++) all[i + 2] = args[i];
-    Ir *out = emit_call(l, "bmod_rt_auxiliary", all, count + 2), *at = int_constant(l, 0);
+    Ir *out = emit_call(l, AUXILIARY_KERNEL, all, count + 2), *at = int_constant(l, 0);
     Value *added = unpack(l, REAL_TYPE, out, &at);
     if (uses_target) add_to_target(l, added->ir);
     return function->result.base == BASE_VOID ? NULL : unpack(l, function->result, out, &at);

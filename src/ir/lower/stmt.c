@@ -128,13 +128,6 @@ static void lower_declaration(Lowerer *l, const Stmt *stmt) {
     bind_variable(l, variable, stored);
 }
 
-static bool mentions(const Expr *expr, const Variable *variable) {
-    if (!expr) return false;
-    for (int i = 0; i < expr->args.count; i++)
-        if (mentions(expr->args.items[i], variable)) return true;
-    return expr->variable == variable;
-}
-
 /* Whether element i of an expression needs no element of the variable but i. */
 static bool reads_in_step(const Expr *expr, const Variable *variable) {
     if (expr->kind == EXPR_NAME || type_rank(expr->type) == 0) return true;
@@ -143,7 +136,7 @@ static bool reads_in_step(const Expr *expr, const Variable *variable) {
         (is_operator && expr->op != OPERATOR_TRANSPOSE) || expr->callee.broadcast == BROADCAST_MAP;
     for (int i = 0; is_elementwise && i < expr->args.count; i++)
         is_elementwise = reads_in_step(expr->args.items[i], variable);
-    return is_elementwise || !mentions(expr, variable);
+    return is_elementwise || !expr_mentions(expr, variable);
 }
 
 static void lower_assignment(Lowerer *l, const Stmt *stmt) {
@@ -151,7 +144,7 @@ static void lower_assignment(Lowerer *l, const Stmt *stmt) {
     while (name->kind == EXPR_INDEX) name = name->args.items[0];
     Value *value = lower_assigned(l, stmt->value, stmt->left->type);
     bool is_safe = name == stmt->left ? reads_in_step(stmt->value, name->variable)
-                                      : !mentions(stmt->value, name->variable);
+                                      : !expr_mentions(stmt->value, name->variable);
     if (value->rank && !is_safe) value = value_copy(l, value, value->type);
     Value *place = lower_place(l, stmt->left);
     /* As in x[x] = y, the indices are those from before the assignment. */

@@ -194,6 +194,7 @@ int bmod_command_run(const BmodModel *model, const BmodDataOptions *data, const 
     BmodInstance *instance =
         bmod_load(model, data, options->seed < 0 ? arc4random() >> 1 : (uint64_t)options->seed);
     if (!instance) return BMOD_EXIT_FAULT;
+    instance->skips_unsaved = options->save.count == 0;
     if (!options->quiet) bmod_data_print_notes(instance->data, stderr);
 
     BmodDraws *draws = bmod_draws_new();
