@@ -56,6 +56,7 @@ static const Pass passes[] = {
     SIMPLIFY,
     HOT("hoist", opt_hoist_guarded),
     SIMPLIFY,
+    HOT("recurrences", opt_recurrences),
     {"estimate", ON_MODULE, .on_module = opt_estimate_cost, .is_required = true},
     HOT("vectorise", opt_vectorise),
     {"expand", ON_ALL_FUNCTIONS, .on_function = opt_expand_primitives, .is_required = true},

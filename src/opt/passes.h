@@ -26,6 +26,7 @@ void opt_hoist_regions(IrModule *module, IrBlock *function);
 void opt_tabulate(IrModule *module, IrBlock *function);
 void opt_fuse(IrModule *module, IrBlock *function);
 void opt_contract(IrModule *module, IrBlock *function);
+void opt_recurrences(IrModule *module, IrBlock *function);
 void opt_vectorise(IrModule *module, IrBlock *function);
 /* Inlines the primitives that have no version for vector code, or all of them. */
 void opt_expand_scalar_primitives(IrModule *module, IrBlock *function);

@@ -85,6 +85,19 @@ TEST(merged_and_grouped_rows_are_unchanged) {
     assert_likelihoods_hold(likelihoods, COUNT_OF(likelihoods));
 }
 
+TEST(recurrences_are_unchanged) {
+    static const char *const likelihoods[] = {
+        "vector[N] u = x * mu; for (n in 2:N) u[n] += tanh(s) * (u[n - 1] - c[1]); y ~ normal(u, s);",
+        "vector[N] u = x; for (n in 2:N) { u[n - 1] *= tanh(c[1]); u[n] = tanh(u[n - 1] + mu * u[n]); } "
+        "target += sum(u);",
+        "array[N + 1, 2] real p; p[1] = {mu, s}; for (n in 1:N) for (k in 1:2) p[n + 1, k] = "
+        "log_sum_exp(p[n, 1] + c[k], p[n, 2]) - 2 * y[n]; target += p[N + 1, 1];",
+        "for (j in 1:3) { vector[N + 3] u = rep_vector(mu, N + 3); for (n in 1:N) u[n + j] = 0.5 * u[n + j - "
+        "1] + c[j] * x[n]; target += dot_self(u); }",
+    };
+    assert_likelihoods_hold(likelihoods, COUNT_OF(likelihoods));
+}
+
 /* Raw cross-products would lose every digit here. */
 TEST(collapsing_keeps_precision_far_from_zero) {
     const char *source = arena_printf(
@@ -172,8 +185,9 @@ TEST(recursive_generators_draw_anew_in_each_iteration) {
 }
 
 TEST(each_optimisation_can_be_left_out) {
-    static const char *const names[] = {"simplify", "unroll", "split",    "contract", "terms",    "hoist",
-                                        "stage",    "fuse",   "tabulate", "rows",     "vectorise"};
+    static const char *const names[] = {"simplify", "unroll", "split",       "contract",
+                                        "terms",    "hoist",  "stage",       "fuse",
+                                        "tabulate", "rows",   "recurrences", "vectorise"};
     double point[MAX_DIMENSION];
     for (int i = 0; i < MAX_DIMENSION; i++) point[i] = sin(i + 1);
     for (unsigned i = 0; i < 2 * COUNT_OF(names); i++) {

@@ -139,9 +139,10 @@ static const char *statement(Generator *g, int depth) {
         pattern =
             PICK(g, "s = tanh($s);", "t += 0.1 * tanh($s);", "u[$n] = tanh($s);", "u[$n] += 0.1 * tanh($s);",
                  "v[$m] = tanh($s);", "v[$m] += 0.1 * tanh($s);", "W[$n, $m] = tanh($s);", "u = tanh($N);",
-                 "v = tanh($M);", "u += 0.1 * tanh($N);", "u[back] = u;", "v[group] = tanh($N);",
-                 "u[2:N] = u[1:(N - 1)];", "u[1:(N - 1)] = 0.5 * u[2:N];", "W[$n] = tanh($M)';",
-                 "W[:, $m] = u;", "pair[1] = tanh($s);", "pair = {pair[2], tanh($s)};");
+                 "v = tanh($M);", "u += 0.1 * tanh($N);", "u[back] = u;",
+                 "for (k in 2:N) u[k] = tanh(u[k - 1] * $s + u[k]);", "v = tanh(cumulative_sum($M));",
+                 "v[group] = tanh($N);", "u[2:N] = u[1:(N - 1)];", "u[1:(N - 1)] = 0.5 * u[2:N];",
+                 "W[$n] = tanh($M)';", "W[:, $m] = u;", "pair[1] = tanh($s);", "pair = {pair[2], tanh($s)};");
     return expand(g, strstr(pattern, "$n") && !index_into(g, 'N') ? "target += $s;" : pattern, 2);
 }
 
