@@ -189,8 +189,6 @@ Stmt *loop_over(Expansion *x, const Place *place, Stmt *body);
 void emit_symbol(Expansion *x, Symbol *symbol);
 
 /* reductions.c */
-/* Whether the call is of `median`, which the library then has. */
-bool provide_median(Expansion *x, const Expr *call);
 Expr *rewrite_reduction(Expansion *x, const Place *place, const Expr *call, Range range, bool wants_int);
 
 /* report.c */

@@ -1,42 +1,11 @@
 /* mean(x) and the like become variables of their own. Those of data alone go in transformed data, over the
  * rows of the fit, so they stay the same whatever rows are later predicted. */
 #include "ast/print.h"
-#include "parser/parser.h"
 #include "sema/short/expansion.h"
 
 #include <string.h>
 
-/* Stan has no median, so the short form brings its own. Hoare's selection puts the upper middle value in
- * its place, with none larger before it. */
-static const char median_source[] =
-    "private real median(reals x) {\n"
-    "  int n = size(x), k = n %/% 2 + 1, low = 1, high = n;\n"
-    "  array[n] real v = x;\n"
-    "  while (low < high) {\n"
-    "    real pivot = v[k];\n"
-    "    int i = low, j = high;\n"
-    "    while (i <= j) {\n"
-    "      while (v[i] < pivot) i += 1;\n"
-    "      while (pivot < v[j]) j -= 1;\n"
-    "      if (i <= j) { real held = v[i]; v[i] = v[j]; v[j] = held; i += 1; j -= 1; }\n"
-    "    }\n"
-    "    if (j < k) low = i;\n"
-    "    if (k < i) high = j;\n"
-    "  }\n"
-    "  if (n % 2 == 1) return v[k];\n"
-    "  return (max(v[1:k - 1]) + v[k]) / 2;\n"
-    "}\n";
-
-bool provide_median(Expansion *x, const Expr *call) {
-    static const Source source = {"median", median_source, sizeof median_source - 1, true};
-    if (strcmp(call->text, "median")) return false;
-    if (!table_has(x->checker, "median", true))
-        table_add(x->checker, parse_program(x->arena, &source, x->checker->diags)->functions.items[0], true);
-    return true;
-}
-
 static Expr *reduce(Expansion *x, const Expr *call, const Variable *values) {
-    provide_median(x, call);
     Expr *all = ast_name(x->arena, call->span, values->name);
     if (type_rank(values->type) > 1)
         all = ast_library_call(x->arena, call->span, "to_array_1d", EXPRS(x->arena, all));

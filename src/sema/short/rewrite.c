@@ -213,7 +213,7 @@ static Expr *rewrite_call(Expansion *x, const Place *place, const Expr *expr, bo
     const Range range = names_reduction(expr) ? range_of(x, expr->args.items[0]) : (Range){0};
     if (range_rank(range)) return rewrite_reduction(x, place, expr, range, wants_int);
     Expr *call = rewrite_operands(x, place, expr, wants_int);
-    call->calls_library |= names_reduction(expr) && provide_median(x, expr);
+    call->calls_library |= !strcmp(expr->text, "median"); /* private, since Stan has none */
     return call;
 }
 
