@@ -31,7 +31,6 @@ typedef struct {
     LIST(BmodPrior) priors;
     int64_t dimension;      /* of the unconstrained point */
     int64_t n_values;       /* that `generate` writes */
-    int64_t n_data_values;  /* that `prepare` read */
     double gradient_cycles; /* the compiler's estimate, or 0 */
     bool skips_unsaved;     /* set before any evaluator is made: `generate` may leave those variables out */
     Arena *arena;

@@ -95,11 +95,8 @@ static int64_t element_count(int64_t rank, const int64_t *sizes) {
     return count;
 }
 
-static bool begin_reading(BmodContext *context, const char *name, int64_t rank, const int64_t *sizes,
-                          BmodError *error) {
-    BmodEvaluator *evaluator = evaluator_of(context);
-    if (evaluator->preparing) evaluator->preparing->n_data_values += element_count(rank, sizes);
-    return evaluator->instance->data ||
+static bool begin_reading(BmodContext *context, const char *name, BmodError *error) {
+    return evaluator_of(context)->instance->data ||
            bmod_fail(error, "the model needs '%s', but no data were given", name);
 }
 
@@ -107,8 +104,8 @@ int64_t bmod_rt_read_reals(BmodContext *context, const char *name, int64_t rank,
                            double *out) {
     const BmodData *data = evaluator_of(context)->instance->data;
     BmodError error;
-    bool ok = begin_reading(context, name, rank, sizes, &error) &&
-              bmod_data_reals(data, name, (int)rank, sizes, out, &error);
+    bool ok =
+        begin_reading(context, name, &error) && bmod_data_reals(data, name, (int)rank, sizes, out, &error);
     return ok ? BMOD_OK : fault(context, &error);
 }
 
@@ -116,8 +113,8 @@ int64_t bmod_rt_read_ints(BmodContext *context, const char *name, int64_t rank, 
                           int64_t *out) {
     const BmodData *data = evaluator_of(context)->instance->data;
     BmodError error;
-    bool ok = begin_reading(context, name, rank, sizes, &error) &&
-              bmod_data_ints(data, name, (int)rank, sizes, out, &error);
+    bool ok =
+        begin_reading(context, name, &error) && bmod_data_ints(data, name, (int)rank, sizes, out, &error);
     return ok ? BMOD_OK : fault(context, &error);
 }
 
@@ -125,8 +122,8 @@ int64_t bmod_rt_read_matrices(BmodContext *context, const char *name, int64_t ra
                               double *out) {
     const BmodData *data = evaluator_of(context)->instance->data;
     BmodError error;
-    bool ok = begin_reading(context, name, rank, sizes, &error) &&
-              bmod_data_matrices(data, name, (int)rank, sizes, out, &error);
+    bool ok =
+        begin_reading(context, name, &error) && bmod_data_matrices(data, name, (int)rank, sizes, out, &error);
     return ok ? BMOD_OK : fault(context, &error);
 }
 

@@ -101,9 +101,9 @@ static void remember(BmodWarmup *warmup) {
     memcpy(memory->gradient, warmup->nuts->current.gradient, n * sizeof(double));
 }
 
-/* Nanoseconds, very roughly: a fixed part, then the parameters, then the data that the model read. */
+/* Nanoseconds, very roughly: a fixed part, then the parameters, then the gradient at 3 GHz. */
 static double cost_of_step(const BmodInstance *instance) {
-    return 40 + 2 * (double)instance->dimension + 0.5 * (double)instance->n_data_values;
+    return 40 + 2 * (double)instance->dimension + instance->gradient_cycles / 3;
 }
 
 /* Less often than the metric, since every remembered draw must be rewritten. */
