@@ -72,6 +72,22 @@ int command_logp(Arena *arena, int argc, char **argv) {
     return loaded ? finish(&it, loaded, bmod_command_logp(&loaded->model, &it.data, &options)) : it.status;
 }
 
+int command_optimize(Arena *arena, int argc, char **argv) {
+    const BmodCommand command = {
+        .name = "bmod optimize",
+        .description =
+            "Finds the posterior mode, which with flat priors is the maximum likelihood estimate, and\n"
+            "standard errors from the curvature there.",
+        .example = "model.bmod data.csv"};
+    BmodOptimizeOptions options;
+    Invocation it;
+    if (!begin(arena, command, bmod_optimize_options(&options), argc, argv, &it)) return it.status;
+    it.compiler.omits_jacobian = !options.jacobian;
+    LoadedModel *loaded = load(arena, &it);
+    return loaded ? finish(&it, loaded, bmod_command_optimize(&loaded->model, &it.data, &options))
+                  : it.status;
+}
+
 int command_check(Arena *arena, int argc, char **argv) {
     const BmodCommand command = {
         .name = "bmod check",

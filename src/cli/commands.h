@@ -7,6 +7,6 @@
 
 typedef int Command(Arena *arena, int argc, char **argv);
 
-Command command_run, command_build, command_check, command_logp, command_summary;
+Command command_run, command_build, command_check, command_logp, command_optimize, command_summary;
 
 #endif

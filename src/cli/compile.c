@@ -77,6 +77,7 @@ IrModule *compile_model(Arena *arena, const Compiler *compiler, TypedModel *mode
     PipelineOptions options = {.lanes = compiler->target.lanes,
                                .data = compiler->data,
                                .disabled = compiler->disabled,
+                               .omits_jacobian = compiler->omits_jacobian,
                                .stop_after = stop_after};
     IrModule *module = pipeline_run(arena, model, &options, &error);
     return module ? module : report(&error);

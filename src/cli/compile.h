@@ -20,6 +20,7 @@ typedef struct {
     Target target;
     const char *disabled;
     BmodData *data; /* to compile for, or NULL */
+    bool omits_jacobian;
 } Compiler;
 
 /* Returns an exit status. */

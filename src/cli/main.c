@@ -10,6 +10,7 @@ static const struct {
 } commands[] = {
     {"run", "sample a model's posterior, save the fit and print its summary", command_run},
     {"summary", "print the estimates and diagnostics of a fit", command_summary},
+    {"optimize", "find the posterior mode or maximum likelihood, with standard errors", command_optimize},
     {"check", "report a model's errors and what was inferred about it", command_check},
     {"build", "write a stand-alone sampler, or show a stage of compilation", command_build},
     {"logp", "print the log density and its gradient at given points", command_logp},

@@ -113,7 +113,8 @@ IrModule *pipeline_run(Arena *arena, TypedModel *model, const PipelineOptions *o
         bmod_fail(error, "there is no pass named '%s'", options->stop_after);
         return NULL;
     }
-    IrModule *module = lower_model(arena, model, is_disabled(options, "sizes") ? NULL : options->data);
+    IrModule *module = lower_model(arena, model, is_disabled(options, "sizes") ? NULL : options->data,
+                                   options->omits_jacobian);
     module->lanes = options->lanes;
     const char *last = "lower", *fault = options->verifies_each_pass ? ir_verify(module) : NULL;
     for (int i = 0; i < end && !fault; i++) {

@@ -14,6 +14,7 @@ typedef struct {
     const char *disabled;
     /* Stop after the last pass of this name, or "lower"; NULL to finish. */
     const char *stop_after;
+    bool omits_jacobian;     /* `jacobian +=` adds nothing, in the library's transforms too */
     bool verifies_each_pass; /* otherwise only the result */
 } PipelineOptions;
 

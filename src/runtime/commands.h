@@ -39,6 +39,15 @@ typedef struct {
 } BmodLogpOptions;
 
 typedef struct {
+    int64_t n_starts; /* 0: set by the model's size */
+    int64_t seed;
+    const char *init;
+    BmodWords save;
+    bool jacobian; /* the caller compiles the model to match */
+    bool json;
+} BmodOptimizeOptions;
+
+typedef struct {
     BmodWords variables;
     bool all, csv, json, strict;
 } BmodSummaryOptions;
@@ -46,6 +55,7 @@ typedef struct {
 BmodOptionGroup bmod_data_options(BmodDataOptions *values);
 BmodOptionGroup bmod_run_options(BmodRunOptions *values);
 BmodOptionGroup bmod_logp_options(BmodLogpOptions *values);
+BmodOptionGroup bmod_optimize_options(BmodOptimizeOptions *values);
 BmodOptionGroup bmod_summary_options(BmodSummaryOptions *values);
 
 /* NULL once the error has been printed. */
@@ -53,6 +63,8 @@ BmodData *bmod_read_data(const char *schema, const BmodDataOptions *options);
 
 int bmod_command_run(const BmodModel *model, const BmodDataOptions *data, const BmodRunOptions *options);
 int bmod_command_logp(const BmodModel *model, const BmodDataOptions *data, const BmodLogpOptions *options);
+int bmod_command_optimize(const BmodModel *model, const BmodDataOptions *data,
+                          const BmodOptimizeOptions *options);
 int bmod_command_summary(const BmodWords *fits, const BmodSummaryOptions *options);
 
 /* The part of `check` that needs data: sizes, and the gradient against finite differences. With a `report`,

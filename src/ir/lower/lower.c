@@ -170,10 +170,11 @@ static void lower_density(Lowerer *l, const OutputList *outputs) {
     ir_store(&l->b, result, NULL, ir_load(&l->b, l->target, NULL));
 }
 
-IrModule *lower_model(Arena *arena, TypedModel *model, const BmodData *known) {
+IrModule *lower_model(Arena *arena, TypedModel *model, const BmodData *known, bool omits_jacobian) {
     IrModule *module = ir_module_new(arena);
     Lowerer *l = ARENA_NEW(arena, Lowerer);
     *l = (Lowerer){.arena = arena, .module = module, .model = model, .frame = ARENA_NEW(arena, Frame)};
+    l->omits_jacobian = omits_jacobian;
     module->library = (IrLibrary){l, expand_library_function};
     module->source_name = model->source->name;
     module->source = model->source->text;

@@ -8,6 +8,6 @@
 #include "sema/sema.h"
 
 /* The module's library keeps using `model`. The data may be `known`; their single ints become constants. */
-IrModule *lower_model(Arena *arena, TypedModel *model, const BmodData *known);
+IrModule *lower_model(Arena *arena, TypedModel *model, const BmodData *known, bool omits_jacobian);
 
 #endif

@@ -75,6 +75,7 @@ struct Lowerer {
     Arena *arena;
     IrModule *module;
     TypedModel *model;
+    bool omits_jacobian;
     IrBuilder b;
     IrEntry entry; /* ENTRY_COUNT in an auxiliary function */
     IrMap bindings;

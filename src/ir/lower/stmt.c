@@ -267,8 +267,10 @@ void lower_statement(Lowerer *l, const Stmt *stmt) {
     case STMT_DECLARE: lower_declaration(l, stmt); break;
     case STMT_ASSIGN: lower_assignment(l, stmt); break;
     case STMT_TILDE: lower_increment(l, stmt->term); break;
-    case STMT_TARGET:
-    case STMT_JACOBIAN: lower_increment(l, stmt->value); break;
+    case STMT_TARGET: lower_increment(l, stmt->value); break;
+    case STMT_JACOBIAN:
+        if (!l->omits_jacobian) lower_increment(l, stmt->value);
+        break;
     case STMT_CALL: lower_call(l, stmt->value); break;
     case STMT_IF: lower_if(l, stmt, NULL, 0); break;
     case STMT_FOR:

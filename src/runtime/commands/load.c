@@ -2,6 +2,8 @@
 
 #include "runtime/terminal.h"
 
+#include <string.h>
+
 #define FIELD(name) offsetof(BmodDataOptions, name)
 
 static const BmodOption data_options[] = {
@@ -48,4 +50,17 @@ void bmod_unload(BmodInstance *instance) {
     BmodData *data = (BmodData *)instance->data;
     bmod_instance_free(instance);
     bmod_data_free(data);
+}
+
+bool bmod_is_saved(const BmodVariable *variable, const BmodWords *names) {
+    for (int i = 0; i < names->count; i++)
+        if (!strcmp(names->items[i], variable->name)) return true;
+    return variable->role == BMOD_PARAMETER || (!names->count && variable->role != BMOD_UNSAVED);
+}
+
+bool bmod_check_saved(const BmodInstance *instance, const BmodWords *names, BmodError *error) {
+    for (int i = 0; i < names->count; i++)
+        if (!bmod_instance_find(instance, names->items[i]))
+            return bmod_fail(error, "--save: the model has no derived value '%s'", names->items[i]);
+    return true;
 }

@@ -12,4 +12,8 @@ BmodInstance *bmod_load(const BmodModel *model, const BmodDataOptions *options, 
 /* Frees the instance and its data. */
 void bmod_unload(BmodInstance *instance);
 
+/* `names` are those of --save. The second fails if one is not the model's. */
+bool bmod_is_saved(const BmodVariable *variable, const BmodWords *names);
+bool bmod_check_saved(const BmodInstance *instance, const BmodWords *names, BmodError *error);
+
 #endif

@@ -21,12 +21,6 @@ typedef struct {
     BmodChainOutcome *outcomes;
 } Run;
 
-static bool is_saved(const BmodVariable *variable, const BmodWords *names) {
-    for (int i = 0; i < names->count; i++)
-        if (!strcmp(names->items[i], variable->name)) return true;
-    return variable->role == BMOD_PARAMETER || (!names->count && variable->role != BMOD_UNSAVED);
-}
-
 static void add_columns(BmodDraws *draws, const BmodVariable *variable) {
     for (int64_t i = 0; i < variable->count; i++) {
         const char *name = variable->name;
@@ -41,13 +35,11 @@ static bool choose_variables(Run *run, BmodError *error) {
     BmodSampling *sampling = &run->sampling;
     const BmodInstance *instance = sampling->instance;
     const BmodWords *names = &sampling->options->save;
-    for (int i = 0; i < names->count; i++)
-        if (!bmod_instance_find(instance, names->items[i]))
-            return bmod_fail(error, "--save: the model has no derived value '%s'", names->items[i]);
+    if (!bmod_check_saved(instance, names, error)) return false;
     bmod_add_sampler_columns(sampling->draws, instance->dimension);
     for (int v = 0; v < instance->variables.count; v++) {
         const BmodVariable *variable = &instance->variables.items[v];
-        if (!is_saved(variable, names)) continue;
+        if (!bmod_is_saved(variable, names)) continue;
         LIST_PUSH(run->arena, sampling->saved, variable);
         add_columns(sampling->draws, variable);
         bmod_manifest_add_variable(run->manifest, instance, variable);

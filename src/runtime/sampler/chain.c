@@ -39,7 +39,7 @@ void bmod_chain_free(BmodChain *chain) {
     arena_free(chain->arena);
 }
 
-static bool find_start(BmodNuts *nuts, const BmodStart *start, BmodPoint *point, BmodError *error) {
+bool bmod_start_point(BmodNuts *nuts, const BmodStart *start, BmodPoint *point, BmodError *error) {
     if (!bmod_start_find(nuts->evaluator, &nuts->random, start, point->position, &nuts->n_gradients, error))
         return false;
     bmod_evaluate(nuts, point);
@@ -64,7 +64,7 @@ static bool climb(BmodChain *chain, const BmodStart *start, BmodError *error) {
     bmod_copy_point(&best.point, &nuts->current, n);
     if (!bmod_ascend(nuts, &best, seek_mode, error)) return false;
     for (int i = 1; i < (seek_mode ? MOST_CLIMBS : 2) && nuts->n_gradients < GRADIENTS_FOR_CLIMBS; i++) {
-        if (!find_start(nuts, start, &other.point, error)) break;
+        if (!bmod_start_point(nuts, start, &other.point, error)) break;
         if (!bmod_ascend(nuts, &other, seek_mode, error)) return false;
         if (log_mass(&other, n) > log_mass(&best, n) + margin) BMOD_SWAP(best, other);
     }
@@ -75,7 +75,7 @@ static bool climb(BmodChain *chain, const BmodStart *start, BmodError *error) {
 
 bool bmod_chain_start(BmodChain *chain, const BmodStart *start, BmodError *error) {
     BmodNuts *nuts = &chain->nuts;
-    if (!find_start(nuts, start, &nuts->current, error)) return false;
+    if (!bmod_start_point(nuts, start, &nuts->current, error)) return false;
     if (!chain->metric.dimension) return true;
     if (chain->settings.n_warmup) {
         if (!climb(chain, start, error)) return false;

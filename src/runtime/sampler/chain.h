@@ -26,6 +26,9 @@ BmodChain *bmod_chain_new(const BmodInstance *instance, const BmodSamplerSetting
                           const atomic_bool *stop);
 void bmod_chain_free(BmodChain *chain);
 
+/* As bmod_start_find, and completes the point. */
+bool bmod_start_point(BmodNuts *nuts, const BmodStart *start, BmodPoint *point, BmodError *error);
+
 bool bmod_chain_start(BmodChain *chain, const BmodStart *start, BmodError *error);
 
 /* One iteration. The first settings.n_warmup tune the sampler, and are not draws from the posterior. */

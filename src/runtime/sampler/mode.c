@@ -1,0 +1,207 @@
+/* The sampler's climb comes near, and GSL's BFGS finishes. That stalls where parameters are badly scaled or
+ * correlated, so it runs in rounds, each along the principal axes of the Hessian where the last one ended. */
+#include "runtime/sampler/mode.h"
+
+#include "runtime/kernels/lapack.h"
+#include "runtime/sampler/ascent.h"
+#include "runtime/sampler/chain.h"
+
+#include <gsl/gsl_blas.h>
+#include <gsl/gsl_multimin.h>
+#include <math.h>
+#include <string.h>
+
+enum { MOST_ROUNDS = 30, ITERATIONS_A_ROUND = 100 };
+
+/* All in standard errors. */
+static const double difference_step = 1e-4, probe_step = 0.01, slope_at_rest = 1e-7, slope_allowed = 1e-3;
+
+/* Of the Hessian with a unit diagonal. Below this it is lost in rounding. */
+static const double least_curvature = 1e-12;
+
+typedef struct {
+    BmodNuts *nuts;
+    int n;
+    BmodFoothold at;
+    BmodPoint trial, best;
+    double *axes, *curvatures;
+    double *work;
+    int *int_work, n_work, n_int_work;
+    BmodError *error;
+    bool faulted;
+} Search;
+
+static bool evaluate_trial(Search *search) {
+    BmodStatus status = bmod_evaluate(search->nuts, &search->trial);
+    if (status == BMOD_FAULT && !search->faulted)
+        search->faulted = !bmod_explain(search->nuts->evaluator, search->trial.position, search->error);
+    return status == BMOD_OK;
+}
+
+static double *axis(const Search *search, int k) { return search->axes + (ptrdiff_t)k * search->n; }
+
+/* A row of minus the Hessian, by central differences; zeros at the edge of the model's domain. */
+static void differentiate(Search *search, int i, double *row) {
+    const double centre = search->at.point.position[i];
+    const double step = difference_step * fmin(search->at.scale[i], 1 + fabs(centre));
+    const double ends[] = {centre - step, centre + step};
+    bool ok = ends[1] > ends[0];
+    bmod_copy_point(&search->trial, &search->at.point, search->n);
+    for (int side = 0; side < 2 && ok; side++) {
+        search->trial.position[i] = ends[side];
+        ok = evaluate_trial(search);
+        for (int j = 0; j < search->n; j++)
+            row[j] =
+                side ? (row[j] - search->trial.gradient[j]) / (ends[1] - ends[0]) : search->trial.gradient[j];
+    }
+    if (!ok) memset(row, 0, (size_t)search->n * sizeof *row);
+}
+
+/* Axes that curve the wrong way get a length too, so that the minimiser can leave a saddle. */
+static void find_axes(Search *search) {
+    const int n = search->n;
+    double *scale = search->at.scale;
+    for (int i = 0; i < n; i++) differentiate(search, i, axis(search, i));
+    for (int i = 0; i < n; i++)
+        if (isnormal(axis(search, i)[i])) scale[i] = 1 / sqrt(fabs(axis(search, i)[i]));
+    for (int i = 0; i < n; i++)
+        for (int j = i; j < n; j++) {
+            double mean = (axis(search, i)[j] + axis(search, j)[i]) / 2 * scale[i] * scale[j];
+            axis(search, i)[j] = isfinite(mean) ? mean : 0;
+        }
+    int failure = 0;
+    dsyevd_("V", "L", &n, search->axes, &n, search->curvatures, search->work, &search->n_work,
+            search->int_work, &search->n_int_work, &failure, 1, 1);
+    for (int k = 0; k < n; k++) {
+        if (failure) search->curvatures[k] = 0;
+        double length = 1 / sqrt(fmax(least_curvature, fabs(search->curvatures[k])));
+        for (int i = 0; i < n; i++) axis(search, k)[i] *= length * scale[i];
+    }
+}
+
+/* What GSL minimises: the fall in log density at `offset` along the axes. Its line search needs finite
+ * values, so outside the model's domain there is a high plateau. */
+static void fall_and_slopes(const gsl_vector *offset, void *context, double *fall, gsl_vector *slopes) {
+    Search *search = context;
+    const size_t n = offset->size;
+    gsl_matrix axes = gsl_matrix_view_array(search->axes, n, n).matrix;
+    gsl_vector position = gsl_vector_view_array(search->trial.position, n).vector;
+    gsl_vector gradient = gsl_vector_view_array(search->trial.gradient, n).vector;
+    bmod_copy_point(&search->trial, &search->at.point, search->n);
+    gsl_blas_dgemv(CblasTrans, 1, &axes, offset, 1, &position);
+    const bool ok = evaluate_trial(search);
+    if (ok && search->trial.log_density >= search->best.log_density)
+        bmod_copy_point(&search->best, &search->trial, search->n);
+    *fall = ok ? fmin(1e10, search->at.point.log_density - search->trial.log_density) : 1e10;
+    if (!ok) gsl_vector_set_zero(&gradient);
+    if (slopes) gsl_blas_dgemv(CblasNoTrans, -1, &axes, &gradient, 0, slopes);
+}
+
+static double fall_alone(const gsl_vector *offset, void *search) {
+    double fall = 0;
+    fall_and_slopes(offset, search, &fall, NULL);
+    return fall;
+}
+
+static void slopes_alone(const gsl_vector *offset, void *search, gsl_vector *slopes) {
+    double fall = 0;
+    fall_and_slopes(offset, search, &fall, slopes);
+}
+
+static double slope_along(const Search *search, int k) {
+    return cblas_ddot(search->n, axis(search, k), 1, search->at.point.gradient, 1);
+}
+
+/* One round. Returns the gain. */
+static double minimise(Search *search, gsl_multimin_fdfminimizer *minimiser, const gsl_vector *origin) {
+    gsl_multimin_function_fdf function = {fall_alone, slopes_alone, fall_and_slopes, origin->size, search};
+    double newton_step = 0;
+    for (int k = 0; k < search->n; k++) newton_step = hypot(newton_step, slope_along(search, k));
+    bmod_copy_point(&search->best, &search->at.point, search->n);
+    int status = gsl_multimin_fdfminimizer_set(minimiser, &function, origin, fmin(1, newton_step), 0.1);
+    for (int i = 0; i < ITERATIONS_A_ROUND && !status && !search->faulted; i++) {
+        if (gsl_multimin_test_gradient(minimiser->gradient, slope_at_rest) == GSL_SUCCESS) break;
+        status = gsl_multimin_fdfminimizer_iterate(minimiser);
+    }
+    BMOD_SWAP(search->at.point, search->best);
+    return search->at.point.log_density - search->best.log_density;
+}
+
+/* Slope and curvature both vanish on the way to a bound, so they prove nothing. The density must also fall
+ * on both sides, by about as much as they predict. */
+static bool is_peak_along(Search *search, int k) {
+    if (!(search->curvatures[k] > least_curvature && fabs(slope_along(search, k)) < slope_allowed))
+        return false;
+    for (int side = -1; side <= 1; side += 2) {
+        bmod_copy_point(&search->trial, &search->at.point, search->n);
+        cblas_daxpy(search->n, side * probe_step, axis(search, k), 1, search->trial.position, 1);
+        if (!evaluate_trial(search)) return false;
+        double fall = search->at.point.log_density - search->trial.log_density;
+        if (!(fabs(fall / (probe_step * probe_step / 2) - 1) < 0.5)) return false;
+    }
+    return true;
+}
+
+/* Axes that do not curve downwards come first, and take all the blame: they keep the rest from settling. */
+static void judge(Search *search, BmodMode *mode) {
+    mode->is_maximum = true;
+    for (int k = 0; k < search->n; k++) {
+        if (search->curvatures[0] <= least_curvature && search->curvatures[k] > least_curvature) break;
+        if (is_peak_along(search, k)) continue;
+        mode->is_maximum = false;
+        double curvature = fmax(least_curvature, fabs(search->curvatures[k]));
+        for (int i = 0; i < search->n; i++)
+            mode->blame[i] += pow(axis(search, k)[i] / search->at.scale[i], 2) * curvature;
+    }
+}
+
+static bool refine(Search *search, Arena *arena, BmodMode *mode) {
+    const size_t n = (size_t)search->n;
+    gsl_multimin_fdfminimizer *minimiser =
+        gsl_multimin_fdfminimizer_alloc(gsl_multimin_fdfminimizer_vector_bfgs2, n);
+    if (!minimiser) return bmod_fail(search->error, "out of memory");
+    gsl_vector origin = gsl_vector_view_array(bmod_array_in(arena, search->n), n).vector;
+    find_axes(search);
+    for (int round = 0; round < MOST_ROUNDS && !search->faulted; round++) {
+        double gain = minimise(search, minimiser, &origin);
+        find_axes(search);
+        if (round && gain < slope_allowed * slope_allowed) break;
+    }
+    gsl_multimin_fdfminimizer_free(minimiser);
+    judge(search, mode);
+    return !search->faulted;
+}
+
+static Search search_in(Arena *arena, BmodNuts *nuts, double *axes, BmodError *error) {
+    const int n = (int)nuts->metric->dimension, n_work = 1 + 6 * n + 2 * n * n, n_int_work = 3 + 5 * n;
+    return (Search){.nuts = nuts,
+                    .n = n,
+                    .at = bmod_foothold_in(arena, n),
+                    .trial = bmod_point_in(arena, n),
+                    .best = bmod_point_in(arena, n),
+                    .axes = axes,
+                    .curvatures = bmod_array_in(arena, n),
+                    .work = bmod_array_in(arena, n_work),
+                    .int_work = ARENA_ARRAY(arena, int, n_int_work),
+                    .n_work = n_work,
+                    .n_int_work = n_int_work,
+                    .error = error};
+}
+
+bool bmod_find_mode(Arena *arena, const BmodInstance *instance, const BmodStart *start, int64_t number,
+                    BmodMode *mode, BmodError *error) {
+    static const atomic_bool never = false;
+    const int64_t n = instance->dimension;
+    *mode = (BmodMode){.position = bmod_array_in(arena, n),
+                       .axes = bmod_array_in(arena, n * n),
+                       .blame = bmod_array_in(arena, n)};
+    BmodChain *chain = bmod_chain_new(instance, &(BmodSamplerSettings){0}, number, &never);
+    chain->evaluator->muted = true;
+    Search search = search_in(chain->arena, &chain->nuts, mode->axes, error);
+    bool ok = bmod_start_point(&chain->nuts, start, &search.at.point, error) &&
+              bmod_ascend(&chain->nuts, &search.at, true, error) && refine(&search, chain->arena, mode);
+    memcpy(mode->position, search.at.point.position, (size_t)n * sizeof *mode->position);
+    mode->log_density = search.at.point.log_density;
+    bmod_chain_free(chain);
+    return ok;
+}
