@@ -25,9 +25,12 @@ static double standard_score(BmodFamily family, double x, double freedom) {
     }
 }
 
+static double standardised(const BmodLevel *level, const BmodPoint *point, int64_t i) {
+    return (point->position[level->start + i] - level->location[i]) / level->scale[i];
+}
+
 static double score(const BmodLevel *level, const BmodPoint *point, int64_t i) {
-    double x = (point->position[level->start + i] - level->location[i]) / level->scale[i];
-    return standard_score(level->prior->family, x, level->freedom[i]);
+    return standard_score(level->prior->family, standardised(level, point, i), level->freedom[i]);
 }
 
 /* The part of a value's gradient that does not come from its prior. */
@@ -89,6 +92,7 @@ typedef struct {
     double location, pull;
     double location_squares, products, pull_squares;
     double log_scale, log_scale_squares, score_squares;
+    double hold; /* the sum of the prior's pulls, each as a share of what a normal one's would be */
 } Moments;
 
 static Moments *take_moments(const Fit *fit) {
@@ -112,7 +116,9 @@ static Moments *take_moments(const Fit *fit) {
             if (level->scale[i] != last_scale) log_scale = log(last_scale = level->scale[i]);
             of->log_scale += share * (log_scale - of->log_scale);
             of->log_scale_squares += log_scale * log_scale;
-            of->score_squares += pow(score(level, draw, i), 2);
+            double standard = standardised(level, draw, i), slope = score(level, draw, i);
+            of->score_squares += slope * slope;
+            of->hold += standard != 0 ? fmin(1, -slope / standard) : 1;
         }
     }
     return all;
@@ -125,13 +131,19 @@ static double drift_from(const Moments *of, int n) {
     return slope * fmax(0, 1 - 4 * (of->pull_squares - explained) / (explained * n));
 }
 
-/* The weight is the prior's information: less for a value that lies out in a heavy tail. */
+/* The prior's information; but none for a value that the data keep far out in a heavy tail, which does not
+ * follow a shrinking scale. */
+static double weight_from(const Moments *of, int n, double precision) {
+    bool is_outlier = of->hold / n < fmin(0.15, precision * exp(2 * of->log_scale));
+    return is_outlier ? 0 : fmin(1, (of->score_squares + 1) / (n + 1));
+}
+
 static void fit_pulls(BmodLevel *level, const Moments *all, int n) {
     for (int64_t i = 0; i < level->count; i++) {
         level->drift[i] = drift_from(&all[i], n);
         level->pull[i] = all[i].pull - level->drift[i] * all[i].location;
         if (level->prior->family != BMOD_NORMAL)
-            level->weight[i] = fmin(1, (all[i].score_squares + 1) / (n + 1));
+            level->weight[i] = weight_from(&all[i], n, level->precision[i]);
     }
 }
 
