@@ -9,7 +9,14 @@
 
 #include "runtime/model.h"
 
-typedef enum { BMOD_NORMAL, BMOD_STUDENT_T, BMOD_LOGISTIC, BMOD_LAPLACE, BMOD_GUMBEL } BmodFamily;
+typedef enum {
+    BMOD_NORMAL,
+    BMOD_STUDENT_T,
+    BMOD_LOGISTIC,
+    BMOD_LAPLACE,
+    BMOD_GUMBEL,
+    BMOD_STANDARDISED, /* the value is standard normal, and is used only as location + scale * value */
+} BmodFamily;
 
 /* The last is for Student's t alone. */
 enum { BMOD_PRIOR_LOCATION, BMOD_PRIOR_SCALE, BMOD_PRIOR_FREEDOM, BMOD_PRIOR_ROWS };

@@ -27,6 +27,11 @@ TEST(centring_finds_hierarchical_priors_and_orders_them) {
         {"to_vector(M) ~ double_exponential(0, s);", "M"},
         {"s ~ lognormal(0, exp(m)); a[2:] ~ normal(0, s);", "sa"},
         {"a ~ normal(b, s); b ~ normal(a, s);", "b"},
+        {"a ~ std_normal(); 1 ~ normal(m + s * a, 1);", "a"},
+        {"a ~ normal(0, 1); 1 ~ normal(b[{1, 1, 2, 3}] + a[{1, 1, 2, 3}] * s, 1);", "a"},
+        {"a ~ std_normal(); 1 ~ normal(s * a + a, 1);", ""},
+        {"a ~ std_normal(); 1 ~ normal(a * s * m, 1);", ""},
+        {"a ~ std_normal(); vector[3] unused = log(m) * a;", ""},
         {"a ~ normal(m, 2);", ""},
         {"s ~ normal(0, exp(m));", ""},
         {"a[2:] ~ normal(a[:2], s);", ""},
@@ -49,10 +54,11 @@ TEST(centring_finds_hierarchical_priors_and_orders_them) {
 static const char tangled[] =
     "transformed data { array[11] int g = {1, 2, 3, 1, 2, 3, 1, 2, 3, 3, 3}; }"
     "parameters { vector[11] a; real m; vector[3] b; real<lower=0> s; vector<lower=0>[3] w; matrix[2, 3] M;"
-    "  vector[3] twice; }"
+    "  vector[3] twice, u, v; }"
     "transformed parameters { vector[3] spread = s * sqrt(w); }"
     "model { a[2:] ~ student_t(3 + s, b[g[2:]], spread[g[2:]]); b ~ normal(m, s); w ~ lognormal(m, s);"
     "  for (i in 1:2) M[i] ~ logistic(b' * i, s); twice[g] ~ normal(a, s);"
+    "  u ~ std_normal(); v ~ normal(0, 1); 1 ~ normal(b + spread .* u, 2); 1 ~ normal(s + m * v[g], 2);"
     "  m ~ normal(0, 1); s ~ exponential(1); target += -dot_self(a) / 9; }";
 
 static void release_centring(void *centring) { bmod_centring_free(centring); }
@@ -97,7 +103,7 @@ static void assert_exact_change_of_variables(TestModel *model) {
     const int n = model->dimension;
     BmodRandom random = bmod_random_new(1, 1, BMOD_STREAM_SAMPLER);
     BmodCentring *centring = arbitrary_centring(model, &random);
-    assert_int_equal(centring->n_levels, 5);
+    assert_int_equal(centring->n_levels, 7);
     BmodPoint point = bmod_point_in(test_arena(), n), back = bmod_point_in(test_arena(), n);
     double *slopes = bmod_array_in(test_arena(), n), density[1 + BMOD_PADDING];
     bmod_random_normals(&random, point.position, n);

@@ -1,12 +1,10 @@
 /* Finds hierarchical priors as the density is lowered, and cuts out of it the functions that runtime/prior.h
  * describes. The density itself is left as it is. */
-#include "ir/lower/lowerer.h"
-#include "ir/slice.h"
-#include "runtime/prior.h"
+#include "ir/lower/hierarchy.h"
 
 #include <string.h>
 
-/* The location and the scale are the last two arguments of each. */
+/* The location and the scale are the last two arguments of each that has them. */
 typedef struct {
     const char *density;
     BmodFamily family;
@@ -17,20 +15,12 @@ static const Family families[] = {
     {"normal_lpdf", BMOD_NORMAL, false},       {"lognormal_lpdf", BMOD_NORMAL, true},
     {"student_t_lpdf", BMOD_STUDENT_T, false}, {"cauchy_lpdf", BMOD_STUDENT_T, false},
     {"logistic_lpdf", BMOD_LOGISTIC, false},   {"double_exponential_lpdf", BMOD_LAPLACE, false},
-    {"gumbel_lpdf", BMOD_GUMBEL, false}};
-
-/* A place where the density of one element of a parameter is added to the target. */
-struct PriorTerm {
-    int parameter;
-    BmodFamily family;
-    const IrBlock *block;
-    Ir *load;                  /* of the element; NULL for a scalar */
-    Ir *rows[BMOD_PRIOR_ROWS]; /* the last may be NULL */
-};
+    {"gumbel_lpdf", BMOD_GUMBEL, false},       {"std_normal_lpdf", BMOD_STANDARDISED, false}};
 
 typedef struct {
     Ir *view; /* of its unconstrained values */
     LIST(const PriorTerm *) terms;
+    IrMap standard_variates; /* loads of its elements that are given a standard normal density */
     IrSlice slice;
     bool is_waiting; /* has a prior that can be used, and is not yet in the order */
 } Parameter;
@@ -91,8 +81,13 @@ void note_prior(Lowerer *l, const Function *function, Value *const *args) {
     PriorTerm term = {.parameter = parameter_of(l, variate, family),
                       .family = family->family,
                       .block = l->b.block,
-                      .load = variate->op == OP_LOAD ? variate : NULL,
-                      .rows = {args[count - 2]->ir, args[count - 1]->ir, count > 3 ? args[1]->ir : NULL}};
+                      .load = variate->op == OP_LOAD ? variate : NULL};
+    if (count > 2) term.rows[BMOD_PRIOR_LOCATION] = args[count - 2]->ir;
+    if (count > 2) term.rows[BMOD_PRIOR_SCALE] = args[count - 1]->ir;
+    if (count > 3) term.rows[BMOD_PRIOR_FREEDOM] = args[1]->ir;
+    if (term.family == BMOD_NORMAL && !family->is_of_logarithm && ir_is_real(args[1]->ir, 0) &&
+        ir_is_real(args[2]->ir, 1))
+        term.family = BMOD_STANDARDISED;
     if (term.parameter >= 0) LIST_PUSH(l->arena, l->prior_terms, arena_copy(l->arena, &term, 1, sizeof term));
 }
 
@@ -121,11 +116,15 @@ static void take_term(Lowerer *l, Parameter *parameter, const PriorTerm *term) {
 }
 
 /* Every buffer that a variate is loaded from has the layout of the view, or is flat. */
-static Ir *column_of(IrBuilder *b, const Parameter *parameter, const PriorTerm *term) {
-    int rank = term->load ? ir_index_count(term->load) : 0;
+static Ir *column_of(IrBuilder *b, const Parameter *parameter, const Ir *load) {
+    int rank = ir_index_count(load);
     Ir *indices[MAX_RANK] = {ir_int(b->module, 0)};
-    for (int d = 0; d < rank; d++) indices[d] = ir_slice_copy_of(&parameter->slice, term->load->args[d + 1]);
+    for (int d = 0; d < rank; d++) indices[d] = ir_slice_copy_of(&parameter->slice, load->args[d + 1]);
     return rank < 2 ? indices[0] : ir_flat_index(b, ir_sizes(parameter->view), indices, rank);
+}
+
+static Ir *count_values(IrBuilder *b, const Parameter *parameter) {
+    return ir_product(b, ir_sizes(parameter->view), ir_rank(parameter->view));
 }
 
 static void emit_function(Lowerer *l, Parameter *parameter, Ir *row_length, const char *name) {
@@ -136,7 +135,8 @@ static void emit_function(Lowerer *l, Parameter *parameter, Ir *row_length, cons
     for (int i = 0; i < parameter->terms.count; i++) {
         const PriorTerm *term = parameter->terms.items[i];
         b = ir_at_end(l->module, ir_map_get(&parameter->slice.block_copies, term->block->id));
-        Ir *column = column_of(&b, parameter, term);
+        Ir *column =
+            term->load ? column_of(&b, parameter, term->load) : ir_open_for(&b, count_values(&b, parameter));
         for (int row = 0; row < BMOD_PRIOR_ROWS && term->rows[row]; row++)
             ir_store(&b, result, (Ir *[]){int_constant(l, row), column},
                      ir_slice_copy_of(&parameter->slice, term->rows[row]));
@@ -148,7 +148,7 @@ static void emit_prior(Lowerer *l, Parameter *parameter, int number) {
     Ir *args[] = {int_constant(l, number), int_constant(l, l->module->functions.count - ENTRY_COUNT),
                   int_constant(l, parameter->terms.items[0]->family)};
     call_runtime(l, "bmod_rt_declare_prior", IR_VOID, args, COUNT_OF(args));
-    Ir *count = ir_product(&l->b, ir_sizes(parameter->view), ir_rank(parameter->view));
+    Ir *count = count_values(&l->b, parameter);
     Ir *bits = int_constant(l, BMOD_PRIOR_ROW_BITS);
     Ir *n_groups = ir_binary(&l->b, OP_SHR, ir_offset(&l->b, count, (1 << BMOD_PRIOR_ROW_BITS) - 1), bits);
     Ir *row_length = ir_binary(&l->b, OP_SHL, n_groups, bits);
@@ -184,7 +184,17 @@ void lower_priors(Lowerer *l) {
     /* The density views the point once for each parameter, in order. */
     IR_EACH (it, slicer.function)
         if (it->op == OP_VIEW) all[count++] = (Parameter){.view = it, .slice.of = &slicer};
-    for (int i = 0; i < l->prior_terms.count; i++)
-        take_term(l, &all[l->prior_terms.items[i]->parameter], l->prior_terms.items[i]);
+    for (int i = 0; i < l->prior_terms.count; i++) {
+        const PriorTerm *term = l->prior_terms.items[i];
+        if (term->family != BMOD_STANDARDISED)
+            take_term(l, &all[term->parameter], term);
+        else if (term->load)
+            ir_set_add(l->arena, &all[term->parameter].standard_variates, term->load);
+    }
+    for (Parameter *it = all; it < all + count; it++) {
+        PriorTerm *term = ARENA_NEW(l->arena, PriorTerm);
+        if (it->standard_variates.count && find_scaled_use(&slicer, it->view, &it->standard_variates, term))
+            take_term(l, it, term);
+    }
     emit_in_order(l, all, count);
 }

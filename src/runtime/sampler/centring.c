@@ -25,6 +25,7 @@ static BmodLevel level_for(Arena *arena, const BmodPrior *prior, const BmodVaria
                        .start = variable->free_offset,
                        .count = variable->n_free,
                        .stride = n,
+                       .is_standardised = prior->family == BMOD_STANDARDISED,
                        .rows = {bmod_array_new(BMOD_PRIOR_ROWS * n), BMOD_PRIOR_ROWS * n},
                        .rows_adj = bmod_array_in(arena, BMOD_PRIOR_ROWS * n)};
     find_rows(&level);
@@ -67,7 +68,7 @@ void bmod_centring_read_prior(BmodCentring *centring, BmodLevel *level, const do
     find_rows(level);
 }
 
-/* Lanes i on of h, c, r and r / s. */
+/* Lanes i on of h; of c and r, in the model's coordinate; and of r / s. */
 typedef struct {
     BmodLanes pull, centre, spread, shrinkage;
 } Conditional;
@@ -75,8 +76,13 @@ typedef struct {
 BMOD_INLINE void shape_conditional(const BmodLevel *level, int64_t i, Conditional *given) {
     const BmodLanes m = LANES(level->location, i), s = LANES(level->scale, i), t = given->shrinkage;
     given->pull = LANES(level->pull, i) + LANES(level->drift, i) * m;
-    given->spread = s * t;
-    given->centre = t * t * (LANES(level->weight, i) * m + s * s * given->pull);
+    if (level->is_standardised) {
+        given->spread = t;
+        given->centre = t * t * s * (given->pull - LANES(level->precision, i) * m);
+    } else {
+        given->spread = s * t;
+        given->centre = t * t * (LANES(level->weight, i) * m + s * s * given->pull);
+    }
 }
 
 BMOD_INLINE void find_conditional(BmodLevel *level, int64_t i, Conditional *given) {
@@ -107,27 +113,41 @@ BMOD_INLINE double map_level(BmodLevel *level, double *values) {
     return log(all) + M_LN2 * (double)(int64_t)exponent;
 }
 
-/* The chain rule at the point that the level last saw, from q to z or, with a sign of -1, back. The log
- * Jacobian's derivative is the 1 below. */
+/* Sets lanes i on of the adjoints of m and s, from the gradient in the model's coordinate. Each derivative of
+ * c and of log r has the factor (r / s)^2; the 1 is from the log Jacobian. */
+BMOD_INLINE void find_adjoints(BmodLevel *level, int64_t i, const Conditional *given,
+                               const BmodLanes *gradient, double sign) {
+    const BmodLanes m = LANES(level->location, i), s = LANES(level->scale, i), g = *gradient;
+    const BmodLanes a = LANES(level->weight, i), p = LANES(level->precision, i),
+                    drift = LANES(level->drift, i);
+    const BmodLanes of_log_spread = g * given->spread * LANES(level->standard, i) + 1;
+    BmodLanes of_location, of_scale;
+    if (level->is_standardised) {
+        of_location = s * (drift - p) * g;
+        of_scale = (given->pull - p * (m + 2 * s * given->centre)) * g - p * s * of_log_spread;
+    } else {
+        of_location = (a + s * s * drift) * g;
+        of_scale = 2 * s * (given->pull - p * given->centre) * g + a * of_log_spread / s;
+    }
+    const BmodLanes factor = sign * given->shrinkage * given->shrinkage;
+    LANES(level->rows_adj, BMOD_PRIOR_LOCATION * level->stride + i) = factor * of_location;
+    LANES(level->rows_adj, BMOD_PRIOR_SCALE * level->stride + i) = factor * of_scale;
+}
+
+/* The chain rule at the point that the level last saw: from the model's coordinate to z or, with a sign of
+ * -1, back. */
 BMOD_INLINE void chain_level(BmodCentring *centring, BmodLevel *level, const double *position, double sign,
                              double *gradient) {
-    double *own = gradient + level->start, *adjoints = level->rows_adj;
+    double *own = gradient + level->start;
     for (int64_t i = 0; i < level->count; i += BMOD_LANES) {
         Conditional given = {.shrinkage = LANES(level->shrinkage, i)};
         shape_conditional(level, i, &given);
-        const BmodLanes s = LANES(level->scale, i), w = sign * given.shrinkage * given.shrinkage;
-        BmodLanes of_q = LANES(own, i);
-        if (sign < 0) of_q /= given.spread;
-        const BmodLanes of_z = of_q * given.spread, a = LANES(level->weight, i);
-        const BmodLanes slope = given.pull - LANES(level->precision, i) * given.centre;
-        LANES(own, i) = *(sign > 0 ? &of_z : &of_q);
-        LANES(adjoints, BMOD_PRIOR_LOCATION * level->stride + i) =
-            w * (a + s * s * LANES(level->drift, i)) * of_q;
-        LANES(adjoints, BMOD_PRIOR_SCALE * level->stride + i) =
-            w * (a * (of_z * LANES(level->standard, i) + 1) / s + 2 * s * slope * of_q);
+        if (sign < 0) LANES(own, i) /= given.spread;
+        find_adjoints(level, i, &given, &LANES(own, i), sign);
+        if (sign > 0) LANES(own, i) *= given.spread;
     }
     bmod_call_auxiliary_adjoint(&centring->evaluator->context, level->prior->auxiliary, position, gradient,
-                                adjoints);
+                                level->rows_adj);
 }
 
 BMOD_INLINE void place(BmodCentring *centring, const double *point) {

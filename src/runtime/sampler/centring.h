@@ -8,7 +8,7 @@
  * where a is 1 for a normal prior. The sampler moves in z, with q = c + r z. With no data (p = h = 0) that is
  * the non-centred form, and with much it is the centred one. Where the data fix only q's sum with
  * something else, h follows m. Any a, p and h give an exact change of variables; warm-up learns them for each
- * value. */
+ * value. A model that is written non-centred has (q - m) / s as its coordinate, and gets the same z. */
 #ifndef BMOD_RUNTIME_SAMPLER_CENTRING_H
 #define BMOD_RUNTIME_SAMPLER_CENTRING_H
 
@@ -18,6 +18,7 @@
 typedef struct {
     const BmodPrior *prior;
     int64_t start, count, stride;
+    bool is_standardised; /* the model's coordinate is (q - m) / s */
     bool is_mapped;
     double *weight, *precision, *pull, *drift; /* a, p, and h = pull + drift m */
     /* At the latest point. */

@@ -26,20 +26,30 @@ static double standard_score(BmodFamily family, double x, double freedom) {
 }
 
 static double standardised(const BmodLevel *level, const BmodPoint *point, int64_t i) {
-    return (point->position[level->start + i] - level->location[i]) / level->scale[i];
+    double value = point->position[level->start + i];
+    return level->is_standardised ? value : (value - level->location[i]) / level->scale[i];
+}
+
+/* q */
+static double centred(const BmodLevel *level, const BmodPoint *point, int64_t i) {
+    double value = point->position[level->start + i];
+    return level->is_standardised ? level->location[i] + level->scale[i] * value : value;
 }
 
 static double score(const BmodLevel *level, const BmodPoint *point, int64_t i) {
     return standard_score(level->prior->family, standardised(level, point, i), level->freedom[i]);
 }
 
-/* The part of a value's gradient that does not come from its prior. */
+/* The part of the gradient in q that does not come from its prior. */
 static double likelihood_slope(const BmodLevel *level, const BmodPoint *point, int64_t i) {
-    return point->gradient[level->start + i] - score(level, point, i) / level->scale[i];
+    double gradient = point->gradient[level->start + i], scale = level->scale[i];
+    return (level->is_standardised ? gradient / scale : gradient) - score(level, point, i) / scale;
 }
 
+/* In the model's coordinate. */
 static double spread(const BmodLevel *level, int64_t i, double scale) {
-    return scale / sqrt(level->weight[i] + level->precision[i] * scale * scale);
+    return (level->is_standardised ? 1 : scale) /
+           sqrt(level->weight[i] + level->precision[i] * scale * scale);
 }
 
 static void read_prior(const Fit *fit, const BmodPoint *draw) {
@@ -57,7 +67,7 @@ static bool probe(const Fit *fit, const BmodPoint *draw, BmodPoint *moved, doubl
             (bmod_random_bits(&fit->nuts->random) & 1 ? 0.5 : -0.5) * spread(level, i, level->scale[i]);
     if (bmod_evaluate(fit->nuts, moved) != BMOD_OK) return false;
     for (int64_t i = 0; i < level->count; i++) {
-        double step = moved->position[level->start + i] - draw->position[level->start + i];
+        double step = centred(level, moved, i) - centred(level, draw, i);
         curvatures[i] = (likelihood_slope(level, draw, i) - likelihood_slope(level, moved, i)) / step;
         if (!(fabs(curvatures[i]) < 1e100)) return false;
     }
@@ -105,15 +115,14 @@ static Moments *take_moments(const Fit *fit) {
         read_prior(fit, draw);
         for (int64_t i = 0; i < level->count; i++) {
             Moments *of = &all[i];
-            double pull =
-                likelihood_slope(level, draw, i) + level->precision[i] * draw->position[level->start + i];
+            double pull = likelihood_slope(level, draw, i) + level->precision[i] * centred(level, draw, i);
             double x = level->location[i] - of->location, y = pull - of->pull;
             of->location += share * x;
             of->pull += share * y;
             of->location_squares += (1 - share) * x * x;
             of->products += (1 - share) * x * y;
             of->pull_squares += (1 - share) * y * y;
-            if (level->scale[i] != last_scale) log_scale = log(last_scale = level->scale[i]);
+            if (level->scale[i] != last_scale) log_scale = log(fabs(last_scale = level->scale[i]));
             of->log_scale += share * (log_scale - of->log_scale);
             of->log_scale_squares += log_scale * log_scale;
             double standard = standardised(level, draw, i), slope = score(level, draw, i);
@@ -142,21 +151,23 @@ static void fit_pulls(BmodLevel *level, const Moments *all, int n) {
     for (int64_t i = 0; i < level->count; i++) {
         level->drift[i] = drift_from(&all[i], n);
         level->pull[i] = all[i].pull - level->drift[i] * all[i].location;
-        if (level->prior->family != BMOD_NORMAL)
+        if (!isfinite(level->pull[i])) level->pull[i] = level->drift[i] = 0; /* a scale was 0 */
+        if (level->prior->family != BMOD_NORMAL && !level->is_standardised)
             level->weight[i] = weight_from(&all[i], n, level->precision[i]);
     }
 }
 
 /* If the spreads barely change over the posterior, the map is nearly linear and the metric does as well for
- * nothing. A rare neck shows five standard deviations down; and many small changes add up, to slow the
+ * nothing. A rare neck shows five standard deviations out; and many small changes add up, to slow the
  * scale's own mixing. */
 static bool is_worth_mapping(const BmodLevel *level, const Moments *all, int n) {
     double sum = 0;
     for (int64_t i = 0; i < level->count; i++) {
         double scale = exp(all[i].log_scale), usual = spread(level, i, scale);
         double deviation = sqrt(fmax(0, all[i].log_scale_squares / n - pow(all[i].log_scale, 2)));
-        if (usual > 1.5 * spread(level, i, scale * exp(-5 * deviation))) return true;
-        sum += pow(log(usual / spread(level, i, scale * exp(-deviation))), 2);
+        double narrowing = level->is_standardised ? deviation : -deviation;
+        if (usual > 1.5 * spread(level, i, scale * exp(5 * narrowing))) return true;
+        sum += pow(log(usual / spread(level, i, scale * exp(narrowing))), 2);
     }
     return sum > 0.15;
 }
