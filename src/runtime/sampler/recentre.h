@@ -12,7 +12,7 @@ typedef struct {
     bool is_settled; /* they show the posterior well enough to tell that a level needs no map */
 } BmodHistory;
 
-/* Maps every level, by what the current point shows, and gives its values unit scales. */
+/* Maps every centred level, by what the current point shows, and gives its values unit scales. */
 void bmod_begin_centring(BmodNuts *nuts, BmodCentring *centring, BmodMetric *metric);
 
 /* Changes the sampler's coordinates, and rewrites the draws and the current point in the new ones. The metric
