@@ -108,8 +108,18 @@ static void probe(const Fit *fit, const BmodPoint *draw, BmodPoint *moved, Sums 
     }
 }
 
-/* Too little precision costs more than too much, so it is no less than its own standard error. But one that
- * is lost beside the prior's may be nothing but rounding. */
+/* A precision that is lost beside the prior's may be nothing but rounding. And where the data reach other
+ * values far more, this one is switched off, and says little of how it would act if switched on. */
+static void forget_slight(BmodLevel *level, const Sums *curvatures) {
+    double most = 1e-6;
+    for (int64_t i = 0; i < level->count; i++) most = fmax(most, level->precision[i] * curvatures[i].total);
+    for (int64_t i = 0; i < level->count; i++) {
+        double total = curvatures[i].total;
+        if (total > 0 && level->precision[i] * total < 1e-3 * fmin(most, 10)) level->precision[i] = 0;
+    }
+}
+
+/* Too little precision costs more than too much, so it is no less than its own standard error. */
 static void fit_precisions(const Fit *fit) {
     BmodLevel *level = fit->level;
     BmodPoint moved = bmod_point_in(fit->arena, fit->nuts->metric->stride);
@@ -120,8 +130,9 @@ static void fit_precisions(const Fit *fit) {
         const Sums *of = &curvatures[i];
         if (of->total == 0) continue;
         double precision = fmax(fabs(of->y), sqrt(of->yy / of->total / effective_count(of)));
-        level->precision[i] = precision * of->total > 1e-9 && isfinite(precision) ? precision : 0;
+        level->precision[i] = isfinite(precision) ? precision : 0;
     }
+    forget_slight(level, curvatures);
 }
 
 /* What the draws show of one value. */
