@@ -87,21 +87,23 @@ static Value *lower_elementwise(Lowerer *l, const Expr *expr) {
     return value->rank ? value : value_scalar(l, operator_element(l, value, value->sizes));
 }
 
-/* Either arm may be NULL, which stands for the condition's own truth. */
-static Value *lower_choice(Lowerer *l, const Expr *expr, const Expr *if_true, const Expr *if_false) {
+static Value *lower_arm(Lowerer *l, const Expr *choice, bool is_true) {
+    if (choice->kind == EXPR_TERNARY) return lower_expr(l, choice->args.items[is_true ? 1 : 2]);
+    bool is_decided = is_true == (choice->op == OPERATOR_OR);
+    return value_scalar(l, is_decided ? ir_bool(l->module, is_true)
+                                      : lower_scalar(l, choice->args.items[1], IR_BOOL));
+}
+
+/* ?:, && and ||. */
+static Value *lower_choice(Lowerer *l, const Expr *expr) {
     Ir *condition = lower_scalar(l, expr->args.items[0], IR_BOOL);
+    if (condition->op == OP_CONST)
+        return value_retyped(l, lower_arm(l, expr, condition->integer), expr->type);
     Merge merge = merge_begin(l, expr->type);
     Ir *branch = ir_open_if(&l->b, condition);
-    const Expr *arms[] = {if_true, if_false};
-    for (int i = 0; i < 2; i++) {
-        if (i == 1) ir_open_else(&l->b, branch);
-        if (expr->kind == EXPR_TERNARY)
-            merge_set(l, &merge, lower_expr(l, arms[i]));
-        else
-            merge_set(
-                l, &merge,
-                value_scalar(l, arms[i] ? lower_scalar(l, arms[i], IR_BOOL) : ir_bool(l->module, i == 0)));
-    }
+    merge_set(l, &merge, lower_arm(l, expr, true));
+    ir_open_else(&l->b, branch);
+    merge_set(l, &merge, lower_arm(l, expr, false));
     ir_close(&l->b, branch);
     return merge_end(l, &merge);
 }
@@ -110,8 +112,8 @@ static Value *lower_operator(Lowerer *l, const Expr *expr) {
     Expr *const *args = expr->args.items;
     if (expr->callee.function) return lower_call(l, expr);
     switch (expr->op) {
-    case OPERATOR_AND: return lower_choice(l, expr, args[1], NULL);
-    case OPERATOR_OR: return lower_choice(l, expr, NULL, args[1]);
+    case OPERATOR_AND:
+    case OPERATOR_OR: return lower_choice(l, expr);
     case OPERATOR_NOT: return value_scalar(l, ir_unary(&l->b, OP_NOT, lower_scalar(l, args[0], IR_BOOL)));
     case OPERATOR_TRANSPOSE: return value_transposed(l, lower_expr(l, args[0]), expr->type);
     default: return lower_elementwise(l, expr);
@@ -181,7 +183,7 @@ Value *lower_expr(Lowerer *l, const Expr *expr) {
     case EXPR_CALL: return lower_call(l, expr);
     case EXPR_UNARY:
     case EXPR_BINARY: return lower_operator(l, expr);
-    case EXPR_TERNARY: return lower_choice(l, expr, expr->args.items[1], expr->args.items[2]);
+    case EXPR_TERNARY: return lower_choice(l, expr);
     case EXPR_ARRAY:
     case EXPR_ROW: return lower_literal(l, expr);
     default: break;

@@ -49,11 +49,8 @@ static void lower_jump(Lowerer *l, const Stmt *stmt) {
         Value *value = lower_expr(l, stmt->value);
         if (frame->has_returned)
             merge_set(l, &frame->merge, value);
-        else if (value->rank)
-            frame->result = value_retyped(l, value, frame->merge.type);
         else
-            frame->result =
-                frame->merge.type.base == BASE_REAL ? value_scalar(l, value_as(l, value, IR_REAL)) : value;
+            frame->result = value_retyped(l, value, frame->merge.type);
     }
     for (const Loop *loop = frame->loop; loop; loop = stmt->kind == STMT_RETURN ? loop->outer : NULL) {
         set_flag(l, loop->is_skipping, true);
@@ -167,6 +164,7 @@ static void lower_if(Lowerer *l, const Stmt *stmt, Stmt *const *rest, int n_rest
     Stmt *arms[] = {stmt->body, stmt->otherwise};
     for (int i = 0; i < 2; i++) {
         if (i == 1) ir_open_else(&l->b, branch);
+        if (ir_is_bool(branch->args[0], i == 1)) continue;
         Stmt **sequence = ARENA_ARRAY(l->arena, Stmt *, n_rest + 1);
         int count = 0;
         if (arms[i]) sequence[count++] = arms[i];

@@ -77,7 +77,9 @@ Value *value_transposed(Lowerer *l, Value *value, Type type) { return permuted(l
 
 Value *value_retyped(Lowerer *l, Value *value, Type type) {
     bool is_same = value->type.base == type.base && value->type.array_rank == type.array_rank;
-    return is_same ? value : permuted(l, value, type, false);
+    if (is_same) return value;
+    return value->rank ? permuted(l, value, type, false)
+                       : value_scalar(l, value_as(l, value, element_type(type)));
 }
 
 static Ir *packed_position(Lowerer *l, const Value *value, Ir *const *indices, Ir *start) {
