@@ -136,9 +136,14 @@ static bool reads_in_step(const Expr *expr, const Variable *variable) {
     return is_elementwise || !expr_mentions(expr, variable);
 }
 
-static void lower_assignment(Lowerer *l, const Stmt *stmt) {
-    const Expr *name = stmt->left;
+static const Expr *assigned_name(const Stmt *assignment) {
+    const Expr *name = assignment->left;
     while (name->kind == EXPR_INDEX) name = name->args.items[0];
+    return name;
+}
+
+static void lower_assignment(Lowerer *l, const Stmt *stmt) {
+    const Expr *name = assigned_name(stmt);
     Value *value = lower_assigned(l, stmt->value, stmt->left->type);
     bool is_safe = name == stmt->left ? reads_in_step(stmt->value, name->variable)
                                       : !expr_mentions(stmt->value, name->variable);
@@ -243,13 +248,39 @@ static Value *items_of(Lowerer *l, const Expr *container) {
     return flat;
 }
 
+static bool assigns(const Stmt *stmt, const Variable *variable) {
+    if (!stmt) return false;
+    if (stmt->kind == STMT_ASSIGN) return assigned_name(stmt)->variable == variable;
+    for (int i = 0; i < stmt->statements.count; i++)
+        if (assigns(stmt->statements.items[i], variable)) return true;
+    return assigns(stmt->body, variable) || assigns(stmt->otherwise, variable);
+}
+
+/* No assignment changes a variable's sizes. */
+static bool is_changed_by(const Expr *expr, const Stmt *stmt) {
+    if (!expr) return false;
+    if (expr->kind == EXPR_NAME) return assigns(stmt, expr->variable);
+    Builtin builtin = expr->callee.builtin;
+    bool is_size = builtin == BUILTIN_SIZE || builtin == BUILTIN_NUM_ELEMENTS || builtin == BUILTIN_DIMS ||
+                   builtin == BUILTIN_ROWS || builtin == BUILTIN_COLS;
+    for (int i = 0; i < expr->args.count; i++) {
+        const Expr *arg = expr->args.items[i];
+        if (!(is_size && arg->kind == EXPR_NAME) && is_changed_by(arg, stmt)) return true;
+    }
+    return false;
+}
+
+/* As in Stan, the upper bound is read before each iteration. */
 static void lower_for(Lowerer *l, const Stmt *stmt) {
     Value *items = stmt->kind == STMT_FOREACH ? items_of(l, stmt->value) : NULL;
     Ir *first = items ? int_constant(l, 1) : lower_scalar(l, stmt->lower, IR_INT);
     Ir *last = items ? items->sizes[0] : lower_scalar(l, stmt->upper, IR_INT);
     Ir *count = ir_offset(&l->b, ir_sub(&l->b, last, first), 1);
-    bool may_stop = jumps_from(stmt->body) & (JUMP_BREAK | JUMP_RETURN);
+    bool has_moving_end = !items && is_changed_by(stmt->upper, stmt->body);
+    bool may_stop = has_moving_end || jumps_from(stmt->body) & (JUMP_BREAK | JUMP_RETURN);
     Ir *loop = may_stop ? open_while(l) : ir_open_for(&l->b, count);
+    if (has_moving_end)
+        count = ir_offset(&l->b, ir_sub(&l->b, lower_scalar(l, stmt->upper, IR_INT), first), 1);
     if (may_stop) continue_if(l, loop, ir_binary(&l->b, OP_LT, loop, count));
     Ir *position = ir_add(&l->b, first, loop);
     loop->name = items ? NULL : stmt->variable->name;
