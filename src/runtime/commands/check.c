@@ -65,7 +65,8 @@ static bool check_gradient(Check *check, BmodInstance *instance, BmodError *erro
     return check->worst_error <= tolerance ||
            bmod_fail(error,
                      "the gradient with respect to %s is %.8g, but finite differences give %.8g.\n"
-                     "Unless the density has a jump or a corner there, this is a fault in bmod.",
+                     "Unless the density has a jump or a corner there, or loses digits to cancellation as "
+                     "log(1 - Phi(x)) does, this is a fault in bmod.",
                      bmod_coordinate_name(instance->arena, instance, check->worst),
                      check->gradient[check->worst], check->worst_estimate);
 }
