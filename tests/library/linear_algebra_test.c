@@ -59,3 +59,17 @@ TEST(linear_algebra_decomposes) {
     };
     test_identities(functions, identities, COUNT_OF(identities));
 }
+
+/* The factor of exp(a) K is exp(a / 2) times that of K, so the derivative is half the value. */
+TEST(linear_algebra_differentiates_the_factor_of_a_nearly_singular_matrix) {
+    TestModel *model =
+        TEST_MODEL("transformed data { vector[100] x = linspaced_vector(100, -5, 5);"
+                   "  matrix[100, 100] K = add_diag(gp_exp_quad_cov(to_array_1d(x), 1, 1), 1e-9); }"
+                   "parameters { real a; }"
+                   "model { target += cholesky_decompose(exp(a) * K) * cos(square(7 * x)); }",
+                   .data = NULL);
+    for (int i = 0; i < 4; i++) {
+        assert_int_equal(test_evaluate(model, (double[]){0.3 * i}), BMOD_OK);
+        assert_close(model->gradient[0], model->log_density / 2, 1e-5);
+    }
+}

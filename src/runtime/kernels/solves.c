@@ -71,10 +71,12 @@ static void reverse_cholesky_block(Dense l, Dense adj, int first, int width, Den
         dense_multiply(r_adj, -1, transposed(c_adj), dense_block(l, next, 0, below, first), 1);
     }
     dense_clear_upper(d_adj);
-    dense_multiply(s, 1, transposed(d), d_adj, 0);
+    dense_multiply(s, 0.5, transposed(d), d_adj, 0);
     dense_mirror_lower(s);
     dense_solve_triangle(transposed(d), s);
     dense_solve_triangle(transposed(d), transposed(s));
+    /* Near a singular matrix the solves' errors are large, and cancel later only if both triangles count. */
+    add_transpose(s);
     dense_multiply(r_adj, -1, s, r, 1);
     for (int k = 0; k < width; k++) AT(s, k, k) *= 0.5;
     dense_copy(d_adj, s);
