@@ -63,6 +63,26 @@ static double awkward(const double *x, double *gradient, int64_t dimension) {
     return value;
 }
 
+/* Noise far above rounding, as from a solver, on a density that no large step suits. */
+static double noisy(const double *x, double *gradient, int64_t dimension) {
+    double value = standard_normal(x, gradient, dimension) + sin(100 * x[0]) + 1e-4 * sin(1e12 * x[0]);
+    gradient[0] += 100 * cos(100 * x[0]);
+    return value;
+}
+
+static double noisy_and_wrong(const double *x, double *gradient, int64_t dimension) {
+    double value = noisy(x, gradient, dimension);
+    gradient[0] += 30;
+    return value;
+}
+
+TEST(check_tells_noise_from_a_wrong_gradient) {
+    TestRun run = COMMAND(model_of(noisy, 3), "check");
+    assert_int_equal(run.status, 0);
+    assert_contains(run.out, "(2 of 3");
+    assert_int_equal(COMMAND(model_of(noisy_and_wrong, 3), "check").status, 1);
+}
+
 TEST(check_compares_the_gradient_with_differences) {
     TestRun run = COMMAND(model_of(awkward, 3), "check");
     assert_int_equal(run.status, 0);

@@ -25,21 +25,34 @@ static double density_at_offset(Check *check, int64_t coordinate, double offset)
     return status == BMOD_OK ? log_density[0] : NAN;
 }
 
+/* A solver, a near-singular matrix or cancellation makes a density noisier than its size suggests. The step
+ * whose estimate is nearest to both its neighbours' shows how well differences can tell the gradient. */
+static bool is_within_noise(const double *estimates, double partial) {
+    double least_spread = INFINITY, best = NAN;
+    for (int k = 1; k + 1 < N_STEP_SIZES; k++) {
+        double spread = fabs(estimates[k] - estimates[k - 1]) + fabs(estimates[k] - estimates[k + 1]);
+        if (spread < least_spread) least_spread = spread, best = estimates[k];
+    }
+    return fabs(best - partial) <= 3 * least_spread;
+}
+
 /* Five-point differences. No one step suits every scale, so the best of several counts, less the error that
  * rounding of the density alone would cause. */
 static void check_coordinate(Check *check, int64_t i) {
-    double least = INFINITY, best = NAN;
+    double least = INFINITY, best = NAN, estimates[N_STEP_SIZES] = {0};
     for (int k = 0; k < N_STEP_SIZES && least > tolerance / 100; k++) {
         double h = pow(10, -2 - k);
         double near = density_at_offset(check, i, h) - density_at_offset(check, i, -h);
         double far = density_at_offset(check, i, 2 * h) - density_at_offset(check, i, -2 * h);
         double estimate = (8 * near - far) / (12 * h), scale = fmax(1, fabs(check->gradient[i]));
         double rounding = 8 * DBL_EPSILON * fabs(check->log_density[0]) / h;
+        estimates[k] = estimate;
         if (!isfinite(estimate) || (isfinite(least) && rounding > tolerance * scale)) continue;
         double error = fmax(0, fabs(estimate - check->gradient[i]) - rounding) / scale;
         if (error < least) least = error, best = estimate;
     }
     if (isinf(least)) return; /* at the edge of the model's domain */
+    if (least > tolerance && is_within_noise(estimates, check->gradient[i])) return;
     check->n_checked++;
     if (least > check->worst_error)
         check->worst_error = least, check->worst = i, check->worst_estimate = best;
@@ -115,6 +128,8 @@ int bmod_command_check(const BmodModel *model, const BmodDataOptions *data, json
             printf("The gradient agrees with finite differences (%" PRId64 " of %" PRId64
                    " components checked).\n",
                    check.n_checked, instance->dimension);
+        else if (ok && instance->dimension)
+            puts("Finite differences are too uncertain at this point to check the gradient.");
     }
     bmod_evaluator_free(check.evaluator);
     bmod_unload(instance);
