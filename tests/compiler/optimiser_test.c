@@ -66,8 +66,8 @@ TEST(collapsed_normal_likelihoods_are_unchanged) {
         "y ~ normal(mu + X * c, s);",
         "y ~ normal(a[g] + b[g] .* x + x .* (X * c), b[h]);",
         "for (n in 1:N) if (z[n]) y[n] ~ normal(mu * x[n], 1 + x[n]); else x[n] ~ normal(a[g[n]], s);",
-        "for (n in 1:N) { real m = mu; for (k in 1:3) m -= c[k] * X[n, k]; y[n] ~ normal(m, s); x[n] ~ "
-        "normal(2 * m, 1); }",
+        ("for (n in 1:N) { real m = mu; for (k in 1:3) m -= c[k] * X[n, k]; y[n] ~ normal(m, s); x[n] ~ "
+         "normal(2 * m, 1); }"),
         "exp(y) ~ lognormal(a[g] + mu * x .* x, s); y ~ normal(mu * exp(c[1] * x), s);",
     };
     assert_likelihoods_hold(likelihoods, COUNT_OF(likelihoods));

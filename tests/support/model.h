@@ -25,7 +25,7 @@ typedef struct {
 /* Fails the test if the model does not compile. All is released when the test ends. */
 TestModel *test_try_model(const char *source, TestOptions options);
 /* The two halves of that, to try one model on several data sets. */
-const BmodModel *test_compile(const char *source, TestOptions options);
+const BmodModel *test_compile(const char *text, TestOptions options);
 TestModel *test_instantiate(const BmodModel *compiled, const char *json);
 /* Also fails it if the data are refused. */
 TestModel *test_model(const char *source, TestOptions options);

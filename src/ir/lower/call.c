@@ -218,7 +218,7 @@ Ir *expand_library_function(void *lowerer, IrBuilder *builder, const char *name,
                             int n_args) {
     Lowerer *l = lowerer;
     Type types[MAX_LIBRARY_ARGS];
-    Value *values[MAX_LIBRARY_ARGS];
+    Value **values = ARENA_ARRAY(l->arena, Value *, n_args);
     for (int i = 0; i < n_args; i++) {
         values[i] = value_scalar(l, args[i]);
         types[i] = values[i]->type;

@@ -127,9 +127,11 @@ static Value *place_in_draw(Lowerer *l, const Output *output, Ir *draw) {
 static void write_draw(Lowerer *l, const OutputList *outputs, Ir *draw, const StmtList *statements) {
     for (int i = 0, next = 0; i < statements->count; i++) {
         const Stmt *stmt = statements->items[i];
-        if (stmt->kind != STMT_DECLARE) continue;
-        while (outputs->items[next].declaration != stmt) next++;
-        value_assign(l, place_in_draw(l, &outputs->items[next], draw), bound_value(l, stmt->variable));
+        for (; stmt->kind == STMT_DECLARE && next < outputs->count; next++) {
+            if (outputs->items[next].declaration != stmt) continue;
+            value_assign(l, place_in_draw(l, &outputs->items[next], draw), bound_value(l, stmt->variable));
+            break;
+        }
     }
 }
 
