@@ -200,7 +200,7 @@ static bool is_worth_mapping(const BmodLevel *level, const Moments *all) {
         if (usual > 1.5 * spread(level, i, scale * exp(5 * narrowing))) return true;
         sum += pow(log(usual / spread(level, i, scale * exp(narrowing))), 2);
     }
-    return sum > 0.15;
+    return sum > 0.01;
 }
 
 /* A centred level is mapped from the start, or the chain might never leave its neck. A non-centred one has no
