@@ -4,7 +4,7 @@
 
 #include "runtime/sampler/nuts.h"
 
-/* Draws in the sampler's coordinates, the latest first. */
+/* Draws in the sampler's coordinates, the latest first, padded as a model requires. */
 typedef struct {
     double *const *positions, *const *gradients;
     int count;

@@ -93,8 +93,8 @@ static void remember(BmodWarmup *warmup) {
     Memory *memory = recall(warmup, 0);
     const size_t n = (size_t)warmup->metric->stride;
     if (!memory->position) {
-        memory->position = arena_alloc(warmup->arena, 2 * n, sizeof(double));
-        memory->gradient = memory->position + n;
+        memory->position = bmod_array_in(warmup->arena, warmup->metric->stride);
+        memory->gradient = bmod_array_in(warmup->arena, warmup->metric->stride);
     }
     memory->iteration = warmup->iteration;
     memcpy(memory->position, warmup->nuts->current.position, n * sizeof(double));
