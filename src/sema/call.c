@@ -100,30 +100,42 @@ void resolve_call(Checker *checker, Expr *call, const char *tilde_name) {
         call->type = call->callee.result;
 }
 
-/* reduce_sum(f, x, grainsize, ...) may split x in any way, so it is f(x, 1, size(x), ...). */
-static bool rewrite_reduce_sum(Checker *checker, Expr *call) {
+/* reduce_sum(f, x, grainsize, ...) may split x in any way, so it is f(x, 1, size(x), ...), unless x is empty.
+ */
+static void check_reduce_sum(Checker *checker, Expr *call) {
     Arena *arena = checker->arena;
     Expr **args = call->args.items;
     if (call->args.count < 3 || args[0]->kind != EXPR_NAME) {
         CHECK_ERROR(checker, call->span,
                     "%s takes a function's name, an array, a grain size and the shared arguments",
                     call->text);
-        return false;
+        return;
     }
     check_typed(checker, args[2], TYPE_INT, "a grain size");
     Expr *size = ast_library_call(arena, args[1]->span, "size", EXPRS(arena, ast_clone_expr(arena, args[1])));
     ExprList direct = EXPRS(arena, args[1], ast_int(arena, args[1]->span, 1), size);
     for (int i = 3; i < call->args.count; i++) LIST_PUSH(arena, direct, args[i]);
-    call->text = args[0]->text;
-    call->args = direct;
-    return true;
+    Expr *sum = ast_call(arena, call->span, args[0]->text, direct), *zero = ast_real(arena, call->span, 0);
+    check_expr(checker, sum);
+    if (sum->type.base == BASE_ERROR) return;
+    size = ast_binary(arena, call->span, OPERATOR_GT, ast_clone_expr(arena, size),
+                      ast_int(arena, call->span, 0));
+    check_expr(checker, size);
+    check_expr(checker, zero);
+    *call = *ast_expr(arena, EXPR_TERNARY, call->span, EXPRS(arena, size, sum, zero));
+    call->type = TYPE_REAL;
+    if (type_rank(sum->type) || sum->type.base == BASE_VOID)
+        CHECK_ERROR(checker, call->span, "the function given to reduce_sum must return a real");
 }
 
 void check_call(Checker *checker, Expr *call) {
     call->type = TYPE_ERROR;
     bool is_reduce_sum =
         strcmp(call->text, "reduce_sum") == 0 || strcmp(call->text, "reduce_sum_static") == 0;
-    if (is_reduce_sum && !rewrite_reduce_sum(checker, call)) return;
+    if (is_reduce_sum) {
+        check_reduce_sum(checker, call);
+        return;
+    }
     if (!call->calls_library) call->text = current_name(checker, call->text);
     if (!table_has(checker, call->text, call->calls_library || checker_in_library(checker))) {
         const Solver *solver = solver_named(call->text);

@@ -184,6 +184,19 @@ TEST(recursive_generators_draw_anew_in_each_iteration) {
     assert_close(*test_drawn(model, "spread"), 1, 0.2);
 }
 
+TEST(counted_while_loops_leave_their_counter_right) {
+    TestModel *model =
+        TEST_MODEL("functions { real part(array[] real x, int first, int last) { return x[1]; } }\n"
+                   "generated quantities { int k = 3, j = 7, total = 0; real none = reduce_sum(part, "
+                   "rep_array(1.0, 0), 1);\n"
+                   "  while (k <= 5) { total += k; k += 1; } while (j < 2) { total += 100; j += 1; }\n"
+                   "  while (j < k + 3) { total += j; j = j + 1; } }",
+                   .data = NULL);
+    assert_int_equal(test_generate(model, NULL), BMOD_OK);
+    const double expected[] = {6, 9, 27, 0};
+    for (int i = 0; i < COUNT_OF(expected); i++) assert_close(model->draw[i], expected[i], 0);
+}
+
 TEST(each_optimisation_can_be_left_out) {
     static const char *const names[] = {"simplify", "unroll", "split",       "contract",
                                         "terms",    "hoist",  "stage",       "fuse",

@@ -114,6 +114,9 @@ static const char *loop(Generator *g, int depth) {
     g->n_loops--;
     g->is_pure = was_pure;
     g->local = outer_local;
+    if (below(g, 8) == 0 && !strstr(body, "continue"))
+        return arena_printf(g->arena, "{ int %s = %s; while (%s <= %s) { %s %s += 1; } target += 0.1 * %s; }",
+                            name, first, name, last, body, name, name);
     if (below(g, 8)) return arena_printf(g->arena, "for (%s in %s:%s) %s", name, first, last, body);
     return arena_printf(g->arena, "{ int %s = 0; while (%s < %s) { %s += 1; %s } }", name, name, last, name,
                         body);

@@ -195,12 +195,21 @@ void lower_priors(Lowerer *l);
 Value *lower_solver(Lowerer *l, const Expr *call);
 
 /* stmt.c */
+enum { JUMP_CONTINUE = 1, JUMP_BREAK = 2, JUMP_RETURN = 4 };
+/* The kinds of jump that may leave a statement. */
+unsigned jumps_from(const Stmt *stmt);
+/* The variable on the left of an assignment, without its indices. */
+const Expr *assigned_name(const Stmt *stmt);
 void lower_statements(Lowerer *l, const StmtList *statements);
 void lower_statement(Lowerer *l, const Stmt *stmt);
 /* Whether a return lies anywhere but at the very end of a function's body. */
 bool returns_early(const Stmt *body);
 void lower_sizes(Lowerer *l, const Variable *variable, Ir **sizes);
 void add_to_target(Lowerer *l, Ir *term);
+
+/* loop.c */
+void lower_for(Lowerer *l, const Stmt *stmt);
+void lower_while(Lowerer *l, const Stmt *stmt);
 
 /* unsaved.c */
 void split_off_unsaved(Lowerer *l, const StmtList *block, StmtList *always, StmtList *on_request);

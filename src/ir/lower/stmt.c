@@ -4,10 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { JUMP_CONTINUE = 1, JUMP_BREAK = 2, JUMP_RETURN = 4 };
-
-/* The kinds of jump that may leave a statement. */
-static unsigned jumps_from(const Stmt *stmt) {
+unsigned jumps_from(const Stmt *stmt) {
     if (!stmt) return 0;
     unsigned jumps = jumps_from(stmt->body) | jumps_from(stmt->otherwise);
     for (int i = 0; i < stmt->statements.count; i++) jumps |= jumps_from(stmt->statements.items[i]);
@@ -136,7 +133,7 @@ static bool reads_in_step(const Expr *expr, const Variable *variable) {
     return is_elementwise || !expr_mentions(expr, variable);
 }
 
-static const Expr *assigned_name(const Stmt *assignment) {
+const Expr *assigned_name(const Stmt *assignment) {
     const Expr *name = assignment->left;
     while (name->kind == EXPR_INDEX) name = name->args.items[0];
     return name;
@@ -200,94 +197,6 @@ static void lower_sequence(Lowerer *l, Stmt *const *statements, int count) {
 
 void lower_statements(Lowerer *l, const StmtList *statements) {
     lower_sequence(l, statements->items, statements->count);
-}
-
-static void lower_iteration(Lowerer *l, const Stmt *stmt, Ir *is_running, Ir *position) {
-    Loop loop = {l->frame->loop, jumps_from(stmt->body) ? ir_cell(&l->b, IR_INT, int_constant(l, 0)) : NULL,
-                 is_running};
-    Place place = {l->place, NULL, position};
-    if (position && stmt->span.source && !stmt->span.source->is_library) {
-        place.label = stmt->kind == STMT_FOREACH ? "element"
-                                                 : arena_printf(l->arena, "%s%s", stmt->variable->name,
-                                                                stmt->shown_position ? "" : " =");
-        if (stmt->shown_position) place.value = lower_scalar(l, stmt->shown_position, IR_INT);
-        l->place = &place;
-    }
-    l->frame->loop = &loop;
-    lower_statement(l, stmt->body);
-    l->frame->loop = loop.outer;
-    l->place = place.outer;
-}
-
-static Ir *open_while(Lowerer *l) {
-    Ir *is_running = ir_cell(&l->b, IR_INT, int_constant(l, 1));
-    Ir *loop = ir_emit(&l->b, OP_WHILE, IR_INT, &is_running, 1);
-    l->b = ir_at_end(l->module, loop->body);
-    return loop;
-}
-
-static void continue_if(Lowerer *l, const Ir *loop, Ir *condition) {
-    ir_store(&l->b, loop->args[0], NULL, ir_convert(&l->b, condition, IR_INT));
-    ir_open_if(&l->b, condition);
-}
-
-static void lower_while(Lowerer *l, const Stmt *stmt) {
-    Ir *loop = open_while(l);
-    continue_if(l, loop, lower_scalar(l, stmt->value, IR_BOOL));
-    lower_iteration(l, stmt, loop->args[0], NULL);
-    ir_close(&l->b, loop);
-}
-
-/* Matrices are visited by columns. */
-static Value *items_of(Lowerer *l, const Expr *container) {
-    Value *value = lower_expr(l, container);
-    if (value->type.base != BASE_MATRIX || value->type.array_rank) return value_settle(l, value);
-    Ir *count = value_count(l, value);
-    Value *flat = value_allocate(l, (Type){BASE_REAL, 1}, &count, NULL);
-    value_pack(l, value, flat->ir, int_constant(l, 0));
-    return flat;
-}
-
-static bool assigns(const Stmt *stmt, const Variable *variable) {
-    if (!stmt) return false;
-    if (stmt->kind == STMT_ASSIGN) return assigned_name(stmt)->variable == variable;
-    for (int i = 0; i < stmt->statements.count; i++)
-        if (assigns(stmt->statements.items[i], variable)) return true;
-    return assigns(stmt->body, variable) || assigns(stmt->otherwise, variable);
-}
-
-/* No assignment changes a variable's sizes. */
-static bool is_changed_by(const Expr *expr, const Stmt *stmt) {
-    if (!expr) return false;
-    if (expr->kind == EXPR_NAME) return assigns(stmt, expr->variable);
-    Builtin builtin = expr->callee.builtin;
-    bool is_size = builtin == BUILTIN_SIZE || builtin == BUILTIN_NUM_ELEMENTS || builtin == BUILTIN_DIMS ||
-                   builtin == BUILTIN_ROWS || builtin == BUILTIN_COLS;
-    for (int i = 0; i < expr->args.count; i++) {
-        const Expr *arg = expr->args.items[i];
-        if (!(is_size && arg->kind == EXPR_NAME) && is_changed_by(arg, stmt)) return true;
-    }
-    return false;
-}
-
-/* As in Stan, the upper bound is read before each iteration. */
-static void lower_for(Lowerer *l, const Stmt *stmt) {
-    Value *items = stmt->kind == STMT_FOREACH ? items_of(l, stmt->value) : NULL;
-    Ir *first = items ? int_constant(l, 1) : lower_scalar(l, stmt->lower, IR_INT);
-    Ir *last = items ? items->sizes[0] : lower_scalar(l, stmt->upper, IR_INT);
-    Ir *count = ir_offset(&l->b, ir_sub(&l->b, last, first), 1);
-    bool has_moving_end = !items && is_changed_by(stmt->upper, stmt->body);
-    bool may_stop = has_moving_end || jumps_from(stmt->body) & (JUMP_BREAK | JUMP_RETURN);
-    Ir *loop = may_stop ? open_while(l) : ir_open_for(&l->b, count);
-    if (has_moving_end)
-        count = ir_offset(&l->b, ir_sub(&l->b, lower_scalar(l, stmt->upper, IR_INT), first), 1);
-    if (may_stop) continue_if(l, loop, ir_binary(&l->b, OP_LT, loop, count));
-    Ir *position = ir_add(&l->b, first, loop);
-    loop->name = items ? NULL : stmt->variable->name;
-    bind_variable(l, stmt->variable,
-                  items ? value_settle(l, value_part(l, items, &loop, 1)) : value_scalar(l, position));
-    lower_iteration(l, stmt, may_stop ? loop->args[0] : NULL, position);
-    ir_close(&l->b, loop);
 }
 
 void lower_statement(Lowerer *l, const Stmt *stmt) {

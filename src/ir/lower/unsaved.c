@@ -4,9 +4,7 @@
 /* The first top-level variable that a statement declares or assigns to, or NULL. */
 static const Variable *defined_by(const Stmt *stmt) {
     if (!stmt) return NULL;
-    const Expr *name = stmt->kind == STMT_ASSIGN ? stmt->left : NULL;
-    while (name && name->kind == EXPR_INDEX) name = name->args.items[0];
-    const Variable *variable = name ? name->variable : stmt->variable;
+    const Variable *variable = stmt->kind == STMT_ASSIGN ? assigned_name(stmt)->variable : stmt->variable;
     if (variable && variable->is_top_level) return variable;
     variable = defined_by(stmt->body);
     for (int i = 0; i < stmt->statements.count && !variable; i++)
