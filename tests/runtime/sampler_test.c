@@ -174,6 +174,36 @@ TEST(an_undeclared_bound_is_sampled_rightly_and_cheaply) {
     end_chain(chain);
 }
 
+/* The first coordinate is the log of a half normal, and the second minus that. */
+static double skewed(const double *x, double *gradient, int64_t dimension) {
+    double sum = standard_normal(x + 2, gradient + 2, dimension - 2);
+    for (int i = 0, sign = 1; i < 2; i++, sign = -1) {
+        sum += sign * x[i] - exp(2 * sign * x[i]) / 2;
+        gradient[i] = sign * (1 - exp(2 * sign * x[i]));
+    }
+    return sum;
+}
+
+TEST(skewed_coordinates_are_bent_and_keep_their_tails) {
+    enum { N_DRAWS = 100000 };
+    BmodChain *chain = start_chain(skewed, 4, defaults, 2);
+    assert_int_equal(chain->nuts.bends.count, 2);
+    double n_near_zero[2] = {0}, n_large[2] = {0}, gradient[4];
+    for (int draw = 0; draw < N_DRAWS; draw++) {
+        const double log_density = advance(chain).log_density, *x = bmod_chain_position(chain);
+        assert_close(log_density, skewed(x, gradient, 4), 1e-9);
+        for (int i = 0; i < 2; i++) {
+            n_near_zero[i] += exp(i ? -x[i] : x[i]) < 0.02;
+            n_large[i] += exp(i ? -x[i] : x[i]) > 2;
+        }
+    }
+    for (int i = 0; i < 2; i++) {
+        assert_close(n_near_zero[i] / N_DRAWS, erf(0.02 / sqrt(2)), 0.003);
+        assert_close(n_large[i] / N_DRAWS, erfc(2 / sqrt(2)), 0.004);
+    }
+    end_chain(chain);
+}
+
 /* A ledge at -1 holds e^-100 of the mass, but half of all starts. */
 static double with_a_ledge(const double *x, double *gradient, int64_t dimension) {
     (void)dimension;
@@ -220,4 +250,12 @@ TEST(an_improper_posterior_ends_with_a_warning_that_names_the_parameter) {
     TestRun run = COMMAND(model_of(flat_in_one, 2), "run", "--seed", "1");
     assert_int_equal(run.status, 0);
     assert_contains(run.err, "R-hat is above 1.01 for x[2]");
+}
+
+TEST(a_runaway_scale_is_named_and_leaves_the_rest_moving) {
+    const char *model = test_file("model.stan", "parameters { real<lower=1> s; real m; }"
+                                                "model { 0 ~ normal(0, s); m ~ normal(0, 1); }");
+    TestRun run = BMOD("run", model, "--seed", "1", "-o", test_path("fit"));
+    assert_contains(run.err, "run off towards infinity for s:");
+    assert_null(strstr(run.err, "tree depth limit"));
 }

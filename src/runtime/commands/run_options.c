@@ -24,7 +24,7 @@ static const BmodOption run_options[] = {
     {"metric", BMOD_OPTION_CHOICE, FIELD(sampler.metric), "auto|diag|low-rank|dense",
      .help = "how much of the correlation between parameters to learn (auto)"},
     {"as-written", BMOD_OPTION_FLAG, FIELD(sampler.as_written),
-     .help = "do not change how hierarchical priors are centred"},
+     .help = "do not recentre hierarchical priors or straighten skew"},
     {"init", BMOD_OPTION_TEXT, FIELD(init), "FILE|RADIUS",
      .help = "starting values, or how far from 0 to draw them (2)"},
     {"save", BMOD_OPTION_NAMES, FIELD(save), "NAMES",

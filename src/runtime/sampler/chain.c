@@ -103,8 +103,8 @@ static bool iterate(BmodChain *chain, BmodTransition *transition, BmodError *err
 
 bool bmod_chain_advance(BmodChain *chain, BmodTransition *transition, BmodError *error) {
     if (!iterate(chain, transition, error)) return false;
-    if (!chain->nuts.centring) return true;
-    bmod_centring_place(chain->centring, chain->nuts.current.position);
-    transition->log_density = chain->nuts.current.log_density - chain->centring->log_jacobian;
+    transition->log_density = chain->nuts.current.log_density;
+    chain->position =
+        bmod_model_position(&chain->nuts, chain->nuts.current.position, &transition->log_density);
     return true;
 }

@@ -15,6 +15,7 @@ typedef struct {
     BmodMetric metric;
     double step;
     BmodNuts nuts;
+    const double *position;
     BmodWarmup *warmup; /* NULL once it is over */
 } BmodChain;
 
@@ -35,8 +36,6 @@ bool bmod_chain_start(BmodChain *chain, const BmodStart *start, BmodError *error
 bool bmod_chain_advance(BmodChain *chain, BmodTransition *transition, BmodError *error);
 
 /* After an iteration, in the model's unconstrained coordinates. */
-static inline const double *bmod_chain_position(const BmodChain *chain) {
-    return chain->nuts.centring ? chain->nuts.centring->position : chain->nuts.current.position;
-}
+static inline const double *bmod_chain_position(const BmodChain *chain) { return chain->position; }
 
 #endif

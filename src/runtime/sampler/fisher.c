@@ -9,10 +9,11 @@
 #include <math.h>
 #include <string.h>
 
-enum { LEAST_DRAWS_FOR_DIRECTIONS = 10, SUBSPACE_ALWAYS_AFFORDED = 20 };
+enum { LEAST_DRAWS_FOR_DIRECTIONS = 10, LEAST_DRAWS_FOR_SPREAD = 25, SUBSPACE_ALWAYS_AFFORDED = 20 };
 
 /* Keeps the draws of an improper posterior finite. */
 static const double largest_scale = 1e20;
+static const double most_scale_over_sd = 4;
 
 /* Rough nanoseconds: for each cube of the subspace's size, and for each element of a direction in a step. */
 static const double cost_of_solving = 10, cost_of_direction = 0.25;
@@ -72,7 +73,18 @@ static void fit_scales(Arena *arena, BmodMetric *metric, const Fit *fit) {
     for (int64_t i = 0; i < metric->dimension; i++) inverse[i] = 1 / metric->scale[i];
     scale_columns(&fit->draws, inverse);
     scale_columns(&fit->gradients, metric->scale);
-    rescale(metric, fit, sum_squares(arena, &fit->draws), sum_squares(arena, &fit->gradients));
+    double *of_draws = sum_squares(arena, &fit->draws), *of_gradients = sum_squares(arena, &fit->gradients);
+    /* Where the density is flat the gradients say nothing, and would give a scale so wide that the step must
+     * shrink until nothing else moves. So a scale above 1 stays within a few sd of the draws, and the
+     * directions see the gradients of a normal that wide. */
+    for (int64_t i = 0; i < metric->dimension && fit->draws.count >= LEAST_DRAWS_FOR_SPREAD; i++) {
+        double widest = fmax(inverse[i], most_scale_over_sd * sqrt(of_draws[i] / fit->draws.count));
+        if (of_gradients[i] >= of_draws[i] / pow(widest, 4)) continue;
+        of_gradients[i] = of_draws[i] / pow(widest, 4);
+        for (int j = 0; j < fit->draws.count; j++)
+            bmod_row(&fit->gradients, j)[i] = -bmod_row(&fit->draws, j)[i] / (widest * widest);
+    }
+    rescale(metric, fit, of_draws, of_gradients);
 }
 
 /* Each coordinate's sum of squares outside the basis; its share inside counts at the mean of the rest. */

@@ -32,9 +32,25 @@ void bmod_copy_point(BmodPoint *to, const BmodPoint *from, int64_t dimension) {
 }
 
 BMOD_INLINE BmodStatus find_density(BmodNuts *nuts, BmodPoint *point) {
-    return nuts->centring
-               ? bmod_centring_density(nuts->centring, point->position, point->gradient, nuts->log_density)
-               : bmod_log_density(nuts->evaluator, point->position, point->gradient, nuts->log_density);
+    const double *position =
+        nuts->bends.count ? bmod_bends_place(&nuts->bends, point->position) : point->position;
+    BmodStatus status =
+        nuts->centring ? bmod_centring_density(nuts->centring, position, point->gradient, nuts->log_density)
+                       : bmod_log_density(nuts->evaluator, position, point->gradient, nuts->log_density);
+    if (nuts->bends.count) bmod_bends_chain(&nuts->bends, point->gradient, nuts->log_density);
+    return status;
+}
+
+const double *bmod_model_position(BmodNuts *nuts, const double *position, double *log_density) {
+    if (nuts->bends.count) {
+        position = bmod_bends_place(&nuts->bends, position);
+        *log_density -= nuts->bends.log_jacobian;
+    }
+    if (nuts->centring) {
+        position = bmod_centring_place(nuts->centring, position);
+        *log_density -= nuts->centring->log_jacobian;
+    }
+    return position;
 }
 
 BmodStatus bmod_evaluate(BmodNuts *nuts, BmodPoint *point) {
@@ -56,6 +72,7 @@ void bmod_nuts_allocate(Arena *arena, BmodNuts *nuts, int max_depth) {
         nuts->ends[side] = phase_in(arena, n);
         nuts->forces[side] = bmod_array_in(arena, n);
     }
+    nuts->bends = bmod_bends_in(arena, nuts->metric->dimension);
     nuts->scratch = bmod_array_in(arena, n);
     nuts->log_density = bmod_array_in(arena, 1);
 }
@@ -246,8 +263,8 @@ BMOD_VECTORISED bool bmod_nuts_transition(BmodNuts *nuts, double step, int max_d
     }
     nuts->n_gradients += path.n_steps;
     if (growth == FAULTED)
-        return bmod_explain(nuts->evaluator, nuts->centring ? nuts->centring->position : nuts->trial.position,
-                            error);
+        return bmod_explain(nuts->evaluator,
+                            bmod_model_position(nuts, nuts->trial.position, nuts->log_density), error);
     if (moved) BMOD_SWAP(nuts->current, nuts->chosen);
     *transition = (BmodTransition){.log_density = nuts->current.log_density,
                                    .energy = nuts->current.energy,

@@ -3,6 +3,7 @@
 #ifndef BMOD_RUNTIME_SAMPLER_NUTS_H
 #define BMOD_RUNTIME_SAMPLER_NUTS_H
 
+#include "runtime/sampler/bends.h"
 #include "runtime/sampler/centring.h"
 #include "runtime/sampler/metric.h"
 #include "runtime/sampler/settings.h"
@@ -16,7 +17,7 @@
         (b) = was_; \
     } while (0)
 
-/* In the model's unconstrained coordinates, or those that the centring makes of them. */
+/* In the model's unconstrained coordinates, or those that the centring and then the bends make of them. */
 typedef struct {
     double *position, *gradient;
     double log_density, energy;
@@ -42,6 +43,7 @@ typedef struct {
     const atomic_bool *stop; /* once set, trajectories end early and their draws are worthless */
     BmodRandom random;
     BmodCentring *centring; /* or NULL */
+    BmodBends bends;
     int64_t n_gradients;
     BmodPoint current;
     int least_depth;  /* turns are ignored up to it */
@@ -60,6 +62,10 @@ BmodPoint bmod_point_in(Arena *arena, int64_t dimension);
 void bmod_copy_point(BmodPoint *to, const BmodPoint *from, int64_t dimension);
 /* Completes a point from its position, as bmod_log_density_checked does, and counts the gradient. */
 BmodStatus bmod_evaluate(BmodNuts *nuts, BmodPoint *point);
+
+/* A position in the model's coordinates, until the next evaluation. Takes the maps' Jacobians out of
+ * `log_density`. */
+const double *bmod_model_position(BmodNuts *nuts, const double *position, double *log_density);
 
 /* A step that varies a little cannot stay in resonance with the posterior's own periods. */
 static inline double bmod_jitter(BmodNuts *nuts, double step) {

@@ -16,7 +16,7 @@ typedef struct {
     int64_t max_depth;
     double target_accept;
     BmodMetricKind metric;
-    bool as_written; /* no automatic non-centring */
+    bool as_written; /* no automatic non-centring or bends */
 } BmodSamplerSettings;
 
 #endif

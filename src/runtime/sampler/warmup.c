@@ -119,6 +119,24 @@ static void recentre(BmodWarmup *warmup, int n_recent) {
     warmup->next_recentring = warmup->iteration + warmup->iteration / 2;
 }
 
+/* Of the current point and every remembered one. */
+static void rewrite_points(BmodWarmup *warmup, double (*rewrite)(BmodBends *, double *, double *)) {
+    BmodNuts *nuts = warmup->nuts;
+    nuts->current.log_density += rewrite(&nuts->bends, nuts->current.position, nuts->current.gradient);
+    for (int64_t age = 0; age < warmup->n_remembered && age < warmup->capacity; age++)
+        rewrite(&nuts->bends, recall(warmup, age)->position, recall(warmup, age)->gradient);
+}
+
+/* The bends lie over the centring, so they come off while it changes. */
+static void fit_maps(BmodWarmup *warmup, const BmodWindow *window) {
+    BmodBends *bends = &warmup->nuts->bends;
+    rewrite_points(warmup, bmod_bends_undo);
+    bends->count = 0;
+    recentre(warmup, window->count);
+    if (!warmup->settings.as_written && warmup->iteration > warmup->early_end) bmod_fit_bends(bends, window);
+    rewrite_points(warmup, bmod_bends_apply);
+}
+
 static void fit_metric(BmodWarmup *warmup) {
     double *positions[MOST_REMEMBERED], *gradients[MOST_REMEMBERED];
     BmodWindow window = {.positions = positions,
@@ -134,7 +152,7 @@ static void fit_metric(BmodWarmup *warmup) {
         positions[window.count] = memory->position;
         gradients[window.count] = memory->gradient;
     }
-    if (window.count >= LEAST_WINDOW) recentre(warmup, window.count);
+    if (window.count >= LEAST_WINDOW) fit_maps(warmup, &window);
     if (window.count >= LEAST_WINDOW) bmod_fit_metric(warmup->metric, &window, warmup->settings.metric);
     warmup->gradients_at_last_fit = warmup->nuts->n_gradients;
     warmup->n_since_fit = 0;

@@ -164,7 +164,19 @@ static double not_finite_severity(const BmodSummary *summary, const BmodEstimate
     return !isfinite(estimate->of[BMOD_MEAN]);
 }
 
+/* Far beyond anything that a proper prior gives, in any sensible unit. */
+static double runaway_severity(const BmodSummary *summary, const BmodEstimate *estimate) {
+    (void)summary;
+    return estimate->column->is_free ? estimate->of[BMOD_Q97_5] - estimate->of[BMOD_Q2_5] - 1e18 : 0;
+}
+
 static void warn_of_values(BmodSummary *summary) {
+    const char *runaway = offenders(summary, runaway_severity, name_alone);
+    if (runaway)
+        WARN(summary,
+             "Draws run off towards infinity for %s: the posterior is probably improper, and then none of "
+             "these estimates means anything. Give each parameter a proper prior.",
+             runaway);
     const char *stuck = offenders(summary, stuck_severity, name_alone);
     if (stuck)
         WARN(summary,
