@@ -44,7 +44,7 @@ static bool find_indices(Function *f, Ir *value) {
     return true;
 }
 
-/* Where sizes are not known, each index must be a loop over its whole dimension, and some loop none. */
+/* A loop of unknown length counts as repetition only where each index is a loop over its whole dimension. */
 static bool is_repeated(const Function *f, const Ir *value) {
     double repeats = 1;
     unsigned swept = 0;
@@ -65,7 +65,7 @@ static bool is_repeated(const Function *f, const Ir *value) {
         if (f->sizes[d]->op != OP_CONST) return false;
         repeats /= (double)f->sizes[d]->integer;
     }
-    return has_unknown_loop || repeats >= LEAST_REPEATS;
+    return repeats >= LEAST_REPEATS || (has_unknown_loop && swept == (1U << f->rank) - 1);
 }
 
 /* The indices were checked, if need be, before the loads that they come from. */
