@@ -35,6 +35,12 @@ static Ir *carried(Reverser *r, Ir *value) { return carry_value(&r->carrier, val
 
 static Ir *shadow_of(const Reverser *r, const Ir *buffer) { return ir_map_get(&r->shadows, buffer->id); }
 
+/* The call that fills a growing buffer, or NULL. */
+static Ir *call_filling(const Reverser *r, const Ir *buffer) {
+    const IrList *uses = buffer->op == OP_GROWING ? ir_map_get(&r->uses, buffer->id) : NULL;
+    return uses && uses->items[0]->op == OP_CALL ? uses->items[0] : NULL;
+}
+
 static void make_shadow(Reverser *r, Ir *buffer) {
     Ir *shadow = NULL, *sizes[IR_MAX_RANK] = {0}, *zero = ir_int(r->module, 0);
     for (int d = 0; buffer->op != OP_GROWING && buffer->op != OP_ARGUMENT && d < ir_rank(buffer); d++)
@@ -53,13 +59,19 @@ static void make_shadow(Reverser *r, Ir *buffer) {
     shadow->is_cleared = buffer->op == OP_GROWING;
     shadow->name = ad_adjoint_name(r, buffer);
     ir_map_set(r->module->arena, &r->shadows, buffer->id, shadow);
+    Ir *call = call_filling(r, buffer);
+    if (!call) return;
+    Ir *count = carried(r, call);
+    IrBuilder once_known = count == call ? ir_after(r->module, call) : r->b;
+    ir_grow(&once_known, shadow, count);
 }
 
-/* Fills `indices` and returns the shadow. That of a growing buffer grows as it is used. */
+/* Fills `indices` and returns the shadow. One of unknown size grows as it is used. */
 static Ir *shadow_element(Reverser *r, const Ir *access, Ir **indices) {
     Ir *shadow = shadow_of(r, access->args[0]);
     for (int d = 0; d < ir_index_count(access); d++) indices[d] = carried(r, access->args[d + 1]);
-    if (shadow->op == OP_GROWING) ir_grow(&r->b, shadow, ir_offset(&r->b, indices[0], 1));
+    if (shadow->op == OP_GROWING && !call_filling(r, access->args[0]))
+        ir_grow(&r->b, shadow, ir_offset(&r->b, indices[0], 1));
     return shadow;
 }
 
@@ -110,7 +122,7 @@ static void reverse_call(Reverser *r, Ir *call) {
     Ir *in = call->args[0], *out = call->args[1];
     Ir *args[] = {carried_buffer(r, call, in, *ir_sizes(in)), carried_buffer(r, call, out, call),
                   shadow_of(r, in), shadow_of(r, out)};
-    ir_grow(&r->b, shadow_of(r, out), carried(r, call));
+
     Ir *status = ir_emit(&r->b, OP_RUNTIME, IR_INT, args, COUNT_OF(args));
     status->text = arena_printf(r->module->arena, "%s_adjoint", call->text);
     Ir *is_done = ir_binary(&r->b, OP_EQ, status, ir_int(r->module, BMOD_OK));

@@ -3,7 +3,14 @@
 
 #include <math.h>
 
-enum { ASSUMED_TRIPS = 32, ASSUMED_RAGGED_TRIPS = 4, LANES_CALL_COST = 20, SET_UP_COST = 6 };
+enum {
+    ASSUMED_TRIPS = 32,
+    ASSUMED_RAGGED_TRIPS = 4,
+    LANES_CALL_COST = 20,
+    SET_UP_COST = 6,
+    SHORT_TRIPS = 4,
+    LIGHT_BODY_COST = 20
+};
 
 /* A count that is looked up within another loop tends to be small: the categories of an item, say. */
 static bool is_looked_up(const Ir *count) {
@@ -80,6 +87,22 @@ static bool expand_varying_primitives(const Plan *plan) {
     return calls.count > 0;
 }
 
+/* A light inner loop that turns out to be very short is quicker one element at a time. */
+static void keep_scalar_version(const Plan *plan) {
+    Ir *loop = plan->loop;
+    if (loop->args[0]->op == OP_CONST || !ir_enclosing_loop(loop->block) || plan->accesses.has_inner_loop)
+        return;
+    int cost = 0;
+    IR_WALK (it, loop) cost += ir_ops[it->op].cost;
+    if (cost > LIGHT_BODY_COST) return;
+    IrBuilder b = ir_before(plan->module, loop);
+    IrMap copies = {0};
+    Ir *is_short = ir_open_if(&b, ir_binary(&b, OP_LE, loop->args[0], ir_int(plan->module, SHORT_TRIPS)));
+    ir_clone(&b, loop, &copies);
+    ir_open_else(&b, is_short);
+    ir_move(&b, loop);
+}
+
 void opt_vectorise(IrModule *module, IrBlock *function) {
     if (module->lanes == 1) return;
     IrList chosen = {0};
@@ -98,7 +121,10 @@ void opt_vectorise(IrModule *module, IrBlock *function) {
     }
     opt_remove_dead_code(module);
     IrMap transposed = {0};
-    for (int i = 0; i < chosen.count; i++)
-        if (ir_statement_in(function, chosen.items[i]) && plan_loop(module, chosen.items[i], &plan))
-            widen_loop(&plan, &transposed);
+    for (int i = 0; i < chosen.count; i++) {
+        if (!ir_statement_in(function, chosen.items[i]) || !plan_loop(module, chosen.items[i], &plan))
+            continue;
+        keep_scalar_version(&plan);
+        widen_loop(&plan, &transposed);
+    }
 }
