@@ -96,7 +96,7 @@ TEST(checker_rewrites_to_the_plain_form) {
         {MODEL("real jacobian = 0; jacobian += 1;"), "jacobian = jacobian + 1;"},
         {"functions { real f_lpmf(array[] int y, int a, int b, real z) { return z; } } " MODEL(
              "target += reduce_sum(f_lupmf, ns, 1, p);"),
-         "target += f_lpmf(ns | 1, size(ns), p);"},
+         "target += size(ns) > 0 ? f_lpmf(ns | 1, size(ns), p) : 0.0;"},
         {DATA "generated quantities { array[9] int c; c[poisson_rng(1)] += 1; }",
          "c[`index1__`] = c[`index1__`] + 1;"},
     };
