@@ -70,18 +70,20 @@ static void keep_better(Optimum *it, BmodMode *mode, Arena *arena) {
     it->mode_arena = arena;
 }
 
+static bool can_optimise(int64_t dimension, BmodError *error) {
+    if (!dimension) return bmod_fail(error, "the model has no parameters to optimise");
+    return dimension <= BMOD_MOST_DIMENSIONS_FOR_MODE ||
+           bmod_fail(error, "the model has %" PRId64 " parameters, and optimize takes at most %d; use run",
+                     dimension, BMOD_MOST_DIMENSIONS_FOR_MODE);
+}
+
 static bool climb_from_each_start(Optimum *it, BmodError *error) {
     const int64_t n = it->instance->dimension;
-    if (!n) return bmod_fail(error, "the model has no parameters to optimise");
-    if (n > BMOD_MOST_DIMENSIONS_FOR_MODE)
-        return bmod_fail(error,
-                         "the model has %" PRId64 " parameters, and optimize takes at most %d; use run", n,
-                         BMOD_MOST_DIMENSIONS_FOR_MODE);
     BmodStart start;
     if (!bmod_start_parse(it->arena, it->instance, it->options->init, &start, error)) return false;
     it->n_starts = it->options->n_starts;
     if (!it->n_starts) it->n_starts = start.values || start.radius == 0 ? 1 : n <= FEW_DIMENSIONS ? 8 : 2;
-    for (int64_t number = 1; number <= it->n_starts; number++) {
+    for (int64_t number = 1; !it->mode_arena || number <= it->n_starts; number++) {
         Arena *arena = arena_new();
         BmodMode mode;
         if (!bmod_find_mode(arena, it->instance, &start, number, &mode, error)) {
@@ -247,7 +249,8 @@ int bmod_command_optimize(const BmodModel *model, const BmodDataOptions *data,
                   .highest = -INFINITY,
                   .lowest_maximum = INFINITY};
     BmodError error;
-    bool ok = bmod_check_saved(instance, &options->save, &error) && climb_from_each_start(&it, &error) &&
+    bool ok = can_optimise(instance->dimension, &error) &&
+              bmod_check_saved(instance, &options->save, &error) && climb_from_each_start(&it, &error) &&
               estimate(&it, &error);
     int status = ok ? report(&it) : bmod_print_error(&error);
     if (it.mode_arena) arena_free(it.mode_arena);
