@@ -1,6 +1,7 @@
 #include "runtime/random.h"
 
 #include <gsl/gsl_randist.h>
+#include <math.h>
 
 /* SplitMix64: a bijection whose outputs for neighbouring inputs are unrelated. */
 static uint64_t scramble(uint64_t x) {
@@ -35,7 +36,39 @@ static const gsl_rng_type xoshiro = {"xoshiro256++", UINT32_MAX,   0,        siz
 
 gsl_rng bmod_random_gsl(BmodRandom *random) { return (gsl_rng){&xoshiro, random}; }
 
+/* The ziggurat of Marsaglia and Tsang (2000): layers of equal area under exp(-x^2 / 2), the lowest with the
+ * tail. GSL's takes its bits through two calls a draw, which was a third of a small model's leapfrog step. */
+enum { LAYERS = 256 };
+static double edges[LAYERS + 1], heights[LAYERS + 1];
+
+__attribute__((constructor)) static void build_ziggurat(void) {
+    const double tail = 3.6541528853610088, top_of_base = exp(-tail * tail / 2);
+    const double area = tail * top_of_base + sqrt(M_PI / 2) * erfc(tail / M_SQRT2);
+    edges[0] = area / top_of_base;
+    edges[1] = tail;
+    heights[1] = top_of_base;
+    for (int i = 2; i < LAYERS; i++) {
+        heights[i] = heights[i - 1] + area / edges[i - 1];
+        edges[i] = sqrt(-2 * log(heights[i]));
+    }
+    heights[LAYERS] = 1;
+}
+
+static double next_normal(BmodRandom *random) {
+    for (;;) {
+        uint64_t bits = bmod_random_bits(random), layer = bits % LAYERS;
+        double x = (double)((int64_t)bits >> 11) * 0x1p-52 * edges[layer];
+        if (fabs(x) < edges[layer + 1]) return x;
+        if (layer == 0) {
+            gsl_rng view = bmod_random_gsl(random);
+            return copysign(gsl_ran_ugaussian_tail(&view, edges[1]), x);
+        }
+        if (heights[layer] + bmod_random_uniform(random) * (heights[layer + 1] - heights[layer]) <
+            exp(-x * x / 2))
+            return x;
+    }
+}
+
 void bmod_random_normals(BmodRandom *random, double *out, int64_t count) {
-    gsl_rng view = bmod_random_gsl(random);
-    for (int64_t i = 0; i < count; i++) out[i] = gsl_ran_gaussian_ziggurat(&view, 1);
+    for (int64_t i = 0; i < count; i++) out[i] = next_normal(random);
 }

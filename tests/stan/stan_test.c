@@ -24,7 +24,6 @@ static void compare(const char *program) {
         test_file("point.csv", arena_printf(test_arena(), "%.*s", (int)(expected - record), record));
     TestRun run = BMOD("logp", program, sibling(program, ".json"), "--at", point);
     if (run.status != 0) fail_msg("%s", run.err);
-    print_message("%s\n", program);
     assert_same_numbers(strchr(run.out, '\n') + 1, expected);
 }
 

@@ -199,7 +199,7 @@ enum { JUMP_CONTINUE = 1, JUMP_BREAK = 2, JUMP_RETURN = 4 };
 /* The kinds of jump that may leave a statement. */
 unsigned jumps_from(const Stmt *stmt);
 /* The variable on the left of an assignment, without its indices. */
-const Expr *assigned_name(const Stmt *stmt);
+const Expr *assigned_name(const Stmt *assignment);
 void lower_statements(Lowerer *l, const StmtList *statements);
 void lower_statement(Lowerer *l, const Stmt *stmt);
 /* Whether a return lies anywhere but at the very end of a function's body. */

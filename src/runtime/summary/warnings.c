@@ -77,7 +77,7 @@ static void warn_of_divergences(BmodSummary *summary) {
          "%" PRId64 " of %" PRId64
          " draws (%.2g%%) diverged: the sampler met a region too sharply curved to follow, "
          "so the estimates may be biased.%s%s%s Try --target-accept 0.95 or more. If divergences remain, use "
-         "tighter priors, declare any bounds that the model needs, or write group effects as mu + tau * z.",
+         "tighter priors, declare any bounds that the model needs, or write correlated effects as L * z.",
          total->n_divergent, total->n_draws, 100.0 * (double)total->n_divergent / (double)total->n_draws,
          where ? " They cluster where " : "", where ? where : "", where ? "." : "");
 }
@@ -104,7 +104,7 @@ static void warn_of_chains(BmodSummary *summary) {
         WARN(
             summary,
             "E-BFMI is as low as %.2f (it should be above %.1f): the sampler moves slowly between the centre "
-            "and the tails. Try writing group effects as mu + tau * z, or priors with lighter tails.",
+            "and the tails. Try writing correlated group effects as L * z, or priors with lighter tails.",
             summary->total.e_bfmi, least_e_bfmi);
 }
 
