@@ -52,7 +52,8 @@ all: $(BUILD)/bmod $(BUILD)/libbmod-sampler.a
 # The part that every sampler needs, and the part that needs OpenBLAS, are each linked beforehand into one
 # object. That takes most of the time out of the link in `bmod build`.
 PRELINK = $(CC) -r -nostdlib -Wl,--force-group-allocation,--discard-all,--strip-debug -o $@ -T $^ -static
-OPTIONAL_OBJECTS := $(call objects,$(call sources,src/runtime/kernels src/runtime/special))
+OPTIONAL_OBJECTS := $(call objects,$(call sources,src/runtime/kernels src/runtime/special) \
+    src/runtime/commands/optimize.c src/runtime/sampler/mode.c)
 BLAS_OBJECTS := $(call objects,$(shell grep -l lapack.h src/runtime/kernels/*.c))
 
 $(BUILD)/gen/sampler-core.o: src/runtime/prelink.ld $(call objects,src/runtime/main.c) \

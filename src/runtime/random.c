@@ -54,21 +54,24 @@ __attribute__((constructor)) static void build_ziggurat(void) {
     heights[LAYERS] = 1;
 }
 
-static double next_normal(BmodRandom *random) {
-    for (;;) {
-        uint64_t bits = bmod_random_bits(random), layer = bits % LAYERS;
-        double x = (double)((int64_t)bits >> 11) * 0x1p-52 * edges[layer];
-        if (fabs(x) < edges[layer + 1]) return x;
-        if (layer == 0) {
-            gsl_rng view = bmod_random_gsl(random);
-            return copysign(gsl_ran_ugaussian_tail(&view, edges[1]), x);
-        }
-        if (heights[layer] + bmod_random_uniform(random) * (heights[layer + 1] - heights[layer]) <
-            exp(-x * x / 2))
-            return x;
-    }
+/* For the one candidate in seventy that is not under the next layer up. NaN if it is refused. */
+__attribute__((noinline)) static double beyond_the_core(BmodRandom *random, uint64_t layer, double x) {
+    gsl_rng view = bmod_random_gsl(random);
+    if (layer == 0) return copysign(gsl_ran_ugaussian_tail(&view, edges[1]), x);
+    double height = heights[layer] + bmod_random_uniform(random) * (heights[layer + 1] - heights[layer]);
+    return height < exp(-x * x / 2) ? x : NAN;
 }
 
 void bmod_random_normals(BmodRandom *random, double *out, int64_t count) {
-    for (int64_t i = 0; i < count; i++) out[i] = next_normal(random);
+    BmodRandom held = *random; /* in registers */
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t bits = bmod_random_bits(&held), layer = bits % LAYERS;
+        out[i] = (double)((int64_t)bits >> 11) * 0x1p-52 * edges[layer];
+        if (fabs(out[i]) < edges[layer + 1]) continue;
+        *random = held;
+        out[i] = beyond_the_core(random, layer, out[i]);
+        held = *random;
+        i -= isnan(out[i]) != 0;
+    }
+    *random = held;
 }

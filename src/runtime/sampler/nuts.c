@@ -127,8 +127,9 @@ BMOD_INLINE double finish_step(BmodNuts *nuts, double kick, double *force, doubl
 /* Adds the trial point to the new half, whose candidate it becomes in proportion to its weight. */
 BMOD_INLINE Growth weigh(BmodNuts *nuts, Trajectory *path) {
     double energy = nuts->trial.energy;
-    if (energy > path->highest_energy && energy < INFINITY) path->highest_energy = energy;
-    if (!(energy - path->initial_energy < divergent_energy && energy > -INFINITY)) return DIVERGED;
+    if (!isfinite(energy)) return DIVERGED;
+    path->highest_energy = energy > path->highest_energy ? energy : path->highest_energy;
+    if (!(energy - path->initial_energy < divergent_energy)) return DIVERGED;
     /* Far from the mode the energy can fall by enough to overflow a weight. */
     if (path->reference_energy - energy > 300) {
         double factor = exp(energy - path->reference_energy);
