@@ -59,9 +59,9 @@ class Case:
     def stan_data(self) -> Path:
         if self.stan_program == self.model and self.data.suffix == ".json":
             return self.data
-        fit = self.new_folder() / "fit"
-        self.bmod("run", self.data, "-o", fit, "--chains", 1, "--draws", 100, "--seed", self.settings.seed)
-        return fit / "data.json"
+        converted = self.new_folder() / "data.json"
+        converted.write_text(self.bmod("check", self.data, "--stan-data").output)
+        return converted
 
     def _translate(self) -> Path:
         """Fills `stan_source`, from the model itself or else from its block form, and returns which."""

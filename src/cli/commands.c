@@ -88,6 +88,18 @@ int command_optimize(Arena *arena, int argc, char **argv) {
                   : it.status;
 }
 
+typedef struct {
+    bool as_json, as_stan_data;
+} CheckOptions;
+
+static int print_stan_data(const Invocation *it) {
+    BmodData *data = bmod_read_data(it->model->schema, &it->data);
+    if (!data) return BMOD_EXIT_FAULT;
+    bmod_data_write_block(data, stdout);
+    bmod_data_free(data);
+    return bmod_finish_output(BMOD_EXIT_DONE);
+}
+
 int command_check(Arena *arena, int argc, char **argv) {
     const BmodCommand command = {
         .name = "bmod check",
@@ -95,17 +107,21 @@ int command_check(Arena *arena, int argc, char **argv) {
             "Reports a model's errors, and each name's role, shape and support. With data, it also checks\n"
             "the data, and the gradient against finite differences.",
         .example = "model.bmod data.csv"};
-    static const BmodOption json = {
-        .name = "json", .kind = BMOD_OPTION_FLAG, .help = "print the results as JSON"};
-    bool as_json = false;
+    static const BmodOption own[] = {
+        {"json", BMOD_OPTION_FLAG, offsetof(CheckOptions, as_json), .help = "print the results as JSON"},
+        {"stan-data", BMOD_OPTION_FLAG, offsetof(CheckOptions, as_stan_data),
+         .help = "print only the data, as Stan's JSON for `build --emit blocks`"},
+    };
+    CheckOptions options = {0};
     Invocation it;
-    if (!begin(arena, command, (BmodOptionGroup){"Output", &json, 1, &as_json}, argc, argv, &it))
+    if (!begin(arena, command, (BmodOptionGroup){"Output", own, COUNT_OF(own), &options}, argc, argv, &it))
         return it.status;
-    json_t *report = as_json ? json_pack("{s:o}", "names", sema_names_json(it.model)) : NULL;
-    if (!as_json) sema_print_names(it.model, stdout);
+    if (options.as_stan_data) return print_stan_data(&it);
+    json_t *report = options.as_json ? json_pack("{s:o}", "names", sema_names_json(it.model)) : NULL;
+    if (!options.as_json) sema_print_names(it.model, stdout);
     int status = BMOD_EXIT_DONE;
     if (it.data.paths.count || it.data.settings.count) {
-        if (!as_json) putchar('\n');
+        if (!options.as_json) putchar('\n');
         fflush(stdout);
         LoadedModel *loaded = load(arena, &it);
         status = loaded ? finish(&it, loaded, bmod_command_check(&loaded->model, &it.data, report))

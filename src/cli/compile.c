@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <string.h>
 
-enum { MAX_SOURCE_BYTES = 16 << 20 };
+enum { MAX_SOURCE_BYTES = 64 << 20 };
 
 BmodOptionGroup compile_options(CompileOptions *values) {
     static const BmodOption options[] = {
@@ -56,7 +56,7 @@ const Source *read_model(Arena *arena, const char *path) {
     bool is_read = (file && !ferror(file)) || bmod_fail(&error, "cannot read %s: %s", path, strerror(errno));
     if (file) fclose(file);
     if (is_read && length > MAX_SOURCE_BYTES)
-        is_read = bmod_fail(&error, "%s is over %d MB, which is too long for a model", path,
+        is_read = bmod_fail(&error, "%s is over %d MiB, which is too long for a model", path,
                             MAX_SOURCE_BYTES >> 20);
     return is_read
                ? arena_copy(arena, &(Source){.name = path, .text = text, .length = length}, 1, sizeof(Source))

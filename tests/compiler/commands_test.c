@@ -113,3 +113,14 @@ TEST(values_by_row_are_computed_where_they_are_needed) {
     run = BMOD("run", model, data, "-o", fit, "--json", "--force", "--save", "gap");
     assert_close(statistic(strstr(run.out, "\"gap[2]\""), "mean"), 5, 1e-12);
 }
+
+TEST(the_block_form_and_its_data_stand_for_the_short_form) {
+    const char *model = "models/varying_slopes.bmod", *data = "models/varying_slopes.csv";
+    const char *blocks = test_file("blocks.stan", BMOD("build", model, "--emit", "blocks").out);
+    const char *json = BMOD("check", model, data, "--stan-data").out;
+    assert_contains(json, "\"N\": ");
+    TestRun original = BMOD("check", model, data, "--json"),
+            copy = BMOD("check", blocks, test_file("data.json", json), "--json");
+    assert_int_equal(copy.status, 0);
+    assert_close(statistic(copy.out, "dimension"), statistic(original.out, "dimension"), 0);
+}

@@ -50,5 +50,7 @@ void bmod_data_print_notes(const BmodData *data, FILE *out);
 /* The data as used, in Stan's JSON. Loading that file alone with the same schema gives the same data and
  * labels. The caller checks the stream for errors. */
 void bmod_data_write_json(const BmodData *data, FILE *out);
+/* The variables of the data block as the model reads them, inferred ones included, for Stan itself. */
+void bmod_data_write_block(const BmodData *data, FILE *out);
 
 #endif

@@ -66,6 +66,14 @@ static void write_ordinals(FILE *out, const Table *table) {
     fputc(']', out);
 }
 
+static void write_values(Writer *writer, const char *key, const DataVariable *variable) {
+    write_key(writer, key);
+    writer->variable = variable;
+    writer->width = column_width(variable->column);
+    writer->next = 0;
+    write_array(writer, 0);
+}
+
 static void write_variable(Writer *writer, Arena *arena, const DataVariable *variable) {
     const Column *column = variable->column;
     const Table *table = variable->is_in_table ? column->table : NULL;
@@ -75,11 +83,7 @@ static void write_variable(Writer *writer, Arena *arena, const DataVariable *var
     if (is_new_table) LIST_PUSH(arena, writer->tables, table);
 
     const char *name = variable->name;
-    write_key(writer, number ? arena_printf(arena, "_table%d.%s", number + 1, name) : name);
-    writer->variable = variable;
-    writer->width = column_width(column);
-    writer->next = 0;
-    write_array(writer, 0);
+    write_values(writer, number ? arena_printf(arena, "_table%d.%s", number + 1, name) : name, variable);
     if (column->texts.list.count) {
         write_key(writer, arena_printf(arena, "_levels.%s", name));
         write_levels(writer->out, &column->texts);
@@ -99,4 +103,14 @@ void bmod_data_write_json(const BmodData *data, FILE *out) {
     fputs("\n}\n", out);
     funlockfile(out);
     arena_free(arena);
+}
+
+void bmod_data_write_block(const BmodData *data, FILE *out) {
+    Writer writer = {.out = out};
+    flockfile(out);
+    fputc('{', out);
+    for (int i = 0; i < data->variables.count; i++)
+        write_values(&writer, data->variables.items[i].name, &data->variables.items[i]);
+    fputs("\n}\n", out);
+    funlockfile(out);
 }

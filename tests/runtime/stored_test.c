@@ -1,0 +1,10 @@
+/* A fit of each released format version, as that release wrote it. These files never change. */
+#include "tests/support/test.h"
+
+TEST(a_stored_fit_of_version_1_opens_whole) {
+    TestRun run = BMOD("summary", "tests/runtime/stored/version-1", "--json");
+    assert_int_equal(run.status, 0);
+    const char *parts[] = {"\"complete\": true", "a[east]",      "1.822592273920", "a[west]",
+                           "0.089877552918",     "\"draws\": 12"};
+    for (int i = 0; i < COUNT_OF(parts); i++) assert_contains(run.out, parts[i]);
+}
