@@ -111,14 +111,14 @@ int ir_last_write(const IrMap *uses, const Ir *buffer) {
 }
 
 bool ir_is_always_in_bounds(const Ir *access) {
-    static const Ir zero = {.op = OP_CONST, .type = IR_INT};
+
     const Ir *buffer = access->args[0];
     if (buffer->op != OP_ALLOC && buffer->op != OP_VIEW) return false;
     int rank = ir_rank(buffer);
     for (int d = 0; d < rank; d++) {
         const Ir *index = access->args[d + 1];
         bool is_in_padding = rank == 1 && index->op == OP_CONST && index->integer < BMOD_PADDING / 2;
-        if (!ir_proves_at_most(&zero, index, 0)) return false;
+        if (!ir_proves_nonnegative(index)) return false;
         if (!is_in_padding && !ir_proves_at_most(index, ir_sizes(buffer)[d], -1)) return false;
     }
     return true;

@@ -86,5 +86,6 @@ Ir *ir_fold(IrBuilder *b, const Ir *instruction);
 Ir *ir_fold_int_sum(IrBuilder *b, const Ir *sum);
 /* Whether x <= y + slack follows from constants and the ranges of loops. */
 bool ir_proves_at_most(const Ir *x, const Ir *y, int64_t slack);
+bool ir_proves_nonnegative(const Ir *x);
 
 #endif

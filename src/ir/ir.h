@@ -196,6 +196,10 @@ int ir_rank(const Ir *buffer);
 /* The sizes of an ALLOC, a VIEW or a RESULT. */
 Ir **ir_sizes(const Ir *buffer);
 static inline bool ir_is_cell(const Ir *buffer) { return buffer->op == OP_ALLOC && buffer->n_args == 1; }
+/* Whether a value is there before any evaluation: a constant, or one from the top level of `prepare`. */
+static inline bool ir_is_prepared(const IrModule *module, const Ir *value) {
+    return value->op == OP_CONST || value->block == ir_entry(module, ENTRY_PREPARE);
+}
 /* Pure, and unable to trap whatever its operands. */
 bool ir_is_speculatable(const Ir *instruction);
 

@@ -110,3 +110,8 @@ bool ir_proves_at_most(const Ir *x, const Ir *y, int64_t slack) {
     }
     return form.n_terms == 0 && !form.is_too_long && (int64_t)form.constant <= slack;
 }
+
+bool ir_proves_nonnegative(const Ir *x) {
+    static const Ir zero = {.op = OP_CONST, .type = IR_INT};
+    return ir_proves_at_most(&zero, x, 0);
+}

@@ -8,10 +8,6 @@ enum { ASSUMED_TRIPS = 4, KERNEL_CYCLES = 1000 };
  * choices. */
 static const double CYCLES_PER_COST = 0.125;
 
-static bool is_known(const IrBuilder *prepare, const Ir *value) {
-    return value->op == OP_CONST || value->block == prepare->block;
-}
-
 static Ir *cycles_of(IrBuilder *b, const IrBlock *block) {
     double fixed = 0;
     Ir *total = ir_real(b->module, 0);
@@ -21,10 +17,10 @@ static Ir *cycles_of(IrBuilder *b, const IrBlock *block) {
         Ir *operand = it->args[0], *inside = cycles_of(b, it->body);
         if (it->op == OP_IF) {
             Ir *otherwise = cycles_of(b, it->otherwise);
-            inside = is_known(b, operand) ? ir_select(b, operand, inside, otherwise)
-                                          : ir_add(b, inside, otherwise);
+            inside = ir_is_prepared(b->module, operand) ? ir_select(b, operand, inside, otherwise)
+                                                        : ir_add(b, inside, otherwise);
         } else {
-            bool has_count = it->op == OP_FOR && is_known(b, operand);
+            bool has_count = it->op == OP_FOR && ir_is_prepared(b->module, operand);
             Ir *trips = has_count ? ir_at_least_zero(b, operand) : ir_int(b->module, ASSUMED_TRIPS);
             inside = ir_mul(b, ir_convert(b, trips, IR_REAL), inside);
         }

@@ -63,15 +63,6 @@ static Value *lower_append_array(Lowerer *l, const Expr *expr, Value *first) {
     return whole;
 }
 
-static Value *lower_flattening(Lowerer *l, Type type, Value *container) {
-    if (container->rank == 1) return value_retyped(l, container, type);
-    Ir *count = value_count(l, container);
-    Value *flat = value_allocate(l, type, &count, NULL);
-    value_pack(l, container, flat->ir, int_constant(l, 0));
-    if (container->kind == VALUE_STORED) ir_map_set(l->arena, &l->flattened, flat->ir->id, container->ir);
-    return flat;
-}
-
 static Value *lower_without_jacobian(Lowerer *l, const Expr *expr) {
     Ir *target = l->target;
     l->target = NULL;
@@ -97,6 +88,6 @@ Value *lower_builtin(Lowerer *l, const Expr *expr) {
     case BUILTIN_DIMS: return lower_dims(l, x);
     case BUILTIN_REP_ARRAY: return lower_rep_array(l, expr, x);
     case BUILTIN_APPEND_ARRAY: return lower_append_array(l, expr, x);
-    default: return lower_flattening(l, expr->type, x);
+    default: return value_flattened(l, x, expr->type);
     }
 }

@@ -34,10 +34,7 @@ static void continue_if(Lowerer *l, const Ir *loop, Ir *condition) {
 static Value *items_of(Lowerer *l, const Expr *container) {
     Value *value = lower_expr(l, container);
     if (value->type.base != BASE_MATRIX || value->type.array_rank) return value_settle(l, value);
-    Ir *count = value_count(l, value);
-    Value *flat = value_allocate(l, (Type){BASE_REAL, 1}, &count, NULL);
-    value_pack(l, value, flat->ir, int_constant(l, 0));
-    return flat;
+    return value_flattened(l, value, (Type){BASE_REAL, 1});
 }
 
 static bool assigns(const Stmt *stmt, const Variable *variable) {

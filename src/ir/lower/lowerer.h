@@ -123,6 +123,8 @@ Ir *value_count(Lowerer *l, const Value *value);
 /* Reads a scalar now, and stores a container unless reading it again costs nothing. */
 Value *value_settle(Lowerer *l, Value *value);
 Value *value_copy(Lowerer *l, const Value *value, Type type);
+/* All the elements, in storage order, under a type of rank 1. */
+Value *value_flattened(Lowerer *l, Value *container, Type type);
 /* The shapes must agree, and the two must not overlap. */
 void value_assign(Lowerer *l, const Value *to, const Value *from);
 void value_pack(Lowerer *l, const Value *value, Ir *buffer, Ir *start);

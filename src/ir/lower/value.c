@@ -179,6 +179,15 @@ Value *value_copy(Lowerer *l, const Value *value, Type type) {
     return copy;
 }
 
+Value *value_flattened(Lowerer *l, Value *container, Type type) {
+    if (container->rank == 1) return value_retyped(l, container, type);
+    Ir *count = value_count(l, container);
+    Value *flat = value_allocate(l, type, &count, NULL);
+    value_pack(l, container, flat->ir, int_constant(l, 0));
+    if (container->kind == VALUE_STORED) ir_map_set(l->arena, &l->flattened, flat->ir->id, container->ir);
+    return flat;
+}
+
 static bool is_view(const Value *value) {
     if (value->kind != VALUE_REINDEXED) return value->kind == VALUE_STORED;
     for (int d = 0; d < value->operands[0]->rank; d++)

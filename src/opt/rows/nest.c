@@ -1,8 +1,7 @@
 #include "opt/rows/nest.h"
 
 static bool is_data(const IrModule *module, const IrMap *data, const Ir *value) {
-    return value->op == OP_CONST || value->block == ir_entry(module, ENTRY_PREPARE) ||
-           ir_set_has(data, value);
+    return ir_is_prepared(module, value) || ir_set_has(data, value);
 }
 
 /* After staging, the density's only data are what it reads from `prepare` and the arithmetic of indices. */
@@ -87,8 +86,7 @@ bool nest_analyse(IrModule *module, Ir *loop, IrBlock *leaf, Nest *nest) {
     close_over(nest, &nest->of_row);
     IR_WALK (it, loop) {
         /* Under a branch on parameters, data may be read that no row is known to have. */
-        if (it->op == OP_LOAD && !ir_set_has(&nest->data, it) &&
-            it->args[0]->block == ir_entry(module, ENTRY_PREPARE))
+        if (it->op == OP_LOAD && !ir_set_has(&nest->data, it) && ir_is_prepared(module, it->args[0]))
             return false;
         if (it->type == IR_REAL && ir_set_has(&nest->data, it) && ir_set_has(&nest->of_row, it))
             ir_set_add(module->arena, &nest->of_column, it);

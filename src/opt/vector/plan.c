@@ -58,7 +58,7 @@ bool plan_is_consecutive(const Plan *plan, const Ir *value) {
 }
 
 LaneLayout plan_layout(const Plan *plan, const Ir *access, int *dimension) {
-    static const Ir zero = {.op = OP_CONST, .type = IR_INT};
+
     const Ir *buffer = access->args[0];
     int rank = ir_index_count(access), n_varying = 0;
     for (int d = 0; d < rank; d++) {
@@ -71,10 +71,10 @@ LaneLayout plan_layout(const Plan *plan, const Ir *access, int *dimension) {
     const Ir *index = access->args[*dimension + 1];
     if (n_varying > 1 || !plan_is_consecutive(plan, index)) return LANES_SCATTERED;
     /* Idle lanes may run into the padding after a buffer, but there is none before it. */
-    if (ir_set_has(&plan->masked, access) && !buffer->is_by_lane && !ir_proves_at_most(&zero, index, 0))
+    if (ir_set_has(&plan->masked, access) && !buffer->is_by_lane && !ir_proves_nonnegative(index))
         return LANES_SCATTERED;
     if (*dimension == rank - 1) return LANES_CONSECUTIVE;
-    return buffer->block == ir_entry(plan->module, ENTRY_PREPARE) ? LANES_TRANSPOSED : LANES_SCATTERED;
+    return ir_is_prepared(plan->module, buffer) ? LANES_TRANSPOSED : LANES_SCATTERED;
 }
 
 static bool follows_from_loops(const Plan *plan, Ir *value, IrMap *loops) {

@@ -85,7 +85,7 @@ static Ir *index_in_lane(Widener *w, Ir *index, int lane) {
     int dimension = 0;
     if (!plan_varies(plan, index)) return scalar_of(w, index);
     if (!w->mask && plan_is_consecutive(plan, index)) return ir_offset(&w->b, scalar_of(w, index), lane);
-    bool is_data = index->op == OP_LOAD && index->args[0]->block == ir_entry(w->module, ENTRY_PREPARE);
+    bool is_data = index->op == OP_LOAD && ir_is_prepared(w->module, index->args[0]);
     if (w->mask || !is_data || plan_layout(plan, index, &dimension) != LANES_CONSECUTIVE)
         return lane_of(w, masked_or_zero(w, vector_of(w, index)), ir_int(w->module, lane));
     Ir *indices[IR_MAX_RANK] = {0};
