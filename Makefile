@@ -105,7 +105,7 @@ test: all $(BUILD)/tests
 clean:
 	rm -rf $(BUILD)
 
-include mk/demo.mk mk/lint.mk mk/bench.mk
+include $(filter-out mk/packages.mk,$(sort $(wildcard mk/*.mk)))
 
 .DELETE_ON_ERROR:
 -include $(shell find $(BUILD)/obj $(BUILD)/gen -name '*.d' 2>/dev/null)

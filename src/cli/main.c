@@ -10,6 +10,15 @@ static const struct {
 } commands[] = {
     {"run", "sample a model's posterior, save the fit and print its summary", command_run},
     {"summary", "print the estimates and diagnostics of a fit", command_summary},
+    {"formula", "write the model for a regression formula, and fit it", command_formula},
+    {"hypothesis", "give the probability of a statement about a fit's parameters", command_hypothesis},
+    {"predict", "predict outcomes from a fit, for its own rows or new ones", command_predict},
+    {"compare", "rank fits by how well they predict left-out rows", command_compare},
+    {"evidence", "give marginal likelihoods, Bayes factors and model probabilities", command_evidence},
+    {"sensitivity", "show how far a fit depends on its priors", command_sensitivity},
+    {"calibrate", "check that a model recovers the values that it simulates from", command_calibrate},
+    {"report", "write a page of tables and plots", command_report},
+    {"dist", "give a distribution's probabilities, quantiles, moments and draws", command_dist},
     {"optimize", "find the posterior mode or maximum likelihood, with standard errors", command_optimize},
     {"check", "report a model's errors and what was inferred about it", command_check},
     {"build", "write a stand-alone sampler, or show a stage of compilation", command_build},
@@ -20,7 +29,7 @@ static void print_usage(FILE *out) {
     fputs("Usage: bmod COMMAND [ARGUMENT...]\n\nBayesian models, from source to posterior.\n\nCommands:\n",
           out);
     for (int i = 0; i < COUNT_OF(commands); i++)
-        fprintf(out, "  %-10s %s\n", commands[i].name, commands[i].purpose);
+        fprintf(out, "  %-12s %s\n", commands[i].name, commands[i].purpose);
     fputs("\nEach has --help.\n\nExample:\n  bmod run model.bmod data.csv\n", out);
 }
 

@@ -22,6 +22,7 @@ typedef struct {
     int n_bindings;
     const char *encoding; /* --encoding, or NULL for UTF-8 */
     bool drop_missing;
+    bool omits_outcomes; /* --prior: the short form's likelihood has no rows */
 } BmodDataRequest;
 
 /* NULL on failure. */

@@ -1,0 +1,65 @@
+/* analysis/question.h: programs derived from the terms of a study's model, compiled in memory. Each maps one
+ * value of the parameters to an answer of a fixed size. A model that cannot answer is refused, with the line
+ * that prevents it. */
+#ifndef BMOD_ANALYSIS_QUESTION_H
+#define BMOD_ANALYSIS_QUESTION_H
+
+#include "analysis/study.h"
+
+typedef enum {
+    ASK_TOTALS,     /* two values: the log prior, up to a constant, and the log likelihood */
+    ASK_POINTWISE,  /* each point's log likelihood, with the Jacobian of a transformed outcome */
+    ASK_OUTCOMES,   /* simulated outcomes */
+    ASK_MEANS,      /* their expected values */
+    ASK_PRIOR_DRAW, /* reads no parameters, and draws them from the prior, laid out as questions take them */
+} QuestionKind;
+
+/* A run of an answer's values that belongs to one outcome. Under ASK_POINTWISE, outcomes that share rows
+ * share one run. */
+typedef struct {
+    const char *name;         /* as the model writes it: y, log(income) */
+    const char *distribution; /* or NULL */
+    bool is_int;
+    int64_t offset, count;
+    const double *observed; /* NaN where missing, as on new data without the outcome */
+    const int64_t *rows;    /* what to call each value: its row in the table, or position, from 1 */
+} Outcome;
+
+typedef struct Question Question;
+
+/* Rows other than those that were fitted. Reductions and levels stay as they were in fitting. */
+typedef struct {
+    const BmodDataOptions *files;
+    bool draws_new_levels;
+} NewData;
+
+/* `new_data` is NULL for the fitted rows. The study owns the question. NULL on failure. */
+Question *question_new(Study *study, QuestionKind kind, const NewData *new_data, BmodError *error);
+int64_t question_size(const Question *question);
+/* None for ASK_TOTALS and ASK_PRIOR_DRAW. */
+const Outcome *question_outcomes(const Question *question, int *count);
+
+/* Whether two ASK_POINTWISE questions are about the same values in the same rows. If not, `error` says how
+ * they differ. */
+bool question_same_points(const Question *first, const Question *second, BmodError *error);
+
+/* Answers for one thread. */
+typedef struct Asker Asker;
+Asker *asker_new(const Question *question);
+void asker_free(Asker *asker);
+/* Random numbers depend on `stream` and the study's seed alone. The answer is good until the next call; NULL
+ * on failure. */
+const double *ask(Asker *asker, const double *parameters, uint64_t stream, BmodError *error);
+
+/* `series` is one value of the answer in each of the study's draws, in order; the visitor may overwrite it.
+ * `worker` is below bmod_core_count(), and no two visits with the same one run at once. */
+typedef void SeriesVisitor(void *context, int64_t index, double *series, int worker);
+/* Visits every value of the answer, on all cores, holding only a few rows' draws at a time. */
+bool question_each_series(const Question *question, SeriesVisitor *visit, void *context, BmodError *error);
+
+/* A copy of the study's data in which the outcomes are an answer of this ASK_OUTCOMES question, for
+ * bmod_instance_new with the study's model. Reductions such as mean(y) stay as they were. The caller frees it
+ * before closing the study. NULL on failure. */
+BmodData *question_data_with(const Question *question, const double *outcomes, BmodError *error);
+
+#endif

@@ -1,0 +1,8 @@
+#include "cli/commands.h"
+
+#include "runtime/options.h"
+
+int command_calibrate(Arena *arena, int argc, char **argv) {
+    (void)arena, (void)argc, (void)argv;
+    return bmod_usage_error("bmod", "'calibrate' is not a command yet");
+}
