@@ -32,32 +32,13 @@ static bool begin(Arena *arena, BmodCommand command, BmodOptionGroup own, int ar
     return it->model != NULL;
 }
 
-/* The data come first, since their sizes make for better code. */
 static LoadedModel *load(Arena *arena, Invocation *it) {
-    it->compiler.data = bmod_read_data(it->model->schema, &it->data);
-    it->data.loaded = &it->compiler.data;
-    LoadedModel *loaded = it->compiler.data ? load_model(arena, &it->compiler, it->model) : NULL;
-    if (!loaded) bmod_data_free(it->compiler.data);
-    return loaded;
+    return load_model_for(arena, &it->compiler, it->model, &it->data);
 }
 
 static int finish(Invocation *it, LoadedModel *loaded, int status) {
-    bmod_data_free(it->compiler.data);
-    loaded->unload(loaded);
+    unload_model(&it->compiler, loaded);
     return status;
-}
-
-int command_run(Arena *arena, int argc, char **argv) {
-    const BmodCommand command = {
-        .name = "bmod run",
-        .description =
-            "Compiles a model in memory, samples its posterior, saves the fit and prints its summary.",
-        .example = "model.bmod data.csv --seed 1 -o first-fit"};
-    BmodRunOptions options;
-    Invocation it;
-    LoadedModel *loaded =
-        begin(arena, command, bmod_run_options(&options), argc, argv, &it) ? load(arena, &it) : NULL;
-    return loaded ? finish(&it, loaded, bmod_command_run(&loaded->model, &it.data, &options)) : it.status;
 }
 
 int command_logp(Arena *arena, int argc, char **argv) {

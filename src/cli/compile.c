@@ -93,3 +93,16 @@ LoadedModel *load_model(Arena *arena, const Compiler *compiler, TypedModel *mode
     LoadedModel *loaded = module ? compiler->backend->load(module, &compiler->target, &error) : NULL;
     return loaded || !module ? loaded : report(&error);
 }
+
+LoadedModel *load_model_for(Arena *arena, Compiler *compiler, TypedModel *model, BmodDataOptions *data) {
+    compiler->data = bmod_read_data(model->schema, data);
+    data->loaded = &compiler->data;
+    LoadedModel *loaded = compiler->data ? load_model(arena, compiler, model) : NULL;
+    if (!loaded) bmod_data_free(compiler->data);
+    return loaded;
+}
+
+void unload_model(Compiler *compiler, LoadedModel *loaded) {
+    bmod_data_free(compiler->data);
+    loaded->unload(loaded);
+}

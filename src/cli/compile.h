@@ -4,8 +4,7 @@
 #define BMOD_CLI_COMPILE_H
 
 #include "codegen/codegen.h"
-#include "runtime/data/data.h"
-#include "runtime/options.h"
+#include "runtime/commands.h"
 #include "sema/sema.h"
 
 typedef struct {
@@ -32,5 +31,10 @@ TypedModel *analyse_model(Arena *arena, const char *path);
 IrModule *compile_model(Arena *arena, const Compiler *compiler, TypedModel *model, const char *stop_after);
 /* The caller unloads it. */
 LoadedModel *load_model(Arena *arena, const Compiler *compiler, TypedModel *model);
+
+/* Reads the data first, since their sizes make for better code, and leaves them in `data->loaded`. The second
+ * ends what the first began. */
+LoadedModel *load_model_for(Arena *arena, Compiler *compiler, TypedModel *model, BmodDataOptions *data);
+void unload_model(Compiler *compiler, LoadedModel *loaded);
 
 #endif

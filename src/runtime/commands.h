@@ -18,7 +18,8 @@ typedef struct {
     BmodWords settings, bindings;
     const char *encoding;
     bool drop_missing;
-    BmodData **loaded; /* the data, if the caller has read them already; the command takes them over */
+    bool omits_outcomes; /* for --prior */
+    BmodData **loaded;   /* the data, if the caller has read them already; the command takes them over */
 } BmodDataOptions;
 
 typedef struct {
@@ -29,7 +30,7 @@ typedef struct {
     int64_t n_threads; /* 0: one for each core */
     const char *init;
     BmodWords save;
-    bool quiet, force, strict, json;
+    bool prior, quiet, force, strict, json;
 } BmodRunOptions;
 
 typedef struct {

@@ -27,7 +27,8 @@ BmodData *bmod_read_data(const char *schema, const BmodDataOptions *options) {
                                      .bindings = options->bindings.items,
                                      .n_bindings = options->bindings.count,
                                      .encoding = options->encoding,
-                                     .drop_missing = options->drop_missing};
+                                     .drop_missing = options->drop_missing,
+                                     .omits_outcomes = options->omits_outcomes};
     BmodError error;
     BmodData *data = bmod_data_load(schema, &request, &error);
     if (!data) bmod_print_error(&error);

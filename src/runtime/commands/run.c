@@ -52,13 +52,13 @@ static void record_options(Run *run) {
     static const char *const metrics[] = {"auto", "diag", "low-rank", "dense"};
     const BmodRunOptions *options = run->sampling.options;
     const BmodSamplerSettings *settings = &run->sampling.settings;
-    json_object_set_new(run->manifest, "options",
-                        json_pack("{sI sI sI sI sf sI ss sb so?}", "chains", (json_int_t)options->n_chains,
-                                  "first_chain", (json_int_t)options->first_chain, "draws",
-                                  (json_int_t)settings->n_draws, "warmup", (json_int_t)settings->n_warmup,
-                                  "target_accept", settings->target_accept, "max_depth",
-                                  (json_int_t)settings->max_depth, "metric", metrics[settings->metric],
-                                  "as_written", settings->as_written, "init", json_string(options->init)));
+    json_object_set_new(
+        run->manifest, "options",
+        json_pack("{sI sI sI sI sf sI ss sb so? sb}", "chains", (json_int_t)options->n_chains, "first_chain",
+                  (json_int_t)options->first_chain, "draws", (json_int_t)settings->n_draws, "warmup",
+                  (json_int_t)settings->n_warmup, "target_accept", settings->target_accept, "max_depth",
+                  (json_int_t)settings->max_depth, "metric", metrics[settings->metric], "as_written",
+                  settings->as_written, "init", json_string(options->init), "prior", options->prior));
 }
 
 static void record_outcomes(Run *run, bool complete) {
@@ -170,6 +170,7 @@ static int report(const Run *run) {
         json_object_update_new(result, bmod_summary_json(summary));
         bmod_print_json(result);
     } else {
+        if (options->prior) puts("Draws from the prior: the likelihood was left out.\n");
         bmod_summary_print_table(summary, false, stdout);
     }
     int status = bmod_finish_summary(summary, options->strict);
@@ -180,11 +181,29 @@ static int report(const Run *run) {
     return status;
 }
 
-int bmod_command_run(const BmodModel *model, const BmodDataOptions *data, const BmodRunOptions *options) {
+/* The short form loses its likelihood with its outcomes. The block form must be compiled without it. */
+static bool settle_prior(const BmodModel *model, bool *prior, BmodError *error) {
+    json_t *schema = model->schema ? json_loads(model->schema, 0, NULL) : NULL;
+    bool is_prior_only = json_is_true(json_object_get(schema, "prior_only"));
+    bool has_outcomes = json_object_get(schema, "columns");
+    json_decref(schema);
+    *prior = *prior || is_prior_only;
+    return !*prior || is_prior_only || has_outcomes ||
+           bmod_fail(error,
+                     "this sampler was built with its likelihood; for the prior, use `bmod build --prior` "
+                     "or `bmod run --prior`");
+}
+
+int bmod_command_run(const BmodModel *model, const BmodDataOptions *files, const BmodRunOptions *requested) {
+    BmodError error;
+    BmodRunOptions settled = *requested, *options = &settled;
+    if (!settle_prior(model, &settled.prior, &error)) return bmod_print_error(&error);
+    BmodDataOptions data = *files;
+    data.omits_outcomes = options->prior;
     /* A file size limit should fail a write, as a full disk does, and not end the process unexplained. */
     signal(SIGXFSZ, SIG_IGN);
     BmodInstance *instance =
-        bmod_load(model, data, options->seed < 0 ? arc4random() >> 1 : (uint64_t)options->seed);
+        bmod_load(model, &data, options->seed < 0 ? arc4random() >> 1 : (uint64_t)options->seed);
     if (!instance) return BMOD_EXIT_FAULT;
     instance->skips_unsaved = options->save.count == 0;
     if (!options->quiet) bmod_data_print_notes(instance->data, stderr);
@@ -197,7 +216,6 @@ int bmod_command_run(const BmodModel *model, const BmodDataOptions *data, const 
         .manifest = bmod_manifest_new(instance),
         .outcomes = ARENA_ARRAY(draws->arena, BmodChainOutcome, options->n_chains)};
     record_options(&run);
-    BmodError error;
     bool ok = bmod_start_parse(run.arena, instance, options->init, &run.sampling.start, &error) &&
               choose_variables(&run, &error) && make_fit(&run, &error);
     int status = ok ? report(&run) : bmod_print_error(&error);

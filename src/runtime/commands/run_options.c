@@ -29,6 +29,7 @@ static const BmodOption run_options[] = {
      .help = "starting values, or how far from 0 to draw them (2)"},
     {"save", BMOD_OPTION_NAMES, FIELD(save), "NAMES",
      .help = "the derived values to keep, beside the parameters"},
+    {"prior", BMOD_OPTION_FLAG, FIELD(prior), .help = "leave out the likelihood, to draw from the prior"},
     {"quiet", BMOD_OPTION_FLAG, FIELD(quiet),
      .help = "no progress bar or notes; results and warnings remain"},
     {"strict", BMOD_OPTION_FLAG, FIELD(strict), .help = "exit with status 1 if there is a warning"},
