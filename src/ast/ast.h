@@ -217,6 +217,9 @@ struct Stmt {
     StmtList statements;
     ExprList args;
     int height; /* of a parsed tree, which the parser limits */
+    /* A generated STMT_TARGET, in a loop over rows, that adds the row's likelihood with its discrete
+     * parameters summed out: the outcomes that it is the likelihood of. Never checked. */
+    ExprList outcomes;
 
     /* Analysis */
     Expr *term; /* STMT_TILDE: the real that the statement adds to the target, truncation included */

@@ -10,6 +10,10 @@
 #include <string.h>
 
 TypedModel *sema_analyse(Arena *arena, const Source *source, Diags *diags) {
+    return sema_analyse_summing(arena, source, SUM_ALL, diags);
+}
+
+TypedModel *sema_analyse_summing(Arena *arena, const Source *source, Summing summing, Diags *diags) {
     int n_errors = diags->n_errors;
     Program *program = parse_program(arena, source, diags);
     if (!program) return NULL;
@@ -29,7 +33,7 @@ TypedModel *sema_analyse(Arena *arena, const Source *source, Diags *diags) {
     model->checker = checker;
     bool is_short = program_is_short(program);
     memcpy(model->blocks, program->blocks, sizeof model->blocks);
-    bool is_expanded = !is_short || short_expand(model, program->statements);
+    bool is_expanded = !is_short || short_expand(model, program->statements, summing);
     for (BlockKind block = BLOCK_DATA; is_expanded && block < BLOCK_COUNT; block++)
         check_block(checker, block, model->blocks[block]);
     if (is_short) short_drop_repeated_diags(diags);

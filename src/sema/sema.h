@@ -20,11 +20,22 @@ typedef struct {
     StmtList blocks[BLOCK_COUNT]; /* that of BLOCK_FUNCTIONS is empty: functions are reached through calls */
     const char *schema;           /* how tables and JSON become the data block: see runtime/data/data.h */
     LIST(NameInfo) names;
+    bool has_discrete; /* parameters; without any, every kind of Summing gives the same model */
     Checker *checker;
 } TypedModel;
 
 /* NULL if errors were added to `diags`. */
 TypedModel *sema_analyse(Arena *arena, const Source *source, Diags *diags);
+
+/* Which discrete parameters are summed out. Each of the others stands in the parameters block under its own
+ * name, as unconstrained reals that take their values from a fit, and has its prior as an ordinary `~`. */
+typedef enum {
+    SUM_ALL, /* for sampling; as sema_analyse */
+    SUM_NONE,
+    SUM_ROWS, /* those with a value for each row; see Stmt.outcomes */
+} Summing;
+
+TypedModel *sema_analyse_summing(Arena *arena, const Source *source, Summing summing, Diags *diags);
 
 /* Resolves a call to the library as if the library itself had made it, checking the definition on first
  * use. False, with no diagnostic, if nothing matches. */

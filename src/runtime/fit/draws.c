@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +14,7 @@ enum { HUGE_PAGE_BYTES = 1 << 21 };
 BmodDraws *bmod_draws_new(void) {
     Arena *arena = arena_new();
     BmodDraws *draws = ARENA_NEW(arena, BmodDraws);
-    draws->arena = arena;
+    *draws = (BmodDraws){.arena = arena, .log_evidence = NAN};
     return draws;
 }
 
@@ -61,6 +62,7 @@ void bmod_draws_describe(BmodDraws *draws, const json_t *variables) {
         const json_t *labels = json_object_get(variable, "labels");
         if (labels) column->shown = bracketed(draws->arena, column, labels);
         column->is_free = json_is_true(json_object_get(variable, "free"));
+        column->is_discrete = json_is_true(json_object_get(variable, "discrete"));
     }
 }
 

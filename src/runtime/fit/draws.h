@@ -17,6 +17,7 @@ typedef struct {
     const char *variable; /* a */
     bool is_sampler;      /* lp__, divergent__... */
     bool is_free;         /* sampled with a dimension of its own, so it cannot be constant by design */
+    bool is_discrete;     /* a discrete parameter; in an exact fit, these columns spell the state */
 } BmodColumn;
 
 typedef struct {
@@ -31,6 +32,15 @@ typedef struct {
     int64_t max_depth; /* 0 if unknown */
     bool incomplete;
     size_t n_bytes;
+
+    /* An exact fit is one chain with a row for each joint state of its discrete parameters, and no sampler
+     * columns. A model with no parameter has one state. These arrays have an element for each row, and are
+     * NULL in a sampled fit. Where a weight is 0, the row's derived values may be NaN: skip such rows. */
+    double *weights;        /* posterior probabilities, which sum to 1 */
+    double *log_prior;      /* normalised; may be -inf */
+    double *log_likelihood; /* constants included; may be -inf */
+    /* Known exactly wherever the model has no continuous parameter, even in a fit of draws. Else NaN. */
+    double log_evidence;
 } BmodDraws;
 
 BmodDraws *bmod_draws_new(void);

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 typedef struct {
     BmodDraws *draws;
@@ -77,11 +78,39 @@ static bool add_fit(Reading *reading, const char *path, BmodError *error) {
     return path == reading->first_fit || check_same_fit(reading, path, error);
 }
 
+static int is_visible(const struct dirent *entry) { return entry->d_name[0] != '.'; }
+
+/* The directory itself, unless it is no fit and some of its subdirectories are. */
+static BmodWords pieces_of(Arena *arena, const char *path) {
+    BmodWords pieces = {0};
+    struct dirent **entries = NULL;
+    bool has_manifest = !access(arena_printf(arena, "%s/" BMOD_FIT_MANIFEST, path), F_OK);
+    int count = has_manifest ? 0 : scandir(path, &entries, is_visible, versionsort);
+    for (int i = 0; i < count; i++) {
+        const char *piece = arena_printf(arena, "%s/%s", path, entries[i]->d_name);
+        if (!access(arena_printf(arena, "%s/" BMOD_FIT_MANIFEST, piece), F_OK))
+            LIST_PUSH(arena, pieces, piece);
+        free(entries[i]);
+    }
+    free(entries);
+    if (!pieces.count) LIST_PUSH(arena, pieces, path);
+    return pieces;
+}
+
+const char *bmod_fit_home(Arena *arena, const char *path) { return pieces_of(arena, path).items[0]; }
+
+static bool add_directory(Reading *reading, const char *path, BmodError *error) {
+    BmodWords pieces = pieces_of(reading->draws->arena, path);
+    for (int i = 0; i < pieces.count; i++)
+        if (!add_fit(reading, pieces.items[i], error)) return false;
+    return true;
+}
+
 static bool add_path(Reading *reading, const char *path, BmodError *error) {
     struct stat status = {0};
     if (strcmp(path, "-") && stat(path, &status))
         return bmod_fail(error, "cannot read %s: %s", path, strerror(errno));
-    if (S_ISDIR(status.st_mode)) return add_fit(reading, path, error);
+    if (S_ISDIR(status.st_mode)) return add_directory(reading, path, error);
     if (!S_ISREG(status.st_mode) || !bmod_is_stan_csv(path))
         return bmod_read_draw_table(reading->draws, path, error);
     LIST_PUSH(reading->draws->arena, reading->chain_paths, path);

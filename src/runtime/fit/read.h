@@ -8,4 +8,8 @@
 /* Pools the chains of all the paths, which must be of one model and one data set. NULL on failure. */
 BmodDraws *bmod_read_draws(const BmodWords *paths, BmodError *error);
 
+/* The directory that holds the fit's model, data and manifest: `path` itself or, where its subdirectories are
+ * the pieces of one run, the first of those. */
+const char *bmod_fit_home(Arena *arena, const char *path);
+
 #endif

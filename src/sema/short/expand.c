@@ -193,12 +193,12 @@ static void emit_blocks(Expansion *x) {
     finish_schema(x);
 }
 
-bool short_expand(TypedModel *model, StmtList statements) {
+bool short_expand(TypedModel *model, StmtList statements, Summing summing) {
     void (*const steps[])(Expansion *) = {assign_roles, infer_ranges, infer_supports,
                                           check_signs,  emit_blocks,  report_names};
     Checker *checker = model->checker;
     const int n_errors = checker->diags->n_errors;
-    Expansion x = {.arena = checker->arena, .checker = checker, .model = model};
+    Expansion x = {.arena = checker->arena, .checker = checker, .model = model, .summing = summing};
     collect_symbols(&x, statements);
     for (int i = 0; i < COUNT_OF(steps) && checker->diags->n_errors == n_errors; i++) steps[i](&x);
     return checker->diags->n_errors == n_errors;

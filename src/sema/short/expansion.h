@@ -92,6 +92,7 @@ typedef struct {
     Arena *arena;
     Checker *checker;
     TypedModel *model;
+    Summing summing;
     Symbols symbols;
     Symbols defined; /* declared or defined, in the order of the source */
     LIST(Term) terms;

@@ -7,7 +7,7 @@
 #include "sema/sema.h"
 
 /* Fills in the model's blocks, schema and names. False if errors were added. */
-bool short_expand(TypedModel *model, StmtList statements);
+bool short_expand(TypedModel *model, StmtList statements, Summing summing);
 
 /* A per-row value is written out at each use, so a fault in it would be reported as often. */
 void short_drop_repeated_diags(Diags *diags);
