@@ -47,12 +47,17 @@ void bmod_evaluator_free(BmodEvaluator *evaluator) {
     free(evaluator);
 }
 
-BmodInstance *bmod_instance_new(const BmodModel *model, const BmodData *data, uint64_t seed,
-                                BmodError *error) {
+double bmod_rt_jacobian_weight(BmodContext *context) {
+    return !((BmodEvaluator *)context)->instance->omits_jacobian;
+}
+
+static BmodInstance *prepare(const BmodModel *model, const BmodData *data, uint64_t seed, bool omits_jacobian,
+                             BmodError *error) {
     gsl_set_error_handler_off(); /* the default one aborts */
     Arena *arena = arena_new();
     BmodInstance *instance = ARENA_NEW(arena, BmodInstance);
-    *instance = (BmodInstance){.model = model, .data = data, .seed = seed, .arena = arena};
+    *instance = (BmodInstance){
+        .model = model, .data = data, .seed = seed, .omits_jacobian = omits_jacobian, .arena = arena};
     instance->state = (BmodSlot *)bmod_array_in(arena, model->n_slots);
 
     BmodEvaluator *preparer = instance->preparer = bmod_evaluator_new(instance, 0);
@@ -64,6 +69,16 @@ BmodInstance *bmod_instance_new(const BmodModel *model, const BmodData *data, ui
     if (status == BMOD_OK) return instance;
     bmod_instance_free(instance);
     return NULL;
+}
+
+BmodInstance *bmod_instance_new(const BmodModel *model, const BmodData *data, uint64_t seed,
+                                BmodError *error) {
+    return prepare(model, data, seed, false, error);
+}
+
+BmodInstance *bmod_instance_without_jacobian(const BmodModel *model, const BmodData *data, uint64_t seed,
+                                             BmodError *error) {
+    return prepare(model, data, seed, true, error);
 }
 
 void bmod_instance_free(BmodInstance *instance) {

@@ -15,6 +15,7 @@ typedef struct {
     const char *name;
     BmodRole role;
     bool is_int;
+    bool is_discrete; /* a discrete parameter, though it is drawn among the generated quantities */
     int rank;
     const int64_t *sizes;
     int64_t offset, count;       /* its place in what `generate` writes */
@@ -33,6 +34,7 @@ typedef struct {
     int64_t n_values;       /* that `generate` writes */
     double gradient_cycles; /* the compiler's estimate, or 0 */
     bool skips_unsaved;     /* set before any evaluator is made: `generate` may leave those variables out */
+    bool omits_jacobian;
     Arena *arena;
     BmodSlot *state;
     BmodEvaluator *preparer; /* owns the buffers that `prepare` filled */
@@ -54,13 +56,17 @@ struct BmodEvaluator {
     BmodBuffer scratch[BMOD_SCRATCH_BUFFERS]; /* for the kernel that is running */
     struct BmodRowTable *row_tables;          /* while `prepare` runs */
     int64_t n_row_tables;
-    bool muted; /* drops what the model prints */
+    bool muted;                                     /* drops what the model prints */
+    void (*print)(const char *text, size_t length); /* takes it instead of standard error, if not NULL */
 };
 
 /* Runs `prepare`, whose random numbers depend on the seed alone. `data` must outlive the instance, and may
  * be NULL if the model reads none. NULL on failure. */
 BmodInstance *bmod_instance_new(const BmodModel *model, const BmodData *data, uint64_t seed,
                                 BmodError *error);
+/* The same, but the density leaves out the Jacobian. For a model that was compiled for no particular data. */
+BmodInstance *bmod_instance_without_jacobian(const BmodModel *model, const BmodData *data, uint64_t seed,
+                                             BmodError *error);
 void bmod_instance_free(BmodInstance *instance);
 
 const char *bmod_role_name(BmodRole role);
@@ -96,5 +102,8 @@ bool bmod_explain(BmodEvaluator *evaluator, const double *point, BmodError *erro
 BmodStatus bmod_generate(BmodEvaluator *evaluator, const double *point, double *values, BmodError *error);
 
 bool bmod_unconstrain(BmodEvaluator *evaluator, const double *values, double *point, BmodError *error);
+
+/* What `prepare` asks, where the choice was left open: the factor of each `jacobian +=`, 1 or 0. */
+double bmod_rt_jacobian_weight(BmodContext *context);
 
 #endif

@@ -56,7 +56,8 @@ void bmod_unload(BmodInstance *instance) {
 bool bmod_is_saved(const BmodVariable *variable, const BmodWords *names) {
     for (int i = 0; i < names->count; i++)
         if (!strcmp(names->items[i], variable->name)) return true;
-    return variable->role == BMOD_PARAMETER || (!names->count && variable->role != BMOD_UNSAVED);
+    return variable->role == BMOD_PARAMETER || variable->is_discrete ||
+           (!names->count && variable->role != BMOD_UNSAVED);
 }
 
 bool bmod_check_saved(const BmodInstance *instance, const BmodWords *names, BmodError *error) {

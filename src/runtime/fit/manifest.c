@@ -33,10 +33,12 @@ void bmod_manifest_add_variable(json_t *manifest, const BmodInstance *instance,
         json_array_append_new(labels, labels_of(instance->data, variable, d));
         has_labels = has_labels || json_is_array(json_array_get(labels, (size_t)d));
     }
-    json_t *entry = json_pack("{ss so sb sb sO*}", "role", bmod_role_name(variable->role), "sizes", sizes,
-                              "integer", variable->is_int, "free", variable->n_free == variable->count,
-                              "labels", has_labels ? labels : NULL);
+    json_t *entry = json_pack("{ss so sb sb sO*}", "role",
+                              bmod_role_name(variable->is_discrete ? BMOD_PARAMETER : variable->role),
+                              "sizes", sizes, "integer", variable->is_int, "free",
+                              variable->n_free == variable->count, "labels", has_labels ? labels : NULL);
     json_decref(labels);
+    if (variable->is_discrete) json_object_set_new(entry, "discrete", json_true());
     json_object_set_new(json_object_get(manifest, "variables"), variable->name, entry);
 }
 
