@@ -1,0 +1,88 @@
+#include "plot/markup.h"
+
+#include <ctype.h>
+#include <locale.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <string.h>
+#include <wchar.h>
+#include <wctype.h>
+
+typedef struct {
+    int length, columns;
+    bool is_allowed;
+} Character;
+
+static locale_t utf8;
+static void load_utf8(void) { utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL); }
+
+static Character character_at(const char *text) {
+    unsigned char first = (unsigned char)*text;
+    if (first < 0x80) return (Character){1, 1, !iscntrl(first) || first == '\n' || first == '\t'};
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_utf8);
+    locale_t before = uselocale(utf8);
+    wchar_t code = 0;
+    int length = (int)mbrtowc(&code, text, strnlen(text, 4), &(mbstate_t){0});
+    bool is_allowed = length > 0 && code <= 0x10ffff && (code | 1) != 0xffff && !iswcntrl((wint_t)code);
+    int columns = is_allowed ? wcwidth(code) : 1;
+    uselocale(before);
+    return (Character){length > 0 ? length : 1, columns < 0 ? 2 : columns, is_allowed};
+}
+
+void markup_write(FILE *out, const char *text) {
+    while (*text) {
+        Character character = character_at(text);
+        if (!character.is_allowed)
+            fputs("\uFFFD", out);
+        else if (strchr("<>&\"'", *text))
+            fprintf(out, "&#%d;", *text);
+        else
+            fwrite(text, 1, (size_t)character.length, out);
+        text += character.length;
+    }
+}
+
+static double ems_of(const char *at, Character character) {
+    if (character.length > 1) return character.columns == 2 ? 1 : 0.65 * character.columns;
+    if (strchr(" !'(),-./:;I[]fijlrt|", *at)) return 0.3;
+    if (strchr("%@MWmw", *at)) return 0.9;
+    return isupper((unsigned char)*at) ? 0.72 : 0.57;
+}
+
+/* The first character that starts at or past so many ems; `ems` becomes the width before it. */
+static const char *advance(const char *text, double limit, double *ems) {
+    for (*ems = 0; *text && *ems < limit;) {
+        Character character = character_at(text);
+        *ems += ems_of(text, character);
+        text += character.length;
+    }
+    return text;
+}
+
+double text_width(const char *text, double font_size) {
+    double ems = 0;
+    if (text) advance(text, INFINITY, &ems);
+    return ems * font_size;
+}
+
+const char *text_shortened(Arena *arena, const char *text, double font_size, double width) {
+    double whole = text_width(text, 1), kept = width / font_size - 2, ems = 0;
+    if (whole * font_size <= width + 0.01) return text;
+    int head = (int)(advance(text, 0.6 * kept, &ems) - text);
+    return arena_printf(arena, "%.*s…%s", head, text, advance(text, whole - 0.4 * kept, &ems));
+}
+
+Lines text_wrapped(Arena *arena, const char *text, double font_size, double width) {
+    Lines lines = {0};
+    while (text && *text) {
+        double ems = 0;
+        const char *end = advance(text, width > 2 * font_size ? width / font_size - 1 : 1, &ems);
+        const char *space = *end ? memrchr(text, ' ', (size_t)(end - text) + 1) : NULL;
+        if (space && space > text) end = space;
+        LIST_PUSH(arena, lines, arena_strndup(arena, text, (size_t)(end - text)));
+        text = end + strspn(end, " ");
+    }
+    return lines;
+}
