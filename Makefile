@@ -16,7 +16,7 @@ LINK := -fuse-ld=gold -pthread $(if $(SANITIZE),-fsanitize=$(SANITIZE))
 archive = $(abspath $(wildcard $(shell $(CC) -print-file-name=$1)))
 OPENBLAS := $(or $(call archive,openblas-serial/libopenblas.a),-lopenblas) -lgfortran $(call archive,libquadmath.a) \
     -Wl,--wrap=blas_memory_alloc,--wrap=blas_memory_free
-CORE_LIBS := -lgsl -lgslcblas -ljansson -lcsv -lstdc++
+CORE_LIBS := -lgsl -lgslcblas -ljansson -lcsv -lutf8proc -lstdc++
 RUNTIME_LIBS := -Wl,-Bstatic $(CORE_LIBS) $(OPENBLAS) -Wl,-Bdynamic -lm
 
 # LLVM 19 or newer. With none (or `make LLVM_CONFIG=`), bmod has the C back end only.
