@@ -226,6 +226,7 @@ struct Stmt {
     /* STMT_FOR, optional: an int that run-time messages show in place of the loop variable's value. A loop
      * over the usable rows of a table gives the row's number in the file. */
     Expr *shown_position;
+    const char *shown_factor; /* STMT_FOR, optional: the column over whose levels it runs, for messages */
 };
 
 struct Function {

@@ -115,6 +115,7 @@ Stmt *ast_clone_stmt(Arena *arena, const Stmt *stmt) {
     copy->otherwise = ast_clone_stmt(arena, stmt->otherwise);
     copy->args = ast_clone_exprs(arena, stmt->args);
     copy->shown_position = ast_clone_expr(arena, stmt->shown_position);
+    copy->shown_factor = stmt->shown_factor;
     copy->outcomes = ast_clone_exprs(arena, stmt->outcomes);
     for (int i = 0; i < stmt->statements.count; i++)
         LIST_PUSH(arena, copy->statements, ast_clone_stmt(arena, stmt->statements.items[i]));

@@ -2,7 +2,9 @@
 #include "ast/print.h"
 #include "support/number.h"
 
+#include <ctype.h>
 #include <inttypes.h>
+#include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -60,7 +62,29 @@ static void print_operand(const Expr *expr, int least, FILE *out) {
     if (is_loose) fputc(')', out);
 }
 
-void ast_print_name(const char *name, FILE *out) { fprintf(out, name_is_plain(name) ? "%s" : "`%s`", name); }
+void ast_print_name(const char *name, FILE *out) {
+    if (name_is_plain(name)) {
+        fputs(name, out);
+        return;
+    }
+    fputc('`', out);
+    for (const char *at = name; *at; at++) fprintf(out, *at == '`' ? "`%c" : "%c", *at);
+    fputc('`', out);
+}
+
+/* Text that plain quotes cannot hold is written e"...", with JSON's escapes. */
+static void print_string(const char *text, FILE *out) {
+    bool is_plain = true;
+    for (const char *at = text; *at; at++) is_plain &= *at != '"' && !iscntrl((unsigned char)*at);
+    json_t *json = is_plain ? NULL : json_string(text);
+    if (!json) {
+        fprintf(out, "\"%s\"", text);
+        return;
+    }
+    fputc('e', out);
+    json_dumpf(json, out, JSON_ENCODE_ANY);
+    json_decref(json);
+}
 
 void ast_print_list(ExprList list, int first, int end, FILE *out) {
     for (int i = first; i < end; i++) {
@@ -115,7 +139,7 @@ void ast_print_expr(const Expr *expr, FILE *out) {
     switch (expr->kind) {
     case EXPR_INT: fprintf(out, "%" PRId64, expr->int_value); break;
     case EXPR_REAL: print_real(expr->real_value, out); break;
-    case EXPR_STRING: fprintf(out, "\"%s\"", expr->text); break;
+    case EXPR_STRING: print_string(expr->text, out); break;
     case EXPR_NAME: ast_print_name(expr->text, out); break;
     case EXPR_UNARY:
     case EXPR_BINARY: print_operation(expr, out); break;

@@ -9,19 +9,8 @@
 
 #include <string.h>
 
-TypedModel *sema_analyse(Arena *arena, const Source *source, Diags *diags) {
-    return sema_analyse_summing(arena, source, SUM_ALL, diags);
-}
-
-TypedModel *sema_analyse_summing(Arena *arena, const Source *source, Summing summing, Diags *diags) {
+static TypedModel *check_program(Arena *arena, Program *program, Summing summing, Diags *diags) {
     int n_errors = diags->n_errors;
-    Program *program = parse_program(arena, source, diags);
-    if (!program) return NULL;
-    if (program_is_short(program) && !program->statements.count) {
-        diag_add(diags, DIAG_ERROR, (Span){program->source, 0, 0}, "this file holds no model");
-        return NULL;
-    }
-
     Checker *checker = ARENA_NEW(arena, Checker);
     checker->arena = arena;
     checker->diags = diags;
@@ -44,6 +33,24 @@ TypedModel *sema_analyse_summing(Arena *arena, const Source *source, Summing sum
     model->schema = schema_of_blocks(arena, model->blocks);
     describe_blocks(arena, model);
     return model;
+}
+
+TypedModel *sema_check(Arena *arena, Program *program, Diags *diags) {
+    return check_program(arena, program, SUM_ALL, diags);
+}
+
+TypedModel *sema_analyse(Arena *arena, const Source *source, Diags *diags) {
+    return sema_analyse_summing(arena, source, SUM_ALL, diags);
+}
+
+TypedModel *sema_analyse_summing(Arena *arena, const Source *source, Summing summing, Diags *diags) {
+    Program *program = parse_program(arena, source, diags);
+    if (!program) return NULL;
+    if (program_is_short(program) && !program->statements.count) {
+        diag_add(diags, DIAG_ERROR, (Span){program->source, 0, 0}, "this file holds no model");
+        return NULL;
+    }
+    return check_program(arena, program, summing, diags);
 }
 
 bool sema_resolve_library(TypedModel *model, const char *name, const Type *args, int n_args, Callee *callee) {

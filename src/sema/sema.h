@@ -26,6 +26,8 @@ typedef struct {
 
 /* NULL if errors were added to `diags`. */
 TypedModel *sema_analyse(Arena *arena, const Source *source, Diags *diags);
+/* The same for a tree, whether parsed or built, which it checks in place. */
+TypedModel *sema_check(Arena *arena, Program *program, Diags *diags);
 
 /* Which discrete parameters are summed out. Each of the others stands in the parameters block under its own
  * name, as unconstrained reals that take their values from a fit, and has its prior as an ordinary `~`. */

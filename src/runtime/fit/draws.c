@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -53,6 +54,18 @@ void bmod_draws_add_column(BmodDraws *draws, const char *name, bool dotted) {
                          .is_sampler = length > 2 && !strcmp(name + length - 2, "__")};
     column.shown = dotted ? bracketed(draws->arena, &column, NULL) : column.name;
     LIST_PUSH(draws->arena, draws->columns, column);
+}
+
+void bmod_draws_add_variable(BmodDraws *draws, const char *name, int rank, const int64_t *sizes) {
+    int64_t count = 1;
+    for (int d = 0; d < rank; d++) count *= sizes[d];
+    for (int64_t i = 0; i < count; i++) {
+        const char *element = name;
+        int64_t rest = i;
+        for (int d = 0; d < rank; rest /= sizes[d++])
+            element = arena_printf(draws->arena, "%s.%" PRId64, element, rest % sizes[d] + 1);
+        bmod_draws_add_column(draws, element, true);
+    }
 }
 
 void bmod_draws_describe(BmodDraws *draws, const json_t *variables) {

@@ -48,6 +48,8 @@ void bmod_draws_free(BmodDraws *draws);
 
 /* With `dotted`, the name is in Stan's form, where a.1.2 stands for a[1,2]. */
 void bmod_draws_add_column(BmodDraws *draws, const char *name, bool dotted);
+/* A column for each element, the first index fastest. */
+void bmod_draws_add_variable(BmodDraws *draws, const char *name, int rank, const int64_t *sizes);
 /* Takes level labels and free variables from the "variables" of fit.json. */
 void bmod_draws_describe(BmodDraws *draws, const json_t *variables);
 /* -1 if there is none. */

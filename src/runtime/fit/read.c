@@ -1,3 +1,4 @@
+#include "runtime/exact/exact.h"
 #include "runtime/fit/directory.h"
 #include "runtime/fit/formats.h"
 #include "runtime/fit/manifest.h"
@@ -56,6 +57,15 @@ static bool check_same_fit(const Reading *reading, const char *path, BmodError *
 
 static int is_chain_file(const struct dirent *entry) { return bmod_chain_file_number(entry->d_name) >= 0; }
 
+/* 0 unless the fit is exact. */
+static int64_t state_count(const json_t *manifest) {
+    return json_integer_value(json_object_get(manifest, "states"));
+}
+
+static bool is_prior(const json_t *manifest) {
+    return json_is_true(json_object_get(json_object_get(manifest, "options"), "prior"));
+}
+
 static bool add_fit(Reading *reading, const char *path, BmodError *error) {
     Arena *arena = reading->draws->arena;
     json_t *manifest = bmod_manifest_read(arena, path, error);
@@ -67,14 +77,18 @@ static bool add_fit(Reading *reading, const char *path, BmodError *error) {
     struct dirent **entries = NULL;
     int count = scandir(path, &entries, is_chain_file, versionsort);
     if (!json_is_true(json_object_get(manifest, "complete")) ||
-        count < json_integer_value(json_object_get(json_object_get(manifest, "options"), "chains")))
+        (!state_count(manifest) &&
+         count < json_integer_value(json_object_get(json_object_get(manifest, "options"), "chains"))))
         reading->draws->incomplete = true;
+    const bool is_alike = is_prior(manifest) == is_prior(reading->manifest);
     json_decref(manifest);
     for (int i = 0; i < count; i++) {
         LIST_PUSH(arena, reading->chain_paths, arena_printf(arena, "%s/%s", path, entries[i]->d_name));
         free(entries[i]);
     }
     free(entries);
+    if (!is_alike)
+        return bmod_fail(error, "cannot pool %s and %s: one is of the prior alone", reading->first_fit, path);
     return path == reading->first_fit || check_same_fit(reading, path, error);
 }
 
@@ -117,11 +131,24 @@ static bool add_path(Reading *reading, const char *path, BmodError *error) {
     return true;
 }
 
+/* Exact fits of one model and one data set are the same table, so it is read once. */
+static bool read_contents(const Reading *reading, BmodError *error) {
+    BmodDraws *draws = reading->draws;
+    const json_t *evidence = json_object_get(reading->manifest, "log_evidence");
+    if (json_is_number(evidence)) draws->log_evidence = json_number_value(evidence);
+    const int64_t n_states = state_count(reading->manifest);
+    if (!n_states) return bmod_read_stan_csv(draws, &reading->chain_paths, error);
+    if (draws->chains.count || reading->chain_paths.count)
+        return bmod_fail(error, "%s is an exact table, which cannot be pooled with draws",
+                         reading->first_fit);
+    return bmod_exact_read(draws, reading->first_fit, n_states, error);
+}
+
 BmodDraws *bmod_read_draws(const BmodWords *paths, BmodError *error) {
     Reading reading = {.draws = bmod_draws_new()};
     bool ok = true;
     for (int i = 0; ok && i < paths->count; i++) ok = add_path(&reading, paths->items[i], error);
-    ok = ok && bmod_read_stan_csv(reading.draws, &reading.chain_paths, error);
+    ok = ok && read_contents(&reading, error);
     if (ok) bmod_draws_describe(reading.draws, json_object_get(reading.manifest, "variables"));
     json_decref(reading.manifest);
     if (ok) return reading.draws;

@@ -17,8 +17,11 @@ Stmt *loop_over(Expansion *x, const Place *place, Stmt *body) {
         body = loop(x, x->row, place->rows->size, body);
         body->shown_position = use_data(x, place, (DataUse){.as = "file_row"}, body->span);
     }
-    for (int i = place->range.factors.count - 1; i >= 0; i--)
-        body = loop(x, place->range.factors.items[i]->level, place->range.factors.items[i]->n_levels, body);
+    for (int i = place->range.factors.count - 1; i >= 0; i--) {
+        const Symbol *factor = place->range.factors.items[i];
+        body = loop(x, factor->level, factor->n_levels, body);
+        body->shown_factor = factor->name;
+    }
     return body;
 }
 

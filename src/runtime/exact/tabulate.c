@@ -1,0 +1,134 @@
+/* The table of an exact fit, from one call of the model's `generate`. */
+#include "runtime/commands/load.h"
+#include "runtime/exact/exact.h"
+#include "runtime/fit/manifest.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Where a column lies among the generated values. */
+typedef struct {
+    int64_t offset, stride; /* the stride is between states */
+} Cell;
+
+typedef struct {
+    const BmodInstance *instance;
+    const json_t *exact;
+    BmodDraws *draws;
+    LIST(Cell) cells;
+} Tabulation;
+
+/* A new reference, or NULL. */
+static json_t *schema_member(const BmodInstance *instance, const char *key) {
+    json_t *schema = json_loads(instance->model->schema, 0, NULL);
+    json_t *member = json_incref(json_object_get(schema, key));
+    json_decref(schema);
+    return member;
+}
+
+static const BmodVariable *variable_named_by(const BmodInstance *instance, const json_t *name) {
+    return json_is_string(name) ? bmod_instance_find(instance, json_string_value(name)) : NULL;
+}
+
+void bmod_mark_discrete(BmodInstance *instance) {
+    json_t *names = schema_member(instance, "discrete");
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const BmodVariable *variable = variable_named_by(instance, json_array_get(names, i));
+        if (variable) instance->variables.items[variable - instance->variables.items].is_discrete = true;
+    }
+    json_decref(names);
+}
+
+static int64_t count_states(const BmodInstance *instance, const json_t *exact) {
+    const BmodVariable *priors = variable_named_by(instance, json_object_get(exact, "log_prior"));
+    return priors ? priors->count : exact != NULL;
+}
+
+bool bmod_is_exact(const BmodInstance *instance) {
+    json_t *exact = schema_member(instance, "exact");
+    const bool is_exact = count_states(instance, exact) > 0;
+    json_decref(exact);
+    return is_exact;
+}
+
+/* With no continuous parameter, the density is the sum over all states. */
+static bool find_evidence(BmodEvaluator *evaluator, double *log_evidence, BmodError *error) {
+    double nothing[BMOD_PADDING] = {0}, density[1 + BMOD_PADDING] = {0};
+    if (bmod_log_density_checked(evaluator, nothing, nothing, density) != BMOD_OK)
+        return bmod_explain(evaluator, nothing, error);
+    *log_evidence = density[0];
+    return true;
+}
+
+void bmod_record_evidence(const BmodInstance *instance, json_t *manifest) {
+    BmodEvaluator *evaluator = bmod_evaluator_new(instance, 0);
+    evaluator->muted = true;
+    BmodError ignored; /* the chains meet the same fault, and report it */
+    double log_evidence = 0;
+    if (find_evidence(evaluator, &log_evidence, &ignored))
+        json_object_set_new(manifest, "log_evidence", json_real(log_evidence));
+    bmod_evaluator_free(evaluator);
+}
+
+static bool choose_columns(Tabulation *t, const BmodWords *save, json_t *manifest, BmodError *error) {
+    if (!bmod_check_saved(t->instance, save, error)) return false;
+    for (int v = 0; v < t->instance->variables.count; v++) {
+        const BmodVariable *variable = &t->instance->variables.items[v];
+        const json_t *name = json_object_get(json_object_get(t->exact, "tables"), variable->name);
+        if (!bmod_is_saved(variable, save) || (json_is_null(name) && !save->count)) continue;
+        if (json_is_null(name))
+            return bmod_fail(error, "'%s' cannot be saved in a table of states", variable->name);
+        const BmodVariable *table = variable_named_by(t->instance, name);
+        for (int64_t i = 0; i < variable->count; i++)
+            LIST_PUSH(
+                t->draws->arena, t->cells,
+                (table ? (Cell){table->offset + i * table->sizes[0], 1} : (Cell){variable->offset + i, 0}));
+        bmod_draws_add_variable(t->draws, variable->name, variable->rank, variable->sizes);
+        bmod_manifest_add_variable(manifest, t->instance, variable);
+    }
+    bmod_draws_describe(t->draws, json_object_get(manifest, "variables"));
+    return true;
+}
+
+static void fill_states(const Tabulation *t, const double *values) {
+    BmodDraws *draws = t->draws;
+    BmodChainDraws *chain = draws->chains.items;
+    const BmodVariable *priors = variable_named_by(t->instance, json_object_get(t->exact, "log_prior"));
+    const BmodVariable *likelihoods =
+        variable_named_by(t->instance, json_object_get(t->exact, "log_likelihood"));
+    double total = 0;
+    for (int64_t s = 0; s < chain->count; s++) {
+        for (int c = 0; c < t->cells.count; c++)
+            *bmod_draw_at(chain, s, c) = values[t->cells.items[c].offset + s * t->cells.items[c].stride];
+        draws->log_prior[s] = priors ? values[priors->offset + s] : 0;
+        draws->log_likelihood[s] = likelihoods ? values[likelihoods->offset + s] : draws->log_evidence;
+        total += draws->weights[s] =
+            exp(draws->log_prior[s] + draws->log_likelihood[s] - draws->log_evidence);
+    }
+    /* A log evidence of many digits has few left after the point. */
+    for (int64_t s = 0; s < chain->count; s++) draws->weights[s] /= total;
+}
+
+bool bmod_exact_tabulate(const BmodInstance *instance, const BmodWords *save, BmodDraws *draws,
+                         json_t *manifest, BmodError *error) {
+    BmodInstance with_tables = *instance;
+    with_tables.skips_unsaved = false;
+    json_t *exact = schema_member(instance, "exact");
+    const int64_t n_states = count_states(instance, exact);
+    Tabulation t = {.instance = instance, .exact = exact, .draws = draws};
+    BmodEvaluator *evaluator = bmod_evaluator_new(&with_tables, 0);
+    double *values = bmod_array_new(instance->n_values);
+    const bool ok = choose_columns(&t, save, manifest, error) &&
+                    find_evidence(evaluator, &draws->log_evidence, error) &&
+                    bmod_generate(evaluator, (double[BMOD_PADDING]){0}, values, error) == BMOD_OK &&
+                    bmod_exact_reserve(draws, n_states, error);
+    if (ok) {
+        fill_states(&t, values);
+        json_object_update_new(manifest, json_pack("{sI sf}", "states", (json_int_t)n_states, "log_evidence",
+                                                   draws->log_evidence));
+    }
+    free(values);
+    bmod_evaluator_free(evaluator);
+    json_decref(exact);
+    return ok;
+}
