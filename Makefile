@@ -40,7 +40,7 @@ objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $1))
 
 GRAMMAR := $(BUILD)/gen/parser.tab.c $(BUILD)/gen/lexer.yy.c
 STDLIB := $(sort $(shell find stdlib -name '*.bmod'))
-MAINS := src/cli/main.c src/runtime/main.c
+MAINS := src/cli/main.c src/runtime/main.c $(wildcard src/runtime/bridgestan/*.c)
 RUNTIME_OBJECTS := $(call objects,$(filter-out $(MAINS),$(call sources,src/support src/runtime)))
 COMPILER_OBJECTS := $(filter-out $(RUNTIME_OBJECTS),$(call objects,$(filter-out $(MAINS),$(call sources,src)))) \
     $(patsubst %.c,%.o,$(GRAMMAR)) $(BUILD)/gen/stdlib.o
