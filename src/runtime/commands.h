@@ -48,16 +48,10 @@ typedef struct {
     bool json;
 } BmodOptimizeOptions;
 
-typedef struct {
-    BmodWords variables;
-    bool all, csv, json, strict;
-} BmodSummaryOptions;
-
 BmodOptionGroup bmod_data_options(BmodDataOptions *values);
 BmodOptionGroup bmod_run_options(BmodRunOptions *values);
 BmodOptionGroup bmod_logp_options(BmodLogpOptions *values);
 BmodOptionGroup bmod_optimize_options(BmodOptimizeOptions *values);
-BmodOptionGroup bmod_summary_options(BmodSummaryOptions *values);
 
 /* NULL once the error has been printed. */
 BmodData *bmod_read_data(const char *schema, const BmodDataOptions *options);
@@ -66,7 +60,6 @@ int bmod_command_run(const BmodModel *model, const BmodDataOptions *data, const 
 int bmod_command_logp(const BmodModel *model, const BmodDataOptions *data, const BmodLogpOptions *options);
 int bmod_command_optimize(const BmodModel *model, const BmodDataOptions *data,
                           const BmodOptimizeOptions *options);
-int bmod_command_summary(const BmodWords *fits, const BmodSummaryOptions *options);
 
 /* The part of `check` that needs data: sizes, and the gradient against finite differences. With a `report`,
  * it prints no results but adds "dimension", "sizes" and "gradient" to that object. */

@@ -1,6 +1,7 @@
 #include "tests/runtime/models.h"
 
 #include "runtime/commands.h"
+#include "runtime/commands/summary.h"
 #include "runtime/fit/read.h"
 
 #include <math.h>
@@ -150,7 +151,7 @@ static int dispatch(const BmodModel *model, int argc, char **argv) {
     if (!strcmp(argv[0], "run")) return bmod_command_run(model, &data, &run);
     if (!strcmp(argv[0], "logp")) return bmod_command_logp(model, &data, &logp);
     if (!strcmp(argv[0], "check")) return bmod_command_check(model, &data, NULL);
-    return bmod_command_summary(&data.paths, &summary);
+    return bmod_command_summary(test_arena(), &data.paths, &summary);
 }
 
 pid_t start_command(const BmodModel *model, const char *const *words) {

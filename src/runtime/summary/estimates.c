@@ -4,7 +4,6 @@
 #include "runtime/parallel.h"
 #include "runtime/simd.h"
 #include "runtime/summary/series.h"
-#include "runtime/summary/sort.h"
 
 #include <float.h>
 #include <gsl/gsl_cdf.h>
@@ -99,20 +98,23 @@ static Workspace workspace_new(const Plan *plan) {
                        bmod_series_new(arena, 2 * plan->summary->n_compared_chains, plan->half_length)};
 }
 
-/* Linear interpolation, R's type 7. */
-static double quantile(const double *sorted, int64_t count, double level) {
-    double position = 1 + (double)(count - 1) * level, weight = position - floor(position);
-    const double *below = &sorted[(int64_t)position - 1];
-    return weight == 0 || below[1] == below[0] ? below[0] : (1 - weight) * below[0] + weight * below[1];
-}
+void bmod_describe_sorted(const BmodSummary *summary, BmodSorted sorted, BmodEstimate *estimate) {
+    double *of = estimate->of;
+    for (int i = 0; i < COUNT_OF(quantile_levels); i++)
+        of[BMOD_Q2_5 + i] = bmod_quantile(sorted, quantile_levels[i]);
+    for (int i = 0; i < COUNT_OF(hdi_masses); i++)
+        bmod_narrowest_interval(sorted, hdi_masses[i], &of[BMOD_HDI89_LOWER + 2 * i]);
+    for (int i = 0; i < summary->levels.count; i++)
+        estimate->quantiles[i] = bmod_quantile(sorted, summary->levels.items[i]);
+    bmod_narrowest_interval(sorted, summary->mass, estimate->hdi);
+    of[BMOD_MEDIAN] = of[BMOD_Q50];
+    of[BMOD_MODE] = bmod_mode(sorted);
 
-static void narrowest_interval(const double *sorted, int64_t count, double mass, double ends[2]) {
-    int64_t gap = (int64_t)((double)count * mass), best = 0;
-    double least = INFINITY;
-    for (int64_t i = 0; i + gap < count; i++)
-        if (sorted[i + gap] - sorted[i] < least) least = sorted[i + gap] - sorted[i], best = i;
-    ends[0] = sorted[best];
-    ends[1] = sorted[best + gap];
+    /* Rounding alone moves the diagonal of a correlation matrix by an ulp or two. */
+    double least = sorted.values[0], most = sorted.values[sorted.count - 1];
+    estimate->is_constant =
+        isfinite(most - least) ? most - least <= 4 * DBL_EPSILON * fabs(least) : least == most;
+    if (!estimate->is_constant) bmod_histogram(sorted, estimate->histogram);
 }
 
 /* Drops from a sorted list the draws that are in neither half of a compared chain. */
@@ -204,18 +206,10 @@ static void estimate_column(const Plan *plan, Workspace *work, BmodEstimate *est
     if (isnan(of[BMOD_MEAN]) && has_nan(work->values, count)) return;
 
     bmod_sort(&work->sorter, work->values);
-    for (int i = 0; i < COUNT_OF(quantile_levels); i++)
-        of[BMOD_Q2_5 + i] = quantile(sorted, count, quantile_levels[i]);
-    for (int i = 0; i < COUNT_OF(hdi_masses); i++)
-        narrowest_interval(sorted, count, hdi_masses[i], &of[BMOD_HDI89_LOWER + 2 * i]);
-
-    /* Rounding alone moves the diagonal of a correlation matrix by an ulp or two. */
-    double range = sorted[count - 1] - sorted[0];
-    estimate->is_constant =
-        isfinite(range) ? range <= 4 * DBL_EPSILON * fabs(sorted[0]) : sorted[0] == sorted[count - 1];
+    bmod_describe_sorted(plan->summary, (BmodSorted){sorted, NULL, count}, estimate);
     if (estimate->is_constant || plan->half_length < 2) return;
 
-    double ess_of_squares = ess_of(work, work->derived);
+    double range = sorted[count - 1] - sorted[0], ess_of_squares = ess_of(work, work->derived);
     rank_diagnostics(plan, work, estimate);
     if (!isfinite(range)) return;
     double second = of[BMOD_SD] * of[BMOD_SD] * (double)(count - 1) / (double)count;
@@ -235,7 +229,6 @@ static void estimate_block(void *shared, int64_t block, int worker) {
     for (int64_t e = block * BMOD_BLOCK_WIDTH;
          e < (block + 1) * BMOD_BLOCK_WIDTH && e < summary->estimates.count; e++) {
         BmodEstimate *estimate = &summary->estimates.items[e];
-        for (int s = 0; s < BMOD_N_STATISTICS; s++) estimate->of[s] = NAN;
         gather(plan, estimate->column - summary->draws->columns.items, work->values);
         estimate_column(plan, work, estimate);
     }

@@ -14,6 +14,31 @@ static const char *const statistic_names[] = {
 #undef X
 };
 
+/* The requested statistics follow the fixed ones: its quantiles, then the two ends of its HDI. */
+static double requested_value(const BmodSummary *summary, const BmodEstimate *estimate, int index) {
+    return index < summary->levels.count ? estimate->quantiles[index]
+                                         : estimate->hdi[index - summary->levels.count];
+}
+
+/* NULL for one that is among the fixed. */
+static const char *requested_name(const BmodSummary *summary, int index) {
+    Arena *arena = summary->draws->arena;
+    const char *name = index < summary->levels.count
+                           ? arena_printf(arena, "q%.10g", 100 * summary->levels.items[index])
+                           : arena_printf(arena, "hdi%.10g_%s", 100 * summary->mass,
+                                          index == summary->levels.count ? "lower" : "upper");
+    for (int s = 0; s < BMOD_N_STATISTICS; s++)
+        if (!strcmp(name, statistic_names[s])) return NULL;
+    return name;
+}
+
+static BmodWords requested_names(const BmodSummary *summary) {
+    BmodWords names = {0};
+    for (int i = 0; i < summary->levels.count + 2; i++)
+        LIST_PUSH(summary->draws->arena, names, requested_name(summary, i));
+    return names;
+}
+
 /* Spelled as R spells them. */
 static void print_cell(double value, FILE *out) {
     char text[NUMBER_TEXT_MAX + 1];
@@ -23,8 +48,11 @@ static void print_cell(double value, FILE *out) {
 }
 
 void bmod_summary_print_csv(const BmodSummary *summary, FILE *out) {
+    const BmodWords requested = requested_names(summary);
     fputs("variable,chains,draws", out);
     for (int s = 0; s < BMOD_N_STATISTICS; s++) fprintf(out, ",%s", statistic_names[s]);
+    for (int i = 0; i < requested.count; i++)
+        if (requested.items[i]) fprintf(out, ",%s", requested.items[i]);
     fputc('\n', out);
     for (int e = 0; e < summary->estimates.count; e++) {
         const BmodEstimate *estimate = &summary->estimates.items[e];
@@ -35,15 +63,25 @@ void bmod_summary_print_csv(const BmodSummary *summary, FILE *out) {
             fputs(name, out);
         fprintf(out, ",%" PRId64 ",%" PRId64, summary->n_compared_chains, summary->n_compared_draws);
         for (int s = 0; s < BMOD_N_STATISTICS; s++) print_cell(estimate->of[s], out);
+        for (int i = 0; i < requested.count; i++)
+            if (requested.items[i]) print_cell(requested_value(summary, estimate, i), out);
         fputc('\n', out);
     }
 }
 
-static json_t *estimate_json(const BmodEstimate *estimate) {
+static json_t *estimate_json(const BmodSummary *summary, const BmodEstimate *estimate, BmodWords requested) {
     json_t *object = json_pack("{so?}", "variable", json_string(estimate->column->shown));
     for (int s = 0; s < BMOD_N_STATISTICS; s++)
         json_object_set_new_nocheck(object, statistic_names[s], bmod_json_number(estimate->of[s]));
+    for (int i = 0; i < requested.count; i++)
+        if (requested.items[i])
+            json_object_set_new(object, requested.items[i],
+                                bmod_json_number(requested_value(summary, estimate, i)));
     return object;
+}
+
+json_t *bmod_estimate_json(const BmodSummary *summary, const BmodEstimate *estimate) {
+    return estimate_json(summary, estimate, requested_names(summary));
 }
 
 static json_t *chain_json(const BmodSummary *summary, const BmodChainHealth *chain) {
@@ -58,9 +96,10 @@ static json_t *chain_json(const BmodSummary *summary, const BmodChainHealth *cha
 
 json_t *bmod_summary_json(const BmodSummary *summary) {
     json_t *variables = json_array(), *chains = json_array(), *warnings = json_array();
+    const BmodWords requested = requested_names(summary);
     for (int e = 0; e < summary->estimates.count; e++)
-        json_array_append_new(variables, estimate_json(&summary->estimates.items[e]));
-    for (int c = 0; c < summary->chains.count; c++)
+        json_array_append_new(variables, estimate_json(summary, &summary->estimates.items[e], requested));
+    for (int c = 0; c < summary->chains.count && !summary->draws->weights; c++)
         json_array_append_new(chains, chain_json(summary, &summary->chains.items[c]));
     for (int w = 0; w < summary->warnings.count; w++)
         json_array_append_new(warnings, json_string(summary->warnings.items[w]));

@@ -1,25 +1,89 @@
 #include "runtime/summary/estimates.h"
+#include "support/suggest.h"
 
+#include <gsl/gsl_sort_double.h>
 #include <math.h>
 #include <string.h>
+
+/* Without the quotes of b["a b"], and with no space after a comma. */
+static const char *plainly(Arena *arena, const char *name) {
+    char *plain = arena_strndup(arena, name, strlen(name)), *out = plain;
+    for (const char *at = name; *at; at++)
+        if (*at != '"' && !(*at == ' ' && at > name && at[-1] == ',')) *out++ = *at;
+    *out = '\0';
+    return plain;
+}
 
 static bool is_named(const BmodColumn *column, const char *name) {
     return !strcmp(name, column->variable) || !strcmp(name, column->shown) || !strcmp(name, column->name);
 }
 
+/* Whether a[2,1] is the column a.2.1 */
+static bool is_at_position(const BmodColumn *column, const char *name) {
+    const char *at = column->name;
+    for (; *at && (*name == *at || (*at == '.' && (*name == '[' || *name == ','))); at++) name++;
+    return !*at && !strcmp(name, "]");
+}
+
+static bool mark_columns(const BmodDraws *draws, bool matches(const BmodColumn *, const char *),
+                         const char *name, bool *is_chosen) {
+    bool is_found = false;
+    for (int i = 0; i < draws->columns.count; i++)
+        if (matches(&draws->columns.items[i], name)) is_chosen[i] = is_found = true;
+    return is_found;
+}
+
+/* A level wins over a position. */
+static bool mark_named(const BmodDraws *draws, const char *name, bool *is_chosen, BmodError *error) {
+    const char *plain = plainly(draws->arena, name);
+    if (mark_columns(draws, is_named, name, is_chosen) || mark_columns(draws, is_named, plain, is_chosen) ||
+        mark_columns(draws, is_at_position, plain, is_chosen))
+        return true;
+    Suggestion suggestion = {.typed = plain};
+    for (int i = 0; i < draws->columns.count; i++)
+        suggest_consider(&suggestion, strchr(name, '[') ? draws->columns.items[i].shown
+                                                        : draws->columns.items[i].variable);
+    return bmod_fail(error, "the draws have no variable '%s'%s", name,
+                     suggestion.best ? arena_printf(draws->arena, "; did you mean '%s'?", suggestion.best)
+                                     : "");
+}
+
+static BmodEstimate undefined_estimate(const BmodSummary *summary, const BmodColumn *column) {
+    BmodEstimate estimate = {.column = column,
+                             .quantiles = ARENA_ARRAY(summary->draws->arena, double, summary->levels.count),
+                             .hdi = {NAN, NAN}};
+    for (int s = 0; s < BMOD_N_STATISTICS; s++) estimate.of[s] = NAN;
+    for (int i = 0; i < summary->levels.count; i++) estimate.quantiles[i] = NAN;
+    return estimate;
+}
+
 static bool choose_columns(BmodSummary *summary, const BmodWords *names, BmodError *error) {
     const BmodDraws *draws = summary->draws;
-    bool *used = ARENA_ARRAY(draws->arena, bool, names->count);
-    for (int i = 0; i < draws->columns.count; i++) {
-        const BmodColumn *column = &draws->columns.items[i];
-        bool chosen = !names->count && !column->is_sampler;
-        for (int n = 0; n < names->count; n++)
-            if (is_named(column, names->items[n])) chosen = used[n] = true;
-        if (chosen) LIST_PUSH(draws->arena, summary->estimates, ((BmodEstimate){.column = column}));
-    }
+    bool *is_chosen = ARENA_ARRAY(draws->arena, bool, draws->columns.count);
     for (int n = 0; n < names->count; n++)
-        if (!used[n]) return bmod_fail(error, "the draws have no variable '%s'", names->items[n]);
+        if (!mark_named(draws, names->items[n], is_chosen, error)) return false;
+    for (int i = 0; i < draws->columns.count; i++)
+        if (names->count ? is_chosen[i] : !draws->columns.items[i].is_sampler)
+            LIST_PUSH(draws->arena, summary->estimates,
+                      undefined_estimate(summary, &draws->columns.items[i]));
     return true;
+}
+
+static void add_level(BmodSummary *summary, double level) {
+    for (int i = 0; i < summary->levels.count; i++)
+        if (fabs(summary->levels.items[i] - level) <= 1e-12 * level) return;
+    LIST_PUSH(summary->draws->arena, summary->levels, level);
+}
+
+static void choose_levels(BmodSummary *summary, const BmodSummaryRequest *request) {
+    summary->mass = request->mass > 0 ? request->mass : 0.95;
+    for (int i = 0; i < request->quantiles.count; i++) add_level(summary, request->quantiles.items[i]);
+    if (!request->quantiles.count) add_level(summary, 0.5);
+    if (!request->quantiles.count || request->mass > 0) {
+        add_level(summary, (1 - summary->mass) / 2);
+        add_level(summary, (1 + summary->mass) / 2);
+    }
+    gsl_sort(summary->levels.items, 1, (size_t)summary->levels.count);
 }
 
 static int64_t count_at_least(const BmodChainDraws *chain, int column, double threshold) {
@@ -95,13 +159,23 @@ static bool check_size(int64_t n_draws, BmodError *error) {
     return n_draws <= UINT32_MAX || bmod_fail(error, "cannot summarise more than %u draws", UINT32_MAX);
 }
 
-BmodSummary *bmod_summarise(const BmodDraws *draws, const BmodWords *names, int n_threads, BmodError *error) {
+BmodSummary *bmod_summarise_as(const BmodDraws *draws, const BmodSummaryRequest *request, int n_threads,
+                               BmodError *error) {
     BmodSummary *summary = ARENA_NEW(draws->arena, BmodSummary);
     summary->draws = draws;
+    choose_levels(summary, request);
     examine_chains(summary);
-    if (!check_size(summary->total.n_draws, error) || !choose_columns(summary, names, error)) return NULL;
+    if (!check_size(summary->total.n_draws, error) || !choose_columns(summary, &request->names, error))
+        return NULL;
     choose_compared_draws(summary);
-    bmod_compute_estimates(summary, n_threads);
+    if (draws->weights)
+        bmod_compute_exact_estimates(summary);
+    else
+        bmod_compute_estimates(summary, n_threads);
     bmod_add_warnings(summary);
     return summary;
+}
+
+BmodSummary *bmod_summarise(const BmodDraws *draws, const BmodWords *names, int n_threads, BmodError *error) {
+    return bmod_summarise_as(draws, &(BmodSummaryRequest){.names = *names}, n_threads, error);
 }

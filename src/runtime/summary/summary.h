@@ -4,6 +4,7 @@
 
 #include "runtime/fit/draws.h"
 #include "runtime/options.h"
+#include "runtime/summary/shape.h"
 
 #include <stdio.h>
 
@@ -29,7 +30,9 @@
     X(HDI90_LOWER, "hdi90_lower") \
     X(HDI90_UPPER, "hdi90_upper") \
     X(HDI95_LOWER, "hdi95_lower") \
-    X(HDI95_UPPER, "hdi95_upper")
+    X(HDI95_UPPER, "hdi95_upper") \
+    X(MEDIAN, "median") \
+    X(MODE, "mode")
 
 typedef enum {
 #define X(id, name) BMOD_##id,
@@ -38,10 +41,21 @@ typedef enum {
         BMOD_N_STATISTICS
 } BmodStatistic;
 
+typedef LIST(double) BmodNumbers;
+
+typedef struct {
+    BmodWords names;       /* variables or elements; with none, all but the sampler's columns */
+    double mass;           /* of the central interval and the HDI; 0 for the usual 95% */
+    BmodNumbers quantiles; /* in place of the median and the usual central interval */
+} BmodSummaryRequest;
+
 typedef struct {
     const BmodColumn *column;
     double of[BMOD_N_STATISTICS]; /* NaN where undefined */
-    double divergent_score;       /* the mean normal score of its divergent draws */
+    double *quantiles;            /* at the summary's levels */
+    double hdi[2];                /* of the summary's mass */
+    uint8_t histogram[BMOD_HISTOGRAM_BINS];
+    double divergent_score; /* the mean normal score of its divergent draws */
     bool is_constant;
 } BmodEstimate;
 
@@ -53,6 +67,8 @@ typedef struct {
 
 typedef struct {
     const BmodDraws *draws;
+    BmodNumbers levels;
+    double mass;
     LIST(BmodEstimate) estimates;
     LIST(BmodChainHealth) chains;
     BmodChainHealth total; /* counts summed, and the least E-BFMI */
@@ -62,13 +78,27 @@ typedef struct {
     BmodWords warnings;
 } BmodSummary;
 
-/* Summarises the named variables or elements or, with no names, all but the sampler's columns. The result
- * lives in the arena of `draws`. NULL on failure. */
+/* The result lives in the arena of `draws`. The rows of an exact fit are weighted. NULL on failure. */
+BmodSummary *bmod_summarise_as(const BmodDraws *draws, const BmodSummaryRequest *request, int n_threads,
+                               BmodError *error);
+/* The same with the usual intervals. */
 BmodSummary *bmod_summarise(const BmodDraws *draws, const BmodWords *names, int n_threads, BmodError *error);
 
+/* Past these there is a warning. */
+double bmod_rhat_limit(const BmodSummary *summary);
+double bmod_ess_limit(const BmodSummary *summary);
+
+enum { BMOD_CELL_SIZE = 32 };
+
+/* As the table rounds it. */
+void bmod_format_statistic(const BmodEstimate *estimate, BmodStatistic statistic, char cell[BMOD_CELL_SIZE]);
+
+/* All the table's rows, with no word of the chains. */
+void bmod_summary_print_rows(const BmodSummary *summary, FILE *out);
 /* Unless `all`, long variables are cut short so that the table fits a screen or two. */
 void bmod_summary_print_table(const BmodSummary *summary, bool all, FILE *out);
 void bmod_summary_print_csv(const BmodSummary *summary, FILE *out);
 json_t *bmod_summary_json(const BmodSummary *summary);
+json_t *bmod_estimate_json(const BmodSummary *summary, const BmodEstimate *estimate);
 
 #endif

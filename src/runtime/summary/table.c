@@ -1,4 +1,5 @@
 /* A summary for people. */
+#include "runtime/summary/columns.h"
 #include "runtime/summary/summary.h"
 #include "runtime/terminal.h"
 
@@ -6,37 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { ROWS_WANTED = 50, LEAST_ROWS_A_VARIABLE = 3, CELL_SIZE = 32 };
-
-typedef enum { ON_ITS_SCALE, WHOLE, THREE_DECIMALS } Style;
-
-static const struct {
-    const char *heading;
-    BmodStatistic statistic;
-    Style style;
-} fields[] = {
-    {"mean", BMOD_MEAN, ON_ITS_SCALE},
-    {"sd", BMOD_SD, ON_ITS_SCALE},
-    {"2.5%", BMOD_Q2_5, ON_ITS_SCALE},
-    {"50%", BMOD_Q50, ON_ITS_SCALE},
-    {"97.5%", BMOD_Q97_5, ON_ITS_SCALE},
-    {"hdi95_lo", BMOD_HDI95_LOWER, ON_ITS_SCALE},
-    {"hdi95_hi", BMOD_HDI95_UPPER, ON_ITS_SCALE},
-    {"mcse", BMOD_MCSE_MEAN, ON_ITS_SCALE},
-    {"ess_bulk", BMOD_ESS_BULK, WHOLE},
-    {"ess_tail", BMOD_ESS_TAIL, WHOLE},
-    {"rhat", BMOD_RHAT, THREE_DECIMALS},
-};
-
-enum { N_FIELDS = COUNT_OF(fields) };
-
-typedef struct {
-    const char *name;
-    bool is_note; /* the name alone, standing for the rows left out */
-    char cells[N_FIELDS][CELL_SIZE];
-} Row;
-
-typedef LIST(Row) Rows;
+enum { ROWS_WANTED = 50, LEAST_ROWS_A_VARIABLE = 3 };
 
 /* Three digits of the spread. With heavy tails the sd overstates it, and the interval is the better guide. */
 static int decimals_for(const BmodEstimate *estimate) {
@@ -48,32 +19,73 @@ static int decimals_for(const BmodEstimate *estimate) {
 
 static void format_cell(char *cell, double value, int decimals) {
     if (isnan(value))
-        snprintf(cell, CELL_SIZE, "NA");
+        snprintf(cell, BMOD_CELL_SIZE, "NA");
     else if (decimals < 0 || decimals > 7 || fabs(value) >= 1e9)
-        snprintf(cell, CELL_SIZE, "%.4g", value);
+        snprintf(cell, BMOD_CELL_SIZE, "%.4g", value);
     else
-        snprintf(cell, CELL_SIZE, "%.*f", decimals, value);
+        snprintf(cell, BMOD_CELL_SIZE, "%.*f", decimals, value);
 }
 
-static Row estimate_row(const BmodEstimate *estimate) {
-    Row row = {.name = estimate->column->shown};
-    const int decimals[] = {[ON_ITS_SCALE] = decimals_for(estimate), [WHOLE] = 0, [THREE_DECIMALS] = 3};
-    for (int f = 0; f < N_FIELDS; f++)
-        format_cell(row.cells[f], estimate->of[fields[f].statistic], decimals[fields[f].style]);
-    return row;
+void bmod_format_statistic(const BmodEstimate *estimate, BmodStatistic statistic, char cell[BMOD_CELL_SIZE]) {
+    bool is_ess = statistic >= BMOD_ESS_BULK && statistic <= BMOD_ESS_MEAN;
+    format_cell(cell, estimate->of[statistic],
+                is_ess                   ? 0
+                : statistic == BMOD_RHAT ? 3
+                                         : decimals_for(estimate));
 }
 
-static Row note_row(Arena *arena, const BmodEstimate *hidden, int count) {
+static void add_statistic(BmodTable *table, const char *heading, const BmodEstimate *estimate,
+                          BmodStatistic statistic) {
+    char cell[BMOD_CELL_SIZE];
+    bmod_format_statistic(estimate, statistic, cell);
+    bmod_table_cell(table, heading, "%s", cell);
+}
+
+static void add_on_its_scale(BmodTable *table, const char *heading, const BmodEstimate *estimate,
+                             double value) {
+    char cell[BMOD_CELL_SIZE];
+    format_cell(cell, value, decimals_for(estimate));
+    bmod_table_cell(table, heading, "%s", cell);
+}
+
+static void add_histogram(BmodTable *table, const BmodEstimate *estimate) {
+    static const char *const bars[BMOD_HISTOGRAM_TOP + 1] = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    char text[BMOD_HISTOGRAM_BINS * sizeof "█"], *end = text;
+    for (int b = 0; b < BMOD_HISTOGRAM_BINS; b++) end = stpcpy(end, bars[estimate->histogram[b]]);
+    bmod_table_cell(table, "histogram ", "%s", text);
+}
+
+static void add_estimate_row(BmodTable *table, const BmodSummary *summary, const BmodEstimate *estimate) {
+    Arena *arena = table->arena;
+    bmod_table_row(table, estimate->column->shown);
+    add_statistic(table, "mean", estimate, BMOD_MEAN);
+    add_statistic(table, "sd", estimate, BMOD_SD);
+    add_statistic(table, "mode", estimate, BMOD_MODE);
+    for (int i = 0; i < summary->levels.count; i++)
+        add_on_its_scale(table, arena_printf(arena, "%.10g%%", 100 * summary->levels.items[i]), estimate,
+                         estimate->quantiles[i]);
+    for (int end = 0; end < 2; end++)
+        add_on_its_scale(table, arena_printf(arena, "hdi%.10g_%s", 100 * summary->mass, end ? "hi" : "lo"),
+                         estimate, estimate->hdi[end]);
+    if (!summary->draws->weights) {
+        add_statistic(table, "mcse", estimate, BMOD_MCSE_MEAN);
+        add_statistic(table, "ess_bulk", estimate, BMOD_ESS_BULK);
+        add_statistic(table, "ess_tail", estimate, BMOD_ESS_TAIL);
+        add_statistic(table, "rhat", estimate, BMOD_RHAT);
+    }
+    add_histogram(table, estimate);
+}
+
+static const char *note_of_hidden(Arena *arena, const BmodEstimate *hidden, int count) {
     double ess = NAN, rhat = NAN;
-    for (int e = 0; e < count; e++) {
+    for (int e = 0; e < count && !hidden->column->is_discrete; e++) {
         ess = fmin(ess, hidden[e].of[BMOD_ESS_BULK]);
         rhat = fmax(rhat, hidden[e].of[BMOD_RHAT]);
     }
     const char *worst =
         isnan(ess) ? ""
                    : arena_printf(arena, ", with ess_bulk at least %.0f and rhat at most %.3f", ess, rhat);
-    return (Row){.name = arena_printf(arena, "  ... %d more of %s%s", count, hidden->column->variable, worst),
-                 .is_note = true};
+    return arena_printf(arena, "  ... %d more of %s%s", count, hidden->column->variable, worst);
 }
 
 /* How many estimates, from `first` on, belong to one variable. */
@@ -101,47 +113,27 @@ static int longest_shown_whole(const BmodSummary *summary) {
     return ROWS_WANTED;
 }
 
-static Rows make_rows(const BmodSummary *summary, bool all, bool *any_hidden) {
-    Arena *arena = summary->draws->arena;
-    Rows rows = {0};
-    Row heading = {.name = "variable"};
-    for (int f = 0; f < N_FIELDS; f++) snprintf(heading.cells[f], CELL_SIZE, "%s", fields[f].heading);
-    LIST_PUSH(arena, rows, heading);
+/* Returns whether any row was left out. */
+static bool print_rows(const BmodSummary *summary, bool all, FILE *out) {
+    BmodTable table = {.arena = summary->draws->arena, .corner = "variable"};
     int longest = all ? summary->estimates.count : longest_shown_whole(summary);
+    bool any_hidden = false;
     for (int e = 0, length = 0; e < summary->estimates.count; e += length) {
         const BmodEstimate *variable = &summary->estimates.items[e];
         length = variable_length(summary, e);
         int n_shown = length <= longest ? length : LEAST_ROWS_A_VARIABLE;
-        for (int i = 0; i < n_shown; i++) LIST_PUSH(arena, rows, estimate_row(&variable[i]));
+        for (int i = 0; i < n_shown; i++) add_estimate_row(&table, summary, &variable[i]);
         if (n_shown == length) continue;
-        LIST_PUSH(arena, rows, note_row(arena, variable + n_shown, length - n_shown));
-        *any_hidden = true;
+        bmod_table_row(&table, note_of_hidden(table.arena, variable + n_shown, length - n_shown));
+        any_hidden = true;
     }
-    return rows;
+    bmod_table_print(&table, out);
+    return any_hidden;
 }
 
-static void widen(int *width, const char *text) {
-    if (bmod_text_width(text) > *width) *width = bmod_text_width(text);
-}
+void bmod_summary_print_rows(const BmodSummary *summary, FILE *out) { print_rows(summary, true, out); }
 
-static void print_rows(const Rows *rows, FILE *out) {
-    int name_width = 0, widths[N_FIELDS] = {0};
-    for (const Row *row = rows->items; row < rows->items + rows->count; row++) {
-        if (!row->is_note) widen(&name_width, row->name);
-        for (int f = 0; f < N_FIELDS; f++) widen(&widths[f], row->cells[f]);
-    }
-    for (const Row *row = rows->items; row < rows->items + rows->count; row++) {
-        bmod_print_text(out, row->name);
-        if (!row->is_note) fprintf(out, "%*s", name_width - bmod_text_width(row->name), "");
-        for (int f = 0; f < N_FIELDS && !row->is_note; f++) fprintf(out, "  %*s", widths[f], row->cells[f]);
-        fputc('\n', out);
-    }
-}
-
-void bmod_summary_print_table(const BmodSummary *summary, bool all, FILE *out) {
-    bool any_hidden = false;
-    Rows rows = make_rows(summary, all, &any_hidden);
-    print_rows(&rows, out);
+static void print_health(const BmodSummary *summary, FILE *out) {
     const BmodChainHealth *total = &summary->total;
     fprintf(out, "\n%" PRId64 " draws from %d chain%s", total->n_draws, summary->chains.count,
             summary->chains.count == 1 ? "" : "s");
@@ -150,5 +142,10 @@ void bmod_summary_print_table(const BmodSummary *summary, bool all, FILE *out) {
         fprintf(out, ", %" PRId64 " at the depth limit", total->n_at_max_depth);
     if (!isnan(total->e_bfmi)) fprintf(out, "; least E-BFMI %.2f", total->e_bfmi);
     fputs(".\n", out);
+}
+
+void bmod_summary_print_table(const BmodSummary *summary, bool all, FILE *out) {
+    bool any_hidden = print_rows(summary, all, out);
+    if (!summary->draws->weights) print_health(summary, out);
     if (any_hidden) fputs("'bmod summary FIT --all' shows every row.\n", out);
 }

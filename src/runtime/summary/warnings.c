@@ -22,6 +22,8 @@ static const char *offenders(const BmodSummary *summary, Severity *severity, Phr
     int count = 0;
     for (int e = 0; e < summary->estimates.count; e++) {
         const BmodEstimate *estimate = &summary->estimates.items[e];
+        /* Discrete parameters are drawn afresh given the others, so any fault of theirs shows in those. */
+        if (estimate->column->is_discrete) continue;
         double badness = severity(summary, estimate);
         if (!(badness > 0)) continue;
         int place = count < MOST_NAMED ? count : MOST_NAMED;
@@ -109,12 +111,12 @@ static void warn_of_chains(BmodSummary *summary) {
 }
 
 /* Among thousands of well-mixed variables a few pass 1.01 by chance, so the limit grows with their number. */
-static double rhat_limit(const BmodSummary *summary) {
+double bmod_rhat_limit(const BmodSummary *summary) {
     return 1.01 + 0.005 * fmax(0, log10(summary->estimates.count / 100.0));
 }
 
 static double rhat_severity(const BmodSummary *summary, const BmodEstimate *estimate) {
-    return estimate->of[BMOD_RHAT] - rhat_limit(summary);
+    return estimate->of[BMOD_RHAT] - bmod_rhat_limit(summary);
 }
 
 static const char *rhat_phrase(Arena *arena, const BmodEstimate *estimate) {
@@ -125,12 +127,12 @@ static double least_ess(const BmodEstimate *estimate) {
     return fmin(estimate->of[BMOD_ESS_BULK], estimate->of[BMOD_ESS_TAIL]);
 }
 
-static double ess_limit(const BmodSummary *summary) {
+double bmod_ess_limit(const BmodSummary *summary) {
     return fmin(ESS_ENOUGH, ESS_A_CHAIN * (double)summary->n_compared_chains);
 }
 
 static double ess_severity(const BmodSummary *summary, const BmodEstimate *estimate) {
-    return ess_limit(summary) - least_ess(estimate);
+    return bmod_ess_limit(summary) - least_ess(estimate);
 }
 
 static const char *ess_phrase(Arena *arena, const BmodEstimate *estimate) {
@@ -144,19 +146,20 @@ static void warn_of_mixing(BmodSummary *summary) {
              "The chains disagree: R-hat is above %.4g for %s. Do not rely on these estimates yet. Try more "
              "--warmup and --draws; if that fails, the posterior may have several modes, or a parameter that "
              "needs a more informative prior.",
-             rhat_limit(summary), unmixed);
+             bmod_rhat_limit(summary), unmixed);
     const char *scarce = offenders(summary, ess_severity, ess_phrase);
     if (scarce)
         WARN(summary,
              "The effective sample size is below %.0f for %s, so means and intervals are imprecise. Try more "
              "--draws.",
-             ess_limit(summary), scarce);
+             bmod_ess_limit(summary), scarce);
     if (summary->n_compared_draws < 12)
         WARN(summary, "The chains are too short to tell whether they have converged. Try more --draws.");
 }
 
 static double stuck_severity(const BmodSummary *summary, const BmodEstimate *estimate) {
-    return estimate->is_constant && estimate->column->is_free && summary->total.n_draws > 1;
+    return estimate->is_constant && estimate->column->is_free && !summary->draws->weights &&
+           summary->total.n_draws > 1;
 }
 
 static double not_finite_severity(const BmodSummary *summary, const BmodEstimate *estimate) {
@@ -191,6 +194,10 @@ static void warn_of_values(BmodSummary *summary) {
 }
 
 void bmod_add_warnings(BmodSummary *summary) {
+    if (summary->draws->weights) {
+        warn_of_values(summary);
+        return;
+    }
     warn_of_missing_draws(summary);
     warn_of_divergences(summary);
     warn_of_chains(summary);

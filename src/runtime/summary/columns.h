@@ -1,0 +1,31 @@
+/* runtime/summary/columns.h: a table for the terminal, with names at the left and cells aligned right. */
+#ifndef BMOD_RUNTIME_SUMMARY_COLUMNS_H
+#define BMOD_RUNTIME_SUMMARY_COLUMNS_H
+
+#include "runtime/options.h"
+
+#include <stdio.h>
+
+typedef struct {
+    const char *name;
+    BmodWords cells;
+} BmodTableRow;
+
+/* Set the first two, and leave the rest zero. */
+typedef struct {
+    Arena *arena;
+    const char *corner; /* the heading of the names */
+    BmodWords headings;
+    LIST(BmodTableRow) rows;
+} BmodTable;
+
+/* A row that gets no cells is a note, and may be of any width. */
+void bmod_table_row(BmodTable *table, const char *name);
+/* Adds to the latest row. The first row to reach a column gives its heading. */
+void bmod_table_cell(BmodTable *table, const char *heading, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Nothing if there are no rows. */
+void bmod_table_print(const BmodTable *table, FILE *out);
+
+#endif
