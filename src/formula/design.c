@@ -1,0 +1,152 @@
+#include "formula/design.h"
+
+#include <ctype.h>
+
+typedef struct {
+    const Node *node;
+    Factor *factor; /* or else: */
+    const Value *number;
+} DesignVariable;
+
+/* A hyphen between words is no minus. */
+static const char *sign_word(const char *at, const char *start) {
+    switch (*at) {
+    case '<': return at[1] == '=' ? "le" : "lt";
+    case '>': return at[1] == '=' ? "ge" : "gt";
+    case '!': return "not";
+    case '^': return "pow";
+    case '+': return "plus";
+    case '*': return "times";
+    case '-': return at == start || at[-1] == ' ' || at[-1] == '(' ? "minus" : "";
+    default: return "";
+    }
+}
+
+const char *stem_of(Arena *arena, const char *label) {
+    char *stem = ARENA_ARRAY(arena, char, strlen("_minus_") * strlen(label) + 1), *end = stem;
+    for (const char *at = label; *at; at++) {
+        if (isalnum((unsigned char)*at) || (unsigned char)*at >= 0x80) {
+            *end++ = *at;
+            continue;
+        }
+        if (end > stem && end[-1] != '_') *end++ = '_';
+        if (*sign_word(at, label)) end = stpcpy(stpcpy(end, sign_word(at, label)), "_");
+    }
+    if (end > stem && end[-1] == '_') end[-1] = 0;
+    return *stem ? stem : "x";
+}
+
+static const char *stem_of_node(Arena *arena, const Node *node) {
+    return stem_of(arena, node_is_call(node, "I") ? node->label + 1 : node->label);
+}
+
+/* A level that is listed but never occurs has no column, as in R's lm. */
+static bool settle_levels(const Sample *sample, Factor *factor, References references) {
+    Arena *arena = sample->arena;
+    const char *name = text_shown(arena, factor->source->label);
+    int count = 0;
+    for (int i = 0; i < factor->levels.count; i++) {
+        const FactorLevel level = factor->levels.items[i];
+        if (!level.count && level.code >= 0 && !factor->logical)
+            return bmod_fail(
+                sample->error,
+                "the level %s of %s occurs only where the outcome is missing, so nothing tells its "
+                "effect. Remove those rows",
+                text_shown(arena, level.label), name);
+        if (level.count) factor->levels.items[count++] = level;
+    }
+    factor->levels.count = count;
+    if (count < 2)
+        return bmod_fail(
+            sample->error,
+            "%s has only the level %s, so there is nothing to contrast. Take it out of the formula", name,
+            factor_levels_shown(arena, factor));
+    for (int i = 0; node_is_column(factor->source) && i < references.count; i++) {
+        Reference *reference = &references.items[i];
+        if (strcmp(reference->column, factor->source->text)) continue;
+        reference->is_used = true;
+        if (!factor_set_reference(sample, factor, reference->level)) return false;
+    }
+    return true;
+}
+
+static Predictors columns_of_variable(const Sample *sample, const DesignVariable *variable,
+                                      bool has_contrasts) {
+    Arena *arena = sample->arena;
+    const char *label = variable->node->label;
+    const Factor *factor = variable->factor;
+    Predictors columns = {0};
+    if (!factor)
+        LIST_PUSH(arena, columns,
+                  ((Predictor){label, label, stem_of_node(arena, variable->node), variable->number}));
+    for (int i = has_contrasts; factor && i < factor->levels.count; i++) {
+        const char *level = factor->levels.items[i].label;
+        const char *stem =
+            arena_printf(arena, "%s%s", stem_of_node(arena, factor->source), stem_of(arena, level));
+        LIST_PUSH(arena, columns,
+                  ((Predictor){arena_printf(arena, "%s%s", label, level), label, stem,
+                               factor_indicator(sample, factor, i)}));
+    }
+    return columns;
+}
+
+/* Those on the left vary fastest. */
+static Predictors interactions(const Sample *sample, Predictors left, Predictors right) {
+    Arena *arena = sample->arena;
+    Predictors columns = {0};
+    for (const Predictor *b = right.items; b < right.items + right.count; b++)
+        for (const Predictor *a = left.items; a < left.items + left.count; a++)
+            LIST_PUSH(arena, columns,
+                      ((Predictor){arena_printf(arena, "%s:%s", a->label, b->label),
+                                   arena_printf(arena, "%s:%s", a->term, b->term),
+                                   arena_printf(arena, "%s_%s", a->stem, b->stem),
+                                   value_operation(sample, a->value, "*", b->value)}));
+    return columns;
+}
+
+static bool fail_size(const Sample *sample, const DesignVariable *variable) {
+    const char *name = variable->factor ? variable->factor->source->label : NULL;
+    return bmod_fail(
+        sample->error, "with %s the formula has more than %d coefficients%s",
+        text_shown(sample->arena, variable->node->label), FORMULA_MAX_COEFFICIENTS,
+        name ? arena_printf(sample->arena, ". For a column with many levels, write (1 | %s)", name) : "");
+}
+
+/* With no intercept, the first factor takes its place and keeps all its levels. */
+static bool add_terms(const Sample *sample, const Terms *terms, const DesignVariable *variables,
+                      Design *design) {
+    bool lacks_intercept = !terms->has_intercept;
+    for (int t = 0; t < terms->terms.count; t++) {
+        Predictors columns = {0};
+        for (int v = 0; v < terms->variables.count; v++) {
+            if (!product_has(&terms->terms.items[t], v)) continue;
+            const Factor *factor = variables[v].factor;
+            const bool has_contrasts = factor && !lacks_intercept && term_has_margin(terms, t, v);
+            lacks_intercept &= !factor;
+            const int64_t width = factor ? factor->levels.count - has_contrasts : 1;
+            if (design->columns.count + width * (columns.count ? columns.count : 1) >
+                FORMULA_MAX_COEFFICIENTS)
+                return fail_size(sample, &variables[v]);
+            const Predictors own = columns_of_variable(sample, &variables[v], has_contrasts);
+            columns = columns.count ? interactions(sample, columns, own) : own;
+        }
+        for (int i = 0; i < columns.count; i++) LIST_PUSH(sample->arena, design->columns, columns.items[i]);
+    }
+    return true;
+}
+
+bool design_of(const Sample *sample, const Terms *terms, References references, Design *design,
+               BmodWords *warnings) {
+    DesignVariable *variables = ARENA_ARRAY(sample->arena, DesignVariable, terms->variables.count);
+    for (int v = 0; v < terms->variables.count; v++) {
+        DesignVariable *variable = &variables[v];
+        variable->node = terms->variables.items[v];
+        if (!terms_use(terms, v)) continue;
+        if (!variable_of(sample, variable->node, &variable->factor, &variable->number)) return false;
+        if (variable->factor && !settle_levels(sample, variable->factor, references)) return false;
+    }
+    *design = (Design){.has_intercept = terms->has_intercept};
+    if (!add_terms(sample, terms, variables, design)) return false;
+    design_drop_aliases(sample, design, warnings);
+    return true;
+}

@@ -1,0 +1,41 @@
+/* formula/design.h: terms to the columns of a design matrix, with treatment contrasts, in the order and with
+ * the labels of R's model.matrix. */
+#ifndef BMOD_FORMULA_DESIGN_H
+#define BMOD_FORMULA_DESIGN_H
+
+#include "formula/factors.h"
+
+typedef struct {
+    const char *label; /* "x:gb" */
+    const char *term;  /* "x:g" */
+    const char *stem;  /* the label in letters, digits and '_', to make names from */
+    const Value *value;
+} Predictor;
+
+typedef LIST(Predictor) Predictors;
+
+/* The intercept is none of the columns. */
+typedef struct {
+    bool has_intercept;
+    Predictors columns;
+} Design;
+
+/* --reference COLUMN=LEVEL */
+typedef struct {
+    const char *column, *level;
+    bool is_used;
+} Reference;
+
+typedef LIST(Reference) References;
+
+/* Columns that the earlier ones determine are left out, each with a warning. */
+bool design_of(const Sample *sample, const Terms *terms, References references, Design *design,
+               BmodWords *warnings);
+
+/* aliases.c */
+void design_drop_aliases(const Sample *sample, Design *design, BmodWords *warnings);
+
+/* Letters and digits stay, signs become words, and all else becomes '_'. */
+const char *stem_of(Arena *arena, const char *label);
+
+#endif

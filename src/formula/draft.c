@@ -1,0 +1,136 @@
+#include "formula/draft.h"
+
+#include <ctype.h>
+
+void draft_line(Draft *draft, Part part, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    LIST_PUSH(draft->arena, draft->parts[part], arena_vprintf(draft->arena, format, args));
+    va_end(args);
+}
+
+static const char *comment_of(Arena *arena, const char *text) {
+    char *comment = arena_printf(arena, "// %s", text);
+    for (char *at = comment; *at; at++)
+        if (iscntrl((unsigned char)*at)) *at = ' ';
+    return comment;
+}
+
+void draft_comment(Draft *draft, Part part, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    LIST_PUSH(draft->arena, draft->parts[part],
+              comment_of(draft->arena, arena_vprintf(draft->arena, format, args)));
+    va_end(args);
+}
+
+void draft_remark(Draft *draft, Part part, const char *text) {
+    const char **last = &draft->parts[part].items[draft->parts[part].count - 1];
+    *last = arena_printf(draft->arena, "%s  %s", *last, comment_of(draft->arena, text));
+}
+
+void draft_sum(Draft *draft, Part part, const char *name, const char *sign, BmodWords summands) {
+    for (int i = 0; i < summands.count; i++)
+        draft_line(draft, part, "%s %s %s%s", i ? " " : name, i ? sign : "=", summands.items[i],
+                   i + 1 == summands.count ? ";" : "");
+}
+
+const char *draft_text(const Draft *draft) {
+    static const char *const openings[PART_COUNT] = {
+        [PART_HEAD] = "",
+        [PART_LIKELIHOOD] = "\n",
+        [PART_COLUMNS] = "\n// Predictors that are made from the columns.\n",
+        [PART_PRIORS] = "\n// Priors.\n",
+        [PART_GROUPS] = "\n",
+        [PART_REPORTED] = "\n// On the original scale: where the predictors are 0, not at their means.\n",
+    };
+    size_t size = 1;
+    for (int p = 0; p < PART_COUNT; p++) {
+        size += strlen(openings[p]);
+        for (int i = 0; i < draft->parts[p].count; i++) size += strlen(draft->parts[p].items[i]) + 1;
+    }
+    char *text = ARENA_ARRAY(draft->arena, char, size), *end = text;
+    for (int p = 0; p < PART_COUNT; p++) {
+        if (draft->parts[p].count) end = stpcpy(end, openings[p]);
+        for (int i = 0; i < draft->parts[p].count; i++)
+            end = stpcpy(stpcpy(end, draft->parts[p].items[i]), "\n");
+    }
+    return text;
+}
+
+const char *draft_name(Draft *draft, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    const char *wish = arena_vprintf(draft->arena, format, args), *name = wish;
+    va_end(args);
+    for (int number = 2; text_set_find(&draft->names, name) >= 0; number++)
+        name = arena_printf(draft->arena, "%s_%d", wish, number);
+    text_set_add(draft->arena, &draft->names, name, strlen(name));
+    return name;
+}
+
+const Value *draft_column(Draft *draft, const Predictor *predictor) {
+    Arena *arena = draft->arena;
+    const Value *value = predictor->value;
+    if (value->is_column) return value;
+    const int index = text_set_add(arena, &draft->column_texts, value->text, strlen(value->text));
+    if (index == draft->column_names.count) {
+
+        const char *name =
+            draft_name(draft, isdigit((unsigned char)*predictor->stem) ? "x%s" : "%s", predictor->stem);
+        LIST_PUSH(arena, draft->column_names, written_name(arena, name));
+        draft_line(draft, PART_COLUMNS, "%s = %s;", draft->column_names.items[index],
+                   value_text(arena, value, BINDS_SUM));
+    }
+    const Value named = {draft->column_names.items[index], BINDS_ATOM, .numbers = value->numbers};
+    return arena_copy(arena, &named, 1, sizeof named);
+}
+
+const char *draft_spread(const Draft *draft, const Value *value, bool has_intercept) {
+    const Sample *sample = draft->sample;
+    if (has_intercept) return value_call(sample, "sd", value)->text;
+    const Value *square = value_operation(sample, value, "^", value_constant(sample, 2));
+    return value_call(sample, "sqrt", value_call(sample, "mean", square))->text;
+}
+
+void draft_tilde(Draft *draft, Part part, const char *name, const char *index, const char *prior) {
+    const char *written = written_name(draft->arena, name);
+    if (sample_has_stray_column(draft->sample, name))
+        draft_line(draft, part, "parameter %s%s;  // not the column of that name", written, index);
+    draft_line(draft, part, "%s%s ~ %s;", written, index, prior);
+}
+
+const char *draft_shares(Draft *draft, Part part, const char *name, int count, const char *prior) {
+    const char *written = written_name(draft->arena, name);
+    draft_line(draft, part, "parameter simplex[%d] %s;", count, written);
+    draft_line(draft, part, "%s ~ %s;", written,
+               prior ? prior : arena_printf(draft->arena, "dirichlet(rep_vector(1, %d))", count));
+    return written;
+}
+
+bool draft_prior(Draft *draft, Part part, Parameter parameter, const ChosenPrior *chosen) {
+    const char *name = written_name(draft->arena, parameter.target.name);
+    const PriorKind kind = chosen ? chosen->kind : PRIOR_DISTRIBUTION;
+    if (kind == PRIOR_LKJ || kind == PRIOR_DECOV)
+        return bmod_fail(draft->sample->error,
+                         "--prior-for: %s cannot have that prior, which is for the class %s", name,
+                         kind == PRIOR_LKJ ? "cor" : "sd");
+    if (kind == PRIOR_FIXED) {
+        draft_line(draft, part, "%s = %s;", name, chosen->text);
+    } else if (kind == PRIOR_FLAT) {
+        draft_line(draft, part, "parameter real%s %s;  // flat prior",
+                   parameter.bounds ? parameter.bounds : "", name);
+    } else if (chosen && parameter.bounds) {
+        draft_line(draft, part, "parameter real%s %s;", parameter.bounds, name);
+        draft_line(draft, part, "%s ~ %s;", name, chosen->text);
+    } else {
+        draft_tilde(draft, part, parameter.target.name, "", chosen ? chosen->text : parameter.prior);
+    }
+    const char *label = parameter.target.label;
+    if (label && strcmp(parameter.target.name + strlen("b_"), label)) draft_remark(draft, part, label);
+    return true;
+}
+
+bool draft_parameter(Draft *draft, Part part, Parameter parameter) {
+    return draft_prior(draft, part, parameter, priors_find(draft->priors, parameter.target));
+}

@@ -1,0 +1,199 @@
+/* The priors of effects that vary by group. Correlated effects are a chain of normals, each given those
+ * before it. That is the multivariate normal, in a form that the sampler recentres to suit the data. */
+#include "formula/groups.h"
+
+#include <stdlib.h>
+
+enum { MOST_CORRELATED = 20 };
+
+/* Its mean is the sd that moves the outcome by its own spread, or a unitless predictor by 1. */
+static const char *default_sd_prior(const Group *group, const GroupEffect *effect) {
+    const Draft *draft = group->draft;
+    const char *rate = effect->column ? draft_spread(draft, effect->column, group->has_intercept) : "1";
+    return draft->scaled_outcome ? arena_printf(draft->arena, "exponential(%s / %s)", rate,
+                                                draft_spread(draft, draft->scaled_outcome, true))
+                                 : arena_printf(draft->arena, "exponential(%s)", rate);
+}
+
+/* rstanarm's prior: the variances are shares of count * (sigma * spread)^2. */
+static void write_decov(Group *group, const GroupEffect *effects, int count) {
+    Draft *draft = group->draft;
+    Arena *arena = draft->arena;
+    const char *spread = draft_name(draft, "spread_%s", group->stem);
+    draft_tilde(draft, PART_GROUPS, spread, "", "exponential(1)");
+    const char *scale = written_name(arena, spread);
+    if (draft->sigma) scale = arena_printf(arena, "%s * %s", draft->sigma, scale);
+    if (count == 1) {
+        draft_line(draft, PART_GROUPS, "%s = %s;", effects[0].sd, scale);
+        return;
+    }
+    const char *shares =
+        draft_shares(draft, PART_GROUPS, draft_name(draft, "shares_%s", group->stem), count, NULL);
+    for (int k = 0; k < count; k++)
+        draft_line(draft, PART_GROUPS, "%s = %s * sqrt(%d * %s[%d]);", effects[k].sd, scale, count, shares,
+                   k + 1);
+}
+
+static bool write_sds(Group *group, GroupEffect *effects, int count) {
+    Draft *draft = group->draft;
+    int n_decov = 0;
+    for (GroupEffect *effect = effects; effect < effects + count; effect++) {
+        const Parameter sd = {{draft_name(draft, "sd_%s__%s", group->stem, effect->stem),
+                               .batch = arena_printf(draft->arena, "sd_%s", group->stem), .class = "sd"},
+                              default_sd_prior(group, effect),
+                              "<lower=0>"};
+        effect->sd = written_name(draft->arena, sd.target.name);
+        const ChosenPrior *chosen = priors_find(draft->priors, sd.target);
+        if (chosen && chosen->kind == PRIOR_DECOV)
+            n_decov++;
+        else if (!draft_prior(draft, PART_GROUPS, sd, chosen))
+            return false;
+    }
+    if (n_decov == count) write_decov(group, effects, count);
+    return !n_decov || n_decov == count ||
+           bmod_fail(draft->sample->error, "--prior-for: decov is one prior for all the sds of %s",
+                     text_shown(draft->arena, group->label));
+}
+
+static void write_effect(const Group *group, const GroupEffect *effect, const char *mean, const char *scale) {
+    Arena *arena = group->draft->arena;
+    const char *prior = mean ? arena_printf(arena, "normal(\n    %s,\n    %s * %s)", mean, effect->sd, scale)
+                             : arena_printf(arena, "normal(0, %s)", effect->sd);
+    draft_tilde(group->draft, PART_GROUPS, effect->name, group->index, prior);
+}
+
+bool group_write_independent(Group *group) {
+    for (int k = 0; k < group->effects.count; k++)
+        if (!write_sds(group, &group->effects.items[k], 1)) return false;
+    for (int k = 0; k < group->effects.count; k++) write_effect(group, &group->effects.items[k], NULL, NULL);
+    return true;
+}
+
+/* For u = a + m b: var u = var a + m^2 var b + 2 m cov(a, b), and cov(u, b) = cov(a, b) + m var b. Returns
+ * the name of cor(u, b). */
+static const char *write_moments_at_mean(Group *group, const char *cor) {
+    Draft *draft = group->draft;
+    Arena *arena = draft->arena;
+    const GroupEffect *intercept = group->effects.items, *slope = intercept + 1;
+    const char *mean = value_text(arena, value_call(draft->sample, "mean", slope->column), BINDS_ATOM);
+    const char *rise = arena_printf(arena, "%s * %s", slope->sd, mean);
+    const char *moved = written_name(arena, draft_name(draft, "cor_%s__centred", group->stem));
+    group->at_mean.sd = written_name(arena, draft_name(draft, "sd_%s__centred", group->stem));
+    draft_comment(draft, PART_GROUPS,
+                  "The same at the mean of %s, where the data tell most and sampling is easiest.",
+                  slope->column->text);
+    draft_line(draft, PART_GROUPS, "%s = sqrt(%s^2 + (%s)^2\n  + 2 * %s * %s * %s);", group->at_mean.sd,
+               intercept->sd, rise, cor, intercept->sd, rise);
+    draft_line(draft, PART_GROUPS, "%s = (%s * %s\n  + %s) / %s;", moved, cor, intercept->sd, rise,
+               group->at_mean.sd);
+    draft_line(draft, PART_REPORTED, "%s = %s - %s * %s;", intercept->element, group->at_mean.element,
+               slope->element, mean);
+    return moved;
+}
+
+static void write_pair(Group *group, const char *cor) {
+    Arena *arena = group->draft->arena;
+    const GroupEffect *first = group->at_mean.name ? &group->at_mean : group->effects.items,
+                      *second = &group->effects.items[1];
+    if (group->at_mean.name) cor = write_moments_at_mean(group, cor);
+    draft_comment(group->draft, PART_GROUPS,
+                  "A bivariate normal: the first effect, then the second given the first.");
+    write_effect(group, first, NULL, NULL);
+    write_effect(group, second,
+                 arena_printf(arena, "%s * %s / %s * %s", cor, second->sd, first->sd, first->element),
+                 arena_printf(arena, "sqrt(1 - %s^2)", cor));
+}
+
+/* r = diag(sd) L z with z standard normal, so each z follows from its effect and the z before it. */
+static void write_chain(Group *group, const char *factor) {
+    Draft *draft = group->draft;
+    Arena *arena = draft->arena;
+    BmodWords scores = {0};
+    draft_comment(
+        draft, PART_GROUPS,
+        "A multivariate normal: each effect given those before it, through their standard scores z.");
+    for (int k = 1; k <= group->effects.count; k++) {
+        const GroupEffect *effect = &group->effects.items[k - 1];
+        const char *known = NULL, *diagonal = arena_printf(arena, "%s[%d, %d]", factor, k, k);
+        for (int j = 1; j < k; j++)
+            known = arena_printf(arena, "%s%s%s[%d, %d] * %s", known ? known : "", known ? " + " : "", factor,
+                                 k, j, scores.items[j - 1]);
+        if (k > 2) known = arena_printf(arena, "(%s)", known);
+        write_effect(group, effect, known ? arena_printf(arena, "%s * %s", effect->sd, known) : NULL,
+                     diagonal);
+        if (k == group->effects.count) break;
+        const char *name = written_name(arena, draft_name(draft, "z_%s__%s", group->stem, effect->stem));
+        const char *score = arena_printf(arena, "%s%s", name, group->index);
+        LIST_PUSH(arena, scores, score);
+        if (known)
+            draft_line(draft, PART_GROUPS, "%s = (%s / %s - %s) / %s;", score, effect->element, effect->sd,
+                       known, diagonal);
+        else
+            draft_line(draft, PART_GROUPS, "%s = %s / %s;", score, effect->element, effect->sd);
+    }
+}
+
+static const char *correlation_name(const Group *group, int first, int second) {
+    return draft_name(group->draft, "cor_%s__%s__%s", group->stem, group->effects.items[first].stem,
+                      group->effects.items[second].stem);
+}
+
+/* Returns the name of the correlation matrix's Cholesky factor, or NULL. */
+static const char *write_lkj(const Group *group, const ChosenPrior *chosen) {
+    Draft *draft = group->draft;
+    if (chosen && (chosen->kind != PRIOR_LKJ || !(strtod(chosen->text, NULL) > 0))) {
+        bmod_fail(draft->sample->error,
+                  "--prior-for: the correlations of %s take a prior such as lkj(2), with a number above 0",
+                  text_shown(draft->arena, group->label));
+        return NULL;
+    }
+    const char *factor = written_name(draft->arena, draft_name(draft, "L_%s", group->stem));
+    draft_line(draft, PART_GROUPS, "parameter cholesky_factor_corr[%d] %s;", group->effects.count, factor);
+    draft_line(draft, PART_GROUPS, "%s ~ lkj_corr_cholesky(%s);", factor, chosen ? chosen->text : "1");
+    return factor;
+}
+
+static bool write_two(Group *group, const char *batch) {
+    Draft *draft = group->draft;
+    const Parameter cor = {{correlation_name(group, 0, 1), .batch = batch, .class = "cor"},
+                           "uniform(-1, 1)",
+                           "<lower=-1, upper=1>"};
+    const char *name = written_name(draft->arena, cor.target.name);
+    const ChosenPrior *chosen = priors_find(draft->priors, cor.target);
+    if (chosen && chosen->kind == PRIOR_LKJ && !strcmp(chosen->text, "1")) chosen = NULL;
+    if (chosen && chosen->kind == PRIOR_LKJ) {
+        const char *factor = write_lkj(group, chosen);
+        if (!factor) return false;
+        draft_line(draft, PART_GROUPS, "%s = %s[2, 1];", name, factor);
+    } else {
+        if (!draft_prior(draft, PART_GROUPS, cor, chosen)) return false;
+        if (!chosen) draft_remark(draft, PART_GROUPS, "LKJ(1)");
+    }
+    write_pair(group, name);
+    return true;
+}
+
+static bool write_many(Group *group, const char *batch) {
+    Draft *draft = group->draft;
+    const char *factor = write_lkj(group, priors_find(draft->priors, (PriorTarget){batch, .class = "cor"}));
+    if (!factor) return false;
+    for (int k = 1; k < group->effects.count; k++)
+        for (int j = 0; j < k; j++)
+            draft_line(draft, PART_GROUPS, "%s = dot_product(%s[%d], %s[%d]);",
+                       written_name(draft->arena, correlation_name(group, j, k)), factor, j + 1, factor,
+                       k + 1);
+    write_chain(group, factor);
+    return true;
+}
+
+bool group_write_correlated(Group *group) {
+    Draft *draft = group->draft;
+    const int count = group->effects.count;
+    if (count > MOST_CORRELATED)
+        return bmod_fail(draft->sample->error,
+                         "at most %d effects of %s can be correlated; '||' leaves them independent",
+                         MOST_CORRELATED, text_shown(draft->arena, group->label));
+    const char *batch = arena_printf(draft->arena, "cor_%s", group->stem);
+    return write_sds(group, group->effects.items, count) &&
+           (count == 2 ? write_two : write_many)(group, batch);
+}

@@ -1,0 +1,266 @@
+#include "formula/model.h"
+
+#include "formula/draft.h"
+
+/* In sds of the outcome, or units of the link, as in rstanarm. */
+#define PRIOR_WIDTH "2.5"
+
+typedef struct {
+    const char *placeholder, *text;
+} Filling;
+
+typedef struct {
+    Draft draft;
+    Response response;
+    Design design;
+    const Value *offset; /* or NULL */
+    bool is_centred;
+    BmodWords shifts;       /* the centred intercept, then b * mean(x) for each column */
+    LIST(Filling) fillings; /* for the likelihood's distribution */
+} Regression;
+
+static bool is_ordinal(const Regression *it) { return it->response.likelihood->family == FAMILY_ORDINAL; }
+
+static void fill_in(Regression *it, const char *placeholder, const char *text) {
+    LIST_PUSH(it->draft.arena, it->fillings, ((Filling){placeholder, text}));
+}
+
+/* In one pass, since a column's name may look like a placeholder. */
+static const char *filled_distribution(const Regression *it) {
+    const char *text = "", *rest = it->response.likelihood->distribution;
+    for (const char *mark = NULL; (mark = strchr(rest, '$'));) {
+        const Filling *filling = it->fillings.items;
+        while (strncmp(mark + 1, filling->placeholder, strlen(filling->placeholder))) filling++;
+        text = arena_printf(it->draft.arena, "%s%.*s%s", text, (int)(mark - rest), rest, filling->text);
+        rest = mark + 1 + strlen(filling->placeholder);
+    }
+    return arena_printf(it->draft.arena, "%s%s", text, rest);
+}
+
+static bool read_offsets(Regression *it) {
+    const Sample *sample = it->draft.sample;
+    for (int i = 0; i < sample->formula->offsets.count; i++) {
+        const Value *value = value_of(sample, sample->formula->offsets.items[i]);
+        if (!value) return false;
+        it->offset = it->offset ? value_operation(sample, it->offset, "+", value) : value;
+    }
+    return true;
+}
+
+/* The outcome in the units of sigma. */
+static const Value *spread_outcome(const Regression *it) {
+    const Sample *sample = it->draft.sample;
+    const Likelihood *likelihood = it->response.likelihood;
+    const Value *outcome = it->response.outcome;
+    if (likelihood->family == FAMILY_LOGNORMAL) outcome = value_call(sample, "log", outcome);
+    return it->offset && likelihood->link == LINK_IDENTITY ? value_operation(sample, outcome, "-", it->offset)
+                                                           : outcome;
+}
+
+/* Where the intercept's prior is centred. A measured outcome has an arbitrary unit, and so has an offset;
+ * neither should move the posterior. NULL on failure. */
+static const Value *typical_intercept(const Regression *it) {
+    const Sample *sample = it->draft.sample;
+    if (it->draft.scaled_outcome) return value_call(sample, "mean", it->draft.scaled_outcome);
+    const bool is_measured = it->response.likelihood->family <= FAMILY_GAMMA;
+    const Value *centre = is_measured
+                              ? value_call(sample, "log", value_call(sample, "mean", it->response.outcome))
+                              : value_constant(sample, 0);
+    if (isfinite(centre->numbers[0]))
+        return it->offset ? value_operation(sample, centre, "-", value_call(sample, "mean", it->offset))
+                          : centre;
+    bmod_fail(sample->error, "--link log needs an outcome whose mean is above 0");
+    return NULL;
+}
+
+static const char *prior_width(const Regression *it) {
+    const Draft *draft = &it->draft;
+    return draft->scaled_outcome
+               ? arena_printf(draft->arena, PRIOR_WIDTH " * %s",
+                              draft_spread(draft, draft->scaled_outcome, it->design.has_intercept))
+               : PRIOR_WIDTH;
+}
+
+static bool write_coefficient(Regression *it, const Predictor *predictor, const char *width) {
+    Draft *draft = &it->draft;
+    Arena *arena = draft->arena;
+    const Value *column = draft_column(draft, predictor);
+    const char *name = draft_name(draft, "b_%s", predictor->stem), *written = written_name(arena, name);
+    const char *multiplied = column->text;
+    if (it->is_centred) {
+        const char *mean = value_text(arena, value_call(draft->sample, "mean", column), BINDS_ATOM);
+        multiplied = arena_printf(arena, "(%s - %s)", column->text, mean);
+        LIST_PUSH(arena, it->shifts, arena_printf(arena, "%s * %s", written, mean));
+    }
+    LIST_PUSH(arena, draft->summands, arena_printf(arena, "%s * %s", written, multiplied));
+    const char *prior = arena_printf(arena, "normal(0, %s / %s)", width,
+                                     draft_spread(draft, column, it->design.has_intercept));
+    return draft_parameter(
+        draft, PART_PRIORS,
+        (Parameter){{name, predictor->label, predictor->term, .class = "b"}, .prior = prior});
+}
+
+/* This and the next return the name that they define, or NULL on failure. */
+static const char *write_intercept(Regression *it, const char *reported, const char *width) {
+    Draft *draft = &it->draft;
+    const Value *centre = typical_intercept(it);
+    if (!centre) return NULL;
+    const char *name = it->is_centred ? draft_name(draft, CENTRED_INTERCEPT) : reported;
+    LIST_PUSH(draft->arena, draft->summands, name);
+    const char *prior = arena_printf(draft->arena, "normal(%s, %s)", centre->text, width);
+    return draft_parameter(draft, PART_PRIORS, (Parameter){{name, .class = "Intercept"}, .prior = prior})
+               ? name
+               : NULL;
+}
+
+/* As in rstanarm's stan_polr, the prior is on the categories' probabilities. */
+static const char *write_cutpoints(Regression *it, const char *reported) {
+    Draft *draft = &it->draft;
+    const int count = it->response.n_categories;
+    const char *name = it->is_centred ? draft_name(draft, "cutpoints_centred") : reported;
+    const PriorTarget target = {draft_name(draft, "shares"), .class = "shares"};
+    const ChosenPrior *chosen = priors_find(draft->priors, target);
+    if (chosen && chosen->kind != PRIOR_DISTRIBUTION) {
+        bmod_fail(draft->sample->error,
+                  "--prior-for: shares takes a prior such as dirichlet(rep_vector(2, %d))", count);
+        return NULL;
+    }
+    draft_comment(draft, PART_PRIORS,
+                  "The probability of each category where the predictors are at their means.");
+    const char *shares = draft_shares(draft, PART_PRIORS, target.name, count, chosen ? chosen->text : NULL);
+    const char *shift =
+        it->offset ? arena_printf(draft->arena, " + %s", value_call(draft->sample, "mean", it->offset)->text)
+                   : "";
+    draft_line(draft, PART_PRIORS, "vector[%d] %s = %s(cumulative_sum(%s[1:%d]))%s;", count - 1, name,
+               it->response.likelihood->link == LINK_LOGIT ? "logit" : "inv_Phi", shares, count - 1, shift);
+    fill_in(it, "cuts", name);
+    return name;
+}
+
+static bool write_population(Regression *it) {
+    Draft *draft = &it->draft;
+    const char *width = prior_width(it), *reported = NULL;
+
+    if (it->design.has_intercept) {
+        reported = draft_name(draft, is_ordinal(it) ? "cutpoints" : "b_Intercept");
+        /* A prior for the reported intercept can only be had without centring. */
+        it->is_centred = it->design.columns.count && !priors_name(draft->priors, reported);
+        const char *centred =
+            is_ordinal(it) ? write_cutpoints(it, reported) : write_intercept(it, reported, width);
+        if (!centred) return false;
+        LIST_PUSH(draft->arena, it->shifts, centred);
+    }
+    for (int c = 0; c < it->design.columns.count; c++)
+        if (!write_coefficient(it, &it->design.columns.items[c], width)) return false;
+    if (!it->is_centred) return true;
+
+    if (is_ordinal(it))
+        reported = arena_printf(draft->arena, "vector[%d] %s", it->response.n_categories - 1, reported);
+    draft_sum(draft, PART_REPORTED, reported, is_ordinal(it) ? "+" : "-", it->shifts);
+    return true;
+}
+
+/* A shape or a precision is in the hundreds where a model fits closely, so its prior spans several powers of
+ * ten. */
+static bool write_family_parameters(Regression *it) {
+    static const Parameter parameters[] = {
+        {{.class = "sigma"}, NULL, "<lower=0>"},
+        {{.class = "nu"}, "gamma(2, 0.1) T[1, ]", "<lower=1>"},
+        {{.class = "shape"}, "lognormal(2, 2)", "<lower=0>"},
+        {{.class = "phi"}, "lognormal(2, 2)", "<lower=0>"},
+    };
+    Draft *draft = &it->draft;
+    for (int i = 0; i < COUNT_OF(parameters); i++) {
+        Parameter parameter = parameters[i];
+        const char *class = parameter.target.class;
+        if (!strstr(it->response.likelihood->distribution, arena_printf(draft->arena, "$%s", class)))
+            continue;
+        parameter.target.name = draft_name(draft, "%s", class);
+        fill_in(it, class, parameter.target.name);
+        if (!parameter.prior) {
+            draft->sigma = parameter.target.name;
+            parameter.prior = arena_printf(draft->arena, "exponential(1 / %s)",
+                                           draft_spread(draft, spread_outcome(it), true));
+        }
+        if (!draft_parameter(draft, PART_PRIORS, parameter)) return false;
+    }
+    return true;
+}
+
+static void write_head(Regression *it) {
+    Draft *draft = &it->draft;
+    const Sample *sample = draft->sample;
+    const Likelihood *likelihood = it->response.likelihood;
+    draft_comment(draft, PART_HEAD, "%s", sample->formula->tree->label);
+    draft_comment(draft, PART_HEAD,
+                  "Family %s, link %s. Written by `bmod formula`; edit it, and fit it with `bmod run%s`.",
+                  family_name(draft->arena, likelihood->family), link_name(draft->arena, likelihood->link),
+                  sample->table->kept.count < sample->table->n_rows ? " --drop-missing" : "");
+    if (sample_lacks_outcomes(sample))
+        draft_comment(
+            draft, PART_HEAD,
+            "The predictors' means and sds are written out, for the %lld rows that have an outcome.",
+            (long long)sample->rows.count);
+    for (int i = 0; i < draft->warnings.count; i++)
+        draft_comment(draft, PART_HEAD, "%s", draft->warnings.items[i]);
+}
+
+static void write_likelihood(Regression *it) {
+    Draft *draft = &it->draft;
+    const Response *response = &it->response;
+    const char *predictor = draft_name(draft, response->likelihood->link == LINK_IDENTITY ? "mu" : "eta");
+    fill_in(it, "eta", predictor);
+    if (response->trials) fill_in(it, "trials", response->trials->text);
+    if (it->offset) LIST_PUSH(draft->arena, draft->summands, value_text(draft->arena, it->offset, BINDS_SUM));
+    if (!draft->summands.count) LIST_PUSH(draft->arena, draft->summands, "0");
+    if (sample_names(draft->sample, "row"))
+        draft_line(draft, PART_LIKELIHOOD, "data row;  // the column, not the row's number");
+    if (response->coding) draft_comment(draft, PART_LIKELIHOOD, "%s", response->coding);
+    draft_line(draft, PART_LIKELIHOOD, "%s ~ %s;", value_text(draft->arena, response->outcome, BINDS_ATOM),
+               filled_distribution(it));
+    draft_sum(draft, PART_LIKELIHOOD, predictor, "+", draft->summands);
+}
+
+static bool read_regression(Regression *it, const ModelChoices *choices) {
+    Draft *draft = &it->draft;
+    const Sample *sample = draft->sample;
+    if (!response_of(sample, choices->family, choices->link, &it->response) || !read_offsets(it) ||
+        !design_of(sample, &sample->formula->population, draft->references, &it->design, &draft->warnings))
+        return false;
+    if (is_ordinal(it) && !it->design.has_intercept)
+        return bmod_fail(sample->error,
+                         "an ordinal model's cutpoints are its intercepts, so '0 +' and '- 1' do not apply");
+    if (it->response.likelihood->link != LINK_IDENTITY) return true;
+    draft->scaled_outcome = spread_outcome(it);
+    return !value_is_constant(sample, draft->scaled_outcome) ||
+           bmod_fail(sample->error,
+                     "the offset accounts for all of the outcome, so there is no spread to model");
+}
+
+static bool check_finished(const Draft *draft) {
+    BmodError *error = draft->sample->error;
+    for (int i = 0; i < draft->references.count; i++)
+        if (!draft->references.items[i].is_used)
+            return bmod_fail(
+                error,
+                "--reference: %s is no factor among the predictors. A column of numbers needs factor()",
+                text_shown(draft->arena, draft->references.items[i].column));
+    if (!draft->priors->names.count) return bmod_fail(error, "the formula leaves nothing to estimate");
+    return priors_check(draft->priors, error);
+}
+
+bool formula_write_model(const Sample *sample, ModelChoices *choices, WrittenModel *model) {
+    Arena *arena = sample->arena;
+    Regression it = {.draft = {arena, sample, &choices->priors, choices->references}};
+    Draft *draft = &it.draft;
+    for (int i = 0; i < sample->data_names.count; i++) draft_name(draft, "%s", sample->data_names.items[i]);
+    if (!read_regression(&it, choices) || !write_population(&it) || !write_family_parameters(&it))
+        return false;
+    for (int g = 0; g < sample->formula->groups.count; g++)
+        if (!draft_group(draft, &sample->formula->groups.items[g])) return false;
+    if (!check_finished(draft)) return false;
+    write_likelihood(&it);
+    write_head(&it);
+    *model = (WrittenModel){draft_text(draft), stem_of(arena, sample->data_names.items[0]), draft->warnings};
+    return true;
+}

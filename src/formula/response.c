@@ -1,0 +1,154 @@
+/* The left side of a formula as the numbers that its family takes. */
+#include "formula/family.h"
+#include "runtime/data/cells.h"
+
+enum { MOST_CATEGORIES = 100 };
+
+static const char *outcome_shown(const Sample *sample) {
+    return text_shown(sample->arena, sample->formula->outcome->label);
+}
+
+static bool is_count(double number) { return number >= 0 && number <= INT32_MAX && number == floor(number); }
+
+/* What the number should have been, or NULL. */
+static const char *unmet_need(Family family, double number) {
+    switch (family) {
+    case FAMILY_LOGNORMAL:
+    case FAMILY_GAMMA: return number > 0 ? NULL : "numbers above 0";
+    case FAMILY_BETA: return number > 0 && number < 1 ? NULL : "numbers strictly between 0 and 1";
+    case FAMILY_BERNOULLI:
+        return number == 0 || number == 1
+                   ? NULL
+                   : "0 or 1. Say what counts as 1, as in (y == 2) ~ x, or for counts write "
+                     "y | trials(n) ~ x with --family binomial";
+    case FAMILY_BINOMIAL:
+    case FAMILY_POISSON:
+    case FAMILY_NEGBINOMIAL: return is_count(number) ? NULL : "whole numbers from 0 to 2147483647";
+    default: return NULL;
+    }
+}
+
+static bool check_numbers(const Sample *sample, Family family, const Response *response) {
+    for (int64_t i = 0; i < sample->rows.count; i++) {
+        const double number = response->outcome->numbers[i];
+        const char *need = unmet_need(family, number);
+        if (need)
+            return sample_fail(sample, i, "the outcome %s is %.15g, but the family %s needs %s",
+                               outcome_shown(sample), number, family_name(sample->arena, family), need);
+        const double trials = response->trials ? response->trials->numbers[i] : 0;
+        if (response->trials && (!is_count(trials) || trials < number))
+            return sample_fail(sample, i, "there cannot be %.15g successes in %.15g trials", number, trials);
+    }
+    return family > FAMILY_BETA || !value_is_constant(sample, response->outcome) ||
+           bmod_fail(sample->error, "the outcome %s is the same in every row, so it has no spread to model",
+                     outcome_shown(sample));
+}
+
+static bool read_trials(const Sample *sample, Response *response) {
+    const Formula *formula = sample->formula;
+    response->trials = value_of(sample, formula->trials ? formula->trials : formula->failures);
+    if (!response->trials) return false;
+    if (formula->failures)
+        response->trials = value_operation(sample, response->outcome, "+", response->trials);
+    if (!response->trials->uses_outcome) return true;
+    response->outcome = value_operation(sample, response->outcome, "+", value_constant(sample, 0));
+    response->coding = "The trials are counted from the outcome; `+ 0` keeps it data, not a parameter.";
+    return true;
+}
+
+/* As in R, the second level is the event. */
+static bool code_binary(const Sample *sample, const Factor *factor, Response *response) {
+    if (factor->levels.count != 2 || factor->levels.items[1].code < 0)
+        return bmod_fail(
+            sample->error,
+            "the family bernoulli needs two levels, but the outcome %s has %s. Say what counts as 1, "
+            "as in (y == \"level\") ~ x",
+            outcome_shown(sample), factor_levels_shown(sample->arena, factor));
+    response->outcome = factor_indicator(sample, factor, 1);
+    return true;
+}
+
+static bool has_numeric_levels(const Factor *factor) {
+    double number = 0;
+    for (int i = 0; i < factor->levels.count; i++)
+        if (!text_number(factor->levels.items[i].label, &number)) return false;
+    return true;
+}
+
+/* Whether the levels are first, first + 1, and so on. */
+static bool counts_from(const Factor *factor, double *first) {
+    double number = 0;
+    if (!text_number(factor->levels.items[0].label, first) || *first != floor(*first)) return false;
+    for (int i = 1; i < factor->levels.count; i++)
+        if (!text_number(factor->levels.items[i].label, &number) || number != *first + i) return false;
+    return true;
+}
+
+/* 1 * (y == "low") + 2 * (y == "high") */
+static void number_categories(const Sample *sample, const Factor *factor, Response *response) {
+    Arena *arena = sample->arena;
+    response->outcome = NULL;
+    for (int i = 0; i < factor->levels.count; i++) {
+        if (!factor->levels.items[i].count) continue;
+        const Value *part =
+            value_operation(sample, value_constant(sample, i + 1), "*", factor_indicator(sample, factor, i));
+        response->outcome = response->outcome ? value_operation(sample, response->outcome, "+", part) : part;
+    }
+    response->coding =
+        arena_printf(arena, "The categories are numbered from 1: %s.", factor_levels_shown(arena, factor));
+}
+
+static bool code_categories(const Sample *sample, const Factor *factor, Response *response) {
+    const Node *outcome = sample->formula->outcome;
+    if (!factor && !node_is_column(outcome))
+        return bmod_fail(sample->error, "an ordinal outcome is a column, perhaps in ordered(), and not %s",
+                         outcome_shown(sample));
+    if (!factor) factor = factor_of_column(sample, outcome);
+    if (!factor) return false;
+    response->n_categories = factor->levels.count;
+    if (factor->levels.count < 2 || factor->levels.count > MOST_CATEGORIES)
+        return bmod_fail(sample->error, "an ordinal outcome has from 2 to %d categories, but %s has %d",
+                         MOST_CATEGORIES, outcome_shown(sample), factor->levels.count);
+    if (!factor->has_stated_order && !factor->logical && !has_numeric_levels(factor))
+        return bmod_fail(sample->error,
+                         "nothing tells the order of %s. List them from lowest to highest, as in "
+                         "ordered(%s, levels = c(\"low\", \"high\")) ~ x",
+                         factor_levels_shown(sample->arena, factor), factor->source->label);
+    double first = 0;
+    if (!counts_from(factor, &first)) {
+        number_categories(sample, factor, response);
+        return true;
+    }
+    response->outcome = value_of(sample, factor->source);
+    if (!response->outcome || first == 1) return response->outcome;
+    response->outcome = value_operation(sample, response->outcome, first < 1 ? "+" : "-",
+                                        value_constant(sample, fabs(first - 1)));
+    response->coding = "The categories are numbered from 1.";
+    return true;
+}
+
+static bool fail_levels(const Sample *sample, Family family, const Factor *factor) {
+    return bmod_fail(
+        sample->error, "the outcome %s has the levels %s, but the family %s needs numbers. %s",
+        outcome_shown(sample), factor_levels_shown(sample->arena, factor), family_name(sample->arena, family),
+        factor->levels.count == 2 ? "Use --family bernoulli" : "If they have an order, use --family ordinal");
+}
+
+bool response_of(const Sample *sample, Family family, Link link, Response *response) {
+    const Formula *formula = sample->formula;
+    const bool has_trials = formula->trials || formula->failures;
+    if (family == FAMILY_DEFAULT) family = has_trials ? FAMILY_BINOMIAL : FAMILY_GAUSSIAN;
+    if (has_trials && family != FAMILY_BINOMIAL)
+        return bmod_fail(sample->error, "only --family binomial has trials");
+    /* R's glm takes single trials under this name. */
+    if (!has_trials && family == FAMILY_BINOMIAL) family = FAMILY_BERNOULLI;
+    *response = (Response){.likelihood = likelihood_of(sample->arena, family, link, sample->error)};
+    Factor *factor = NULL;
+    if (!response->likelihood || !variable_of(sample, formula->outcome, &factor, &response->outcome))
+        return false;
+    if (family == FAMILY_ORDINAL) return code_categories(sample, factor, response);
+    if (factor)
+        return family == FAMILY_BERNOULLI ? code_binary(sample, factor, response)
+                                          : fail_levels(sample, family, factor);
+    return (!has_trials || read_trials(sample, response)) && check_numbers(sample, family, response);
+}

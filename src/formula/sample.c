@@ -1,0 +1,169 @@
+#include "formula/sample.h"
+
+#include "formula/factors.h"
+#include "runtime/data/cells.h"
+#include "runtime/data/loader.h"
+
+#include <inttypes.h>
+
+static ReadMode read_nothing(const void *context, const char *name, bool is_csv) {
+    (void)context, (void)name, (void)is_csv;
+    return READ_NOTHING;
+}
+
+bool sample_headings(Arena *arena, const BmodDataOptions *files, BmodWords *headings, BmodError *error) {
+    Inputs inputs = {.arena = arena, .encoding = files->encoding, .mode_of = read_nothing};
+    bool ok = true;
+    for (int i = 0; ok && i < files->paths.count; i++)
+        ok = inputs_read(&inputs, files->paths.items[i], error);
+    for (int i = 0; i < inputs.headings.count; i++)
+        if (*inputs.headings.items[i].name) LIST_PUSH(arena, *headings, inputs.headings.items[i].name);
+    inputs_release(&inputs);
+    return ok;
+}
+
+static void want(Sample *sample, const char *name, ReadMode mode) {
+    Want *known = want_named(sample->data, name);
+    if (known && mode > known->mode) known->mode = mode;
+    if (known) return;
+    want_add(sample->data, name, mode);
+    LIST_PUSH(sample->arena, sample->data_names, name);
+}
+
+/* A column is read as the written model will read it: as text where it has levels. */
+static void want_levels_as_text(Sample *sample, const Node *node) {
+    for (int i = 0; i < node->args.count; i++) {
+        const Node *arg = node->args.items[i];
+        const bool meets_text =
+            node->kind == NODE_OPERATOR && node->args.items[node->args.count - 1 - i]->kind == NODE_TEXT;
+        if (node_is_column(arg) && (meets_text || (!i && node_makes_factor(node))))
+            want(sample, arg->text, READ_TEXT);
+        want_levels_as_text(sample, arg);
+    }
+}
+
+static void list_variables(Arena *arena, const Terms *terms, bool is_used_only, Nodes *names) {
+    for (int v = 0; v < terms->variables.count; v++)
+        if (!is_used_only || terms_use(terms, v)) node_list_columns(arena, terms->variables.items[v], names);
+}
+
+/* The columns on the right, with or without those that `-` took away. */
+static Nodes list_predictors(const Sample *sample, bool is_used_only) {
+    const Formula *formula = sample->formula;
+    Nodes names = {0};
+    list_variables(sample->arena, &formula->population, is_used_only, &names);
+    for (int i = 0; i < formula->offsets.count; i++)
+        node_list_columns(sample->arena, formula->offsets.items[i], &names);
+    for (int g = 0; g < formula->groups.count; g++) {
+        const GroupTerm *group = &formula->groups.items[g];
+        list_variables(sample->arena, &group->effects, is_used_only, &names);
+        for (int i = 0; i < group->factors.count; i++)
+            LIST_PUSH(sample->arena, names, group->factors.items[i]);
+    }
+    return names;
+}
+
+/* A prior may use data that these options name. */
+static void want_options(Sample *sample, BmodWords options) {
+    for (int i = 0; i < options.count; i++)
+        want(sample, arena_strndup(sample->arena, options.items[i], strcspn(options.items[i], "=")),
+             READ_NUMBERS);
+}
+
+static bool read_columns(Sample *sample, Nodes names, const BmodDataOptions *files) {
+    const Formula *formula = sample->formula;
+    for (int i = 0; i < names.count; i++) want(sample, names.items[i]->text, READ_NUMBERS);
+    want_levels_as_text(sample, formula->tree);
+    for (int g = 0; g < formula->groups.count; g++)
+        for (int i = 0; i < formula->groups.items[g].factors.count; i++)
+            want(sample, formula->groups.items[g].factors.items[i]->text, READ_TEXT);
+    want_options(sample, files->settings);
+    want_options(sample, files->bindings);
+    const BmodDataRequest request = {.paths = files->paths.items,
+                                     .n_paths = files->paths.count,
+                                     .settings = files->settings.items,
+                                     .n_settings = files->settings.count,
+                                     .bindings = files->bindings.items,
+                                     .n_bindings = files->bindings.count};
+    return wants_read(sample->data, &request, sample->error);
+}
+
+static bool find_table(Sample *sample, Nodes names) {
+    for (int i = 0; i < names.count; i++) {
+        const Want *wanted = want_named(sample->data, names.items[i]->text);
+        if (!wanted->found.count) return want_fail_absent(sample->data, wanted, NULL, sample->error);
+        const Column *column = want_column(wanted, sample->table, sample->error);
+        if (!column) return false;
+        if (column->rank > 1)
+            return column_fail(column, -1, sample->error, "a formula takes columns, not matrices");
+        if (!sample->table) sample->table = column->table;
+        if (column->table && column->table != sample->table)
+            return column_fail(column, -1, sample->error, "a formula's columns must all be in one table");
+    }
+    return sample->table || bmod_fail(sample->error, "the formula names no column of a table");
+}
+
+/* As in the short form, a row may lack its outcome, but nothing else unless it is dropped. */
+static bool choose_rows(Sample *sample, Nodes left) {
+    const Node *outcome = sample->formula->outcome;
+    const Nodes predictors = list_predictors(sample, true);
+    Columns required = {0}, outcomes = {0};
+    for (int i = 0; i < predictors.count; i++) {
+        const Node *name = predictors.items[i];
+        if (node_uses(outcome, name->text))
+            return bmod_fail(sample->error, "%s is in the outcome, so it cannot also be a predictor",
+                             text_shown(sample->arena, name->text));
+        LIST_PUSH(sample->arena, required, sample_column(sample, name->text));
+    }
+    for (int i = 0; i < left.count; i++) {
+        Columns *columns = node_uses(outcome, left.items[i]->text) ? &outcomes : &required;
+        LIST_PUSH(sample->arena, *columns, sample_column(sample, left.items[i]->text));
+    }
+    if (!outcomes.count) return bmod_fail(sample->error, "the outcome, left of the '~', names no column");
+    if (!require_complete(sample->data, required, sample->error)) return false;
+    sample->rows = complete_rows(sample->arena, sample->table->kept, outcomes.items, outcomes.count);
+    return sample->rows.count || column_fail(outcomes.items[0], -1, sample->error, "no row has a value");
+}
+
+bool sample_read(Sample *sample, const BmodDataOptions *files) {
+    Arena *arena = arena_new();
+    sample->data = ARENA_NEW(arena, BmodData);
+    *sample->data = (BmodData){.arena = arena,
+                               .schema = json_object(),
+                               .inputs = {.arena = arena, .encoding = files->encoding},
+                               .drop_missing = files->drop_missing};
+    Nodes names = {0};
+    node_list_columns(sample->arena, sample->formula->tree->args.items[0], &names);
+    const int n_left = names.count;
+    const Nodes predictors = list_predictors(sample, false);
+    for (int i = 0; i < predictors.count; i++) LIST_PUSH(sample->arena, names, predictors.items[i]);
+    return read_columns(sample, names, files) && find_table(sample, names) &&
+           choose_rows(sample, (Nodes){names.items, n_left});
+}
+
+void sample_release(Sample *sample) { bmod_data_free(sample->data); }
+
+const Column *sample_column(const Sample *sample, const char *name) {
+    return want_column(want_named(sample->data, name), sample->table, sample->error);
+}
+
+bool sample_names(const Sample *sample, const char *name) { return want_named(sample->data, name); }
+
+bool sample_lacks_outcomes(const Sample *sample) { return sample->rows.count < sample->table->kept.count; }
+
+bool sample_has_stray_column(const Sample *sample, const char *name) {
+    /* A column that the formula names may be left out of the model, so none counts as claimed. */
+    BmodData unclaimed = *sample->data;
+    unclaimed.wants.count = 0;
+    BmodError ignored;
+    return !wants_check_parameter(&unclaimed, name, &ignored);
+}
+
+bool sample_fail(const Sample *sample, int64_t row, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    const char *message = arena_vprintf(sample->arena, format, args);
+    va_end(args);
+    return bmod_fail(sample->error, "%s, row %" PRId64 ": %s", sample->table->path,
+                     table_file_row(sample->table, rows_at(sample->rows, row)), message);
+}

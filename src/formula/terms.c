@@ -1,0 +1,258 @@
+#include "formula/terms.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    Arena *arena;
+    Diags *diags;
+    Formula *formula;
+    BmodWords others; /* what `.` stands for */
+    Terms *terms;
+} Expander;
+
+/* How an expression is joined to the whole. */
+typedef enum { ADDED, REMOVED, MULTIPLIED } Standing;
+
+#define COMPLAIN(x, node, ...) \
+    ((x)->diags->n_errors ? (void)0 : diag_add((x)->diags, DIAG_ERROR, (node)->span, __VA_ARGS__))
+
+static Product product_of(Product a, Product b) {
+    for (int i = 0; i < COUNT_OF(a.words); i++) a.words[i] |= b.words[i];
+    return a;
+}
+
+static int product_order(Product product) {
+    int order = 0;
+    for (int i = 0; i < COUNT_OF(product.words); i++) order += __builtin_popcountll(product.words[i]);
+    return order;
+}
+
+static bool includes(Products terms, Product product) {
+    for (int i = 0; i < terms.count; i++)
+        if (!memcmp(&terms.items[i], &product, sizeof product)) return true;
+    return false;
+}
+
+static void complain_of_size(Expander *x, const Node *node) {
+    COMPLAIN(x, node, "a formula may have at most %d terms", FORMULA_MAX_COEFFICIENTS);
+}
+
+static void add_term(Expander *x, const Node *node, Products *terms, Product product) {
+    if (x->diags->n_errors || includes(*terms, product)) return;
+    if (terms->count == FORMULA_MAX_COEFFICIENTS) complain_of_size(x, node);
+    LIST_PUSH(x->arena, *terms, product);
+}
+
+static Products joined(Expander *x, const Node *node, Products left, Products right) {
+    for (int i = 0; i < right.count; i++) add_term(x, node, &left, right.items[i]);
+    return left;
+}
+
+static Products crossed(Expander *x, const Node *node, Products left, Products right) {
+    Products terms = {0};
+    for (int i = 0; i < left.count; i++)
+        for (int k = 0; k < right.count; k++)
+            add_term(x, node, &terms, product_of(left.items[i], right.items[k]));
+    return terms;
+}
+
+static Products without(Expander *x, Products left, Products right) {
+    Products terms = {0};
+    for (int i = 0; i < left.count; i++)
+        if (!includes(right, left.items[i])) LIST_PUSH(x->arena, terms, left.items[i]);
+    return terms;
+}
+
+/* Each of `inner` within all of `outer` at once. */
+static Products nested(Expander *x, const Node *node, Products inner, Products outer) {
+    Product all = {0};
+    for (int i = 0; i < outer.count; i++) all = product_of(all, outer.items[i]);
+    return crossed(x, node, (Products){&all, 1}, inner);
+}
+
+static Products variable_term(Expander *x, const Node *node) {
+    Nodes *variables = &x->terms->variables;
+    Products terms = {0};
+    int index = 0;
+    while (index < variables->count && strcmp(variables->items[index]->label, node->label)) index++;
+    if (index == FORMULA_MAX_COEFFICIENTS) {
+        complain_of_size(x, node);
+        return terms;
+    }
+    if (index == variables->count) LIST_PUSH(x->arena, *variables, node);
+    Product product = {0};
+    product.words[index / 64] = UINT64_C(1) << index % 64;
+    LIST_PUSH(x->arena, terms, product);
+    return terms;
+}
+
+static Products other_columns(Expander *x, const Node *dot) {
+    Products terms = {0};
+    for (int i = 0; i < x->others.count; i++) {
+        const Node *column = node_of_column(x->arena, x->others.items[i], dot->span);
+        terms = joined(x, dot, terms, variable_term(x, column));
+    }
+    return terms;
+}
+
+static Products expand(Expander *x, const Node *node, Standing standing);
+
+static void expand_into(Expander x, const Node *node, Terms *terms) {
+    *terms = (Terms){.has_intercept = true};
+    x.terms = terms;
+    const Products found = expand(&x, node, ADDED);
+    for (int order = 1; terms->terms.count < found.count; order++)
+        for (int i = 0; i < found.count; i++)
+            if (product_order(found.items[i]) == order) LIST_PUSH(x.arena, terms->terms, found.items[i]);
+}
+
+/* (x | a/b) is (x | a) + (x | a:b). */
+static void add_groups(Expander *x, const Node *bar) {
+    GroupTerm group = {.is_correlated = !strcmp(bar->text, "|")};
+    Terms by;
+    expand_into(*x, bar->args.items[0], &group.effects);
+    expand_into(*x, bar->args.items[1], &by);
+    if (!by.terms.count) COMPLAIN(x, bar->args.items[1], "expected the column that names the groups");
+    if (!group.effects.terms.count && !group.effects.has_intercept)
+        COMPLAIN(x, bar->args.items[0], "nothing here can vary by group");
+    for (int t = 0; t < by.terms.count; t++) {
+        group.factors = (Nodes){0};
+        for (int v = 0; v < by.variables.count; v++) {
+            const Node *factor = by.variables.items[v];
+            if ((node_is_call(factor, "factor") || node_is_call(factor, "as.factor")) &&
+                factor->args.count == 1)
+                factor = factor->args.items[0];
+            if (!node_is_column(factor)) COMPLAIN(x, factor, "groups are named by columns, as in (1 | a/b)");
+            if (product_has(&by.terms.items[t], v)) LIST_PUSH(x->arena, group.factors, factor);
+        }
+        LIST_PUSH(x->arena, x->formula->groups, group);
+    }
+}
+
+static bool is_bar(const Node *node) {
+    return node_is_operator(node, "|", 2) || node_is_operator(node, "||", 2);
+}
+
+/* An offset or a group term, which the algebra passes over. */
+static void set_aside(Expander *x, const Node *node, Standing standing) {
+    if (standing != ADDED || x->terms != &x->formula->population)
+        COMPLAIN(x, node, "'%s' can only be added to the whole formula, with '+'", node->label);
+    else if (node->kind == NODE_PARENTHESES && is_bar(node->args.items[0]->args.items[0]))
+        COMPLAIN(x, node, "a group term has one '|'; the form (x | ID | g) is not supported");
+    else if (node->kind == NODE_PARENTHESES)
+        add_groups(x, node->args.items[0]);
+    else if (node->args.count != 1)
+        COMPLAIN(x, node, "offset takes one argument");
+    else
+        LIST_PUSH(x->arena, x->formula->offsets, node->args.items[0]);
+}
+
+/* (a + b + c)^2 has every product of up to two of them. */
+static Products powered(Expander *x, const Node *node) {
+    const Node *exponent = node->args.items[1];
+    const Products base = expand(x, node->args.items[0], MULTIPLIED);
+    if (exponent->kind != NODE_NUMBER || exponent->number < 1 ||
+        exponent->number != floor(exponent->number) || base.count < 2)
+        COMPLAIN(x, node, "'^' crosses terms, as in (a + b + c)^2; for a power, write I(%s)", node->label);
+    Products terms = base;
+    for (int i = 1; i < exponent->number && i < base.count; i++) terms = crossed(x, node, base, terms);
+    return terms;
+}
+
+static Standing opposite(Standing standing) {
+    return standing == ADDED ? REMOVED : standing == REMOVED ? ADDED : MULTIPLIED;
+}
+
+static Products expand_operator(Expander *x, const Node *node, Standing standing) {
+    const char *sign = node->text;
+    const Node *first = node->args.items[0], *last = node->args.items[node->args.count - 1];
+    if (*sign == '+' || *sign == '-') {
+        const Products left = node->args.count == 2 ? expand(x, first, standing) : (Products){0};
+        return *sign == '+' ? joined(x, node, left, expand(x, last, standing))
+                            : without(x, left, expand(x, last, opposite(standing)));
+    }
+    if (*sign == '^') return powered(x, node);
+    if (is_bar(node)) COMPLAIN(x, node, "a group term goes in parentheses, as in y ~ x + (1 | g)");
+    if (*sign == '~') COMPLAIN(x, node, "a formula has one '~'");
+    if (!strchr(":*/%", *sign)) return variable_term(x, node);
+    const Products left = expand(x, first, MULTIPLIED), right = expand(x, last, MULTIPLIED);
+    if (!left.count || !right.count) COMPLAIN(x, node, "one side of '%s' has no term left", sign);
+    if (*sign == ':') return crossed(x, node, left, right);
+    if (*sign == '%') return nested(x, node, left, right);
+    if (*sign == '/') return joined(x, node, left, nested(x, node, right, left));
+    const Products products = crossed(x, node, left, right);
+    return joined(x, node, joined(x, node, left, right), products);
+}
+
+static Products expand(Expander *x, const Node *node, Standing standing) {
+    if (node_is_call(node, "offset") || (node->kind == NODE_PARENTHESES && is_bar(node->args.items[0]))) {
+        set_aside(x, node, standing);
+        return (Products){0};
+    }
+    switch (node->kind) {
+    case NODE_PARENTHESES: return expand(x, node->args.items[0], standing);
+    case NODE_OPERATOR: return expand_operator(x, node, standing);
+    case NODE_NAME: return strcmp(node->label, ".") ? variable_term(x, node) : other_columns(x, node);
+    case NODE_CALL: return variable_term(x, node);
+    case NODE_TEXT: COMPLAIN(x, node, "a column's name goes in backquotes, not in quotes"); break;
+    case NODE_NUMBER:
+        if (standing == MULTIPLIED || (node->number != 0 && node->number != 1))
+            COMPLAIN(x, node,
+                     "only 0 and 1 are terms, for the intercept; arithmetic goes in I(), as in I(2 * x)");
+        x->terms->has_intercept = (node->number == 1) == (standing == ADDED);
+        break;
+    }
+    return (Products){0};
+}
+
+/* y, y | trials(n), or cbind(successes, failures) */
+static void read_left(Expander *x, const Node *left) {
+    Formula *formula = x->formula;
+    formula->outcome = left;
+    if (node_is_operator(left, "~", 2)) COMPLAIN(x, left, "a formula has one '~'");
+    if (node_is_operator(left, "|", 2)) {
+        const Node *addition = left->args.items[1];
+        formula->outcome = left->args.items[0];
+        if (node_is_call(addition, "trials") && addition->args.count == 1)
+            formula->trials = addition->args.items[0];
+        else
+            COMPLAIN(x, addition, "only trials(n) can follow the outcome; '%s' is not supported",
+                     addition->label);
+    } else if (node_is_call(left, "cbind") && left->args.count == 2) {
+        const Node *failures = node_bare(left->args.items[1]);
+        formula->outcome = left->args.items[0];
+        if (node_is_operator(failures, "-", 2) &&
+            !strcmp(failures->args.items[1]->label, formula->outcome->label))
+            formula->trials = failures->args.items[0];
+        else
+            formula->failures = failures;
+    }
+}
+
+const Formula *formula_terms(Arena *arena, const Node *tree, BmodWords columns, Diags *diags) {
+    Formula *formula = ARENA_NEW(arena, Formula);
+    Expander x = {.arena = arena, .diags = diags, .formula = formula};
+    formula->tree = tree;
+    read_left(&x, tree->args.items[0]);
+    for (int i = 0; i < columns.count; i++)
+        if (!node_uses(tree->args.items[0], columns.items[i])) LIST_PUSH(arena, x.others, columns.items[i]);
+    expand_into(x, tree->args.items[1], &formula->population);
+    return diags->n_errors ? NULL : formula;
+}
+
+bool terms_use(const Terms *terms, int variable) {
+    for (int i = 0; i < terms->terms.count; i++)
+        if (product_has(&terms->terms.items[i], variable)) return true;
+    return false;
+}
+
+bool term_has_margin(const Terms *terms, int term, int variable) {
+    Product margin = terms->terms.items[term];
+    margin.words[variable / 64] &= ~(UINT64_C(1) << variable % 64);
+    for (int i = 0; i < term; i++) {
+        const Product earlier = terms->terms.items[i];
+        if (product_order(product_of(earlier, margin)) == product_order(earlier)) return true;
+    }
+    return !product_order(margin);
+}

@@ -1,0 +1,159 @@
+/* A formula's expressions as values. */
+#include "formula/factors.h"
+#include "runtime/data/cells.h"
+
+static const Value *translate(const Sample *sample, const Node *node);
+
+static const Value *refuse(const Sample *sample, const Node *node, const char *reason) {
+    bmod_fail(sample->error, "in the formula, %s: %s", text_shown(sample->arena, node->label), reason);
+    return NULL;
+}
+
+static const Value *translate_name(const Sample *sample, const Node *node) {
+    if (!strcmp(node->label, ".")) return refuse(sample, node, "the dot stands for terms, not for a number");
+    if (!strcmp(node->label, "pi")) return value_everywhere(sample, "pi()", M_PI);
+    if (!node_is_column(node)) return value_constant(sample, !strcmp(node->label, "TRUE"));
+    const Column *column = sample_column(sample, node->text);
+    const char *advice =
+        arena_printf(sample->arena, "Compare text with a level, as in (%s == \"level\")", node->label);
+    const Column *converted = column_as_numbers(sample->arena, column, advice, sample->error);
+    if (!converted && !column_is_words(column))
+        bmod_fail(sample->error, "%s. If the column holds categories, write factor(%s)", sample->error->text,
+                  node->label);
+    if (!converted) return NULL;
+    double *numbers = NULL;
+    const Value *value = value_new(sample,
+                                   (Value){written_name(sample->arena, node->text), BINDS_ATOM,
+                                           .is_logical = column_is_yes_no(column), .is_column = true,
+                                           .uses_outcome = node_uses(sample->formula->outcome, node->text)},
+                                   &numbers);
+    for (int64_t i = 0; i < sample->rows.count; i++)
+        numbers[i] = column_cell(converted, rows_at(sample->rows, i));
+    return value;
+}
+
+/* g == "a", and g %in% c("a", "b") */
+static const Value *translate_membership(const Sample *sample, const Node *member, Nodes choices) {
+    const Value *any = NULL;
+    for (int i = 0; i < choices.count; i++) {
+        const Node *choice = choices.items[i];
+        const Value *is_choice = NULL;
+        if (choice->kind == NODE_TEXT && !node_is_column(member))
+            return refuse(sample, member, "only a column can be compared with text");
+        if (choice->kind == NODE_TEXT) {
+            is_choice = column_has_level(sample, member, choice->text);
+        } else {
+            const Value *left = translate(sample, member), *right = left ? translate(sample, choice) : NULL;
+            is_choice = right ? value_operation(sample, left, "==", right) : NULL;
+        }
+        if (!is_choice) return NULL;
+        any = any ? value_operation(sample, any, "|", is_choice) : is_choice;
+    }
+    return any ? any : refuse(sample, member, "c() lists nothing to compare it with");
+}
+
+static const Value *negation(const Sample *sample, const Value *value) {
+    return value ? value_operation(sample, value, "==", value_constant(sample, 0)) : NULL;
+}
+
+static const Value *translate_sign(const Sample *sample, const Node *node) {
+    const Value *operand = translate(sample, node->args.items[0]);
+    if (!operand || *node->text == '+') return operand;
+    if (*node->text == '!') return negation(sample, operand);
+    Value negative = *value_operation(sample, value_constant(sample, 0), "-", operand);
+    negative.text = arena_printf(sample->arena, "-%s", value_text(sample->arena, operand, BINDS_POWER));
+    negative.binds = BINDS_SIGN;
+    return arena_copy(sample->arena, &negative, 1, sizeof negative);
+}
+
+static const Value *translate_operator(const Sample *sample, const Node *node) {
+    if (node->args.count == 1) return translate_sign(sample, node);
+    const Node *first = node->args.items[0], *second = node->args.items[1];
+    const bool is_equal = !strcmp(node->text, "==");
+    if (!strcmp(node->text, "%in%"))
+        return translate_membership(sample, first,
+                                    node_is_call(second, "c") ? second->args : (Nodes){&second, 1});
+    if ((is_equal || !strcmp(node->text, "!=")) && (first->kind == NODE_TEXT || second->kind == NODE_TEXT)) {
+        const bool is_first = first->kind == NODE_TEXT;
+        const Value *equal =
+            translate_membership(sample, is_first ? second : first, (Nodes){is_first ? &first : &second, 1});
+        return is_equal ? equal : negation(sample, equal);
+    }
+    if (!value_has_operator(node->text))
+        return refuse(sample, node,
+                      arena_printf(sample->arena, "'%s' is no operator on columns", node->text));
+    const Value *left = translate(sample, first), *right = left ? translate(sample, second) : NULL;
+    return right ? value_operation(sample, left, node->text, right) : NULL;
+}
+
+static const Value *translate_choice(const Sample *sample, const Node *call) {
+    const Value *parts[3];
+    for (int i = 0; i < COUNT_OF(parts); i++) {
+        parts[i] = translate(sample, call->args.items[i]);
+        if (!parts[i]) return NULL;
+    }
+    const Value *test = value_as_condition(sample, parts[0]);
+    const char *text =
+        arena_printf(sample->arena, "(%s ? %s : %s)", test->text, parts[1]->text, parts[2]->text);
+    const bool uses_outcome = test->uses_outcome || parts[1]->uses_outcome || parts[2]->uses_outcome;
+    double *numbers = NULL;
+    const Value *value = value_new(sample, (Value){text, BINDS_ATOM, .uses_outcome = uses_outcome}, &numbers);
+    for (int64_t i = 0; i < sample->rows.count; i++)
+        numbers[i] = isnan(test->numbers[i]) ? NAN : parts[test->numbers[i] != 0 ? 1 : 2]->numbers[i];
+    return value;
+}
+
+static const Value *standardised(const Sample *sample, const Value *value) {
+    return value_operation(sample, value_operation(sample, value, "-", value_call(sample, "mean", value)),
+                           "/", value_call(sample, "sd", value));
+}
+
+static const Value *refuse_call(const Sample *sample, const Node *call) {
+    if (node_is_call(call, "poly")) return refuse(sample, call, "poly is not supported; write x + I(x^2)");
+    if (node_makes_factor(call)) return refuse(sample, call, "a factor is a whole term, and no number");
+    return refuse(
+        sample, call,
+        "this call is not supported. Formulas have I, factor, relevel, offset, ifelse(test, a, b), and with "
+        "one argument scale, as.numeric, mean, sd, median, min, max and functions such as log and sqrt");
+}
+
+static const Value *translate_call(const Sample *sample, const Node *call) {
+    for (int i = 0; i < call->args.count; i++)
+        if (call->args.items[i]->keyword) return refuse_call(sample, call);
+    if (node_is_call(call, "ifelse") && call->args.count == 3) return translate_choice(sample, call);
+    const bool is_cast = node_is_call(call, "as.numeric"), is_scale = node_is_call(call, "scale");
+    if (call->args.count != 1 ||
+        !(is_cast || is_scale || node_is_call(call, "I") || value_has_function(call->text)))
+        return refuse_call(sample, call);
+    const Value *argument = translate(sample, call->args.items[0]);
+    if (!argument || node_is_call(call, "I")) return argument;
+    if (is_scale) return standardised(sample, argument);
+    if (!is_cast) return value_call(sample, call->text, argument);
+    Value *number = arena_copy(sample->arena, argument, 1, sizeof *argument);
+    number->is_logical = false;
+    return number;
+}
+
+static const Value *translate(const Sample *sample, const Node *node) {
+    switch (node->kind) {
+    case NODE_NAME: return translate_name(sample, node);
+    case NODE_NUMBER: return value_constant(sample, node->number);
+    case NODE_CALL: return translate_call(sample, node);
+    case NODE_OPERATOR: return translate_operator(sample, node);
+    case NODE_PARENTHESES: return translate(sample, node->args.items[0]);
+    case NODE_TEXT: break;
+    }
+    return refuse(sample, node, "text can only be compared with a column, by == or !=");
+}
+
+const Value *value_of(const Sample *sample, const Node *node) {
+    const Value *value = translate(sample, node);
+    for (int64_t i = 0; value && i < sample->rows.count; i++) {
+        if (isfinite(value->numbers[i])) continue;
+        sample_fail(sample, i, "%s is %s, so the row cannot be fitted",
+                    text_shown(sample->arena, node->label),
+                    isnan(value->numbers[i]) ? "undefined" : "infinite");
+        return NULL;
+    }
+    return value;
+}

@@ -1,0 +1,193 @@
+#include "formula/values.h"
+
+#include "ast/build.h"
+#include "ast/print.h"
+
+#include <gsl/gsl_statistics_double.h>
+#include <stdlib.h>
+
+typedef enum {
+    OR,
+    AND,
+    EQUAL,
+    UNEQUAL,
+    BELOW,
+    AT_MOST,
+    ABOVE,
+    AT_LEAST,
+    ADD,
+    SUBTRACT,
+    MULTIPLY,
+    DIVIDE,
+    RAISE
+} Operation;
+
+static const struct {
+    const char *sign, *written;
+    Binds binds;
+} operations[] = {
+    [OR] = {"|", " || ", BINDS_OR},
+    [AND] = {"&", " && ", BINDS_AND},
+    [EQUAL] = {"==", " == ", BINDS_COMPARISON},
+    [UNEQUAL] = {"!=", " != ", BINDS_COMPARISON},
+    [BELOW] = {"<", " < ", BINDS_COMPARISON},
+    [AT_MOST] = {"<=", " <= ", BINDS_COMPARISON},
+    [ABOVE] = {">", " > ", BINDS_COMPARISON},
+    [AT_LEAST] = {">=", " >= ", BINDS_COMPARISON},
+    [ADD] = {"+", " + ", BINDS_SUM},
+    [SUBTRACT] = {"-", " - ", BINDS_SUM},
+    [MULTIPLY] = {"*", " * ", BINDS_PRODUCT},
+    [DIVIDE] = {"/", " / ", BINDS_PRODUCT},
+    [RAISE] = {"^", "^", BINDS_POWER},
+};
+
+const char *written_name(Arena *arena, const char *name) {
+    return ast_expr_text(arena, ast_name(arena, (Span){0}, name));
+}
+
+const char *written_text(Arena *arena, const char *text) {
+    return ast_expr_text(arena, ast_string(arena, (Span){0}, text));
+}
+
+/* A product of ints must fit 32 bits, so large numbers are written as reals. */
+const char *written_number(Arena *arena, double number) {
+    char text[CELL_TEXT_MAX];
+    cell_format(text, number);
+    return arena_printf(arena, fabs(number) > 1e4 && !strpbrk(text, ".en") ? "%s.0" : "%s", text);
+}
+
+const char *value_text(Arena *arena, const Value *value, Binds least) {
+    return value->binds < least ? arena_printf(arena, "(%s)", value->text) : value->text;
+}
+
+Value *value_new(const Sample *sample, Value value, double **numbers) {
+    value.numbers = *numbers = ARENA_ARRAY(sample->arena, double, sample->rows.count);
+    return arena_copy(sample->arena, &value, 1, sizeof value);
+}
+
+const Value *value_everywhere(const Sample *sample, const char *text, double number) {
+    double *numbers = NULL;
+    const Value *value =
+        value_new(sample, (Value){.text = text, .binds = *text == '-' ? BINDS_SIGN : BINDS_ATOM}, &numbers);
+    for (int64_t i = 0; i < sample->rows.count; i++) numbers[i] = number;
+    return value;
+}
+
+const Value *value_constant(const Sample *sample, double number) {
+    return value_everywhere(sample, written_number(sample->arena, number), number);
+}
+
+bool value_is_constant(const Sample *sample, const Value *value) {
+    for (int64_t i = 1; i < sample->rows.count; i++)
+        if (value->numbers[i] != value->numbers[0]) return false;
+    return true;
+}
+
+static double operate(Operation operation, double a, double b) {
+    if (isnan(a) || isnan(b)) return NAN;
+    switch (operation) {
+    case OR: return a != 0 || b != 0;
+    case AND: return a != 0 && b != 0;
+    case EQUAL: return a == b;
+    case UNEQUAL: return a != b;
+    case BELOW: return a < b;
+    case AT_MOST: return a <= b;
+    case ABOVE: return a > b;
+    case AT_LEAST: return a >= b;
+    case ADD: return a + b;
+    case SUBTRACT: return a - b;
+    case MULTIPLY: return a * b;
+    case DIVIDE: return a / b;
+    case RAISE: break;
+    }
+    return pow(a, b);
+}
+
+/* -1 if there is none. */
+static int operation_of(const char *sign) {
+    for (int i = 0; i < COUNT_OF(operations); i++)
+        if (!strcmp(operations[i].sign, sign)) return i;
+    return -1;
+}
+
+bool value_has_operator(const char *sign) { return operation_of(sign) >= 0; }
+
+/* The short form's logic takes ints, which a column is not. */
+const Value *value_as_condition(const Sample *sample, const Value *value) {
+    return value->binds <= BINDS_COMPARISON ? value
+                                            : value_operation(sample, value, "!=", value_constant(sample, 0));
+}
+
+const Value *value_operation(const Sample *sample, const Value *left, const char *sign, const Value *right) {
+    Arena *arena = sample->arena;
+    const Operation operation = (Operation)operation_of(sign);
+    const Binds binds = operations[operation].binds;
+    if (binds < BINDS_COMPARISON)
+        left = value_as_condition(sample, left), right = value_as_condition(sample, right);
+    const bool chains = binds != BINDS_COMPARISON && binds != BINDS_POWER;
+    const char *text = arena_printf(arena, "%s%s%s", value_text(arena, left, binds + !chains),
+                                    operations[operation].written, value_text(arena, right, binds + 1));
+    double *numbers = NULL;
+    const Value *value = value_new(sample,
+                                   (Value){text, binds, .is_logical = binds <= BINDS_COMPARISON,
+                                           .uses_outcome = left->uses_outcome || right->uses_outcome},
+                                   &numbers);
+    for (int64_t i = 0; i < sample->rows.count; i++)
+        numbers[i] = operate(operation, left->numbers[i], right->numbers[i]);
+    return value;
+}
+
+static double mean_of(double *numbers, size_t n) { return gsl_stats_mean(numbers, 1, n); }
+static double sd_of(double *numbers, size_t n) { return gsl_stats_sd(numbers, 1, n); }
+static double min_of(double *numbers, size_t n) { return gsl_stats_min(numbers, 1, n); }
+static double max_of(double *numbers, size_t n) { return gsl_stats_max(numbers, 1, n); }
+static double median_of(double *numbers, size_t n) { return gsl_stats_median(numbers, 1, n); }
+
+/* R and the short form agree on the name and the meaning of each. */
+typedef struct {
+    const char *name;
+    double (*of_row)(double);
+    double (*of_column)(double *, size_t); /* may reorder them */
+} ColumnFunction;
+
+static const ColumnFunction *function_named(const char *name) {
+    static const ColumnFunction functions[] = {
+        {"log", log, NULL},     {"log2", log2, NULL},   {"log10", log10, NULL},     {"log1p", log1p, NULL},
+        {"exp", exp, NULL},     {"expm1", expm1, NULL}, {"sqrt", sqrt, NULL},       {"abs", fabs, NULL},
+        {"floor", floor, NULL}, {"sin", sin, NULL},     {"cos", cos, NULL},         {"tan", tan, NULL},
+        {"asin", asin, NULL},   {"acos", acos, NULL},   {"atan", atan, NULL},       {"tanh", tanh, NULL},
+        {"asinh", asinh, NULL}, {"atanh", atanh, NULL}, {"mean", NULL, mean_of},    {"sd", NULL, sd_of},
+        {"min", NULL, min_of},  {"max", NULL, max_of},  {"median", NULL, median_of}};
+    for (int i = 0; i < COUNT_OF(functions); i++)
+        if (!strcmp(functions[i].name, name)) return &functions[i];
+    return NULL;
+}
+
+bool value_has_function(const char *name) { return function_named(name); }
+
+/* A reduction in a model also counts the rows that lack an outcome, so where there are any it becomes a
+ * number. A median or an extreme may be compared with the column, and keeps every digit. */
+static const char *reduction_text(const Sample *sample, const ColumnFunction *function, double result) {
+    if (function->of_column == mean_of || function->of_column == sd_of)
+        result = strtod(arena_printf(sample->arena, "%.12g", result), NULL);
+    return written_number(sample->arena, result);
+}
+
+const Value *value_call(const Sample *sample, const char *name, const Value *argument) {
+    const ColumnFunction *function = function_named(name);
+    const size_t n = (size_t)sample->rows.count;
+    double *numbers = NULL;
+    Value *value = value_new(sample, (Value){.binds = BINDS_ATOM}, &numbers);
+    value->text = arena_printf(sample->arena, "%s(%s)", name, argument->text);
+    if (function->of_row) {
+        value->uses_outcome = argument->uses_outcome;
+        for (size_t i = 0; i < n; i++) numbers[i] = function->of_row(argument->numbers[i]);
+        return value;
+    }
+    const double result = function->of_column(memcpy(numbers, argument->numbers, n * sizeof *numbers), n);
+    for (size_t i = 0; i < n; i++) numbers[i] = result;
+    if (argument->uses_outcome || !sample_lacks_outcomes(sample)) return value;
+    value->text = reduction_text(sample, function, result);
+    value->binds = result < 0 ? BINDS_SIGN : BINDS_ATOM;
+    return value;
+}

@@ -1,0 +1,54 @@
+/* formula/values.h: R's arithmetic on columns, in the short form's words. A value also holds its numbers, but
+ * only to check the data and the design: the written model computes its own. */
+#ifndef BMOD_FORMULA_VALUES_H
+#define BMOD_FORMULA_VALUES_H
+
+#include "formula/sample.h"
+
+/* How tightly a text holds together in the short form. */
+typedef enum {
+    BINDS_OR,
+    BINDS_AND,
+    BINDS_COMPARISON,
+    BINDS_SUM,
+    BINDS_PRODUCT,
+    BINDS_SIGN,
+    BINDS_POWER,
+    BINDS_ATOM
+} Binds;
+
+typedef struct {
+    const char *text;
+    Binds binds;
+    const double *numbers; /* one for each row of the sample */
+    bool is_logical;
+    bool is_column;    /* the text is a name of the data */
+    bool uses_outcome; /* so it is missing wherever the outcome is */
+} Value;
+
+/* NULL on failure, which a row with no finite number is. */
+const Value *value_of(const Sample *sample, const Node *node);
+
+/* A copy, with room for `numbers` that the caller fills in. */
+Value *value_new(const Sample *sample, Value value, double **numbers);
+const Value *value_everywhere(const Sample *sample, const char *text, double number);
+const Value *value_constant(const Sample *sample, double number);
+const Value *value_as_condition(const Sample *sample, const Value *value);
+
+/* R's operators of arithmetic, comparison and logic. */
+bool value_has_operator(const char *sign);
+const Value *value_operation(const Sample *sample, const Value *left, const char *sign, const Value *right);
+/* Functions of each row, such as log, and reductions over the sample's rows, such as mean. */
+bool value_has_function(const char *name);
+const Value *value_call(const Sample *sample, const char *name, const Value *argument);
+
+/* In parentheses if it binds less tightly than that. */
+const char *value_text(Arena *arena, const Value *value, Binds least);
+bool value_is_constant(const Sample *sample, const Value *value);
+
+/* As the short form spells them. */
+const char *written_name(Arena *arena, const char *name);
+const char *written_text(Arena *arena, const char *text);
+const char *written_number(Arena *arena, double number);
+
+#endif
