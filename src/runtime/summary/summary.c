@@ -69,21 +69,28 @@ static bool choose_columns(BmodSummary *summary, const BmodWords *names, BmodErr
     return true;
 }
 
-static void add_level(BmodSummary *summary, double level) {
-    for (int i = 0; i < summary->levels.count; i++)
-        if (fabs(summary->levels.items[i] - level) <= 1e-12 * level) return;
-    LIST_PUSH(summary->draws->arena, summary->levels, level);
+static void add_level(Arena *arena, BmodNumbers *levels, double level) {
+    for (int i = 0; i < levels->count; i++)
+        if (fabs(levels->items[i] - level) <= 1e-12 * fmin(level, 1 - level)) return;
+    LIST_PUSH(arena, *levels, level);
 }
 
-static void choose_levels(BmodSummary *summary, const BmodSummaryRequest *request) {
-    summary->mass = request->mass > 0 ? request->mass : 0.95;
-    for (int i = 0; i < request->quantiles.count; i++) add_level(summary, request->quantiles.items[i]);
-    if (!request->quantiles.count) add_level(summary, 0.5);
+double bmod_requested_mass(const BmodSummaryRequest *request) {
+    return request->mass > 0 ? request->mass : 0.95;
+}
+
+BmodNumbers bmod_requested_levels(Arena *arena, const BmodSummaryRequest *request) {
+    BmodNumbers levels = {0};
+    for (int i = 0; i < request->quantiles.count; i++) add_level(arena, &levels, request->quantiles.items[i]);
+    if (!request->quantiles.count) add_level(arena, &levels, 0.5);
     if (!request->quantiles.count || request->mass > 0) {
-        add_level(summary, (1 - summary->mass) / 2);
-        add_level(summary, (1 + summary->mass) / 2);
+        /* Rounded, so that a mass of 0.95 gives the very level that 0.025 does. */
+        double outside = 1e15 - round(1e15 * bmod_requested_mass(request));
+        add_level(arena, &levels, outside / 2e15);
+        add_level(arena, &levels, (2e15 - outside) / 2e15);
     }
-    gsl_sort(summary->levels.items, 1, (size_t)summary->levels.count);
+    gsl_sort(levels.items, 1, (size_t)levels.count);
+    return levels;
 }
 
 static int64_t count_at_least(const BmodChainDraws *chain, int column, double threshold) {
@@ -163,7 +170,8 @@ BmodSummary *bmod_summarise_as(const BmodDraws *draws, const BmodSummaryRequest 
                                BmodError *error) {
     BmodSummary *summary = ARENA_NEW(draws->arena, BmodSummary);
     summary->draws = draws;
-    choose_levels(summary, request);
+    summary->mass = bmod_requested_mass(request);
+    summary->levels = bmod_requested_levels(draws->arena, request);
     examine_chains(summary);
     if (!check_size(summary->total.n_draws, error) || !choose_columns(summary, &request->names, error))
         return NULL;

@@ -49,6 +49,10 @@ typedef struct {
     BmodNumbers quantiles; /* in place of the median and the usual central interval */
 } BmodSummaryRequest;
 
+double bmod_requested_mass(const BmodSummaryRequest *request);
+/* Of the quantiles to show, in order. */
+BmodNumbers bmod_requested_levels(Arena *arena, const BmodSummaryRequest *request);
+
 typedef struct {
     const BmodColumn *column;
     double of[BMOD_N_STATISTICS]; /* NaN where undefined */
