@@ -63,13 +63,16 @@ const Source *read_model(Arena *arena, const char *path) {
                : report(&error);
 }
 
-TypedModel *analyse_model(Arena *arena, const char *path) {
-    const Source *source = read_model(arena, path);
-    if (!source) return NULL;
+TypedModel *analyse_source(Arena *arena, const Source *source) {
     Diags *diags = arena_copy(arena, &(Diags){.arena = arena}, 1, sizeof(Diags));
     TypedModel *model = sema_analyse(arena, source, diags);
     diags_print(diags, stderr);
     return model;
+}
+
+TypedModel *analyse_model(Arena *arena, const char *path) {
+    const Source *source = read_model(arena, path);
+    return source ? analyse_source(arena, source) : NULL;
 }
 
 IrModule *compile_model(Arena *arena, const Compiler *compiler, TypedModel *model, const char *stop_after) {

@@ -26,6 +26,7 @@ typedef struct {
 int compiler_choose(Arena *arena, const char *command, const CompileOptions *options, Compiler *compiler);
 
 const Source *read_model(Arena *arena, const char *path);
+TypedModel *analyse_source(Arena *arena, const Source *source);
 TypedModel *analyse_model(Arena *arena, const char *path);
 /* `stop_after` is as in PipelineOptions. */
 IrModule *compile_model(Arena *arena, const Compiler *compiler, TypedModel *model, const char *stop_after);

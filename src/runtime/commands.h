@@ -29,6 +29,8 @@ typedef struct {
     int64_t n_chains, first_chain;
     int64_t n_threads; /* 0: one for each core */
     const char *init;
+    const char *resume;      /* the fit to go on with, or NULL */
+    const char *init_values; /* what that fit kept of the file that `init` names */
     BmodWords save;
     bool prior, quiet, force, strict, json;
 } BmodRunOptions;
@@ -50,11 +52,17 @@ typedef struct {
 
 BmodOptionGroup bmod_data_options(BmodDataOptions *values);
 BmodOptionGroup bmod_run_options(BmodRunOptions *values);
+BmodOptionGroup bmod_resume_options(BmodRunOptions *values); /* sets no defaults */
 BmodOptionGroup bmod_logp_options(BmodLogpOptions *values);
 BmodOptionGroup bmod_optimize_options(BmodOptimizeOptions *values);
 
 /* NULL once the error has been printed. */
 BmodData *bmod_read_data(const char *schema, const BmodDataOptions *options);
+
+/* For a command line with --resume, parsed with `given`: fills in the options and data from the fit, and any
+ * `model_name` that is not NULL. Returns an exit status. */
+int bmod_plan_resume(Arena *arena, const BmodCommand *command, const BmodWords *operands,
+                     BmodRunOptions *options, BmodDataOptions *data, const char **model_name);
 
 int bmod_command_run(const BmodModel *model, const BmodDataOptions *data, const BmodRunOptions *options);
 int bmod_command_logp(const BmodModel *model, const BmodDataOptions *data, const BmodLogpOptions *options);

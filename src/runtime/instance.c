@@ -1,5 +1,6 @@
 #include "runtime/instance.h"
 
+#include "runtime/exact/exact.h"
 #include "runtime/rows.h"
 
 #include <gsl/gsl_errno.h>
@@ -66,9 +67,12 @@ static BmodInstance *prepare(const BmodModel *model, const BmodData *data, uint6
     BmodStatus status = call(preparer, model->prepare, NULL, NULL, NULL, error);
     preparer->preparing = NULL;
     bmod_rows_release(&preparer->context);
-    if (status == BMOD_OK) return instance;
-    bmod_instance_free(instance);
-    return NULL;
+    if (status != BMOD_OK) {
+        bmod_instance_free(instance);
+        return NULL;
+    }
+    bmod_mark_discrete(instance);
+    return instance;
 }
 
 BmodInstance *bmod_instance_new(const BmodModel *model, const BmodData *data, uint64_t seed,

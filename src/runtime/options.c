@@ -1,5 +1,6 @@
 #include "runtime/options.h"
 
+#include "runtime/terminal.h"
 #include "support/number.h"
 
 #include <getopt.h>
@@ -11,7 +12,7 @@ enum { OPERAND = 1, FIRST_LONG_CODE = 256, HELP_COLUMN = 26 };
 
 typedef struct {
     const BmodOption *option;
-    void *field;
+    const BmodOptionGroup *group;
     int code; /* what getopt_long returns for it */
 } Entry;
 
@@ -21,13 +22,29 @@ typedef struct {
     const char *letters;
 } Table;
 
+bool bmod_has_word(const BmodWords *words, const char *word) {
+    for (int i = 0; i < words->count; i++)
+        if (!strcmp(words->items[i], word)) return true;
+    return false;
+}
+
+const char *bmod_join(Arena *arena, const BmodWords *words, const char *separator) {
+    size_t length = 0;
+    for (int i = 0; i < words->count; i++) length += strlen(words->items[i]) + strlen(separator);
+    char *text = arena_alloc(arena, length + 1, 1), *end = text;
+    for (int i = 0; i < words->count; i++) end = stpcpy(i ? stpcpy(end, separator) : end, words->items[i]);
+    return text;
+}
+
 int bmod_usage_error(const char *command, const char *format, ...) {
+    Arena *arena = arena_new();
     va_list args;
     va_start(args, format);
     fprintf(stderr, "%s: ", command);
-    vfprintf(stderr, format, args);
+    bmod_print_lines(stderr, arena_vprintf(arena, format, args));
     fprintf(stderr, "\nTry '%s --help'.\n", command);
     va_end(args);
+    arena_free(arena);
     return BMOD_EXIT_USAGE;
 }
 
@@ -62,7 +79,7 @@ static Table make_table(Arena *arena, const BmodCommand *command) {
              option++) {
             bool is_flag = option->kind == BMOD_OPTION_FLAG;
             int code = option->letter ? option->letter : FIRST_LONG_CODE + table.entries.count;
-            LIST_PUSH(arena, table.entries, ((Entry){option, (char *)group->values + option->offset, code}));
+            LIST_PUSH(arena, table.entries, ((Entry){option, group, code}));
             LIST_PUSH(arena, table.long_options,
                       ((struct option){option->name, is_flag ? no_argument : required_argument, NULL, code}));
             if (option->letter)
@@ -91,30 +108,36 @@ static void add_names(Arena *arena, BmodWords *names, const char *list) {
     }
 }
 
-/* NULL once the field is set; otherwise what the word should have been. */
-static const char *store(Arena *arena, const Entry *entry, const char *word) {
-    const BmodOption *option = entry->option;
+const BmodOption *bmod_find_option(const BmodOptionGroup *group, const char *name) {
+    for (int i = 0; i < group->n_options; i++)
+        if (!strcmp(group->options[i].name, name)) return &group->options[i];
+    return NULL;
+}
+
+const char *bmod_set_option(Arena *arena, const BmodOptionGroup *group, const BmodOption *option,
+                            const char *word) {
+    void *field = (char *)group->values + option->offset;
     double number = NAN;
     if (!word) word = "";
     if (!number_parse(word, strlen(word), &number)) number = NAN;
     switch (option->kind) {
-    case BMOD_OPTION_FLAG: *(bool *)entry->field = true; break;
-    case BMOD_OPTION_TEXT: *(const char **)entry->field = word; break;
-    case BMOD_OPTION_WORDS: LIST_PUSH(arena, *(BmodWords *)entry->field, word); break;
-    case BMOD_OPTION_NAMES: add_names(arena, entry->field, word); break;
+    case BMOD_OPTION_FLAG: *(bool *)field = true; break;
+    case BMOD_OPTION_TEXT: *(const char **)field = word; break;
+    case BMOD_OPTION_WORDS: LIST_PUSH(arena, *(BmodWords *)field, word); break;
+    case BMOD_OPTION_NAMES: add_names(arena, field, word); break;
     case BMOD_OPTION_INTEGER:
         if (!(number >= option->low && number <= option->high && number == floor(number)))
             return arena_printf(arena, "a whole number from %.0f to %.0f", option->low, option->high);
-        *(int64_t *)entry->field = (int64_t)number;
+        *(int64_t *)field = (int64_t)number;
         break;
     case BMOD_OPTION_REAL:
         if (!(number > option->low && number < option->high))
             return arena_printf(arena, "a number above %g and below %g", option->low, option->high);
-        *(double *)entry->field = number;
+        *(double *)field = number;
         break;
     case BMOD_OPTION_CHOICE:
-        *(int *)entry->field = choice_position(option->value, word);
-        if (*(int *)entry->field < 0) return arena_printf(arena, "one of %s", option->value);
+        *(int *)field = choice_position(option->value, word);
+        if (*(int *)field < 0) return arena_printf(arena, "one of %s", option->value);
         break;
     }
     return NULL;
@@ -127,7 +150,8 @@ static int apply(Arena *arena, const BmodCommand *command, const Table *table, i
         if (code == '?' && entry->code == optopt)
             return bmod_usage_error(command->name, "--%s takes no value", entry->option->name);
         if (entry->code != code) continue;
-        const char *wanted = store(arena, entry, optarg);
+        if (command->given) LIST_PUSH(arena, *command->given, entry->option->name);
+        const char *wanted = bmod_set_option(arena, entry->group, entry->option, optarg);
         if (!wanted) return BMOD_EXIT_DONE;
         return bmod_usage_error(command->name, "--%s takes %s, not '%s'", entry->option->name, wanted,
                                 optarg);
@@ -154,6 +178,7 @@ bool bmod_parse_options(Arena *arena, const BmodCommand *command, int argc, char
         if (code == -1) break;
         if (code == 'h') {
             print_help(command);
+            *status = bmod_finish_output(BMOD_EXIT_DONE);
             return false;
         }
         if (code == OPERAND)

@@ -11,6 +11,9 @@ enum { BMOD_EXIT_DONE, BMOD_EXIT_FAULT, BMOD_EXIT_USAGE };
 
 typedef LIST(const char *) BmodWords;
 
+bool bmod_has_word(const BmodWords *words, const char *word);
+const char *bmod_join(Arena *arena, const BmodWords *words, const char *separator);
+
 /* Each kind, and the type of the field that it fills. */
 typedef enum {
     BMOD_OPTION_FLAG,    /* bool */
@@ -47,12 +50,19 @@ typedef struct {
     const char *example; /* the words after the name */
     const BmodOptionGroup *groups;
     int n_groups;
+    BmodWords *given; /* if not NULL, gets the names of the options on the command line */
 } BmodCommand;
 
 /* Parses argv[1...] into the groups' values and `operands`, whose lists live in `arena`. True if the command
  * should go on. Otherwise --help or a usage error was printed, and `status` is the exit status. */
 bool bmod_parse_options(Arena *arena, const BmodCommand *command, int argc, char **argv, BmodWords *operands,
                         int *status);
+
+/* NULL if the group has none of that name. */
+const BmodOption *bmod_find_option(const BmodOptionGroup *group, const char *name);
+/* NULL once the field is set; otherwise what the word should have been. A text is kept, not copied. */
+const char *bmod_set_option(Arena *arena, const BmodOptionGroup *group, const BmodOption *option,
+                            const char *word);
 
 /* Prints a usage error and returns BMOD_EXIT_USAGE. */
 int bmod_usage_error(const char *command, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -24,6 +24,8 @@ static void print_safely(FILE *out, const char *text, const char *allowed) {
 
 void bmod_print_text(FILE *out, const char *text) { print_safely(out, text, ""); }
 
+void bmod_print_lines(FILE *out, const char *text) { print_safely(out, text, "\n\t"); }
+
 int bmod_text_width(const char *text) {
     int width = 0;
     for (; *text; text++) width += !is_continuation((unsigned char)*text);
@@ -36,7 +38,7 @@ static void print_message(const char *kind, const char *colour, const char *text
         fprintf(stderr, "\033[1;%sm%s:\033[0m ", colour, kind);
     else
         fprintf(stderr, "%s: ", kind);
-    print_safely(stderr, text, "\n\t");
+    bmod_print_lines(stderr, text);
     fputc('\n', stderr);
 }
 

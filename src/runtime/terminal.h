@@ -9,6 +9,8 @@
 
 /* Writes text that came from a user's file, with its control characters replaced. */
 void bmod_print_text(FILE *out, const char *text);
+/* The same, but newlines and tabs stay. */
+void bmod_print_lines(FILE *out, const char *text);
 /* How many columns that takes, at one for each character. */
 int bmod_text_width(const char *text);
 

@@ -53,7 +53,7 @@ TEST(a_fit_holds_all_that_made_it) {
         "y_rep,noise,offset\n# Adaptation terminated\n# Step size = ");
     json_t *manifest = json_load_file(test_path("deep/fit/fit.json"), 0, NULL);
     assert_true(json_is_true(json_object_get(manifest, "complete")));
-    assert_int_equal(json_integer_value(json_object_get(manifest, "format_version")), 1);
+    assert_int_equal(json_integer_value(json_object_get(manifest, "format_version")), 2);
     assert_in_range(json_integer_value(json_object_get(manifest, "gradient_evaluations")), 5000, 25000);
     json_decref(manifest);
     COMMAND(&proportion_model, "run", "deep/fit/data.json", "--seed", "3", "-o", "again");
@@ -256,7 +256,7 @@ TEST(level_labels_are_shown_as_text) {
     assert_contains(run.out, "\nx[a\"b?[2J,1] ");
     assert_contains(COMMAND(NULL, "summary", "fit", "--csv").out, "\n\"x[a\"\"b\033[2J,1]\",4,20,");
 
-    json_object_set_new(manifest, "format_version", json_integer(2));
+    json_object_set_new(manifest, "format_version", json_integer(3));
     json_dump_file(manifest, test_path("fit/fit.json"), 0);
     json_decref(manifest);
     assert_contains(COMMAND(NULL, "summary", "fit").err, "newer version");

@@ -2,8 +2,6 @@
 
 #include "runtime/terminal.h"
 
-#include <string.h>
-
 #define FIELD(name) offsetof(BmodDataOptions, name)
 
 static const BmodOption data_options[] = {
@@ -54,10 +52,8 @@ void bmod_unload(BmodInstance *instance) {
 }
 
 bool bmod_is_saved(const BmodVariable *variable, const BmodWords *names) {
-    for (int i = 0; i < names->count; i++)
-        if (!strcmp(names->items[i], variable->name)) return true;
-    return variable->role == BMOD_PARAMETER || variable->is_discrete ||
-           (!names->count && variable->role != BMOD_UNSAVED);
+    return bmod_has_word(names, variable->name) || variable->role == BMOD_PARAMETER ||
+           variable->is_discrete || (!names->count && variable->role != BMOD_UNSAVED);
 }
 
 bool bmod_check_saved(const BmodInstance *instance, const BmodWords *names, BmodError *error) {
@@ -65,4 +61,25 @@ bool bmod_check_saved(const BmodInstance *instance, const BmodWords *names, Bmod
         if (!bmod_instance_find(instance, names->items[i]))
             return bmod_fail(error, "--save: the model has no derived value '%s'", names->items[i]);
     return true;
+}
+
+bool bmod_saves_optional(const BmodInstance *instance, const BmodWords *names) {
+    for (int v = 0; v < instance->variables.count; v++)
+        if (instance->variables.items[v].role == BMOD_UNSAVED &&
+            bmod_is_saved(&instance->variables.items[v], names))
+            return true;
+    return false;
+}
+
+/* The short form loses its likelihood with its outcomes. The block form must be compiled without it. */
+bool bmod_settle_prior(const BmodModel *model, bool *prior, BmodError *error) {
+    json_t *schema = model->schema ? json_loads(model->schema, 0, NULL) : NULL;
+    bool is_prior_only = json_is_true(json_object_get(schema, "prior_only"));
+    bool has_outcomes = json_object_get(schema, "columns");
+    json_decref(schema);
+    *prior = *prior || is_prior_only;
+    return !*prior || is_prior_only || has_outcomes ||
+           bmod_fail(error,
+                     "this sampler was built with its likelihood; for the prior, use `bmod build --prior` "
+                     "or `bmod run --prior`");
 }

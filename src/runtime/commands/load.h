@@ -15,5 +15,11 @@ void bmod_unload(BmodInstance *instance);
 /* `names` are those of --save. The second fails if one is not the model's. */
 bool bmod_is_saved(const BmodVariable *variable, const BmodWords *names);
 bool bmod_check_saved(const BmodInstance *instance, const BmodWords *names, BmodError *error);
+/* Whether they include one that is computed only on request. */
+bool bmod_saves_optional(const BmodInstance *instance, const BmodWords *names);
+
+/* Sets `prior` for a model that was compiled without its likelihood, and fails if it is set for one that
+ * cannot leave that out. */
+bool bmod_settle_prior(const BmodModel *model, bool *prior, BmodError *error);
 
 #endif

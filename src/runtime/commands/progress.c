@@ -19,15 +19,18 @@ double bmod_seconds(void) { return seconds_on(CLOCK_MONOTONIC); }
 
 double bmod_rough_seconds(void) { return seconds_on(CLOCK_MONOTONIC_COARSE); }
 
-void bmod_progress_start(BmodProgress *progress, int64_t total, bool quiet) {
+bool bmod_shows_progress(bool quiet) {
     const char *terminal = getenv("TERM");
+    return !quiet && isatty(STDERR_FILENO) && !(terminal && !strcmp(terminal, "dumb"));
+}
+
+void bmod_progress_start(BmodProgress *progress, int64_t total, bool quiet) {
     double now = bmod_seconds();
-    *progress =
-        (BmodProgress){.enabled = !quiet && isatty(STDERR_FILENO) && !(terminal && !strcmp(terminal, "dumb")),
-                       .total = total,
-                       .started = now,
-                       .last_drawn = now,
-                       .drawing = ATOMIC_FLAG_INIT};
+    *progress = (BmodProgress){.enabled = bmod_shows_progress(quiet),
+                               .total = total,
+                               .started = now,
+                               .last_drawn = now,
+                               .drawing = ATOMIC_FLAG_INIT};
 }
 
 static void draw(const BmodProgress *progress, const char *phase) {

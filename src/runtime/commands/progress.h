@@ -19,6 +19,7 @@ typedef struct {
 double bmod_seconds(void);
 double bmod_rough_seconds(void);
 
+bool bmod_shows_progress(bool quiet);
 void bmod_progress_start(BmodProgress *progress, int64_t total, bool quiet);
 /* From any thread. */
 void bmod_progress_add(BmodProgress *progress, int64_t count, const char *phase);

@@ -1,16 +1,13 @@
 #include "runtime/commands/sampling.h"
 
 #include "runtime/commands/progress.h"
-#include "runtime/fit/chain_file.h"
+#include "runtime/commands/watch.h"
+#include "runtime/fit/checkpoints.h"
+#include "runtime/fit/comments.h"
+#include "runtime/fit/directory.h"
 #include "runtime/parallel.h"
 
-#include <signal.h>
-#include <string.h>
-
-static const double seconds_between_flushes = 0.5, seconds_between_reports = 0.05;
-
-/* Signals belong to the process, and so do these. */
-static atomic_bool stop, interrupted;
+static const double seconds_between_checkpoints = 5, seconds_between_reports = 0.05;
 
 typedef struct {
     const BmodSampling *sampling;
@@ -20,12 +17,16 @@ typedef struct {
 
 /* One chain's run. */
 typedef struct {
+    Arena *arena;
     Shared *shared;
+    const BmodSampling *sampling;
     BmodChain *chain;
     BmodChainDraws draws;
+    BmodChainFile *file;
+    BmodCheckpoints checkpoints;
     BmodChainOutcome *outcome;
     int64_t n_unreported;
-    double last_report;
+    double last_report, last_lap;
 } Job;
 
 /* Counts an iteration, and returns the time. */
@@ -39,87 +40,129 @@ static double tick(Job *job, const char *phase) {
     return now;
 }
 
+/* The seconds since the last. */
+static double lap(Job *job) {
+    const double before = job->last_lap;
+    job->last_lap = bmod_seconds();
+    return job->last_lap - before;
+}
+
+static BmodChain *new_chain(const Job *job) {
+    return bmod_chain_new(job->sampling->instance, &job->sampling->settings, job->draws.id, &bmod_stop);
+}
+
 static bool warm_up(Job *job) {
     BmodTransition transition;
-    for (int64_t i = 0; i < job->chain->settings.n_warmup && !stop; i++) {
+    job->outcome->warmed_up_again = job->draws.count;
+    if (!bmod_chain_start(job->chain, &job->sampling->start, &job->outcome->error)) return false;
+    for (int64_t i = 0; i < job->chain->settings.n_warmup && !bmod_stop; i++) {
         if (!bmod_chain_advance(job->chain, &transition, &job->outcome->error)) return false;
         tick(job, "Warming up");
     }
-    return true;
+    if (bmod_stop) return true;
+    job->checkpoints.warmup_seconds = lap(job);
+    bmod_checkpoints_begin(&job->checkpoints, job->chain);
+    return job->outcome->was_tuned = true;
 }
 
-/* A rejection leaves NaNs in the row, as it would in Stan; a fault ends the run. */
-static bool fill_row(Job *job, const BmodTransition *transition, double *values, double *row) {
-    const BmodSampling *sampling = job->shared->sampling;
-    BmodError error;
-    BmodStatus status = bmod_generate(job->chain->evaluator, bmod_chain_position(job->chain), values, &error);
-    if (status == BMOD_FAULT || (status == BMOD_REJECT && !job->outcome->n_rejected++))
-        job->outcome->error = error;
-    row = bmod_fill_sampler_columns(row, transition, sampling->instance->dimension);
-    for (int v = 0; v < sampling->saved.count; v++) {
-        const BmodVariable *variable = sampling->saved.items[v];
-        row = mempcpy(row, values + variable->offset, (size_t)variable->count * sizeof *row);
+static bool restore_or_warm_up(Job *job) {
+    const BmodRestoration result = bmod_checkpoints_restore(&job->checkpoints, job->chain, job->draws.count);
+    if (result == BMOD_OTHER_POSTERIOR)
+        return bmod_fail(&job->outcome->error,
+                         "cannot resume %s: its model or data have changed since its draws were made",
+                         job->sampling->directory);
+    if (result == BMOD_NOT_SAVED) {
+        bmod_chain_free(job->chain);
+        job->chain = new_chain(job);
+        return warm_up(job);
     }
-    return status != BMOD_FAULT;
+    job->n_unreported = job->chain->settings.n_warmup + job->checkpoints.n_draws;
+    return job->outcome->was_tuned = true;
 }
 
-static bool draw(Job *job, BmodChainFile *file) {
-    const BmodSampling *sampling = job->shared->sampling;
-    double *values = bmod_array_in(file->arena, sampling->instance->n_values);
-    double *row = bmod_array_in(file->arena, sampling->draws->columns.count), last_flush = bmod_seconds();
-    while (job->draws.count < job->draws.capacity && !file->failure) {
+/* The comments above earlier draws count them, so those are written again, to a file that then takes over. */
+static void begin_file(Job *job, double *row) {
+    const BmodChainForm form = bmod_plain_form(job->chain);
+    const BmodWords *names = &job->sampling->columns.names;
+    const char *spare =
+        bmod_chain_path(job->arena, job->sampling->directory, job->draws.id, BMOD_CHAIN_SPARE);
+    bmod_chain_file_open_beside(job->file, job->draws.count ? spare : job->file->path);
+    bmod_chain_file_add_text(job->file, bmod_settings_comments(job->arena, job->chain, &form));
+    bmod_chain_file_add_header(job->file, names);
+    bmod_chain_file_add_text(job->file, bmod_tuning_comments(job->arena, job->chain, &form));
+    for (int64_t d = 0; d < job->draws.count; d++) {
+        for (int i = 0; i < names->count; i++) row[i] = *bmod_draw_at(&job->draws, d, i);
+        bmod_chain_file_add_row(job->file, row);
+    }
+    if (job->draws.count) bmod_chain_file_take_over(job->file, spare);
+}
+
+static void add_checkpoint(Job *job) {
+    job->checkpoints.sampling_seconds += lap(job);
+    bmod_checkpoints_add(&job->checkpoints, job->chain);
+}
+
+/* Draws that came after the last checkpoint are made again, but the first making is the one that is kept. */
+static bool draw(Job *job, BmodRowMaker *maker) {
+    BmodError *error = &job->outcome->error;
+    while (job->checkpoints.n_draws < job->draws.capacity && !job->file->failure &&
+           !job->checkpoints.failure) {
         BmodTransition transition;
-        if (!bmod_chain_advance(job->chain, &transition, &job->outcome->error)) return false;
-        if (stop) break; /* which may have cut this trajectory short */
-        if (!fill_row(job, &transition, values, row)) return false;
-        bmod_draws_append(sampling->draws, &job->draws, row);
-        bmod_chain_file_add_row(file, row);
-        double now = tick(job, "Sampling");
-        if (now - last_flush < seconds_between_flushes) continue;
-        bmod_chain_file_flush(file);
-        last_flush = now;
+        if (!bmod_chain_advance(job->chain, &transition, error)) return false;
+        if (bmod_stop) break; /* which may have cut this trajectory short */
+        if (!bmod_make_row(maker, &transition, bmod_chain_position(job->chain), error)) return false;
+        if (++job->checkpoints.n_draws > job->draws.count) {
+            bmod_draws_append(job->sampling->draws, &job->draws, maker->row);
+            bmod_chain_file_add_row(job->file, maker->row);
+        }
+        if (tick(job, "Sampling") - job->last_lap >= seconds_between_checkpoints ||
+            job->checkpoints.n_draws == job->draws.capacity)
+            add_checkpoint(job);
     }
     return true;
 }
 
 static bool run_chain(Job *job) {
-    const BmodSampling *sampling = job->shared->sampling;
-    double started = job->last_report = bmod_seconds();
-    if (!bmod_chain_start(job->chain, &sampling->start, &job->outcome->error) || !warm_up(job)) return false;
-    if (stop) return true;
-    double warmed_up = bmod_seconds();
-    BmodChainFile file = bmod_chain_file_open(sampling->directory, job->chain, sampling->draws);
-    bool drew = draw(job, &file);
+    BmodChainOutcome *outcome = job->outcome;
+    job->last_report = job->last_lap = bmod_seconds();
+    if (!(job->sampling->options->resume ? restore_or_warm_up(job) : warm_up(job))) return false;
+    if (!outcome->was_tuned) return true;
+    BmodRowMaker maker = bmod_row_maker(job->arena, &job->sampling->columns, job->chain->evaluator);
+    begin_file(job, maker.row);
+    const bool drew = draw(job, &maker);
+    outcome->rejections = maker.rejections;
     bmod_progress_add(&job->shared->progress, job->n_unreported, "Sampling");
-    return bmod_chain_file_close(&file, warmed_up - started, bmod_seconds() - warmed_up,
-                                 &job->outcome->error) &&
-           drew;
+    bmod_chain_file_add_text(job->file, bmod_timing_comments(job->arena, job->checkpoints.warmup_seconds,
+                                                             job->checkpoints.sampling_seconds + lap(job)));
+    const bool has_checkpoints = bmod_checkpoints_close(&job->checkpoints, &outcome->error);
+    outcome->could_not_write = !bmod_chain_file_close(job->file, &outcome->error) || !has_checkpoints;
+    return drew && !outcome->could_not_write;
 }
 
 static void chain_job(void *argument, int64_t index, int worker) {
     (void)worker;
     Shared *shared = argument;
     const BmodSampling *sampling = shared->sampling;
-    if (stop) return;
-    /* A copy, since neighbours in the list share a cache line. */
-    Job job = {
-        .shared = shared, .draws = sampling->draws->chains.items[index], .outcome = &shared->outcomes[index]};
-    BmodChain *chain = job.chain =
-        bmod_chain_new(sampling->instance, &sampling->settings, job.draws.id, &stop);
+    if (bmod_stop) return;
+    /* The draws are a copy, since neighbours in the list share a cache line. */
+    Job job = {.arena = arena_new(),
+               .shared = shared,
+               .sampling = sampling,
+               .draws = sampling->draws->chains.items[index],
+               .file = sampling->files[index],
+               .outcome = &shared->outcomes[index]};
+    job.checkpoints.path = bmod_chain_path(job.arena, sampling->directory, job.draws.id, BMOD_CHAIN_STATE);
+    job.chain = new_chain(&job);
     job.outcome->failed = !run_chain(&job);
-    if (job.outcome->failed) stop = true;
+    if (job.outcome->failed) bmod_stop = true;
     sampling->draws->chains.items[index] = job.draws;
-    job.outcome->n_gradients = chain->nuts.n_gradients;
-    job.outcome->step = chain->step;
-    job.outcome->metric = bmod_metric_name(&chain->metric);
-    job.outcome->rank = chain->metric.rank;
-    job.outcome->n_recentred = bmod_centring_count(chain->centring);
-    bmod_chain_free(chain);
-}
-
-static void on_signal(int number) {
-    (void)number;
-    stop = interrupted = true;
+    job.outcome->n_gradients = job.chain->nuts.n_gradients;
+    job.outcome->step = job.chain->step;
+    job.outcome->metric = bmod_metric_name(&job.chain->metric);
+    job.outcome->rank = job.chain->metric.rank;
+    job.outcome->n_recentred = bmod_centring_count(job.chain->centring);
+    bmod_chain_free(job.chain);
+    arena_free(job.arena);
 }
 
 /* Up to two chains share a core, so that they end together and a run cut short has as much of each. */
@@ -127,16 +170,7 @@ static int thread_count(const BmodRunOptions *options) {
     return options->n_threads ? (int)options->n_threads : 2 * bmod_core_count();
 }
 
-bool bmod_sample(const BmodSampling *sampling, BmodChainOutcome *outcomes) {
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
-    const struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART | SA_RESETHAND};
-    struct sigaction before[COUNT_OF(signals)];
-    stop = interrupted = false;
-    for (int i = 0; i < COUNT_OF(signals); i++) {
-        sigaction(signals[i], NULL, &before[i]);
-        if (before[i].sa_handler != SIG_IGN) sigaction(signals[i], &action, NULL); /* nohup still holds */
-    }
-
+void bmod_sample(const BmodSampling *sampling, BmodChainOutcome *outcomes) {
     Shared shared = {.sampling = sampling, .outcomes = outcomes};
     int64_t n_chains = sampling->draws->chains.count;
     bmod_progress_start(&shared.progress,
@@ -144,7 +178,4 @@ bool bmod_sample(const BmodSampling *sampling, BmodChainOutcome *outcomes) {
                         sampling->options->quiet);
     bmod_run_jobs(n_chains, thread_count(sampling->options), chain_job, &shared);
     bmod_progress_finish(&shared.progress);
-
-    for (int i = 0; i < COUNT_OF(signals); i++) sigaction(signals[i], &before[i], NULL);
-    return !interrupted;
 }

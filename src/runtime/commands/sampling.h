@@ -1,8 +1,11 @@
-/* runtime/commands/sampling.h: the chains of a run, from their starting points to their files. */
+/* runtime/commands/sampling.h: the chains of a run, from their starting points or checkpoints to their files.
+ */
 #ifndef BMOD_RUNTIME_COMMANDS_SAMPLING_H
 #define BMOD_RUNTIME_COMMANDS_SAMPLING_H
 
 #include "runtime/commands.h"
+#include "runtime/fit/chain_file.h"
+#include "runtime/fit/columns.h"
 #include "runtime/fit/draws.h"
 #include "runtime/sampler/start.h"
 
@@ -11,9 +14,10 @@ typedef struct {
     const BmodRunOptions *options;
     BmodSamplerSettings settings; /* with nothing left to choose */
     BmodStart start;
-    LIST(const BmodVariable *) saved;
+    BmodColumns columns;
     const char *directory;
-    BmodDraws *draws; /* with its columns and empty chains */
+    BmodDraws *draws;      /* with its columns and chains, which hold whatever an earlier run drew */
+    BmodChainFile **files; /* one for each chain, not yet open */
 } BmodSampling;
 
 typedef struct {
@@ -22,12 +26,14 @@ typedef struct {
     const char *metric;
     int rank;
     int64_t n_recentred;
-    int64_t n_rejected; /* draws whose derived values could not all be computed */
-    bool failed;
-    BmodError error; /* why it failed, or else the first such rejection */
+    BmodRejections rejections;
+    bool was_tuned;       /* so it has files */
+    bool warmed_up_again; /* it had draws, but no checkpoint */
+    bool failed, could_not_write;
+    BmodError error;
 } BmodChainOutcome;
 
-/* Runs the chains until all finish, one fails or a signal asks to stop. Returns false for the signal. */
-bool bmod_sample(const BmodSampling *sampling, BmodChainOutcome *outcomes);
+/* Runs the chains, under a watch (runtime/commands/watch.h), until all finish or bmod_stop is set. */
+void bmod_sample(const BmodSampling *sampling, BmodChainOutcome *outcomes);
 
 #endif

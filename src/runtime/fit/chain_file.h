@@ -1,33 +1,41 @@
-/* runtime/fit/chain_file.h: writing chain-N.csv, in the layout that readers of Stan's CSV files expect.
+/* runtime/fit/chain_file.h: writing rows of numbers, and the text between them, to a CSV file.
  *
  * Only whole lines are ever passed to the system. After a failure the calls do nothing, and closing reports
- * it. */
+ * it. One thread writes, and any may flush or seal. */
 #ifndef BMOD_RUNTIME_FIT_CHAIN_FILE_H
 #define BMOD_RUNTIME_FIT_CHAIN_FILE_H
 
-#include "runtime/fit/draws.h"
-#include "runtime/sampler/chain.h"
+#include "runtime/options.h"
+#include "support/error.h"
+
+#include <pthread.h>
 
 typedef struct {
-    Arena *arena;
     const char *path;
-    int descriptor;
-    int failure; /* an errno, or 0 */
     int n_columns;
+    int digits; /* significant ones; 0 for the fewest that read back exactly */
+    pthread_mutex_t lock;
+    int descriptor;
+    _Atomic int failure; /* an errno, or 0 */
     char *buffer;
     size_t length;
 } BmodChainFile;
 
-/* Adds the sampler's columns, which come first, to `draws`. */
-void bmod_add_sampler_columns(BmodDraws *draws, bool has_parameters);
-/* Fills them in, and returns where the model's values go. */
-double *bmod_fill_sampler_columns(double *row, const BmodTransition *transition, bool has_parameters);
+/* Touches no file yet. */
+BmodChainFile *bmod_chain_file_new(Arena *arena, const char *path, int n_columns, int digits);
 
-/* Creates the file of a chain that has warmed up, and writes all that comes before its draws. */
-BmodChainFile bmod_chain_file_open(const char *directory, const BmodChain *chain, const BmodDraws *draws);
+/* Empties any file that is there. */
+void bmod_chain_file_open(BmodChainFile *file);
+/* These two leave it whole until all that was added between them is safely on disk, in `spare`. */
+void bmod_chain_file_open_beside(BmodChainFile *file, const char *spare);
+void bmod_chain_file_take_over(BmodChainFile *file, const char *spare);
+
+void bmod_chain_file_add_text(BmodChainFile *file, const char *lines);
+void bmod_chain_file_add_header(BmodChainFile *file, const BmodWords *names);
 void bmod_chain_file_add_row(BmodChainFile *file, const double *row);
 void bmod_chain_file_flush(BmodChainFile *file);
-bool bmod_chain_file_close(BmodChainFile *file, double warmup_seconds, double sampling_seconds,
-                           BmodError *error);
+/* Flushes, and holds up the writer for ever: the process is about to end. */
+void bmod_chain_file_seal(BmodChainFile *file);
+bool bmod_chain_file_close(BmodChainFile *file, BmodError *error);
 
 #endif

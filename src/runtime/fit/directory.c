@@ -1,11 +1,13 @@
 #include "runtime/fit/directory.h"
 
+#include "runtime/exact/exact.h"
 #include "runtime/fit/manifest.h"
 
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -14,20 +16,35 @@
 
 #define UNFINISHED_FILE ".unfinished"
 
-long bmod_chain_file_number(const char *name) {
+static const char *const chain_endings[] = {".csv", ".state", ".unfinished"};
+
+const char *bmod_chain_path(Arena *arena, const char *directory, int64_t chain, BmodChainPart part) {
+    return arena_printf(arena, "%s/chain-%" PRId64 "%s", directory, chain, chain_endings[part]);
+}
+
+static long chain_number(const char *name, const char *ending) {
     static const char prefix[] = "chain-";
     const char *digits = name + sizeof prefix - 1;
     if (strncmp(name, prefix, sizeof prefix - 1) || !isdigit((unsigned char)*digits)) return -1;
     char *end = NULL;
     long number = strtol(digits, &end, 10);
-    return strcmp(end, ".csv") ? -1 : number;
+    return strcmp(end, ending) ? -1 : number;
+}
+
+long bmod_chain_file_number(const char *name) { return chain_number(name, chain_endings[BMOD_CHAIN_DRAWS]); }
+
+static int is_chain_part(const struct dirent *entry) {
+    for (int i = 0; i < COUNT_OF(chain_endings); i++)
+        if (chain_number(entry->d_name, chain_endings[i]) >= 0) return true;
+    return false;
 }
 
 static int is_fit_file(const struct dirent *entry) {
-    static const char *const names[] = {BMOD_FIT_MANIFEST, BMOD_FIT_MODEL, BMOD_FIT_DATA, UNFINISHED_FILE};
+    static const char *const names[] = {BMOD_FIT_MANIFEST, BMOD_FIT_MODEL, BMOD_FIT_DATA, BMOD_FIT_TABLE,
+                                        UNFINISHED_FILE};
     for (int i = 0; i < COUNT_OF(names); i++)
         if (!strcmp(entry->d_name, names[i])) return true;
-    return bmod_chain_file_number(entry->d_name) >= 0;
+    return is_chain_part(entry);
 }
 
 static int is_any_file(const struct dirent *entry) {
@@ -72,16 +89,18 @@ static const char *create_numbered(Arena *arena, const char *base, BmodError *er
 
 /* Held until the claim ends, or the process does. */
 static bool lock(BmodFitDirectory *directory, BmodError *error) {
-    directory->lock = open(directory->requested, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (directory->lock < 0)
-        return bmod_fail(error, "cannot use %s for the fit: %s", directory->requested, strerror(errno));
-    if (flock(directory->lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return true;
-    return bmod_fail(error, "another run is writing to %s", directory->requested);
+    int *held = &directory->locks[directory->replaced != NULL];
+    *held = open(directory->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (*held < 0) return bmod_fail(error, "cannot use %s for the fit: %s", directory->path, strerror(errno));
+    if (flock(*held, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return true;
+    return bmod_fail(error, "another run is writing to %s", directory->path);
 }
 
-static void unlock(BmodFitDirectory *directory) {
-    if (directory->lock >= 0) close(directory->lock);
-    directory->lock = -1;
+void bmod_fit_release(BmodFitDirectory *directory) {
+    for (int i = 0; i < COUNT_OF(directory->locks); i++) {
+        if (directory->locks[i] >= 0) close(directory->locks[i]);
+        directory->locks[i] = -1;
+    }
 }
 
 static bool claim_replacement(BmodFitDirectory *directory, bool force, BmodError *error) {
@@ -90,7 +109,10 @@ static bool claim_replacement(BmodFitDirectory *directory, bool force, BmodError
     if (!bmod_is_fit(arena, path))
         return bmod_fail(
             error, "%s already exists and is not a fit, so it is never replaced; choose another -o", path);
-    if (!force) return bmod_fail(error, "the fit %s already exists; choose another -o, or add --force", path);
+    if (!force)
+        return bmod_fail(
+            error, "the fit %s already exists; choose another -o, go on with it by --resume, or add --force",
+            path);
     Names others = list_files(arena, path, is_other_file);
     if (others.count)
         return bmod_fail(error, "%s holds '%s', which is not part of a fit; move it, or choose another -o",
@@ -101,7 +123,7 @@ static bool claim_replacement(BmodFitDirectory *directory, bool force, BmodError
     free(real);
     directory->path = create_numbered(arena, arena_printf(arena, "%s.new", directory->replaced), error);
     directory->was_created = true;
-    return directory->path;
+    return directory->path && lock(directory, error);
 }
 
 static void create_parents(Arena *arena, const char *path) {
@@ -140,10 +162,17 @@ static bool claim(BmodFitDirectory *directory, const char *model_name, bool forc
 
 bool bmod_fit_claim(Arena *arena, const char *requested, const char *model_name, bool force,
                     BmodFitDirectory *directory, BmodError *error) {
-    *directory = (BmodFitDirectory){.arena = arena, .requested = requested, .lock = -1};
-    if (claim(directory, model_name, force, error)) return true;
-    unlock(directory);
-    return false;
+    *directory = (BmodFitDirectory){.arena = arena, .requested = requested, .locks = {-1, -1}};
+    return claim(directory, model_name, force, error);
+}
+
+bool bmod_fit_reopen(Arena *arena, const char *path, BmodFitDirectory *directory, BmodError *error) {
+    *directory = (BmodFitDirectory){.arena = arena, .path = path, .requested = path, .locks = {-1, -1}};
+    return lock(directory, error);
+}
+
+bool bmod_fit_has_results(const BmodFitDirectory *directory) {
+    return list_files(directory->arena, directory->path, is_chain_part).count;
 }
 
 bool bmod_fit_write(const BmodFitDirectory *directory, const char *name, void write(const void *, FILE *),
@@ -180,14 +209,10 @@ static bool replace(BmodFitDirectory *directory, BmodError *error) {
 bool bmod_fit_commit(BmodFitDirectory *directory, BmodError *error) {
     bool ok = !directory->replaced || replace(directory, error);
     if (ok) directory->path = directory->requested;
-    unlock(directory);
     return ok;
 }
 
-void bmod_fit_keep_incomplete(BmodFitDirectory *directory) { unlock(directory); }
-
-void bmod_fit_discard(BmodFitDirectory *directory) {
+void bmod_fit_discard(const BmodFitDirectory *directory) {
     remove_fit_files(directory->arena, directory->path);
     if (directory->was_created) rmdir(directory->path);
-    unlock(directory);
 }

@@ -5,6 +5,7 @@
 #include "support/arena.h"
 #include "support/error.h"
 
+#include <stdint.h>
 #include <stdio.h>
 
 #define BMOD_FIT_MANIFEST "fit.json"
@@ -17,22 +18,35 @@ typedef struct {
     const char *requested; /* where the finished fit will be */
     const char *replaced;  /* the real path of the fit that --force will replace, or NULL */
     bool was_created;
-    int lock;
+    int locks[2]; /* on `requested`, and on `path` if that is another */
 } BmodFitDirectory;
+
+#define BMOD_NO_DIRECTORY ((BmodFitDirectory){.locks = {-1, -1}})
 
 /* With no `requested` path, makes a new directory named after the model. */
 bool bmod_fit_claim(Arena *arena, const char *requested, const char *model_name, bool force,
                     BmodFitDirectory *directory, BmodError *error);
 
+/* Claims a fit that exists, to add to it. */
+bool bmod_fit_reopen(Arena *arena, const char *path, BmodFitDirectory *directory, BmodError *error);
+
 /* Writes one of the fit's files, so that it is either whole or as it was before. */
 bool bmod_fit_write(const BmodFitDirectory *directory, const char *name, void write(const void *, FILE *),
                     const void *content, BmodError *error);
 
-/* A claim ends with one of these three. Committing puts a complete fit in place of the old one. */
-bool bmod_fit_commit(BmodFitDirectory *directory, BmodError *error);
-void bmod_fit_keep_incomplete(BmodFitDirectory *directory);
-void bmod_fit_discard(BmodFitDirectory *directory);
+/* Whether any chain has a file yet. */
+bool bmod_fit_has_results(const BmodFitDirectory *directory);
 
+/* Puts a complete fit in place of the old one. */
+bool bmod_fit_commit(BmodFitDirectory *directory, BmodError *error);
+/* Removes a new fit. */
+void bmod_fit_discard(const BmodFitDirectory *directory);
+/* Ends the claim, or the attempt at one. */
+void bmod_fit_release(BmodFitDirectory *directory);
+
+/* A chain's draws, its checkpoints, and the draws while they are being written again. */
+typedef enum { BMOD_CHAIN_DRAWS, BMOD_CHAIN_STATE, BMOD_CHAIN_SPARE } BmodChainPart;
+const char *bmod_chain_path(Arena *arena, const char *directory, int64_t chain, BmodChainPart part);
 /* The N of a file named chain-N.csv, or -1. */
 long bmod_chain_file_number(const char *name);
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 2 };
 static const char format_name[] = "bmod fit";
 
 json_t *bmod_manifest_new(const BmodInstance *instance) {
