@@ -56,6 +56,7 @@ BmodOptionGroup bmod_resume_options(BmodRunOptions *values); /* sets no defaults
 BmodOptionGroup bmod_logp_options(BmodLogpOptions *values);
 BmodOptionGroup bmod_optimize_options(BmodOptimizeOptions *values);
 
+BmodDataRequest bmod_data_request(const BmodDataOptions *options);
 /* NULL once the error has been printed. */
 BmodData *bmod_read_data(const char *schema, const BmodDataOptions *options);
 

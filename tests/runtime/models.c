@@ -144,8 +144,13 @@ static int dispatch(const BmodModel *model, int argc, char **argv) {
                                       !strcmp(argv[0], "run")    ? bmod_run_options(&run)
                                       : !strcmp(argv[0], "logp") ? bmod_logp_options(&logp)
                                                                  : bmod_summary_options(&summary)};
-    const BmodCommand command = {argv[0],   "[FILE...]", 0,      -1,
-                                 "A test.", "data.csv",  groups, COUNT_OF(groups)};
+    const BmodCommand command = {.name = argv[0],
+                                 .operands = "[FILE...]",
+                                 .max_operands = -1,
+                                 .description = "A test.",
+                                 .example = "data.csv",
+                                 .groups = groups,
+                                 .n_groups = COUNT_OF(groups)};
     int status = 0;
     if (!bmod_parse_options(test_arena(), &command, argc, argv, &data.paths, &status)) return status;
     if (!strcmp(argv[0], "run")) return bmod_command_run(model, &data, &run);

@@ -17,16 +17,20 @@ BmodOptionGroup bmod_data_options(BmodDataOptions *values) {
     return (BmodOptionGroup){"Data", data_options, COUNT_OF(data_options), values};
 }
 
+BmodDataRequest bmod_data_request(const BmodDataOptions *options) {
+    return (BmodDataRequest){.paths = options->paths.items,
+                             .n_paths = options->paths.count,
+                             .settings = options->settings.items,
+                             .n_settings = options->settings.count,
+                             .bindings = options->bindings.items,
+                             .n_bindings = options->bindings.count,
+                             .encoding = options->encoding,
+                             .drop_missing = options->drop_missing,
+                             .omits_outcomes = options->omits_outcomes};
+}
+
 BmodData *bmod_read_data(const char *schema, const BmodDataOptions *options) {
-    const BmodDataRequest request = {.paths = options->paths.items,
-                                     .n_paths = options->paths.count,
-                                     .settings = options->settings.items,
-                                     .n_settings = options->settings.count,
-                                     .bindings = options->bindings.items,
-                                     .n_bindings = options->bindings.count,
-                                     .encoding = options->encoding,
-                                     .drop_missing = options->drop_missing,
-                                     .omits_outcomes = options->omits_outcomes};
+    const BmodDataRequest request = bmod_data_request(options);
     BmodError error;
     BmodData *data = bmod_data_load(schema, &request, &error);
     if (!data) bmod_print_error(&error);

@@ -5,6 +5,7 @@
 #include "runtime/exact/exact.h"
 #include "runtime/fit/manifest.h"
 #include "runtime/parallel.h"
+#include "runtime/sampler/chain.h"
 #include "runtime/terminal.h"
 
 #include <inttypes.h>
