@@ -4,9 +4,9 @@ CLANG_FORMAT ?= clang-format-14
 CLANG_TIDY ?= clang-tidy-14
 RUFF ?= $(or $(shell command -v ruff),"$$(scripts/conda-prefix ruff 0.16)/bin/ruff")
 
-FORMATTED := $(sort $(shell find $(wildcard src tests bench) -name '*.[ch]' -o -name '*.cpp'))
+FORMATTED := $(sort $(shell find $(wildcard src tests fuzz bench) -name '*.[ch]' -o -name '*.cpp'))
 # The C++ in bench/ includes Stan's headers. LINT_BENCH=1 has clang-tidy read it too, installing CmdStan.
-TIDIED := $(call sources,src tests $(if $(LINT_BENCH),bench))
+TIDIED := $(call sources,src tests fuzz $(if $(LINT_BENCH),bench))
 TIDY_STAMPS := $(TIDIED:%=$(BUILD)/lint/%.ok)
 TIDY_FLAGS = $(if $(filter %.c,$<),-std=gnu11,-std=c++17) $(INCLUDES) $(CPPFLAGS)
 
@@ -24,7 +24,7 @@ lint-python:
 	mypy --strict --cache-dir $(BUILD)/lint/mypy bench
 
 lint-shell:
-	shellcheck .ci/run $(shell grep -l '^#!/.*sh$$' scripts/*)
+	shellcheck .ci/run fuzz/seeds $(shell grep -l '^#!/.*sh$$' scripts/*)
 
 $(BUILD)/lint/bench/%.ok: CPPFLAGS += $(shell python3 -m bench.cmdstan)
 

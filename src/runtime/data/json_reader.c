@@ -50,7 +50,7 @@ static Table *table_of(JsonReader *reader, int64_t n_rows) {
             return table;
     }
     Table *table = ARENA_NEW(inputs->arena, Table);
-    *table = (Table){.path = reader->path, .group = reader->group, .n_rows = n_rows, .kept = {n_rows}};
+    *table = (Table){.path = reader->path, .group = reader->group, .n_rows = n_rows, .kept.count = n_rows};
     LIST_PUSH(inputs->arena, inputs->tables, table);
     return table;
 }
