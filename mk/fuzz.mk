@@ -25,4 +25,4 @@ $(BUILD)/libfuzzed.a: $(patsubst %.c,%.o,$(GRAMMAR)) $(BUILD)/gen/stdlib.o $(cal
 	$(AR) rcs $@ $^
 
 $(FUZZ_TARGETS:%=$(BUILD)/%-fuzzer): $(BUILD)/%-fuzzer: $(call objects,fuzz/% fuzz/harness) $(BUILD)/libfuzzed.a
-	$(CC) -pthread -fsanitize=address,undefined,fuzzer -o $@ $^ $(CORE_LIBS) -lm
+	$(CXX) -pthread -fsanitize=address,undefined,fuzzer -o $@ $^ $(CORE_LIBS) -lm
