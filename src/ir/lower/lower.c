@@ -183,6 +183,8 @@ IrModule *lower_model(Arena *arena, TypedModel *model, const BmodData *known, bo
     module->schema = model->schema;
 
     begin_entry(l, ENTRY_PREPARE, "prepare");
+    /* Built samplers and libraries also serve callers that want no Jacobian. */
+    if (!known) l->jacobian_weight = call_runtime(l, "bmod_rt_jacobian_weight", IR_REAL, NULL, 0);
     const StmtList *data = &model->blocks[BLOCK_DATA];
     for (int i = 0; i < data->count; i++)
         if (data->items[i]->kind == STMT_DECLARE) read_data(l, data->items[i], known);

@@ -76,6 +76,8 @@ struct Lowerer {
     IrModule *module;
     TypedModel *model;
     bool omits_jacobian;
+    Ir *jacobian_weight; /* 1 or 0, where each instance chooses; else NULL */
+    Ir *term_weight;     /* of what is being added to the target, or NULL */
     IrBuilder b;
     IrEntry entry; /* ENTRY_COUNT in an auxiliary function */
     IrMap bindings;

@@ -58,6 +58,7 @@ static void lower_jump(Lowerer *l, const Stmt *stmt) {
 
 void add_to_target(Lowerer *l, Ir *term) {
     if (!l->target) return;
+    if (l->term_weight) term = ir_mul(&l->b, l->term_weight, term);
     ir_accum(&l->b, l->target, NULL, term);
     if (l->added_to_target) {
         ir_accum(&l->b, l->added_to_target, NULL, term);
@@ -78,6 +79,14 @@ static void lower_increment(Lowerer *l, const Expr *expr) {
     Ir *loops = open_elements(l, value, indices);
     add_to_target(l, ir_convert(&l->b, value_element(l, value, indices), IR_REAL));
     close_elements(l, loops);
+}
+
+static void lower_jacobian(Lowerer *l, const Expr *expr) {
+    if (l->omits_jacobian) return;
+    Ir *outer = l->term_weight;
+    l->term_weight = l->jacobian_weight;
+    lower_increment(l, expr);
+    l->term_weight = outer;
 }
 
 void lower_sizes(Lowerer *l, const Variable *variable, Ir **sizes) {
@@ -206,9 +215,7 @@ void lower_statement(Lowerer *l, const Stmt *stmt) {
     case STMT_ASSIGN: lower_assignment(l, stmt); break;
     case STMT_TILDE: lower_increment(l, stmt->term); break;
     case STMT_TARGET: lower_increment(l, stmt->value); break;
-    case STMT_JACOBIAN:
-        if (!l->omits_jacobian) lower_increment(l, stmt->value);
-        break;
+    case STMT_JACOBIAN: lower_jacobian(l, stmt->value); break;
     case STMT_CALL: lower_call(l, stmt->value); break;
     case STMT_IF: lower_if(l, stmt, NULL, 0); break;
     case STMT_FOR:
