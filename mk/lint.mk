@@ -19,8 +19,8 @@ lint-format:
 lint-tidy: $(TIDY_STAMPS)
 
 lint-python:
-	$(RUFF) check --no-cache bench
-	$(RUFF) format --no-cache --check bench
+	$(RUFF) check --no-cache bench $(wildcard tests/clients)
+	$(RUFF) format --no-cache --check bench $(wildcard tests/clients)
 	mypy --strict --cache-dir $(BUILD)/lint/mypy bench
 
 lint-shell:

@@ -4,6 +4,7 @@
 %top{
 #include "lexer/lexer.h"
 #include "parser.tab.h"
+#include "support/unicode.h"
 
 typedef struct {
     Span span; /* of the latest match */
@@ -27,12 +28,14 @@ EXPONENT     [eE][+-]?{DIGITS}
 REAL         ({DIGITS}\.{DIGITS}?|\.{DIGITS}){EXPONENT}?|{DIGITS}{EXPONENT}
 NAME         [A-Za-z][A-Za-z0-9_]*
 BLANK        [ \t\r\n\f\v]
+/* The byte-order mark, and Unicode's spaces: no-break, of a fixed width, or of none. */
+WIDE_BLANK   \xEF\xBB\xBF|\xC2\xA0|\xE2\x80[\x80-\x8B\xAF]|\xE2\x81[\x9F\xA0]|\xE3\x80\x80
 CURLY_QUOTE  \xE2\x80[\x9C\x9D\x9E]
-WIDE_LETTER  [\xC3-\xDF][\x80-\xBF]|[\xE0\xE1\xE3-\xEE][\x80-\xBF]{2}
+WIDE_LETTER  [\xC3-\xDF][\x80-\xBF]|[\xE0\xE1\xE4-\xEE][\x80-\xBF]{2}|\xE3[\x81-\xBF][\x80-\xBF]
 
 %%
 
-{BLANK}+|\xEF\xBB\xBF|\xC2\xA0  { /* a byte-order mark and a no-break space are as invisible as a blank */ }
+{BLANK}+|{WIDE_BLANK}           { }
 "//"[^\r\n]*                    { }
 "#include"[ \t]*[\"<][^\r\n]*   |
 "#include"[ \t]+[^\r\n]*        { return TOKEN_INCLUDE; }
@@ -60,10 +63,10 @@ void|int|real|(row_|unit_|sum_to_zero_)?vector|simplex|(positive_)?ordered |
 (corr_|cov_|sum_to_zero_|row_stochastic_|column_stochastic_)?matrix        |
 cholesky_factor_(corr|cov)                                                 { return TOKEN_TYPE; }
 
-{NAME}|`[^`\r\n\0]+`   { return TOKEN_NAME; }
-{DIGITS}               { return TOKEN_INT; }
-{REAL}                 { return TOKEN_REAL; }
-\"[^\"\r\n\0]*\"       { return TOKEN_STRING; }
+{NAME}|`([^`\r\n\0]|``)+` { return TOKEN_NAME; }
+{DIGITS}                  { return TOKEN_INT; }
+{REAL}                    { return TOKEN_REAL; }
+\"[^\"\r\n\0]*\"|e\"([^\"\\\r\n\0]|\\[^\r\n\0])*\" { return TOKEN_STRING; }
 
 "||"  { return TOKEN_OR; }
 "&&"  { return TOKEN_AND; }
@@ -92,6 +95,7 @@ cholesky_factor_(corr|cov)                                                 { ret
 \xE2\x88\x92|\xE2\x80[\x90-\x94] { COMPLAIN("'%s' is a typographic dash; type a plain '-'", yytext); return '-'; }
 \xE2\x88\xBC|\xCB\x9C            { COMPLAIN("'%s' is a typographic tilde; type a plain '~'", yytext); return '~'; }
 \xC3\x97|\xE2\x88\x97|\xC2\xB7   { COMPLAIN("'%s' is a typographic sign; type '*' to multiply", yytext); return '*'; }
+\xE2\x89[\xA0\xA4\xA5]           { COMPLAIN("'%s' is a typographic sign; type '<=', '>=' or '!='", yytext); return TOKEN_NE; }
 "**"                             { COMPLAIN("a power is written with '^'"); return '^'; }
 "%*%"                            { COMPLAIN("a matrix product is written with '*'"); return '*'; }
 {NAME}?({WIDE_LETTER}[A-Za-z0-9_]*)+|{NAME}(\.{NAME})+|_[A-Za-z0-9_]+ {
@@ -100,7 +104,11 @@ cholesky_factor_(corr|cov)                                                 { ret
     return TOKEN_NAME;
 }
 [!-~]|[\xC2-\xDF][\x80-\xBF]|[\xE0-\xEF][\x80-\xBF]{2}|[\xF0-\xF4][\x80-\xBF]{3} {
-    COMPLAIN("unexpected character '%s'", yytext);
+    const char *at = yytext;
+    if (yyleng == 1)
+        COMPLAIN("unexpected character '%s'", yytext);
+    else
+        COMPLAIN("unexpected character '%s' (U+%04X)", yytext, (unsigned)text_next_character(&at, at + yyleng));
     return TOKEN_YYerror;
 }
 . {

@@ -3,8 +3,10 @@
 #include "parser/actions.h"
 #include "parser/parser.h"
 #include "support/number.h"
+#include "support/unicode.h"
 
 #include <errno.h>
+#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,9 +18,17 @@ static const char *unquoted(Parser *parser, Span span) {
     return parse_text(parser, (Span){span.source, span.start + 1, span.end - 1});
 }
 
+/* A doubled backquote stands for one. */
+static const char *backquoted_name(Parser *parser, Span span) {
+    char *name = ARENA_ARRAY(parser->arena, char, span.end - span.start), *end = name;
+    for (const char *at = unquoted(parser, span); *at; at += 1 + (*at == '`')) *end++ = *at;
+    if (!text_is_utf8(name)) PARSE_ERROR(parser, span, "this name is not UTF-8; save the model as UTF-8");
+    return text_composed(parser->arena, name);
+}
+
 const char *parse_name(Parser *parser, Span span) {
     const char *text = span.source->text;
-    if (text[span.start] == '`') return unquoted(parser, span);
+    if (text[span.start] == '`') return backquoted_name(parser, span);
     if (span.end - span.start > 2 && text[span.end - 1] == '_' && text[span.end - 2] == '_')
         PARSE_ERROR(parser, span, "names that end in '__' are reserved");
     return parse_text(parser, span);
@@ -46,8 +56,19 @@ Expr *parse_real(Parser *parser, Span span) {
     return ast_real(parser->arena, span, value);
 }
 
+static const char *unescaped(Parser *parser, Span span) {
+    json_t *string = json_loads(parse_text(parser, span) + strlen("e"), JSON_DECODE_ANY, NULL);
+    if (!string)
+        PARSE_ERROR(parser, span,
+                    "e\"...\" holds UTF-8 with the escapes of JSON, such as \\\", \\\\ and \\n");
+    const char *text = arena_printf(parser->arena, "%s", string ? json_string_value(string) : "");
+    json_decref(string);
+    return text;
+}
+
 Expr *parse_string(Parser *parser, Span span) {
-    return ast_string(parser->arena, span, unquoted(parser, span));
+    const bool has_escapes = span.source->text[span.start] == 'e';
+    return ast_string(parser->arena, span, (has_escapes ? unescaped : unquoted)(parser, span));
 }
 
 Expr *parse_expr(Parser *parser, Expr *expr) {

@@ -3,6 +3,7 @@
 
 #include "ast/names.h"
 #include "parser.tab.h"
+#include "parser/bugs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -68,6 +69,17 @@ static int compare_places(const void *a, const void *b) {
     return ((const Diag *)a)->span.start - ((const Diag *)b)->span.start;
 }
 
+/* A model from BUGS has no semicolons, so it fails before its distributions are looked up. */
+static void note_bugs(Parser *parser) {
+    for (int i = 1; i < parser->tokens.count; i++) {
+        const Token *token = &parser->tokens.items[i];
+        if (token[-1].kind != '~' || token->kind != TOKEN_NAME) continue;
+        const Span span = {parser->program->source, token->start, token->end};
+        const char *advice = bugs_advice(parser->arena, parse_text(parser, span));
+        if (advice) diag_add(parser->diags, DIAG_NOTE, span, "%s", advice);
+    }
+}
+
 Program *parse_program(Arena *arena, const Source *source, Diags *diags) {
     int n_errors = diags->n_errors, first = diags->list.count;
     source = parse_expand_includes(arena, source, diags);
@@ -79,6 +91,7 @@ Program *parse_program(Arena *arena, const Source *source, Diags *diags) {
     Parser parser = {.arena = arena, .diags = diags, .program = program};
     parser.tokens = lex_in_context(scratch, source, lex_source(scratch, source, diags), diags);
     yyparse(&parser);
+    if (diags->n_errors > n_errors) note_bugs(&parser);
     arena_free(scratch);
     if (diags->list.count > first)
         qsort(diags->list.items + first, (size_t)(diags->list.count - first), sizeof(Diag), compare_places);

@@ -47,7 +47,9 @@ struct Checker {
     Diags *diags;
     Definition *buckets[N_BUCKETS];
     FunctionList user_functions;
-    DefinitionList unsearched; /* checked, but not yet searched for recursion */
+    DefinitionList unsearched;         /* checked, but not yet searched for recursion */
+    LIST(const Variable *) precisions; /* see precision.c */
+    ExprList scales;
     Frame frame;
 };
 
@@ -161,6 +163,10 @@ void check_block(Checker *checker, BlockKind block, StmtList statements);
 
 /* tilde.c */
 void check_tilde(Checker *checker, Stmt *stmt);
+
+/* precision.c: warns where a normal's scale looks like a precision. Both take checked nodes. */
+void note_definition(Checker *checker, const Variable *variable, const Expr *value);
+void note_scale(Checker *checker, const Stmt *tilde);
 
 /* dependence.c */
 void warn_of_dependent_branches(Checker *checker, const TypedModel *model);

@@ -96,5 +96,6 @@ void check_declaration(Checker *checker, Stmt *stmt, bool is_top_level) {
             check_typed(checker, stmt->value, variable->type,
                         arena_printf(checker->arena, "the value of '%s'", variable->name));
     }
+    note_definition(checker, variable, stmt->value);
     scope_add(checker, variable, ACCESS_ASSIGNABLE);
 }

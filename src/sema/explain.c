@@ -1,4 +1,5 @@
 /* Messages for names that are not known and for calls that fit no overload. */
+#include "parser/bugs.h"
 #include "sema/checker.h"
 #include "sema/refusals.h"
 #include "support/suggest.h"
@@ -136,7 +137,11 @@ void explain_unknown_distribution(Checker *checker, const Expr *call) {
     if (refuse_by_name(checker, call, arena_printf(checker->arena, "%s_lpdf", call->text))) return;
     const char *meant = translation(call->text);
     if (!meant) meant = distribution_of(checker->arena, call->text);
-    if (strncasecmp(call->text, "half", strlen("half")) == 0)
+    const char *advice = bugs_advice(checker->arena, call->text);
+    if (advice)
+        report_unknown(checker, call, arena_printf(checker->arena, "is not a known distribution; %s", advice),
+                       NULL);
+    else if (strncasecmp(call->text, "half", strlen("half")) == 0)
         report_unknown(checker, call,
                        "is not a known distribution; truncate the whole one: 'normal(0, 1) T[0, ]'", NULL);
     else if (meant && density_named(checker, meant, TYPE_REAL))
@@ -173,6 +178,12 @@ static const char *signature(Arena *arena, const Function *function, const char 
 
 void explain_mismatch(Checker *checker, const Expr *call, const char *tilde_name) {
     Arena *arena = checker->arena;
+    if (!strcmp(call->text, "wiener_lpdf") && call->args.count >= 7) {
+        CHECK_ERROR(checker, call->span,
+                    "wiener: variation between trials in the starting point and the non-decision time is not "
+                    "supported; give four parameters, or five with the variation in drift");
+        return;
+    }
     const char *listing = "";
     int n_overloads = 0, arity = -1, n_given = call->args.count, variate = tilde_name != NULL;
     for (const Definition *at = NULL; (at = table_next(checker, call->text, at));) {

@@ -99,7 +99,10 @@ static void check_scope(Checker *checker, StmtList statements) {
 void check_stmt(Checker *checker, Stmt *stmt) {
     switch (stmt->kind) {
     case STMT_DECLARE: check_declaration(checker, stmt, false); break;
-    case STMT_ASSIGN: check_assignment(checker, stmt); break;
+    case STMT_ASSIGN:
+        check_assignment(checker, stmt);
+        note_definition(checker, stmt->left->variable, stmt->value);
+        break;
     case STMT_TILDE:
         check_increment_place(checker, stmt, "~");
         check_tilde(checker, stmt);

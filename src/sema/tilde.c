@@ -159,6 +159,7 @@ void check_tilde(Checker *checker, Stmt *stmt) {
     resolve_call(checker, stmt->term, call->text);
     call->type = stmt->term->type;
     call->callee = stmt->term->callee;
+    note_scale(checker, stmt);
     if (!type_converts(call->type, TYPE_REAL))
         CHECK_ERROR(checker, call->span, "'%s' must return a real to be used with '~'", density);
     else if (!type_is_error(call->type) && (stmt->lower || stmt->upper))

@@ -130,7 +130,7 @@ TEST(checker_explains_bad_expressions) {
     static const Case cases[] = {
         {MODEL("real sigma; x ~ normal(sigam, sigam);"), "'sigam' is not declared; did you mean 'sigma'?"},
         {MODEL("target += pi;"), "did you mean 'pi()'?"},
-        {MODEL("x ~ dnorm(0, 1);"), "did you mean 'normal'?"},
+        {MODEL("x ~ gaussian(0, 1);"), "did you mean 'normal'?"},
         {MODEL("x ~ normal_lpdf(0, 1);"), "did you mean 'normal'?"},
         {MODEL("n ~ bernouli(p);"), "did you mean 'bernoulli'?"},
         {MODEL("x ~ half_normal(1);"), "T[0, ]"},

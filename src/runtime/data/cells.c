@@ -1,43 +1,32 @@
 #include "runtime/data/cells.h"
 
 #include <inttypes.h>
-#include <jansson.h>
 #include <strings.h>
 
 enum { LONGEST_NUMBER = 64 };
 
-static const char no_break_space[] = "\xc2\xa0";
 static const char unicode_minus[] = "\xe2\x88\x92";
 
-static bool is_space(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
+static bool is_visible_ascii(char c) { return c > ' ' && c <= '~'; }
 
 void cell_trim(const char **text, size_t *length) {
     const char *start = *text, *end = start + *length;
-    while (start < end) {
-        if (is_space(*start))
-            start++;
-        else if (is_space(end[-1]))
-            end--;
-        else if (end - start >= 2 && !memcmp(start, no_break_space, 2))
-            start += 2;
-        else if (end - start >= 2 && !memcmp(end - 2, no_break_space, 2))
-            end -= 2;
-        else
-            break;
+    for (const char *next = start; start < end && !is_visible_ascii(*start); start = next)
+        if (!character_is_blank(text_next_character(&next, end))) break;
+    while (start < end && !is_visible_ascii(end[-1])) {
+        const char *last = end - 1;
+        while (last > start && (*last & 0xc0) == 0x80) last--;
+        const char *next = last;
+        if (!character_is_blank(text_next_character(&next, end)) || next != end) break;
+        end = last;
     }
     *text = start;
     *length = (size_t)(end - start);
 }
 
-bool text_is_utf8(const char *text) {
-    json_t *string = json_string(text);
-    const bool is_valid = string;
-    json_decref(string);
-    return is_valid;
-}
-
 static bool means_missing(const char *text, size_t length) {
-    static const char *const spellings[] = {"", "NA", "NaN", "nan", "N/A", "n/a", "#N/A", "NULL", "null"};
+    static const char *const spellings[] = {"",    "NA",   "NaN",  "nan",  "N/A",
+                                            "n/a", "#N/A", "#N/D", "NULL", "null"};
     for (int i = 0; length <= 4 && i < COUNT_OF(spellings); i++)
         if (strlen(spellings[i]) == length && !memcmp(spellings[i], text, length)) return true;
     return false;
@@ -191,10 +180,28 @@ bool table_settle(const Inputs *inputs, const Table *table, BmodError *error) {
     return true;
 }
 
-/* NaN for any other word. */
+void column_compose(Arena *arena, Column *column) {
+    const TextSet *texts = &column->texts;
+    int i = 0;
+    while (i < texts->list.count && text_composed(arena, texts->list.items[i]) == texts->list.items[i]) i++;
+    if (i == texts->list.count) return;
+    TextSet composed = {0};
+    int *numbers = ARENA_ARRAY(arena, int, texts->list.count);
+    for (i = 0; i < texts->list.count; i++) {
+        const char *text = text_composed(arena, texts->list.items[i]);
+        numbers[i] = text_set_add(arena, &composed, text, strlen(text));
+    }
+    for (double *cell = column->cells; cell < column->cells + column->count; cell++)
+        if (cell_text(*cell) >= 0) *cell = cell_of_text(numbers[cell_text(*cell)]);
+    column->texts = composed;
+}
+
+/* NaN for any other word. Italian Excel saves its truth values as VERO and FALSO. */
 static double yes_no_value(const char *text) {
-    if (!strcasecmp(text, "yes") || !strcasecmp(text, "true")) return 1;
-    return !strcasecmp(text, "no") || !strcasecmp(text, "false") ? 0 : NAN;
+    static const char *const words[] = {"no", "yes", "false", "true", "falso", "vero"};
+    for (int i = 0; i < COUNT_OF(words); i++)
+        if (!strcasecmp(text, words[i])) return i % 2;
+    return NAN;
 }
 
 bool column_is_words(const Column *column) {

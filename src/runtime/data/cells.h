@@ -3,11 +3,10 @@
 #define BMOD_RUNTIME_DATA_CELLS_H
 
 #include "runtime/data/inputs.h"
+#include "support/unicode.h"
 
-/* Drops spaces, also no-break ones, from both ends. */
+/* Drops spaces, also Unicode's, from both ends. */
 void cell_trim(const char **text, size_t *length);
-
-bool text_is_utf8(const char *text);
 
 /* Appends a CSV field. */
 void column_push_field(Arena *arena, Column *column, ReadMode mode, const char *text, size_t length);
@@ -15,6 +14,9 @@ void column_push_field(Arena *arena, Column *column, ReadMode mode, const char *
 /* Once all of a table is read: refuses text that is not UTF-8 and numbers whose decimal mark is in doubt,
  * and turns columns whose every text is a number into numbers. */
 bool table_settle(const Inputs *inputs, const Table *table, BmodError *error);
+
+/* Gives texts that are canonically equal one spelling and one number. */
+void column_compose(Arena *arena, Column *column);
 
 /* A number with either decimal mark. */
 bool text_number(const char *text, double *value);

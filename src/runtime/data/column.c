@@ -1,10 +1,13 @@
 #include "runtime/data/column.h"
 
+#include "runtime/memory.h"
+#include "runtime/model.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SHOWN_BYTES = 60 };
+enum { SHOWN_BYTES = 60, CELLS_PER_LINE = 8 };
 
 char *cell_format(char *out, double value) {
     char *end = number_format(out, value);
@@ -65,12 +68,27 @@ int64_t table_file_row(const Table *table, int64_t index) {
     return table->runs.items[low].row + index - table->runs.items[low].index;
 }
 
+static double *first_whole_line(double *storage) {
+    return storage + -((uintptr_t)storage / sizeof *storage) % CELLS_PER_LINE;
+}
+
 void column_reserve(Column *column, int64_t capacity) {
+    const ptrdiff_t offset = column->storage ? column->cells - column->storage : 0;
     column->capacity = capacity;
-    column->cells = reallocarray(column->cells, (size_t)capacity + 1, sizeof *column->cells);
-    if (column->cells) return;
-    fputs("bmod: out of memory\n", stderr);
-    _Exit(1);
+    column->storage = bmod_resize(column->storage, capacity + CELLS_PER_LINE + BMOD_PADDING, sizeof(double));
+    column->cells = first_whole_line(column->storage);
+    if (column->cells != column->storage + offset)
+        memmove(column->cells, column->storage + offset, (size_t)column->count * sizeof(double));
+}
+
+void column_finish(Column *column) {
+    column_reserve(column, column->count);
+    memset(column->cells + column->count, 0, BMOD_PADDING * sizeof(double));
+}
+
+bool column_is_padded(const Column *column) {
+    return column->storage && column->cells == first_whole_line(column->storage) &&
+           column->count == column->capacity;
 }
 
 int64_t column_width(const Column *column) {

@@ -100,15 +100,22 @@ typedef struct Column {
     int rank;
     int64_t sizes[DATA_MAX_RANK];
     int64_t count, capacity;
-    double *cells; /* the last index fastest; from malloc */
+    double *cells;   /* the last index fastest */
+    double *storage; /* from malloc; NULL if the cells are in an arena */
     /* A matrix that is made of other columns has these in place of cells. */
     LIST(const struct Column *) parts;
     TextSet texts;
+    bool has_saved_levels; /* its texts come from a fit, whose draws depend on them just as they are */
     DecimalMark comma, point;
     const char *fault; /* why the value cannot be used, should a model need it */
 } Column;
 
 void column_reserve(Column *column, int64_t capacity);
+
+/* After the last push. */
+void column_finish(Column *column);
+/* Whether the cells of a finished column are aligned and padded as a model wants its arrays. */
+bool column_is_padded(const Column *column);
 
 static inline void column_push(Column *column, double cell) {
     if (column->count == column->capacity) column_reserve(column, 2 * column->capacity + 16);

@@ -8,7 +8,6 @@ enum { SAMPLE_RECORDS = 200 };
 
 typedef struct {
     int n_fields, n_filled, n_wanted, n_numbers;
-
     double first_number;
 } Record;
 
@@ -49,7 +48,8 @@ static void sample_field(void *field, size_t length, void *state) {
     record->n_filled += length > 0;
     record->n_numbers += is_number;
     if (length && sample->inputs->mode_of)
-        record->n_wanted += inputs_mode(sample->inputs, text, true) != READ_NOTHING;
+        record->n_wanted +=
+            inputs_mode(sample->inputs, text_composed(sample->scratch, text), true) != READ_NOTHING;
 }
 
 static void sample_record(int terminator, void *state) {

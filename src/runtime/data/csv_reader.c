@@ -51,7 +51,7 @@ static bool take_header(CsvReader *reader) {
     reader->n_named = reader->n_used + reader->layout.has_row_names;
     if (reader->layout.has_row_names) LIST_PUSH(inputs->arena, reader->sinks, (Sink){0});
     for (int i = 0; i < reader->header.count; i++) {
-        const char *name = reader->header.items[i];
+        const char *name = text_composed(inputs->arena, reader->header.items[i]);
         if (!text_is_utf8(name))
             return bmod_fail(reader->error,
                              "%s, row %" PRId64 ", column %d: the text is not UTF-8. Save the file as CSV "
@@ -167,7 +167,11 @@ bool inputs_read_csv(Inputs *inputs, FILE *in, const char *path, BmodError *erro
         return bmod_fail(error, "%s: %s", path,
                          reader.has_header ? "there are no rows below the header" : "the file is empty");
     table->kept.count = table->n_rows;
-    for (int i = 0; i < reader.sinks.count; i++)
-        if (reader.sinks.items[i].column) reader.sinks.items[i].column->sizes[0] = table->n_rows;
+    for (int i = 0; i < reader.sinks.count; i++) {
+        Column *column = reader.sinks.items[i].column;
+        if (!column) continue;
+        column->sizes[0] = table->n_rows;
+        inputs_finish_column(inputs, column);
+    }
     return table_settle(inputs, table, error) && check_last_row(&reader);
 }

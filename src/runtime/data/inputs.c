@@ -1,5 +1,7 @@
 #include "runtime/data/inputs.h"
 
+#include "runtime/data/cells.h"
+
 #include <errno.h>
 #include <iconv.h>
 #include <stdlib.h>
@@ -85,7 +87,12 @@ bool inputs_read(Inputs *inputs, const char *path, BmodError *error) {
     return ok;
 }
 
+void inputs_finish_column(const Inputs *inputs, Column *column) {
+    if (!column->has_saved_levels) column_compose(inputs->arena, column);
+    column_finish(column);
+}
+
 void inputs_release(Inputs *inputs) {
-    for (int i = 0; i < inputs->columns.count; i++) free(inputs->columns.items[i]->cells);
+    for (int i = 0; i < inputs->columns.count; i++) free(inputs->columns.items[i]->storage);
     inputs->columns.count = 0;
 }

@@ -39,6 +39,7 @@ void inputs_release(Inputs *inputs);
 /* For the readers of each format. */
 ReadMode inputs_mode(const Inputs *inputs, const char *name, bool is_csv);
 Column *inputs_add_column(Inputs *inputs, const char *name, const char *path);
+void inputs_finish_column(const Inputs *inputs, Column *column);
 bool inputs_read_json(Inputs *inputs, FILE *in, const char *path, BmodError *error);
 bool inputs_read_csv(Inputs *inputs, FILE *in, const char *path, BmodError *error);
 

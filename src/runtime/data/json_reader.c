@@ -6,6 +6,7 @@
 #include "runtime/data/inputs.h"
 #include "runtime/data/json_events.h"
 #include "support/number.h"
+#include "support/unicode.h"
 
 #include <stdlib.h>
 
@@ -27,7 +28,7 @@ static const char *after_prefix(const char *text, const char *prefix) {
 
 static void begin_member(JsonReader *reader, const char *text, size_t length) {
     Inputs *inputs = reader->inputs;
-    const char *name = arena_strndup(inputs->arena, text, length);
+    const char *name = text_composed(inputs->arena, arena_strndup(inputs->arena, text, length));
     const char *number = after_prefix(name, "_table");
     reader->group = 0;
     if (number && strchr(number, '.')) {
@@ -57,6 +58,7 @@ static Table *table_of(JsonReader *reader, int64_t n_rows) {
 
 static void decode_levels(Column *codes, const Column *levels) {
     codes->texts = levels->texts;
+    codes->has_saved_levels = true;
     for (int64_t i = 0; i < codes->count; i++) {
         const double code = codes->cells[i];
         if (code >= 1 && code <= (double)levels->count)
@@ -72,6 +74,8 @@ static void end_member(JsonReader *reader) {
     Column *owner = reader->previous;
     const char *levels_of = after_prefix(column->name, "_levels.");
     const char *rows_of = after_prefix(column->name, "_rows.");
+    column->has_saved_levels = levels_of;
+    inputs_finish_column(reader->inputs, column);
     if (!levels_of && !rows_of) {
         if (column->rank) column->table = table_of(reader, column->sizes[0]);
         reader->previous = column;

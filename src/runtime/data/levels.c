@@ -34,12 +34,35 @@ static int compare_numbers(const void *a, const void *b) {
     return x == y ? compare_words(a, b) : (x > y) - (x < y);
 }
 
-static void fail_case(Arena *arena, const Level *a, const Level *b, BmodError *error) {
-    column_fail(b->column, b->index, error,
-                "the level %s differs only in case from %s in row %" PRId64
-                ". Spell them alike, or rename one",
-                text_shown(arena, b->text), text_shown(arena, a->text),
-                a->column->table ? table_file_row(a->column->table, a->index / column_width(a->column)) : 1);
+static const char *place_beside(Arena *arena, const Level *level, const Level *other) {
+    const Column *column = level->column;
+    const char *row =
+        arena_printf(arena, "row %" PRId64,
+                     column->table ? table_file_row(column->table, level->index / column_width(column)) : 1);
+    if (column == other->column) return row;
+    return arena_printf(arena, "%s, %s, column %s", column->path, row, text_shown(arena, column->name));
+}
+
+/* Levels that look alike are more often one, typed in two ways, than two. */
+static bool check_unlike(const Level *levels, int count, BmodError *error) {
+    Arena *arena = arena_new();
+    TextSet seen = {0};
+    const Level **firsts = ARENA_ARRAY(arena, const Level *, count);
+    bool ok = true;
+    for (const Level *level = levels; ok && level < levels + count; level++) {
+        const char *likeness = text_likeness(arena, level->text);
+        const Level **first = &firsts[text_set_add(arena, &seen, likeness, strlen(likeness))];
+        if (*first && !level->column->has_saved_levels)
+            ok = column_fail(
+                level->column, level->index, error,
+                "the level %s differs only in %s from %s in %s. Spell them alike, or rename one",
+                text_shown(arena, level->text),
+                compare_words(*first, level) ? "case, spacing, punctuation or the form of a letter" : "case",
+                text_shown(arena, (*first)->text), place_beside(arena, *first, level));
+        *first = level;
+    }
+    arena_free(arena);
+    return ok;
 }
 
 const TextSet *levels_of(Arena *arena, const Column *const *columns, int n_columns, BmodError *error) {
@@ -58,17 +81,13 @@ const TextSet *levels_of(Arena *arena, const Column *const *columns, int n_colum
             LIST_PUSH(arena, levels, level);
         }
     }
+    if (!check_unlike(levels.items, levels.count, error)) return NULL;
     if (levels.count)
         qsort(levels.items, (size_t)levels.count, sizeof(Level),
               is_numeric ? compare_numbers : compare_words);
     TextSet *sorted = ARENA_NEW(arena, TextSet);
-    for (int i = 0; i < levels.count; i++) {
-        if (i && !compare_words(&levels.items[i - 1], &levels.items[i])) {
-            fail_case(arena, &levels.items[i - 1], &levels.items[i], error);
-            return NULL;
-        }
+    for (int i = 0; i < levels.count; i++)
         text_set_add(arena, sorted, levels.items[i].text, strlen(levels.items[i].text));
-    }
     return sorted;
 }
 
@@ -79,12 +98,16 @@ int level_of_cell(const TextSet *levels, const Column *column, int64_t index) {
 }
 
 int level_of_text(const TextSet *levels, const char *text) {
-    const int level = text_set_find(levels, text);
+    int level = text_set_find(levels, text);
+    if (level >= 0) return level;
+    Arena *arena = arena_new();
     double number = 0;
-    if (level >= 0 || !text_number(text, &number)) return level;
     char buffer[CELL_TEXT_MAX];
-    cell_format(buffer, number);
-    return text_set_find(levels, buffer);
+    const bool is_number = text_number(text, &number);
+    if (is_number) cell_format(buffer, number);
+    level = text_set_find(levels, is_number ? buffer : text_composed(arena, text));
+    arena_free(arena);
+    return level;
 }
 
 const Column *column_coded(Arena *arena, const Column *column, const TextSet *levels) {

@@ -5,7 +5,7 @@
 #include "runtime/data/column.h"
 
 /* In numeric order where every level is a number, else alphabetical regardless of case and locale. Levels
- * that differ only in case are an error. Only the kept rows of each table count. NULL on failure. */
+ * that only look alike are an error. Only the kept rows of each table count. NULL on failure. */
 const TextSet *levels_of(Arena *arena, const Column *const *columns, int n_columns, BmodError *error);
 
 /* The position from 0 of a cell's level; -1 if it has none. */

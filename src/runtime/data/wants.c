@@ -21,13 +21,10 @@ Want *want_named(const BmodData *data, const char *name) {
 }
 
 /* The next letter that counts in a loose match, or 0 at the end. */
-static int next_letter(const char **text, const char *end) {
+static int32_t next_letter(const char **text, const char *end) {
     while (*text < end) {
-        const unsigned char c = (unsigned char)*(*text)++;
-        if (c == 0xc2 && *text < end && (unsigned char)**text == 0xa0)
-            ++*text;
-        else if (!strchr(" \t\r\n._-", c))
-            return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+        const int32_t c = text_next_character(text, end);
+        if (c != '.' && c != '_' && c != '-' && !character_is_blank(c)) return character_lowered(c);
     }
     return 0;
 }
@@ -37,7 +34,7 @@ static bool spells(const char *header, size_t length, const char *name, bool is_
     if (!is_loose) return strlen(name) == length && !memcmp(header, name, length);
     const char *header_end = header + length, *name_end = name + strlen(name);
     for (;;) {
-        const int letter = next_letter(&header, header_end);
+        const int32_t letter = next_letter(&header, header_end);
         if (letter != next_letter(&name, name_end)) return false;
         if (!letter) return true;
     }
@@ -250,7 +247,7 @@ bool wants_read(BmodData *data, const BmodDataRequest *request, BmodError *error
     inputs->mode_of = data->schema ? mode_of : NULL;
     inputs->context = data;
     for (int i = 0; i < request->n_bindings; i++)
-        if (!apply_binding(data, request->bindings[i], error)) return false;
+        if (!apply_binding(data, text_composed(data->arena, request->bindings[i]), error)) return false;
     for (int i = 0; i < request->n_paths; i++)
         if (!inputs_read(inputs, request->paths[i], error)) return false;
     const int n_columns = inputs->columns.count;
@@ -258,7 +255,7 @@ bool wants_read(BmodData *data, const BmodDataRequest *request, BmodError *error
         if (!want_named(data, inputs->headings.items[i].name))
             want_add(data, inputs->headings.items[i].name, READ_NUMBERS)->is_exact = true;
     for (int i = 0; i < request->n_settings; i++)
-        if (!apply_setting(data, request->settings[i], error)) return false;
+        if (!apply_setting(data, text_composed(data->arena, request->settings[i]), error)) return false;
     for (int i = 0; i < data->wants.count; i++) {
         Want *want = data->wants.items[i];
         if (!want->found.count && !find_in_files(data, want, n_columns, error)) return false;
