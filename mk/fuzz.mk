@@ -3,8 +3,10 @@
 FUZZ_SECONDS ?= 600
 FUZZ_BUILD := $(BUILD)/fuzz
 FUZZ_TARGETS := $(patsubst fuzz/%.dict,%,$(wildcard fuzz/*.dict))
+# Clang's check of pointer arithmetic objects to the end of an empty list, NULL + 0, also in RapidJSON.
 FUZZ_MAKE = $(MAKE) --no-print-directory BUILD=$(FUZZ_BUILD) CC=clang-14 CXX=clang++-14 LLVM_CONFIG= \
-    CFLAGS='-O1 -gline-tables-only' SANITIZE=address,undefined,fuzzer-no-link
+    CFLAGS='-O1 -gline-tables-only -fno-sanitize=pointer-overflow'\
+    SANITIZE=address,undefined,fuzzer-no-link
 
 .PHONY: fuzz fuzzers $(FUZZ_TARGETS:%=fuzz-%)
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)
@@ -19,8 +21,8 @@ $(FUZZ_TARGETS:%=fuzz-%): fuzz-%: fuzzers
 
 # Each target takes from this archive only what it needs.
 $(BUILD)/libfuzzed.a: $(patsubst %.c,%.o,$(GRAMMAR)) $(BUILD)/gen/stdlib.o $(call objects,$(call sources, \
-    $(addprefix src/,support ast lexer parser sema ir runtime/data runtime/fit) $(wildcard src/formula)) \
-    $(addprefix src/runtime/,instance.c memory.c parallel.c random.c rows.c))
+    $(addprefix src/,support ast lexer parser sema ir runtime/data runtime/exact runtime/fit) $(wildcard src/formula)) \
+    $(addprefix src/runtime/,instance.c memory.c parallel.c random.c rows.c services.c terminal.c))
 	rm -f $@
 	$(AR) rcs $@ $^
 

@@ -30,12 +30,21 @@ typedef struct {
     Access access;
 } Binding;
 
+typedef struct NameTree NameTree;
+
+/* The names in a scope that ends with `last`. */
+typedef struct {
+    const Variable *last;
+    const NameTree *names;
+} ScopeIndex;
+
 /* Where the statement being checked stands. */
 typedef struct {
     BlockKind block;
     Definition *definition; /* NULL outside functions */
     bool infers_result;
     LIST(Binding) scope;
+    LIST(ScopeIndex) index;           /* beside `scope`, as far as scope_add has seen it */
     LIST(const char *) unknown_names; /* already reported */
     int n_loops;
 } Frame;
@@ -82,6 +91,7 @@ static inline bool checker_in_library(const Checker *checker) {
 }
 
 /* table.c */
+unsigned name_hash(const char *name);
 Definition *table_add(Checker *checker, Function *function, bool is_library);
 /* The overload of that name after `previous`, or the first if that is NULL. */
 Definition *table_next(const Checker *checker, const char *name, const Definition *previous);
@@ -149,9 +159,11 @@ void check_condition(Checker *checker, Expr *expr);
 Type check_unary(Checker *checker, Expr *expr);
 Type check_binary(Checker *checker, Expr *expr);
 
-/* declare.c */
+/* scope.c */
 const Binding *scope_find(const Checker *checker, const char *name);
 void scope_add(Checker *checker, Variable *variable, Access access);
+
+/* declare.c */
 void check_declaration(Checker *checker, Stmt *stmt, bool is_top_level);
 
 /* assign.c */

@@ -1,23 +1,5 @@
-/* Scopes, and the declarations that add to them. */
+/* Declarations: their sizes, their bounds and their place. */
 #include "sema/checker.h"
-
-#include <string.h>
-
-const Binding *scope_find(const Checker *checker, const char *name) {
-    for (int i = checker->frame.scope.count - 1; i >= 0; i--)
-        if (strcmp(checker->frame.scope.items[i].variable->name, name) == 0)
-            return &checker->frame.scope.items[i];
-    return NULL;
-}
-
-void scope_add(Checker *checker, Variable *variable, Access access) {
-    const Binding *earlier = scope_find(checker, variable->name);
-    if (earlier)
-        CHECK_ERROR(checker, variable->span, "'%s' is already declared, on line %d", variable->name,
-                    span_position(earlier->variable->span).line);
-    variable->block = checker->frame.block;
-    LIST_PUSH(checker->arena, checker->frame.scope, ((Binding){variable, access}));
-}
 
 /* A part of the expression that can differ between draws, or NULL. */
 static const Expr *varying_part(const Expr *expr) {

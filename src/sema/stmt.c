@@ -101,7 +101,7 @@ void check_stmt(Checker *checker, Stmt *stmt) {
     case STMT_DECLARE: check_declaration(checker, stmt, false); break;
     case STMT_ASSIGN:
         check_assignment(checker, stmt);
-        note_definition(checker, stmt->left->variable, stmt->value);
+        if (stmt->kind == STMT_ASSIGN) note_definition(checker, stmt->left->variable, stmt->value);
         break;
     case STMT_TILDE:
         check_increment_place(checker, stmt, "~");

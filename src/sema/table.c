@@ -3,11 +3,13 @@
 
 #include <string.h>
 
-static unsigned bucket_of(const char *name) {
+unsigned name_hash(const char *name) {
     unsigned hash = 0;
     for (; *name; name++) hash = 31 * hash + (unsigned char)*name;
-    return hash % N_BUCKETS;
+    return hash;
 }
+
+static unsigned bucket_of(const char *name) { return name_hash(name) % N_BUCKETS; }
 
 Definition *table_add(Checker *checker, Function *function, bool is_library) {
     Definition **end = &checker->buckets[bucket_of(function->name)];

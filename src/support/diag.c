@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 /* A long line is cut to this many bytes on each side of the caret. */
-enum { MOST_ERRORS_SHOWN = 20, CONTEXT_BYTES = 120 };
+enum { MOST_ERRORS_SHOWN = 20, CONTEXT_BYTES = 120, MILESTONE_BYTES = 512 };
 
 static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
 
@@ -27,27 +27,55 @@ static void follow_marker(Position *position, const char *marker, const Source *
     position->file_length = (int)strcspn(position->file, "\r\n");
 }
 
-Position span_position(Span span) {
-    if (!span.source) return (Position){.file = ""};
-    Position position = {1, 1, span.source->name, (int)strlen(span.source->name)};
-    const char *line = first_character(span.source);
-    for (const char *at = line; at < span.source->text + span.start; at++) {
-        if (!ends_line(at)) {
-            position.column += !continues_character(*at);
-            continue;
-        }
-        position.line++;
-        position.column = 1;
-        if (strncmp(line, LINE_MARKER, strlen(LINE_MARKER)) == 0) follow_marker(&position, line, span.source);
-        line = at + 1;
-    }
-    return position;
+struct Milestone {
+    Position position;
+    const char *line, *at;
+};
+
+static Milestone first_milestone(const Source *source) {
+    const char *first = first_character(source);
+    return (Milestone){{1, 1, source->name, (int)strlen(source->name)}, first, first};
 }
 
-const char *span_location(Arena *arena, Span span) {
-    Position at = span_position(span);
+static Milestone advance(Milestone it, const Source *source, size_t offset) {
+    for (; it.at < source->text + offset; it.at++) {
+        if (!ends_line(it.at)) {
+            it.position.column += !continues_character(*it.at);
+            continue;
+        }
+        it.position.line++;
+        it.position.column = 1;
+        if (strncmp(it.line, LINE_MARKER, strlen(LINE_MARKER)) == 0)
+            follow_marker(&it.position, it.line, source);
+        it.line = it.at + 1;
+    }
+    return it;
+}
+
+const Milestone *source_milestones(Arena *arena, const Source *source) {
+    const size_t count = source->length / MILESTONE_BYTES + 1;
+    Milestone *milestones = ARENA_ARRAY(arena, Milestone, count);
+    milestones[0] = first_milestone(source);
+    for (size_t i = 1; i < count; i++)
+        milestones[i] = advance(milestones[i - 1], source, i * MILESTONE_BYTES);
+    return milestones;
+}
+
+static Position position_from(const Milestone *milestones, Span span) {
+    if (!span.source) return (Position){.file = ""};
+    const Milestone from =
+        milestones ? milestones[span.start / MILESTONE_BYTES] : first_milestone(span.source);
+    return advance(from, span.source, (size_t)span.start).position;
+}
+
+Position span_position(Span span) { return position_from(NULL, span); }
+
+const char *span_location_from(Arena *arena, const Milestone *milestones, Span span) {
+    Position at = position_from(milestones, span);
     return arena_printf(arena, "%.*s:%d:%d", at.file_length, at.file, at.line, at.column);
 }
+
+const char *span_location(Arena *arena, Span span) { return span_location_from(arena, NULL, span); }
 
 void diag_add(Diags *diags, DiagLevel level, Span span, const char *format, ...) {
     va_list args;

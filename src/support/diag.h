@@ -34,6 +34,11 @@ Position span_position(Span span);
 /* "file:line:column" */
 const char *span_location(Arena *arena, Span span);
 
+/* Those two read the source from its start. For many spans of one source, its milestones save that. */
+typedef struct Milestone Milestone;
+const Milestone *source_milestones(Arena *arena, const Source *source);
+const char *span_location_from(Arena *arena, const Milestone *milestones, Span span);
+
 typedef enum { DIAG_ERROR, DIAG_WARNING, DIAG_NOTE } DiagLevel;
 
 typedef struct {

@@ -1,10 +1,11 @@
 /* Calls: broadcasting over containers, then inlining, a primitive, or a function written in C. */
 #include "ir/lower/lowerer.h"
+#include "parser/parser.h"
 
 #include <assert.h>
 #include <string.h>
 
-enum { MAX_LIBRARY_ARGS = 12 };
+enum { MAX_LIBRARY_ARGS = 12, MOST_NESTED_CALLS = 128 };
 
 bool function_ends_in(const Function *function, const char *suffix) {
     const char *ending = strrchr(function->name, '_');
@@ -92,8 +93,32 @@ Value *inline_body(Lowerer *l, const Function *function, Value *const *args) {
     return has_result && frame.has_returned ? merge_end(l, &frame.merge) : frame.result;
 }
 
+static bool is_auxiliary(const Lowerer *l, const Function *function) {
+    for (int i = 0; i < l->auxiliaries.count; i++)
+        if (l->auxiliaries.items[i].function == function) return true;
+    return false;
+}
+
+/* Functions that each call the next twice would double the code at each level. So a call takes only so many
+ * further calls with it. The rest become real calls, as do all later ones of the same functions. */
+static Value *call_users_function(Lowerer *l, const Function *function, Value *const *args) {
+    if (!l->n_open_calls) l->n_nested_calls = 0;
+    const bool is_full = l->n_nested_calls >= MOST_NESTED_CALLS || l->depth > MAX_NESTING;
+    if (is_full || (l->has_outlined && is_auxiliary(l, function))) {
+        l->has_outlined = true;
+        return call_auxiliary(l, function, args);
+    }
+    l->n_nested_calls++;
+    l->n_open_calls++;
+    Value *result = inline_body(l, function, args);
+    l->n_open_calls--;
+    return result;
+}
+
 static Value *call_definition(Lowerer *l, const Function *function, Value *const *args) {
     if (function->is_recursive) return call_auxiliary(l, function, args);
+    if (function->span.source && !function->span.source->is_library)
+        return call_users_function(l, function, args);
     if (function->body) return inline_body(l, function, args);
     const char *symbol =
         arena_printf(l->arena, "%s%s", function->is_private ? "bmod_rt_" : "", function->name);

@@ -43,9 +43,10 @@ void lower_set_statement(Lowerer *l, Span span) {
 static const char *where(Lowerer *l) {
     if (!l->statement.source) return "in the model";
     if (!l->where) {
+        const Milestone *milestones = l->statement.source == l->model->source ? l->milestones : NULL;
+        const char *location = span_location_from(l->arena, milestones, l->statement);
         l->where =
-            message_literal(l, arena_printf(l->arena, "%s: in '%s'", span_location(l->arena, l->statement),
-                                            quotation(l, l->statement)));
+            message_literal(l, arena_printf(l->arena, "%s: in '%s'", location, quotation(l, l->statement)));
     }
     return l->where;
 }

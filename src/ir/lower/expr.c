@@ -176,7 +176,7 @@ static Value *lower_literal(Lowerer *l, const Expr *expr) {
     return literal;
 }
 
-Value *lower_expr(Lowerer *l, const Expr *expr) {
+static Value *lower_node(Lowerer *l, const Expr *expr) {
     switch (expr->kind) {
     case EXPR_INT: return value_scalar(l, int_constant(l, expr->int_value));
     case EXPR_REAL: return value_scalar(l, ir_real(l->module, expr->real_value));
@@ -191,4 +191,11 @@ Value *lower_expr(Lowerer *l, const Expr *expr) {
     assert(expr->kind == EXPR_NAME || expr->kind == EXPR_INDEX);
     Value *place = lower_place(l, expr);
     return place->rank ? place : value_settle(l, place);
+}
+
+Value *lower_expr(Lowerer *l, const Expr *expr) {
+    l->depth++;
+    Value *value = lower_node(l, expr);
+    l->depth--;
+    return value;
 }

@@ -2,6 +2,7 @@
 #include "ir/lower/lower.h"
 
 #include "ir/lower/lowerer.h"
+#include "runtime/data/lend.h"
 
 /* A parameter or a derived value, as `prepare` sized it. */
 typedef struct {
@@ -29,25 +30,45 @@ static Ir *size_array(Lowerer *l, Ir *const *sizes, int rank) {
     return array;
 }
 
-static void read_data(Lowerer *l, const Stmt *declaration, const BmodData *known) {
-    const Variable *variable = declaration->variable;
-    Ir *sizes[MAX_RANK] = {0};
-    int rank = type_rank(variable->type);
-    lower_set_statement(l, declaration->span);
-    lower_sizes(l, variable, sizes);
-    Value *value = value_allocate(l, variable->type, sizes, NULL);
-    Ir *args[] = {ir_text(l->module, variable->name), int_constant(l, rank), size_array(l, sizes, rank),
-                  value->ir};
-    const char *reader = variable->type.base == BASE_MATRIX ? "bmod_rt_read_matrices" : "bmod_rt_read_reals";
-    Ir *status = call_runtime(l, variable->type.base == BASE_INT ? "bmod_rt_read_ints" : reader, IR_INT, args,
-                              COUNT_OF(args));
+static void check_read(Lowerer *l, const char *reader, Ir *const *args, int n_args) {
+    Ir *status = call_runtime(l, reader, IR_INT, args, n_args);
     check_that(l, ir_binary(&l->b, OP_EQ, status, int_constant(l, BMOD_OK)), BMOD_FAULT, "", NULL, 0);
+}
+
+static Value *read_scalar(Lowerer *l, const Variable *variable, const BmodData *known) {
+    const bool is_int = variable->type.base == BASE_INT;
+    Value *cell = value_allocate(l, variable->type, NULL, NULL);
+    Ir *args[] = {ir_text(l->module, variable->name), int_constant(l, 0), size_array(l, NULL, 0), cell->ir};
+    check_read(l, is_int ? "bmod_rt_read_ints" : "bmod_rt_read_reals", args, COUNT_OF(args));
     int64_t constant = 0;
     BmodError ignored; /* `prepare` will meet it again */
-    bool is_known = known && rank == 0 && variable->type.base == BASE_INT &&
-                    bmod_data_ints(known, variable->name, 0, NULL, &constant, &ignored);
+    if (known && is_int && bmod_data_ints(known, variable->name, 0, NULL, &constant, &ignored))
+        return value_scalar(l, int_constant(l, constant));
+    return value_settle(l, cell);
+}
+
+static Value *borrow_container(Lowerer *l, const Variable *variable) {
+    const Type type = variable->type;
+    const int rank = type_rank(type);
+    const BmodLayout reals = type.base == BASE_MATRIX ? BMOD_LEND_MATRICES : BMOD_LEND_REALS;
+    const int64_t slot = l->module->n_slots++;
+    Ir *sizes[MAX_RANK] = {0}, *stored[MAX_RANK] = {0};
+    lower_sizes(l, variable, sizes);
+    Ir *args[] = {ir_text(l->module, variable->name), int_constant(l, rank), size_array(l, sizes, rank),
+                  int_constant(l, type.base == BASE_INT ? BMOD_LEND_INTS : reals), int_constant(l, slot)};
+    check_read(l, "bmod_rt_lend", args, COUNT_OF(args));
+    Ir *elements = ir_emit(&l->b, OP_RESTORE_BUFFER, element_type(type), NULL, 0);
+    elements->integer = slot;
+    storage_order(type, sizes, stored);
+    return value_stored(l, type, sizes, ir_view(&l->b, elements, int_constant(l, 0), stored, rank));
+}
+
+static void read_data(Lowerer *l, const Stmt *declaration, const BmodData *known) {
+    const Variable *variable = declaration->variable;
+    lower_set_statement(l, declaration->span);
     bind_variable(l, variable,
-                  is_known ? value_scalar(l, int_constant(l, constant)) : value_settle(l, value));
+                  type_rank(variable->type) ? borrow_container(l, variable)
+                                            : read_scalar(l, variable, known));
     check_constraints(l, variable);
 }
 
@@ -177,6 +198,8 @@ IrModule *lower_model(Arena *arena, TypedModel *model, const BmodData *known, bo
     Lowerer *l = ARENA_NEW(arena, Lowerer);
     *l = (Lowerer){.arena = arena, .module = module, .model = model, .frame = ARENA_NEW(arena, Frame)};
     l->omits_jacobian = omits_jacobian;
+    l->milestones = source_milestones(arena, model->source);
+    module->n_slots = BMOD_LOANS_SLOT + 1;
     module->library = (IrLibrary){l, expand_library_function};
     module->source_name = model->source->name;
     module->source = model->source->text;

@@ -93,7 +93,13 @@ struct Lowerer {
     bool omits_checks; /* inside a primitive */
     Span statement;    /* the user's, that is being lowered */
     const Place *place;
-    const char *where; /* the statement's position, once a message has needed it */
+    const char *where;           /* the statement's position, once a message has needed it */
+    const Milestone *milestones; /* of the model's source */
+
+    int depth;          /* of the statements and expressions being lowered, through inlined calls */
+    int n_open_calls;   /* of the user's functions, being inlined */
+    int n_nested_calls; /* inlined since the outermost of those began */
+    bool has_outlined;  /* some call was not inlined, for the size of the code */
 };
 
 static const Type INT_TYPE = {BASE_INT, 0}, REAL_TYPE = {BASE_REAL, 0};

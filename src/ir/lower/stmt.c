@@ -210,6 +210,7 @@ void lower_statements(Lowerer *l, const StmtList *statements) {
 
 void lower_statement(Lowerer *l, const Stmt *stmt) {
     if (stmt->kind != STMT_BLOCK) lower_set_statement(l, stmt->span);
+    l->depth++;
     switch (stmt->kind) {
     case STMT_DECLARE: lower_declaration(l, stmt); break;
     case STMT_ASSIGN: lower_assignment(l, stmt); break;
@@ -229,4 +230,5 @@ void lower_statement(Lowerer *l, const Stmt *stmt) {
     case STMT_REJECT:
     case STMT_FATAL: lower_message(l, stmt); break;
     }
+    l->depth--;
 }

@@ -91,6 +91,21 @@ bool column_is_padded(const Column *column) {
            column->count == column->capacity;
 }
 
+int64_t shape_count(int rank, const int64_t *sizes) {
+    int64_t count = 1;
+    for (int i = 0; i < rank; i++)
+        if (__builtin_mul_overflow(count, sizes[i], &count)) count = INT64_MAX;
+    return count;
+}
+
+bool column_has_missing(const Column *column) {
+    for (int k = 0; k < column->parts.count; k++)
+        if (column_has_missing(column->parts.items[k])) return true;
+    for (int64_t i = 0; !column->parts.count && i < column->count; i++)
+        if (cell_is_missing(column->cells[i])) return true;
+    return false;
+}
+
 int64_t column_width(const Column *column) {
     int64_t width = 1;
     for (int i = 1; i < column->rank; i++) width *= column->sizes[i];
@@ -107,13 +122,16 @@ static bool row_is_complete(int64_t row, const Column *const *columns, int n_col
 }
 
 Rows complete_rows(Arena *arena, Rows rows, const Column *const *columns, int n_columns) {
-    int64_t i = 0;
-    while (i < rows.count && row_is_complete(rows_at(rows, i), columns, n_columns)) i++;
+    LIST(const Column *) gappy = {0};
+    for (int i = 0; i < n_columns; i++)
+        if (column_has_missing(columns[i])) LIST_PUSH(arena, gappy, columns[i]);
+    int64_t i = gappy.count ? 0 : rows.count;
+    while (i < rows.count && row_is_complete(rows_at(rows, i), gappy.items, gappy.count)) i++;
     if (i == rows.count) return rows;
     int64_t *items = ARENA_ARRAY(arena, int64_t, rows.count);
     int64_t count = 0;
     for (i = 0; i < rows.count; i++)
-        if (row_is_complete(rows_at(rows, i), columns, n_columns)) items[count++] = rows_at(rows, i);
+        if (row_is_complete(rows_at(rows, i), gappy.items, gappy.count)) items[count++] = rows_at(rows, i);
     return (Rows){count, items};
 }
 

@@ -129,6 +129,10 @@ static inline double column_cell(const Column *column, int64_t index) {
     return column->cells[column->rank ? index : 0];
 }
 
+/* The product of the sizes, or INT64_MAX if that overflows. */
+int64_t shape_count(int rank, const int64_t *sizes);
+bool column_has_missing(const Column *column);
+
 /* Cells to a row. */
 int64_t column_width(const Column *column);
 

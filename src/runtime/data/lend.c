@@ -1,0 +1,56 @@
+#include "runtime/data/lend.h"
+
+#include "runtime/data/loader.h"
+#include "runtime/data/reading.h"
+#include "runtime/instance.h"
+
+typedef struct Loan {
+    const struct Loan *earlier;
+    const DataVariable *variable;
+    BmodLayout layout;
+    void *elements;
+} Loan;
+
+static bool is_same(const Loan *loan, const DataVariable *variable, BmodLayout layout) {
+    const DataVariable *lent = loan->variable;
+    return loan->layout == layout && lent->column == variable->column &&
+           lent->rows.items == variable->rows.items && lent->rank == variable->rank &&
+           !memcmp(lent->sizes, variable->sizes, (size_t)variable->rank * sizeof *lent->sizes) &&
+           lent->is_coded == variable->is_coded;
+}
+
+static bool is_ready(const DataVariable *variable, BmodLayout layout) {
+    const Column *column = variable->column;
+    return layout == BMOD_LEND_REALS && column_is_padded(column) && !column->texts.list.count &&
+           !variable->rows.items && column->count == variable_count(variable);
+}
+
+/* NULL on failure. */
+static void *elements_of(Arena *arena, const Loan **loans, const DataVariable *variable, BmodLayout layout,
+                         BmodError *error) {
+    if (!variable || !variable_count(variable)) return bmod_array_in(arena, 0);
+    if (is_ready(variable, layout)) return variable->column->cells;
+    for (const Loan *loan = *loans; loan; loan = loan->earlier)
+        if (is_same(loan, variable, layout)) return loan->elements;
+    const Loan loan = {*loans, variable, layout, bmod_array_in(arena, variable_count(variable))};
+    *loans = arena_copy(arena, &loan, 1, sizeof loan);
+    return variable_copy(variable, layout, loan.elements, error) ? loan.elements : NULL;
+}
+
+int64_t bmod_rt_lend(BmodContext *context, const char *name, int64_t rank, const int64_t *sizes,
+                     int64_t layout, int64_t slot) {
+    const BmodInstance *instance = ((BmodEvaluator *)context)->instance;
+    const DataVariable *variable = NULL;
+    BmodError error;
+    if (!instance->data) {
+        bmod_fail(&error, "the model needs '%s', but no data were given", name);
+    } else if (variable_find(instance->data, name, (int)rank, sizes, &variable, &error)) {
+        const Loan *loans = context->state[BMOD_LOANS_SLOT].pointer;
+        context->state[slot].pointer = elements_of(instance->arena, &loans, variable, layout, &error);
+        context->state[BMOD_LOANS_SLOT].pointer = (void *)loans;
+        if (context->state[slot].pointer) return BMOD_OK;
+    }
+    for (const char *at = error.text; *at; at++)
+        bmod_rt_append(context, *at == '{' ? "{{" : (char[]){*at, 0});
+    return BMOD_FAULT;
+}
