@@ -21,8 +21,8 @@ $(FUZZ_TARGETS:%=fuzz-%): fuzz-%: fuzzers
 
 # Each target takes from this archive only what it needs.
 $(BUILD)/libfuzzed.a: $(patsubst %.c,%.o,$(GRAMMAR)) $(BUILD)/gen/stdlib.o $(call objects,$(call sources, \
-    $(addprefix src/,support ast lexer parser sema ir runtime/data runtime/exact runtime/fit) $(wildcard src/formula)) \
-    $(addprefix src/runtime/,instance.c memory.c parallel.c random.c rows.c services.c terminal.c))
+    $(addprefix src/,support ast lexer parser sema ir runtime/data runtime/fit) $(wildcard src/formula)) \
+    $(addprefix src/runtime/,instance.c memory.c parallel.c random.c rows.c services.c exact/table_file.c))
 	rm -f $@
 	$(AR) rcs $@ $^
 
