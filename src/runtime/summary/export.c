@@ -1,4 +1,5 @@
 /* A summary for programs: CSV and JSON, at full precision. */
+#include "runtime/exact/exact.h"
 #include "runtime/summary/summary.h"
 #include "runtime/terminal.h"
 #include "support/number.h"
@@ -103,6 +104,8 @@ json_t *bmod_summary_json(const BmodSummary *summary) {
         json_array_append_new(chains, chain_json(summary, &summary->chains.items[c]));
     for (int w = 0; w < summary->warnings.count; w++)
         json_array_append_new(warnings, json_string(summary->warnings.items[w]));
-    return json_pack("{sb so so so}", "complete", !summary->draws->incomplete, "variables", variables,
-                     "chains", chains, "warnings", warnings);
+    json_t *object = json_pack("{sb so so so}", "complete", !summary->draws->incomplete, "variables",
+                               variables, "chains", chains, "warnings", warnings);
+    bmod_add_states_json(summary->draws, object);
+    return object;
 }

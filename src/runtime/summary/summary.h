@@ -4,6 +4,7 @@
 
 #include "runtime/fit/draws.h"
 #include "runtime/options.h"
+#include "runtime/summary/columns.h"
 #include "runtime/summary/shape.h"
 
 #include <stdio.h>
@@ -89,6 +90,7 @@ BmodSummary *bmod_summarise_as(const BmodDraws *draws, const BmodSummaryRequest 
 BmodSummary *bmod_summarise(const BmodDraws *draws, const BmodWords *names, int n_threads, BmodError *error);
 
 /* Past these there is a warning. */
+#define BMOD_LEAST_E_BFMI 0.3
 double bmod_rhat_limit(const BmodSummary *summary);
 double bmod_ess_limit(const BmodSummary *summary);
 
@@ -97,8 +99,8 @@ enum { BMOD_CELL_SIZE = 32 };
 /* As the table rounds it. */
 void bmod_format_statistic(const BmodEstimate *estimate, BmodStatistic statistic, char cell[BMOD_CELL_SIZE]);
 
-/* All the table's rows, with no word of the chains. */
-void bmod_summary_print_rows(const BmodSummary *summary, FILE *out);
+void bmod_table_add_estimate(BmodTable *table, const BmodSummary *summary, const BmodEstimate *estimate);
+
 /* Unless `all`, long variables are cut short so that the table fits a screen or two. */
 void bmod_summary_print_table(const BmodSummary *summary, bool all, FILE *out);
 void bmod_summary_print_csv(const BmodSummary *summary, FILE *out);

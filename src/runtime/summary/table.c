@@ -1,5 +1,5 @@
 /* A summary for people. */
-#include "runtime/summary/columns.h"
+#include "runtime/exact/exact.h"
 #include "runtime/summary/summary.h"
 #include "runtime/terminal.h"
 
@@ -55,7 +55,7 @@ static void add_histogram(BmodTable *table, const BmodEstimate *estimate) {
     bmod_table_cell(table, "histogram ", "%s", text);
 }
 
-static void add_estimate_row(BmodTable *table, const BmodSummary *summary, const BmodEstimate *estimate) {
+void bmod_table_add_estimate(BmodTable *table, const BmodSummary *summary, const BmodEstimate *estimate) {
     Arena *arena = table->arena;
     bmod_table_row(table, estimate->column->shown);
     add_statistic(table, "mean", estimate, BMOD_MEAN);
@@ -122,7 +122,7 @@ static bool print_rows(const BmodSummary *summary, bool all, FILE *out) {
         const BmodEstimate *variable = &summary->estimates.items[e];
         length = variable_length(summary, e);
         int n_shown = length <= longest ? length : LEAST_ROWS_A_VARIABLE;
-        for (int i = 0; i < n_shown; i++) add_estimate_row(&table, summary, &variable[i]);
+        for (int i = 0; i < n_shown; i++) bmod_table_add_estimate(&table, summary, &variable[i]);
         if (n_shown == length) continue;
         bmod_table_row(&table, note_of_hidden(table.arena, variable + n_shown, length - n_shown));
         any_hidden = true;
@@ -130,8 +130,6 @@ static bool print_rows(const BmodSummary *summary, bool all, FILE *out) {
     bmod_table_print(&table, out);
     return any_hidden;
 }
-
-void bmod_summary_print_rows(const BmodSummary *summary, FILE *out) { print_rows(summary, true, out); }
 
 static void print_health(const BmodSummary *summary, FILE *out) {
     const BmodChainHealth *total = &summary->total;
@@ -145,6 +143,7 @@ static void print_health(const BmodSummary *summary, FILE *out) {
 }
 
 void bmod_summary_print_table(const BmodSummary *summary, bool all, FILE *out) {
+    bmod_print_states(summary->draws, all, out);
     bool any_hidden = print_rows(summary, all, out);
     if (!summary->draws->weights) print_health(summary, out);
     if (any_hidden) fputs("'bmod summary FIT --all' shows every row.\n", out);

@@ -5,7 +5,6 @@
 #include <math.h>
 
 enum { MOST_NAMED = 3, ESS_A_CHAIN = 100, ESS_ENOUGH = 400 };
-static const double least_e_bfmi = 0.3;
 
 /* Above zero for an estimate that has the problem, and more the worse it has it. */
 typedef double Severity(const BmodSummary *summary, const BmodEstimate *estimate);
@@ -102,12 +101,12 @@ static void warn_of_chains(BmodSummary *summary) {
                  " never moved, so its draws say nothing of the posterior. Try a longer --warmup, "
                  "or other starting values with --init.",
                  summary->chains.items[c].id);
-    if (summary->total.e_bfmi < least_e_bfmi)
+    if (summary->total.e_bfmi < BMOD_LEAST_E_BFMI)
         WARN(
             summary,
             "E-BFMI is as low as %.2f (it should be above %.1f): the sampler moves slowly between the centre "
             "and the tails. Try writing correlated group effects as L * z, or priors with lighter tails.",
-            summary->total.e_bfmi, least_e_bfmi);
+            summary->total.e_bfmi, BMOD_LEAST_E_BFMI);
 }
 
 /* Among thousands of well-mixed variables a few pass 1.01 by chance, so the limit grows with their number. */
