@@ -1,5 +1,7 @@
 #include "ast/build.h"
 
+#include <string.h>
+
 ExprList ast_exprs(Arena *arena, Expr *const *items, int count) {
     ExprList list = {0};
     for (int i = 0; i < count; i++) LIST_PUSH(arena, list, items[i]);
@@ -131,4 +133,32 @@ Function *ast_clone_function(Arena *arena, const Function *function) {
     copy->body = ast_clone_stmt(arena, function->body);
     copy->is_recursive = false;
     return copy;
+}
+
+bool ast_expr_equal(const Expr *a, const Expr *b) {
+    if (!a || !b) return a == b;
+    bool is_equal = a->kind == b->kind && a->op == b->op && a->int_value == b->int_value &&
+                    a->real_value == b->real_value && a->args.count == b->args.count &&
+                    !strcmp(a->text ? a->text : "", b->text ? b->text : "");
+    for (int i = 0; is_equal && i < a->args.count; i++)
+        is_equal = ast_expr_equal(a->args.items[i], b->args.items[i]);
+    return is_equal;
+}
+
+bool ast_expr_contains(const Expr *expr, const Expr *part) {
+    bool is_found = ast_expr_equal(expr, part);
+    for (int i = 0; expr && !is_found && i < expr->args.count; i++)
+        is_found = ast_expr_contains(expr->args.items[i], part);
+    return is_found;
+}
+
+static Expr *replace_within(Arena *arena, Expr *expr, const Expr *part, const Expr *replacement) {
+    if (ast_expr_equal(expr, part)) return ast_clone_expr(arena, replacement);
+    for (int i = 0; expr && i < expr->args.count; i++)
+        expr->args.items[i] = replace_within(arena, expr->args.items[i], part, replacement);
+    return expr;
+}
+
+Expr *ast_replace(Arena *arena, const Expr *expr, const Expr *part, const Expr *replacement) {
+    return replace_within(arena, ast_clone_expr(arena, expr), part, replacement);
 }

@@ -27,6 +27,12 @@ Expr *ast_binary(Arena *arena, Span span, Operator op, Expr *left, Expr *right);
 Stmt *ast_block(Arena *arena, Span span, StmtList statements);
 Variable *ast_variable(Arena *arena, Span span, const char *name, Type type);
 
+/* As written, whatever their spans. NULL equals NULL. */
+bool ast_expr_equal(const Expr *a, const Expr *b);
+bool ast_expr_contains(const Expr *expr, const Expr *part);
+/* A copy with each occurrence of `part` replaced. */
+Expr *ast_replace(Arena *arena, const Expr *expr, const Expr *part, const Expr *replacement);
+
 /* Deep copies; that of NULL is NULL. */
 Expr *ast_clone_expr(Arena *arena, const Expr *expr);
 ExprList ast_clone_exprs(Arena *arena, ExprList exprs);

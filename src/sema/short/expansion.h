@@ -12,6 +12,12 @@
 typedef struct Symbol Symbol;
 typedef LIST(Symbol *) Symbols;
 
+/* See discrete/discrete.h. A set has a bit for each discrete parameter. */
+typedef struct Discrete Discrete;
+typedef struct Group Group;
+typedef LIST(Discrete *) Discretes;
+typedef uint64_t DiscreteSet;
+
 /* What an expression has one value for: each row, each combination of the factors' levels, or nothing. */
 typedef struct {
     bool is_rows;
@@ -42,10 +48,11 @@ struct Symbol {
     bool is_indexed; /* the range is written in the source */
 
     Role role;
-    bool is_depended_on; /* by a `~`, outside reductions */
-    bool is_needed;      /* by a `~` in any way */
-    bool is_constant;    /* depends on the data alone */
-    bool is_random;      /* calls an _rng function */
+    bool is_depended_on;   /* by a `~`, outside reductions */
+    bool is_needed;        /* by a `~` in any way */
+    bool is_constant;      /* depends on the data alone */
+    bool is_random;        /* calls an _rng function */
+    DiscreteSet discretes; /* that it is or, through `=`, depends on */
     int mark;
 
     /* Factors */
@@ -58,6 +65,7 @@ struct Symbol {
     bool is_narrowed[SIDE_COUNT];   /* beyond the prior's own support and truncation */
     uint64_t positions[SIDE_COUNT]; /* elements that single uses would narrow */
     const char *narrowed_by;
+    Discrete *discrete; /* or NULL */
 
     /* Data */
     bool is_whole; /* read as a declared variable is, not as a column */
@@ -68,12 +76,6 @@ struct Symbol {
     Variable *variable; /* once it is in the blocks */
 };
 
-/* A `~` statement. */
-typedef struct {
-    const Stmt *stmt;
-    Symbol *variate; /* NULL where the left side is an expression */
-} Term;
-
 /* Where an expression is being written. */
 typedef struct {
     Range range;
@@ -82,6 +84,14 @@ typedef struct {
     bool allows_missing; /* rows with a missing outcome are left out */
     bool is_variate;
 } Place;
+
+/* A `~` statement. */
+typedef struct {
+    const Stmt *stmt;
+    Symbol *variate; /* NULL where the left side is an expression */
+    DiscreteSet discretes;
+    Place place; /* once the blocks are being written */
+} Term;
 
 /* A generated variable, by what it holds. */
 typedef struct {
@@ -96,6 +106,10 @@ typedef struct {
     Symbols symbols;
     Symbols defined; /* declared or defined, in the order of the source */
     LIST(Term) terms;
+    Discretes discretes;  /* each after those that its prior uses */
+    LIST(Group *) groups; /* the outermost */
+    DiscreteSet summed;
+    DiscreteSet bound; /* those whose states the code being written loops over */
 
     json_t *schema;
     LIST(RowSet *) row_sets;
@@ -129,6 +143,8 @@ const char *source_text(const Expansion *x, Span span);
 
 /* roles.c */
 void assign_roles(Expansion *x);
+/* All that a name's value or prior is written in terms of; some are NULL. */
+ExprList symbol_inputs(const Expansion *x, const Symbol *symbol);
 /* A call such as mean(...), whatever its argument ranges over. */
 bool names_reduction(const Expr *expr);
 bool expr_is_constant(const Expansion *x, const Expr *expr);
@@ -137,6 +153,7 @@ bool expr_is_constant(const Expansion *x, const Expr *expr);
 void infer_ranges(Expansion *x);
 Range range_of(Expansion *x, const Expr *expr);
 Symbol *factor_root(Symbol *factor);
+bool has_factor(Range range, const Symbol *factor);
 /* `X * v` for a data matrix, which is taken a row at a time. */
 bool is_row_product(const Expansion *x, const Expr *expr);
 
@@ -144,6 +161,8 @@ bool is_row_product(const Expansion *x, const Expr *expr);
 void infer_supports(Expansion *x);
 /* False unless it is a literal, perhaps negated or named. */
 bool literal_value(const Expansion *x, const Expr *expr, double *value);
+/* A bound of a library distribution, in terms of the call's arguments, or NULL. */
+Expr *support_bound(Expansion *x, const Expr *call, Side side);
 
 /* signs.c */
 void check_signs(Expansion *x);
@@ -177,14 +196,26 @@ Expr *rewrite(Expansion *x, const Place *place, const Expr *expr, bool wants_int
 /* Whether each overload of the function needs an int there, or, if `wants_int`, one gives an int for an int.
  */
 bool argument_wants_int(const Expansion *x, const char *function, int n_args, int position, bool wants_int);
+Expr *factor_code(Expansion *x, const Place *place, Symbol *factor, Span span);
 
 /* shapes.c */
 /* A checked copy of a rewritten expression. Faults are left for the checker to report later. */
 Expr *typed_copy(Expansion *x, const Expr *expr);
 /* False where the sizes do not follow simply from those of the operands. */
 bool infer_sizes(Expansion *x, const Expr *typed, ExprList *sizes);
+/* Whether a rewritten expression uses only data, transformed data and the variables of loops. */
+bool is_known_from_data(const Expansion *x, const Expr *expr);
+
+/* terms.c */
+/* Sets the term's place and renormalises it; unless it is summed over, it then joins the model block. */
+void emit_term(Expansion *x, Term *term);
+/* The statement in the block form, at one element of the place. */
+Stmt *rewrite_term(Expansion *x, const Term *term, const Place *place);
 
 /* expand.c */
+Place place_of(Expansion *x, Symbol *symbol, BlockKind block);
+/* The number of its elements. */
+Expr *count_of(Expansion *x, const Place *place, Span span);
 Stmt *loop_over(Expansion *x, const Place *place, Stmt *body);
 /* Puts a parameter or a derived value in the blocks, unless it is there. */
 void emit_symbol(Expansion *x, Symbol *symbol);

@@ -19,7 +19,7 @@ static Symbol *column_of(const Expansion *x, const Expr *expr) {
     return symbol && symbol_is_data(symbol) && !symbol_is_container(symbol) ? symbol : NULL;
 }
 
-static bool has_factor(Range range, const Symbol *factor) {
+bool has_factor(Range range, const Symbol *factor) {
     for (int i = 0; i < range.factors.count; i++)
         if (range.factors.items[i] == factor) return true;
     return false;

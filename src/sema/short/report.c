@@ -1,5 +1,6 @@
 /* What was inferred about each name, in the user's terms. */
-#include "sema/short/expansion.h"
+#include "ast/print.h"
+#include "sema/short/discrete/discrete.h"
 
 static const char *range_text(Expansion *x, Range range) {
     const char *text = range.is_rows ? "per row" : NULL;
@@ -32,6 +33,10 @@ static const char *shape_of(Expansion *x, const Symbol *symbol) {
 static const char *support_of(Expansion *x, const Symbol *symbol) {
     const Variable *declared = symbol->declaration;
     if (declared && declared->constraint) return constraint_name(declared->constraint);
+    if (symbol->discrete && symbol->discrete->is_listed) return "listed values";
+    if (symbol->discrete)
+        return arena_printf(x->arena, "%s to %s", ast_expr_text(x->arena, symbol->bounds[SIDE_LOWER]),
+                            ast_expr_text(x->arena, symbol->bounds[SIDE_UPPER]));
     if (symbol->role == ROLE_PARAMETER)
         return support_text(x->arena, symbol->bounds[SIDE_LOWER], symbol->bounds[SIDE_UPPER]);
     return declared && (declared->lower || declared->upper)
@@ -49,6 +54,7 @@ void report_names(Expansion *x) {
             if (symbol->role != order[k]) continue;
             const char *note = symbol->narrowed_by;
             if (symbol->role == ROLE_PARAMETER && !symbol->definition) note = "has a flat prior";
+            if (symbol->discrete) note = "is discrete, and is summed out";
             if (symbol->role == ROLE_DERIVED && symbol->range.is_rows) note = "is saved only with --save";
             LIST_PUSH(x->arena, x->model->names,
                       ((NameInfo){symbol->name, role_names[symbol->role], shape_of(x, symbol),

@@ -32,8 +32,7 @@ static bool expr_is_random(const Expansion *x, const Expr *expr) {
     return false;
 }
 
-/* All that a name's value or prior is written in terms of. */
-static ExprList symbol_inputs(const Expansion *x, const Symbol *symbol) {
+ExprList symbol_inputs(const Expansion *x, const Symbol *symbol) {
     ExprList inputs = symbol->definition ? definition_inputs(x, symbol->definition) : (ExprList){0};
     const Variable *declared = symbol->declaration;
     if (!declared || declared->qualifier == QUALIFIER_DATA) return inputs;
@@ -138,18 +137,6 @@ static Role role_of(const Symbol *symbol) {
     return symbol->is_depended_on && qualifier_of(symbol) != QUALIFIER_DATA ? ROLE_PARAMETER : ROLE_OUTCOME;
 }
 
-static void check_continuous(Expansion *x, const Symbol *symbol) {
-    const char *prior = symbol->definition ? symbol->definition->value->text : "";
-    const char *density = density_named(x->checker, prior, TYPE_REAL);
-    if (symbol->type.base != BASE_INT && strcmp(prior, "discrete") &&
-        !(density && name_suffix(density) == SUFFIX_LPMF))
-        return;
-    SHORT_ERROR(
-        x, symbol->span, "'%s' would be a discrete parameter, and those are not supported%s", symbol->name,
-        symbol->declaration ? ""
-                            : arena_printf(x->arena, "; if it is observed, add 'data %s;'", symbol->name));
-}
-
 /* The names in a left side that is an expression are outcomes. */
 static void mark_outcomes(Expansion *x, const Expr *expr) {
     if (!expr) return;
@@ -172,7 +159,6 @@ void assign_roles(Expansion *x) {
         Symbol *symbol = x->symbols.items[i];
         symbol->role = role_of(symbol);
         symbol->is_constant = symbol_is_data(symbol);
-        if (symbol->role == ROLE_PARAMETER) check_continuous(x, symbol);
     }
     for (int i = 0; i < derived.order.count; i++) {
         Symbol *symbol = derived.order.items[i];

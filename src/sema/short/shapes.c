@@ -80,3 +80,15 @@ bool infer_sizes(Expansion *x, const Expr *typed, ExprList *sizes) {
         if (type_rank(args[i]->type) == rank) return infer_sizes(x, args[i], sizes);
     return false;
 }
+
+bool is_known_from_data(const Expansion *x, const Expr *expr) {
+    if (!expr) return true;
+    for (BlockKind block = BLOCK_PARAMETERS; expr->kind == EXPR_NAME && block < BLOCK_COUNT; block++)
+        for (int i = 0; i < x->model->blocks[block].count; i++) {
+            const Stmt *stmt = x->model->blocks[block].items[i];
+            if (stmt->kind == STMT_DECLARE && !strcmp(stmt->variable->name, expr->text)) return false;
+        }
+    for (int i = 0; i < expr->args.count; i++)
+        if (!is_known_from_data(x, expr->args.items[i])) return false;
+    return true;
+}

@@ -140,5 +140,6 @@ void check_signs(Expansion *x) {
     for (int i = 0; i < x->defined.count; i++)
         if (x->defined.items[i]->is_needed) count_uses(&products, symbol_value(x->defined.items[i]));
     for (int i = 0; i < x->defined.count; i++)
-        if (x->defined.items[i]->role == ROLE_PARAMETER) check_sign(&products, x->defined.items[i]);
+        if (x->defined.items[i]->role == ROLE_PARAMETER && !x->defined.items[i]->discrete)
+            check_sign(&products, x->defined.items[i]);
 }

@@ -38,8 +38,9 @@ static bool implies(const Expansion *x, Side side, const Expr *bound, const Expr
 static bool tighten(Expansion *x, Symbol *parameter, Side side, Expr *candidate) {
     Expr **bound = &parameter->bounds[side];
     if (!candidate || (*bound && implies(x, side, *bound, candidate))) return false;
+    static const char *const tighter[][SIDE_COUNT] = {{"fmax", "fmin"}, {"max", "min"}};
     if (*bound && !implies(x, side, candidate, *bound))
-        candidate = ast_library_call(x->arena, candidate->span, side == SIDE_LOWER ? "fmax" : "fmin",
+        candidate = ast_library_call(x->arena, candidate->span, tighter[parameter->discrete != NULL][side],
                                      EXPRS(x->arena, *bound, candidate));
     *bound = candidate;
     return true;
@@ -73,17 +74,22 @@ static Expr *substitute(Expansion *x, const Expr *bound, const Distribution *dis
     copy->span = call->span;
     for (int i = 0; i < copy->args.count; i++)
         copy->args.items[i] = substitute(x, bound->args.items[i], distribution, call);
-    return copy;
+    const Symbol *sized =
+        copy->kind == EXPR_CALL && !strcmp(copy->text, "size") ? symbol_of(x, copy->args.items[0]) : NULL;
+    return sized && sized->sizes.count ? sized->sizes.items[0] : copy;
+}
+
+Expr *support_bound(Expansion *x, const Expr *call, Side side) {
+    const Distribution *distribution = distribution_of(x, call);
+    if (!distribution) return NULL;
+    return substitute(x, side == SIDE_LOWER ? distribution->lower : distribution->upper, distribution, call);
 }
 
 static void start_from_prior(Expansion *x, Symbol *parameter) {
     const Stmt *prior = parameter->definition;
-    const Distribution *distribution = prior ? distribution_of(x, prior->value) : NULL;
-    if (distribution) {
-        tighten(x, parameter, SIDE_LOWER, substitute(x, distribution->lower, distribution, prior->value));
-        tighten(x, parameter, SIDE_UPPER, substitute(x, distribution->upper, distribution, prior->value));
-    }
     if (prior) {
+        tighten(x, parameter, SIDE_LOWER, support_bound(x, prior->value, SIDE_LOWER));
+        tighten(x, parameter, SIDE_UPPER, support_bound(x, prior->value, SIDE_UPPER));
         tighten(x, parameter, SIDE_LOWER, prior->lower);
         tighten(x, parameter, SIDE_UPPER, prior->upper);
     }
@@ -122,7 +128,7 @@ static void narrow_bare(Expansion *x, const Expr *use, const Demand *demand) {
     Symbol *symbol = symbol_under(x, use);
     if (!symbol || !covers_every_element(x, symbol, demand->side, use)) return;
     if (symbol_value(symbol)) narrow_bare(x, symbol_value(symbol), demand);
-    if (takes_bounds(symbol))
+    if (takes_bounds(symbol) && !symbol->discrete)
         narrow(x, symbol, demand->side, ast_int(x->arena, use->span, demand->bound), demand->reason);
 }
 
@@ -146,13 +152,16 @@ static void check_bounds(Expansion *x, const Symbol *parameter) {
     for (Side side = 0; side < SIDE_COUNT; side++) {
         const Expr *bound = parameter->bounds[side];
         if (!bound || literal_value(x, bound, &values[side])) continue;
-        if (!expr_is_constant(x, bound) && range_rank(range_of(x, bound)))
+        if (!parameter->discrete && !expr_is_constant(x, bound) && range_rank(range_of(x, bound)))
             SHORT_ERROR(
                 x, bound->span,
                 "a bound of '%s' must be one value, but this varies by row or level; use the block form",
                 parameter->name);
     }
-    if (values[SIDE_LOWER] >= values[SIDE_UPPER])
+    if (parameter->discrete && values[SIDE_LOWER] > values[SIDE_UPPER])
+        SHORT_ERROR(x, parameter->span, "'%s' can take no value: it runs from %g to %g", parameter->name,
+                    values[SIDE_LOWER], values[SIDE_UPPER]);
+    if (!parameter->discrete && values[SIDE_LOWER] >= values[SIDE_UPPER])
         SHORT_ERROR(x, parameter->span, "'%s' can take no value: it must be above %g and below %g",
                     parameter->name, values[SIDE_LOWER], values[SIDE_UPPER]);
 }

@@ -1,0 +1,76 @@
+/* A term that uses a change point only in a comparison with data, as in t < tau, has two values in each row:
+ * one for the states up to some cut, and one for the rest. So all states cost one pass over the rows and two
+ * running sums, and not a pass each. Nothing is subtracted, since either value may be -infinity. */
+#include "sema/short/discrete/discrete.h"
+
+static bool is_ordering(const Expr *expr) {
+    return expr->kind == EXPR_BINARY && expr->op >= OPERATOR_LT && expr->op <= OPERATOR_GE;
+}
+
+/* The first comparison of the parameter's value with data, or NULL. */
+static Expr *find_comparison(Expansion *x, const Discrete *point, const Expr *value, Expr *expr) {
+    if (!expr) return NULL;
+    for (int side = 0; is_ordering(expr) && side < 2; side++) {
+        const Expr *other = expr->args.items[!side];
+        if (ast_expr_equal(expr->args.items[side], value) && !ast_expr_contains(other, point->state) &&
+            is_known_from_data(x, other))
+            return expr;
+    }
+    Expr *found = NULL;
+    for (int i = 0; !found && i < expr->args.count; i++)
+        found = find_comparison(x, point, value, expr->args.items[i]);
+    return found;
+}
+
+/* For each row, the last state in which the comparison is `early`, or 0. */
+static Expr *find_cuts(Expansion *x, const Discrete *point, const Place *place, Expr *comparison,
+                       Expr *early) {
+    const Span span = comparison->span;
+    Expr *cuts = name_after(x, point->symbol, "cut");
+    add_statements(x, BLOCK_TRANSFORMED_DATA,
+                   QUOTE(x, span,
+                         "array[A] int B = rep_array(0, A);"
+                         "for (C in 1:A) {"
+                         "  int last = D;"
+                         "  while (B[C] < last) {"
+                         "    int E = (B[C] + last + 1) %/% 2;"
+                         "    if ((F) == G) B[C] = E; else last = E - 1;"
+                         "  }"
+                         "}",
+                         count_of(x, place, span), cuts, ast_name(x->arena, span, x->row), point->count,
+                         point->state, comparison, early));
+    return element_at(x, place, cuts->text, span);
+}
+
+StmtList add_across_change(Expansion *x, const Group *group, const Term *term) {
+    const Discrete *point = group->members.items[0];
+    const Span span = term->stmt->span;
+    if (group->members.count > 1 || range_rank(group->place.range) || point->is_listed || !term->place.rows)
+        return (StmtList){0};
+    Expr *value = discrete_value(x, point), *density = log_density_of(x, term, &term->place, NULL);
+    Expr *comparison = find_comparison(x, point, value, density);
+    if (!comparison) return (StmtList){0};
+    const bool holds_early =
+        ast_expr_equal(comparison->args.items[0], value) == (comparison->op <= OPERATOR_LE);
+    Expr *early = ast_int(x->arena, span, holds_early);
+    Expr *early_density = ast_replace(x->arena, density, comparison, early);
+    Expr *late_density = ast_replace(x->arena, density, comparison, ast_int(x->arena, span, !holds_early));
+    if (ast_expr_contains(early_density, point->state)) return (StmtList){0};
+
+    Expr *cut = find_cuts(x, point, &term->place, comparison, early);
+    StmtList row =
+        QUOTE_AROUND(x, span, add_density(x, term, QUOTE_EXPR(x, span, "early[A]", cut), early_density),
+                     "if (A > 0) { body(); }", cut);
+    ast_append(x->arena, &row,
+               QUOTE_AROUND(x, span,
+                            add_density(x, term, QUOTE_EXPR(x, span, "late[A + 1]", cut), late_density),
+                            "if (A < B) { body(); }", cut, point->count));
+    return QUOTE_AROUND(x, span, STMTS(x->arena, loop_over(x, &term->place, ast_block(x->arena, span, row))),
+                        "{"
+                        "  vector[A] early = rep_vector(0, A);"
+                        "  vector[A] late = rep_vector(0, A);"
+                        "  body();"
+                        "  B += reverse(cumulative_sum(reverse(early))) + cumulative_sum(late);"
+                        "}",
+                        point->count, group->logs);
+}

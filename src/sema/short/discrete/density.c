@@ -1,0 +1,94 @@
+/* A `~` as an expression. In a sum, what is impossible in one state is -infinity there, and no rejection. */
+#include "sema/short/discrete/discrete.h"
+
+#include <string.h>
+
+static Expr *call_at(Expansion *x, const Stmt *tilde, const char *function, Expr *point) {
+    ExprList args = EXPRS(x->arena, point);
+    for (int i = 0; i < tilde->value->args.count; i++) LIST_PUSH(x->arena, args, tilde->value->args.items[i]);
+    return ast_call(x->arena, tilde->value->span, function, ast_clone_exprs(x->arena, args));
+}
+
+static Expr *tail_at(Expansion *x, const Stmt *tilde, const char *ending, Expr *point) {
+    return call_at(x, tilde, arena_printf(x->arena, "%s_%s", tilde->value->text, ending), point);
+}
+
+/* log P(lower <= Y <= upper). So far up that the log CDF underflows to 0, the other tail is used. */
+static Expr *log_mass(Expansion *x, const Stmt *tilde, bool is_int) {
+    const Span span = tilde->span;
+    if (!tilde->lower) return tail_at(x, tilde, "lcdf", tilde->upper);
+    Expr *below = is_int ? QUOTE_EXPR(x, span, "A - 1", tilde->lower) : tilde->lower;
+    if (!tilde->upper) return tail_at(x, tilde, "lccdf", below);
+    Expr *bottom = tail_at(x, tilde, "lcdf", below);
+    Expr *mass = QUOTE_EXPR(x, span, "log_diff_exp(A, B)", tail_at(x, tilde, "lcdf", tilde->upper), bottom);
+    if (!sema_find_distribution(x->checker, tilde->value->text)) return mass;
+    return QUOTE_EXPR(x, span, "A > -1e-200 ? log_diff_exp(B, C) : D", bottom,
+                      tail_at(x, tilde, "lccdf", below), tail_at(x, tilde, "lccdf", tilde->upper), mass);
+}
+
+static Expr *within_bound(Expansion *x, const Stmt *tilde, Side side, Expr *bound, Expr *density) {
+    if (!bound) return density;
+    return QUOTE_EXPR(x, tilde->span,
+                      side == SIDE_LOWER ? "A >= B ? C : negative_infinity()"
+                                         : "A <= B ? C : negative_infinity()",
+                      tilde->left, bound, density);
+}
+
+/* The distribution's own bound, if some state might pass it: the n of binomial(n, theta), say. */
+static Expr *moving_bound(Expansion *x, const Term *term, const Place *place, Side side, bool is_int) {
+    const Expr *bound = support_bound(x, term->stmt->value, side);
+    const Discrete *own = term->variate ? term->variate->discrete : NULL;
+    if (!bound || (bound->kind == EXPR_CALL && !strcmp(bound->text, "size"))) return NULL;
+    const bool moves = discretes_in(x, bound) || (own && own->has_moving_support && bound->kind != EXPR_INT);
+    return moves ? rewrite(x, place, bound, is_int) : NULL;
+}
+
+static Expr *listed_log_weight(Expansion *x, const Discrete *discrete, const Place *place) {
+    const Expr *call = discrete->symbol->definition->value;
+    if (call->args.count == 1) return QUOTE_EXPR(x, call->span, "-log(A)", discrete->count);
+    return QUOTE_EXPR(x, call->span, "log(A[B] / sum(A))", listed_argument(x, place, call, 1),
+                      discrete->state);
+}
+
+Expr *log_density_of(Expansion *x, const Term *term, const Place *place, Expr **variate) {
+    const Discrete *own = term->variate ? term->variate->discrete : NULL;
+    if (own && own->is_listed && own->bit & x->bound) return listed_log_weight(x, own, place);
+    Stmt *tilde = rewrite_term(x, term, place);
+    if (variate) *variate = tilde->left;
+    const Type type = typed_copy(x, tilde->left)->type;
+    const char *function = density_named(x->checker, tilde->value->text, type);
+    const bool is_truncated = tilde->lower || tilde->upper;
+    if (!function) explain_unknown_distribution(x->checker, tilde->value);
+    if (is_truncated && type_rank(type))
+        SHORT_ERROR(x, tilde->span,
+                    "a truncation that depends on a discrete parameter must be of one number");
+    if (!function) return ast_int(x->arena, tilde->span, 0);
+
+    const bool is_int = name_suffix(function) == SUFFIX_LPMF;
+    Expr *density = call_at(x, tilde, function, tilde->left);
+    if (is_truncated) density = QUOTE_EXPR(x, tilde->span, "A - B", density, log_mass(x, tilde, is_int));
+    for (Side side = 0; side < SIDE_COUNT && !type_rank(type); side++) {
+        density = within_bound(x, tilde, side, side == SIDE_LOWER ? tilde->lower : tilde->upper, density);
+        density = within_bound(x, tilde, side, moving_bound(x, term, place, side, is_int), density);
+    }
+    return density;
+}
+
+/* Whether no value of its arguments gives probability 0, as with normal. */
+static bool is_always_possible(const Expansion *x, const Term *term) {
+    const Stmt *stmt = term->stmt;
+    const Distribution *distribution = sema_find_distribution(x->checker, stmt->value->text);
+    if (!distribution || stmt->lower || stmt->upper || is_listed_call(stmt->value)) return false;
+    return name_without(x->arena, distribution->name, "_logit") ||
+           (!distribution->lower && !distribution->upper && distribution->variate->type.base != BASE_INT);
+}
+
+/* The slope of log(0) is infinite and its weight in the sum is 0. Passing the term over keeps their product,
+ * a NaN, out of the gradient. */
+StmtList add_density(Expansion *x, const Term *term, Expr *total, Expr *density) {
+    return QUOTE(x, term->stmt->span,
+                 is_always_possible(x, term)
+                     ? "A += B;"
+                     : "{ real term = B; A += term == negative_infinity() ? negative_infinity() : term; }",
+                 total, density);
+}

@@ -1,0 +1,94 @@
+/* The `~` statements in the block form. */
+#include "sema/short/discrete/discrete.h"
+
+static bool has_function(const Expansion *x, const char *distribution, const char *ending) {
+    return table_has(x->checker, arena_printf(x->arena, "%s_%s", distribution, ending), false);
+}
+
+static bool has_constant_inputs(const Expansion *x, const Symbol *parameter) {
+    return expr_is_constant(x, parameter->definition->value) &&
+           expr_is_constant(x, parameter->bounds[SIDE_LOWER]) &&
+           expr_is_constant(x, parameter->bounds[SIDE_UPPER]);
+}
+
+/* Truncating a narrowed prior to its bounds renormalises it. Where there is no CDF to do that with, a
+ * constant normaliser may be left out, but not one that depends on parameters. */
+static void renormalise(Expansion *x, const Symbol *parameter, Stmt *prior) {
+    if (!parameter->narrowed_by) return;
+    const char *distribution = prior->value->text;
+    const bool has_upper = prior->upper || parameter->is_narrowed[SIDE_UPPER];
+    const bool has_cdf = has_function(x, distribution, has_upper ? "lcdf" : "lccdf");
+    if (has_cdf && parameter->is_narrowed[SIDE_LOWER]) prior->lower = parameter->bounds[SIDE_LOWER];
+    if (has_cdf && parameter->is_narrowed[SIDE_UPPER]) prior->upper = parameter->bounds[SIDE_UPPER];
+    if (!has_cdf && !has_constant_inputs(x, parameter) && density_named(x->checker, distribution, TYPE_REAL))
+        SHORT_ERROR(x, prior->value->span, "'%s' %s, so this prior must be renormalised, but '%s' has no CDF",
+                    parameter->name, parameter->narrowed_by, distribution);
+    const char *note = arena_printf(
+        x->arena, "'%s' %s, so its %s prior is truncated to %s%s.", parameter->name, parameter->narrowed_by,
+        distribution, support_text(x->arena, parameter->bounds[SIDE_LOWER], parameter->bounds[SIDE_UPPER]),
+        has_cdf ? " and renormalised" : "; having no CDF, it is not renormalised");
+    schema_append(x->schema, "notes", json_string(note));
+}
+
+static Place place_of_term(Expansion *x, const Term *term) {
+    Symbol *variate = term->variate;
+    if (variate && variate->role == ROLE_PARAMETER) return place_of(x, variate, BLOCK_MODEL);
+    Place place = {.range = variate && variate->is_indexed ? variate->range : range_of(x, term->stmt->left),
+                   .block = BLOCK_MODEL};
+    if (place.range.is_rows)
+        place.rows = row_set_new(x, variate ? variate->name : "outcome", term->stmt->span);
+    return place;
+}
+
+/* Stan would count the left side once for each element of such an argument. */
+static void check_counted_once(Expansion *x, const Stmt *tilde, const char *density) {
+    if (!type_is_scalar(typed_copy(x, tilde->left)->type)) return;
+    ExprList args = EXPRS(x->arena, tilde->left);
+    for (int i = 0; i < tilde->value->args.count; i++) LIST_PUSH(x->arena, args, tilde->value->args.items[i]);
+    const Expr *typed = typed_copy(x, ast_call(x->arena, tilde->span, density, args));
+    for (int i = 1; typed->callee.broadcast && i < args.count; i++)
+        if (type_rank(typed->args.items[i]->type) >
+            type_rank(typed->callee.function->parameters.items[i]->type))
+            SHORT_ERROR(
+                x, args.items[i]->span,
+                "this is of type %s, but the left of '~' is a single number; pick an element, as in v[row]",
+                type_name(x->arena, typed->args.items[i]->type));
+}
+
+Stmt *rewrite_term(Expansion *x, const Term *term, const Place *place) {
+    Stmt *tilde = arena_copy(x->arena, term->stmt, 1, sizeof *tilde);
+    const Expr *call = tilde->value;
+    const char *density = density_named(x->checker, call->text, TYPE_REAL);
+    const int n_args = call->args.count + 1;
+    const bool is_int = density && argument_wants_int(x, density, n_args, 0, false);
+
+    Place left = *place;
+    left.is_variate = left.allows_missing = true;
+    tilde->left = rewrite(
+        x, &left, term->variate ? ast_name(x->arena, tilde->left->span, term->variate->name) : tilde->left,
+        is_int);
+    ExprList args = {0};
+    if (is_listed_call(call))
+        args = EXPRS(x->arena, listed_argument(x, place, call, 0), listed_argument(x, place, call, 1));
+    for (int i = 1; i < n_args && !is_listed_call(call); i++)
+        LIST_PUSH(x->arena, args,
+                  rewrite(x, place, call->args.items[i - 1],
+                          density && argument_wants_int(x, density, n_args, i, false)));
+    tilde->value = ast_call(x->arena, call->span, call->text, args);
+    tilde->lower = rewrite(x, place, tilde->lower, is_int);
+    tilde->upper = rewrite(x, place, tilde->upper, is_int);
+    if (density) check_counted_once(x, tilde, density);
+    return tilde;
+}
+
+void emit_term(Expansion *x, Term *term) {
+    term->place = place_of_term(x, term);
+    if (term->variate && term->variate->role == ROLE_PARAMETER) {
+        Stmt *prior = arena_copy(x->arena, term->stmt, 1, sizeof *prior);
+        renormalise(x, term->variate, prior);
+        term->stmt = prior;
+    }
+    if (term->discretes & x->summed) return;
+    Stmt *tilde = rewrite_term(x, term, &term->place);
+    LIST_PUSH(x->arena, x->model->blocks[BLOCK_MODEL], loop_over(x, &term->place, tilde));
+}
