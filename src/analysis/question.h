@@ -7,11 +7,13 @@
 #include "analysis/study.h"
 
 typedef enum {
-    ASK_TOTALS,     /* two values: the log prior, up to a constant, and the log likelihood */
+    ASK_TOTALS,     /* the log prior up to a constant; the log likelihood; and the part of the first whose
+                     * arguments depend on parameters */
     ASK_POINTWISE,  /* each point's log likelihood, with the Jacobian of a transformed outcome */
     ASK_OUTCOMES,   /* simulated outcomes */
     ASK_MEANS,      /* their expected values */
-    ASK_PRIOR_DRAW, /* reads no parameters, and draws them from the prior, laid out as questions take them */
+    ASK_PRIOR_DRAW, /* the parameters, with each that is NaN drawn from its prior; all if they are NULL */
+    ASK_VARIANCES,  /* of the outcomes */
 } QuestionKind;
 
 /* A run of an answer's values that belongs to one outcome. Under ASK_POINTWISE, outcomes that share rows
@@ -29,8 +31,9 @@ typedef struct Question Question;
 
 /* Rows other than those that were fitted. Reductions and levels stay as they were in fitting. */
 typedef struct {
-    const BmodDataOptions *files;
+    const BmodDataOptions *files; /* or NULL */
     bool draws_new_levels;
+    struct Grid *grid; /* in place of files: see new_data.h */
 } NewData;
 
 /* `new_data` is NULL for the fitted rows. The study owns the question. NULL on failure. */
@@ -42,6 +45,15 @@ const Outcome *question_outcomes(const Question *question, int *count);
 /* Whether two ASK_POINTWISE questions are about the same values in the same rows. If not, `error` says how
  * they differ. */
 bool question_same_points(const Question *first, const Question *second, BmodError *error);
+
+/* The same for any two fits, whether or not their likelihoods split into points. */
+bool study_same_data(Study *first, Study *second, BmodError *error);
+
+/* What a user should hear of how new data were read. */
+void question_print_notes(const Question *question, FILE *out);
+
+/* Gives the question's random answers another seed than the study's. */
+void question_reseed(Question *question, uint64_t seed);
 
 /* Answers for one thread. */
 typedef struct Asker Asker;

@@ -18,18 +18,23 @@ typedef struct {
     BmodData *data;
     uint64_t seed; /* of the run, on which random transformed data depend */
 
-    /* The rest is zero for a study of a model alone. */
-    const json_t *manifest; /* fit.json */
+    /* These are zero for a study of a model alone, unless its user gives it draws, which it then owns. */
+    json_t *manifest; /* fit.json */
     BmodDraws *draws;
     int64_t n_draws; /* numbered from 0, chain after chain */
     bool is_prior;   /* run with --prior */
     StudyCache *cache;
 } Study;
 
-/* Both are NULL on failure. */
+/* These are NULL on failure. The last copies the source. */
 Study *study_open(const char *fit, BmodError *error);
 Study *study_of_model(const char *model, const BmodDataOptions *data, uint64_t seed, BmodError *error);
+Study *study_of_source(const Source *source, const BmodDataOptions *data, uint64_t seed, BmodError *error);
 void study_close(Study *study);
+
+/* From now on an exact fit has `count` equally likely draws, each state in proportion to its probability, in
+ * place of a draw for each state. Other fits stay as they are. */
+void study_equalise(Study *study, int64_t count);
 
 double study_value(const Study *study, int64_t draw, int column);
 
@@ -39,6 +44,8 @@ const BmodInstance *study_instance(Study *study, BmodError *error);
 /* Questions take the parameters on their own scale, laid out as `generate` writes them, in a padded array of
  * this many values. Negative on failure. */
 int64_t study_count_parameters(Study *study, BmodError *error);
+/* Where that one starts, after study_count_parameters; negative if there is none. */
+int64_t study_parameter_offset(const Study *study, const char *name);
 /* Those of one draw. Threads may call this at once, after study_count_parameters. */
 void study_parameters(const Study *study, int64_t draw, double *parameters);
 

@@ -1,8 +1,277 @@
 #include "cli/commands.h"
 
-#include "runtime/options.h"
+#include "analysis/predictions.h"
+#include "analysis/predictive.h"
+#include "runtime/commands/load.h"
+#include "runtime/summary/columns.h"
+#include "runtime/terminal.h"
+#include "support/number.h"
+
+#include <csv.h>
+#include <math.h>
+#include <string.h>
+
+enum { SHOWN_ROWS = 40 };
+
+typedef struct {
+    bool mean, draws, missing, new_levels, hdi, all, csv, json;
+    const char *along;
+    double mass;
+    int64_t seed;
+} PredictOptions;
+
+#define FIELD(name) offsetof(PredictOptions, name)
+
+static const BmodOption own_options[] = {
+    {"mean", BMOD_OPTION_FLAG, FIELD(mean), .help = "expected values, in place of simulated outcomes"},
+    {"along", BMOD_OPTION_TEXT, FIELD(along), "COLUMN",
+     .help = "expected values over this predictor's range, the others held fixed"},
+    {"missing", BMOD_OPTION_FLAG, FIELD(missing), .help = "only the rows whose outcome is missing"},
+    {"new-levels", BMOD_OPTION_FLAG, FIELD(new_levels),
+     .help = "draw the parameters of unseen levels from their prior"},
+    {"mass", BMOD_OPTION_REAL, FIELD(mass), "P", "the mass of the intervals (0.95)", .high = 1},
+    {"hdi", BMOD_OPTION_FLAG, FIELD(hdi), .help = "the narrowest intervals, in place of central ones"},
+    {"draws", BMOD_OPTION_FLAG, FIELD(draws),
+     .help = "print every draw, as CSV that `summary` and `hypothesis` read"},
+    {"seed", BMOD_OPTION_INTEGER, FIELD(seed), "N", "for the simulation (the fit's)", .high = BMOD_SEED_MAX},
+    {"all", BMOD_OPTION_FLAG, FIELD(all), .help = "show every row of a long table"},
+    {"csv", BMOD_OPTION_FLAG, FIELD(csv), .help = "print the results as CSV"},
+    {"json", BMOD_OPTION_FLAG, FIELD(json), .help = "print the results as JSON"},
+};
+
+/* Results go out a row at a time, in one of three forms. */
+typedef struct {
+    const PredictOptions *options;
+    const char *place; /* the heading of what tells an outcome's rows apart */
+    const char *const *keys, *const *headings;
+    int n_numbers;
+    BmodTable table;
+    int64_t n_rows;
+} Printer;
+
+static void print_number(double value) {
+    char text[NUMBER_TEXT_MAX];
+    if (isnan(value))
+        fputs("NA", stdout);
+    else
+        fwrite(text, 1, (size_t)(number_format(text, value) - text), stdout);
+}
+
+static void print_field(const char *text) {
+    if (text[strcspn(text, ",\"\r\n")])
+        csv_fwrite(stdout, text, strlen(text));
+    else
+        fputs(text, stdout);
+}
+
+static void print_csv_row(const Printer *printer, const char *outcome, const char *level,
+                          const double *numbers) {
+    if (!printer->n_rows) {
+        fputs("outcome,", stdout);
+        print_field(printer->place);
+        for (int i = 0; i < printer->n_numbers; i++) printf(",%s", printer->keys[i]);
+        putchar('\n');
+    }
+    print_field(outcome);
+    putchar(',');
+    level ? print_field(level) : print_number(numbers[0]);
+    for (int i = 1; i <= printer->n_numbers; i++) putchar(','), print_number(numbers[i]);
+    putchar('\n');
+}
+
+static void print_json_row(const Printer *printer, const char *outcome, const char *level,
+                           const double *numbers) {
+    const bool is_row = !printer->options->along;
+    json_t *place = level    ? json_string(level)
+                    : is_row ? json_integer((json_int_t)numbers[0])
+                             : json_real(numbers[0]);
+    json_t *row = json_pack("{ss so}", "outcome", outcome, is_row ? "row" : "at", place);
+    for (int i = 0; i < printer->n_numbers; i++)
+        json_object_set_new(row, printer->keys[i], bmod_json_number(numbers[i + 1]));
+    fputs(printer->n_rows ? ",\n  " : "[\n  ", stdout);
+    json_dumpf(row, stdout, 0);
+    json_decref(row);
+}
+
+static void add_table_row(Printer *printer, const char *outcome, const char *level, const double *numbers) {
+    BmodTable *table = &printer->table;
+    if (printer->n_rows >= SHOWN_ROWS && !printer->options->all && !printer->options->along) return;
+    bmod_table_row(table, outcome);
+    bmod_table_cell(
+        table, printer->place, "%s",
+        level ? level : arena_printf(table->arena, printer->options->along ? "%.4g" : "%.0f", numbers[0]));
+    for (int i = 0; i < printer->n_numbers; i++) {
+        const double value = numbers[i + 1];
+        bmod_table_cell(table, printer->headings[i],
+                        isnan(value)                              ? "-"
+                        : fabs(value) >= 1e4 && fabs(value) < 1e9 ? "%.0f"
+                                                                  : "%.4g",
+                        value);
+    }
+}
+
+/* The first number is the row's place, unless a level is. */
+static void print_row(Printer *printer, const char *outcome, const char *level, const double *numbers) {
+    if (printer->options->json)
+        print_json_row(printer, outcome, level, numbers);
+    else if (printer->options->csv)
+        print_csv_row(printer, outcome, level, numbers);
+    else
+        add_table_row(printer, outcome, level, numbers);
+    printer->n_rows++;
+}
+
+static void finish(Printer *printer) {
+    if (printer->options->json) puts(printer->n_rows ? "\n]" : "[]");
+    const int64_t n_hidden = printer->n_rows - printer->table.rows.count;
+    if (printer->table.rows.count && n_hidden)
+        bmod_table_row(&printer->table,
+                       arena_printf(printer->table.arena, "... and %lld more rows; --all or --csv gives them",
+                                    (long long)n_hidden));
+    bmod_table_print(&printer->table, stdout);
+}
+
+static const char *end_heading(Arena *arena, const PredictOptions *options, bool is_upper) {
+    if (options->hdi)
+        return arena_printf(arena, "%g%% HDI %s", 100 * options->mass, is_upper ? "high" : "low");
+    return arena_printf(arena, "%g%%", 50 + (is_upper ? 50 : -50) * options->mass);
+}
+
+static bool print_effects(Study *study, const PredictOptions *options, BmodError *error) {
+    int count = 0;
+    const Effect *effects = study_effects(study, options->along, options->mass, &count, error);
+    if (!effects) return false;
+    if (!count)
+        return bmod_fail(error, "no outcome has an expected value that changes with %s", options->along);
+    static const char *const keys[] = {"mean", "lower", "upper"};
+    const char *const headings[] = {"mean", end_heading(study->arena, options, false),
+                                    end_heading(study->arena, options, true)};
+    Printer printer = {options,  options->along, keys,
+                       headings, COUNT_OF(keys), .table = {study->arena, "outcome"}};
+    for (const Effect *it = effects; it < effects + count; it++)
+        for (int64_t i = 0; i < it->count; i++)
+            print_row(&printer, it->outcome, it->levels ? it->levels[i] : NULL,
+                      (double[]){it->grid ? it->grid[i] : NAN, it->mean[i], it->lower[i], it->upper[i]});
+    finish(&printer);
+    if (*effects->held) {
+        bmod_print_text(
+            stderr, arena_printf(study->arena, "note: the other predictors are held at %s.", effects->held));
+        fputc('\n', stderr);
+    }
+    return true;
+}
+
+static bool is_chosen(const PredictOptions *options, const Outcome *outcome, int64_t index) {
+    return !options->missing || isnan(outcome->observed[index]);
+}
+
+static bool print_summaries(Study *study, const Question *question, const PredictOptions *options,
+                            BmodError *error) {
+    const Predictions *p = question_summarise(question, options->mass, options->hdi, error);
+    if (!p) return false;
+    static const char *const keys[] = {"observed", "mean", "sd", "lower", "median", "upper"};
+    const char *const headings[] = {"observed", "mean",
+                                    "sd",       end_heading(study->arena, options, false),
+                                    "median",   end_heading(study->arena, options, true)};
+    Printer printer = {options, "row", keys, headings, COUNT_OF(keys), .table = {study->arena, "outcome"}};
+    int count = 0;
+    bool has_undefined = false;
+    const Outcome *outcomes = question_outcomes(question, &count);
+    for (const Outcome *it = outcomes; it < outcomes + count; it++) {
+        for (int64_t i = 0, at = it->offset; i < it->count; i++, at++) {
+            if (!is_chosen(options, it, i)) continue;
+            print_row(&printer, it->name, NULL,
+                      (double[]){(double)it->rows[i], it->observed[i], p->mean[at], p->sd[at], p->lower[at],
+                                 p->median[at], p->upper[at]});
+            has_undefined |= isnan(p->mean[at]);
+        }
+    }
+    finish(&printer);
+    if (!printer.n_rows) bmod_print_warning("no outcome is missing");
+    if (has_undefined)
+        bmod_print_warning(
+            "some rows have no value, since in some draws their distribution has no finite mean");
+    return true;
+}
+
+static void print_draw(const Question *question, const PredictOptions *options, Arena *arena,
+                       const double *answer) {
+    int count = 0;
+    const Outcome *outcomes = question_outcomes(question, &count);
+    for (const Outcome *it = outcomes; it < outcomes + count; it++) {
+        for (int64_t i = 0; i < it->count; i++) {
+            if (!is_chosen(options, it, i)) continue;
+            putchar_unlocked(',');
+            answer ? print_number(answer[it->offset + i])
+                   : print_field(arena_printf(arena, "%s[%lld]", it->name, (long long)it->rows[i]));
+        }
+    }
+    putchar('\n');
+}
+
+static bool print_draws(Study *study, const Question *question, const PredictOptions *options,
+                        BmodError *error) {
+    study_equalise(study, EQUALISED_DRAWS);
+    double *parameters = bmod_array_in(study->arena, study_count_parameters(study, error));
+    Asker *asker = asker_new(question);
+    fputs("chain,draw", stdout);
+    print_draw(question, options, study->arena, NULL);
+    int64_t draw = 0;
+    for (int c = 0; c < study->draws->chains.count; c++) {
+        const BmodChainDraws *chain = &study->draws->chains.items[c];
+        for (int64_t i = 1; i <= (study->draws->weights ? study->n_draws : chain->count) && !ferror(stdout);
+             i++, draw++) {
+            study_parameters(study, draw, parameters);
+            const double *answer = ask(asker, parameters, (uint64_t)draw, error);
+            if (!answer) return asker_free(asker), false;
+            printf("%lld,%lld", (long long)chain->id, (long long)i);
+            print_draw(question, options, study->arena, answer);
+        }
+    }
+    asker_free(asker);
+    return true;
+}
+
+static bool predict(Study *study, const BmodDataOptions *data, const PredictOptions *options,
+                    BmodError *error) {
+    if (study->draws->incomplete) bmod_print_warning("this fit is incomplete");
+    if (options->along) return print_effects(study, options, error);
+    Question *question = question_new(study, options->mean ? ASK_MEANS : ASK_OUTCOMES,
+                                      &(NewData){data, options->new_levels, NULL}, error);
+    if (!question) return false;
+    question_print_notes(question, stderr);
+    if (options->seed >= 0) question_reseed(question, (uint64_t)options->seed);
+    return (options->draws ? print_draws : print_summaries)(study, question, options, error);
+}
 
 int command_predict(Arena *arena, int argc, char **argv) {
-    (void)arena, (void)argc, (void)argv;
-    return bmod_usage_error("bmod", "'predict' is not a command yet");
+    PredictOptions options = {.mass = 0.95, .seed = -1};
+    BmodDataOptions data;
+    const BmodOptionGroup groups[] = {{"Prediction", own_options, COUNT_OF(own_options), &options},
+                                      bmod_data_options(&data)};
+    const BmodCommand command = {.name = "bmod predict",
+                                 .operands = "FIT [NEWDATA...]",
+                                 .min_operands = 1,
+                                 .max_operands = -1,
+                                 .description = "Simulates the outcome of each fitted row, or of each new "
+                                                "one, and prints intervals. For a fit made\n"
+                                                "with --prior, these are predictions from the prior.",
+                                 .example = "first-fit new-rows.csv --mean",
+                                 .groups = groups,
+                                 .n_groups = COUNT_OF(groups)};
+    BmodWords operands = {0};
+    int status = BMOD_EXIT_DONE;
+    if (!bmod_parse_options(arena, &command, argc, argv, &operands, &status)) return status;
+    data.paths = (BmodWords){operands.items + 1, operands.count - 1};
+    if (options.along &&
+        (data.paths.count || data.settings.count || options.draws || options.hdi || options.missing))
+        return bmod_usage_error(command.name,
+                                "--along makes its own rows, and gives central intervals for them");
+    if (options.json && (options.draws || options.csv))
+        return bmod_usage_error(command.name, "choose one of --json, --csv and --draws");
+    BmodError error;
+    Study *study = study_open(operands.items[0], &error);
+    status = study && predict(study, &data, &options, &error) ? BMOD_EXIT_DONE : bmod_print_error(&error);
+    study_close(study);
+    return bmod_finish_output(status);
 }

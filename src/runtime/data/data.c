@@ -14,11 +14,24 @@ static bool load_by_name(BmodData *data, BmodError *error) {
     return true;
 }
 
-static bool load(BmodData *data, const BmodDataRequest *request, BmodError *error) {
-    declared_want(data);
-    frames_want(data);
-    if (!wants_read(data, request, error)) return false;
+/* The prior can be sampled before any outcome has been seen. */
+static bool omit_outcomes(BmodData *data, BmodError *error) {
+    const json_t *line = json_object_get(data->schema, "rowless");
+    if (line && !flag_at(data->schema, "prior_only"))
+        return bmod_fail(error,
+                         "the likelihood on line %d is not one of rows, so it cannot be left out here. Make "
+                         "a sampler for the prior with `bmod build --prior`",
+                         (int)json_integer_value(line));
+    JSON_EACH(entry, data->schema, "columns") {
+        Want *want = want_named(data, text_at(entry, "name"));
+        if (flag_at(entry, "observed") && !want->found.count) want_stand_in(data, want);
+    }
+    return true;
+}
+
+static bool load(BmodData *data, BmodError *error) {
     if (!data->schema) return load_by_name(data, error);
+    if (data->omits_outcomes && !omit_outcomes(data, error)) return false;
     for (int i = 0; i < data->inputs.tables.count; i++) {
         const Table *table = data->inputs.tables.items[i];
         if (table->n_title_rows)
@@ -35,17 +48,27 @@ static bool load(BmodData *data, const BmodDataRequest *request, BmodError *erro
            declared_load(data, error) && frames_load(data, error);
 }
 
-BmodData *bmod_data_load(const char *schema, const BmodDataRequest *request, BmodError *error) {
+BmodData *data_begin(const char *schema, const BmodDataRequest *request, BmodError *error) {
     Arena *arena = arena_new();
     BmodData *data = ARENA_NEW(arena, BmodData);
     *data = (BmodData){.arena = arena,
                        .schema = schema ? json_loads(schema, 0, NULL) : NULL,
                        .inputs = {.arena = arena, .encoding = request->encoding},
-                       .drop_missing = request->drop_missing};
+                       .drop_missing = request->drop_missing,
+                       .omits_outcomes = request->omits_outcomes};
+    declared_want(data);
+    frames_want(data);
     if (schema && !data->schema)
         bmod_fail(error, "the model's description of its data is damaged");
-    else if (load(data, request, error))
+    else if (wants_read(data, request, error))
         return data;
+    bmod_data_free(data);
+    return NULL;
+}
+
+BmodData *bmod_data_load(const char *schema, const BmodDataRequest *request, BmodError *error) {
+    BmodData *data = data_begin(schema, request, error);
+    if (!data || load(data, error)) return data;
     bmod_data_free(data);
     return NULL;
 }

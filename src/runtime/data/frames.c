@@ -7,12 +7,14 @@
 #include <inttypes.h>
 
 typedef struct {
-    Table *table; /* NULL where every column is a single value: then there is one row */
+    const Table *table; /* NULL where every column is a single value: then there is one row */
     Rows rows;
+    const BmodData *source;
 } Frame;
 
 typedef struct {
     BmodData *data;
+    const BmodData *source; /* whose columns are being read: those of the fit, for what a prediction keeps */
     BmodError *error;
     LIST(Frame) frames;
     const TextSet **levels; /* of each factor */
@@ -25,11 +27,28 @@ void frames_want(BmodData *data) {
     }
 }
 
+void want_stand_in(BmodData *data, Want *want) {
+    const Column *missing = variable_of_size(data->arena, want->name, 0).column;
+    missing->cells[0] = NAN;
+    want->found = (Columns){0};
+    LIST_PUSH(data->arena, want->found, missing);
+    want->is_stood_in = true;
+}
+
+const Column *column_filled(Arena *arena, const Column *column, double filler) {
+    Column *filled = arena_copy(arena, column, 1, sizeof *column);
+    filled->parts.count = 0;
+    filled->cells = ARENA_ARRAY(arena, double, column->count);
+    for (int64_t i = 0; i < column->count; i++)
+        filled->cells[i] = cell_is_missing(column_cell(column, i)) ? filler : column_cell(column, i);
+    return filled;
+}
+
 bool frames_list_required(const BmodData *data, Columns *required, BmodError *error) {
     JSON_EACH(entry, data->schema, "columns") {
         const Want *want = want_named(data, text_at(entry, "name"));
         if (!want->found.count) return want_fail_absent(data, want, text_at(entry, "hint"), error);
-        for (int i = 0; i < want->found.count; i++) {
+        for (int i = 0; i < want->found.count && !want->is_stood_in; i++) {
             const Column *column = want->found.items[i];
             if (column->rank > 1)
                 return column_fail(
@@ -37,14 +56,24 @@ bool frames_list_required(const BmodData *data, Columns *required, BmodError *er
                     "it has %d dimensions, but the model uses it as a column. Declare its type, "
                     "as in `data matrix %s;`",
                     column->rank, want->name);
-            if (!flag_at(entry, "outcome") || !column->table) LIST_PUSH(data->arena, *required, column);
+            const bool may_lack =
+                data->fitted ? flag_at(entry, "observed") : flag_at(entry, "outcome") && column->table;
+            if (!may_lack) LIST_PUSH(data->arena, *required, column);
         }
     }
     return true;
 }
 
 static const Want *want_at(const Frames *f, const json_t *name) {
-    return want_named(f->data, json_string_value(name));
+    return want_named(f->source, json_string_value(name));
+}
+
+/* A prediction has the levels of the fit too. */
+static void add_columns_named(const Frames *f, const char *name, Columns *columns) {
+    for (const BmodData *data = f->data; data; data = data->fitted) {
+        const Columns found = want_named(data, name)->found;
+        for (int i = 0; i < found.count; i++) LIST_PUSH(f->data->arena, *columns, found.items[i]);
+    }
 }
 
 static void define(Frames *f, DataVariable variable) {
@@ -69,10 +98,7 @@ static void note_stray_level(Frames *f, const Column *column, const TextSet *lev
 static bool load_factor(Frames *f, const json_t *entry, const TextSet **levels) {
     Arena *arena = f->data->arena;
     Columns columns = {0};
-    JSON_EACH(name, entry, "columns") {
-        const Want *want = want_at(f, name);
-        for (int i = 0; i < want->found.count; i++) LIST_PUSH(arena, columns, want->found.items[i]);
-    }
+    JSON_EACH(name, entry, "columns") add_columns_named(f, json_string_value(name), &columns);
     *levels = levels_of(arena, columns.items, columns.count, f->error);
     if (!*levels) return false;
     if (columns.count) note_stray_level(f, columns.items[0], *levels);
@@ -129,7 +155,7 @@ static const Column *group_anchor(const Frames *f, const json_t *group) {
 /* Rows that no column ties to a table, as in sum(n) of a single value, are those of the only table. */
 static bool find_only_table(const Frames *f, const char *place, const Column **anchor) {
     JSON_EACH(entry, f->data->schema, "columns") {
-        const Columns *found = &want_named(f->data, text_at(entry, "name"))->found;
+        const Columns *found = &want_named(f->source, text_at(entry, "name"))->found;
         for (int i = 0; i < found->count; i++) {
             if (!found->items[i]->table) continue;
             if (*anchor && (*anchor)->table != found->items[i]->table)
@@ -153,20 +179,36 @@ static void label_rows(Frames *f, const char *size, Frame frame) {
     LIST_PUSH(f->data->arena, f->data->labels, ((Labels){size, texts, frame.rows.count}));
 }
 
+bool frame_is_predicted(const BmodData *data, const json_t *frame) {
+    JSON_EACH(entry, data->schema, "frames") {
+        if (flag_at(entry, "observes") &&
+            json_equal(json_object_get(entry, "group"), json_object_get(frame, "group")))
+            return !flag_at(frame, "reduces");
+    }
+    return false;
+}
+
 static bool load_frame(Frames *f, const json_t *entry) {
     Arena *arena = f->data->arena;
+    const bool predicts = f->data->fitted && frame_is_predicted(f->data, entry);
+    f->source = f->data->fitted && !predicts ? f->data->fitted : f->data;
     const char *place =
         arena_printf(arena, "line %d of the model", (int)json_integer_value(json_object_get(entry, "line")));
     const Column *anchor = group_anchor(f, json_object_get(entry, "group"));
     if (!anchor && flag_at(entry, "counts_rows") && !find_only_table(f, place, &anchor)) return false;
     Columns columns = {0};
     JSON_EACH(name, entry, "columns") {
-        const Column *column = column_beside(f, want_at(f, name), anchor, place);
+        const Want *want = want_at(f, name);
+        if (want->is_stood_in && flag_at(entry, "reduces"))
+            return want_fail_absent(f->source, want, NULL, f->error);
+        const Column *column = column_beside(f, want, anchor, place);
         if (!column) return false;
         LIST_PUSH(arena, columns, column);
     }
-    Frame frame = {anchor ? anchor->table : NULL, {1, NULL}};
-    if (frame.table) frame.rows = complete_rows(arena, frame.table->kept, columns.items, columns.count);
+    Frame frame = {anchor ? anchor->table : predicts ? f->data->predicted : NULL, {1, NULL}, f->source};
+    if (frame.table)
+        frame.rows = complete_rows(arena, frame.table->kept, columns.items, predicts ? 0 : columns.count);
+    if (f->data->omits_outcomes && flag_at(entry, "observes")) frame.rows = (Rows){0};
     LIST_PUSH(arena, f->frames, frame);
     define(f, variable_of_size(arena, text_at(entry, "size"), frame.rows.count));
     if (flag_at(entry, "labelled")) label_rows(f, text_at(entry, "size"), frame);
@@ -192,9 +234,11 @@ static bool find_level(const Frames *f, const TextSet *levels, const Column *col
 static const Column *column_equals(const Frames *f, const Want *want, const Column *column,
                                    const char *text) {
     Arena *arena = f->data->arena;
-    const TextSet *levels = levels_of(arena, want->found.items, want->found.count, f->error);
+    Columns columns = {0};
+    add_columns_named(f, want->name, &columns);
+    const TextSet *levels = levels_of(arena, columns.items, columns.count, f->error);
     int level = 0;
-    if (!levels || !find_level(f, levels, column, text, &level)) return NULL;
+    if (!levels || (!want->is_stood_in && !find_level(f, levels, column, text, &level))) return NULL;
     Column *equals = arena_copy(arena, column, 1, sizeof *column);
     equals->texts = (TextSet){0};
     equals->cells = ARENA_ARRAY(arena, double, column->count);
@@ -215,21 +259,81 @@ static const Column *convert(const Frames *f, const json_t *entry, const Want *w
     return column_as_numbers(arena, column, advice, f->error);
 }
 
-static bool lay_over_levels(Frames *f, const json_t *entry, const Column *column, DataVariable *variable) {
-    Arena *arena = f->data->arena;
+/* A column that has one value for each combination of some factors' levels, beside the codes of those. */
+typedef struct {
+    const Column *values;
     Key keys[DATA_MAX_RANK];
-    int n_keys = 0;
+    int n_keys;
+} ByLevel;
+
+static bool read_by_level(Frames *f, const BmodData *source, const json_t *entry, ByLevel *by) {
+    f->source = source;
+    const Want *own = want_named(source, text_at(entry, "column"));
+    if (own->is_stood_in) return want_fail_absent(source, own, NULL, f->error);
+    const Column *column = want_column(own, NULL, f->error);
+    *by = (ByLevel){.values = column ? convert(f, entry, own, column) : NULL};
+    if (!by->values) return false;
     JSON_EACH(name, entry, "by") {
         const Want *want = want_at(f, name);
         const TextSet *levels = factor_levels(f, want);
         const Column *codes =
             column->table ? column_beside(f, want, column, "the model") : want->found.items[0];
         if (!codes) return false;
-        variable->sizes[n_keys] = levels->list.count;
-        keys[n_keys++] = (Key){column_coded(arena, codes, levels), levels, levels->list.count};
+        by->keys[by->n_keys++] =
+            (Key){column_coded(f->data->arena, codes, levels), levels, levels->list.count};
     }
-    variable->rank = n_keys;
-    return rows_by_level(arena, variable->column, keys, n_keys, &variable->rows, f->error);
+    return true;
+}
+
+static const Column *stacked(Arena *arena, Table *both, const Column *const halves[2], const Rows rows[2]) {
+    Column *column = ARENA_NEW(arena, Column);
+    *column = (Column){halves[1]->name,
+                       halves[1]->path,
+                       both,
+                       1,
+                       {both->n_rows},
+                       .texts = halves[1]->texts,
+                       .cells = ARENA_ARRAY(arena, double, both->n_rows)};
+    for (int half = 0; half < 2; half++)
+        for (int64_t i = 0; i < rows[half].count; i++)
+            column->cells[column->count++] = column_cell(halves[half], rows_at(rows[half], i));
+    return column;
+}
+
+/* A level that is new in a prediction has its value in the new rows. */
+static bool add_new_levels(Frames *f, const json_t *entry, ByLevel *by) {
+    Arena *arena = f->data->arena;
+    bool has_new = false;
+    JSON_EACH(name, entry, "by") {
+        const Columns found = want_named(f->data->fitted, json_string_value(name))->found;
+        has_new |= found.items[0] != want_named(f->data, json_string_value(name))->found.items[0];
+    }
+    const Want *own = want_named(f->data, text_at(entry, "column"));
+    if (!has_new || !by->values->table || own->found.items[0]->table == by->values->table) return true;
+    ByLevel more;
+    if (!read_by_level(f, f->data, entry, &more)) return false;
+    const Rows rows[2] = {by->values->table->kept,
+                          f->data->predicted ? f->data->predicted->kept : (Rows){1, NULL}};
+    const int64_t count = rows[0].count + rows[1].count;
+    Table *both =
+        arena_copy(arena, &(Table){more.values->path, .n_rows = count, .kept.count = count}, 1, sizeof *both);
+    by->values = stacked(arena, both, (const Column *[]){by->values, more.values}, rows);
+    for (int k = 0; k < by->n_keys; k++)
+        by->keys[k].codes =
+            stacked(arena, both, (const Column *[]){by->keys[k].codes, more.keys[k].codes}, rows);
+    return true;
+}
+
+static bool lay_over_levels(Frames *f, const json_t *entry, DataVariable *variable) {
+    ByLevel by;
+    const BmodData *fitted = f->data->fitted;
+    if (!read_by_level(f, fitted ? fitted : f->data, entry, &by) ||
+        (fitted && !add_new_levels(f, entry, &by)))
+        return false;
+    *variable = variable_of_column(text_at(entry, "name"), by.values);
+    variable->rank = by.n_keys;
+    for (int k = 0; k < by.n_keys; k++) variable->sizes[k] = by.keys[k].n_levels;
+    return rows_by_level(f->data->arena, by.values, by.keys, by.n_keys, &variable->rows, f->error);
 }
 
 static const Frame *frame_at(const Frames *f, const json_t *entry, const char *key) {
@@ -237,26 +341,37 @@ static const Frame *frame_at(const Frames *f, const json_t *entry, const char *k
     return index ? &f->frames.items[json_integer_value(index)] : NULL;
 }
 
-static bool load_column(Frames *f, const json_t *entry) {
-    const Frame *frame = frame_at(f, entry, "frame");
-    const Want *want = want_named(f->data, text_at(entry, "column"));
-    const Column *column = want_column(want, frame ? frame->table : NULL, f->error);
+static bool lay_over_rows(Frames *f, const json_t *entry, const Frame *frame, DataVariable *variable) {
+    f->source = frame->source;
+    const Want *want = want_named(f->source, text_at(entry, "column"));
+    const Column *column = want_column(want, frame->table, f->error);
     const Column *converted = column ? convert(f, entry, want, column) : NULL;
     if (!converted) return false;
-    DataVariable variable = variable_of_column(text_at(entry, "name"), converted);
-    variable.is_coded = true;
-    if (frame) {
-        variable.rank += !variable.rank;
-        variable.rows = frame->rows;
-        variable.sizes[0] = frame->rows.count;
-    } else if (!lay_over_levels(f, entry, column, &variable)) {
+    *variable = variable_of_column(text_at(entry, "name"), converted);
+    variable->rank += !variable->rank;
+    variable->rows = frame->rows;
+    variable->sizes[0] = frame->rows.count;
+    if (f->data->fitted) variable->with_gaps = column;
+    return true;
+}
+
+static bool load_column(Frames *f, const json_t *entry) {
+    Arena *arena = f->data->arena;
+    const Frame *frame = frame_at(f, entry, "frame");
+    DataVariable variable;
+    if (frame ? !lay_over_rows(f, entry, frame, &variable) : !lay_over_levels(f, entry, &variable))
         return false;
-    }
+    if (!check_literal_bounds(arena, &variable, entry, f->error)) return false;
+    const Column *gaps = variable.with_gaps;
+    if (gaps && complete_rows(arena, variable.rows, &gaps, 1).count < variable.rows.count)
+        variable.column = column_filled(arena, variable.column, 1);
+    variable.is_coded = true;
     define(f, variable);
-    return check_literal_bounds(f->data->arena, &variable, entry, f->error);
+    return true;
 }
 
 static bool load_level(Frames *f, const json_t *entry) {
+    f->source = f->data;
     const Want *want = want_named(f->data, text_at(entry, "column"));
     int level = 0;
     if (!find_level(f, factor_levels(f, want), want->found.items[0], text_at(entry, "text"), &level))
@@ -269,6 +384,9 @@ static bool load_level(Frames *f, const json_t *entry) {
 static bool load_row_numbers(Frames *f, const json_t *entry) {
     Arena *arena = f->data->arena;
     const Frame *frame = frame_at(f, entry, "frame"), *target = frame_at(f, entry, "target");
+    if (target && target->source != frame->source && target->table != frame->table)
+        return bmod_fail(f->error, "the model takes a mean or the like of values that belong to the fitted "
+                                   "rows, so it cannot predict other rows");
     Column *column = ARENA_NEW(arena, Column);
     *column = (Column){.name = text_at(entry, "name"),
                        .path = "the data",
@@ -310,7 +428,7 @@ static bool note_missing_outcomes(Frames *f, const Column *column) {
 /* A fit keeps the columns themselves, from which every variable can be made again. */
 static bool save_column(Frames *f, const Want *want, const Column *column) {
     Arena *arena = f->data->arena;
-    if (column->table && !note_missing_outcomes(f, column)) return false;
+    if (column->table && !f->data->omits_outcomes && !note_missing_outcomes(f, column)) return false;
     if (column->texts.list.count && want->mode == READ_TEXT) {
         const TextSet *levels = levels_of(arena, &column, 1, f->error);
         column = levels ? column_coded(arena, column, levels) : NULL;
@@ -332,7 +450,7 @@ static bool load_variable(Frames *f, const json_t *entry) {
 }
 
 bool frames_load(BmodData *data, BmodError *error) {
-    Frames f = {.data = data, .error = error};
+    Frames f = {.data = data, .source = data, .error = error};
     f.levels =
         ARENA_ARRAY(data->arena, const TextSet *, json_array_size(json_object_get(data->schema, "factors")));
     JSON_EACH(entry, data->schema, "factors") {
@@ -346,7 +464,7 @@ bool frames_load(BmodData *data, BmodError *error) {
     }
     JSON_EACH(entry, data->schema, "columns") {
         const Want *want = want_named(data, text_at(entry, "name"));
-        for (int i = 0; i < want->found.count; i++)
+        for (int i = 0; i < want->found.count && !want->is_stood_in && !data->fitted; i++)
             if (!save_column(&f, want, want->found.items[i])) return false;
     }
     return true;

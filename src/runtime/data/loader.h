@@ -4,13 +4,15 @@
  * - declared: the block form's data, in order, as {name, int, sizes, lower, upper, by_row}. A size
  *   or bound is a number, the name of an earlier variable, or null for any other expression.
  *   `by_row` marks a container that the short form reads beside columns.
- * - columns: what the short form reads from tables, as {name, text, outcome, hint}. Only an outcome
- *   may have missing values.
+ * - columns: what the short form reads from tables, as {name, text, observed, outcome, hint}. An observed
+ *   one is on the left of a `~`. Only an outcome, which nothing else needs, may have missing values.
  * - parameters: names that no column may have.
  * - factors: {size, columns}. The variable `size` counts the levels that the columns share.
  * - frames: {size, columns, group, line, labelled, counts_rows}. `size` counts the rows in which
  *   none of the columns is missing. All frames of one group lie in one table. If all the columns
- *   are single values there is one row, unless `counts_rows`.
+ *   are single values there is one row, unless `counts_rows`. `observes` marks the frame of a likelihood,
+ *   and `reduces` that of a reduction.
+ * - rowless: the line of a likelihood that has no frame. prior_only: the program has no likelihood.
  * - variables: {name, as, ...}, over the rows of `frame`, or else over the levels of the factor
  *   columns `by`, which is a single value where there are none. Positions count from 1. `as` is:
  *   - number: the values of `column`
@@ -20,6 +22,7 @@
  *   - position: the position of each row in the frame `target`
  *   - ordinal: the position of each row in its table, dropped rows counted
  *   - file_row: the number of each row in its file
+ * - reduced_factors: the sizes of those over whose levels a reduction runs.
  * - labels: for each output variable, the size of each dimension.
  * - notes: sentences for the user. */
 #ifndef BMOD_RUNTIME_DATA_LOADER_H
@@ -40,19 +43,21 @@ typedef struct {
     bool is_matrix; /* may be made of columns NAME.1, NAME.2, ... */
     bool is_exact;  /* letter case and spaces matter */
     bool is_bound;
+    bool is_stood_in; /* an outcome that the data lack, and that is one missing value instead */
     LIST(const char *) bound_parts;
     Columns found; /* one for each file that has it; --set overrides them all */
 } Want;
 
 /* What a model can read: some rows of a column, in a shape. A text cell reads as its number plus one. */
-typedef struct {
+typedef struct DataVariable {
     const char *name;
     const Column *column;
     Rows rows;
     int rank;
     int64_t sizes[DATA_MAX_RANK];
-    bool is_coded;    /* else text is an error */
-    bool is_in_table; /* a saved copy must stay beside the other columns of its table */
+    bool is_coded;           /* else text is an error */
+    bool is_in_table;        /* a saved copy must stay beside the other columns of its table */
+    const Column *with_gaps; /* for a prediction: the column before its missing values were filled in */
 } DataVariable;
 
 typedef LIST(DataVariable) DataVariables;
@@ -68,7 +73,12 @@ struct BmodData {
     Arena *arena;
     json_t *schema;
     Inputs inputs;
-    bool drop_missing;
+    bool drop_missing, omits_outcomes;
+    /* For a prediction: the data of the fit, which keep its reductions and levels, and the table to predict.
+     */
+    const BmodData *fitted;
+    const Table *predicted;
+    bool has_new_rows;
     LIST(Want *) wants;
     DataVariables variables;
     DataVariables saved; /* enough to make the variables again */
@@ -90,6 +100,9 @@ static inline bool flag_at(const json_t *object, const char *key) {
          item##_index++) \
         for (const json_t *item = json_array_get(json_object_get(object, key), item##_index); item; \
              item = NULL)
+
+/* data.c. With the files read, and nothing yet made of them. NULL on failure. */
+BmodData *data_begin(const char *schema, const BmodDataRequest *request, BmodError *error);
 
 /* wants.c */
 Want *want_add(BmodData *data, const char *name, ReadMode mode);
@@ -128,5 +141,11 @@ bool declared_load(BmodData *data, BmodError *error);
 void frames_want(BmodData *data);
 bool frames_list_required(const BmodData *data, Columns *required, BmodError *error);
 bool frames_load(BmodData *data, BmodError *error);
+/* Whether the frame has the rows of a likelihood, or of the parameters that go with them. */
+bool frame_is_predicted(const BmodData *data, const json_t *frame);
+/* Makes the want one missing value. */
+void want_stand_in(BmodData *data, Want *want);
+/* A copy with `filler` for each missing value. */
+const Column *column_filled(Arena *arena, const Column *column, double filler);
 
 #endif

@@ -80,6 +80,9 @@ Expr *rewrite_reduction(Expansion *x, const Place *place, const Expr *call, Rang
         SHORT_ERROR(x, call->span, "a size or bound cannot use this %s; use the block form", call->text);
     if (range.is_rows)
         over.rows = rows_for(x, symbol && symbol_is_data(symbol) ? symbol : NULL, name, call->span);
+    if (over.rows) json_object_set_new(over.rows->entry, "reduces", json_true());
+    for (int i = 0; i < range.factors.count; i++)
+        schema_append(x->schema, "reduced_factors", json_string(range.factors.items[i]->n_levels));
     if (over.rows && !strcmp(call->text, "sum"))
         json_object_set_new(over.rows->entry, "counts_rows", json_true());
     Variable *result = ast_variable(x->arena, call->span, name, is_int ? TYPE_INT : TYPE_REAL);

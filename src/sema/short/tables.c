@@ -151,6 +151,8 @@ static json_t *describe_use(Expansion *x, const Place *place, DataUse use) {
         table_root(use.target)->same_table = table_root(place->rows);
     if (use.column && place->rows)
         schema_append(place->rows->entry, "columns", json_string(use.column->name));
+    if (use.column && place->rows && place->is_variate)
+        json_object_set_new(place->rows->entry, "observes", json_true());
     return schema_append(x->schema, "variables", entry);
 }
 
@@ -228,7 +230,15 @@ static const char *absence_hint(const Expansion *x, const Symbol *symbol) {
                         symbol->name);
 }
 
+static void note_rowless_likelihood(Expansion *x, const Term *term) {
+    const Symbol *variate = term->variate;
+    if (variate && variate->role == ROLE_PARAMETER) return;
+    if (!(variate && variate->is_indexed ? variate->range : range_of(x, term->stmt->left)).is_rows)
+        json_object_set_new(x->schema, "rowless", json_integer(span_position(term->stmt->span).line));
+}
+
 void finish_schema(Expansion *x) {
+    for (int i = 0; i < x->terms.count; i++) note_rowless_likelihood(x, &x->terms.items[i]);
     for (int i = 0; i < x->row_sets.count; i++)
         json_object_set_new(x->row_sets.items[i]->entry, "group",
                             json_integer(table_root(x->row_sets.items[i])->index));
@@ -238,8 +248,9 @@ void finish_schema(Expansion *x) {
             schema_append(x->schema, "parameters", json_string(symbol->name));
         if (symbol->is_column)
             schema_append(x->schema, "columns",
-                          json_pack("{ss sb sb ss*}", "name", symbol->name, "text", symbol->is_text,
-                                    "outcome", symbol->is_observed && !symbol->is_required, "hint",
+                          json_pack("{ss sb sb sb ss*}", "name", symbol->name, "text", symbol->is_text,
+                                    "observed", symbol->is_observed, "outcome",
+                                    symbol->is_observed && !symbol->is_required, "hint",
                                     absence_hint(x, symbol)));
     }
     x->model->schema = schema_finish(x->arena, x->schema, x->model->blocks);

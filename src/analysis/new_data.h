@@ -1,0 +1,49 @@
+/* analysis/new_data.h: the data of a prediction. All that new files do not give, and every reduction and
+ * level, is taken from the fit. Rows whose outcome is missing are kept, with a stand-in for it. */
+#ifndef BMOD_ANALYSIS_NEW_DATA_H
+#define BMOD_ANALYSIS_NEW_DATA_H
+
+#include "analysis/question.h"
+
+/* Rows along one predictor, with the others held fixed. */
+typedef struct Grid {
+    const char *predictor;
+    /* Set when the data are loaded. */
+    int64_t count;
+    double *values;            /* NULL for a factor */
+    const char *const *levels; /* NULL for a number */
+    const char *held;
+} Grid;
+
+/* These two are NULL on failure. The second has the fitted rows alone, as `model` lays them out. */
+BmodData *new_data_load(Study *study, TypedModel *model, const NewData *request, BmodError *error);
+BmodData *new_data_relaid(Study *study, const TypedModel *model, BmodError *error);
+
+bool new_data_is_short(const BmodData *data);
+/* Whether the size of that name counts rows or levels that the fit did not have. */
+bool new_data_extends(const BmodData *data, const char *size);
+/* If so, gives the position from 0 that each of them had in the fit, or -1. */
+bool new_data_positions(const BmodData *data, const char *size, int64_t *positions, int64_t count);
+
+/* Fails if a data variable that both fits have differs between them. */
+bool new_data_agree(const Study *first, const Study *second, BmodError *error);
+
+/* The rows of a data variable. */
+typedef struct {
+    const void *table; /* NULL unless it has one value, or one item, for each of a table's rows */
+    int64_t count;
+    const struct DataVariable *variable;
+} DataRows;
+
+DataRows data_rows_of(const BmodData *data, const char *name);
+/* The row's position from 1 in its table as that was first read. */
+int64_t data_row_ordinal(DataRows rows, int64_t index);
+bool data_row_is_missing(DataRows rows, int64_t index);
+
+/* grid.c */
+/* The columns that the likelihood's rows take from a table, outcomes aside. */
+BmodWords data_predictors(Arena *arena, const BmodData *data);
+/* Gives `data` the grid's columns in place of files. */
+bool grid_make(BmodData *data, const TypedModel *model, Grid *grid, BmodError *error);
+
+#endif

@@ -1,0 +1,73 @@
+/* Whether two fits are of the same outcomes. Their names, and the predictors, may differ. */
+#include "analysis/cache.h"
+
+#include "analysis/new_data.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    int64_t row;
+    double value;
+} Observation;
+
+typedef LIST(Observation) Observations;
+
+static int compare_observations(const void *a, const void *b) {
+    const Observation *x = a, *y = b;
+    return x->row != y->row ? (x->row > y->row) - (x->row < y->row)
+                            : (x->value > y->value) - (x->value < y->value);
+}
+
+static Observations observations_of(const Question *question) {
+    Observations all = {0};
+    for (int s = 0; s < question->derived->subjects.count; s++)
+        for (const Element *it = question->elements[s].items, *end = it + question->elements[s].count;
+             it < end; it++)
+            if (it->weight) LIST_PUSH(question->study->arena, all, ((Observation){it->row, it->observed}));
+    if (all.count) qsort(all.items, (size_t)all.count, sizeof *all.items, compare_observations);
+    return all;
+}
+
+static bool same_observations(const Question *first, const Question *second, BmodError *error) {
+    const Observations a = observations_of(first), b = observations_of(second);
+    const char *one = first->study->name, *other = second->study->name;
+    if (a.count != b.count)
+        return bmod_fail(error,
+                         "%s and %s are fits of different data: one has %d outcome values and the other %d",
+                         one, other, a.count, b.count);
+    for (int i = 0; i < a.count; i++) {
+        const Observation x = a.items[i], y = b.items[i];
+        if (x.row != y.row)
+            return bmod_fail(error, "%s and %s are fits of different data: only one of them has row %lld",
+                             one, other, (long long)(x.row < y.row ? x.row : y.row));
+        /* Programs that write files keep 15 digits. */
+        if (fabs(x.value - y.value) > 1e-14 * fabs(x.value))
+            return bmod_fail(error,
+                             "%s and %s are fits of different data: the outcome in row %lld is %.15g in one "
+                             "and %.15g in the other",
+                             one, other, (long long)x.row, x.value, y.value);
+    }
+    return true;
+}
+
+bool question_same_points(const Question *first, const Question *second, BmodError *error) {
+    const bool are_known = observations_of(first).count && observations_of(second).count;
+    if (are_known && !same_observations(first, second, error)) return false;
+    bool agree = first->size == second->size;
+    for (int i = 0; first->outcomes.count == second->outcomes.count && i < first->outcomes.count; i++)
+        agree &= first->outcomes.items[i].count == second->outcomes.items[i].count &&
+                 (first->outcomes.count == 1 ||
+                  !strcmp(first->outcomes.items[i].name, second->outcomes.items[i].name));
+    if (!agree)
+        return bmod_fail(error, "%s and %s do not split their data into the same points, in the same order",
+                         first->study->name, second->study->name);
+    return are_known || new_data_agree(first->study, second->study, error);
+}
+
+bool study_same_data(Study *first, Study *second, BmodError *error) {
+    const Question *one = question_derive(first, DERIVE_OBSERVED, NULL, NULL, error);
+    const Question *other = one ? question_derive(second, DERIVE_OBSERVED, NULL, NULL, error) : NULL;
+    return other && same_observations(one, other, error);
+}

@@ -1,0 +1,249 @@
+#include "analysis/cache.h"
+
+#include "codegen/codegen.h"
+#include "compiler/pipeline.h"
+#include "parser/source.h"
+#include "questions/prior_only.h"
+#include "runtime/commands/load.h"
+#include "runtime/fit/directory.h"
+#include "runtime/fit/manifest.h"
+#include "runtime/fit/read.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+void study_own(Study *study, void (*release)(void *), void *resource) {
+    LIST_PUSH(study->arena, study->cache->resources, ((Resource){release, resource}));
+}
+
+static void release_data(void *data) { bmod_data_free(data); }
+
+static void release_code(void *loaded) { ((LoadedModel *)loaded)->unload(loaded); }
+static void release_instance(void *instance) { bmod_instance_free(instance); }
+
+void study_own_data(Study *study, BmodData *data) { study_own(study, release_data, data); }
+
+void study_close(Study *study) {
+    if (!study) return;
+    for (int i = study->cache->resources.count - 1; i >= 0; i--)
+        study->cache->resources.items[i].release(study->cache->resources.items[i].resource);
+    json_decref(study->manifest);
+    if (study->draws) bmod_draws_free(study->draws);
+    arena_free(study->arena);
+}
+
+static Study *study_new(const char *name, uint64_t seed) {
+    Arena *arena = arena_new();
+    Study *study = ARENA_NEW(arena, Study);
+    *study = (Study){.arena = arena,
+                     .name = arena_printf(arena, "%s", name),
+                     .seed = seed,
+                     .cache = ARENA_NEW(arena, StudyCache)};
+    study->cache->n_parameters = -1;
+    return study;
+}
+
+static Study *unless_failed(Study *study, bool is_open) {
+    if (is_open) return study;
+    study_close(study);
+    return NULL;
+}
+
+static TypedModel *analyse(Study *study, Summing summing, BmodError *error) {
+    Diags *diags = arena_copy(study->arena, &(Diags){.arena = study->arena}, 1, sizeof(Diags));
+    TypedModel *model = sema_analyse_summing(study->arena, study->source, summing, diags);
+    for (int i = diags->list.count - 1; i >= 0; i--) {
+        const Diag *diag = &diags->list.items[i];
+        if (diag->level == DIAG_ERROR)
+            bmod_fail(error, "%s: %s", span_location(study->arena, diag->span), diag->message);
+    }
+    return model;
+}
+
+TypedModel *study_model(Study *study, Summing summing, BmodError *error) {
+    TypedModel **model = &study->cache->models[study->model->has_discrete ? summing : SUM_ALL];
+    if (!*model) *model = analyse(study, summing, error);
+    return *model;
+}
+
+static bool load(Study *study, const BmodDataOptions *options, BmodError *error) {
+    study->model = study->cache->models[SUM_ALL] = analyse(study, SUM_ALL, error);
+    if (!study->model) return false;
+    if (study->is_prior) {
+        study->cache->models[SUM_ALL] = NULL;
+        if (!model_drop_likelihood(study->arena, study->model, error)) return false;
+    }
+    const BmodDataRequest request = bmod_data_request(options);
+    study->data = bmod_data_load(study->model->schema, &request, error);
+    study_own_data(study, study->data);
+    return study->data;
+}
+
+static bool open_fit(Study *study, BmodError *error) {
+    Arena *arena = study->arena;
+    struct stat status;
+    if (!stat(study->name, &status) && !S_ISDIR(status.st_mode))
+        return bmod_fail(error,
+                         "%s is a file, but this needs a fit's directory, which holds its model and data",
+                         study->name);
+    study->draws = bmod_read_draws(&(BmodWords){&study->name, 1}, error);
+    if (!study->draws) return false;
+
+    for (int i = 0; i < study->draws->chains.count; i++)
+        study->n_draws += study->draws->chains.items[i].count;
+    if (!study->n_draws) return bmod_fail(error, "%s has no draws", study->name);
+
+    const char *home = bmod_fit_home(arena, study->name);
+    json_t *manifest = bmod_manifest_read(arena, home, error);
+    if (!manifest) return false;
+
+    study->manifest = manifest;
+    study->seed = (uint64_t)json_integer_value(json_object_get(manifest, "seed"));
+    study->is_prior = json_is_true(json_object_get(json_object_get(manifest, "options"), "prior"));
+    study->source = source_read(arena, arena_printf(arena, "%s/" BMOD_FIT_MODEL, home), error);
+    const char *data = arena_printf(arena, "%s/" BMOD_FIT_DATA, home);
+    return study->source &&
+           load(study, &(BmodDataOptions){.paths = {&data, 1}, .omits_outcomes = study->is_prior}, error);
+}
+
+Study *study_open(const char *fit, BmodError *error) {
+    Study *study = study_new(fit, 0);
+    return unless_failed(study, open_fit(study, error));
+}
+
+Study *study_of_model(const char *model, const BmodDataOptions *data, uint64_t seed, BmodError *error) {
+    Study *study = study_new(model, seed);
+    study->source = source_read(study->arena, study->name, error);
+    return unless_failed(study, study->source && load(study, data, error));
+}
+
+Study *study_of_source(const Source *source, const BmodDataOptions *data, uint64_t seed, BmodError *error) {
+    Study *study = study_new(source->name, seed);
+    const Source copy = {study->name, arena_strndup(study->arena, source->text, source->length),
+                         source->length, false};
+    study->source = arena_copy(study->arena, &copy, 1, sizeof copy);
+    return unless_failed(study, load(study, data, error));
+}
+
+BmodInstance *study_compile(Study *study, TypedModel *model, const BmodData *data, BmodError *error) {
+    Target target;
+    if (!target_find(NULL, &target, error)) return NULL;
+    const IrModule *module =
+        pipeline_run(study->arena, model, &(PipelineOptions){.lanes = target.lanes, .data = data}, error);
+    LoadedModel *loaded = module ? default_backend->load(module, &target, error) : NULL;
+    if (!loaded) return NULL;
+    study_own(study, release_code, loaded);
+    BmodInstance *instance = bmod_instance_new(&loaded->model, data, study->seed, error);
+    study_own(study, release_instance, instance);
+    return instance;
+}
+
+const BmodInstance *study_instance(Study *study, BmodError *error) {
+    if (!study->cache->instance)
+        study->cache->instance = study_compile(study, study->model, study->data, error);
+    return study->cache->instance;
+}
+
+void study_equalise(Study *study, int64_t count) {
+    const double *weights = study->draws->weights;
+    if (!weights || study->cache->states) return;
+    study->cache->states = ARENA_ARRAY(study->arena, int64_t, count);
+    int64_t state = 0;
+    double reached = weights[0];
+    for (int64_t draw = 0; draw < count; draw++) {
+        while (reached * (double)count < (double)draw + 0.5 && state + 1 < study->n_draws)
+            reached += weights[++state];
+        study->cache->states[draw] = state;
+    }
+    study->n_draws = count;
+}
+
+bool study_rules_out(const Study *study, int64_t draw) {
+    return study->draws->weights && !study->cache->states && !study->draws->weights[draw];
+}
+
+static const BmodChainDraws *chain_of(const Study *study, int64_t *draw) {
+    if (study->cache->states) *draw = study->cache->states[*draw];
+    const BmodChainDraws *chain = study->draws->chains.items;
+    for (; *draw >= chain->count; chain++) *draw -= chain->count;
+    return chain;
+}
+
+double study_value(const Study *study, int64_t draw, int column) {
+    const BmodChainDraws *chain = chain_of(study, &draw);
+    return *bmod_draw_at(chain, draw, column);
+}
+
+const Parameter *study_parameter(const Study *study, const char *name) {
+    for (int i = 0; i < study->cache->parameters.count; i++)
+        if (!strcmp(study->cache->parameters.items[i].variable->name, name))
+            return &study->cache->parameters.items[i];
+    return NULL;
+}
+
+int64_t study_parameter_offset(const Study *study, const char *name) {
+    const Parameter *parameter = study_parameter(study, name);
+    return parameter ? parameter->offset : -1;
+}
+
+static bool find_in_draws(const Study *study, Parameter *parameter) {
+    const char *name = parameter->variable->name;
+    const json_t *sizes =
+        json_object_get(json_object_get(json_object_get(study->manifest, "variables"), name), "sizes");
+    if (!sizes || json_array_size(sizes) != (size_t)type_rank(parameter->variable->type)) return false;
+    for (size_t d = 0; d < json_array_size(sizes); d++) {
+        parameter->sizes[d] = json_integer_value(json_array_get(sizes, d));
+        if (parameter->sizes[d] < 0 ||
+            __builtin_mul_overflow(parameter->count, parameter->sizes[d], &parameter->count))
+            return false;
+    }
+    int64_t n_columns = 0;
+    for (int i = study->draws->columns.count - 1; i >= 0; i--) {
+        if (strcmp(study->draws->columns.items[i].variable, name)) continue;
+        parameter->first_column = i;
+        n_columns++;
+    }
+    return n_columns == parameter->count;
+}
+
+static bool find_in_instance(const BmodInstance *instance, Parameter *parameter) {
+    const BmodVariable *variable = bmod_instance_find(instance, parameter->variable->name);
+    for (int d = 0; variable && d < variable->rank; d++)
+        parameter->count *= parameter->sizes[d] = variable->sizes[d];
+    return variable;
+}
+
+/* The continuous parameters come first, as the sampler's model has them. */
+int64_t study_count_parameters(Study *study, BmodError *error) {
+    StudyCache *cache = study->cache;
+    if (cache->n_parameters >= 0) return cache->n_parameters;
+    const TypedModel *const models[] = {study->model, study_model(study, SUM_NONE, error)};
+    if (!models[1] || (!study->draws && !study_instance(study, error))) return -1;
+    int64_t count = 0;
+    cache->parameters.count = 0;
+    for (int m = 0; m < COUNT_OF(models); m++) {
+        for (int i = 0; i < models[m]->blocks[BLOCK_PARAMETERS].count; i++) {
+            Parameter parameter = {models[m]->blocks[BLOCK_PARAMETERS].items[i]->variable, .offset = count,
+                                   .count = 1};
+            if (!parameter.variable || study_parameter(study, parameter.variable->name)) continue;
+            if (study->draws ? !find_in_draws(study, &parameter)
+                             : !find_in_instance(cache->instance, &parameter))
+                return bmod_fail(error, "%s lacks values of the model's parameter '%s'", study->name,
+                                 parameter.variable->name) -
+                       1;
+            count += parameter.count;
+            LIST_PUSH(study->arena, cache->parameters, parameter);
+        }
+    }
+    return cache->n_parameters = count;
+}
+
+void study_parameters(const Study *study, int64_t draw, double *parameters) {
+    const BmodChainDraws *chain = chain_of(study, &draw);
+    for (int i = 0; i < study->cache->parameters.count; i++) {
+        const Parameter *parameter = &study->cache->parameters.items[i];
+        for (int64_t k = 0; k < parameter->count; k++)
+            parameters[parameter->offset + k] = *bmod_draw_at(chain, draw, parameter->first_column + k);
+    }
+}

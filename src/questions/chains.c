@@ -1,0 +1,84 @@
+/* Outcomes that are predictors too, as the mediator m in `m ~ normal(a * x, 1); y ~ normal(b * m, 1);`. */
+#include "questions/deriver.h"
+
+#include <string.h>
+
+const json_t *entry_of(const Deriver *d, const Variable *variable) {
+    const json_t *entries = json_object_get(d->schema, "variables");
+    for (size_t i = 0; i < json_array_size(entries); i++)
+        if (!strcmp(json_string_value(json_object_get(json_array_get(entries, i), "name")), variable->name))
+            return json_array_get(entries, i);
+    return NULL;
+}
+
+static bool agree(const json_t *one, const json_t *other, const char *key) {
+    const json_t *a = json_object_get(one, key), *b = json_object_get(other, key);
+    return a == b || json_equal(a, b);
+}
+
+typedef enum { UNRELATED, COPY, MADE_FROM } Kinship;
+
+/* The short form copies a column for each statement that uses it. Copies for reductions are left alone. */
+static Kinship kinship(const Deriver *d, const Variable *variable, const Variable *outcome) {
+    if (variable == outcome) return COPY;
+    const json_t *entry = entry_of(d, variable), *own = entry_of(d, outcome);
+    const json_t *frame = json_object_get(entry, "frame");
+    if (!frame || !own || !agree(entry, own, "column") ||
+        json_object_get(json_array_get(json_object_get(d->schema, "frames"), json_integer_value(frame)),
+                        "reduces"))
+        return UNRELATED;
+    return agree(entry, own, "as") && agree(entry, own, "text") ? COPY : MADE_FROM;
+}
+
+bool is_copy_of(const Deriver *d, const Variable *variable, const Variable *outcome) {
+    return kinship(d, variable, outcome) == COPY;
+}
+
+static bool reads_kin(const Deriver *d, Reach reach, const Variable *outcome) {
+    for (int i = 0; i < reach.variables.count; i++)
+        if (kinship(d, reach.variables.items[i], outcome)) return true;
+    return false;
+}
+
+static Reach causes_of(const Deriver *d, const Term *term) {
+    ExprList causes = ast_exprs(d->arena, term->inputs.items, term->inputs.count);
+    for (int i = 0; i < term->controls.count; i++) LIST_PUSH(d->arena, causes, term->controls.items[i]);
+    return flow_reach(d->terms->flow, causes, FOLLOW_CHOICES);
+}
+
+static void chain(Deriver *d, const Term *term, Variable *cause, const Term *source) {
+    const Variate *variate = &source->variates.items[0];
+    Expr name = {.kind = EXPR_NAME, .variable = cause};
+    const Kinship kin = kinship(d, cause, variate->anchor);
+    const bool is_fixed_function =
+        cause->block == BLOCK_TRANSFORMED_DATA && !kin &&
+        reads_kin(d, flow_reach(d->terms->flow, EXPRS(d->arena, &name), FOLLOW_CHOICES), variate->anchor);
+    if (!kin && !is_fixed_function) return;
+    const int64_t number = subject_of(d, source, variate)->int_value;
+    d->derived->subjects.items[number].is_predictor = true;
+    if (d->request.kind != DERIVE_OUTCOMES) return;
+    const char *outcome = d->derived->subjects.items[number].name;
+    if (term->variates.items[0].anchor == variate->anchor)
+        (void)REFUSE(d, term->stmt->span,
+                     "the outcome %s feeds its own predictors, so it cannot be simulated", outcome);
+    else if (kin != COPY || !variate->is_invertible)
+        (void)REFUSE(d, term->stmt->span,
+                     "this uses the outcome %s in another form, which cannot be simulated", outcome);
+    else if (!reach_has((Reach){.variables = d->replaced}, cause))
+        LIST_PUSH(d->arena, d->replaced, cause);
+}
+
+bool is_simple_likelihood(const Term *term) {
+    return term->role == TERM_LIKELIHOOD && term->density && term->variates.items[0].anchor;
+}
+
+void find_chained_outcomes(Deriver *d) {
+    EACH_TERM(term, d) {
+        const VariableList causes =
+            is_simple_likelihood(term) ? causes_of(d, term).variables : (VariableList){0};
+        EACH_TERM(source, d) {
+            for (int i = 0; is_simple_likelihood(source) && i < causes.count; i++)
+                if (causes.items[i]->block < BLOCK_PARAMETERS) chain(d, term, causes.items[i], source);
+        }
+    }
+}

@@ -1,0 +1,182 @@
+/* What each term becomes in the programs that evaluate densities. */
+#include "questions/deriver.h"
+
+#include <math.h>
+
+static Expr *position(const Deriver *d, const Term *term, int64_t number) {
+    return ast_int(d->arena, term->stmt->span, number);
+}
+
+static Stmt *add_at(const Deriver *d, const Term *term, int64_t number, Expr *value) {
+    return STMTS_AT(d, term, "note_at_rng($1, $2);", position(d, term, number), value);
+}
+
+static Expr *as_written(Deriver *d, const Item *item) {
+    return item_log_density(d, item, item->term->density->lower, item->term->density->upper);
+}
+
+static Stmt *add_item_to_total(Deriver *d, const Item *item) {
+    Expr *value = as_written(d, item);
+    return value ? STMTS_AT(d, item->term, "total__ += $1;", value) : NULL;
+}
+
+static Expr *summed(const Deriver *d, const Term *term) {
+    return EXPR_AT(d, term, type_rank(term->value->type) ? "sum(to_array_1d($1))" : "$1", term->value);
+}
+
+/* Statements that add the term to total__. */
+static Stmt *add_to_total(Deriver *d, const Term *term) {
+    if (term->value) return STMTS_AT(d, term, "total__ += $1;", summed(d, term));
+    const Variate *variate = &term->variates.items[0];
+    const bool is_truncated = term->density->lower || term->density->upper;
+    if (is_truncated && term->density->is_sequence && variate->anchor)
+        return each_item(d, term, add_item_to_total, false);
+    return add_item_to_total(
+        d, &(Item){term, variate, .written = variate->written, .args = term->density->args});
+}
+
+static bool is_hierarchical(const Deriver *d, const Term *term) {
+    ExprList inputs = term->density ? term->inputs : (ExprList){0};
+    const ExprList calls = flow_reach(d->terms->flow, EXPRS(d->arena, term->value), FOLLOW_VALUES).densities;
+    for (int i = 0; !term->density && i < calls.count; i++)
+        for (int k = 1; k < calls.items[i]->args.count; k++)
+            LIST_PUSH(d->arena, inputs, calls.items[i]->args.items[k]);
+    return reach_find(flow_reach(d->terms->flow, inputs, FOLLOW_CHOICES), BLOCK_PARAMETERS);
+}
+
+Stmt *write_total(Deriver *d, const Term *term) {
+    if (term->role == TERM_CONSTANT || term->is_implicit) return NULL;
+    const char *pattern = term->role == TERM_LIKELIHOOD ? "real total__ = 0; @ note_at_rng(1, total__);"
+                          : is_hierarchical(d, term)
+                              ? "real total__ = 0; @ note_at_rng(0, total__); note_at_rng(2, total__);"
+                              : "real total__ = 0; @ note_at_rng(0, total__);";
+    return quote_stmts(d->arena, term->stmt->span, pattern, (ExprList){0}, add_to_total(d, term));
+}
+
+/* A program that adds a formula of its outcome to a density is taken to have added the Jacobian itself. */
+static bool corrects_itself(const Deriver *d, const Term *term) {
+    const Addends addends =
+        term->density || term->stmt->outcomes.count ? (Addends){0} : addends_of(d->arena, term->value);
+    for (int i = 0; i < addends.count; i++) {
+        const Reach reach = flow_reach(d->terms->flow, EXPRS(d->arena, addends.items[i].expr), FOLLOW_VALUES);
+        if (!reach.densities.count && reach_has(reach, term->variates.items[0].anchor)) return true;
+    }
+    return false;
+}
+
+/* The Jacobian of the transform on the left of `~`, summed over the item; NULL if there is none. */
+static Expr *log_jacobian(const Deriver *d, const Item *item) {
+    const Term *term = item->term;
+    if ((term->density && term->density->suffix != SUFFIX_LPDF) || corrects_itself(d, term)) return NULL;
+    return variate_log_slope(d->arena, item->variate, ast_name(d->arena, term->stmt->span, "value__"));
+}
+
+static Stmt *add_jacobian_to_total(const Deriver *d, const Item *item) {
+    Expr *slope = log_jacobian(d, item);
+    return slope ? each_element(d, item, item->raw, STMTS_AT(d, item->term, "total__ += $1;", slope)) : NULL;
+}
+
+static Stmt *note_point(const Deriver *d, const Item *item, Expr *value, Stmt *jacobians) {
+    return quote_stmts(d->arena, item->term->stmt->span,
+                       "real total__ = $3; @ note_rng($1, first_key($2), total__);",
+                       EXPRS(d->arena, item->subject, item->key, value), jacobians);
+}
+
+static Stmt *write_point(Deriver *d, const Item *item) {
+    Expr *value = as_written(d, item);
+    return value ? note_point(d, item, value, add_jacobian_to_total(d, item)) : NULL;
+}
+
+/* A mixture names its outcome once for each component. */
+static Stmt *add_jacobians_to_total(Deriver *d, const Term *term) {
+    StmtList all = {0};
+    for (int i = 0; i < term->variates.count; i++) {
+        const Variate *variate = &term->variates.items[i];
+        bool is_new = variate->anchor;
+        for (int k = 0; k < i; k++) is_new = is_new && variate->anchor != term->variates.items[k].anchor;
+        const Item item = is_new ? whole_item(d, term, variate) : (Item){0};
+        Stmt *jacobian = is_new ? add_jacobian_to_total(d, &item) : NULL;
+        if (jacobian) LIST_PUSH(d->arena, all, jacobian);
+    }
+    return all.count ? ast_block(d->arena, term->stmt->span, all) : NULL;
+}
+
+Stmt *write_pointwise(Deriver *d, const Term *term) {
+    if (term->role != TERM_LIKELIHOOD) return NULL;
+    bool is_placed = term->variates.count && !term->has_other_variates;
+    for (int i = 0; i < term->variates.count; i++) is_placed = is_placed && term->variates.items[i].anchor;
+    const Variate *first = term->variates.items;
+    const bool is_sequence = term->density && term->density->is_sequence;
+    if (!is_placed || (!is_sequence && first->raw->variable && type_rank(first->raw->type)))
+        return REFUSE(
+            d, term->stmt->span,
+            "this likelihood does not split into one term for each row of the data. Define the terms "
+            "as log_lik in generated quantities");
+    if (term->density) return each_item(d, term, write_point, false);
+    const Item item = whole_item(d, term, first);
+    return note_point(d, &item, summed(d, term), add_jacobians_to_total(d, term));
+}
+
+static Stmt *normalise_item(Deriver *d, const Item *item) {
+    Expr *lower = NULL, *upper = NULL;
+    item_bounds(d, item, &lower, &upper);
+    const Density *density = item->term->density;
+    const bool is_normalised = !item->term->is_implicit && lower == density->lower && upper == density->upper;
+    if (is_normalised) return NULL;
+    Expr *normalised = item_log_density(d, item, lower, upper);
+    Expr *written = item->term->is_implicit ? position(d, item->term, 0) : as_written(d, item);
+    return normalised ? STMTS_AT(d, item->term, "total__ += $1 - $2;", normalised, written) : NULL;
+}
+
+/* Whatever the program adds to normalise a prior is taken away, and bmod's own correction is added. */
+Stmt *write_normaliser(Deriver *d, const Term *term) {
+    const int64_t number = term - d->terms->terms.items;
+    Stmt *correction = NULL;
+    Expr *start = position(d, term, 0);
+    if (term->role == TERM_LIKELIHOOD) {
+        correction = add_jacobians_to_total(d, term);
+    } else if (!term->variates.count && !term->has_other_variates) {
+        return add_at(d, term, number, EXPR_AT(d, term, "-$1", summed(d, term)));
+    } else if (check_plain_prior(d, term)) {
+        correction = each_item(d, term, normalise_item, false);
+        /* One of the K! orders is allowed. */
+        if (is_sorted(term->variates.items[0].anchor))
+            start = EXPR_AT(d, term, "lgamma(size($1) + 1.0)", term->variates.items[0].raw);
+    }
+    if (!correction && start->kind == EXPR_INT) return NULL;
+    return quote_stmts(d->arena, term->stmt->span, "real total__ = $2; @ note_at_rng($1, total__);",
+                       EXPRS(d->arena, position(d, term, number), start), correction);
+}
+
+static Stmt *write_marginal_item(Deriver *d, const Item *item) {
+    const Term *term = item->term;
+    Expr *lower = NULL, *upper = NULL;
+    item_bounds(d, item, &lower, &upper);
+    Expr *density = item_log_density(d, item, lower, upper);
+    if (!density) return NULL;
+    const Span span = term->stmt->span;
+    return STMTS_AT(d, term,
+                    "if ($1 == first_wanted_rng(0)) {"
+                    "  note_at_rng(1, $3); note_at_rng(2, $4); note_at_rng(0, $2);"
+                    "}",
+                    item->key, density, lower ? lower : ast_real(d->arena, span, -INFINITY),
+                    upper ? upper : ast_real(d->arena, span, INFINITY));
+}
+
+Stmt *write_marginal(Deriver *d, const Term *term) {
+    const Variable *variable = d->derived->subjects.items[0].variable;
+    if (term->role != TERM_PRIOR) return NULL;
+    const Variable *own = term->density ? term->variates.items[0].anchor : NULL;
+    ExprList inputs = ast_exprs(d->arena, term->inputs.items, term->inputs.count);
+    for (int i = 0; i < term->controls.count; i++) LIST_PUSH(d->arena, inputs, term->controls.items[i]);
+    LIST_PUSH(d->arena, inputs, own ? own->lower : NULL);
+    LIST_PUSH(d->arena, inputs, own ? own->upper : NULL);
+    const Reach reach = flow_reach(d->terms->flow, inputs, FOLLOW_CHOICES);
+    const Variable *other = reach_find(reach, BLOCK_PARAMETERS);
+    if (!is_asked_about(d, term) ? reach_has(reach, variable) : other != NULL)
+        return REFUSE(d, term->stmt->span, "this ties the prior of '%s' to other parameters", variable->name);
+    if (!is_asked_about(d, term) || !check_plain_prior(d, term)) return NULL;
+    if (variable->constraint || !term->density->has_scalar_items)
+        return REFUSE(d, term->stmt->span, "the elements of '%s' are not independent", variable->name);
+    return each_item(d, term, write_marginal_item, false);
+}

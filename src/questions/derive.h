@@ -1,0 +1,68 @@
+/* questions/derive.h: programs written from a model's terms, each of which answers one question about it.
+ *
+ * A derived program has the model's data, and its parameters free of all constraints. Its `generate` saves
+ * nothing of note, but hands over the answer through the functions of stdlib/questions.bmod. These name a
+ * value by a subject, which is one of the model's variables, and a key, which is the position from 1 of an
+ * element of it, the first index fastest. While the program is told that it is laying out, it reads no
+ * parameter, and only says which keys it will use. */
+#ifndef BMOD_QUESTIONS_DERIVE_H
+#define BMOD_QUESTIONS_DERIVE_H
+
+#include "runtime/options.h"
+#include "sema/sema.h"
+#include "support/error.h"
+
+typedef enum {
+    DERIVE_TOTALS, /* by position: the log prior, the log likelihood, and the hierarchical part of the first
+                    */
+    DERIVE_POINTWISE,  /* by key, as are the next five */
+    DERIVE_OUTCOMES,   /* on the data's own scale, if the transform on the left of `~` has an inverse */
+    DERIVE_MEANS,      /* of the left of `~` as written */
+    DERIVE_VARIANCES,  /* likewise */
+    DERIVE_PRIOR_DRAW, /* of each element that is given as NaN */
+    DERIVE_OBSERVED,   /* nothing but the layout */
+    DERIVE_NORMALISER, /* by position: what each term needs added for the evidence */
+    DERIVE_MARGINAL,   /* by position: the first wanted key's log prior density, and its bounds */
+} DeriveKind;
+
+typedef struct {
+    DeriveKind kind;
+    /* The parameters whose NaN elements are first drawn from their priors; under DERIVE_MARGINAL, the one
+     * that is asked about. */
+    BmodWords parameters;
+} DeriveRequest;
+
+typedef struct {
+    const Variable *variable;
+    const char *name;         /* for people */
+    const char *distribution; /* or NULL */
+    bool is_int;
+    bool is_predictor; /* an outcome on which a likelihood depends */
+    bool is_raw;       /* the values are the variable's own, not a function of them */
+    Span span;         /* of its first term */
+    BmodWords
+        copies; /* under DERIVE_OUTCOMES: the data variables that hold the same values, itself included */
+} Subject;
+
+typedef struct {
+    TypedModel model;
+    LIST(Subject) subjects;
+    LIST(Span) positions; /* where the answer is by position: the statement behind each */
+    /* Whether a random answer draws only what is wanted, so that parts of it need streams of their own. */
+    bool skips_unwanted;
+    bool has_prior_on_itself; /* as x[t] ~ normal(x[t - 1], 1) */
+    bool has_prior_on_outcome;
+
+} Derived;
+
+/* NULL on failure. The result shares the arena and the checker with `model`. */
+Derived *derive(Arena *arena, TypedModel *model, DeriveRequest request, BmodError *error);
+
+/* The names of the data variables on the left of a likelihood's `~`. */
+BmodWords model_outcome_names(Arena *arena, TypedModel *model);
+
+/* For a block-form program whose data variables `changed` get other rows: fails if anything that it computes
+ * from all their rows together would change too, or if a parameter has a value for each row. */
+bool model_takes_new_rows(Arena *arena, TypedModel *model, BmodWords changed, BmodError *error);
+
+#endif

@@ -1,0 +1,112 @@
+/* questions/deriver.h: what the files that write a derived program share. All that they write is unchecked.
+ */
+#ifndef BMOD_QUESTIONS_DERIVER_H
+#define BMOD_QUESTIONS_DERIVER_H
+
+#include "questions/derive.h"
+#include "questions/quote.h"
+#include "questions/terms.h"
+
+typedef struct {
+    Arena *arena;
+    TypedModel *model;
+    DeriveRequest request;
+    const json_t *schema;
+    Terms *terms;
+    Derived *derived;
+    VariableList replaced;   /* data and parameters that the program overwrites, in copies of its own */
+    VariableList keyed;      /* those that have a twin full of keys */
+    StmtList key_statements; /* transformed data that make the twins */
+    bool narrows;            /* loops over rows visit only those that are wanted */
+    bool uses_own_points;    /* the program has a log_lik */
+    bool has_failed;
+    BmodError *error;
+} Deriver;
+
+/* Only the first refusal is kept. Always NULL. */
+#define REFUSE(d, span, ...) \
+    ((void)((d)->has_failed || refuse_at(span, (d)->error, __VA_ARGS__)), (d)->has_failed = true, NULL)
+
+#define STMTS_AT(d, term, pattern, ...) \
+    quote_stmts((d)->arena, (term)->stmt->span, pattern, EXPRS((d)->arena, __VA_ARGS__), NULL)
+#define EXPR_AT(d, term, pattern, ...) \
+    quote_expr((d)->arena, (term)->stmt->span, pattern, EXPRS((d)->arena, __VA_ARGS__))
+#define EACH_TERM(term, d) \
+    for (const Term *term = (d)->terms->terms.items; \
+         (term) < (d)->terms->terms.items + (d)->terms->terms.count; (term)++)
+
+/* items.c */
+/* The number of the variate's subject, which is added on first use. */
+Expr *subject_of(Deriver *d, const Term *term, const Variate *variate);
+int subject_add(Deriver *d, Subject subject);
+/* A variable's key for each element of `part`, which is made of its elements. */
+Expr *keys_of(Deriver *d, const Variable *variable, const Expr *part);
+/* The element with that key of `container`, which has the variable's shape. */
+Expr *element_by_key(const Deriver *d, const Variable *variable, Expr *container, Expr *key);
+/* The declared bound of that element, or NULL. */
+Expr *bound_by_key(const Deriver *d, const Variable *variable, Expr *bound, Expr *key);
+
+/* One of a density's independent items. */
+typedef struct {
+    const Term *term;
+    const Variate *variate;
+    Expr *subject;
+    Expr *written, *raw, *key; /* all three are scalars, or containers of one shape */
+    ExprList args;
+} Item;
+
+typedef Stmt *ItemWriter(Deriver *d, const Item *item);
+/* For a term with a density and an anchor. A layout leaves out the arguments. */
+Stmt *each_item(Deriver *d, const Term *term, ItemWriter *write, bool is_layout);
+/* The whole of a variate as an item with no arguments. */
+Item whole_item(Deriver *d, const Term *term, const Variate *variate);
+/* `body` for each scalar of `values`, which it sees as value__, with key__. */
+Stmt *each_element(const Deriver *d, const Item *item, Expr *values, Stmt *body);
+/* The item's distribution's function with that ending, of `first` if that is not NULL, and the arguments. */
+Expr *item_call(const Deriver *d, const Item *item, const char *ending, Expr *first);
+/* Its log density, truncated to bounds that may be NULL. NULL on failure. */
+Expr *item_log_density(Deriver *d, const Item *item, Expr *lower, Expr *upper);
+
+/* slice.c */
+/* What a term becomes, or NULL for nothing. */
+typedef Stmt *TermWriter(Deriver *d, const Term *term);
+/* The model's body with its terms rewritten, less all that these do not need. */
+StmtList rewrite_body(Deriver *d, TermWriter *write);
+/* The same, less also all that depends on parameters: both arms of such a branch are taken. */
+StmtList rewrite_layout(Deriver *d, TermWriter *write);
+/* The statements of a block that `variable` needs. */
+StmtList slice_block(Deriver *d, StmtList block, const Variable *variable);
+
+/* order.c */
+/* Sorts statements so that each replaced variable is written before it is read. */
+StmtList in_dependency_order(Deriver *d, StmtList statements);
+
+/* densities.c */
+TermWriter write_total, write_pointwise, write_normaliser, write_marginal;
+
+/* layout.c */
+TermWriter lay_out_term;
+
+/* draws.c */
+TermWriter write_draw, write_moment;
+
+/* chains.c */
+/* Finds the outcomes on which outcomes depend. A simulation adds them to `replaced`. */
+void find_chained_outcomes(Deriver *d);
+/* Whether the data variable holds the same values as the outcome. */
+bool is_copy_of(const Deriver *d, const Variable *variable, const Variable *outcome);
+/* A likelihood that is one density of a variable. */
+bool is_simple_likelihood(const Term *term);
+/* What the short form's schema says of a data variable, or NULL. */
+const json_t *entry_of(const Deriver *d, const Variable *variable);
+
+/* priors.c */
+/* Whether the term is a prior of one of the request's parameters. */
+bool is_asked_about(const Deriver *d, const Term *term);
+/* Refuses unless it is one of the library's densities, of a parameter whose constraint it respects. */
+bool check_plain_prior(Deriver *d, const Term *term);
+/* A parameter's declared bounds, narrowed by its constraint and the term's truncation; either may be NULL. */
+void item_bounds(const Deriver *d, const Item *item, Expr **lower, Expr **upper);
+bool is_sorted(const Variable *variable);
+
+#endif

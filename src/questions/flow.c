@@ -1,0 +1,177 @@
+#include "questions/flow.h"
+
+#include "ast/build.h"
+#include "ast/names.h"
+
+/* All that is ever put in one variable. */
+typedef struct {
+    const Variable *variable;
+    ExprList values, choices;
+    int visit;
+} Inflow;
+
+enum { N_INFLOW_BUCKETS = 1021 };
+
+struct Flow {
+    Arena *arena;
+    LIST(Inflow *) buckets[N_INFLOW_BUCKETS];
+    int visit;
+    Follow follow;
+    Reach reach;
+};
+
+void visit_expr(Expr *expr, ExprVisitor *visit, void *context) {
+    if (!expr) return;
+    visit(context, expr);
+    for (int i = 0; i < expr->args.count; i++) visit_expr(expr->args.items[i], visit, context);
+}
+
+void visit_stmts(Stmt *stmt, StmtVisitor *visit, void *context) {
+    if (!stmt) return;
+    visit(context, stmt);
+    visit_stmts(stmt->body, visit, context);
+    visit_stmts(stmt->otherwise, visit, context);
+    for (int i = 0; i < stmt->statements.count; i++) visit_stmts(stmt->statements.items[i], visit, context);
+}
+
+typedef struct {
+    ExprVisitor *visit;
+    void *context;
+} Visit;
+
+static void visit_own_exprs(void *context, Stmt *stmt) {
+    const Visit *it = context;
+    Expr *const parts[] = {stmt->left, stmt->value, stmt->lower, stmt->upper, stmt->shown_position};
+    const ExprList lists[] = {stmt->args, stmt->variable ? stmt->variable->sizes : (ExprList){0}};
+    for (int i = 0; i < COUNT_OF(parts); i++) visit_expr(parts[i], it->visit, it->context);
+    for (int k = 0; k < COUNT_OF(lists); k++)
+        for (int i = 0; i < lists[k].count; i++) visit_expr(lists[k].items[i], it->visit, it->context);
+}
+
+void visit_exprs(Stmt *stmt, ExprVisitor *visit, void *context) {
+    visit_stmts(stmt, visit_own_exprs, &(Visit){visit, context});
+}
+
+const Expr *assigned_root(const Stmt *assignment) {
+    const Expr *root = assignment->left;
+    while (root->kind == EXPR_INDEX) root = root->args.items[0];
+    return root;
+}
+
+/* Adds the conditions of the break and continue statements in `stmt`, and tells whether there are any. */
+static bool add_jump_conditions(Arena *arena, const Stmt *stmt, ExprList *conditions) {
+    if (!stmt) return false;
+    bool jumps = stmt->kind == STMT_BREAK || stmt->kind == STMT_CONTINUE;
+    for (int i = 0; i < stmt->statements.count; i++)
+        jumps |= add_jump_conditions(arena, stmt->statements.items[i], conditions);
+    if (stmt->kind != STMT_IF) return jumps;
+    jumps |= add_jump_conditions(arena, stmt->body, conditions);
+    jumps |= add_jump_conditions(arena, stmt->otherwise, conditions);
+    if (jumps) LIST_PUSH(arena, *conditions, stmt->value);
+    return jumps;
+}
+
+ExprList stmt_controls(Arena *arena, const Stmt *stmt) {
+    if (!stmt->body) return (ExprList){0};
+    ExprList controls = EXPRS(arena, stmt->value, stmt->lower, stmt->upper, stmt->shown_position);
+    if (stmt->kind != STMT_IF) add_jump_conditions(arena, stmt->body, &controls);
+    return controls;
+}
+
+static Inflow *inflow_of(Flow *flow, const Variable *variable) {
+    __auto_type bucket = &flow->buckets[(uintptr_t)variable % N_INFLOW_BUCKETS];
+    for (int i = 0; i < bucket->count; i++)
+        if (bucket->items[i]->variable == variable) return bucket->items[i];
+    Inflow *inflow = ARENA_NEW(flow->arena, Inflow);
+    inflow->variable = variable;
+    LIST_PUSH(flow->arena, *bucket, inflow);
+    return inflow;
+}
+
+static void append(Arena *arena, ExprList *list, ExprList more) {
+    for (int i = 0; i < more.count; i++) LIST_PUSH(arena, *list, more.items[i]);
+}
+
+static void record(Flow *flow, const Stmt *stmt, ExprList outer) {
+    if (!stmt) return;
+    Arena *arena = flow->arena;
+    const Variable *variable = stmt->kind == STMT_ASSIGN ? assigned_root(stmt)->variable : stmt->variable;
+    if (variable) {
+        Inflow *inflow = inflow_of(flow, variable);
+        append(arena, &inflow->values, EXPRS(arena, stmt->value));
+        append(arena, &inflow->choices, EXPRS(arena, stmt->left, stmt->lower, stmt->upper));
+        /* A variable is declared and read under the same conditions, so only later ones tell on it. */
+        append(arena, &inflow->choices, stmt->kind == STMT_ASSIGN ? outer : (ExprList){0});
+    }
+    ExprList controls = stmt_controls(arena, stmt);
+    append(arena, &controls, outer);
+    record(flow, stmt->body, controls);
+    record(flow, stmt->otherwise, controls);
+    for (int i = 0; i < stmt->statements.count; i++) record(flow, stmt->statements.items[i], outer);
+}
+
+Flow *flow_new(Arena *arena, const TypedModel *model) {
+    Flow *flow = ARENA_NEW(arena, Flow);
+    flow->arena = arena;
+    for (BlockKind block = BLOCK_DATA; block < BLOCK_COUNT; block++)
+        for (int i = 0; i < model->blocks[block].count; i++)
+            record(flow, model->blocks[block].items[i], (ExprList){0});
+    return flow;
+}
+
+static bool is_size_call(const Expr *expr) {
+    return expr->callee.builtin >= BUILTIN_SIZE && expr->callee.builtin <= BUILTIN_COLS;
+}
+
+static void gather(void *context, const Expr *expr) {
+    Flow *flow = context;
+    if (!expr || (is_size_call(expr) && flow->follow != FOLLOW_ANYTHING)) return;
+    if (expr->kind == EXPR_CALL && suffix_has_variate(name_suffix(expr->text)))
+        LIST_PUSH(flow->arena, flow->reach.densities, (Expr *)expr);
+    Inflow *inflow = expr->variable ? inflow_of(flow, expr->variable) : NULL;
+    if (inflow && inflow->visit != flow->visit) {
+        inflow->visit = flow->visit;
+        LIST_PUSH(flow->arena, flow->reach.variables, expr->variable);
+    }
+    const bool skips_indices = expr->kind == EXPR_INDEX && flow->follow == FOLLOW_VALUES;
+    for (int i = 0; i < (skips_indices ? 1 : expr->args.count); i++) gather(flow, expr->args.items[i]);
+}
+
+static void gather_all(Flow *flow, ExprList exprs) {
+    for (int i = 0; i < exprs.count; i++) gather(flow, exprs.items[i]);
+}
+
+Reach flow_reach(Flow *flow, ExprList exprs, Follow follow) {
+    flow->visit++;
+    flow->follow = follow;
+    flow->reach = (Reach){0};
+    gather_all(flow, exprs);
+    for (int i = 0; i < flow->reach.variables.count; i++) {
+        const Inflow *inflow = inflow_of(flow, flow->reach.variables.items[i]);
+        gather_all(flow, inflow->values);
+        if (follow >= FOLLOW_CHOICES) gather_all(flow, inflow->choices);
+        if (follow == FOLLOW_ANYTHING) gather_all(flow, inflow->variable->sizes);
+    }
+    return flow->reach;
+}
+
+bool reach_has(Reach reach, const Variable *variable) {
+    for (int i = 0; i < reach.variables.count; i++)
+        if (reach.variables.items[i] == variable) return true;
+    return false;
+}
+
+const Variable *reach_find(Reach reach, BlockKind block) {
+    for (int i = 0; i < reach.variables.count; i++)
+        if (reach.variables.items[i]->is_top_level && reach.variables.items[i]->block == block)
+            return reach.variables.items[i];
+    return NULL;
+}
+
+bool flow_varies(Flow *flow, const Expr *expr) {
+    return reach_find(flow_reach(flow, EXPRS(flow->arena, (Expr *)expr), FOLLOW_CHOICES), BLOCK_PARAMETERS);
+}
+
+bool flow_variable_varies(Flow *flow, const Variable *variable) {
+    return flow_varies(flow, &(Expr){.kind = EXPR_NAME, .variable = (Variable *)variable});
+}

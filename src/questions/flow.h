@@ -1,0 +1,43 @@
+/* questions/flow.h: what an expression of a checked model depends on. The order of statements is ignored, so
+ * an answer may hold too much, but never too little. */
+#ifndef BMOD_QUESTIONS_FLOW_H
+#define BMOD_QUESTIONS_FLOW_H
+
+#include "sema/sema.h"
+
+typedef struct Flow Flow;
+Flow *flow_new(Arena *arena, const TypedModel *model);
+
+typedef enum {
+    FOLLOW_VALUES,   /* only what the value is computed from */
+    FOLLOW_CHOICES,  /* also indices, conditions and loop bounds */
+    FOLLOW_ANYTHING, /* also variables of which only the sizes matter */
+} Follow;
+
+typedef struct {
+    VariableList variables;
+    ExprList densities; /* calls with a variate, as normal_lpdf(y | ...) */
+} Reach;
+
+/* Items may be NULL. */
+Reach flow_reach(Flow *flow, ExprList exprs, Follow follow);
+bool reach_has(Reach reach, const Variable *variable);
+/* A top-level variable of that block, or NULL. */
+const Variable *reach_find(Reach reach, BlockKind block);
+
+bool flow_varies(Flow *flow, const Expr *expr);
+bool flow_variable_varies(Flow *flow, const Variable *variable);
+
+/* The conditions and bounds that decide how often the statements inside this one run. */
+ExprList stmt_controls(Arena *arena, const Stmt *stmt);
+/* The name on the left of an assignment, less its indices. */
+const Expr *assigned_root(const Stmt *assignment);
+
+/* These visit a tree from the top down, checked or not. NULL is empty. */
+typedef void ExprVisitor(void *context, Expr *expr);
+typedef void StmtVisitor(void *context, Stmt *stmt);
+void visit_expr(Expr *expr, ExprVisitor *visit, void *context);
+void visit_stmts(Stmt *stmt, StmtVisitor *visit, void *context);
+void visit_exprs(Stmt *stmt, ExprVisitor *visit, void *context);
+
+#endif

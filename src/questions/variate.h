@@ -1,0 +1,21 @@
+/* questions/variate.h: the variable of which a density's variate is a part, or a transform. */
+#ifndef BMOD_QUESTIONS_VARIATE_H
+#define BMOD_QUESTIONS_VARIATE_H
+
+#include "questions/flow.h"
+
+typedef struct {
+    Expr *written;          /* log(y[n]) */
+    Expr *raw;              /* y[n]: elements of the anchor, one for each of `written`; or NULL */
+    const Variable *anchor; /* y: a top-level datum or parameter; NULL if `raw` is */
+    bool is_invertible;     /* `written` is `raw`, or a monotone function of it alone */
+} Variate;
+
+Variate variate_of(Expr *written);
+
+/* For an invertible variate, at one element: log |d written / d raw|, or NULL where they are the same. */
+Expr *variate_log_slope(Arena *arena, const Variate *variate, const Expr *raw);
+/* The raw value that gives this written one; NaN if there is none. */
+Expr *variate_inverse(Arena *arena, const Variate *variate, Expr *written);
+
+#endif
