@@ -102,7 +102,8 @@ Question *question_derive(Study *study, DeriveKind kind, const NewData *new_data
     question->derived = derived;
     question->instance = derived ? study_compile(study, &derived->model, question->data, error) : NULL;
     if (!question->instance) return NULL;
-    question->narrows_fully = derived->skips_unwanted && new_data_is_short(question->data);
+    question->narrows_fully =
+        derived->skips_unwanted && !derived->has_whole_loop && new_data_is_short(question->data);
     return lay_out(question, error) ? question : NULL;
 }
 

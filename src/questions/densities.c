@@ -50,7 +50,7 @@ Stmt *write_total(Deriver *d, const Term *term) {
                           : is_hierarchical(d, term)
                               ? "real total__ = 0; @ note_at_rng(0, total__); note_at_rng(2, total__);"
                               : "real total__ = 0; @ note_at_rng(0, total__);";
-    return quote_stmts(d->arena, term->stmt->span, pattern, (ExprList){0}, add_to_total(d, term));
+    return pattern_stmts(d->arena, term->stmt->span, pattern, (ExprList){0}, add_to_total(d, term));
 }
 
 /* A program that adds a formula of its outcome to a density is taken to have added the Jacobian itself. */
@@ -77,9 +77,9 @@ static Stmt *add_jacobian_to_total(const Deriver *d, const Item *item) {
 }
 
 static Stmt *note_point(const Deriver *d, const Item *item, Expr *value, Stmt *jacobians) {
-    return quote_stmts(d->arena, item->term->stmt->span,
-                       "real total__ = $3; @ note_rng($1, first_key($2), total__);",
-                       EXPRS(d->arena, item->subject, item->key, value), jacobians);
+    return pattern_stmts(d->arena, item->term->stmt->span,
+                         "real total__ = $3; @ note_rng($1, first_key($2), total__);",
+                         EXPRS(d->arena, item->subject, item->key, value), jacobians);
 }
 
 static Stmt *write_point(Deriver *d, const Item *item) {
@@ -96,7 +96,7 @@ static Stmt *add_jacobians_to_total(Deriver *d, const Term *term) {
         for (int k = 0; k < i; k++) is_new = is_new && variate->anchor != term->variates.items[k].anchor;
         const Item item = is_new ? whole_item(d, term, variate) : (Item){0};
         Stmt *jacobian = is_new ? add_jacobian_to_total(d, &item) : NULL;
-        if (jacobian) LIST_PUSH(d->arena, all, jacobian);
+        if (jacobian) LIST_PUSH(d->arena, all, if_present(d, variate, jacobian, NULL));
     }
     return all.count ? ast_block(d->arena, term->stmt->span, all) : NULL;
 }
@@ -113,8 +113,13 @@ Stmt *write_pointwise(Deriver *d, const Term *term) {
             "this likelihood does not split into one term for each row of the data. Define the terms "
             "as log_lik in generated quantities");
     if (term->density) return each_item(d, term, write_point, false);
-    const Item item = whole_item(d, term, first);
-    return note_point(d, &item, summed(d, term), add_jacobians_to_total(d, term));
+    Stmt *note = NULL;
+    for (const Variate *variate = first + (first->presence ? term->variates.count : 1); variate-- > first;) {
+        const Item item = whole_item(d, term, variate);
+        note = if_present(d, variate, note_point(d, &item, summed(d, term), add_jacobians_to_total(d, term)),
+                          note);
+    }
+    return note;
 }
 
 static Stmt *normalise_item(Deriver *d, const Item *item) {
@@ -144,8 +149,8 @@ Stmt *write_normaliser(Deriver *d, const Term *term) {
             start = EXPR_AT(d, term, "lgamma(size($1) + 1.0)", term->variates.items[0].raw);
     }
     if (!correction && start->kind == EXPR_INT) return NULL;
-    return quote_stmts(d->arena, term->stmt->span, "real total__ = $2; @ note_at_rng($1, total__);",
-                       EXPRS(d->arena, position(d, term, number), start), correction);
+    return pattern_stmts(d->arena, term->stmt->span, "real total__ = $2; @ note_at_rng($1, total__);",
+                         EXPRS(d->arena, position(d, term, number), start), correction);
 }
 
 static Stmt *write_marginal_item(Deriver *d, const Item *item) {

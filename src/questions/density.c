@@ -1,5 +1,5 @@
 /* A call with a variate, as independent items of one distribution. */
-#include "questions/quote.h"
+#include "questions/pattern.h"
 #include "questions/terms.h"
 #include "sema/checker.h"
 

@@ -43,9 +43,9 @@ static Stmt *over_variable(Deriver *d, const Variable *variable, const char *pat
         count = ast_binary(arena, span, OPERATOR_MUL, count, variable->sizes.items[i]);
     Expr *element =
         element_by_key(d, variable, ast_name(arena, span, variable->name), ast_name(arena, span, "key__"));
-    return quote_stmts(arena, span, arena_printf(arena, "for (key__ in 1:$3) %s", pattern),
-                       EXPRS(arena, ast_int(arena, span, add_own_subject(d, variable)), element, count),
-                       NULL);
+    return pattern_stmts(arena, span, arena_printf(arena, "for (key__ in 1:$3) %s", pattern),
+                         EXPRS(arena, ast_int(arena, span, add_own_subject(d, variable)), element, count),
+                         NULL);
 }
 
 static StmtList own_points(Deriver *d, const Variable *log_lik) {

@@ -50,6 +50,7 @@ typedef struct {
     LIST(Span) positions; /* where the answer is by position: the statement behind each */
     /* Whether a random answer draws only what is wanted, so that parts of it need streams of their own. */
     bool skips_unwanted;
+    bool has_whole_loop;      /* over the rows of a table, although it skips others */
     bool has_prior_on_itself; /* as x[t] ~ normal(x[t - 1], 1) */
     bool has_prior_on_outcome;
 

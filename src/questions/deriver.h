@@ -4,7 +4,7 @@
 #define BMOD_QUESTIONS_DERIVER_H
 
 #include "questions/derive.h"
-#include "questions/quote.h"
+#include "questions/pattern.h"
 #include "questions/terms.h"
 
 typedef struct {
@@ -28,9 +28,9 @@ typedef struct {
     ((void)((d)->has_failed || refuse_at(span, (d)->error, __VA_ARGS__)), (d)->has_failed = true, NULL)
 
 #define STMTS_AT(d, term, pattern, ...) \
-    quote_stmts((d)->arena, (term)->stmt->span, pattern, EXPRS((d)->arena, __VA_ARGS__), NULL)
+    pattern_stmts((d)->arena, (term)->stmt->span, pattern, EXPRS((d)->arena, __VA_ARGS__), NULL)
 #define EXPR_AT(d, term, pattern, ...) \
-    quote_expr((d)->arena, (term)->stmt->span, pattern, EXPRS((d)->arena, __VA_ARGS__))
+    pattern_expr((d)->arena, (term)->stmt->span, pattern, EXPRS((d)->arena, __VA_ARGS__))
 #define EACH_TERM(term, d) \
     for (const Term *term = (d)->terms->terms.items; \
          (term) < (d)->terms->terms.items + (d)->terms->terms.count; (term)++)
@@ -60,6 +60,8 @@ typedef Stmt *ItemWriter(Deriver *d, const Item *item);
 Stmt *each_item(Deriver *d, const Term *term, ItemWriter *write, bool is_layout);
 /* The whole of a variate as an item with no arguments. */
 Item whole_item(Deriver *d, const Term *term, const Variate *variate);
+/* `body` where the variate is present, and otherwise the other, which may be NULL. */
+Stmt *if_present(const Deriver *d, const Variate *variate, Stmt *body, Stmt *otherwise);
 /* `body` for each scalar of `values`, which it sees as value__, with key__. */
 Stmt *each_element(const Deriver *d, const Item *item, Expr *values, Stmt *body);
 /* The item's distribution's function with that ending, of `first` if that is not NULL, and the arguments. */

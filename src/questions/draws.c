@@ -76,8 +76,8 @@ static Stmt *draw_scalar(const Deriver *d, const Item *item, Stmt *then) {
     item_bounds(d, item, &lower, &upper);
     const bool is_transformed = variate->is_invertible && variate->written != variate->raw;
     if (!lower && !upper && !is_transformed)
-        return quote_stmts(d->arena, drawn->span, "real drawn__ = $1; @", EXPRS(d->arena, generator(d, item)),
-                           then);
+        return pattern_stmts(d->arena, drawn->span, "real drawn__ = $1; @",
+                             EXPRS(d->arena, generator(d, item)), then);
 
     Expr *raw = variate_inverse(d->arena, variate, drawn);
     Expr *raw_lower = is_transformed ? bound_by_key(d, anchor, anchor->lower, item->key) : NULL;
@@ -87,18 +87,19 @@ static Stmt *draw_scalar(const Deriver *d, const Item *item, Stmt *then) {
     const Distribution *distribution = term->density->distribution;
     const bool has_cdf = (lower || upper) && distribution && distribution->members[MEMBER_LCDF] &&
                          distribution->members[MEMBER_LCCDF] && !raw_lower && !raw_upper;
-    Stmt *rest = quote_stmts(d->arena, drawn->span, "if (!$1) { @ }", EXPRS(d->arena, fits),
-                             has_cdf ? invert_cdf(d, item) : NULL);
+    Stmt *rest = pattern_stmts(d->arena, drawn->span, "if (!$1) { @ }", EXPRS(d->arena, fits),
+                               has_cdf ? invert_cdf(d, item) : NULL);
     LIST_PUSH(d->arena, rest->statements,
-              quote_stmts(d->arena, drawn->span,
-                          "if (!$1) reject(\"no draw falls within the bounds\"); drawn__ = $2; @",
-                          EXPRS(d->arena, fits, raw), then));
-    return quote_stmts(d->arena, drawn->span,
-                       "real low__ = $1; real high__ = $2; real drawn__ = not_a_number(); int tries__ = 0;"
-                       "while (!$3 && tries__ < $5) { drawn__ = $4; tries__ += 1; } @",
-                       EXPRS(d->arena, or_else(d, item, lower, -INFINITY), or_else(d, item, upper, INFINITY),
-                             fits, generator(d, item), ast_int(d->arena, drawn->span, has_cdf ? 30 : 100000)),
-                       rest);
+              pattern_stmts(d->arena, drawn->span,
+                            "if (!$1) reject(\"no draw falls within the bounds\"); drawn__ = $2; @",
+                            EXPRS(d->arena, fits, raw), then));
+    return pattern_stmts(d->arena, drawn->span,
+                         "real low__ = $1; real high__ = $2; real drawn__ = not_a_number(); int tries__ = 0;"
+                         "while (!$3 && tries__ < $5) { drawn__ = $4; tries__ += 1; } @",
+                         EXPRS(d->arena, or_else(d, item, lower, -INFINITY),
+                               or_else(d, item, upper, INFINITY), fits, generator(d, item),
+                               ast_int(d->arena, drawn->span, has_cdf ? 30 : 100000)),
+                         rest);
 }
 
 static Stmt *draw_item(Deriver *d, const Item *item) {
@@ -110,17 +111,17 @@ static Stmt *draw_item(Deriver *d, const Item *item) {
     } else {
         Stmt *put = store(d, item);
         if (item->variate->is_invertible)
-            put = quote_stmts(d->arena, term->stmt->span, "value__ = $1; @",
-                              EXPRS(d->arena, variate_inverse(d->arena, item->variate,
-                                                              ast_name(d->arena, put->span, "value__"))),
-                              put);
+            put = pattern_stmts(d->arena, term->stmt->span, "value__ = $1; @",
+                                EXPRS(d->arena, variate_inverse(d->arena, item->variate,
+                                                                ast_name(d->arena, put->span, "value__"))),
+                                put);
         draw = each_element(d, item, generator(d, item), put);
     }
     if (term->role == TERM_LIKELIHOOD) return draw;
     Expr *first =
         element_by_key(d, item->variate->anchor, ast_name(d->arena, draw->span, item->variate->anchor->name),
                        EXPR_AT(d, term, "first_key($1)", item->key));
-    return quote_stmts(d->arena, draw->span, "if (is_nan($1)) { @ }", EXPRS(d->arena, first), draw);
+    return pattern_stmts(d->arena, draw->span, "if (is_nan($1)) { @ }", EXPRS(d->arena, first), draw);
 }
 
 static Stmt *draw_parameter(Deriver *d, const Term *term) {
@@ -131,8 +132,8 @@ static Stmt *draw_parameter(Deriver *d, const Term *term) {
     const Variate *variate = &term->variates.items[0];
     Stmt *draw = each_item(d, term, draw_item, false);
     if (!is_sorted(variate->anchor)) return draw;
-    return quote_stmts(d->arena, term->stmt->span, "@ $1 = sort_asc($1);", EXPRS(d->arena, variate->raw),
-                       draw);
+    return pattern_stmts(d->arena, term->stmt->span, "@ $1 = sort_asc($1);", EXPRS(d->arena, variate->raw),
+                         draw);
 }
 
 static bool check_outcome(Deriver *d, const Term *term, const char *ending, const char *needed) {

@@ -42,13 +42,13 @@ Expr *subject_of(Deriver *d, const Term *term, const Variate *variate) {
 Expr *element_by_key(const Deriver *d, const Variable *variable, Expr *container, Expr *key) {
     const Span span = container->span;
     ExprList parts = EXPRS(d->arena, ast_clone_expr(d->arena, container));
-    Expr *rest = quote_expr(d->arena, span, "truncate_to_int($1) - 1", EXPRS(d->arena, key));
+    Expr *rest = pattern_expr(d->arena, span, "truncate_to_int($1) - 1", EXPRS(d->arena, key));
     for (int i = 0; i < variable->sizes.count; i++) {
         const ExprList holes = EXPRS(d->arena, rest, variable->sizes.items[i]);
         LIST_PUSH(
             d->arena, parts,
-            quote_expr(d->arena, span, i + 1 < variable->sizes.count ? "$1 % $2 + 1" : "$1 + 1", holes));
-        rest = quote_expr(d->arena, span, "$1 %/% $2", holes);
+            pattern_expr(d->arena, span, i + 1 < variable->sizes.count ? "$1 % $2 + 1" : "$1 + 1", holes));
+        rest = pattern_expr(d->arena, span, "$1 %/% $2", holes);
     }
     return parts.count > 1 ? ast_expr(d->arena, EXPR_INDEX, span, parts) : parts.items[0];
 }
@@ -69,8 +69,8 @@ static Expr *twin_of(Deriver *d, const Variable *variable) {
               AST_STMT(arena, .kind = STMT_DECLARE, .span = span, .variable = declared));
     Expr *element = element_by_key(d, variable, twin, ast_name(arena, span, "key__"));
     LIST_PUSH(arena, d->key_statements,
-              quote_stmts(arena, span, "for (key__ in 1:num_elements($1)) $2 = key__;",
-                          EXPRS(arena, twin, element), NULL));
+              pattern_stmts(arena, span, "for (key__ in 1:num_elements($1)) $2 = key__;",
+                            EXPRS(arena, twin, element), NULL));
     return twin;
 }
 
@@ -140,8 +140,15 @@ Stmt *each_item(Deriver *d, const Term *term, ItemWriter *write, bool is_layout)
                            ? "for (item__ in first_wanted_rng($2):min(last_wanted_rng($2), size($1))) { @ }"
                            : "for (item__ in 1:size($1)) { @ }";
     LIST_PUSH(d->arena, statements,
-              quote_stmts(d->arena, term->stmt->span, loop, EXPRS(d->arena, raw, item.subject), body));
+              pattern_stmts(d->arena, term->stmt->span, loop, EXPRS(d->arena, raw, item.subject), body));
     return ast_block(d->arena, term->stmt->span, statements);
+}
+
+Stmt *if_present(const Deriver *d, const Variate *variate, Stmt *body, Stmt *otherwise) {
+    if (!variate->presence) return body;
+    return AST_STMT(d->arena, .kind = STMT_IF, .span = body->span,
+                    .value = ast_clone_expr(d->arena, variate->presence), .body = body,
+                    .otherwise = otherwise);
 }
 
 static bool is_scalar(const Item *item) {
@@ -157,7 +164,7 @@ Stmt *each_element(const Deriver *d, const Item *item, Expr *values, Stmt *body)
                                 "for (element__ in 1:size(keys__)) {"
                                 "  real key__ = keys__[element__]; real value__ = values__[element__]; @"
                                 "}";
-    return quote_stmts(d->arena, item->term->stmt->span, pattern, EXPRS(d->arena, item->key, values), body);
+    return pattern_stmts(d->arena, item->term->stmt->span, pattern, EXPRS(d->arena, item->key, values), body);
 }
 
 static Expr *call_of(const Deriver *d, const Item *item, const char *name, Expr *first) {

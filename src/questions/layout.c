@@ -19,8 +19,8 @@ static Stmt *list_elements(Deriver *d, const Item *item) {
 }
 
 static Stmt *list_point(Deriver *d, const Item *item) {
-    return quote_stmts(d->arena, item->term->stmt->span, "note_point_rng($1, first_key($2)); @",
-                       EXPRS(d->arena, item->subject, item->key), list_elements(d, item));
+    return pattern_stmts(d->arena, item->term->stmt->span, "note_point_rng($1, first_key($2)); @",
+                         EXPRS(d->arena, item->subject, item->key), list_elements(d, item));
 }
 
 /* Where it is not known which elements a likelihood is about, all of them count. */
@@ -42,7 +42,10 @@ static Stmt *lay_out_likelihood(Deriver *d, const Term *term) {
     for (int i = 0; i < term->variates.count; i++) {
         if (!term->variates.items[i].anchor) continue;
         const Item item = whole_item(d, term, &term->variates.items[i]);
-        LIST_PUSH(d->arena, lists, has_points && !i ? list_point(d, &item) : list_elements(d, &item));
+        const bool is_point = has_points && (!i || term->variates.items[0].presence);
+        LIST_PUSH(
+            d->arena, lists,
+            if_present(d, item.variate, is_point ? list_point(d, &item) : list_elements(d, &item), NULL));
     }
     for (int i = 0; term->has_other_variates && i < term->outcomes.count; i++)
         LIST_PUSH(d->arena, lists, list_whole(d, term, term->outcomes.items[i]));

@@ -63,6 +63,7 @@ static void inspect(void *context, Stmt *stmt) {
 static void narrow(const Slicer *s, const Stmt *original, Stmt *copy) {
     RowLoop loop = {.s = s, .counter = original->variable};
     visit_stmts(original->body, inspect, &loop);
+    s->d->derived->has_whole_loop |= loop.fails && original->shown_position;
     if (loop.fails || !loop.term) return;
     Expr *subject = subject_of(s->d, loop.term, &loop.term->variates.items[0]);
     copy->lower = EXPR_AT(s->d, loop.term, "max($1, first_wanted_rng($2))", copy->lower, subject);
@@ -136,7 +137,8 @@ static StmtList rewrite(Deriver *d, TermWriter *write, bool is_layout) {
         add_needs(arena, &needs, term->controls);
         if (!is_layout) add_needs(arena, &needs, term->inputs);
         for (int i = 0; i < term->variates.count; i++)
-            LIST_PUSH(arena, needs, term->variates.items[i].written);
+            add_needs(arena, &needs,
+                      EXPRS(arena, term->variates.items[i].written, term->variates.items[i].presence));
     }
     slicer.needed = flow_reach(d->terms->flow, needs, FOLLOW_ANYTHING);
     return slice_all(&slicer, d->terms->body);

@@ -1,6 +1,6 @@
 #include "questions/terms.h"
 
-#include "questions/quote.h"
+#include "questions/pattern.h"
 #include "sema/checker.h"
 
 #include <string.h>
@@ -205,8 +205,12 @@ static void find_in(Finder *f, const Stmt *stmt) {
         add_term(f, stmt, TERM_UNKNOWN, NULL);
     } else if (stmt->outcomes.count) {
         Term *term = add_term(f, stmt, TERM_LIKELIHOOD, stmt->value);
-        for (int i = 0; i < stmt->outcomes.count; i++)
-            add_variate(f, term, checked_here(f, stmt->outcomes.items[i]), true);
+        for (int i = 0; i < stmt->outcomes.count; i++) {
+            Expr *outcome = checked_here(f, stmt->outcomes.items[i]);
+            const bool may_be_missing = stmt->outcomes.count > 1 && outcome->kind == EXPR_TERNARY;
+            add_variate(f, term, may_be_missing ? outcome->args.items[1] : outcome, true);
+            term->variates.items[i].presence = may_be_missing ? outcome->args.items[0] : NULL;
+        }
     } else if (stmt->kind == STMT_TILDE) {
         add_tilde(f, stmt);
     } else if (adds_to_target(f, stmt)) {
@@ -224,7 +228,7 @@ static void find_in(Finder *f, const Stmt *stmt) {
 }
 
 static Expr *flattened(Arena *arena, Expr *expr, Type type) {
-    return quote_expr(arena, expr->span, type_rank(type) ? "to_array_1d($1)" : "$1", EXPRS(arena, expr));
+    return pattern_expr(arena, expr->span, type_rank(type) ? "to_array_1d($1)" : "$1", EXPRS(arena, expr));
 }
 
 /* The distribution that is uniform on the variable's values, or NULL. */
@@ -238,10 +242,10 @@ static Stmt *flat_prior(Arena *arena, const Variable *variable) {
                                         EXPRS(arena, flattened(arena, variable->lower, variable->lower->type),
                                               flattened(arena, variable->upper, variable->upper->type)));
     } else if (variable->constraint == CONSTRAINT_SIMPLEX) {
-        prior->value = quote_expr(arena, span, "dirichlet(rep_vector(1, $1))",
-                                  EXPRS(arena, variable->sizes.items[variable->sizes.count - 1]));
+        prior->value = pattern_expr(arena, span, "dirichlet(rep_vector(1, $1))",
+                                    EXPRS(arena, variable->sizes.items[variable->sizes.count - 1]));
     } else if (variable->constraint == CONSTRAINT_CORR_MATRIX) {
-        prior->value = quote_expr(arena, span, "lkj_corr(1)", (ExprList){0});
+        prior->value = pattern_expr(arena, span, "lkj_corr(1)", (ExprList){0});
     }
     return prior->value ? prior : NULL;
 }

@@ -1,6 +1,6 @@
 #include "questions/variate.h"
 
-#include "questions/quote.h"
+#include "questions/pattern.h"
 
 #include <string.h>
 
@@ -105,7 +105,7 @@ static Expr *find_raw(Expr *expr) {
         !(is_operator && !expr->callee.function))
         return NULL;
     Expr *found = NULL;
-    for (int i = 0; i < expr->args.count; i++) {
+    for (int i = expr->kind == EXPR_TERNARY; i < expr->args.count; i++) {
         Expr *arg = expr->args.items[i];
         Expr *raw = arg && type_rank(arg->type) == type_rank(expr->type) ? find_raw(arg) : NULL;
         if (raw && (!found || (is_fixed(found) && !is_fixed(raw)))) found = raw;
@@ -129,7 +129,7 @@ Expr *variate_log_slope(Arena *arena, const Variate *variate, const Expr *raw) {
     for (const Expr *at = variate->written; variate->is_invertible && at != variate->raw;) {
         const Step *step = step_of(variate, at);
         const Expr *inner = at->args.items[step->position];
-        Expr *slope = quote_expr(
+        Expr *slope = pattern_expr(
             arena, at->span, step->log_slope,
             EXPRS(arena, expr_replacing(arena, inner, variate->raw, raw), other_operand(at, step)));
         sum = sum ? ast_binary(arena, at->span, OPERATOR_ADD, sum, slope) : slope;
@@ -141,7 +141,8 @@ Expr *variate_log_slope(Arena *arena, const Variate *variate, const Expr *raw) {
 Expr *variate_inverse(Arena *arena, const Variate *variate, Expr *written) {
     for (const Expr *at = variate->written; variate->is_invertible && at != variate->raw;) {
         const Step *step = step_of(variate, at);
-        written = quote_expr(arena, at->span, step->inverse, EXPRS(arena, written, other_operand(at, step)));
+        written =
+            pattern_expr(arena, at->span, step->inverse, EXPRS(arena, written, other_operand(at, step)));
         at = at->args.items[step->position];
     }
     return written;

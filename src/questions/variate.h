@@ -9,6 +9,7 @@ typedef struct {
     Expr *raw;              /* y[n]: elements of the anchor, one for each of `written`; or NULL */
     const Variable *anchor; /* y: a top-level datum or parameter; NULL if `raw` is */
     bool is_invertible;     /* `written` is `raw`, or a monotone function of it alone */
+    Expr *presence;         /* if not NULL, the variate exists only where this holds */
 } Variate;
 
 Variate variate_of(Expr *written);

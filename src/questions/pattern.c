@@ -1,4 +1,4 @@
-#include "questions/quote.h"
+#include "questions/pattern.h"
 
 #include "parser/parser.h"
 #include "questions/flow.h"
@@ -60,7 +60,7 @@ static void fill_stmt(void *context, Stmt *stmt) {
     *stmt = *(filling->inner ? filling->inner : ast_block(filling->arena, filling->span, (StmtList){0}));
 }
 
-Stmt *quote_stmts(Arena *arena, Span span, const char *pattern, ExprList holes, Stmt *inner) {
+Stmt *pattern_stmts(Arena *arena, Span span, const char *pattern, ExprList holes, Stmt *inner) {
     Source *source = ARENA_NEW(arena, Source);
     *source = (Source){.name = "pattern", .text = spelled_out(arena, pattern), .is_library = true};
     source->length = strlen(source->text);
@@ -75,9 +75,9 @@ Stmt *quote_stmts(Arena *arena, Span span, const char *pattern, ExprList holes, 
     return body;
 }
 
-Expr *quote_expr(Arena *arena, Span span, const char *pattern, ExprList holes) {
+Expr *pattern_expr(Arena *arena, Span span, const char *pattern, ExprList holes) {
     const char *statement = arena_printf(arena, "return %s;", pattern);
-    return quote_stmts(arena, span, statement, holes, NULL)->statements.items[0]->value;
+    return pattern_stmts(arena, span, statement, holes, NULL)->statements.items[0]->value;
 }
 
 Expr *expr_replacing(Arena *arena, const Expr *expr, const Expr *part, const Expr *replacement) {
