@@ -120,3 +120,7 @@ void snippet_unload(Snippet *snippet) {
     if (snippet->loaded) snippet->loaded->unload(snippet->loaded);
     *snippet = (Snippet){0};
 }
+
+const char *span_text(Arena *arena, Span span) {
+    return arena_strndup(arena, span.source->text + span.start, (size_t)(span.end - span.start));
+}

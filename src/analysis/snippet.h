@@ -10,6 +10,8 @@
  * Its `/` is real division. NULL if an error was added to `diags`. */
 Stmt *snippet_parse(Diags *diags, const char *name, const char *opening, const char *text);
 
+const char *span_text(Arena *arena, Span span);
+
 /* Adds a declaration to one of the program's blocks. `sizes` has one for each index of the type. */
 void snippet_declare(Arena *arena, Program *program, BlockKind block, Span span, const char *name, Type type,
                      const int64_t *sizes, Expr *value);
