@@ -20,7 +20,10 @@ double *column_values(Arena *arena, const BmodDraws *draws, int column) {
 BmodDraws *derived_draws_new(const BmodDraws *like, BmodWords names, BmodError *error) {
     BmodDraws *draws = bmod_draws_new();
     draws->weights = like->weights;
-    for (int i = 0; i < names.count; i++) bmod_draws_add_column(draws, names.items[i], false);
+    for (int i = 0; i < names.count; i++) {
+        bmod_draws_add_column(draws, names.items[i], false);
+        draws->columns.items[i].is_sampler = false;
+    }
     for (int c = 0; c < like->chains.count; c++) {
         const BmodChainDraws *chain = &like->chains.items[c];
         if (bmod_draws_add_chain(draws, chain->id, chain->count, bmod_spill_directory(), error)) continue;

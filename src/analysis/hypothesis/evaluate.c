@@ -4,7 +4,6 @@
 #include "analysis/hypothesis/expression.h"
 #include "analysis/snippet.h"
 #include "ast/build.h"
-#include "ast/names.h"
 #include "parser/parser.h"
 
 #include <inttypes.h>
@@ -40,11 +39,6 @@ static FunctionList operand_checks(Arena *arena) {
     return parse_program(arena, source, &(Diags){.arena = arena})->functions;
 }
 
-/* A program cannot declare a name such as lp__. */
-static const char *declared_name(Arena *arena, const SavedVariable *input) {
-    return name_without(arena, input->name, "__") ? arena_printf(arena, "%s ", input->name) : input->name;
-}
-
 /* Comparisons become the library's functions, which also work element by element. */
 static Expr *translate(Evaluation *evaluation, const Expr *expr) {
     static const char *const functions[] = {
@@ -63,7 +57,6 @@ static Expr *translate(Evaluation *evaluation, const Expr *expr) {
     const SavedVariable *input = expression_input(evaluation->expression, expr);
     if (input && !expression_input(&(Expression){.inputs = evaluation->inputs}, expr))
         LIST_PUSH(arena, evaluation->inputs, input);
-    if (input) copy->text = declared_name(arena, input);
     return input && input->is_int ? ast_library_call(arena, expr->span, "to_int", EXPRS(arena, copy)) : copy;
 }
 
@@ -82,8 +75,7 @@ static TypedModel *check_program(Evaluation *evaluation, Type type, const int64_
     Expr *value = *checked = translate(evaluation, evaluation->part);
     for (int i = 0; i < evaluation->inputs.count; i++) {
         const SavedVariable *input = evaluation->inputs.items[i];
-        snippet_declare(arena, program, BLOCK_PARAMETERS, span, declared_name(arena, input), input->type,
-                        input->sizes, NULL);
+        snippet_declare(arena, program, BLOCK_PARAMETERS, span, input->name, input->type, input->sizes, NULL);
     }
     snippet_declare(arena, program, BLOCK_GENERATED_QUANTITIES, span, "the expression", type, sizes,
                     is_sizes ? ast_library_call(arena, span, "dims", EXPRS(arena, value)) : value);

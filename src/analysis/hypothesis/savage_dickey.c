@@ -8,15 +8,15 @@
 #include <math.h>
 
 enum { QUADRATIC_TERMS = 3, MOST_WINDOWS = 10, LEAST_DRAWS_IN_A_WINDOW = 30, LEAST_DRAWS_BEYOND = 10 };
-enum { POINTS_A_BIN = 4 };
+enum { POINTS_A_BIN = 4, N_CONFIRMING = 3 };
 
 static const double widest_radius = 2.5; /* in standard deviations */
-static const double narrowing = 0.6, most_relative_error = 0.25;
+static const double narrowing = 0.6, most_misfit = 4, most_relative_error = 0.25;
+/* Less at a bound, where a density that falls to zero would otherwise pass for a small one. */
+static const double most_error_at_a_bound = 0.16;
 
 typedef struct {
-    double log_density, error;
-    double n_draws;
-    bool fits;
+    double log_density, error, misfit;
 } Window;
 
 /* The error is that of the mean of each draw's influence on the estimate, given its autocorrelation. */
@@ -50,16 +50,16 @@ static bool fit_window(BmodSorted sorted, Meter *meter, const DensityQuestion *q
     if (n_draws < LEAST_DRAWS_IN_A_WINDOW || !bmod_local_fit(&fit, QUADRATIC_TERMS)) return false;
     double per_bin = (double)sorted.count * (fit.high - fit.low) / BMOD_LOCAL_BINS;
     *window = (Window){bmod_local_polynomial(&fit, question->point) - log(per_bin),
-                       error_of(&fit, meter, question, series), n_draws, bmod_local_misfit(&fit) < 6};
+                       error_of(&fit, meter, question, series), bmod_local_misfit(&fit)};
     return isfinite(window->error);
 }
 
 /* A window is too wide if a narrower one, which has less bias, disagrees by more than chance (Lepski's rule).
  */
 static bool is_confirmed(const Window *windows, int count) {
-    for (int w = 1; w < count; w++) {
+    for (int w = 1; w < count && w <= N_CONFIRMING; w++) {
         double error = sqrt(fabs(windows[w].error * windows[w].error - windows[0].error * windows[0].error));
-        if (fabs(windows[w].log_density - windows[0].log_density) > 2.5 * fmax(error, windows[w].error / 2))
+        if (fabs(windows[w].log_density - windows[0].log_density) > 2.8 * fmax(error, windows[w].error / 2))
             return false;
     }
     return count > 1;
@@ -89,10 +89,12 @@ bool density_at(Arena *arena, Meter *meter, const DensityQuestion *question, dou
         count++;
     /* The widest that passes may keep a bias as large as the test could miss, so the next one is taken. */
     for (int w = 0; w < count; w++) {
-        if (!is_confirmed(&windows[w], count - w)) continue;
+        if (!is_confirmed(&windows[w], count - w) || windows[w].misfit > most_misfit) continue;
         *density = exp(windows[w + 1].log_density);
         *relative_error = windows[w + 1].error;
-        return *relative_error <= most_relative_error;
+        bool is_at_bound =
+            fmin(question->point - question->lower, question->upper - question->point) < scale / 100;
+        return *relative_error <= (is_at_bound ? most_error_at_a_bound : most_relative_error);
     }
     return false;
 }

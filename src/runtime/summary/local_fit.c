@@ -105,12 +105,14 @@ bool bmod_local_fit(BmodLocalFit *fit, int n_terms) {
 }
 
 double bmod_local_misfit(const BmodLocalFit *fit) {
-    double pearson = 0, freedom = BMOD_LOCAL_BINS - fit->n_terms;
+    double excess = 0, variance = 0;
     for (int b = 0; b < BMOD_LOCAL_BINS; b++) {
-        double mean = expected_count(fit, b);
-        pearson += (fit->counts[b] - mean) * (fit->counts[b] - mean) / fmax(mean, 1);
+        double mean = expected_count(fit, b),
+               weight = kernel(bin_offset(fit, b)) * kernel(bin_offset(fit, b));
+        excess += weight * ((fit->counts[b] - mean) * (fit->counts[b] - mean) / fmax(mean, 1) - 1);
+        variance += 2 * weight * weight;
     }
-    return (pearson - freedom) / sqrt(2 * freedom);
+    return excess / sqrt(variance);
 }
 
 void bmod_local_influence(const BmodLocalFit *fit, double x, double influence[BMOD_LOCAL_BINS]) {

@@ -32,7 +32,7 @@ bool bmod_local_fit(BmodLocalFit *fit, int n_terms);
 /* The x at a position from 0 to BMOD_LOCAL_BINS. */
 double bmod_local_place(const BmodLocalFit *fit, double position);
 double bmod_local_polynomial(const BmodLocalFit *fit, double x);
-/* Pearson's statistic, in standard deviations above what a true model gives. */
+/* Pearson's statistic, weighted towards the centre, in standard deviations above what a true model gives. */
 double bmod_local_misfit(const BmodLocalFit *fit);
 /* How much one more draw in each bin would raise the polynomial at x. */
 void bmod_local_influence(const BmodLocalFit *fit, double x, double influence[BMOD_LOCAL_BINS]);

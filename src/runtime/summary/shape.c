@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { LEAST_DRAWS_FOR_A_MODE = 40, MOST_NARROWINGS = 5, CUBIC_TERMS = 4 };
+enum { LEAST_DRAWS_FOR_A_MODE = 40, MOST_NARROWINGS = 10, CUBIC_TERMS = 4 };
 
 /* Sums of masses that are equal on paper differ by less than this share. */
 static const double rounding = 1e-12;
@@ -103,10 +103,10 @@ static double density_peak(BmodSorted draws) {
     bmod_narrowest_interval(draws, 0.25, quarter);
     double peak = quarter[0] / 2 + quarter[1] / 2;
     double radius = 2.2 * (quarter[1] - quarter[0]) / 0.637 * pow((double)draws.count / 4000, -1.0 / 9);
-    for (int i = 0; i <= MOST_NARROWINGS; i++, radius /= 2) {
+    for (int i = 0; i <= MOST_NARROWINGS; i++, radius *= 0.75) {
         BmodLocalFit fit = bmod_local_window(draws.values, draws.count, peak, radius, least, most);
         if (!bmod_local_fit(&fit, CUBIC_TERMS)) continue;
-        if (bmod_local_misfit(&fit) > 3 && i < MOST_NARROWINGS) continue;
+        if (bmod_local_misfit(&fit) > 2.5 && i < MOST_NARROWINGS) continue;
         peak = highest_point(&fit);
         double edge = peak - least < most - peak ? least : most;
         bool reaches_edge = edge >= fit.low && edge <= fit.high;
