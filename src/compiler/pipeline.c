@@ -33,7 +33,7 @@ static const Pass passes[] = {
     HOT("split", opt_split_small_arrays),
     HOT("contract", opt_contract),
     SIMPLIFY,
-    HOT("terms", opt_split_terms),
+    {"terms", ON_MODULE, .on_module = opt_split_terms},
     HOT("hoist", opt_hoist),
     SIMPLIFY,
     {"stage", ON_MODULE, .on_module = opt_stage},
@@ -41,7 +41,7 @@ static const Pass passes[] = {
     HOT("fuse", opt_fuse),
     HOT("contract", opt_contract),
     SIMPLIFY,
-    HOT("terms", opt_split_terms),
+    {"terms", ON_MODULE, .on_module = opt_split_terms},
     HOT("hoist", opt_hoist),
     SIMPLIFY,
     HOT("hoist", opt_hoist_regions),
@@ -58,13 +58,16 @@ static const Pass passes[] = {
     SIMPLIFY,
     HOT("recurrences", opt_recurrences),
     {"estimate", ON_MODULE, .on_module = opt_estimate_cost, .is_required = true},
-    HOT("vectorise", opt_vectorise),
+    {"blocks", ON_MODULE, .on_module = opt_find_blocks},
+    {"vectorise", ON_MODULE, .on_module = opt_vectorise},
     {"expand", ON_ALL_FUNCTIONS, .on_function = opt_expand_primitives, .is_required = true},
     {"flatten", ON_MODULE, .on_module = opt_flatten, .is_required = true},
+    {"blocks", ON_MODULE, .on_module = opt_outline_blocks},
     SIMPLIFY,
     HOT("hoist", opt_hoist),
     SIMPLIFY,
     {"place", ON_MODULE, .on_module = opt_place, .is_required = true},
+    {"cut", ON_MODULE, .on_module = opt_cut},
 };
 
 static bool is_listed(const char *list, const char *name) {
@@ -102,7 +105,8 @@ static const char *run_pass(IrModule *module, const Pass *pass) {
             pass->on_function(module, function->body);
     }
     for (int i = 0; i < module->functions.count && pass->on_module != clean_up; i++)
-        ir_apply_replacements(module->functions.items[i].body);
+        if (pass->reach != ON_HOT_FUNCTIONS || ir_is_hot(i))
+            ir_apply_replacements(module->functions.items[i].body);
     return undifferentiable ? arena_printf(module->arena, "%s has no derivative", undifferentiable) : NULL;
 }
 
@@ -116,6 +120,7 @@ IrModule *pipeline_run(Arena *arena, TypedModel *model, const PipelineOptions *o
     IrModule *module = lower_model(arena, model, is_disabled(options, "sizes") ? NULL : options->data,
                                    options->omits_jacobian);
     module->lanes = options->lanes;
+    module->is_fine_grained = options->is_fine_grained;
     const char *last = "lower", *fault = options->verifies_each_pass ? ir_verify(module) : NULL;
     for (int i = 0; i < end && !fault; i++) {
         const Pass *pass = &passes[i];

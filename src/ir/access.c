@@ -5,12 +5,12 @@
 
 bool ir_reads(const Ir *instruction) {
     return instruction->op == OP_LOAD || instruction->op == OP_WHILE || instruction->op == OP_RUNTIME ||
-           instruction->op == OP_CALL || instruction->op == OP_SAVE;
+           instruction->op == OP_CALL || instruction->op == OP_SAVE || instruction->op == OP_PIECE;
 }
 
 bool ir_writes(const Ir *instruction) {
     return ir_class(instruction) == CLASS_WRITE || instruction->op == OP_RUNTIME ||
-           instruction->op == OP_CALL;
+           instruction->op == OP_CALL || instruction->op == OP_PIECE;
 }
 
 bool ir_is_shifted_iteration(const Ir *index, const Ir *loop, IrShift *shift) {

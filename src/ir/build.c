@@ -1,13 +1,29 @@
 #include "ir/build.h"
 
+#include <stddef.h>
 #include <string.h>
+
+enum { SLAB_BYTES = 1 << 16 };
+
+/* Passes spend most of their time walking, so instructions and their operands lie side by side. */
+static Ir *allocate_instruction(IrModule *module, int n_args) {
+    ptrdiff_t bytes = (ptrdiff_t)(sizeof(Ir) + (size_t)n_args * sizeof(Ir *));
+    if (!module->room || module->room_end - module->room < bytes) {
+        module->room = arena_alloc(module->arena, (size_t)bytes + SLAB_BYTES, 1);
+        module->room_end = module->room + bytes + SLAB_BYTES;
+    }
+    module->room += bytes;
+    return (Ir *)(module->room - bytes);
+}
 
 static Ir *emit_copy(IrBuilder *b, Ir made, Ir *const *args, int n_args) {
     IrModule *module = b->module;
-    Ir *instruction = arena_copy(module->arena, &made, 1, sizeof made);
+    Ir *instruction = allocate_instruction(module, n_args);
+    *instruction = made;
     instruction->id = ++module->n_ids;
     instruction->n_args = n_args;
-    instruction->args = arena_copy(module->arena, args, (size_t)n_args, sizeof(Ir *));
+    instruction->args = (Ir **)(instruction + 1);
+    for (int i = 0; i < n_args; i++) instruction->args[i] = args[i];
     instruction->replacement = NULL;
     if (ir_class(instruction) == CLASS_REGION) instruction->body = ir_block_new(module, instruction);
     if (instruction->op == OP_IF) instruction->otherwise = ir_block_new(module, instruction);

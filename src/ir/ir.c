@@ -23,7 +23,8 @@ IrBlock *ir_block_new(IrModule *module, Ir *owner) {
 
 IrBlock *ir_add_function(IrModule *module, const char *name) {
     IrBlock *body = ir_block_new(module, NULL);
-    LIST_PUSH(module->arena, module->functions, ((IrFunction){name, body, false}));
+    int number = module->functions.count;
+    LIST_PUSH(module->arena, module->functions, ((IrFunction){name, body, number, false}));
     return body;
 }
 
@@ -35,7 +36,12 @@ static Ir *new_constant(IrModule *module, IrType type) {
 
 /* A real is keyed by its bits, so that NaN equals itself and the two zeros differ. */
 static Ir *intern_constant(IrModule *module, IrType type, int64_t bits) {
-    IrList *bucket = &module->constants[((uint64_t)bits * 0x9E3779B97F4A7C15U) >> 58];
+    intptr_t hash = (intptr_t)(((uint64_t)bits * 0x9E3779B97F4A7C15U) >> 34) + 1;
+    IrList *bucket = ir_map_get(&module->constants, hash);
+    if (!bucket) {
+        bucket = ARENA_NEW(module->arena, IrList);
+        ir_map_set(module->arena, &module->constants, hash, bucket);
+    }
     for (int i = 0; i < bucket->count; i++)
         if (bucket->items[i]->type == type && bucket->items[i]->integer == bits) return bucket->items[i];
     Ir *constant = new_constant(module, type);
@@ -154,7 +160,7 @@ static int number_from(IrBlock *block, int last) {
     return last;
 }
 
-void ir_number(IrBlock *block) { number_from(block, 0); }
+int ir_number(IrBlock *block) { return number_from(block, 0); }
 
 int ir_rank(const Ir *buffer) {
     if (buffer->op == OP_ALLOC) return buffer->n_args - 1;

@@ -45,14 +45,22 @@ struct Ir {
     int id;
     int n_args;
     Ir **args;
+    IrBlock *body, *otherwise;
+    IrBlock *block;
+    Ir *next;
+    Ir *replacement;   /* set by ir_replace until ir_apply_replacements */
+    int position, end; /* set by ir_number: `end` is the last position inside */
+    Ir *prev;
+
     int64_t integer;
     double real;
     const char *text; /* a constant's; a callee's name; a check's message */
     const char *name; /* for dumps and the generated C */
-    IrBlock *body, *otherwise;
 
     bool is_vector;       /* has the module's number of lanes; of a cell: holds such a value */
     bool is_reversed;     /* FOR: counts down */
+    bool is_brief;        /* FOR: known to take little time, though its count is not a constant */
+    bool is_blocked;      /* FOR: runs only a range of its iterations, which BLOCKS chooses */
     bool is_written_once; /* a cell that each path stores to exactly once before it is read */
     bool is_cleared;      /* GROWING */
     bool is_variadic;     /* RUNTIME: after its first operand */
@@ -62,11 +70,6 @@ struct Ir {
     bool is_rare;    /* IF: seldom true */
     bool may_have_effect; /* CALL: it may print or draw random numbers */
     bool has_lanes;       /* PRIMITIVE: the library has a version for vector code */
-
-    IrBlock *block;
-    Ir *prev, *next;
-    Ir *replacement;   /* set by ir_replace until ir_apply_replacements */
-    int position, end; /* set by ir_number: `end` is the last position inside */
 };
 
 struct IrBlock {
@@ -84,9 +87,9 @@ typedef enum {
     ENTRY_COUNT
 } IrEntry;
 
-/* Whether the function of that number runs for every gradient. */
+/* Whether the function of that number runs for every gradient or every draw. */
 static inline bool ir_is_hot(int function) {
-    return function == ENTRY_LOG_DENSITY || function >= ENTRY_COUNT;
+    return function == ENTRY_LOG_DENSITY || function == ENTRY_GENERATE || function >= ENTRY_COUNT;
 }
 
 /* Every function has the signature of a BmodEntry. */
@@ -95,6 +98,7 @@ enum { ARGUMENT_IN, ARGUMENT_OUT, ARGUMENT_OUT2, ARGUMENT_COUNT };
 typedef struct {
     const char *name;
     IrBlock *body;
+    int whole;              /* its own number, unless it is a piece of another */
     bool is_differentiated; /* autodiff turns it into its own adjoint */
 } IrFunction;
 
@@ -120,15 +124,19 @@ typedef struct {
 
 struct IrModule {
     Arena *arena;
-    LIST(IrFunction) functions; /* the entries in the order of IrEntry, then the auxiliary functions */
+    LIST(IrFunction)
+    functions; /* the entries in the order of IrEntry, the auxiliary functions, then pieces */
+    int n_pieces;
     IrLibrary library;
     int lanes;
+    bool is_fine_grained; /* see compiler/pipeline.h */
     int n_ids;
-    Ir *dimension; /* of the unconstrained point */
+    char *room, *room_end; /* for the next instructions */
+    Ir *dimension;         /* of the unconstrained point */
     int64_t n_slots, n_buffers;
 
     const char *source_name, *source, *schema;
-    IrList constants[64]; /* a hash table, so that equal constants are one instruction */
+    IrMap constants; /* an IrList for each hash, so that equal constants are one instruction */
 };
 
 /* ir.c: nodes and blocks */
@@ -167,7 +175,8 @@ bool ir_is_within(const Ir *value, const Ir *region);
 Ir *ir_statement_in(const IrBlock *block, Ir *instruction);
 /* The innermost loop around a block, or NULL. */
 Ir *ir_enclosing_loop(const IrBlock *block);
-void ir_number(IrBlock *block);
+/* Returns how many instructions there are. */
+int ir_number(IrBlock *block);
 
 /* These two allow the current instruction to be removed or moved. */
 #define IR_EACH(it, block) \

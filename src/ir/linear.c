@@ -2,7 +2,7 @@
  * part that is the same in every iteration of a loop can leave it. */
 #include "ir/build.h"
 
-enum { MAX_TERMS = 8, MAX_SUBSTITUTIONS = 4 };
+enum { MAX_TERMS = 8, MAX_OPERATIONS = 64, MAX_SUBSTITUTIONS = 4 };
 
 typedef struct {
     const Ir *value;
@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
     Term terms[MAX_TERMS];
-    int n_terms;
+    int n_terms, n_operations;
     uint64_t constant; /* unsigned, since bit patterns may wrap */
     bool is_too_long;
 } Linear;
@@ -25,6 +25,7 @@ static void add_value(Linear *form, const Ir *value, int sign) {
     if (value->op == OP_CONST) {
         form->constant += (uint64_t)sign * (uint64_t)value->integer;
     } else if (is_sum(value)) {
+        form->is_too_long = ++form->n_operations > MAX_OPERATIONS;
         add_value(form, value->args[0], value->op == OP_NEG ? -sign : sign);
         if (value->op != OP_NEG) add_value(form, value->args[1], value->op == OP_SUB ? -sign : sign);
     } else {

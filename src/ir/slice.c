@@ -2,6 +2,8 @@
 
 #include "ir/access.h"
 
+#include <stdlib.h>
+
 bool ir_slicer_varies(const IrSlicer *slicer, const Ir *value) { return ir_set_has(&slicer->varying, value); }
 
 bool ir_slicer_block_varies(const IrSlicer *slicer, const IrBlock *block) {
@@ -71,19 +73,26 @@ Ir *ir_slice_copy_of(const IrSlice *slice, Ir *value) {
     return copy ? copy : value;
 }
 
-static void copy_block(IrSlice *slice, const IrBlock *from, IrBlock *to) {
-    if (!from) return;
+static int compare_positions(const void *x, const void *y) {
+    return (*(Ir *const *)x)->position - (*(Ir *const *)y)->position;
+}
+
+static void note_block_copy(IrSlice *slice, const IrBlock *from, IrBlock *to) {
+    if (from) ir_map_set(slice->of->module->arena, &slice->block_copies, from->id, to);
+}
+
+void ir_slice_copy(IrSlice *slice, IrBlock *to) {
     IrModule *module = slice->of->module;
-    IrBuilder b = ir_at_end(module, to);
-    ir_map_set(module->arena, &slice->block_copies, from->id, to);
-    IR_EACH (it, from) {
-        if (!ir_set_has(&slice->set, it)) continue;
+    IrList *members = &slice->members;
+    if (members->count) qsort(members->items, (size_t)members->count, sizeof(Ir *), compare_positions);
+    note_block_copy(slice, slice->of->function, to);
+    for (int m = 0; m < members->count; m++) {
+        const Ir *it = members->items[m];
+        IrBuilder b = ir_at_end(module, ir_map_get(&slice->block_copies, it->block->id));
         Ir *copy = ir_emit_like(&b, it, it->args, it->n_args);
         for (int i = 0; i < copy->n_args; i++) copy->args[i] = ir_slice_copy_of(slice, copy->args[i]);
         ir_map_set(module->arena, &slice->copies, it->id, copy);
-        copy_block(slice, it->body, copy->body);
-        copy_block(slice, it->otherwise, copy->otherwise);
+        note_block_copy(slice, it->body, copy->body);
+        note_block_copy(slice, it->otherwise, copy->otherwise);
     }
 }
-
-void ir_slice_copy(IrSlice *slice, IrBlock *to) { copy_block(slice, slice->of->function, to); }

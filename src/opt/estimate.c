@@ -13,20 +13,22 @@ static Ir *cycles_of(IrBuilder *b, const IrBlock *block) {
     Ir *total = ir_real(b->module, 0);
     IR_EACH (it, block) {
         fixed += it->op == OP_CALL ? KERNEL_CYCLES : ir_ops[it->op].cost * CYCLES_PER_COST;
-        if (!it->body) continue;
-        Ir *operand = it->args[0], *inside = cycles_of(b, it->body);
-        if (it->op == OP_IF) {
-            Ir *otherwise = cycles_of(b, it->otherwise);
-            inside = ir_is_prepared(b->module, operand) ? ir_select(b, operand, inside, otherwise)
-                                                        : ir_add(b, inside, otherwise);
-        } else {
-            bool has_count = it->op == OP_FOR && ir_is_prepared(b->module, operand);
-            Ir *trips = has_count ? ir_at_least_zero(b, operand) : ir_int(b->module, ASSUMED_TRIPS);
-            inside = ir_mul(b, ir_convert(b, trips, IR_REAL), inside);
-        }
-        total = ir_add(b, total, inside);
+        if (it->body) total = ir_add(b, total, opt_cycles(b, it));
     }
     return ir_add(b, total, ir_real(b->module, fixed));
+}
+
+Ir *opt_cycles(IrBuilder *prepare, const Ir *region) {
+    IrModule *module = prepare->module;
+    Ir *operand = region->args[0], *inside = cycles_of(prepare, region->body);
+    if (region->op == OP_IF) {
+        Ir *otherwise = cycles_of(prepare, region->otherwise);
+        return ir_is_prepared(module, operand) ? ir_select(prepare, operand, inside, otherwise)
+                                               : ir_add(prepare, inside, otherwise);
+    }
+    bool has_count = region->op == OP_FOR && ir_is_prepared(module, operand);
+    Ir *trips = has_count ? ir_at_least_zero(prepare, operand) : ir_int(module, ASSUMED_TRIPS);
+    return ir_mul(prepare, ir_convert(prepare, trips, IR_REAL), inside);
 }
 
 void opt_estimate_cost(IrModule *module) {

@@ -1,7 +1,7 @@
 /* Fuses a loop that fills an array into the next loop that uses it, so that the array need not exist. */
 #include "opt/passes.h"
 
-enum { SEARCH_LIMIT = 256 };
+enum { SEARCH_LIMIT = 256, MAX_PRODUCER_INSTRUCTIONS = 1000 };
 
 typedef struct {
     IrModule *module;
@@ -34,11 +34,18 @@ static bool are_in_step(const IrAccess *x, const IrAccess *y) {
 
 typedef enum { INDEPENDENT, IN_STEP, ENTANGLED } Relation;
 
+/* One that a failure must come before. */
+static bool has_visible_effect(const IrAccesses *accesses) {
+    for (int i = 0; i < accesses->list.count; i++)
+        if (accesses->list.items[i]->is_stored && accesses->list.items[i]->buffer->op == OP_VIEW) return true;
+    return accesses->has_runtime_call;
+}
+
 static Relation relate(Fuser *f, Ir *loop, Ir *later) {
     if (ir_class(later) == CLASS_PURE || ir_is_buffer(later)) return INDEPENDENT;
     const IrAccesses *first = accesses_of(f, loop), *second = accesses_of(f, later);
     bool is_alike = later->op == OP_FOR && later->args[0] == loop->args[0];
-    Relation relation = first->has_check && second->has_runtime_call ? ENTANGLED : INDEPENDENT;
+    Relation relation = first->has_check && has_visible_effect(second) ? ENTANGLED : INDEPENDENT;
     for (int i = 0; i < first->list.count && relation != ENTANGLED; i++) {
         const IrAccess *x = first->list.items[i], *y = ir_map_get(&second->by_buffer, x->buffer->id);
         if (must_keep_order(x, y)) relation = is_alike && are_in_step(x, y) ? IN_STEP : ENTANGLED;
@@ -65,6 +72,7 @@ static bool is_worth_fusing(Fuser *f, Ir *producer, Ir *consumer) {
 
 static void try_to_fuse(Fuser *f, Ir *producer) {
     if (!ir_writes_outside(accesses_of(f, producer)) || accesses_of(f, producer)->has_runtime_call) return;
+    if (ir_number(producer->body) > MAX_PRODUCER_INSTRUCTIONS) return;
     Ir *consumer = producer->next;
     Relation relation = INDEPENDENT;
     for (int n = 0; consumer && n < SEARCH_LIMIT && (relation = relate(f, producer, consumer)) == INDEPENDENT;

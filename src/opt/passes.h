@@ -9,16 +9,20 @@
 /* On the whole module */
 void opt_simplify(IrModule *module);
 void opt_remove_dead_code(IrModule *module);
+void opt_split_terms(IrModule *module);
 void opt_stage(IrModule *module);
 void opt_rows(IrModule *module);
 void opt_estimate_cost(IrModule *module);
+void opt_find_blocks(IrModule *module);
+void opt_vectorise(IrModule *module);
 void opt_flatten(IrModule *module);
+void opt_outline_blocks(IrModule *module);
 void opt_place(IrModule *module);
+void opt_cut(IrModule *module);
 
 /* On one function */
 void opt_unroll(IrModule *module, IrBlock *function);
 void opt_split_small_arrays(IrModule *module, IrBlock *function);
-void opt_split_terms(IrModule *module, IrBlock *function);
 void opt_hoist(IrModule *module, IrBlock *function);
 /* Also hoists loads that are safe only if the loop runs, by putting the loop under that condition. */
 void opt_hoist_guarded(IrModule *module, IrBlock *function);
@@ -27,10 +31,17 @@ void opt_tabulate(IrModule *module, IrBlock *function);
 void opt_fuse(IrModule *module, IrBlock *function);
 void opt_contract(IrModule *module, IrBlock *function);
 void opt_recurrences(IrModule *module, IrBlock *function);
-void opt_vectorise(IrModule *module, IrBlock *function);
 /* Inlines the primitives that have no version for vector code, or all of them. */
 void opt_expand_scalar_primitives(IrModule *module, IrBlock *function);
 void opt_expand_primitives(IrModule *module, IrBlock *function);
+
+/* For a loop that ir_clone has just made, and that writes to no buffer outside. */
+void opt_remove_dead_code_in_clone(IrModule *module, Ir *loop);
+
+/* Roughly how many cycles a loop or a branch takes, as a real that `prepare` computes. */
+Ir *opt_cycles(IrBuilder *prepare, const Ir *region);
+/* The iterations that a FOR must run: from `first` to just before `end`. */
+void opt_loop_range(IrBuilder *b, const Ir *loop, Ir **first, Ir **end);
 
 /* Replaces a primitive by the library's function of its name and `suffix`. Returns the first instruction
  * of what took its place, or else the next one. */

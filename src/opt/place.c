@@ -1,5 +1,6 @@
-/* The last pass: decides where each buffer lives, and passes values from `prepare` to the other functions
+/* Decides where each buffer lives, and passes values from `prepare` to the other functions
  * through the model's state. Each function then stands alone. */
+#include "ir/piece.h"
 #include "opt/passes.h"
 #include "runtime/kernel.h"
 
@@ -7,7 +8,7 @@ enum { MAX_STACK_ELEMENTS = 128 };
 
 typedef struct {
     IrModule *module;
-    IrMap saves; /* by the value of `prepare` that they save */
+    IrMap saves; /* by value of `prepare`: a constant, its slot in the state */
     IrMap slots; /* by growing buffer: a constant, its number in the context */
 } Placer;
 
@@ -19,17 +20,15 @@ static Ir *emit_numbered(IrBuilder *b, IrOp op, IrType type, int64_t number, Ir 
 
 static Ir *restore(Placer *p, IrBlock *function, Ir *value) {
     IrModule *module = p->module;
-    const Ir *save = ir_map_get(&p->saves, value->id);
-    if (!save) {
+    Ir *slot = ir_map_get(&p->saves, value->id);
+    if (!slot) {
         IrBuilder end = ir_at_end(module, ir_entry(module, ENTRY_PREPARE));
-        save = emit_numbered(&end, OP_SAVE, IR_VOID, module->n_slots++, value);
-        ir_map_set(module->arena, &p->saves, value->id, (void *)save);
+        slot = ir_int(module, module->n_slots++);
+        ir_save(&end, NULL, slot->integer, value);
+        ir_map_set(module->arena, &p->saves, value->id, slot);
     }
     IrBuilder start = ir_at_start(module, function);
-    Ir *restored = emit_numbered(&start, ir_is_buffer(value) ? OP_RESTORE_BUFFER : OP_RESTORE, value->type,
-                                 save->integer, NULL);
-    restored->name = value->name;
-    return restored;
+    return ir_restore(&start, NULL, slot->integer, value);
 }
 
 /* A cell of `prepare` is gone when that returns, and a vector has no slot; both are rebuilt from scalars. */

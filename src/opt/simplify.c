@@ -24,6 +24,7 @@ typedef struct {
 
 typedef struct {
     IrModule *module;
+    Arena *arena; /* of this run */
     Fact **facts;
     unsigned n_buckets;
     BufferState *buffers; /* by id, as is the next; this pass makes no buffers or blocks */
@@ -67,7 +68,7 @@ static const Fact *recall(const Simplifier *s, IrOp op, const Ir *key, int versi
 }
 
 static void remember(Simplifier *s, IrOp op, const Ir *key, int version, Ir *value) {
-    Fact **head = bucket(s, op, key, version), *fact = ARENA_NEW(s->module->arena, Fact);
+    Fact **head = bucket(s, op, key, version), *fact = ARENA_NEW(s->arena, Fact);
     *fact = (Fact){op, key, version, value, key->block, *head};
     *head = fact;
 }
@@ -185,6 +186,12 @@ static void visit_inner_block(Simplifier *s, IrBlock *block) {
     s->is_open[block->id] = false;
 }
 
+static void visit_repeated_body(Simplifier *s, Ir *region) {
+    IR_WALK (inner, region) note_opaque(s, inner);
+    visit_inner_block(s, region->body);
+    note_opaque(s, region);
+}
+
 static void visit_loop(Simplifier *s, Ir *loop) {
     const Ir *count = loop->args[0];
     if (count->op == OP_CONST && count->integer <= 1) {
@@ -193,9 +200,7 @@ static void visit_loop(Simplifier *s, Ir *loop) {
         ir_replace(loop, ir_int(s->module, 0));
         return;
     }
-    IR_WALK (inner, loop) note_opaque(s, inner);
-    visit_inner_block(s, loop->body);
-    note_opaque(s, loop);
+    visit_repeated_body(s, loop);
 }
 
 /* The cost of running an arm whichever way its branch goes; above the limit if that cannot be done. */
@@ -248,8 +253,8 @@ static void visit_branch(Simplifier *s, Ir *branch) {
     IR_WALK (it, branch) {
         if (ir_class(it) != CLASS_WRITE || !ir_is_cell(it->args[0])) continue;
         const int *version = &s->buffers[it->args[0]->id].version;
-        ir_map_set(s->module->arena, &versions_before, it->args[0]->id,
-                   arena_copy(s->module->arena, version, 1, sizeof *version));
+        ir_map_set(s->arena, &versions_before, it->args[0]->id,
+                   arena_copy(s->arena, version, 1, sizeof *version));
     }
     visit_inner_block(s, branch->body);
     visit_inner_block(s, branch->otherwise);
@@ -271,6 +276,7 @@ static void visit(Simplifier *s, Ir *instruction) {
     case OP_CHECK: visit_check(s, instruction); break;
     case OP_FOR:
     case OP_WHILE: visit_loop(s, instruction); break;
+    case OP_BLOCKS: visit_repeated_body(s, instruction); break;
     case OP_IF: visit_branch(s, instruction); break;
     case OP_ALLOC: s->buffers[instruction->id] = (BufferState){0}; break;
     default:
@@ -299,12 +305,13 @@ static void simplify_block(Simplifier *s, IrBlock *block) {
 }
 
 void opt_simplify(IrModule *module) {
-    Arena *arena = module->arena;
-    Simplifier s = {.module = module, .n_buckets = (unsigned)module->n_ids / 4 | 1};
+    Arena *arena = arena_new();
+    Simplifier s = {.module = module, .arena = arena, .n_buckets = (unsigned)module->n_ids / 4 | 1};
     s.facts = ARENA_ARRAY(arena, Fact *, s.n_buckets);
     s.buffers = ARENA_ARRAY(arena, BufferState, module->n_ids + 1);
     s.is_open = ARENA_ARRAY(arena, bool, module->n_ids + 1);
     simplify_block(&s, ir_entry(module, ENTRY_PREPARE));
     for (int i = ENTRY_PREPARE + 1; i < module->functions.count; i++)
         visit_inner_block(&s, module->functions.items[i].body);
+    arena_free(arena);
 }

@@ -11,8 +11,9 @@ static bool is_worth_unrolling(Ir *loop) {
     return size <= MAX_UNROLLED_INSTRUCTIONS;
 }
 
+/* What `generate` would gain does not repay the time to compile it. */
 void opt_unroll(IrModule *module, IrBlock *function) {
-    if (!function) return;
+    if (!function || function == ir_entry(module, ENTRY_GENERATE)) return;
     IR_EACH (loop, function) {
         opt_unroll(module, loop->body);
         opt_unroll(module, loop->otherwise);

@@ -1,5 +1,6 @@
 /* Computes a slow function once for each of its arguments, in a table, where a nest of loops would repeat
- * it: log(theta[k]) inside a loop over rows, or exp(a[group[n]]) with far fewer groups than rows. */
+ * it: log(theta[k]) inside a loop over rows, or exp(a[group[n]]) with far fewer groups than rows. One of
+ * data alone, such as lgamma(y[n] + 1) in `generate`, gets its table in `prepare`. */
 #include "opt/passes.h"
 
 enum { MAX_DIMENSIONS = 3, SEARCH_BUDGET = 48, LEAST_REPEATS = 3 };
@@ -11,6 +12,7 @@ typedef struct {
     IrAccesses accesses;
     Ir *indices[MAX_DIMENSIONS], *sizes[MAX_DIMENSIONS];
     int rank, budget;
+    bool is_of_data;
 } Function;
 
 static bool add_index(Function *f, Ir *index, Ir *size) {
@@ -24,6 +26,8 @@ static bool add_index(Function *f, Ir *index, Ir *size) {
 
 /* Only loads that are in bounds for every value of the indices are allowed, so the table needs no guard. */
 static bool find_indices(Function *f, Ir *value) {
+    const Ir *source = value->op == OP_LOAD && ir_is_within(value, f->outer) ? value->args[0] : value;
+    f->is_of_data &= ir_is_within(source, f->outer) || ir_is_prepared(f->module, source);
     if (!ir_is_within(value, f->outer)) return true;
     if (--f->budget < 0) return false;
     if (value->op != OP_LOAD) {
@@ -68,9 +72,17 @@ static bool is_repeated(const Function *f, const Ir *value) {
     return repeats >= LEAST_REPEATS || (has_unknown_loop && swept == (1U << f->rank) - 1);
 }
 
+/* Then the table is no larger than the loops are long. */
+static bool belongs_in_prepare(const Function *f) {
+    for (int d = 0; d < f->rank; d++)
+        if (f->indices[d]->op != OP_FOR || f->indices[d]->args[0] != f->sizes[d]) return false;
+    return f->is_of_data;
+}
+
 /* The indices were checked, if need be, before the loads that they come from. */
 static void replace_by_table(const Function *f, Ir *value) {
-    IrBuilder b = ir_before(f->module, f->outer);
+    IrBuilder b = belongs_in_prepare(f) ? ir_at_end(f->module, ir_entry(f->module, ENTRY_PREPARE))
+                                        : ir_before(f->module, f->outer);
     Ir *table = ir_alloc(&b, IR_REAL, NULL, f->sizes, f->rank), *loops[MAX_DIMENSIONS] = {0};
     IrMap copies = {0};
     ir_open_loops(&b, f->sizes, f->rank, loops);
@@ -92,8 +104,11 @@ static void tabulate_in(Function *f, const IrBlock *block) {
         tabulate_in(f, it->otherwise);
         tabulate_in(f, it->body);
         f->rank = 0;
+        f->is_of_data = true;
         f->budget = SEARCH_BUDGET;
-        if (is_slow(it) && find_indices(f, it) && f->rank > 0 && is_repeated(f, it)) replace_by_table(f, it);
+        if (is_slow(it) && find_indices(f, it) && f->rank > 0 &&
+            (belongs_in_prepare(f) || is_repeated(f, it)))
+            replace_by_table(f, it);
     }
 }
 

@@ -76,7 +76,8 @@ static bool add_at_source(IrModule *module, Ir *target, const IrMap *buffer_uses
     return true;
 }
 
-void opt_split_terms(IrModule *module, IrBlock *function) {
+void opt_split_terms(IrModule *module) {
+    IrBlock *function = ir_entry(module, ENTRY_LOG_DENSITY);
     IrList targets = all_targets(module->arena, function);
     for (int i = 0; i < targets.count; i++)
         replace_by_terms(module, targets.items[i], targets.items[i]->args[0], 1);

@@ -66,7 +66,10 @@ void bmod_rt_fail(BmodContext *context, const char *format, ...) {
 void bmod_rt_print(BmodContext *context) {
     BmodEvaluator *evaluator = evaluator_of(context);
     append_bytes(evaluator, "\n", 1);
-    if (!evaluator->muted) fwrite(evaluator->message, 1, evaluator->message_length, stderr);
+    if (!evaluator->muted && evaluator->print)
+        evaluator->print(evaluator->message, evaluator->message_length);
+    if (!evaluator->muted && !evaluator->print)
+        fwrite(evaluator->message, 1, evaluator->message_length, stderr);
     evaluator->message_length = 0;
 }
 

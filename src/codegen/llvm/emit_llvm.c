@@ -11,7 +11,7 @@ typedef struct {
     LLVMContextRef context;
     LLVMBuilderRef b, entry; /* the second is for stack space */
     LLVMValueRef function, state, buffers;
-    LLVMValueRef *values; /* by id */
+    IrMap values;
     LLVMBasicBlockRef exits[BMOD_FAULT + 1];
     LLVMTypeRef pointer, i64, real;
 } Emitter;
@@ -40,7 +40,7 @@ static LLVMValueRef text_value(const Emitter *e, const char *text) {
 }
 
 static LLVMValueRef value_of(const Emitter *e, const Ir *value) {
-    if (value->op != OP_CONST) return e->values[value->id];
+    if (value->op != OP_CONST) return ir_map_get(&e->values, value->id);
     if (value->type == IR_TEXT) return text_value(e, value->text);
     if (value->type == IR_REAL) return LLVMConstReal(e->real, value->real);
     return LLVMConstInt(type_of(e, value->type, false), (unsigned long long)value->integer,
@@ -246,6 +246,29 @@ static LLVMValueRef emit_call(const Emitter *e, const Ir *it) {
     return call(e, it->text, type_of(e, it->type, false), args, first + it->n_args, it->is_variadic ? 2 : -1);
 }
 
+static LLVMValueRef declare_function(const Emitter *e, int number) {
+    const char *name =
+        arena_printf(e->arena, LLVM_SYMBOL_PREFIX "%s", e->module->functions.items[number].name);
+    LLVMValueRef function = LLVMGetNamedFunction(e->llvm, name);
+    LLVMTypeRef parameters[] = {e->pointer, e->pointer, e->pointer, e->pointer};
+    return function ? function
+                    : LLVMAddFunction(e->llvm, name,
+                                      LLVMFunctionType(e->i64, parameters, COUNT_OF(parameters), false));
+}
+
+static void emit_piece(const Emitter *e, const Ir *it) {
+    LLVMValueRef piece = declare_function(e, (int)it->integer), context = LLVMGetParam(e->function, 0),
+                 frame = value_of(e, it->args[0]), unused = LLVMGetPoison(e->pointer);
+    LLVMValueRef status = it->text ? call(e, it->text, e->i64, (LLVMValueRef[]){context, piece, frame}, 3, -1)
+                                   : LLVMBuildCall2(e->b, LLVMGlobalGetValueType(piece), piece,
+                                                    (LLVMValueRef[]){context, frame, unused, unused}, 4, "");
+    LLVMBasicBlockRef failed = new_block(e), done = new_block(e);
+    branch_expecting(e, LLVMBuildICmp(e->b, LLVMIntEQ, status, int_value(e, BMOD_OK), ""), done, failed);
+    LLVMPositionBuilderAtEnd(e->b, failed);
+    LLVMBuildRet(e->b, status);
+    LLVMPositionBuilderAtEnd(e->b, done);
+}
+
 static void emit_block(Emitter *e, const IrBlock *block);
 
 static void emit_branch(Emitter *e, const Ir *branch) {
@@ -274,7 +297,8 @@ static void emit_loop(Emitter *e, const Ir *loop) {
     else
         LLVMBuildCondBr(e->b, LLVMBuildICmp(e->b, LLVMIntSLT, zero, operand, ""), body, after);
     LLVMPositionBuilderAtEnd(e->b, body);
-    LLVMValueRef index = e->values[loop->id] = LLVMBuildPhi(e->b, e->i64, "");
+    LLVMValueRef index = LLVMBuildPhi(e->b, e->i64, "");
+    ir_map_set(e->arena, &e->values, loop->id, index);
     emit_block(e, loop->body);
     LLVMValueRef next = LLVMBuildNSWAdd(e->b, index, int_value(e, loop->is_reversed ? -1 : 1), ""),
                  goes_on = NULL;
@@ -289,6 +313,13 @@ static void emit_loop(Emitter *e, const Ir *loop) {
     LLVMPositionBuilderAtEnd(e->b, after);
 }
 
+/* Of a SAVE or a RESTORE. */
+static LLVMValueRef slot_address(const Emitter *e, const Ir *it) {
+    int frame = it->op == OP_SAVE;
+    return word_at(e, it->n_args > frame ? value_of(e, it->args[frame]) : e->state,
+                   int_value(e, it->integer));
+}
+
 static LLVMValueRef emit_buffer(const Emitter *e, const Ir *it) {
     LLVMTypeRef type = type_of(e, it->type, it->is_vector);
     LLVMValueRef space = NULL;
@@ -296,7 +327,7 @@ static LLVMValueRef emit_buffer(const Emitter *e, const Ir *it) {
     case OP_ARGUMENT: return LLVMGetParam(e->function, 1 + (unsigned)it->integer);
     case OP_VIEW: return word_at(e, value_of(e, it->args[0]), value_of(e, it->args[1]));
     case OP_WORKSPACE: return load_word(e, e->pointer, e->buffers, 2 * it->integer);
-    case OP_RESTORE_BUFFER: return load_word(e, e->pointer, e->state, it->integer);
+    case OP_RESTORE_BUFFER: return LLVMBuildLoad2(e->b, e->pointer, slot_address(e, it), "");
     case OP_LOCAL:
         space = LLVMBuildAlloca(e->entry, LLVMArrayType2(type, (uint64_t)it->integer), "");
         LLVMSetAlignment(space, (unsigned)e->module->lanes * sizeof(double));
@@ -320,16 +351,20 @@ static LLVMValueRef emit_instruction(Emitter *e, const Ir *it) {
     case OP_RESERVE: emit_reserve(e, it); return NULL;
     case OP_EXTERN:
     case OP_RUNTIME: return emit_call(e, it);
-    case OP_SAVE:
-        return LLVMBuildStore(e->b, value_of(e, it->args[0]),
-                              word_at(e, e->state, int_value(e, it->integer)));
-    case OP_RESTORE: return load_word(e, type_of(e, it->type, false), e->state, it->integer);
+    case OP_SAVE: return word_aligned(LLVMBuildStore(e->b, value_of(e, it->args[0]), slot_address(e, it)));
+    case OP_RESTORE:
+        return word_aligned(
+            LLVMBuildLoad2(e->b, type_of(e, it->type, it->is_vector), slot_address(e, it), ""));
+    case OP_PIECE: emit_piece(e, it); return NULL;
     default: return pure_operation(e, it);
     }
 }
 
 static void emit_block(Emitter *e, const IrBlock *block) {
-    IR_EACH (it, block) e->values[it->id] = emit_instruction(e, it);
+    IR_EACH (it, block) {
+        LLVMValueRef value = emit_instruction(e, it);
+        ir_map_set(e->arena, &e->values, it->id, value);
+    }
 }
 
 static Emitter new_emitter(LLVMModuleRef llvm, const IrModule *module) {
@@ -343,19 +378,8 @@ static Emitter new_emitter(LLVMModuleRef llvm, const IrModule *module) {
                      .real = LLVMDoubleTypeInContext(context)};
 }
 
-static LLVMValueRef declare_function(const Emitter *e, int number) {
-    const char *name =
-        arena_printf(e->arena, LLVM_SYMBOL_PREFIX "%s", e->module->functions.items[number].name);
-    LLVMValueRef function = LLVMGetNamedFunction(e->llvm, name);
-    LLVMTypeRef parameters[] = {e->pointer, e->pointer, e->pointer, e->pointer};
-    return function ? function
-                    : LLVMAddFunction(e->llvm, name,
-                                      LLVMFunctionType(e->i64, parameters, COUNT_OF(parameters), false));
-}
-
 void emit_llvm_function(LLVMModuleRef llvm, const IrModule *module, int number) {
     Emitter e = new_emitter(llvm, module);
-    e.values = ARENA_ARRAY(e.arena, LLVMValueRef, module->n_ids + 1);
     e.function = declare_function(&e, number);
     add_attribute(&e, e.function, "nounwind", 0);
     e.entry = LLVMCreateBuilderInContext(e.context);
@@ -375,7 +399,7 @@ void emit_llvm_function(LLVMModuleRef llvm, const IrModule *module, int number) 
 
 void emit_llvm_model(LLVMModuleRef llvm, const IrModule *module) {
     Emitter e = new_emitter(llvm, module);
-    int n_functions = module->functions.count;
+    int n_functions = module->functions.count - module->n_pieces;
     LLVMValueRef *functions = ARENA_ARRAY(e.arena, LLVMValueRef, n_functions);
     for (int i = 0; i < n_functions; i++) functions[i] = declare_function(&e, i);
     LLVMValueRef fields[] = {text_value(&e, module->source_name),

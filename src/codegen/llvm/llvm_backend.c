@@ -18,32 +18,41 @@ typedef struct {
 
 static bool write_inputs(const IrModule *module, const Target *target, const char *folder, Words *words,
                          BmodError *error) {
-    LLVMMemoryBufferRef objects[PART_COUNT];
-    if (!compile_parts(module, target, 0, PART_COUNT, objects, error)) return false;
+    Objects objects;
+    if (!compile_parts(module->arena, module, target, 0, PART_COUNT, &objects, error)) return false;
     bool is_written = true;
-    for (Part part = 0; part < PART_COUNT; part++) {
-        const char *path = arena_printf(module->arena, "%s/part-%d.o", folder, part);
+    for (int i = 0; i < objects.count; i++) {
+        LLVMMemoryBufferRef object = objects.items[i];
+        const char *path = arena_printf(module->arena, "%s/part-%d.o", folder, i);
         FILE *file = fopen(path, "wb");
-        if (file) fwrite(LLVMGetBufferStart(objects[part]), 1, LLVMGetBufferSize(objects[part]), file);
+        if (file) fwrite(LLVMGetBufferStart(object), 1, LLVMGetBufferSize(object), file);
         is_written = finish_file(file, path, error) && is_written;
-        LLVMDisposeMemoryBuffer(objects[part]);
+        LLVMDisposeMemoryBuffer(object);
         LIST_PUSH(module->arena, *words, path);
     }
     return is_written;
 }
 
-static bool add_parts(Jit *jit, Part first, Part end, BmodError *error) {
-    LLVMMemoryBufferRef objects[PART_COUNT];
-    if (!compile_parts(jit->module, &jit->target, first, end, objects, error)) return false;
+static bool add_objects(Jit *jit, const Objects *objects, BmodError *error) {
     bool is_added = jit->jit || llvm_succeeded(LLVMOrcCreateLLJIT(&jit->jit, NULL), error);
-    for (Part part = first; part < end; part++) {
+    for (int i = 0; i < objects->count; i++) {
         if (!is_added)
-            LLVMDisposeMemoryBuffer(objects[part]);
+            LLVMDisposeMemoryBuffer(objects->items[i]);
         else
             is_added = llvm_succeeded(
-                LLVMOrcLLJITAddObjectFile(jit->jit, LLVMOrcLLJITGetMainJITDylib(jit->jit), objects[part]),
+                LLVMOrcLLJITAddObjectFile(jit->jit, LLVMOrcLLJITGetMainJITDylib(jit->jit), objects->items[i]),
                 error);
     }
+    return is_added;
+}
+
+/* Chains may be running, so the module's arena is left alone. */
+static bool add_parts(Jit *jit, Part first, Part end, BmodError *error) {
+    Arena *arena = arena_new();
+    Objects objects;
+    bool is_added = compile_parts(arena, jit->module, &jit->target, first, end, &objects, error) &&
+                    add_objects(jit, &objects, error);
+    arena_free(arena);
     return is_added;
 }
 
@@ -89,7 +98,7 @@ static LoadedModel *load(const IrModule *module, const Target *target, BmodError
     *jit = (Jit){
         .loaded.unload = unload, .module = module, .target = *target, .lock = PTHREAD_MUTEX_INITIALIZER};
     bool is_loaded = add_parts(jit, 0, PART_RARE, error);
-    for (int i = 0; is_loaded && i < module->functions.count; i++)
+    for (int i = 0; is_loaded && i < module->functions.count - module->n_pieces; i++)
         if (i != ENTRY_EXPLAIN && i != ENTRY_UNCONSTRAIN)
             is_loaded = find_function(jit, i, &entries[i], error);
     jit->loaded.model = (BmodModel){module->source_name,

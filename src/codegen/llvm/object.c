@@ -1,6 +1,7 @@
 #include "codegen/llvm/object.h"
 
 #include "codegen/llvm/emit_llvm.h"
+#include "runtime/parallel.h"
 
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
@@ -12,14 +13,23 @@
  */
 static const char PASSES[] = "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)";
 
+enum { OBJECT_INSTRUCTIONS = 2500, MAX_THREADS = 8 };
+
+/* The functions of one object. */
 typedef struct {
+    Part part;
+    LIST(int) functions;
+    bool has_model;
+    LLVMMemoryBufferRef object; /* NULL after a failure */
+    BmodError *error;
+} Job;
+
+typedef struct {
+    Arena *arena;
     const IrModule *module;
     const Target *target;
-    Part first, end;
-    LLVMMemoryBufferRef *objects;
-    BmodError error;
-    bool is_done;
-} Job;
+    LIST(Job) jobs;
+} Plan;
 
 typedef struct {
     LLVMContextRef context;
@@ -76,50 +86,59 @@ static bool run_passes(const Unit *unit, BmodError *error) {
 }
 
 static Part part_of(int function) {
-    if (ir_is_hot(function)) return PART_GRADIENT;
-    return function == ENTRY_GENERATE ? PART_DRAWS : (function == ENTRY_PREPARE ? PART_SET_UP : PART_RARE);
+    if (ir_is_hot(function)) return function == ENTRY_GENERATE ? PART_DRAWS : PART_GRADIENT;
+    return function == ENTRY_PREPARE ? PART_SET_UP : PART_RARE;
 }
 
-static bool compile_part(Job *job, Part part) {
-    bool is_optimised = part < PART_SET_UP;
-    Unit unit = unit_new(job->target, is_optimised);
-    for (int i = 0; i < job->module->functions.count; i++)
-        if (part_of(i) == part) emit_llvm_function(unit.llvm, job->module, i);
-    if (part == PART_RARE) emit_llvm_model(unit.llvm, job->module);
+static void plan_part(Plan *plan, Part part) {
+    const IrModule *module = plan->module;
+    int room = 0;
+    for (int i = 0; i < module->functions.count; i++) {
+        if (part_of(module->functions.items[i].whole) != part) continue;
+        if (room <= 0) {
+            Job job = {.part = part, .error = ARENA_NEW(plan->arena, BmodError)};
+            LIST_PUSH(plan->arena, plan->jobs, job);
+            room = OBJECT_INSTRUCTIONS;
+        }
+        Job *job = &plan->jobs.items[plan->jobs.count - 1];
+        LIST_PUSH(plan->arena, job->functions, i);
+        job->has_model |= i == ENTRY_EXPLAIN;
+        IR_WALK_BLOCK (it, module->functions.items[i].body) room--;
+    }
+}
+
+static void compile_job(void *shared, int64_t number, int worker) {
+    (void)worker;
+    const Plan *plan = shared;
+    Job *job = &plan->jobs.items[number];
+    bool is_optimised = job->part < PART_SET_UP;
+    Unit unit = unit_new(plan->target, is_optimised);
+    for (int i = 0; i < job->functions.count; i++)
+        emit_llvm_function(unit.llvm, plan->module, job->functions.items[i]);
+    if (job->has_model) emit_llvm_model(unit.llvm, plan->module);
     char *message = NULL;
-    bool is_done = !is_optimised || run_passes(&unit, &job->error);
-    if (is_done && LLVMTargetMachineEmitToMemoryBuffer(unit.machine, unit.llvm, LLVMObjectFile, &message,
-                                                       &job->objects[part]))
-        is_done = bmod_fail(&job->error, "LLVM: %s", message);
+    if ((!is_optimised || run_passes(&unit, job->error)) &&
+        LLVMTargetMachineEmitToMemoryBuffer(unit.machine, unit.llvm, LLVMObjectFile, &message, &job->object))
+        bmod_fail(job->error, "LLVM: %s", message);
     LLVMDisposeMessage(message);
     unit_free(&unit);
-    return is_done;
 }
 
-static void *run_job(void *argument) {
-    Job *job = argument;
-    job->is_done = true;
-    for (Part part = job->first; part < job->end && job->is_done; part++)
-        job->is_done = compile_part(job, part);
-    return NULL;
-}
-
-bool compile_parts(const IrModule *module, const Target *target, Part first, Part end,
-                   LLVMMemoryBufferRef *objects, BmodError *error) {
-    for (Part part = first; part < end; part++) objects[part] = NULL;
-    /* The gradient takes about as long as all the rest. */
-    Job jobs[] = {{.module = module, .target = target, .first = first, .end = first + 1, .objects = objects},
-                  {.module = module, .target = target, .first = first + 1, .end = end, .objects = objects}};
-    pthread_t thread;
-    bool is_threaded = first + 1 < end && pthread_create(&thread, NULL, run_job, &jobs[1]) == 0;
-    run_job(&jobs[0]);
-    if (is_threaded)
-        pthread_join(thread, NULL);
-    else
-        run_job(&jobs[1]);
-    if (jobs[0].is_done && jobs[1].is_done) return true;
-    *error = jobs[jobs[0].is_done].error;
-    for (Part part = first; part < end; part++) LLVMDisposeMemoryBuffer(objects[part]);
+bool compile_parts(Arena *arena, const IrModule *module, const Target *target, Part first, Part end,
+                   Objects *objects, BmodError *error) {
+    Plan plan = {.arena = arena, .module = module, .target = target};
+    for (Part part = first; part < end; part++) plan_part(&plan, part);
+    int n_cores = bmod_core_count();
+    bmod_run_jobs(plan.jobs.count, n_cores < MAX_THREADS ? n_cores : MAX_THREADS, compile_job, &plan);
+    *objects = (Objects){0};
+    for (const Job *job = plan.jobs.items; job < plan.jobs.items + plan.jobs.count; job++) {
+        if (job->object)
+            LIST_PUSH(arena, *objects, job->object);
+        else
+            *error = *job->error;
+    }
+    if (objects->count == plan.jobs.count) return true;
+    for (int i = 0; i < objects->count; i++) LLVMDisposeMemoryBuffer(objects->items[i]);
     return false;
 }
 

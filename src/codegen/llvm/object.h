@@ -16,10 +16,12 @@ typedef enum {
     PART_COUNT,
 } Part;
 
+typedef LIST(LLVMMemoryBufferRef) Objects;
+
 /* Compiles the parts from `first` up to `end`. The caller disposes of the objects; on failure there are none.
  */
-bool compile_parts(const IrModule *module, const Target *target, Part first, Part end,
-                   LLVMMemoryBufferRef *objects, BmodError *error);
+bool compile_parts(Arena *arena, const IrModule *module, const Target *target, Part first, Part end,
+                   Objects *objects, BmodError *error);
 
 bool print_llvm(const IrModule *module, const Target *target, FILE *out, BmodError *error);
 

@@ -5,16 +5,14 @@ static bool is_data(const IrModule *module, const IrMap *data, const Ir *value) 
 }
 
 /* After staging, the density's only data are what it reads from `prepare` and the arithmetic of indices. */
-IrMap find_data(IrModule *module) {
-    IrMap data = {0};
-    IR_WALK_BLOCK (it, ir_entry(module, ENTRY_LOG_DENSITY)) {
+void find_data(IrModule *module, IrMap *data, Ir *statement) {
+    IR_WALK (it, statement) {
         bool is_plain = ir_class(it) == CLASS_PURE || it->op == OP_LOAD || it->op == OP_FOR ||
                         it->op == OP_IF || it->is_staged;
-        bool is_all_data = is_plain && (!it->block->owner || ir_set_has(&data, it->block->owner));
-        for (int i = 0; i < it->n_args; i++) is_all_data = is_all_data && is_data(module, &data, it->args[i]);
-        if (is_all_data) ir_set_add(module->arena, &data, it);
+        bool is_all_data = is_plain && (!it->block->owner || ir_set_has(data, it->block->owner));
+        for (int i = 0; i < it->n_args; i++) is_all_data = is_all_data && is_data(module, data, it->args[i]);
+        if (is_all_data) ir_set_add(module->arena, data, it);
     }
-    return data;
 }
 
 static bool steps_with(const Ir *value, const Ir *loop) {
@@ -42,8 +40,8 @@ bool nest_is_on_path(const Nest *nest, const Ir *region) {
 }
 
 bool nest_consumes(const Nest *nest, const Ir *user, const Ir *value) {
-    bool is_parameter_work = user->body ? !nest_is_on_path(nest, user) : !ir_set_has(&nest->data, user);
-    return is_parameter_work && ir_set_has(&nest->data, value) && ir_set_has(&nest->of_row, value);
+    bool is_parameter_work = user->body ? !nest_is_on_path(nest, user) : !ir_set_has(nest->data, user);
+    return is_parameter_work && ir_set_has(nest->data, value) && ir_set_has(&nest->of_row, value);
 }
 
 /* Adds to a set all that depends on its members, through buffers and control too. */
@@ -76,8 +74,8 @@ static Ir *most_shared_index(const Nest *nest) {
     return best;
 }
 
-bool nest_analyse(IrModule *module, Ir *loop, IrBlock *leaf, Nest *nest) {
-    *nest = (Nest){.module = module, .data = find_data(module), .depth = 1};
+bool nest_analyse(IrModule *module, const IrMap *data, Ir *loop, IrBlock *leaf, Nest *nest) {
+    *nest = (Nest){.module = module, .data = data, .depth = 1};
     for (const IrBlock *block = leaf; block->owner != loop; block = block->owner->block) nest->depth++;
     for (int d = nest->depth - 1; d >= 0; d--, leaf = leaf->owner->block) {
         nest->path[d] = leaf;
@@ -86,13 +84,13 @@ bool nest_analyse(IrModule *module, Ir *loop, IrBlock *leaf, Nest *nest) {
     close_over(nest, &nest->of_row);
     IR_WALK (it, loop) {
         /* Under a branch on parameters, data may be read that no row is known to have. */
-        if (it->op == OP_LOAD && !ir_set_has(&nest->data, it) && ir_is_prepared(module, it->args[0]))
+        if (it->op == OP_LOAD && !ir_set_has(nest->data, it) && ir_is_prepared(module, it->args[0]))
             return false;
-        if (it->type == IR_REAL && ir_set_has(&nest->data, it) && ir_set_has(&nest->of_row, it))
+        if (it->type == IR_REAL && ir_set_has(nest->data, it) && ir_set_has(&nest->of_row, it))
             ir_set_add(module->arena, &nest->of_column, it);
     }
     close_over(nest, &nest->of_column);
-    nest->uses = ir_buffer_uses(module->arena, ir_entry(module, ENTRY_LOG_DENSITY));
+    nest->uses = ir_buffer_uses(module->arena, loop->body);
     nest_find_squares(nest);
     if (!nest->squares.count) nest->group = most_shared_index(nest);
     nest->is_grouped = nest->group != NULL;

@@ -30,9 +30,9 @@ typedef struct {
     IrModule *module;
     IrBlock *path[MAX_NEST_DEPTH]; /* from the outermost loop's body to the block of terms */
     int depth;
-    IrMap data;      /* values that do not depend on parameters */
-    IrMap of_row;    /* values and buffers that depend on the path's loops */
-    IrMap of_column; /* those that depend on a real that is data of the row */
+    const IrMap *data; /* values that do not depend on parameters */
+    IrMap of_row;      /* values and buffers that depend on the path's loops */
+    IrMap of_column;   /* those that depend on a real that is data of the row */
     IrMap uses;
     LIST(Square) squares; /* empty unless the row's reals occur only in these */
     Ir *group;            /* otherwise: the index that most loads of parameters share, or NULL */
@@ -40,11 +40,12 @@ typedef struct {
 } Nest;
 
 /* nest.c */
-IrMap find_data(IrModule *module);
+/* Adds to `data` the statement's values that do not depend on parameters. */
+void find_data(IrModule *module, IrMap *data, Ir *statement);
 /* Whether a region can be a step of a path. */
 bool can_lead_to_rows(IrModule *module, const IrMap *data, Ir *region);
 /* For a nest that has no effect outside `leaf`. False if its rows cannot be described. */
-bool nest_analyse(IrModule *module, Ir *loop, IrBlock *leaf, Nest *nest);
+bool nest_analyse(IrModule *module, const IrMap *data, Ir *loop, IrBlock *leaf, Nest *nest);
 static inline Ir *nest_loop(const Nest *nest) { return nest->path[0]->owner; }
 static inline IrBlock *nest_leaf(const Nest *nest) { return nest->path[nest->depth - 1]; }
 bool nest_is_on_path(const Nest *nest, const Ir *region);

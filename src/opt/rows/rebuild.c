@@ -1,6 +1,7 @@
 /* The two things that a nest becomes: code that describes its rows, and a loop over the chunks that come
  * back. The loop finds a row's data through its origin, and staging then makes tables of them. */
 #include "opt/rows/nest.h"
+#include "runtime/blocks.h"
 #include "runtime/rows.h"
 
 Ir *call_rows(IrBuilder *b, const char *name, IrType type, Ir *const *args, int n_args) {
@@ -149,11 +150,21 @@ static void emit_square(Chunks *c, const Square *square, Ir *ones, Ir **next_fie
     ir_emit(b, OP_TARGET, IR_VOID, &term, 1);
 }
 
+/* Squares with no groups make as many chunks as columns. Others are no slower than the nest as it stands. */
+static bool is_brief(const Nest *nest) {
+    enum { GRADIENT_PER_VALUE = 3 };
+    if (nest->squares.count && !nest->is_grouped) return true;
+    IrBuilder prepare = ir_at_end(nest->module, ir_entry(nest->module, ENTRY_PREPARE));
+    const Ir *cycles = opt_cycles(&prepare, nest_loop(nest));
+    return cycles->op == OP_CONST && GRADIENT_PER_VALUE * cycles->real < BMOD_LEAST_SPLIT_CYCLES;
+}
+
 void nest_emit_chunks(const Nest *nest, IrBuilder b, Ir *table, Ir *n_chunks) {
     IrModule *module = nest->module;
     Ir *per_chunk = nest->is_grouped ? call_rows(&b, "per_chunk", IR_INT, &table, 1) : ir_int(module, 1);
     Chunks c = {.nest = nest, .b = b, .table = table, .row = ir_int(module, 0)};
     c.chunk = ir_open_for(&c.b, n_chunks);
+    c.chunk->is_brief = is_brief(nest);
     int first_column = take_origins(&c);
     if (nest->squares.count) copy_weighted_row(&c);
     if (nest->group) ir_recompute(&c.b, nest->group, nest_loop(nest), &c.copies);

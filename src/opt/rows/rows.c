@@ -7,7 +7,7 @@ enum { MAX_LEAVES = 4, GATHER_COST = 3, MAX_NEST_INSTRUCTIONS = 1500 };
 
 typedef struct {
     IrModule *module;
-    IrMap data;
+    IrMap *data;
     IrMap leaves; /* by effect: the block whose rows it belongs to */
     LIST(IrBlock *) blocks;
 } Splitter;
@@ -15,7 +15,7 @@ typedef struct {
 static void assign_leaves(Splitter *s, IrBlock *block, int depth) {
     bool has_effects = false;
     for (Ir *statement = block ? block->first : NULL; statement; statement = statement->next) {
-        if (depth < MAX_NEST_DEPTH && can_lead_to_rows(s->module, &s->data, statement)) {
+        if (depth < MAX_NEST_DEPTH && can_lead_to_rows(s->module, s->data, statement)) {
             assign_leaves(s, statement->body, depth + 1);
             assign_leaves(s, statement->otherwise, depth + 1);
             continue;
@@ -37,9 +37,11 @@ static bool isolate(const Splitter *s, Ir *loop, const IrBlock *leaf, Nest *nest
     IR_WALK (it, loop)
         if (ir_class(it) == CLASS_EFFECT && ir_map_get(&s->leaves, it->id) != leaf)
             ir_remove(ir_map_get(&copies, it->id));
-    opt_remove_dead_code(s->module);
+    opt_remove_dead_code_in_clone(s->module, copy);
+    find_data(s->module, s->data, copy);
     const Ir *owner = ir_map_get(&copies, leaf->owner->id);
-    return nest_analyse(s->module, copy, leaf == leaf->owner->body ? owner->body : owner->otherwise, nest);
+    return nest_analyse(s->module, s->data, copy, leaf == leaf->owner->body ? owner->body : owner->otherwise,
+                        nest);
 }
 
 /* Cycles for each row, where vector code shares all but the loads of parameters among its lanes. */
@@ -58,8 +60,8 @@ static Ir *begin_table(const Nest *nest, IrBuilder *b) {
     return call_rows(b, "begin", IR_INT, costs, COUNT_OF(costs));
 }
 
-static bool regroup(IrModule *module, Ir *loop, const IrMap *data) {
-    Splitter s = {.module = module, .data = *data};
+static bool regroup(IrModule *module, Ir *loop, IrMap *data) {
+    Splitter s = {.module = module, .data = data};
     assign_leaves(&s, loop->body, 1);
     if (s.blocks.count == 0 || s.blocks.count > MAX_LEAVES ||
         loop->end - loop->position > MAX_NEST_INSTRUCTIONS)
@@ -101,9 +103,12 @@ static void find_loops(IrModule *module, const IrMap *data, IrBlock *block, IrLi
 }
 
 void opt_rows(IrModule *module) {
-    IrMap data = find_data(module);
+    IrBlock *density = ir_entry(module, ENTRY_LOG_DENSITY);
+    IrMap data = {0};
+    IR_EACH (statement, density) find_data(module, &data, statement);
+    ir_number(density);
     IrList loops = {0};
-    find_loops(module, &data, ir_entry(module, ENTRY_LOG_DENSITY), &loops);
+    find_loops(module, &data, density, &loops);
     bool has_changed = false;
     for (int i = 0; i < loops.count; i++) has_changed |= regroup(module, loops.items[i], &data);
     if (!has_changed) return;

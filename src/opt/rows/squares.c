@@ -40,7 +40,7 @@ static bool add_sum_in_cell(const Nest *nest, LinearForm *form, const Ir *load, 
         const Ir *write = uses->items[i];
         Ir *loop = times.loop = write->block == cell->block ? NULL : write->block->owner;
         if (write->op != OP_ACCUM && (write->op != OP_STORE || i > 0 || loop)) return false;
-        if (loop && (loop->op != OP_FOR || loop->block != cell->block || !ir_set_has(&nest->data, loop) ||
+        if (loop && (loop->op != OP_FOR || loop->block != cell->block || !ir_set_has(nest->data, loop) ||
                      ir_is_within(loop->args[0], nest_loop(nest))))
             return false;
         if (loop && !is_repeatable(nest, ir_stored_value(write), loop)) return false;
@@ -59,7 +59,7 @@ static bool add_product(const Nest *nest, LinearForm *form, const Ir *product, P
 
 static bool add_to_form(const Nest *nest, LinearForm *form, Ir *value, Product times) {
     if (ir_is_real(value, 0)) return true;
-    if (!has_column(nest, value) || ir_set_has(&nest->data, value)) {
+    if (!has_column(nest, value) || ir_set_has(nest->data, value)) {
         Product factor = {.columns = {value},
                           .others = {value},
                           .n_columns = has_column(nest, value),

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { MAX_PRODUCTS = 32 };
+
 typedef struct {
     const Plan *plan;
     IrBuilder outside;
@@ -138,5 +140,5 @@ void sum_logs_by_products(const Plan *plan, IrList *chosen) {
     IrMap needed = {0};
     IrList logs = {0};
     find_summed_logs(plan, plan->loop->body, &needed, &logs);
-    for (int i = 0; i < logs.count; i++) extract(plan, logs.items[i], chosen);
+    for (int i = 0; i < logs.count && i < MAX_PRODUCTS; i++) extract(plan, logs.items[i], chosen);
 }

@@ -1,5 +1,7 @@
 #include "opt/vector/plan.h"
 
+#include <string.h>
+
 enum { MAX_REDUCTION_LOOPS = 3 };
 
 static bool has_varying_operand(const Plan *plan, const Ir *instruction) {
@@ -13,7 +15,7 @@ static bool find_varying(Plan *plan, IrBlock *block, bool is_masked) {
     Arena *arena = plan->module->arena;
     bool has_changed = false;
     for (Ir *it = block ? block->first : NULL; it; it = it->next) {
-        bool is_varying = has_varying_operand(plan, it);
+        bool is_varying = it->op == OP_RUNTIME || has_varying_operand(plan, it);
         if (is_masked) ir_set_add(arena, &plan->masked, it);
         if (is_varying && it->op != OP_FOR) ir_set_add(arena, &plan->varying, it);
         if (ir_class(it) == CLASS_WRITE && (is_varying || is_masked) && ir_is_within(it->args[0], plan->loop))
@@ -25,10 +27,11 @@ static bool find_varying(Plan *plan, IrBlock *block, bool is_masked) {
 }
 
 static bool can_run_in_lanes(const Plan *plan, const Ir *it) {
-    if (it->is_vector || (ir_writes(it) && ir_stored_value(it)->is_vector)) return false;
+    if (it->is_vector || (ir_class(it) == CLASS_WRITE && ir_stored_value(it)->is_vector)) return false;
     switch (it->op) {
     case OP_ALLOC: return ir_rank(it) == 0 || (!plan_varies(plan, it->args[0]) && ir_rank(it) < IR_MAX_RANK);
-    case OP_CHECK: return !it->text || !(plan_varies(plan, it) || ir_set_has(&plan->masked, it));
+    case OP_CHECK:
+    case OP_RUNTIME:
     case OP_FOR:
     case OP_IF: return true;
     default:
@@ -37,8 +40,25 @@ static bool can_run_in_lanes(const Plan *plan, const Ir *it) {
     }
 }
 
+static bool is_draw(const Ir *call) {
+    const char *suffix = strrchr(call->text, '_');
+    return call->op == OP_RUNTIME && strcmp(suffix, "_rng") == 0;
+}
+
+/* The lanes can then take turns, and get the numbers that the iterations would. */
+static bool calls_only_for_one_draw(Ir *loop) {
+    int n_draws = 0;
+    IR_WALK_BLOCK (it, loop->body) {
+        if (it->op != OP_RUNTIME && it->op != OP_CALL) continue;
+        if (!is_draw(it) || ir_enclosing_loop(it->block) != loop || n_draws++) return false;
+    }
+    return true;
+}
+
 bool plan_loop(IrModule *module, Ir *loop, Plan *plan) {
     *plan = (Plan){.module = module, .loop = loop, .accesses = ir_accesses(module->arena, loop)};
+    if (plan->accesses.has_runtime_call && calls_only_for_one_draw(loop))
+        plan->accesses.has_runtime_call = false;
     if (loop->op != OP_FOR || !ir_is_parallel(&plan->accesses)) return false;
     ir_set_add(module->arena, &plan->varying, loop);
     while (find_varying(plan, loop->body, false)) continue;

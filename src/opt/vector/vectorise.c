@@ -45,7 +45,7 @@ static double cost_in_lanes(const Plan *plan, const IrBlock *block, double *once
     double total = 0;
     for (const Ir *it = block ? block->first : NULL; it; it = it->next) {
         double cost = ir_is_access(it) ? access_cost(plan, it, once) : ir_ops[it->op].cost;
-        if ((it->op == OP_PRIMITIVE || it->op == OP_EXTERN) && plan_varies(plan, it))
+        if ((it->op == OP_PRIMITIVE || it->op == OP_EXTERN || it->op == OP_RUNTIME) && plan_varies(plan, it))
             cost = it->has_lanes ? LANES_CALL_COST : (cost + 3) * plan->module->lanes;
         double inside = cost_in_lanes(plan, it->body, once) + cost_in_lanes(plan, it->otherwise, once);
         /* The lanes wait for the one with the most trips. */
@@ -103,10 +103,16 @@ static void keep_scalar_version(const Plan *plan) {
     ir_move(&b, loop);
 }
 
-void opt_vectorise(IrModule *module, IrBlock *function) {
+static bool still_exists(const Ir *statement) {
+    while (statement->block && statement->block->owner) statement = statement->block->owner;
+    return statement->block != NULL;
+}
+
+void opt_vectorise(IrModule *module) {
     if (module->lanes == 1) return;
     IrList chosen = {0};
-    choose(module, function, &chosen);
+    for (int i = 0; i < module->functions.count; i++)
+        if (ir_is_hot(i)) choose(module, module->functions.items[i].body, &chosen);
     Plan plan;
     for (int i = 0, n_original = chosen.count; i < n_original; i++)
         if (plan_loop(module, chosen.items[i], &plan)) sum_logs_by_products(&plan, &chosen);
@@ -115,15 +121,14 @@ void opt_vectorise(IrModule *module, IrBlock *function) {
     for (bool has_expanded = true; has_expanded;) {
         has_expanded = false;
         for (int i = 0; i < chosen.count; i++)
-            has_expanded |= ir_statement_in(function, chosen.items[i]) &&
-                            plan_loop(module, chosen.items[i], &plan) && expand_varying_primitives(&plan);
+            has_expanded |= still_exists(chosen.items[i]) && plan_loop(module, chosen.items[i], &plan) &&
+                            expand_varying_primitives(&plan);
         if (has_expanded) opt_simplify(module);
     }
     opt_remove_dead_code(module);
     IrMap transposed = {0};
     for (int i = 0; i < chosen.count; i++) {
-        if (!ir_statement_in(function, chosen.items[i]) || !plan_loop(module, chosen.items[i], &plan))
-            continue;
+        if (!still_exists(chosen.items[i]) || !plan_loop(module, chosen.items[i], &plan)) continue;
         keep_scalar_version(&plan);
         widen_loop(&plan, &transposed);
     }

@@ -18,6 +18,7 @@ typedef struct {
     const Plan *plan;
     IrModule *module;
     IrMap *transposed;
+    Ir *end;   /* of the iterations */
     Ir *setup; /* what the new loops share goes before this */
     LIST(Reduction) reductions;
     int copy; /* of the body, among those that one iteration interleaves */
@@ -257,8 +258,25 @@ static void widen_ragged_loop(Widener *w, Ir *loop) {
 
 static void widen_check(Widener *w, Ir *check) {
     Ir *fails = active_where(w, ir_unary(&w->b, OP_NOT, vector_of(w, check->args[0])));
-    Ir *holds = ir_unary(&w->b, OP_NOT, ir_unary(&w->b, OP_ANY, fails));
-    ir_emit_like(&w->b, check, &holds, 1);
+    Ir *any_fails = ir_unary(&w->b, OP_ANY, fails);
+    if (check->n_args == 1) {
+        ir_emit_like(&w->b, check, (Ir *[]){ir_unary(&w->b, OP_NOT, any_fails)}, 1);
+        return;
+    }
+    Ir *failure = ir_open_if(&w->b, any_fails), **args = ARENA_ARRAY(w->module->arena, Ir *, check->n_args);
+    failure->is_rare = true;
+    /* The message has the values of the first lane that fails. */
+    Ir *from_end = ir_sub(&w->b, ir_unary(&w->b, OP_SPLAT, ir_int(w->module, w->module->lanes)),
+                          ir_op(&w->b, OP_IOTA, NULL));
+    Ir *lane = ir_sub(&w->b, ir_int(w->module, w->module->lanes),
+                      ir_unary(&w->b, OP_GREATEST, ir_select(&w->b, fails, from_end, zeros(&w->b, IR_INT))));
+    args[0] = ir_bool(w->module, false);
+    for (int i = 1; i < check->n_args; i++) {
+        Ir *shown = check->args[i];
+        args[i] = plan_varies(w->plan, shown) ? lane_of(w, vector_of(w, shown), lane) : scalar_of(w, shown);
+    }
+    ir_emit_like(&w->b, check, args, check->n_args);
+    ir_close(&w->b, failure);
 }
 
 static void copy_as_scalar(Widener *w, Ir *it) {
@@ -274,7 +292,7 @@ static void copy_as_scalar(Widener *w, Ir *it) {
 }
 
 static Ir *widen_operation(Widener *w, Ir *it) {
-    if (it->op == OP_PRIMITIVE || it->op == OP_EXTERN) return widen_call(w, it);
+    if (it->op == OP_PRIMITIVE || it->op == OP_EXTERN || it->op == OP_RUNTIME) return widen_call(w, it);
     Ir *args[3] = {0};
     for (int i = 0; i < it->n_args; i++) args[i] = vector_of(w, it->args[i]);
     return ir_op(&w->b, it->op, args);
@@ -311,7 +329,7 @@ static void widen_body(Widener *w, Ir *first, bool is_masked) {
     ir_map_set(w->module->arena, &w->scalars, loop->id, first);
     w->mask = NULL;
     if (is_masked) {
-        Ir *remaining = ir_unary(&w->b, OP_SPLAT, ir_sub(&w->b, loop->args[0], first));
+        Ir *remaining = ir_unary(&w->b, OP_SPLAT, ir_sub(&w->b, w->end, first));
         w->mask = ir_binary(&w->b, OP_LT, ir_op(&w->b, OP_IOTA, NULL), remaining);
     }
     widen_block(w, loop->body);
@@ -345,8 +363,7 @@ static bool is_worth_interleaving(const Plan *plan) {
 /* Runs as many steps of `copies` whole vectors as fit after `first`, and returns where they end. */
 static Ir *widen_whole_vectors(Widener *w, Ir *first, int copies) {
     Ir *step = ir_int(w->module, (int64_t)copies * w->module->lanes);
-    Ir *n_steps = ir_binary(&w->b, OP_QUOT,
-                            ir_at_least_zero(&w->b, ir_sub(&w->b, w->plan->loop->args[0], first)), step);
+    Ir *n_steps = ir_binary(&w->b, OP_QUOT, ir_at_least_zero(&w->b, ir_sub(&w->b, w->end, first)), step);
     Ir *loop = ir_open_for(&w->b, n_steps), *start = ir_add(&w->b, first, ir_mul(&w->b, step, loop));
     if (!w->setup) w->setup = loop;
     for (w->copy = copies - 1; w->copy >= 0; w->copy--)
@@ -360,14 +377,15 @@ void widen_loop(const Plan *plan, IrMap *transposed) {
     IrModule *module = plan->module;
     Widener w = {
         .plan = plan, .module = module, .transposed = transposed, .b = ir_before(module, plan->loop)};
-    Ir *count = plan->loop->args[0], *first = ir_int(module, 0);
+    Ir *count = plan->loop->args[0], *first = NULL;
+    opt_loop_range(&w.b, plan->loop, &first, &w.end);
     if (is_worth_interleaving(plan)) first = widen_whole_vectors(&w, first, INTERLEAVING);
     if (is_worth_separate_tail(plan) || (count->op == OP_CONST && count->integer % module->lanes == 0)) {
         first = widen_whole_vectors(&w, first, 1);
-        ir_open_if(&w.b, ir_binary(&w.b, OP_LT, first, count));
+        ir_open_if(&w.b, ir_binary(&w.b, OP_LT, first, w.end));
     } else {
-        w.setup = ir_open_for(&w.b, ir_vector_count(&w.b, count));
-        first = ir_mul(&w.b, ir_int(module, module->lanes), w.setup);
+        w.setup = ir_open_for(&w.b, ir_vector_count(&w.b, ir_sub(&w.b, w.end, first)));
+        first = ir_add(&w.b, first, ir_mul(&w.b, ir_int(module, module->lanes), w.setup));
     }
     widen_body(&w, first, true);
     for (int i = 0; i < w.reductions.count; i++) finish_reduction(&w, &w.reductions.items[i]);

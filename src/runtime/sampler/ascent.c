@@ -22,7 +22,7 @@ typedef struct {
     double weight;
 } Pair;
 
-typedef struct {
+typedef struct BmodAscent {
     BmodNuts *nuts;
     int64_t n;
     Pair pairs[MEMORY]; /* the newest first */
@@ -161,24 +161,36 @@ BmodFoothold bmod_foothold_in(Arena *arena, int64_t dimension) {
     return (BmodFoothold){bmod_point_in(arena, dimension), bmod_array_in(arena, dimension)};
 }
 
+BmodAscent *bmod_ascent_new(Arena *arena, BmodNuts *nuts, const BmodPoint *from, BmodError *error) {
+    const int64_t n = nuts->metric->dimension;
+    Ascent *ascent = ARENA_NEW(arena, Ascent);
+    *ascent = (Ascent){.nuts = nuts,
+                       .n = n,
+                       .variance = bmod_array_in(arena, n),
+                       .direction = bmod_array_in(arena, n),
+                       .best = bmod_point_in(arena, n),
+                       .trial = bmod_point_in(arena, n),
+                       .error = error};
+    for (int k = 0; k < MEMORY; k++)
+        ascent->pairs[k] = (Pair){.step = bmod_array_in(arena, n), .change = bmod_array_in(arena, n)};
+    forget(ascent, from);
+    return ascent;
+}
+
+bool bmod_ascent_step(BmodAscent *ascent, BmodPoint *point, double *expected_gain) {
+    *expected_gain = take_step(ascent, point);
+    return !ascent->faulted;
+}
+
 bool bmod_ascend(BmodNuts *nuts, BmodFoothold *foothold, bool seek_mode, BmodError *error) {
     Arena *arena = arena_new();
-    const int64_t n = nuts->metric->dimension;
-    Ascent ascent = {.nuts = nuts,
-                     .n = n,
-                     .variance = bmod_array_in(arena, n),
-                     .direction = bmod_array_in(arena, n),
-                     .best = bmod_point_in(arena, n),
-                     .trial = bmod_point_in(arena, n),
-                     .error = error};
-    for (int k = 0; k < MEMORY; k++)
-        ascent.pairs[k] = (Pair){.step = bmod_array_in(arena, n), .change = bmod_array_in(arena, n)};
-    BmodPoint point = bmod_point_in(arena, n);
-    bmod_copy_point(&point, &foothold->point, n);
-    forget(&ascent, &point);
-    climb_while_steep(&ascent, &point);
-    settle(&ascent, &point, foothold);
-    if (seek_mode && climb_to_mode(&ascent, &point)) settle(&ascent, &point, foothold);
+    Ascent *ascent = bmod_ascent_new(arena, nuts, &foothold->point, error);
+    BmodPoint point = bmod_point_in(arena, ascent->n);
+    bmod_copy_point(&point, &foothold->point, ascent->n);
+    climb_while_steep(ascent, &point);
+    settle(ascent, &point, foothold);
+    if (seek_mode && climb_to_mode(ascent, &point)) settle(ascent, &point, foothold);
+    const bool ok = !ascent->faulted;
     arena_free(arena);
-    return !ascent.faulted;
+    return ok;
 }

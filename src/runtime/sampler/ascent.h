@@ -20,4 +20,10 @@ BmodFoothold bmod_foothold_in(Arena *arena, int64_t dimension);
  * Fails only for a fault in the model. */
 bool bmod_ascend(BmodNuts *nuts, BmodFoothold *foothold, bool seek_mode, BmodError *error);
 
+/* The same climb, a step at a time. It lives in `arena`, and reports a fault in the model to `error`. */
+typedef struct BmodAscent BmodAscent;
+BmodAscent *bmod_ascent_new(Arena *arena, BmodNuts *nuts, const BmodPoint *from, BmodError *error);
+/* `expected_gain` is that of the quadratic model, or -1 if there is no way up. Fails only for a fault. */
+bool bmod_ascent_step(BmodAscent *ascent, BmodPoint *point, double *expected_gain);
+
 #endif
