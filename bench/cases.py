@@ -6,13 +6,14 @@ from functools import cached_property
 from pathlib import Path
 
 from .cmdstan import CmdStan
-from .process import Finished, NotComparableError, run
+from .process import Command, Finished, NotComparableError, run
 
 
 @dataclass(frozen=True)
 class Settings:
     bmod: Path
     backend: str | None
+    disabled: str | None
     cmdstan: CmdStan
     seed: int
     rounds: int
@@ -51,9 +52,13 @@ class Case:
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
-    def bmod(self, command: str, *arguments: str | int | Path) -> Finished:
+    def command(self, name: str, *arguments: str | int | Path) -> Command:
         backend = ["--backend", self.settings.backend] if self.settings.backend else []
-        return run(self.settings.bmod, command, self.model, *arguments, *backend)
+        disabled = ["--disable", self.settings.disabled] if self.settings.disabled else []
+        return [self.settings.bmod, name, self.model, *arguments, *backend, *disabled]
+
+    def bmod(self, name: str, *arguments: str | int | Path) -> Finished:
+        return run(*self.command(name, *arguments))
 
     @cached_property
     def stan_data(self) -> Path:

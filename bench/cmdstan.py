@@ -4,7 +4,6 @@ import csv
 import hashlib
 import math
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -13,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 
-from .process import CaseError, Command, NotComparableError, run
+from .process import CaseError, Command, NotComparableError, conda_prefix, run
 
 VERSION = "2.39"
 CHAINS = 4
@@ -47,12 +46,7 @@ def include_folders(home: Path) -> list[Path]:
 
 
 def install() -> Path:
-    """CmdStan's folder in the user's cache, which the first call fills."""
-    script = Path(__file__).parent.parent / "scripts" / "conda-prefix"
-    done = subprocess.run([script, "cmdstan", VERSION], stdout=subprocess.PIPE, text=True)
-    if done.returncode:
-        raise CaseError("cannot install CmdStan; --cmdstan names an existing one")
-    return Path(done.stdout.rstrip("\n")) / "bin" / "cmdstan"
+    return conda_prefix("cmdstan", VERSION) / "bin" / "cmdstan"
 
 
 class CmdStan:

@@ -35,12 +35,12 @@ def gradients(evaluate: Evaluator, points: list[Vector], path: Path) -> list[Vec
 
 def check_agreement(ours: Vector, theirs: Vector, tolerance: float) -> None:
     if len(ours) != len(theirs):
-        raise CaseError(f"bmod has {len(ours)} unconstrained parameters, CmdStan {len(theirs)}")
+        raise CaseError(f"bmod has {len(ours)} unconstrained parameters, its peer {len(theirs)}")
     # Cancellation leaves a small component with rounding error on the scale of the largest.
     least_scale = max(1.0, 1e-4 * max(abs(their) for their in theirs))
     for index, (our, their) in enumerate(zip(ours, theirs, strict=True), 1):
         if abs(our - their) > tolerance * max(abs(their), least_scale):
-            raise CaseError(f"the gradients differ in component {index}: bmod {our!r}, CmdStan {their!r}")
+            raise CaseError(f"the gradients differ in component {index}: bmod {our!r}, its peer {their!r}")
 
 
 @dataclass

@@ -54,3 +54,12 @@ def run(*command: str | int | Path, folder: Path | None = None) -> Finished:
         message = " ".join((errors or output).split())
         raise CaseError(f"{name} ended with status {child.returncode}: {message[:400]}")
     return Finished(output, seconds)
+
+
+def conda_prefix(name: str, version: str) -> Path:
+    """A conda-forge package's folder in the user's cache, which the first call fills."""
+    script = Path(__file__).parent.parent / "scripts" / "conda-prefix"
+    done = subprocess.run([script, name, version], stdout=subprocess.PIPE, text=True)
+    if done.returncode:
+        raise CaseError(f"cannot install {name} {version}")
+    return Path(done.stdout.rstrip("\n"))
