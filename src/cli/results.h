@@ -1,0 +1,23 @@
+/* cli/results.h: what the commands that judge a model share in printing their results. */
+#ifndef BMOD_CLI_RESULTS_H
+#define BMOD_CLI_RESULTS_H
+
+#include "runtime/summary/columns.h"
+
+#include <jansson.h>
+
+/* "NA" for a NaN; four digits and an exponent where `decimals` is negative or the value is very large. */
+void number_cell(BmodTable *table, const char *heading, double value, int decimals);
+/* The decimals that show three digits of that spread. */
+int decimals_for_spread(double spread);
+
+/* Sets a member to a number, or to null if it is not finite. */
+void set_number(json_t *object, const char *key, double value);
+json_t *words_json(const BmodWords *words);
+
+/* A paragraph after a table. Any text is safe. */
+void print_remark(const char *text);
+/* Ends the results, prints the warnings after them, and returns the exit status. */
+int finish_with_warnings(const BmodWords *warnings, bool strict);
+
+#endif
