@@ -1,5 +1,6 @@
 #include "analysis/health.h"
 
+#include "analysis/quantities.h"
 #include "runtime/parallel.h"
 #include "runtime/summary/summary.h"
 
@@ -12,13 +13,10 @@ static const double doubtful_rhat = 1.05;
 
 static BmodWords names_to_examine(const BmodDraws *draws, const json_t *manifest) {
     BmodWords names = {0};
-    const json_t *variables = json_object_get(manifest, "variables");
     for (int c = 0; c < draws->columns.count; c++) {
         const BmodColumn *column = &draws->columns.items[c];
         if (c && !strcmp(column->variable, column[-1].variable)) continue;
-        const char *role =
-            json_string_value(json_object_get(json_object_get(variables, column->variable), "role"));
-        if (!strcmp(column->name, "lp__") || (role && !strcmp(role, "parameter") && !column->is_discrete))
+        if (!strcmp(column->name, "lp__") || is_continuous_parameter(column, manifest))
             LIST_PUSH(draws->arena, names, column->variable);
     }
     return names;
@@ -28,6 +26,7 @@ double examine_draws(const BmodDraws *draws, const json_t *manifest, const char 
     Arena *arena = draws->arena;
     if (draws->incomplete)
         LIST_PUSH(arena, *warnings, arena_printf(arena, "%s is incomplete: its run did not finish.", name));
+    if (draws->weights) return NAN;
     const BmodWords names = names_to_examine(draws, manifest);
     BmodError ignored;
     const BmodSummary *summary =

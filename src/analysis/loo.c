@@ -125,11 +125,16 @@ Loo *study_loo(Study *study, BmodError *error) {
     return complete(study->arena, loo, error);
 }
 
+/* log_lik, log_lik.1 or log_lik[1] */
+static bool is_log_lik(const char *name) {
+    return strcspn(name, ".[") == strlen("log_lik") && !strncmp(name, "log_lik", strlen("log_lik"));
+}
+
 Loo *draws_loo(const BmodDraws *draws, const char *name, BmodError *error) {
     LIST(int) columns = {0};
     BmodWords names = {0};
     for (int c = 0; c < draws->columns.count; c++) {
-        if (strcmp(draws->columns.items[c].variable, "log_lik")) continue;
+        if (!is_log_lik(draws->columns.items[c].name)) continue;
         LIST_PUSH(draws->arena, columns, c);
         LIST_PUSH(draws->arena, names, draws->columns.items[c].shown);
     }

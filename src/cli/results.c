@@ -3,6 +3,7 @@
 #include "runtime/terminal.h"
 
 #include <math.h>
+#include <string.h>
 
 void number_cell(BmodTable *table, const char *heading, double value, int decimals) {
     if (isnan(value))
@@ -15,6 +16,52 @@ void number_cell(BmodTable *table, const char *heading, double value, int decima
 
 int decimals_for_spread(double spread) {
     return spread >= 1e-5 && isfinite(spread) ? (int)fmax(0, 2 - floor(log10(spread))) : -1;
+}
+
+void evidence_cells(BmodTable *table, const Evidence *evidence) {
+    number_cell(table, "log_evidence", evidence->log_evidence, 4);
+    if (evidence->is_exact)
+        bmod_table_cell(table, "error", "exact");
+    else
+        number_cell(table, "error", fmax(evidence->error, 1e-4), 4);
+}
+
+const char *exp_text(Arena *arena, double exponent) {
+    if (!(fabs(exponent) > 700 && isfinite(exponent))) return arena_printf(arena, "%.4g", exp(exponent));
+    const double decades = floor(exponent / M_LN10);
+    return arena_printf(arena, "%.4ge%+.0f", exp(exponent - decades * M_LN10), decades);
+}
+
+void append_words(Arena *arena, BmodWords *to, const BmodWords *words) {
+    for (int i = 0; i < words->count; i++) LIST_PUSH(arena, *to, words->items[i]);
+}
+
+bool *rows_to_show(Arena *arena, const Concerns *concerns, bool all) {
+    enum { ROWS_A_SCREEN = 40, ROWS_A_VARIABLE = 3 };
+    const Concern *rows = concerns->items;
+    const int count = concerns->count;
+    bool *is_shown = ARENA_ARRAY(arena, bool, count);
+    for (int first = 0, end = 0; first < count; first = end) {
+        for (; end < count && !strcmp(rows[end].column->variable, rows[first].column->variable); end++)
+            is_shown[end] = all || count <= ROWS_A_SCREEN;
+        for (int n = 0; n < ROWS_A_VARIABLE; n++) {
+            int worst = -1;
+            for (int i = first; i < end; i++)
+                if (!is_shown[i] && (worst < 0 || rows[i].size > rows[worst].size || isnan(rows[worst].size)))
+                    worst = i;
+            if (worst >= 0) is_shown[worst] = true;
+        }
+    }
+    return is_shown;
+}
+
+void note_hidden_rows(BmodTable *table, const bool *is_shown, int count) {
+    int n_hidden = 0;
+    for (int i = 0; i < count; i++) n_hidden += !is_shown[i];
+    if (n_hidden)
+        bmod_table_row(
+            table,
+            arena_printf(table->arena, "  ... and %d elements of less concern, which --all shows", n_hidden));
 }
 
 void set_number(json_t *object, const char *key, double value) {

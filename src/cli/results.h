@@ -2,6 +2,7 @@
 #ifndef BMOD_CLI_RESULTS_H
 #define BMOD_CLI_RESULTS_H
 
+#include "analysis/evidence.h"
 #include "runtime/summary/columns.h"
 
 #include <jansson.h>
@@ -10,10 +11,28 @@
 void number_cell(BmodTable *table, const char *heading, double value, int decimals);
 /* The decimals that show three digits of that spread. */
 int decimals_for_spread(double spread);
+void evidence_cells(BmodTable *table, const Evidence *evidence);
+/* Four digits of exp(exponent), also beyond the range of doubles. */
+const char *exp_text(Arena *arena, double exponent);
+
+typedef struct {
+    const BmodColumn *column;
+    double size;
+} Concern;
+
+typedef LIST(Concern) Concerns;
+
+/* Which rows a table of these columns shows: all that fit a screen, or else the few of each long variable
+ * with the greatest concern. */
+bool *rows_to_show(Arena *arena, const Concerns *concerns, bool all);
+/* Says how many rows those leave out, if any. */
+void note_hidden_rows(BmodTable *table, const bool *is_shown, int count);
 
 /* Sets a member to a number, or to null if it is not finite. */
 void set_number(json_t *object, const char *key, double value);
 json_t *words_json(const BmodWords *words);
+
+void append_words(Arena *arena, BmodWords *to, const BmodWords *words);
 
 /* A paragraph after a table. Any text is safe. */
 void print_remark(const char *text);
