@@ -9,7 +9,7 @@ enum { NAMES_SHOWN = 20 };
 static const char *squeezed(Arena *arena, const char *text) {
     char *copy = ARENA_ARRAY(arena, char, strlen(text) + 1), *end = copy;
     for (; *text; text++)
-        if (*text != ' ' && *text != '`') *end++ = *text;
+        if (!strchr(" `'\"", *text)) *end++ = *text;
     return copy;
 }
 

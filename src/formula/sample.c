@@ -79,12 +79,7 @@ static bool read_columns(Sample *sample, Nodes names, const BmodDataOptions *fil
             want(sample, formula->groups.items[g].factors.items[i]->text, READ_TEXT);
     want_options(sample, files->settings);
     want_options(sample, files->bindings);
-    const BmodDataRequest request = {.paths = files->paths.items,
-                                     .n_paths = files->paths.count,
-                                     .settings = files->settings.items,
-                                     .n_settings = files->settings.count,
-                                     .bindings = files->bindings.items,
-                                     .n_bindings = files->bindings.count};
+    const BmodDataRequest request = bmod_data_request(files);
     return wants_read(sample->data, &request, sample->error);
 }
 
@@ -115,9 +110,12 @@ static bool choose_rows(Sample *sample, Nodes left) {
                              text_shown(sample->arena, name->text));
         LIST_PUSH(sample->arena, required, sample_column(sample, name->text));
     }
+    const Node *trials = sample->formula->failures ? sample->formula->tree : sample->formula->trials;
     for (int i = 0; i < left.count; i++) {
-        Columns *columns = node_uses(outcome, left.items[i]->text) ? &outcomes : &required;
-        LIST_PUSH(sample->arena, *columns, sample_column(sample, left.items[i]->text));
+        const char *name = left.items[i]->text;
+        if (node_uses(outcome, name)) LIST_PUSH(sample->arena, outcomes, sample_column(sample, name));
+        if (trials && node_uses(trials, name))
+            LIST_PUSH(sample->arena, required, sample_column(sample, name));
     }
     if (!outcomes.count) return bmod_fail(sample->error, "the outcome, left of the '~', names no column");
     if (!require_complete(sample->data, required, sample->error)) return false;

@@ -93,10 +93,17 @@ static const char *read_quoted(Reader *reader) {
     return text;
 }
 
+/* R prints text in double quotes. */
+static const char *text_label(const Reader *reader, const char *start, const char *text) {
+    return strpbrk(text, "\"\\\n\r\t") ? arena_strndup(reader->arena, start, (size_t)(reader->at - start))
+                                       : arena_printf(reader->arena, "\"%s\"", text);
+}
+
 static Node *read_text_or_name(Reader *reader) {
     const char *start = reader->at, *text = read_quoted(reader);
     if (!text) return fail(reader, "this quote is never closed");
-    if (*start != '`') return make(reader, start, (Node){NODE_TEXT, .text = text});
+    if (*start != '`')
+        return make(reader, start, (Node){NODE_TEXT, .text = text, .label = text_label(reader, start, text)});
     if (!*text) return fail(reader, "a name cannot be empty");
     return make(reader, start, *node_of_column(reader->arena, text, (Span){0}));
 }
