@@ -74,7 +74,8 @@ static const char *write_model(Arena *arena, const Formula *formula, const BmodD
     return text;
 }
 
-/* A chosen prior may be at fault, and should leave no file behind. */
+/* For where `run` would find a fault too late: a chosen prior should leave no file behind, and --print never
+ * runs. */
 static bool is_sound(Arena *arena, const char *text) {
     const Source source = {.name = "the model", .text = text, .length = strlen(text)};
     Diags diags = {.arena = arena};
@@ -112,7 +113,8 @@ static int fit_formula(Arena *arena, const char *text, FormulaOptions *options, 
     const char *model =
         formula ? write_model(arena, formula, &request->data, &options->choices, &stem) : NULL;
     rewind(stdin);
-    if (!model || (options->priors.count && !is_sound(arena, model))) return BMOD_EXIT_FAULT;
+    if (!model || ((options->priors.count || options->prints_only) && !is_sound(arena, model)))
+        return BMOD_EXIT_FAULT;
     const char *path = files_save_model(arena, options->path, stem, model, &error);
     if (!path) return bmod_print_error(&error);
     show_model(arena, model, path, options->prints_only, &request->run);

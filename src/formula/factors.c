@@ -21,10 +21,10 @@ const char *factor_levels_shown(Arena *arena, const Factor *factor) {
 static Factor *factor_new(const Sample *sample, const Node *source, const char *const *labels, int n_levels,
                           const int *codes) {
     Factor *factor = ARENA_NEW(sample->arena, Factor);
-    *factor = (Factor){.source = source, .codes = codes};
-    for (int i = 0; i < n_levels; i++)
-        LIST_PUSH(sample->arena, factor->levels, ((FactorLevel){labels[i], i, 0}));
-    for (int64_t i = 0; n_levels && i < sample->rows.count; i++) factor->levels.items[codes[i]].count++;
+    FactorLevel *levels = ARENA_ARRAY(sample->arena, FactorLevel, n_levels);
+    *factor = (Factor){.source = source, .codes = codes, .levels = {levels, n_levels}};
+    for (int i = 0; i < n_levels; i++) levels[i] = (FactorLevel){labels[i], i, 0};
+    for (int64_t i = 0; i < sample->rows.count; i++) levels[codes[i]].count++;
     return factor;
 }
 

@@ -9,6 +9,12 @@
 
 enum { MOST_STATISTICS = 6 };
 
+static const char depression[] = COURSE("depression.csv");
+static const char gambling[] = COURSE("gambling.csv");
+static const char meditation[] = COURSE("meditation.csv");
+static const char meditation_exact_moments[] = COURSE("meditation_exact_moments.csv");
+static const char reinforcement[] = COURSE("reinforcement.csv");
+
 typedef struct {
     double values[MOST_STATISTICS], tolerances[MOST_STATISTICS];
 } Right;
@@ -43,15 +49,14 @@ TEST(course_formula_two_groups) {
         {{3.7236, 0.7083, 2.6331, 3.6245, 5.3853}, {0.09, 0.089, 0.14, 0.11, 0.42}},
     };
     static Names names = {"b_Intercept", "b_sexmale", "sigma", NULL};
-    const char *fit = FIT_FORMULA("score ~ sex", COURSE("gambling.csv")).fit;
+    const char *fit = FIT_FORMULA("score ~ sex", gambling).fit;
     check_table(fit, names, central_80, rstanarm);
     assert_within(probability(fit, "b_sexmale > 0"), 0.95042, 0.028);
     assert_within(probability(fit, "b_sexmale > 2 && b_sexmale < 4"), 0.40852, 0.063);
     assert_within(probability(fit, "sigma > 4"), 0.35806, 0.061);
-    fit =
-        FIT_FORMULA("score ~ sex", COURSE("gambling.csv"), "--prior-for", "Intercept=student_t(3, 8.6, 2.5)",
-                    "--prior-for", "b=flat", "--prior-for", "sigma=student_t(3, 0, 2.5)")
-            .fit;
+    fit = FIT_FORMULA("score ~ sex", gambling, "--prior-for", "Intercept=student_t(3, 8.6, 2.5)",
+                      "--prior-for", "b=flat", "--prior-for", "sigma=student_t(3, 0, 2.5)")
+              .fit;
     check_table(fit, names, central_95, brms);
     assert_within(probability(fit, "b_sexmale > 0"), 0.95615, 0.026);
 }
@@ -68,14 +73,14 @@ TEST(course_formula_practical_equivalence) {
         {{12.782, 1.202, 10.690, 12.691, 15.395}, {0.16, 0.12, 0.3, 0.19, 0.55}},
     };
     static Names names = {"b_Intercept", "b_grouptreatment", "sigma", NULL};
-    const char *fit =
-        FIT_FORMULA("stress ~ group", COURSE("meditation.csv"), "--prior-for", "group=normal(0, 5)").fit;
+    const char *fit = FIT_FORMULA("stress ~ group", meditation, "--prior-for", "group=normal(0, 5)").fit;
     check_table(fit, names, central_95, sampled);
     assert_within(probability(fit, "b_grouptreatment < -5"), 0.18714, 0.05);
     assert_within(probability(fit, "b_grouptreatment > 0"), 0.21634, 0.053);
-    fit =
-        FIT_FORMULA("stress ~ group", COURSE("meditation_exact_moments.csv"), "--prior-for", "b=normal(0, 5)")
-            .fit;
+    const json_t *evidence = BMOD_JSON("evidence", fit, FIT_FORMULA("stress ~ 1", meditation).fit);
+    assert_within(exp(number_at(evidence, "0/log_evidence") - number_at(evidence, "1/log_evidence")), 0.81856,
+                  0.041);
+    fit = FIT_FORMULA("stress ~ group", meditation_exact_moments, "--prior-for", "b=normal(0, 5)").fit;
     check_table(fit, names, central_95, exact_moments);
     assert_within(probability(fit, "b_grouptreatment < -5"), 0.30932, 0.059);
 }
@@ -94,20 +99,23 @@ TEST(course_formula_three_groups) {
         {{1.7929, 0.1708, 1.4964, 1.7798, 2.1645}, {0.022, 0.017, 0.043, 0.027, 0.078}},
     };
     static Names names = {"b_Intercept", "b_conditionnegative", "b_conditionpositive", "sigma", NULL};
-    const char *fit = FIT_FORMULA("score ~ condition", COURSE("reinforcement.csv"), "--prior-for",
-                                  "Intercept=normal(6, 3)", "--prior-for", "b=normal(0, 3)")
+    const char *fit = FIT_FORMULA("score ~ condition", reinforcement, "--prior-for", "Intercept=normal(6, 3)",
+                                  "--prior-for", "b=normal(0, 3)")
                           .fit;
     check_table(fit, names, central_95, as_run);
     assert_within(probability(fit, "b_conditionpositive - b_conditionnegative > 1"), 0.986373, 0.015);
-    fit = FIT_FORMULA("score ~ condition", COURSE("reinforcement.csv"), "--prior-for",
-                      "b_Intercept=normal(6, 3)", "--prior-for", "conditionnegative=normal(2, 3)",
-                      "--prior-for", "conditionpositive=normal(5, 3)")
+    const json_t *loo = BMOD_JSON("compare", fit, FIT_FORMULA("score ~ 1", reinforcement).fit);
+    assert_within(number_at(loo, "0/elpd_loo"), -121.881, 0.43);
+    assert_within(number_at(loo, "1/elpd_loo"), -135.225, 0.24);
+    fit = FIT_FORMULA("score ~ condition", reinforcement, "--prior-for", "b_Intercept=normal(6, 3)",
+                      "--prior-for", "conditionnegative=normal(2, 3)", "--prior-for",
+                      "conditionpositive=normal(5, 3)")
               .fit;
     check_table(fit, names, central_95, as_announced);
 }
 
 static const char *fit_depression(const char *b, const char *age, const char *sigma, const char *option) {
-    return FIT_FORMULA("depression ~ group + age + anxiety", COURSE("depression.csv"), "--prior-for",
+    return FIT_FORMULA("depression ~ group + age + anxiety", depression, "--prior-for",
                        "Intercept=student_t(3, 0.3, 2.5)", "--prior-for", b, "--prior-for", age,
                        "--prior-for", sigma, option)
         .fit;

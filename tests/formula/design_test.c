@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#define DESIGN(name) "tests/formula/design/" name
+static const char table[] = "tests/formula/design/table.csv";
 
 static bool is_aliased(const json_t *entry, const char *label) {
     const json_t *aliased = json_object_get(entry, "aliased");
@@ -29,7 +29,7 @@ static double next_slope(const json_t *summary, size_t *position) {
 static FormulaRun fit_briefly(const json_t *entry) {
     Arena *arena = test_arena();
     const char *const start[] = {json_string_value(json_object_get(entry, "formula")),
-                                 DESIGN("table.csv"),
+                                 table,
                                  "--save=mu,b_Intercept",
                                  "--chains=1",
                                  "--warmup=10",
@@ -71,15 +71,14 @@ static void check_design(const json_t *entry) {
 }
 
 TEST(formula_designs_equal_those_of_r) {
-    const json_t *entries = printed_json((TestRun){.out = test_read(DESIGN("matrices.json"))});
+    const json_t *entries = printed_json((TestRun){.out = test_read("tests/formula/design/matrices.json")});
     assert_true(json_array_size(entries) >= 50);
     for (size_t i = 0; i < json_array_size(entries); i++) check_design(json_array_get(entries, i));
 }
 
 TEST(formula_reference_option_is_relevel) {
     const char *model =
-        PRINT_FORMULA("y ~ f + factor(k)", DESIGN("table.csv"), "--reference", "f=b", "--reference", "k=10")
-            .run.out;
+        PRINT_FORMULA("y ~ f + factor(k)", table, "--reference", "f=b", "--reference", "k=10").run.out;
     assert_contains(model,
                     "fa = (f == \"a\");\nfc = (f == \"c\");\nk2 = (k == \"2\");\nk5 = (k == \"5\");\n");
 }
