@@ -36,18 +36,16 @@ static const char *rounded(Arena *arena, double value, int digits) {
 }
 
 static void add_event(BmodTable *table, const char *name, const Chance *chance) {
-    bool is_exact = chance->mcse == 0;
     bmod_table_row(table, name);
     bmod_table_cell(table, "probability", "%s", probability_text(table->arena, chance));
-    if (!is_exact) bmod_table_cell(table, "mcse", "%s", rounded(table->arena, chance->mcse, 2));
-    bmod_table_cell(table, "evidence_ratio", "%s%s",
-                    !is_bounded(chance) ? ""
-                    : is_likely(chance) ? "> "
-                                        : "< ",
-                    rounded(table->arena, evidence_ratio(chance),
-                            is_exact             ? 7
-                            : is_bounded(chance) ? 2
-                                                 : 3));
+    if (chance->mcse == 0) {
+        bmod_table_cell(table, "evidence_ratio", "%.7g", evidence_ratio(chance));
+        return;
+    }
+    const char *sign = is_likely(chance) ? "> " : "< ";
+    bmod_table_cell(table, "mcse", "%s", rounded(table->arena, chance->mcse, 2));
+    bmod_table_cell(table, "evidence_ratio", "%s%s", is_bounded(chance) ? sign : "",
+                    rounded(table->arena, evidence_ratio(chance), is_bounded(chance) ? 2 : 3));
 }
 
 static void add_rope(BmodTable *table, const char *name, const Chance parts[N_ROPE_PARTS]) {

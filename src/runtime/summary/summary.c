@@ -34,7 +34,7 @@ static bool mark_columns(const BmodDraws *draws, bool matches(const BmodColumn *
 }
 
 /* A level wins over a position. */
-static bool mark_named(const BmodDraws *draws, const char *name, bool *is_chosen, BmodError *error) {
+bool bmod_mark_named(const BmodDraws *draws, const char *name, bool *is_chosen, BmodError *error) {
     const char *plain = plainly(draws->arena, name);
     if (mark_columns(draws, is_named, name, is_chosen) || mark_columns(draws, is_named, plain, is_chosen) ||
         mark_columns(draws, is_at_position, plain, is_chosen))
@@ -61,7 +61,7 @@ static bool choose_columns(BmodSummary *summary, const BmodWords *names, BmodErr
     const BmodDraws *draws = summary->draws;
     bool *is_chosen = ARENA_ARRAY(draws->arena, bool, draws->columns.count);
     for (int n = 0; n < names->count; n++)
-        if (!mark_named(draws, names->items[n], is_chosen, error)) return false;
+        if (!bmod_mark_named(draws, names->items[n], is_chosen, error)) return false;
     for (int i = 0; i < draws->columns.count; i++)
         if (names->count ? is_chosen[i] : !draws->columns.items[i].is_sampler)
             LIST_PUSH(draws->arena, summary->estimates,

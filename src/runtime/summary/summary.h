@@ -89,6 +89,9 @@ BmodSummary *bmod_summarise_as(const BmodDraws *draws, const BmodSummaryRequest 
 /* The same with the usual intervals. */
 BmodSummary *bmod_summarise(const BmodDraws *draws, const BmodWords *names, int n_threads, BmodError *error);
 
+/* Marks the columns of the variable or element that a user named. */
+bool bmod_mark_named(const BmodDraws *draws, const char *name, bool *is_chosen, BmodError *error);
+
 /* Past these there is a warning. */
 #define BMOD_LEAST_E_BFMI 0.3
 double bmod_rhat_limit(const BmodSummary *summary);
