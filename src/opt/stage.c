@@ -69,8 +69,12 @@ static bool is_index_arithmetic(const Ir *value) {
            (value->op == OP_ADD || value->op == OP_SUB || value->op == OP_NEG || value->op == OP_MUL);
 }
 
+/* Merged rows lie scattered among the data, and are worth bringing together. */
+static bool is_origin_of_row(const Ir *value) { return value->op == OP_TO_INT && value->args[0]->is_staged; }
+
 /* Made of iterations, and of values that are fixed throughout the innermost loop. */
 static bool is_affine(const Ir *value, const Ir *loop) {
+    if (is_origin_of_row(value)) return false;
     if (!loop || value == loop || !ir_is_within(value, loop)) return true;
     if (!is_index_arithmetic(value)) return false;
     return is_affine(value->args[0], loop) && is_affine(value->args[value->n_args - 1], loop);

@@ -72,21 +72,19 @@ void *bmod_rt_reserve(BmodContext *context, BmodBuffer *buffer, int64_t count);
 void bmod_rt_clear(BmodContext *context, int64_t buffer);
 
 /* The next three append to the context's message. In a format, each "{}" stands for the next argument,
- * which is a double, and "{{" for a brace. */
+ * which is a double, and "{{" for a brace. runtime/data/origins.h has more directives. */
 void bmod_rt_append(BmodContext *context, const char *format, ...);
 /* The model is about to return a failure; `format` goes before whatever was appended. */
 void bmod_rt_fail(BmodContext *context, const char *format, ...);
 /* Writes the message as a line of the model's output, and clears it. */
 void bmod_rt_print(BmodContext *context);
 
-/* Copy the data variable `name`, the last index fastest, if it has these `rank` sizes; the third has
- * matrices by columns. Return a BmodStatus, with a message. */
+/* Copy the data variable `name`, the last index fastest, if it has these `rank` sizes. Return a BmodStatus,
+ * with a message. */
 int64_t bmod_rt_read_reals(BmodContext *context, const char *name, int64_t rank, const int64_t *sizes,
                            double *out);
 int64_t bmod_rt_read_ints(BmodContext *context, const char *name, int64_t rank, const int64_t *sizes,
                           int64_t *out);
-int64_t bmod_rt_read_matrices(BmodContext *context, const char *name, int64_t rank, const int64_t *sizes,
-                              double *out);
 
 /* Called by `prepare` for each variable that `generate` writes, in order. `n_free` is the number of
  * unconstrained values that it takes: 0 unless it is a parameter. */

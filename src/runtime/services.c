@@ -1,4 +1,5 @@
 /* The bmod_rt_* functions that compiled models call. */
+#include "runtime/data/origins.h"
 #include "runtime/instance.h"
 #include "support/number.h"
 
@@ -32,6 +33,14 @@ static void append_formatted(BmodEvaluator *evaluator, const char *format, va_li
         append_bytes(evaluator, format, plain);
         format += plain;
         if (!*format) return;
+        if (bmod_is_directive_sign(format[1])) {
+            Arena *arena = arena_new();
+            const char *text =
+                bmod_data_directive(arena, evaluator->instance->data, &format, va_arg(args, double));
+            append_bytes(evaluator, text, strlen(text));
+            arena_free(arena);
+            continue;
+        }
         if (format[1] == '}') {
             char text[NUMBER_TEXT_MAX];
             append_bytes(evaluator, text, (size_t)(number_format(text, va_arg(args, double)) - text));
@@ -118,15 +127,6 @@ int64_t bmod_rt_read_ints(BmodContext *context, const char *name, int64_t rank, 
     BmodError error;
     bool ok =
         begin_reading(context, name, &error) && bmod_data_ints(data, name, (int)rank, sizes, out, &error);
-    return ok ? BMOD_OK : fault(context, &error);
-}
-
-int64_t bmod_rt_read_matrices(BmodContext *context, const char *name, int64_t rank, const int64_t *sizes,
-                              double *out) {
-    const BmodData *data = evaluator_of(context)->instance->data;
-    BmodError error;
-    bool ok =
-        begin_reading(context, name, &error) && bmod_data_matrices(data, name, (int)rank, sizes, out, &error);
     return ok ? BMOD_OK : fault(context, &error);
 }
 

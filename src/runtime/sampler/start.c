@@ -18,16 +18,21 @@ static void reverse_indices(const BmodVariable *variable, const double *in, doub
     }
 }
 
+bool bmod_read_variable(Arena *arena, const BmodData *file, const BmodVariable *variable, double *out,
+                        BmodError *error) {
+    double *read = bmod_array_in(arena, variable->count);
+    if (!bmod_data_reals(file, variable->name, variable->rank, variable->sizes, read, error)) return false;
+    reverse_indices(variable, read, out);
+    return true;
+}
+
 static bool copy_parameters(Arena *arena, const BmodInstance *instance, const BmodData *file, double *values,
                             BmodError *error) {
-    double *read = bmod_array_in(arena, instance->n_values);
     bool any = false;
     for (int v = 0; v < instance->variables.count; v++) {
         const BmodVariable *variable = &instance->variables.items[v];
         if (variable->role != BMOD_PARAMETER || !bmod_data_has(file, variable->name)) continue;
-        if (!bmod_data_reals(file, variable->name, variable->rank, variable->sizes, read, error))
-            return false;
-        reverse_indices(variable, read, values + variable->offset);
+        if (!bmod_read_variable(arena, file, variable, values + variable->offset, error)) return false;
         any = true;
     }
     return any || bmod_fail(error, "it names none of the model's parameters");

@@ -13,6 +13,10 @@ typedef struct {
 bool bmod_start_parse(Arena *arena, const BmodInstance *instance, const char *argument, BmodStart *start,
                       BmodError *error);
 
+/* Copies a variable from a data file to `out`, laid out as `generate` writes it. */
+bool bmod_read_variable(Arena *arena, const BmodData *file, const BmodVariable *variable, double *out,
+                        BmodError *error);
+
 /* Finds a point where the density and gradient are finite. Adds to `n_gradients`. */
 bool bmod_start_find(BmodEvaluator *evaluator, BmodRandom *random, const BmodStart *start, double *point,
                      int64_t *n_gradients, BmodError *error);
