@@ -107,7 +107,7 @@ Stmt *write_pointwise(Deriver *d, const Term *term) {
     for (int i = 0; i < term->variates.count; i++) is_placed = is_placed && term->variates.items[i].anchor;
     const Variate *first = term->variates.items;
     const bool is_sequence = term->density && term->density->is_sequence;
-    if (!is_placed || (!is_sequence && first->raw->variable && type_rank(first->raw->type)))
+    if (!is_placed || (!is_sequence && !variate_is_one_row(first)))
         return REFUSE(
             d, term->stmt->span,
             "this likelihood does not split into one term for each row of the data. Define the terms "

@@ -14,6 +14,9 @@ typedef struct {
 
 Variate variate_of(Expr *written);
 
+/* Whether `raw` lies in one row of the anchor, as y[n] and Y[n, 1:2] do. */
+bool variate_is_one_row(const Variate *variate);
+
 /* For an invertible variate, at one element: log |d written / d raw|, or NULL where they are the same. */
 Expr *variate_log_slope(Arena *arena, const Variate *variate, const Expr *raw);
 /* The raw value that gives this written one; NaN if there is none. */
