@@ -15,7 +15,8 @@ static Stmt *list_elements(Deriver *d, const Item *item) {
     const bool is_raw = d->derived->subjects.items[item->subject->int_value].is_raw;
     Stmt *note = STMTS_AT(d, item->term, "note_element_rng($1, key__, value__, $2);", item->subject,
                           weight_of(d, item->term));
-    return each_element(d, item, is_raw ? item->raw : item->written, note);
+    Expr *observed = is_raw ? item->raw : item->written;
+    return each_element(d, item, item->term->role == TERM_PRIOR ? item->key : observed, note);
 }
 
 static Stmt *list_point(Deriver *d, const Item *item) {

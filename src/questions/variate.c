@@ -127,7 +127,9 @@ Variate variate_of(Expr *written) {
 bool variate_is_one_row(const Variate *variate) {
     const Expr *part = variate->raw;
     while (!part->variable && !part->args.items[0]->variable) part = part->args.items[0];
-    return !type_rank(variate->raw->type) || (part->kind == EXPR_INDEX && part->args.items[1]->kind != EXPR_RANGE && !type_rank(part->args.items[1]->type));
+    return !type_rank(variate->raw->type) ||
+           (part->kind == EXPR_INDEX && part->args.items[1]->kind != EXPR_RANGE &&
+            !type_rank(part->args.items[1]->type));
 }
 
 Expr *variate_log_slope(Arena *arena, const Variate *variate, const Expr *raw) {

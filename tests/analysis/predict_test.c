@@ -15,13 +15,17 @@ static void assert_refused(TestRun run, const char *reason) {
 }
 
 TEST(predict_keeps_the_fits_reductions_and_levels) {
-    const char *fit = fit_of("y ~ normal(a[g] + b * (x - mean(x)) / sd(x), 0.1); a[g] ~ normal(mean(y), 10); b ~ normal(0, 10);", rows);
+    const char *fit = fit_of(
+        "y ~ normal(a[g] + b * (x - mean(x)) / sd(x), 0.1); a[g] ~ normal(mean(y), 10); b ~ normal(0, 10);",
+        rows);
     const json_t *fitted = BMOD_JSON("predict", fit, "--mean");
     const json_t *again = BMOD_JSON("predict", fit, test_file("new.csv", "G;X\nc;5\nc;3\n"), "--mean");
     assert_close(number_at(again, "0/mean"), number_at(fitted, "4/mean"), 1e-14);
     assert_close(number_at(again, "1/upper"), number_at(fitted, "2/upper"), 1e-14);
-    assert_close(number_at(BMOD_JSON("predict", fit, "--set", "x=2", "--set", "g=a", "--mean"), "0/mean"), number_at(fitted, "1/mean"), 1e-14);
-    assert_close(number_at(BMOD_JSON("predict", fit, "--set", "x=2", "--mean"), "0/mean"), number_at(fitted, "1/mean"), 1e-14);
+    assert_close(number_at(BMOD_JSON("predict", fit, "--set", "x=2", "--set", "g=a", "--mean"), "0/mean"),
+                 number_at(fitted, "1/mean"), 1e-14);
+    assert_close(number_at(BMOD_JSON("predict", fit, "--set", "x=2", "--mean"), "0/mean"),
+                 number_at(fitted, "1/mean"), 1e-14);
 
     const json_t *missing = BMOD_JSON("predict", fit, "--missing");
     assert_int_equal(json_array_size(missing), 1);
@@ -37,7 +41,8 @@ TEST(predict_keeps_the_fits_reductions_and_levels) {
 }
 
 TEST(predict_draws_new_levels_only_when_asked) {
-    const char *fit = fit_of("y ~ normal(a[g] + x, 0.1); a[g] = 5 * u + 2 * z[g]; z[g] ~ normal(0, 1);", rows);
+    const char *fit =
+        fit_of("y ~ normal(a[g] + x, 0.1); a[g] = 5 * u + 2 * z[g]; z[g] ~ normal(0, 1);", rows);
     const char *more = test_file("new.csv", "g,x,u\nb,0,10\nc,3,1\nb,1,10\n");
     assert_refused(BMOD("predict", fit, more), "did not occur in the fitted data. With --new-levels");
     const json_t *means = BMOD_JSON("predict", fit, more, "--new-levels", "--mean");
@@ -47,12 +52,14 @@ TEST(predict_draws_new_levels_only_when_asked) {
     assert_close(number_at(means, "1/mean"), number_at(BMOD_JSON("predict", fit, "--mean"), "2/mean"), 1e-13);
 
     const char *coded = fit_of("y ~ normal(b * (g == \"c\"), 1); b ~ normal(0, 10);", rows);
-    assert_close(number_at(BMOD_JSON("predict", coded, test_file("new.csv", "g\na\n"), "--mean"), "0/mean"), 0, 0);
+    assert_close(number_at(BMOD_JSON("predict", coded, test_file("one.csv", "g\na\n"), "--mean"), "0/mean"),
+                 0, 0);
     assert_refused(BMOD("predict", coded, more, "--new-levels"), "did not occur in the fitted data");
 }
 
 TEST(predict_draws_the_latent_values_of_new_rows) {
-    const char *fit = fit_of("y ~ normal(e[row] + 10 * k, 0.1); e[row] ~ normal(0, 3); k[row] ~ bernoulli(0.5);", "y\n1\n2\n");
+    const char *fit = fit_of(
+        "y ~ normal(e[row] + 10 * k, 0.1); e[row] ~ normal(0, 3); k[row] ~ bernoulli(0.5);", "y\n1\n2\n");
     const json_t *fresh = BMOD_JSON("predict", fit, test_file("new.csv", "id\n1\n2\n"), "--mean");
     assert_within(number_at(fresh, "1/mean"), 5, 0.37);
     assert_within(number_at(fresh, "1/sd"), sqrt(34), 0.2);
@@ -60,17 +67,20 @@ TEST(predict_draws_the_latent_values_of_new_rows) {
 }
 
 #define BLOCKS(transformed, predictor) \
-    "data { int N; int J; vector[N] x; vector<lower=0>[N] y; array[N] int<lower=1, upper=J> g; }" transformed \
-    "parameters { vector[J] a; real b; } model { a ~ normal(0, 9); b ~ normal(0, 9); y ~ normal(a[g] + b * " predictor ", 0.1); }"
+    "data { int N; int J; vector[N] x; vector<lower=0>[N] y; array[N] int<lower=1, upper=J> g; " \
+    "}" transformed "parameters { vector[J] a; real b; } model { a ~ normal(0, 9); b ~ normal(0, 9); y ~ " \
+                    "normal(a[g] + b * " predictor ", 0.1); }"
 
 TEST(predict_takes_new_rows_for_the_block_form_unless_it_would_recentre) {
-    const char *complete = "y,x,g\n1,1,a\n2.1,2,a\n7.9,3,c\n9,4,c\n", *more = test_file("new.csv", "x,g\n4,c\n");
+    const char *complete = "y,x,g\n1,1,a\n2.1,2,a\n7.9,3,c\n9,4,c\n",
+               *more = test_file("new.csv", "x,g\n4,c\n");
     const char *fit = fit_of(BLOCKS("transformed data { vector[N] z = 2 * log(x); }", "z"), complete);
     assert_close(number_at(BMOD_JSON("predict", fit, more, "--mean"), "0/mean"),
                  number_at(BMOD_JSON("predict", fit, "--mean"), "3/mean"), 1e-14);
     assert_refused(BMOD("predict", fit, test_file("odd.csv", "x,g\n4,b\n")), "did not occur");
     static const char *const centred[] = {
-        BLOCKS("", "(x - mean(x))"), BLOCKS("transformed data { real s = 0; for (n in 1:N) s += x[n]; }", "(x - s)")};
+        BLOCKS("", "(x - mean(x))"),
+        BLOCKS("transformed data { real s = 0; for (n in 1:N) s += x[n]; }", "(x - s)")};
     for (int i = 0; i < COUNT_OF(centred); i++)
         assert_refused(BMOD("predict", fit_of(centred[i], complete), more), "all the rows together");
 }
@@ -81,17 +91,21 @@ TEST(predict_from_the_prior_needs_no_outcome) {
         "data { int N; vector[N] x; vector[N] y; } parameters { real b; }"
         "model { target += normal_lpdf(y | b * x, 4) + normal_lpdf(b | 1, 1); }"};
     for (int i = 0; i < COUNT_OF(models); i++) {
-        const char *fit = FIT("run", test_file("m.bmod", models[i]), test_file("d.csv", i ? "x,y\n1,90\n3,90\n" : "x\n1\n3\n"), "--prior");
+        const char *fit = FIT("run", test_file("m.bmod", models[i]),
+                              test_file("d.csv", i ? "x,y\n1,90\n3,90\n" : "x\n1\n3\n"), "--prior");
         const json_t *predicted = BMOD_JSON("predict", fit);
         assert_within(number_at(predicted, "1/mean"), 3, 0.45);
         assert_within(number_at(predicted, "1/sd"), 5, 0.3);
     }
     const char *rowless = test_file("m.bmod", "9 ~ binomial(9, p); p ~ beta(1, 1);");
-    assert_within(statistic_of(BMOD_JSON("summary", FIT("run", rowless, "--prior")), "p", "mean"), 0.5, 0.037);
+    assert_within(statistic_of(BMOD_JSON("summary", FIT("run", rowless, "--prior")), "p", "mean"), 0.5,
+                  0.037);
 }
 
 TEST(predict_keeps_names_and_levels_as_text) {
-    const char *fit = fit_of("`a,\"b` ~ normal(m[g], 1); m[g] ~ normal(0, 1);", "\"a,\"\"b\",g\n1,\"x,y\"\n2,z\n");
-    assert_contains(BMOD("predict", fit, "--along", "g", "--csv").out, "outcome,g,mean,lower,upper\n\"a,\"\"b\",\"x,y\",");
+    const char *fit =
+        fit_of("`a,\"b` ~ normal(m[g], 1); m[g] ~ normal(0, 1);", "\"a,\"\"b\",g\n1,\"x,y\"\n2,z\n");
+    assert_contains(BMOD("predict", fit, "--along", "g", "--csv").out,
+                    "outcome,g,mean,lower,upper\n\"a,\"\"b\",\"x,y\",");
     assert_contains(BMOD("predict", fit, "--draws").out, "chain,draw,\"a,\"\"b[1]\",\"a,\"\"b[2]\"\n1,1,");
 }

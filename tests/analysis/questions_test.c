@@ -11,8 +11,9 @@ static void close_study(void *study) { study_close(study); }
 static void free_asker(void *asker) { asker_free(asker); }
 
 static Study *fitted(const char *model, const char *data) {
-    const char *fit = FIT("run", test_file("m.bmod", model), test_file(data[0] == '{' ? "d.json" : "d.csv", data),
-                          "--chains", "1", "--draws", "40", "--warmup", "40");
+    const char *fit =
+        FIT("run", test_file("m.bmod", model), test_file(data[0] == '{' ? "d.json" : "d.csv", data),
+            "--chains", "1", "--draws", "40", "--warmup", "40");
     BmodError error;
     Study *study = study_open(fit, &error);
     if (!study) fail_msg("%s", error.text);
@@ -48,7 +49,9 @@ static const char *refusal(Study *study, QuestionKind kind) {
     return error->text;
 }
 
-static double log_normal(double y, double mu, double sigma) { return log(gsl_ran_gaussian_pdf(y - mu, sigma)); }
+static double log_normal(double y, double mu, double sigma) {
+    return log(gsl_ran_gaussian_pdf(y - mu, sigma));
+}
 
 static const char xy[] = "x,y\n1,1.5\n2,2.25\n3,4\n";
 #define XY_DATA "data { int N; vector[N] x; vector<lower=0>[N] y; }"
@@ -60,15 +63,17 @@ TEST(questions_see_one_likelihood_however_it_is_written) {
         XY_DATA B_AND_SIGMA "model { b ~ normal(0, 2); sigma ~ normal(0, 1); y ~ normal(b * x, sigma); }",
         XY_DATA B_AND_SIGMA "model { for (n in 1:N) { real m = b * x[n]; y[n] ~ normal(m, sigma); }"
                             "target += normal_lpdf(b | 0, 2) + normal_lpdf(sigma | 0, 1) + log(2); }",
-        XY_DATA B_AND_SIGMA "transformed parameters { real lprior = 0; lprior += normal_lpdf(b | 0, 2);"
-                            "lprior += normal_lpdf(sigma | 0, 1) - normal_lccdf(0 | 0, 1); }"
-                            "model { target += normal_id_glm_lpdf(y | to_matrix(x), 0, [b]', sigma); target += lprior; }",
+        XY_DATA B_AND_SIGMA
+        "transformed parameters { real lprior = 0; lprior += normal_lpdf(b | 0, 2);"
+        "lprior += normal_lpdf(sigma | 0, 1) - normal_lccdf(0 | 0, 1); }"
+        "model { target += normal_id_glm_lpdf(y | to_matrix(x), 0, [b]', sigma); target += lprior; }",
         XY_DATA B_AND_SIGMA "model { y[2:] ~ normal(b * x[2:], sigma); y[1] ~ normal(b, sigma);"
                             "b ~ normal(0, 2); sigma ~ normal(0, 1) T[0, ]; }"};
     const double ys[] = {1.5, 2.25, 4}, normalisers[] = {0, M_LN2, 0, 0, 0};
     for (int m = 0; m < COUNT_OF(models); m++) {
         Study *study = fitted(models[m], xy);
-        const double *points = AT(study, ASK_POINTWISE, 3, 1.2, 0.5), *means = AT(study, ASK_MEANS, 3, 1.2, 0.5);
+        const double *points = AT(study, ASK_POINTWISE, 3, 1.2, 0.5),
+                     *means = AT(study, ASK_MEANS, 3, 1.2, 0.5);
         Asker *totals = asker_of(study, ASK_TOTALS, 3);
         const double prior_at_zero = answer(totals, (double[]){0, 0.5}, 0)[0];
         const double *total = answer(totals, (double[]){1.2, 0.5}, 0);
@@ -92,14 +97,16 @@ TEST(questions_add_the_jacobian_of_a_transformed_outcome) {
         "log(y) ~ normal(b * x, 1); b ~ normal(0, 1);",
         "2 * log10(y) - 1 ~ normal(2 * b * x / log(10) - 1, 2 / log(10)); b ~ normal(0, 1);",
         XY_DATA "parameters { real b; } model { log(y) ~ normal(b * x, 1); b ~ normal(0, 1); }",
-        XY_DATA "parameters { real b; } model { log(y) ~ normal(b * x, 1); target += -log(y); b ~ normal(0, 1); }"};
+        XY_DATA
+        "parameters { real b; } model { log(y) ~ normal(b * x, 1); target += -log(y); b ~ normal(0, 1); }"};
     for (int m = 0; m < COUNT_OF(models); m++) {
         Study *study = fitted(models[m], xy);
         const double *points = AT(study, ASK_POINTWISE, 3, 0.3);
         for (int i = 0; i < 3; i++) assert_close(points[i], want[i], 1e-12);
         BmodError error;
         double normaliser = NAN;
-        assert_true(study_same_data(study, direct, &error) && study_log_normaliser(study, &normaliser, &error));
+        assert_true(study_same_data(study, direct, &error) &&
+                    study_log_normaliser(study, &normaliser, &error));
         if (m != 1) assert_close(normaliser, m == 3 ? 0 : -log(1.5 * 2.25 * 4), 1e-13);
         Asker *outcomes = asker_of(study, ASK_OUTCOMES, 3);
         double sum = 0;
@@ -109,7 +116,8 @@ TEST(questions_add_the_jacobian_of_a_transformed_outcome) {
 }
 
 TEST(questions_sum_a_rows_outcomes_and_skip_the_missing) {
-    Study *study = fitted("y ~ normal(m, 1); z ~ normal(m, 2); m ~ normal(0, 1);", "y,z\n1,2\nNA,3\nNA,NA\n4,NA\n");
+    Study *study =
+        fitted("y ~ normal(m, 1); z ~ normal(m, 2); m ~ normal(0, 1);", "y,z\n1,2\nNA,3\nNA,NA\n4,NA\n");
     const double *points = AT(study, ASK_POINTWISE, 3, 0.5);
     assert_close(points[0], log_normal(1, 0.5, 1) + log_normal(2, 0.5, 2), 1e-13);
     assert_close(points[1], log_normal(3, 0.5, 2), 1e-13);
@@ -119,32 +127,37 @@ TEST(questions_sum_a_rows_outcomes_and_skip_the_missing) {
 
 TEST(questions_sum_out_a_rows_class) {
     static const char *const models[] = {
-        "y ~ normal(k ? m : 0, 1); k[row] ~ bernoulli(0.25); m ~ normal(0, 1);",
-        XY_DATA "parameters { real m; } model { m ~ normal(0, 1); for (n in 1:N) { vector[2] parts;"
-                "parts[1] = log(0.25) + normal_lpdf(y[n] | m, 1); parts[2] = log(0.75) + normal_lpdf(y[n] | 0, 1);"
-                "target += log_sum_exp(parts); } }"};
+        "y ~ normal(k ? m : 0, 1); k[row] ~ bernoulli(0.25); m ~ normal(0, 1);", XY_DATA
+        "parameters { real m; } model { m ~ normal(0, 1); for (n in 1:N) { vector[2] parts;"
+        "parts[1] = log(0.25) + normal_lpdf(y[n] | m, 1); parts[2] = log(0.75) + normal_lpdf(y[n] | 0, 1);"
+        "target += log_sum_exp(parts); } }"};
     for (int m = 0; m < COUNT_OF(models); m++)
         assert_close(AT(fitted(models[m], xy), ASK_POINTWISE, 3, 3, 0, 0, 0)[2],
                      log(0.25 * exp(log_normal(4, 3, 1)) + 0.75 * exp(log_normal(4, 0, 1))), 1e-13);
-    Study *two = fitted("y ~ normal(k ? m : 0, 1); z ~ normal(k, 1); k[row] ~ bernoulli(0.25); m ~ normal(0, 1);",
-                        "y,z\n1,2\nNA,3\nNA,NA\n4,NA\n");
+    Study *two =
+        fitted("y ~ normal(k ? m : 0, 1); z ~ normal(k, 1); k[row] ~ bernoulli(0.25); m ~ normal(0, 1);",
+               "y,z\n1,2\nNA,3\nNA,NA\n4,NA\n");
     const double *points = AT(two, ASK_POINTWISE, 3, 3, 0, 0, 0, 0);
     assert_close(points[1], log(0.25 * exp(log_normal(3, 1, 1)) + 0.75 * exp(log_normal(3, 0, 1))), 1e-13);
     assert_close(points[2], log(0.25 * exp(log_normal(4, 3, 1)) + 0.75 * exp(log_normal(4, 0, 1))), 1e-13);
 }
 
 TEST(questions_use_a_programs_own_log_lik) {
-    Study *study = fitted(XY_DATA "parameters { real b; } model { vector[N] e = y - b * x; e ~ normal(0, 1); }"
-                                  "generated quantities { vector[N] log_lik;"
-                                  "for (n in 1:N) log_lik[n] = normal_lpdf(y[n] | b * x[n], 1); }", xy);
+    Study *study =
+        fitted(XY_DATA "parameters { real b; } model { vector[N] e = y - b * x; e ~ normal(0, 1); }"
+                       "generated quantities { vector[N] log_lik;"
+                       "for (n in 1:N) log_lik[n] = normal_lpdf(y[n] | b * x[n], 1); }",
+               xy);
     assert_close(AT(study, ASK_POINTWISE, 3, 1)[2], log_normal(4, 3, 1), 1e-13);
-    assert_contains(refusal(study, ASK_OUTCOMES), "`e ~ normal(0, 1)`: bmod cannot tell whether this is prior or likelihood");
+    assert_contains(refusal(study, ASK_OUTCOMES),
+                    "`e ~ normal(0, 1)`: bmod cannot tell whether this is prior or likelihood");
 }
 
 TEST(questions_keep_the_elements_of_arrays_and_matrices_in_place) {
     Study *study = fitted("data { array[2, 3] real y; } parameters { array[2] matrix[2, 3] m; }"
                           "model { for (k in 1:2) to_vector(m[k]) ~ normal(10 * k, 0.001);"
-                          "for (i in 1:2) y[i] ~ normal(m[2, i], 1); }", "{\"y\": [[1, 2, 3], [4, 5, 6]]}");
+                          "for (i in 1:2) y[i] ~ normal(m[2, i], 1); }",
+                          "{\"y\": [[1, 2, 3], [4, 5, 6]]}");
     const double *means = AT(study, ASK_MEANS, 6, 0, 1, 0, 2, 0, 3, 0, 4, 0, 5, 0, 6);
     const double *drawn = answer(asker_of(study, ASK_PRIOR_DRAW, 12), NULL, 0);
     for (int i = 0; i < 6; i++) assert_close(means[i], i + 1, 0);
@@ -152,10 +165,12 @@ TEST(questions_keep_the_elements_of_arrays_and_matrices_in_place) {
 }
 
 TEST(questions_draw_priors_in_order_and_within_bounds) {
-    Study *study = fitted("data { real y; } parameters { real x; real<lower=0> s; real<lower=8> far; ordered[2] c;"
-                          "real<lower=2, upper=3> flat; vector[3] walk; } transformed parameters { real twice = 2 * s; }"
-                          "model { y ~ normal(x, 1); x ~ normal(twice, 0.001); s ~ normal(0, 1); far ~ normal(0, 1);"
-                          "c ~ normal(0, 1); walk[1] ~ normal(0, 1); walk[2:] ~ normal(walk[:2], 1); }", "{\"y\": 1}");
+    Study *study =
+        fitted("data { real y; } parameters { real x; real<lower=0> s; real<lower=8> far; ordered[2] c;"
+               "real<lower=2, upper=3> flat; vector[3] walk; } transformed parameters { real twice = 2 * s; }"
+               "model { y ~ normal(x, 1); x ~ normal(twice, 0.001); s ~ normal(0, 1); far ~ normal(0, 1);"
+               "c ~ normal(0, 1); walk[1] ~ normal(0, 1); walk[2:] ~ normal(walk[:2], 1); }",
+               "{\"y\": 1}");
     Asker *asker = asker_of(study, ASK_PRIOR_DRAW, 9);
     enum { N = 4000 };
     double means[9] = {0};
@@ -176,9 +191,11 @@ TEST(questions_draw_priors_in_order_and_within_bounds) {
 }
 
 TEST(questions_draw_a_count_that_is_truncated_far_out) {
-    Asker *asker = asker_of(fitted("y ~ poisson(rate) T[3, ]; rate ~ exponential(1);", "y\n3\n"), ASK_OUTCOMES, 1);
+    Asker *asker =
+        asker_of(fitted("y ~ poisson(rate) T[3, ]; rate ~ exponential(1);", "y\n3\n"), ASK_OUTCOMES, 1);
     double share_of_threes = 0;
-    for (uint64_t s = 0; s < 4000; s++) share_of_threes += (answer(asker, (double[]){0.3}, s)[0] == 3) / 4000.0;
+    for (uint64_t s = 0; s < 4000; s++)
+        share_of_threes += (answer(asker, (double[]){0.3}, s)[0] == 3) / 4000.0;
     assert_within(share_of_threes, gsl_ran_poisson_pdf(3, 0.3) / gsl_cdf_poisson_Q(2, 0.3), 0.017);
 }
 
@@ -211,7 +228,8 @@ TEST(questions_refuse_what_they_cannot_answer) {
         {ASK_MEANS, "y ~ cauchy(b, sigma);", "no mean for 'cauchy'"},
         {ASK_POINTWISE, "y ~ multi_normal(b * x, sigma * identity_matrix(N));", "does not split"},
         {ASK_POINTWISE, "y[1:2] ~ multi_normal(b * x[1:2], sigma * identity_matrix(2));", "does not split"},
-        {ASK_TOTALS, "target += -N * log(sigma) - dot_self(y - b) / square(sigma);", "not written as a distribution"},
+        {ASK_TOTALS, "target += -N * log(sigma) - dot_self(y - b) / square(sigma);",
+         "not written as a distribution"},
         {ASK_PRIOR_DRAW, "y ~ normal(b, sigma); sigma ~ exponential(1);", "'b' has a flat prior"},
         {ASK_PRIOR_DRAW, "b ~ normal(sigma, 1); sigma ~ lognormal(b, 1);", "no order in which to draw"},
         {ASK_PRIOR_DRAW, "b ~ normal(0, 1); sigma ~ normal(b, 1);", "its total depends on parameters"},
@@ -225,22 +243,29 @@ TEST(questions_refuse_what_they_cannot_answer) {
 }
 
 TEST(questions_give_a_marginal_prior_only_where_it_is_independent) {
-    Study *study = fitted(XY_DATA "parameters { real<lower=0> b; real flat; real m; real a; }"
-                                  "model { y ~ normal(flat + a + b * x, 1); b ~ normal(0, 2); a ~ normal(m, 1); m ~ normal(0, 1); }", xy);
+    Study *study = fitted(
+        XY_DATA
+        "parameters { real<lower=0> b; real flat; real m; real a; }"
+        "model { y ~ normal(flat + a + b * x, 1); b ~ normal(0, 2); a ~ normal(m, 1); m ~ normal(0, 1); }",
+        xy);
     BmodError error;
     double lower = NAN, upper = NAN;
-    MarginalPrior *prior = study_marginal_prior(study, bmod_draws_find(study->draws, "b"), &lower, &upper, &error);
+    MarginalPrior *prior =
+        study_marginal_prior(study, bmod_draws_find(study->draws, "b"), &lower, &upper, &error);
     assert_true(prior && lower == 0 && upper == INFINITY);
     assert_close(marginal_prior_log_density(prior, 1), log_normal(1, 0, 2) + M_LN2, 1e-13);
     assert_close(marginal_prior_log_density(prior, -1), -INFINITY, 0);
-    static const char *const others[][2] = {{"flat", "improper"}, {"m", "ties the prior"}, {"a", "ties the prior"}};
+    static const char *const others[][2] = {
+        {"flat", "improper"}, {"m", "ties the prior"}, {"a", "ties the prior"}};
     for (int i = 0; i < COUNT_OF(others); i++) {
-        assert_null(study_marginal_prior(study, bmod_draws_find(study->draws, others[i][0]), &lower, &upper, &error));
+        assert_null(
+            study_marginal_prior(study, bmod_draws_find(study->draws, others[i][0]), &lower, &upper, &error));
         assert_contains(error.text, others[i][1]);
     }
 }
 
-static void keep_last(void *context, int64_t index, double *series, int worker) { // NOLINT(readability-non-const-parameter)
+static void keep_last(void *context, int64_t index, double *series,
+                      int worker) { // NOLINT(readability-non-const-parameter)
     (void)worker;
     ((double *)context)[index] = series[999];
 }
@@ -249,16 +274,19 @@ TEST(questions_give_the_same_series_a_block_at_a_time) {
     enum { N_ROWS = 9000 };
     char *data = arena_alloc(test_arena(), N_ROWS, 32), *end = data + sprintf(data, "x,y\n");
     for (int i = 0; i < N_ROWS; i++) end += sprintf(end, "%d,%d\n", i % 7, i % 11);
-    static const char *const models[] = {
-        "y ~ normal(b * x, 3); b ~ normal(0, 1);",
-        XY_DATA "parameters { real b; } model { y ~ normal(b * x, 3); }",
-        XY_DATA "parameters { real b; } model { real m = 0; for (n in 1:N) { m = 0.5 * m + b * x[n]; y[n] ~ normal(m, 3); } }"};
+    static const char *const models[] = {"y ~ normal(b * x, 3); b ~ normal(0, 1);",
+                                         XY_DATA "parameters { real b; } model { y ~ normal(b * x, 3); }",
+                                         XY_DATA "parameters { real b; } model { real m = 0; for (n in 1:N) "
+                                                 "{ m = 0.5 * m + b * x[n]; y[n] ~ normal(m, 3); } }"};
     for (int m = 0; m < COUNT_OF(models); m++) {
         BmodError error;
-        Study *study = study_open(FIT("run", test_file("m.bmod", models[m]), test_file("d.csv", data), "--chains", "1"), &error);
+        Study *study = study_open(
+            FIT("run", test_file("m.bmod", models[m]), test_file("d.csv", data), "--chains", "1"), &error);
         test_defer(close_study, study);
-        double *last = ARENA_ARRAY(test_arena(), double, N_ROWS), b = study_value(study, 999, bmod_draws_find(study->draws, "b"));
-        assert_true(question_each_series(question_new(study, ASK_POINTWISE, NULL, &error), keep_last, last, &error));
+        double *last = ARENA_ARRAY(test_arena(), double, N_ROWS),
+               b = study_value(study, 999, bmod_draws_find(study->draws, "b"));
+        assert_true(
+            question_each_series(question_new(study, ASK_POINTWISE, NULL, &error), keep_last, last, &error));
         assert_memory_equal(last, AT(study, ASK_POINTWISE, N_ROWS, b), N_ROWS * sizeof *last);
     }
 }

@@ -34,9 +34,11 @@ const BmodModel *test_compile(const char *text, TestOptions options) {
     const BmodData *data =
         typed && options.knows_sizes ? load_json(typed->schema, options.data, &error) : NULL;
     if (typed && target_find(options.cpu, &target, &error))
-        module = pipeline_run(
-            arena, typed,
-            &(PipelineOptions){target.lanes, data, options.disabled, .verifies_each_pass = true}, &error);
+        module =
+            pipeline_run(arena, typed,
+                         &(PipelineOptions){target.lanes, data, options.disabled, .verifies_each_pass = true,
+                                            .is_fine_grained = options.is_fine_grained},
+                         &error);
     LoadedModel *loaded =
         module ? (options.uses_c ? &c_backend : default_backend)->load(module, &target, &error) : NULL;
     if (!loaded) {

@@ -1,0 +1,234 @@
+/* The short form's variables: its columns, laid out over a statement's rows or a factor's levels. */
+#include "runtime/data/cells.h"
+#include "runtime/data/frames.h"
+#include "support/suggest.h"
+
+#include <inttypes.h>
+
+/* NULL unless the column is a factor. */
+static const TextSet *factor_levels(const Frames *f, const Want *want) {
+    JSON_EACH(entry, f->data->schema, "factors") {
+        JSON_EACH(name, entry, "columns") {
+            if (want_at(f, name) == want) return f->levels[entry_index];
+        }
+    }
+    return NULL;
+}
+
+static bool find_level(const Frames *f, const TextSet *levels, const Column *column, const char *text,
+                       int *level) {
+    *level = level_of_text(levels, text);
+    if (*level >= 0) return true;
+    Arena *arena = f->data->arena;
+    const char *near = suggest_nearest(text, levels->list.items, levels->list.count);
+    const char *some = "";
+    for (int i = 0; i < levels->list.count && i <= 10; i++)
+        some = arena_printf(arena, "%s%s%s", some, i ? ", " : "",
+                            i < 10 ? text_shown(arena, levels->list.items[i]) : "...");
+    return column_fail(column, -1, f->error, "the model names the level %s, which never occurs. %s",
+                       text_shown(arena, text),
+                       near ? arena_printf(arena, "Did you mean %s?", text_shown(arena, near))
+                            : arena_printf(arena, "The levels are %s", some));
+}
+
+/* NULL on failure. */
+static Coding *coding_of(Frames *f, const Want *want, const Column *column) {
+    Arena *arena = f->data->arena;
+    for (int i = 0; i < f->codings.count; i++)
+        if (f->codings.items[i].column == column) return &f->codings.items[i];
+    Columns columns = {0};
+    add_columns_named(f, want->name, &columns);
+    const TextSet *levels = factor_levels(f, want);
+    if (!levels) levels = levels_of(arena, columns.items, columns.count, f->error);
+    if (!levels) return NULL;
+    LIST_PUSH(arena, f->codings,
+              ((Coding){column, column_coded(arena, column, levels),
+                        ARENA_ARRAY(arena, const Column *, levels->list.count + 1)}));
+    return &f->codings.items[f->codings.count - 1];
+}
+
+static const Column *column_equals(Frames *f, const Want *want, const Coding *coding, const char *text) {
+    Arena *arena = f->data->arena;
+    const Column *coded = coding->coded;
+    int level = 0;
+    if (!want->is_stood_in && !find_level(f, &coded->texts, coded, text, &level)) return NULL;
+    if (coding->equals[level]) return coding->equals[level];
+    Column *equals = arena_copy(arena, coded, 1, sizeof *coded);
+    equals->texts = (TextSet){0};
+    equals->cells = ARENA_ARRAY(arena, double, coded->count);
+    for (int64_t i = 0; i < coded->count; i++) equals->cells[i] = cell_text(coded->cells[i]) == level;
+    return coding->equals[level] = equals;
+}
+
+static const Column *convert(Frames *f, const json_t *entry, const Want *want, const Column *column) {
+    Arena *arena = f->data->arena;
+    if (strcmp(text_at(entry, "as"), "number")) {
+        const Coding *coding = coding_of(f, want, column);
+        if (!coding) return NULL;
+        return text_at(entry, "text") ? column_equals(f, want, coding, text_at(entry, "text"))
+                                      : coding->coded;
+    }
+    if (!column->texts.list.count) return column;
+    const char *level = text_shown(arena, column->texts.list.items[0]);
+    const char *advice = arena_printf(
+        arena, "Compare text with a level, as in (%s == \"%.*s\"), or use it as an index, as in a[%s]",
+        want->name, (int)strlen(level) - 2, level + 1, want->name);
+    return column_as_numbers(arena, column, advice, f->error);
+}
+
+/* A column that has one value for each combination of some factors' levels, beside the codes of those. */
+typedef struct {
+    const Column *values;
+    Key keys[DATA_MAX_RANK];
+    int n_keys;
+} ByLevel;
+
+static bool read_by_level(Frames *f, const BmodData *source, const json_t *entry, ByLevel *by) {
+    f->source = source;
+    const Want *own = want_named(source, text_at(entry, "column"));
+    if (own->is_stood_in) return want_fail_absent(source, own, NULL, f->error);
+    const Column *column = want_column(own, NULL, f->error);
+    *by = (ByLevel){.values = column ? convert(f, entry, own, column) : NULL};
+    if (!by->values) return false;
+    JSON_EACH(name, entry, "by") {
+        const Want *want = want_at(f, name);
+        const TextSet *levels = factor_levels(f, want);
+        const Column *codes =
+            column->table ? column_beside(f, want, column, "the model") : want->found.items[0];
+        if (!codes) return false;
+        by->keys[by->n_keys++] =
+            (Key){column_coded(f->data->arena, codes, levels), levels, levels->list.count};
+    }
+    return true;
+}
+
+static const Column *stacked(Arena *arena, Table *both, const Column *const halves[2], const Rows rows[2]) {
+    Column *column = ARENA_NEW(arena, Column);
+    *column = (Column){halves[1]->name,
+                       halves[1]->path,
+                       both,
+                       1,
+                       {both->n_rows},
+                       .texts = halves[1]->texts,
+                       .cells = ARENA_ARRAY(arena, double, both->n_rows)};
+    for (int half = 0; half < 2; half++)
+        for (int64_t i = 0; i < rows[half].count; i++)
+            column->cells[column->count++] = column_cell(halves[half], rows_at(rows[half], i));
+    return column;
+}
+
+/* A level that is new in a prediction has its value in the new rows. */
+static bool add_new_levels(Frames *f, const json_t *entry, ByLevel *by) {
+    Arena *arena = f->data->arena;
+    bool has_new = false;
+    JSON_EACH(name, entry, "by") {
+        const Columns found = want_named(f->data->fitted, json_string_value(name))->found;
+        has_new |= found.items[0] != want_named(f->data, json_string_value(name))->found.items[0];
+    }
+    const Want *own = want_named(f->data, text_at(entry, "column"));
+    if (!has_new || !by->values->table || own->found.items[0]->table == by->values->table) return true;
+    ByLevel more;
+    if (!read_by_level(f, f->data, entry, &more)) return false;
+    const Rows rows[2] = {by->values->table->kept,
+                          f->data->predicted ? f->data->predicted->kept : (Rows){1, NULL}};
+    const int64_t count = rows[0].count + rows[1].count;
+    Table *both =
+        arena_copy(arena, &(Table){more.values->path, .n_rows = count, .kept.count = count}, 1, sizeof *both);
+    by->values = stacked(arena, both, (const Column *[]){by->values, more.values}, rows);
+    for (int k = 0; k < by->n_keys; k++)
+        by->keys[k].codes =
+            stacked(arena, both, (const Column *[]){by->keys[k].codes, more.keys[k].codes}, rows);
+    return true;
+}
+
+static bool lay_over_levels(Frames *f, const json_t *entry, DataVariable *variable) {
+    ByLevel by;
+    const BmodData *fitted = f->data->fitted;
+    if (!read_by_level(f, fitted ? fitted : f->data, entry, &by) ||
+        (fitted && !add_new_levels(f, entry, &by)))
+        return false;
+    *variable = variable_of_column(text_at(entry, "name"), by.values);
+    variable->rank = by.n_keys;
+    for (int k = 0; k < by.n_keys; k++) variable->sizes[k] = by.keys[k].n_levels;
+    return rows_by_level(f->data->arena, by.values, by.keys, by.n_keys, &variable->rows, f->error);
+}
+
+static const Frame *frame_at(const Frames *f, const json_t *entry, const char *key) {
+    const json_t *index = json_object_get(entry, key);
+    return index ? &f->frames.items[json_integer_value(index)] : NULL;
+}
+
+static bool lay_over_rows(Frames *f, const json_t *entry, const Frame *frame, DataVariable *variable) {
+    f->source = frame->source;
+    const Want *want = want_named(f->source, text_at(entry, "column"));
+    const Column *column = want_column(want, frame->table, f->error);
+    const Column *converted = column ? convert(f, entry, want, column) : NULL;
+    if (!converted) return false;
+    *variable = variable_of_column(text_at(entry, "name"), converted);
+    variable->rank += !variable->rank;
+    variable->rows = frame->rows;
+    variable->sizes[0] = frame->rows.count;
+    if (f->data->fitted) variable->with_gaps = column;
+    return true;
+}
+
+static bool load_column(Frames *f, const json_t *entry) {
+    Arena *arena = f->data->arena;
+    const Frame *frame = frame_at(f, entry, "frame");
+    DataVariable variable;
+    if (frame ? !lay_over_rows(f, entry, frame, &variable) : !lay_over_levels(f, entry, &variable))
+        return false;
+    if (!check_literal_bounds(arena, &variable, entry, f->error)) return false;
+    const Column *gaps = variable.with_gaps;
+    if (gaps && complete_rows(arena, variable.rows, &gaps, 1).count < variable.rows.count)
+        variable.column = column_filled(arena, variable.column, 1);
+    variable.is_coded = true;
+    define(f, variable);
+    return true;
+}
+
+static bool load_level(Frames *f, const json_t *entry) {
+    f->source = f->data;
+    const Want *want = want_named(f->data, text_at(entry, "column"));
+    int level = 0;
+    if (!find_level(f, factor_levels(f, want), want->found.items[0], text_at(entry, "text"), &level))
+        return false;
+    define(f, variable_of_size(f->data->arena, text_at(entry, "name"), level + 1));
+    return true;
+}
+
+/* A row's number in its file, its ordinal, or its position in a target. Both frames' rows ascend. */
+static bool load_row_numbers(Frames *f, const json_t *entry) {
+    Arena *arena = f->data->arena;
+    const Frame *frame = frame_at(f, entry, "frame"), *target = frame_at(f, entry, "target");
+    if (target && target->source != frame->source && target->table != frame->table)
+        return bmod_fail(f->error, "the model takes a mean or the like of values that belong to the fitted "
+                                   "rows, so it cannot predict other rows");
+    Column *column = ARENA_NEW(arena, Column);
+    *column = (Column){.name = text_at(entry, "name"),
+                       .path = "the data",
+                       .rank = 1,
+                       .sizes = {frame->rows.count},
+                       .count = frame->rows.count,
+                       .cells = ARENA_ARRAY(arena, double, frame->rows.count)};
+    int64_t (*const number_of)(const Table *, int64_t) =
+        strcmp(text_at(entry, "as"), "ordinal") ? table_file_row : table_ordinal;
+    int64_t position = 0;
+    for (int64_t i = 0; i < column->count; i++) {
+        const int64_t row = rows_at(frame->rows, i);
+        const int64_t shown = frame->table ? number_of(frame->table, row) : 1;
+        while (target && position < target->rows.count && rows_at(target->rows, position) < row) position++;
+        if (target && (position == target->rows.count || rows_at(target->rows, position) != row))
+            return bmod_fail(
+                f->error, "%s, row %" PRId64 ": the model uses a value that is made from a missing outcome",
+                frame->table ? frame->table->path : "the data", shown);
+        column->cells[i] = (double)(target ? position + 1 : shown);
+    }
+    define(f, variable_of_column(column->name, column));
+    return true;
+}
+
+bool lay_out_variable(Frames *f, const json_t *entry) {
+    if (!strcmp(text_at(entry, "as"), "level")) return load_level(f, entry);
+    return text_at(entry, "column") ? load_column(f, entry) : load_row_numbers(f, entry);
+}
