@@ -7,7 +7,8 @@
 
 /* One of the model's parameters, and its place among the values that questions take. */
 typedef struct {
-    const Variable *variable;
+    const char *name;
+    int rank;
     int64_t sizes[MAX_RANK];
     int64_t offset, count;
     int first_column; /* of the draws */

@@ -6,29 +6,31 @@
 #include <string.h>
 
 /* For each position along a dimension of a parameter, the position that it had in the fit, or -1. */
-static int64_t *fitted_positions(const Question *question, const Parameter *fitted, int dimension,
+static int64_t *fitted_positions(const Question *question, const Expr *extent, int64_t fitted_size,
                                  int64_t size) {
     int64_t *positions = ARENA_ARRAY(question->study->arena, int64_t, size);
-    const Expr *extent = fitted->variable->sizes.items[dimension];
+
     const bool is_known =
         extent->kind == EXPR_NAME && new_data_positions(question->data, extent->text, positions, size);
-    if (!is_known && size != fitted->sizes[dimension]) return NULL;
+    if (!is_known && size != fitted_size) return NULL;
     for (int64_t i = 0; !is_known && i < size; i++) positions[i] = i;
     return positions;
 }
 
 /* Draws have the first index fastest. A point has arrays with the last fastest, and matrices by columns. */
-static bool find_sources(Question *question, const BmodVariable *variable, BmodError *error) {
+static bool find_sources(Question *question, const Variable *declared, BmodError *error) {
+    const BmodVariable *variable = bmod_instance_find(question->instance, declared->name);
     const Parameter *fitted = study_parameter(question->study, variable->name);
     const int rank = variable->rank;
-    const bool is_matrix = fitted->variable->type.base == BASE_MATRIX;
+    const bool is_matrix = declared->type.base == BASE_MATRIX;
     const int64_t *positions[MAX_RANK] = {0};
     int64_t strides[MAX_RANK] = {0};
     for (int64_t k = rank - 1, stride = 1; k >= 0; k--) {
         const int64_t d = is_matrix && k >= rank - 2 ? 2 * rank - 3 - k : k;
         strides[d] = stride;
         stride *= variable->sizes[d];
-        positions[d] = fitted_positions(question, fitted, (int)d, variable->sizes[d]);
+        positions[d] =
+            fitted_positions(question, declared->sizes.items[d], fitted->sizes[d], variable->sizes[d]);
         if (!positions[d])
             return bmod_fail(error, "with these data, the parameter '%s' has another size than in the fit",
                              variable->name);
@@ -75,8 +77,10 @@ static const BmodData *data_for(Study *study, TypedModel *model, DeriveKind kind
 static bool lay_out(Question *question, BmodError *error) {
     Arena *arena = question->study->arena;
     question->sources = ARENA_ARRAY(arena, int64_t, question->instance->dimension);
-    for (int i = 0; i < question->instance->variables.count; i++)
-        if (!find_sources(question, &question->instance->variables.items[i], error)) return false;
+    const StmtList parameters = question->derived->model.blocks[BLOCK_PARAMETERS];
+    for (int i = 0; i < parameters.count; i++)
+        if (parameters.items[i]->variable && !find_sources(question, parameters.items[i]->variable, error))
+            return false;
     question->elements = ARENA_ARRAY(arena, Elements, question->derived->subjects.count);
     Asker *asker = asker_new(question);
     asker->is_laying_out = true;

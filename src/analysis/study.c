@@ -177,8 +177,7 @@ double study_value(const Study *study, int64_t draw, int column) {
 
 const Parameter *study_parameter(const Study *study, const char *name) {
     for (int i = 0; i < study->cache->parameters.count; i++)
-        if (!strcmp(study->cache->parameters.items[i].variable->name, name))
-            return &study->cache->parameters.items[i];
+        if (!strcmp(study->cache->parameters.items[i].name, name)) return &study->cache->parameters.items[i];
     return NULL;
 }
 
@@ -188,10 +187,10 @@ int64_t study_parameter_offset(const Study *study, const char *name) {
 }
 
 static bool find_in_draws(const Study *study, Parameter *parameter) {
-    const char *name = parameter->variable->name;
+    const char *name = parameter->name;
     const json_t *sizes =
         json_object_get(json_object_get(json_object_get(study->manifest, "variables"), name), "sizes");
-    if (!sizes || json_array_size(sizes) != (size_t)type_rank(parameter->variable->type)) return false;
+    if (!sizes || json_array_size(sizes) != (size_t)parameter->rank) return false;
     for (size_t d = 0; d < json_array_size(sizes); d++) {
         parameter->sizes[d] = json_integer_value(json_array_get(sizes, d));
         if (parameter->sizes[d] < 0 ||
@@ -208,7 +207,7 @@ static bool find_in_draws(const Study *study, Parameter *parameter) {
 }
 
 static bool find_in_instance(const BmodInstance *instance, Parameter *parameter) {
-    const BmodVariable *variable = bmod_instance_find(instance, parameter->variable->name);
+    const BmodVariable *variable = bmod_instance_find(instance, parameter->name);
     for (int d = 0; variable && d < variable->rank; d++)
         parameter->count *= parameter->sizes[d] = variable->sizes[d];
     return variable;
@@ -224,13 +223,13 @@ int64_t study_count_parameters(Study *study, BmodError *error) {
     cache->parameters.count = 0;
     for (int m = 0; m < COUNT_OF(models); m++) {
         for (int i = 0; i < models[m]->blocks[BLOCK_PARAMETERS].count; i++) {
-            Parameter parameter = {models[m]->blocks[BLOCK_PARAMETERS].items[i]->variable, .offset = count,
-                                   .count = 1};
-            if (!parameter.variable || study_parameter(study, parameter.variable->name)) continue;
+            const Variable *variable = models[m]->blocks[BLOCK_PARAMETERS].items[i]->variable;
+            if (!variable || study_parameter(study, variable->name)) continue;
+            Parameter parameter = {variable->name, type_rank(variable->type), .offset = count, .count = 1};
             if (study->draws ? !find_in_draws(study, &parameter)
                              : !find_in_instance(cache->instance, &parameter))
                 return bmod_fail(error, "%s lacks values of the model's parameter '%s'", study->name,
-                                 parameter.variable->name) -
+                                 parameter.name) -
                        1;
             count += parameter.count;
             LIST_PUSH(study->arena, cache->parameters, parameter);
