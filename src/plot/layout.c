@@ -103,7 +103,8 @@ static void widen(double *room, double needed) { *room = fmax(*room, needed); }
 static void plan_y(Layout *layout, Frame *frame, Track *row, Track *column) {
     const Panel *panel = frame->panel;
     double margins = (panel->title ? LINE : 0) + (panel->x.is_shared ? 12 : 44);
-    double length = panel->y.n_categories ? CATEGORY_ROW * fmax(2.5, fmin(panel->y.n_categories, 200))
+    double length = panel->y.n_categories ? fmax(CATEGORY_ROW, panel->y.row_height) *
+                                                fmax(2.5, fmin(panel->y.n_categories, 200))
                                           : fmax(30, layout->figure->panel_height - margins);
     frame->y = scale_of(panel, false);
     scale_choose_ticks(layout->arena, &frame->y, length, false);

@@ -1,34 +1,24 @@
 #include "plot/markup.h"
 
 #include <ctype.h>
-#include <locale.h>
 #include <math.h>
-#include <pthread.h>
 #include <stdbool.h>
 #include <string.h>
-#include <wchar.h>
-#include <wctype.h>
+#include <utf8proc.h>
 
 typedef struct {
     int length, columns;
     bool is_allowed;
 } Character;
 
-static locale_t utf8;
-static void load_utf8(void) { utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL); }
-
 static Character character_at(const char *text) {
-    unsigned char first = (unsigned char)*text;
-    if (first < 0x80) return (Character){1, 1, !iscntrl(first) || first == '\n' || first == '\t'};
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load_utf8);
-    locale_t before = uselocale(utf8);
-    wchar_t code = 0;
-    int length = (int)mbrtowc(&code, text, strnlen(text, 4), &(mbstate_t){0});
-    bool is_allowed = length > 0 && code <= 0x10ffff && (code | 1) != 0xffff && !iswcntrl((wint_t)code);
-    int columns = is_allowed ? wcwidth(code) : 1;
-    uselocale(before);
-    return (Character){length > 0 ? length : 1, columns < 0 ? 2 : columns, is_allowed};
+    utf8proc_int32_t code = 0;
+    int length =
+        (int)utf8proc_iterate((const utf8proc_uint8_t *)text, (utf8proc_ssize_t)strnlen(text, 4), &code);
+    if (length < 1) return (Character){1, 1, false};
+    bool is_control = utf8proc_category(code) == UTF8PROC_CATEGORY_CC && code != '\n' && code != '\t';
+    bool is_allowed = !is_control && code != 0xfffe && code != 0xffff;
+    return (Character){length, is_allowed ? utf8proc_charwidth(code) : 1, is_allowed};
 }
 
 void markup_write(FILE *out, const char *text) {

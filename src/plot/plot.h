@@ -68,6 +68,7 @@ typedef struct {
     double low, high;              /* used if low < high; marks outside are cut off */
     const char *const *categories; /* at 0, 1, 2..., from the left or from the top */
     int n_categories;
+    double row_height; /* of each on a y axis, in pixels; 0 for the usual */
     bool is_log;
     bool is_whole;      /* ticks at integers only */
     bool includes_zero; /* as bars, stems and areas imply */

@@ -1,0 +1,168 @@
+/* Predictive checks: which figures and statistics suit an outcome, and what they find. */
+#include "report/replicas.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_OUTCOMES = 4, LEAST_FOR_SHAPE = 12, MOST_BY_ROW = 60, HISTOGRAM_BINS = 28 };
+
+typedef enum { MEAN, SD, LEAST, GREATEST, ZEROS, N_STATISTICS } Statistic;
+
+static const char *const statistic_names[N_STATISTICS] = {"mean", "standard deviation", "least value",
+                                                          "greatest value", "number of zeros"};
+
+static void describe(const double *values, int64_t count, double of[N_STATISTICS]) {
+    double sum = 0, squares = 0, least = INFINITY, greatest = -INFINITY, zeros = 0;
+    for (int64_t i = 0; i < count; i++) {
+        sum += values[i];
+        least = values[i] < least ? values[i] : least;
+        greatest = values[i] > greatest ? values[i] : greatest;
+        zeros += values[i] == 0;
+    }
+    of[MEAN] = sum / (double)count;
+    for (int64_t i = 0; i < count; i++) squares += (values[i] - of[MEAN]) * (values[i] - of[MEAN]);
+    of[SD] = sqrt(squares / (double)(count - 1)), of[LEAST] = least, of[GREATEST] = greatest,
+    of[ZEROS] = zeros;
+}
+
+/* Of the central 99%, with bins that hold equally many of the values that whole numbers can take. */
+static void plot_histogram(Panel *panel, BmodSorted sorted, double grain) {
+    double low = bmod_quantile(sorted, 0.005), high = bmod_quantile(sorted, 0.995),
+           width = (high - low) / HISTOGRAM_BINS;
+    if (grain > 0) low = (floor(low / grain) - 0.5) * grain, width = grain * fmax(1, ceil(width / grain));
+    if (!(width > 0)) width = low != 0 ? fabs(low) / 100 : 1;
+    double left[HISTOGRAM_BINS + 2], right[HISTOGRAM_BINS + 2], counts[HISTOGRAM_BINS + 2] = {0};
+    int n_bins = (int)fmin(HISTOGRAM_BINS + 2, floor((high - low) / width) + 1);
+    for (int64_t i = 0; i < sorted.count; i++) {
+        double bin = (sorted.values[i] - low) / width;
+        if (bin >= 0 && bin < n_bins) counts[(int)bin]++;
+    }
+    for (int b = 0; b < n_bins; b++) left[b] = low + (b + 0.05) * width, right[b] = low + (b + 0.95) * width;
+    PLOT(panel, MARK_BARS, n_bins, .y = counts, .low = left, .high = right, .label = "Simulated");
+}
+
+/* Beyond all but one in 200 of the simulated values. With few of those, also far beyond. */
+static bool is_misfit(BmodSorted sorted, double observed) {
+    double low = bmod_quantile(sorted, 0.005), high = bmod_quantile(sorted, 0.995);
+    double margin = sorted.count < 400 ? (high - low) / 2 : 0;
+    return observed < low - margin || observed > high + margin;
+}
+
+typedef struct {
+    const char *name; /* NULL for the value of a single row */
+    double observed, grain;
+    const double *simulated;
+} Check;
+
+static void add_check(Section *section, Fit *fit, const Replicas *replicas, Check check) {
+    Arena *arena = fit->arena;
+    BmodSorted sorted = sorted_draws(arena, check.simulated, replicas->n_sets);
+    if (!sorted.count) return;
+    const char *outcome = replicas->outcome->name;
+    const char *quantity = check.name ? arena_printf(arena, "%s of %s", check.name, outcome) : outcome;
+    Figure *figure =
+        section_figure(section, "check", quantity,
+                       arena_printf(arena, "%s: %s", outcome, check.name ? check.name : "value"));
+    Panel *panel = figure_add_panel(figure, NULL, (Axis){quantity, .is_whole = check.grain == 1},
+                                    (Axis){"Data sets", .is_whole = true});
+    plot_histogram(panel, sorted, check.grain);
+    if (!replicas->observed) return;
+    PLOT(panel, MARK_X_RULES, 1, &check.observed, .colour = COLOUR_INK, .size = 2.2, .label = "Observed");
+    fit->n_statistics_checked++;
+    if (fit_is_prior(fit) || !is_misfit(sorted, check.observed)) return;
+    figure->title = arena_printf(arena, CELL_FLAG "%s", figure->title);
+    LIST_PUSH(
+        arena, fit->misfits,
+        arena_printf(arena,
+                     "The %s is %.4g, but 99%% of the data sets simulated from the fit have %.4g to %.4g.",
+                     check.name ? quantity : arena_printf(arena, "value of %s", outcome), check.observed,
+                     bmod_quantile(sorted, 0.005), bmod_quantile(sorted, 0.995)));
+}
+
+static void add_statistics(Section *section, Fit *fit, const Replicas *replicas, const Statistic *which,
+                           int count) {
+    double of[N_STATISTICS], *simulated[N_STATISTICS];
+    for (int s = 0; s < N_STATISTICS; s++) simulated[s] = bmod_array_in(fit->arena, replicas->n_sets);
+    for (int set = 0; set < replicas->n_sets; set++) {
+        describe(replica(replicas, set), replicas->n_rows, of);
+        for (int s = 0; s < N_STATISTICS; s++) simulated[s][set] = of[s];
+    }
+    if (replicas->observed) describe(replicas->observed, replicas->n_rows, of);
+    for (const Statistic *s = which; s < which + count; s++) {
+        double grain = !replicas->outcome->is_int || *s == SD ? 0
+                       : *s == MEAN                           ? 1 / (double)replicas->n_rows
+                                                              : 1;
+        add_check(section, fit, replicas, (Check){statistic_names[*s], of[*s], grain, simulated[*s]});
+    }
+}
+
+static bool is_within(const double *values, int64_t count, double low, double high) {
+    for (int64_t i = 0; i < count; i++)
+        if (values[i] < low || values[i] > high) return false;
+    return true;
+}
+
+static void add_whole_outcome(Section *section, Fit *fit, const Replicas *replicas) {
+    const char *distribution = replicas->outcome->distribution ? replicas->outcome->distribution : "";
+    int64_t total = replicas->n_sets * replicas->n_rows;
+    if (is_within(replicas->sets, total, 0, 1)) {
+        add_calibration(section, replicas);
+        add_statistics(section, fit, replicas, (Statistic[]){MEAN}, 1);
+    } else if (!strstr(distribution, "categorical") && !strstr(distribution, "ordered")) {
+        if (replicas->n_rows >= LEAST_FOR_SHAPE) add_residuals(section, replicas);
+        bool has_zeros =
+            !is_within(replicas->sets, total, 1, INFINITY) ||
+            (replicas->observed && !is_within(replicas->observed, replicas->n_rows, 1, INFINITY));
+        add_statistics(section, fit, replicas, (Statistic[]){MEAN, SD, GREATEST, has_zeros ? ZEROS : LEAST},
+                       4);
+    }
+}
+
+static void add_outcome(Section *section, Fit *fit, const Replicas *replicas) {
+    bool is_int = replicas->outcome->is_int;
+    if (replicas->n_rows == 1) {
+        add_check(section, fit, replicas,
+                  (Check){NULL, replicas->observed ? *replicas->observed : NAN, is_int, replicas->sets});
+        return;
+    }
+    if (replicas->n_rows >= LEAST_FOR_SHAPE) (is_int ? add_frequencies : add_overlay)(section, replicas);
+    if (replicas->n_rows < LEAST_FOR_SHAPE ||
+        (replicas->n_rows <= MOST_BY_ROW &&
+         !is_within(replicas->sets, replicas->n_sets * replicas->n_rows, 0, 1)))
+        add_rows(section, replicas);
+    if (is_int) {
+        add_whole_outcome(section, fit, replicas);
+        return;
+    }
+    if (replicas->n_rows >= LEAST_FOR_SHAPE) add_residuals(section, replicas);
+    add_statistics(section, fit, replicas, (Statistic[]){MEAN, SD, LEAST, GREATEST},
+                   replicas->n_rows < LEAST_FOR_SHAPE ? 2 : 4);
+}
+
+static void add_outcomes(Section *section, Fit *fit, const Replicas *replicas, int count) {
+    section_say(section, ITEM_TEXT, "%s were simulated, each from one draw of the %s. %s",
+                counted(fit->arena, replicas->n_sets, "data set"), fit_is_prior(fit) ? "prior" : "posterior",
+                fit_is_prior(fit)
+                    ? "They should cover all that could plausibly be seen, and little that could not."
+                    : "If the model suits the data, the observed ones look like one more of them.");
+    for (int i = 0; i < count && i < MOST_OUTCOMES; i++)
+        if (replicas[i].n_rows) add_outcome(section, fit, &replicas[i]);
+    if (count > MOST_OUTCOMES)
+        section_say(section, ITEM_OMISSION, "Only the first %d of %d outcomes are checked.", MOST_OUTCOMES,
+                    count);
+}
+
+void add_checks(Section *section, Fit *fit) {
+    Arena *scratch = arena_new();
+    BmodError error;
+    int count = 0;
+    const Replicas *replicas = fit->study ? replicate(fit, scratch, MOST_OUTCOMES, &count, &error) : NULL;
+    if (replicas && count)
+        add_outcomes(section, fit, replicas, count);
+    else
+        section_say(section, ITEM_OMISSION, "Not shown: %s.",
+                    replicas     ? "the model has no outcome"
+                    : fit->study ? error.text
+                                 : fit->why_no_study);
+    arena_free(scratch);
+}

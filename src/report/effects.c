@@ -1,0 +1,64 @@
+/* Each outcome's expected value along each predictor. */
+#include "analysis/predictive.h"
+#include "report/fit.h"
+
+enum { MOST_PREDICTORS = 9, MOST_LEVELS = 30 };
+
+static void add_effect(Section *section, const Effect *effect) {
+    Arena *arena = section->page->arena;
+    const char *title = arena_printf(arena, "%s by %s", effect->outcome, effect->predictor);
+    Figure *figure = section_figure(section, "effect", title, title);
+    if (*effect->held) figure->subtitle = arena_printf(arena, "At %s", effect->held);
+    const Axis expected = {.label = arena_printf(arena, "Expected %s", effect->outcome)};
+    if (effect->grid) {
+        Panel *panel = figure_add_panel(figure, NULL, (Axis){.label = effect->predictor}, expected);
+        PLOT(panel, MARK_LINE, effect->count, effect->grid, effect->mean, .label = "Mean");
+        PLOT(panel, MARK_BAND, effect->count, effect->grid, .low = effect->lower, .high = effect->upper,
+             .label = "95% interval");
+        return;
+    }
+    const Axis levels = {effect->predictor, .categories = effect->levels, .n_categories = (int)effect->count};
+    const char *label = "Mean and 95% interval";
+    if (effect->count <= 4)
+        PLOT(figure_add_panel(figure, NULL, levels, expected), MARK_Y_INTERVALS, effect->count,
+             .y = effect->mean, .low = effect->lower, .high = effect->upper, .size = 2.5, .label = label);
+    else
+        PLOT(figure_add_panel(figure, NULL, expected, levels), MARK_X_INTERVALS, effect->count, effect->mean,
+             .low = effect->lower, .high = effect->upper, .label = label);
+}
+
+static void add_predictor(Section *section, const Fit *fit, const char *predictor, BmodWords *omissions) {
+    BmodError error;
+    int count = 0;
+    const Effect *effects = study_effects(fit->study, predictor, 0.95, &count, &error);
+    if (!effects)
+        LIST_PUSH(fit->arena, *omissions,
+                  arena_printf(fit->arena, "Not shown for %s: %s.", predictor, error.text));
+    else if (count && effects->levels && effects->count > MOST_LEVELS)
+        LIST_PUSH(fit->arena, *omissions,
+                  arena_printf(fit->arena, "Not shown for %s, which has %s.", predictor,
+                               counted(fit->arena, effects->count, "level")));
+    else
+        for (int i = 0; i < count; i++) add_effect(section, &effects[i]);
+}
+
+void add_effects(Section *section, const Fit *fit) {
+    BmodWords predictors = fit->study ? study_predictors(fit->study) : (BmodWords){0}, omissions = {0};
+    if (!predictors.count) {
+        section_say(section, ITEM_OMISSION, "Not shown: %s.",
+                    fit->study ? "they need a model in the short form, with predictors" : fit->why_no_study);
+        return;
+    }
+    section_say(
+        section, ITEM_TEXT,
+        "The expected outcome as one predictor varies and the others are held. The intervals are of that "
+        "expectation, not of single observations.");
+    for (int p = 0; p < predictors.count && p < MOST_PREDICTORS; p++)
+        add_predictor(section, fit, predictors.items[p], &omissions);
+    if (section->items.count == 1) section->items.count = 0;
+    for (int i = 0; i < omissions.count; i++) section_say(section, ITEM_OMISSION, "%s", omissions.items[i]);
+    if (predictors.count > MOST_PREDICTORS)
+        section_say(section, ITEM_OMISSION, "This leaves out %s, from %s on.",
+                    counted(fit->arena, predictors.count - MOST_PREDICTORS, "more predictor"),
+                    predictors.items[MOST_PREDICTORS]);
+}

@@ -1,0 +1,134 @@
+#include "report/replicas.h"
+
+#include "runtime/parallel.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { VALUES_WANTED = 2000000, LEAST_SETS = 20, MOST_SETS = 1000, MOST_MEANS = 100 };
+
+typedef struct {
+    Asker *asker;
+    double *parameters;
+    bool failed;
+    BmodError error;
+} Worker;
+
+typedef struct {
+    const Study *study;
+    const int64_t *draws;
+    int64_t size;
+    double *answers;
+    Worker *workers;
+} Asking;
+
+/* Evenly through the draws, or through the probability of an exact fit's states. */
+static int64_t *spaced_draws(const Fit *fit, Arena *arena, int count) {
+    const double *weights = fit->draws->weights;
+    int64_t *draws = ARENA_ARRAY(arena, int64_t, count), state = 0;
+    double before = 0;
+    for (int i = 0; i < count; i++) {
+        double share = (i + 0.5) / count;
+        while (weights && state + 1 < fit->n_draws && before + weights[state] < share)
+            before += weights[state++];
+        draws[i] = weights ? state : (int64_t)(share * (double)fit->n_draws);
+    }
+    return draws;
+}
+
+static void ask_one(void *shared, int64_t job, int number) {
+    const Asking *asking = shared;
+    Worker *worker = &asking->workers[number];
+    if (worker->failed) return;
+    study_parameters(asking->study, asking->draws[job], worker->parameters);
+    const double *answer = ask(worker->asker, worker->parameters, (uint64_t)job, &worker->error);
+    if (answer) memcpy(asking->answers + job * asking->size, answer, (size_t)asking->size * sizeof *answer);
+    worker->failed = !answer;
+}
+
+/* One answer after another, or NULL. */
+static double *ask_many(const Fit *fit, Arena *arena, const Question *question, int count, BmodError *error) {
+    int64_t n_parameters = study_count_parameters(fit->study, error), size = question_size(question);
+    if (n_parameters < 0) return NULL;
+    int n_workers = bmod_core_count();
+    Asking asking = {fit->study, spaced_draws(fit, arena, count), size, bmod_array_in(arena, count * size),
+                     ARENA_ARRAY(arena, Worker, n_workers)};
+    for (int w = 0; w < n_workers; w++)
+        asking.workers[w] = (Worker){asker_new(question), .parameters = bmod_array_in(arena, n_parameters)};
+    bmod_run_jobs(count, n_workers, ask_one, &asking);
+    for (int w = 0; w < n_workers; w++) {
+        if (asking.workers[w].failed) *error = asking.workers[w].error, asking.answers = NULL;
+        asker_free(asking.workers[w].asker);
+    }
+    return asking.answers;
+}
+
+static double *expected_values(const Fit *fit, Arena *arena, int64_t size, int n_sets) {
+    BmodError unused;
+    const Question *question = question_new(fit->study, ASK_MEANS, NULL, &unused);
+    int count = n_sets < MOST_MEANS ? n_sets : MOST_MEANS;
+    double *means =
+        question && question_size(question) == size ? ask_many(fit, arena, question, count, &unused) : NULL;
+    for (int64_t i = size; means && i < count * size; i += size)
+        for (int64_t row = 0; row < size; row++) means[row] += means[i + row];
+    for (int64_t row = 0; means && row < size; row++) means[row] /= count;
+    return means;
+}
+
+static Replicas gather(Arena *arena, const Outcome *outcome, const double *answers, int64_t size, int n_sets,
+                       const double *means) {
+    int64_t *kept = ARENA_ARRAY(arena, int64_t, outcome->count), count = 0;
+    for (int64_t i = 0; i < outcome->count; i++)
+        if (!isnan(outcome->observed[i])) kept[count++] = i;
+    bool is_observed = count;
+    for (; !is_observed && count < outcome->count; count++) kept[count] = count;
+    Replicas replicas = {outcome,
+                         count,
+                         n_sets,
+                         bmod_array_in(arena, count),
+                         bmod_array_in(arena, count),
+                         bmod_array_in(arena, count),
+                         bmod_array_in(arena, count * n_sets)};
+    bool has_means = means;
+    for (int64_t i = 0; i < count; i++) {
+        replicas.rows[i] = (double)outcome->rows[kept[i]];
+        replicas.observed[i] = outcome->observed[kept[i]];
+        has_means = has_means && isfinite(replicas.expected[i] = means[outcome->offset + kept[i]]);
+    }
+    for (int set = 0; set < n_sets; set++)
+        for (int64_t i = 0; i < count; i++)
+            replicas.sets[set * count + i] = answers[set * size + outcome->offset + kept[i]];
+    if (!is_observed) replicas.observed = NULL;
+    if (!has_means) replicas.expected = NULL;
+    return replicas;
+}
+
+Replicas *replicate(const Fit *fit, Arena *scratch, int most, int *count, BmodError *error) {
+    const Question *question = question_new(fit->study, ASK_OUTCOMES, NULL, error);
+    if (!question) return NULL;
+    int64_t size = question_size(question);
+    int n_sets = (int)fmax(LEAST_SETS, fmin(MOST_SETS, VALUES_WANTED / (double)size));
+    const double *answers = ask_many(fit, scratch, question, n_sets, error);
+    if (!answers) return NULL;
+    const double *means = fit_is_prior(fit) ? NULL : expected_values(fit, scratch, size, n_sets);
+    const Outcome *outcomes = question_outcomes(question, count);
+    Replicas *replicas = ARENA_ARRAY(scratch, Replicas, most);
+    for (int i = 0; i < *count && i < most; i++)
+        replicas[i] = gather(scratch, &outcomes[i], answers, size, n_sets, means);
+    return replicas;
+}
+
+Spread spread_of(Arena *arena, const double *values, int64_t n_sets, int64_t count) {
+    Spread spread = {bmod_array_in(arena, count), bmod_array_in(arena, count), bmod_array_in(arena, count)};
+    for (int64_t i = 0; i < count; i++) {
+        Arena *scratch = arena_new();
+        double *series = bmod_array_in(scratch, n_sets);
+        for (int64_t set = 0; set < n_sets; set++) series[set] = values[set * count + i];
+        BmodSorted sorted = sorted_draws(scratch, series, n_sets);
+        spread.low[i] = sorted.count ? bmod_quantile(sorted, 0.05) : NAN;
+        spread.middle[i] = sorted.count ? bmod_quantile(sorted, 0.5) : NAN;
+        spread.high[i] = sorted.count ? bmod_quantile(sorted, 0.95) : NAN;
+        arena_free(scratch);
+    }
+    return spread;
+}
