@@ -46,7 +46,7 @@ static Candidate *ranked(const Fit *fit, int most) {
     int count = fit->summary->estimates.count;
     Candidate *all = ARENA_ARRAY(fit->arena, Candidate, count), *next = all;
     Candidate *worst = ARENA_ARRAY(fit->arena, Candidate, count);
-    for (const Variable *v = fit->variables.items; v < fit->variables.items + fit->variables.count; v++) {
+    for (const Elements *v = fit->variables.items; v < fit->variables.items + fit->variables.count; v++) {
         for (int i = 0; i < v->count; i++)
             next[i] = (Candidate){&v->elements[i], least_ess(&v->elements[i]), v->count};
         sort(next, v->count);

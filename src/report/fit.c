@@ -25,7 +25,7 @@ static void list_variables(Fit *fit) {
     for (int e = 0; e < fit->summary->estimates.count; e++) {
         const BmodEstimate *estimate = &fit->summary->estimates.items[e];
         if (!e || strcmp(estimate->column->variable, estimate[-1].column->variable))
-            LIST_PUSH(fit->arena, fit->variables, ((Variable){estimate->column->variable, estimate, 0}));
+            LIST_PUSH(fit->arena, fit->variables, ((Elements){estimate->column->variable, estimate, 0}));
         fit->variables.items[fit->variables.count - 1].count++;
     }
 }

@@ -13,7 +13,7 @@ typedef struct {
     const char *name;
     const BmodEstimate *elements;
     int count;
-} Variable;
+} Elements;
 
 struct Fit {
     Arena *arena;
@@ -24,7 +24,7 @@ struct Fit {
     const BmodSummary *summary;
     int64_t n_draws;
     const double *divergent; /* 1 or 0 for each draw; NULL if none is */
-    LIST(Variable) variables;
+    LIST(Elements) variables;
     bool *is_wanted; /* for each column; NULL if the report is to choose */
     Loo *loo;        /* NULL if there is none */
     const char *why_no_loo;

@@ -37,14 +37,14 @@ static bool read_indices(const BmodColumn *column, long indices[2]) {
     return !*end || *end == ']';
 }
 
-static bool has_label(const Fit *fit, const Variable *variable) {
+static bool has_label(const Fit *fit, const Elements *variable) {
     return fit->study &&
            json_object_get(
                json_object_get(json_object_get(fit->study->manifest, "variables"), variable->name), "labels");
 }
 
 /* The intercepts and the slopes in a tall matrix have different scales, so each gets its own figure. */
-static void add_groups(Groups *groups, const Fit *fit, const Variable *variable) {
+static void add_groups(Groups *groups, const Fit *fit, const Elements *variable) {
     long sizes[2], indices[2];
     bool is_matrix = read_indices(variable->elements[variable->count - 1].column, sizes);
     int across = is_matrix && sizes[1] <= sizes[0];
