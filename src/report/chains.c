@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MOST_FIGURES = 9, MOST_CHAINS = 8, TRACE_COLUMNS = 150, RANK_BINS = 20, MOST_MARKED = 300 };
+enum { MOST_FIGURES = 9, MOST_CHAINS = 8, TRACE_COLUMNS = 250, RANK_BINS = 20, MOST_MARKED = 300 };
 
 typedef struct {
     int64_t id, first, count; /* `first` is its place among all the draws */
@@ -40,7 +40,7 @@ static void plot_trace(Panel *panel, const Chain *chain, const double *values) {
         const int64_t ends[] = {least < most ? least : most, least < most ? most : least};
         for (int e = 0; e < 2; e++) x[count] = (double)ends[e] + 1, y[count++] = values[ends[e]];
     }
-    PLOT(panel, MARK_LINE, count, x, y, .colour = chain->colour, .size = 0.7, .opacity = 0.75);
+    PLOT(panel, MARK_LINE, count, x, y, .colour = chain->colour, .size = 0.6, .opacity = 0.75);
 }
 
 static void plot_divergences(Panel *panel, const Fit *fit, const ChainList *chains, const double *values) {

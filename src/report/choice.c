@@ -6,12 +6,13 @@
 #include <string.h>
 
 /* Of a longer variable, only the element that mixes worst is drawn on its own, and those in trouble. */
-enum { SHORT_VARIABLE = 6 };
+enum { SHORT_VARIABLE = 6, MORE_WHEN_ASKED = 5 };
 
 typedef struct {
     const BmodEstimate *estimate;
     double key;
     int length; /* of its variable */
+    int place;  /* in the list that it was copied from */
 } Candidate;
 
 static double least_ess(const BmodEstimate *estimate) {
@@ -48,17 +49,17 @@ static Candidate *ranked(const Fit *fit, int most) {
     Candidate *worst = ARENA_ARRAY(fit->arena, Candidate, count);
     for (const Elements *v = fit->variables.items; v < fit->variables.items + fit->variables.count; v++) {
         for (int i = 0; i < v->count; i++)
-            next[i] = (Candidate){&v->elements[i], least_ess(&v->elements[i]), v->count};
+            next[i] = (Candidate){&v->elements[i], least_ess(&v->elements[i]), .length = v->count};
         sort(next, v->count);
         for (int i = 0; i < v->count; i++)
             next[i].key = v->count <= SHORT_VARIABLE ? v->count : (i + 1.0) * v->count;
         next += v->count;
     }
     for (int i = 0; i < count; i++)
-        worst[i] = (Candidate){all[i].estimate, -trouble_of(fit, all[i].estimate), i};
+        worst[i] = (Candidate){all[i].estimate, -trouble_of(fit, all[i].estimate), .place = i};
     sort(worst, count);
     for (int i = 0; i < count && i < 2 * most / 3 && worst[i].key < 0; i++)
-        all[worst[i].length].key = worst[i].key;
+        all[worst[i].place].key = worst[i].key;
     sort(all, count);
     return all;
 }
@@ -79,32 +80,36 @@ Estimates choose_rows(const Fit *fit, int most) {
 /* Such as the two halves of a correlation matrix. */
 static bool is_copy(const BmodEstimate *estimate, const Candidate *chosen, int count) {
     for (int i = 0; i < count; i++)
-        if (!strcmp(estimate->column->variable, chosen[i].estimate->column->variable))
-            if (estimate->of[BMOD_MEAN] == chosen[i].estimate->of[BMOD_MEAN] &&
-                estimate->of[BMOD_SD] == chosen[i].estimate->of[BMOD_SD])
-                return true;
+        if (!strcmp(estimate->column->variable, chosen[i].estimate->column->variable) &&
+            estimate->of[BMOD_MEAN] == chosen[i].estimate->of[BMOD_MEAN] &&
+            estimate->of[BMOD_SD] == chosen[i].estimate->of[BMOD_SD])
+            return true;
     return false;
 }
 
+static int count_drawable(const Fit *fit) {
+    int count = 0;
+    for (int e = 0; e < fit->summary->estimates.count; e++)
+        count += is_drawn(fit, &fit->summary->estimates.items[e]);
+    return count;
+}
+
 Estimates choose_drawn(const Fit *fit, bool with_discrete, int most) {
-    bool was_asked = fit->is_wanted;
-    if (was_asked) most *= 5;
+    if (fit->is_wanted) most *= MORE_WHEN_ASKED;
+    bool takes_any = fit->is_wanted || count_drawable(fit) <= most;
     Candidate *all = ranked(fit, most);
     int count = 0;
     for (int i = 0; i < fit->summary->estimates.count && count < most; i++) {
         const BmodEstimate *estimate = all[i].estimate;
         if (!is_drawn(fit, estimate) || (estimate->column->is_discrete && !with_discrete)) continue;
-        if (was_asked ||
-            (all[i].key <= all[i].length && (fit->draws->weights || !is_copy(estimate, all, count))))
+        if (takes_any || (all[i].key <= all[i].length && !is_copy(estimate, all, count)))
             all[count++] = all[i];
     }
     return in_order(fit, all, count, true);
 }
 
 void say_left_out(Section *section, const Fit *fit, int n_shown) {
-    int n_drawable = 0;
-    for (int e = 0; e < fit->summary->estimates.count; e++)
-        n_drawable += is_drawn(fit, &fit->summary->estimates.items[e]);
+    int n_drawable = count_drawable(fit);
     if (!n_shown)
         section_say(section, ITEM_OMISSION, "Not shown: no quantity of this kind varies.");
     else if (n_shown < n_drawable)

@@ -25,7 +25,7 @@ static const char style[] =
     "h3{font-size:1.2em;margin:1.7em 0 .4em;padding-top:.7em;border-top:1px solid var(--rule)}\n"
     "nav{display:flex;flex-wrap:wrap;gap:2px 16px;font-size:.93em;margin:4px 0}\n"
     "a,summary{color:var(--good);text-decoration:none;cursor:pointer}a:hover{text-decoration:underline}\n"
-    "p{max-width:50em;margin:.5em 0}\n"
+    "p{max-width:50em;margin:.5em 0}code{white-space:nowrap;font-size:.92em;font-style:normal}\n"
     ".omission{color:var(--soft);font-size:.93em;font-style:italic}\n"
     ".good,.bad,.warning{border-left:4px solid var(--bad);background:var(--tint);padding:8px 14px}\n"
     ".good,.bad{font-size:1.13em;font-weight:600;max-width:44.25em}.good{border-color:var(--good)}\n"
@@ -72,6 +72,20 @@ static void write_between(FILE *out, const char *before, const char *text, const
     fputs(after, out);
 }
 
+/* An option is never broken at its dashes. */
+static void write_paragraph(const char *opening, const char *text, FILE *out) {
+    Arena *arena = arena_new();
+    fputs(opening, out);
+    for (const char *option; (option = strstr(text, " --"));) {
+        size_t length = 1 + strspn(option + 1, "-abcdefghijklmnopqrstuvwxyz");
+        write_between(out, "", arena_strndup(arena, text, (size_t)(option - text)), " ");
+        write_between(out, "<code>", arena_strndup(arena, option + 1, length - 1), "</code>");
+        text = option + length;
+    }
+    write_between(out, "", text, "</p>\n");
+    arena_free(arena);
+}
+
 static void write_table(const BmodTable *table, FILE *out) {
     write_between(out, "<div class=\"table\" tabindex=\"0\"><table>\n<thead><tr><th>", table->corner, "");
     for (int h = 0; h < table->headings.count; h++) write_between(out, "<th>", table->headings.items[h], "");
@@ -106,7 +120,7 @@ static void write_item(const Item *item, FILE *out) {
     } else if (item->kind == ITEM_CODE) {
         write_between(out, "<pre tabindex=\"0\">", item->text, "</pre>\n");
     } else {
-        write_between(out, openings[item->kind], item->text, "</p>\n");
+        write_paragraph(openings[item->kind], item->text, out);
     }
 }
 

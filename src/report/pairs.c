@@ -11,6 +11,7 @@ typedef struct {
     double *values;
     Axis axis;
     double *as_drawn; /* logarithms, on a log axis */
+    double suspicion; /* from its diagnostics, and how far off centre its divergent draws lie */
     int n_uses;
 } Side;
 
@@ -28,7 +29,12 @@ static void add_side(Sides *sides, const Fit *fit, const BmodEstimate *estimate)
     for (int i = 0; i < sides->count; i++)
         if (sides->items[i].estimate == estimate) return;
     double *values = fit_values(fit, estimate->column);
-    Side side = {estimate, values, axis_for(fit, estimate, values), values, 0};
+    Side side = {estimate,
+                 values,
+                 axis_for(fit, estimate, values),
+                 values,
+                 fmax(0, fabs(estimate->divergent_score)) + (trouble_of(fit, estimate) > 0 ? 0.5 : 0),
+                 0};
     if (side.axis.is_log) side.as_drawn = bmod_array_in(fit->arena, fit->n_draws);
     for (int64_t i = 0; side.axis.is_log && i < fit->n_draws; i++) side.as_drawn[i] = log(values[i]);
     LIST_PUSH(fit->arena, *sides, side);
@@ -96,7 +102,7 @@ typedef struct {
 /* A parameter that has been seen already counts for less. */
 static double interest_of(const Pair *pair) {
     return fmax(0, fabs(pair->correlation)) - 0.05 * (pair->x->n_uses + pair->y->n_uses) +
-           fmax(0, fmax(fabs(pair->x->estimate->divergent_score), fabs(pair->y->estimate->divergent_score)));
+           fmax(pair->x->suspicion, pair->y->suspicion);
 }
 
 void add_pairs(Section *section, const Fit *fit) {
