@@ -91,7 +91,7 @@ static void add_figure(Section *section, const Fit *fit, const ChainList *chains
     const char *name = estimate->column->shown, **numbers = ARENA_ARRAY(arena, const char *, chains->count);
     double *values = fit_values(fit, estimate->column);
     Figure *figure = section_figure(section, "chains", name, name);
-    figure->panel_height = 165;
+    figure->panel_height = 180;
     figure->subtitle = arena_printf(
         arena, "%sR-hat %s, bulk ESS %s, tail ESS %s", trouble_of(fit, estimate) > 0 ? CELL_FLAG : "",
         statistic_text(arena, estimate, BMOD_RHAT), statistic_text(arena, estimate, BMOD_ESS_BULK),

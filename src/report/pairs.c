@@ -17,12 +17,13 @@ typedef struct {
 
 typedef LIST(Side) Sides;
 
-/* Logarithmic if it is positive and spans orders of magnitude, which opens up the neck of a funnel. */
+/* Logarithmic if it is positive and has a long right tail, which opens up the neck of a funnel. */
 Axis axis_for(const Fit *fit, const BmodEstimate *estimate, const double *values) {
     const double *of = estimate->of;
-    bool is_log = of[BMOD_Q97_5] > 20 * of[BMOD_Q2_5] && of[BMOD_Q97_5] > 2.2 * of[BMOD_Q50];
+    bool is_log = of[BMOD_Q97_5] > 8 * of[BMOD_Q2_5] && of[BMOD_Q97_5] > 2.5 * of[BMOD_Q50];
     for (int64_t i = 0; is_log && i < fit->n_draws; i++) is_log = values[i] > 0;
-    return (Axis){estimate->column->shown, .is_log = is_log};
+    const char *name = estimate->column->shown;
+    return (Axis){is_log ? arena_printf(fit->arena, "%s (log scale)", name) : name, .is_log = is_log};
 }
 
 static void add_side(Sides *sides, const Fit *fit, const BmodEstimate *estimate) {
@@ -81,7 +82,7 @@ static void plot_draws(Panel *panel, const Fit *fit, const Side *x, const Side *
 
 static void add_pair(Section *section, const Fit *fit, const Side *x, const Side *y, double correlation) {
     Arena *arena = fit->arena;
-    const char *title = arena_printf(arena, "%s and %s", x->axis.label, y->axis.label);
+    const char *title = arena_printf(arena, "%s and %s", x->estimate->column->shown, y->estimate->column->shown);
     Figure *figure = section_figure(section, "pair", title, title);
     figure->panel_height = 270;
     if (isfinite(correlation))
