@@ -82,7 +82,8 @@ static void plot_draws(Panel *panel, const Fit *fit, const Side *x, const Side *
 
 static void add_pair(Section *section, const Fit *fit, const Side *x, const Side *y, double correlation) {
     Arena *arena = fit->arena;
-    const char *title = arena_printf(arena, "%s and %s", x->estimate->column->shown, y->estimate->column->shown);
+    const char *title =
+        arena_printf(arena, "%s and %s", x->estimate->column->shown, y->estimate->column->shown);
     Figure *figure = section_figure(section, "pair", title, title);
     figure->panel_height = 270;
     if (isfinite(correlation))

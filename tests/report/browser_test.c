@@ -100,7 +100,7 @@ TEST(report_in_a_browser) {
                                           "check-y",   "pareto-k", "chains-s",      "pair-"};
     for (int i = 0; i < COUNT_OF(figures); i++) assert_contains(text_of(found, "figures"), figures[i]);
     assert_string_equal(text_of(found, "elements"),
-                        "a button div figure g h1 h3 nav p path pre rect script section "
+                        "a button code div figure g h1 h3 nav p path pre rect script section "
                         "svg table tbody td text th thead title tr");
     assert_contains(text_of(found, "labels"), "%0A%3Cscript%3Eran%3D1%3C%2Fscript%3E%0A");
     assert_true(json_is_false(json_object_get(found, "ran")));

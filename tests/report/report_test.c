@@ -120,7 +120,7 @@ TEST(report_says_why_a_section_is_missing) {
                                         data, NULL),
                                NULL);
     assert_contains(words_of(page, "Predictive check"), "Not shown: ");
-    assert_contains(words_of(page, "Leave-one-out"), ":3");
+    assert_contains(words_of(page, "Leave-one-out"), "line 3");
     assert_contains(words_of(page, "Verdict"), "could not be checked");
     assert_contains(words_of(page, "Chains"), "chains-m");
 
