@@ -136,14 +136,18 @@ static bool list_levels(Arena *arena, const Node *node, BmodWords *labels) {
 /* A level that is listed but never occurs stays, with no rows. */
 static bool state_order(const Sample *sample, Factor *factor, BmodWords labels) {
     Arena *arena = sample->arena;
-    Factor stated = {factor->source, factor->logical, factor->codes, .has_stated_order = true};
+    Factor stated = {factor->source,
+                     factor->logical,
+                     factor->codes,
+                     {ARENA_ARRAY(arena, FactorLevel, labels.count), 0},
+                     true};
     for (int i = 0; i < labels.count; i++) {
         const int position = position_of(factor, labels.items[i]);
         if (position_of(&stated, labels.items[i]) >= 0)
             return bmod_fail(sample->error, "the level %s is listed twice",
                              text_shown(arena, labels.items[i]));
-        LIST_PUSH(arena, stated.levels,
-                  position < 0 ? ((FactorLevel){labels.items[i], -1, 0}) : factor->levels.items[position]);
+        stated.levels.items[stated.levels.count++] =
+            position < 0 ? (FactorLevel){labels.items[i], -1, 0} : factor->levels.items[position];
     }
     for (int i = 0; i < factor->levels.count; i++)
         if (position_of(&stated, factor->levels.items[i].label) < 0)

@@ -21,6 +21,10 @@ typedef enum {
     FAMILY_ORDINAL,
 } Family;
 
+static inline bool family_is_discrete(Family family) { return family >= FAMILY_BERNOULLI; }
+/* Whether its outcome has a unit. */
+static inline bool family_is_measured(Family family) { return family <= FAMILY_GAMMA; }
+
 typedef enum { LINK_DEFAULT = -1, LINK_IDENTITY, LINK_LOG, LINK_LOGIT, LINK_PROBIT, LINK_CLOGLOG } Link;
 
 typedef struct {

@@ -62,7 +62,7 @@ static const Value *spread_outcome(const Regression *it) {
 static const Value *typical_intercept(const Regression *it) {
     const Sample *sample = it->draft.sample;
     if (it->draft.scaled_outcome) return value_call(sample, "mean", it->draft.scaled_outcome);
-    const bool is_measured = it->response.likelihood->family <= FAMILY_GAMMA;
+    const bool is_measured = family_is_measured(it->response.likelihood->family);
     const Value *centre = is_measured
                               ? value_call(sample, "log", value_call(sample, "mean", it->response.outcome))
                               : value_constant(sample, 0);

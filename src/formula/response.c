@@ -10,6 +10,21 @@ static const char *outcome_shown(const Sample *sample) {
 
 static bool is_count(double number) { return number >= 0 && number <= INT32_MAX && number == floor(number); }
 
+/* Arithmetic gives reals, and a share times its total may miss the count by a rounding error. */
+static const Value *as_count(const Sample *sample, const Value *value) {
+    if (value->is_column || value->is_logical || strspn(value->text, "0123456789") == strlen(value->text))
+        return value;
+    const char *text = arena_printf(sample->arena, "to_int(round(%s))", value->text);
+    double *numbers = NULL;
+    const Value *count =
+        value_new(sample, (Value){text, BINDS_ATOM, .uses_outcome = value->uses_outcome}, &numbers);
+    for (int64_t i = 0; i < sample->rows.count; i++) {
+        const double number = value->numbers[i];
+        numbers[i] = fabs(number - round(number)) < 1e-6 ? round(number) : number;
+    }
+    return count;
+}
+
 /* What the number should have been, or NULL. */
 static const char *unmet_need(Family family, double number) {
     switch (family) {
@@ -39,7 +54,7 @@ static bool check_numbers(const Sample *sample, Family family, const Response *r
         if (response->trials && (!is_count(trials) || trials < number))
             return sample_fail(sample, i, "there cannot be %.15g successes in %.15g trials", number, trials);
     }
-    return family > FAMILY_BETA || !value_is_constant(sample, response->outcome) ||
+    return family_is_discrete(family) || !value_is_constant(sample, response->outcome) ||
            bmod_fail(sample->error, "the outcome %s is the same in every row, so it has no spread to model",
                      outcome_shown(sample));
 }
@@ -48,6 +63,7 @@ static bool read_trials(const Sample *sample, Response *response) {
     const Formula *formula = sample->formula;
     response->trials = value_of(sample, formula->trials ? formula->trials : formula->failures);
     if (!response->trials) return false;
+    response->trials = as_count(sample, response->trials);
     if (formula->failures)
         response->trials = value_operation(sample, response->outcome, "+", response->trials);
     if (!response->trials->uses_outcome) return true;
@@ -150,5 +166,6 @@ bool response_of(const Sample *sample, Family family, Link link, Response *respo
     if (factor)
         return family == FAMILY_BERNOULLI ? code_binary(sample, factor, response)
                                           : fail_levels(sample, family, factor);
+    if (family_is_discrete(family)) response->outcome = as_count(sample, response->outcome);
     return (!has_trials || read_trials(sample, response)) && check_numbers(sample, family, response);
 }

@@ -99,7 +99,9 @@ TEST(formula_codes_outcomes_as_their_families_need) {
         {"ordinal",
          {"rank", "from0", "tens", "ordered(word, levels = c('low', 'mid', 'high'))",
           "factor(rank, 1:3, ordered = TRUE)"}},
-        {"binomial", {"s | trials(n)", "cbind(s, n - s)", "cbind(s, f)", "s | trials(s + f)"}},
+        {"binomial",
+         {"s | trials(n)", "cbind(s, n - s)", "cbind(s, f)", "s | trials(s + f)",
+          "I(s / 10 * 10) | trials(n * 1.0)"}},
     };
     const char *point = test_file("two.csv", "0.4,-0.3\n"), *three = test_file("three.csv", "0.4,-0.3,0.2\n");
     for (int c = 0; c < COUNT_OF(cases); c++) {
