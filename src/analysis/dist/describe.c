@@ -95,7 +95,7 @@ static void find_hdi(const Law *law, Description *description) {
 Description law_describe(const Law *law, double hdi_mass) {
     Description description = {
         .moments = {NAN, NAN, NAN, NAN}, .modes = {NAN, NAN}, .hdi = {NAN, NAN}, .hdi_mass = hdi_mass};
-    if (law->family->is_discrete) {
+    if (law_has_masses(law)) {
         describe_discrete(law, &description);
     } else {
         set_continuous_moments(law, &description);

@@ -14,6 +14,12 @@
 enum { VARIATE, PART, FIRST_UNKNOWN };
 static const char variate_name[] = "`x", part_name[] = "`part";
 
+static bool is_univariate(const Distribution *distribution) {
+    Type type = distribution->variate->type;
+    return (type.base == BASE_INT || type.base == BASE_REAL) && !type.array_rank &&
+           distribution->members[MEMBER_DENSITY];
+}
+
 DistributionList univariate_distributions(Arena *arena) {
     DistributionList list = {0};
     Diags diags = {.arena = arena};
@@ -22,8 +28,7 @@ DistributionList univariate_distributions(Arena *arena) {
             strstr(source->text, "distribution ") ? parse_program(arena, source, &diags) : NULL;
         for (int i = 0; program && i < program->distributions.count; i++) {
             const Distribution *distribution = program->distributions.items[i];
-            if (!type_rank(distribution->variate->type) && distribution->members[MEMBER_DENSITY])
-                LIST_PUSH(arena, list, distribution);
+            if (is_univariate(distribution)) LIST_PUSH(arena, list, distribution);
         }
     }
     return list;
@@ -62,6 +67,12 @@ static const Variable *parameter_at(const Family *family, int position) {
     static const Variable extra = {.type = {BASE_REAL, 0}};
     const VariableList *parameters = &family->distribution->parameters;
     return position < parameters->count ? parameters->items[position] : &extra;
+}
+
+static void add_equal_weights(Arena *arena, Expr *call) {
+    Expr *size =
+        ast_call(arena, call->span, "size", EXPRS(arena, ast_clone_expr(arena, call->args.items[0])));
+    LIST_PUSH(arena, call->args, ast_call(arena, call->span, "ones_vector", EXPRS(arena, size)));
 }
 
 static bool settle_arguments(Family *family, Diags *diags, Expr *call, bool is_bare) {
@@ -131,6 +142,16 @@ static const char *argument_name(const Family *family, int position) {
     return arena_printf(family->arena, "argument %d", position + 1);
 }
 
+static ExprList list_parts(const Family *family) {
+    Arena *arena = family->arena;
+    Span span = family->written->span;
+    if (!family->is_listed) return EXPRS(arena, ast_int(arena, span, 0), ast_int(arena, span, 0));
+    const Expr *list = family->written->value->args.items[0];
+    Expr *position = ast_call(arena, span, "to_int", EXPRS(arena, variate(family)));
+    return EXPRS(arena, ast_call(arena, span, "size", EXPRS(arena, ast_clone_expr(arena, list))),
+                 ast_expr(arena, EXPR_INDEX, span, EXPRS(arena, ast_clone_expr(arena, list), position)));
+}
+
 /* part == 0 ? density : part == 1 ? ..., in the order of FamilyPart. */
 static Expr *chosen_part(const Family *family) {
     Arena *arena = family->arena;
@@ -141,6 +162,8 @@ static Expr *chosen_part(const Family *family) {
                            bound_or(family, family->distribution->upper, true, INFINITY),
                            bound_or(family, written->lower, false, -INFINITY),
                            bound_or(family, written->upper, false, INFINITY));
+    ExprList of_list = list_parts(family);
+    for (int i = 0; i < of_list.count; i++) LIST_PUSH(arena, parts, of_list.items[i]);
     for (int i = 0; i < written->value->args.count; i++)
         LIST_PUSH(arena, parts, ast_name(arena, written->span, argument_name(family, i)));
     Expr *choice = ast_real(arena, written->span, NAN);
@@ -191,8 +214,10 @@ Family *family_open(Diags *diags, const char *text, uint64_t seed) {
                        .distribution = distribution,
                        .written = written,
                        .is_discrete = distribution->variate->type.base == BASE_INT,
+                       .is_listed = strcmp(distribution->name, "discrete") == 0 && written->value->args.count,
                        .has_tails = distribution->members[MEMBER_LCDF] && distribution->members[MEMBER_LCCDF],
                        .has_generator = distribution->members[MEMBER_RNG]};
+    if (family->is_listed && written->value->args.count == 1) add_equal_weights(arena, written->value);
     if (!settle_arguments(family, diags, written->value, is_bare)) return NULL;
     TypedModel *model = snippet_check(diags, write_program(family));
     if (!model || !snippet_load(&family->snippet, diags, model, seed, written->span)) {

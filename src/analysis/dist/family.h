@@ -20,7 +20,9 @@ typedef struct {
     Arena *arena;
     const Distribution *distribution;
     const Stmt *written; /* as a `~` statement */
-    bool is_discrete, has_tails, has_generator;
+    bool is_discrete;    /* on whole numbers */
+    bool is_listed;      /* on the reals that its first argument lists */
+    bool has_tails, has_generator;
     LIST(Unknown) unknowns;
     double *unknown_values; /* the caller sets these */
     Snippet snippet;
@@ -42,7 +44,9 @@ typedef enum {
     FAMILY_SUPPORT_UPPER,
     FAMILY_CUT_LOWER, /* of the truncation */
     FAMILY_CUT_UPPER,
-    FAMILY_ARGUMENT, /* add the argument's position; NaN for a container */
+    FAMILY_LIST_SIZE,
+    FAMILY_LIST_ITEM, /* at position x, from 1 */
+    FAMILY_ARGUMENT,  /* add the argument's position; NaN for a container */
 } FamilyPart;
 
 /* NaN on failure. */

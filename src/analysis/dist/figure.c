@@ -1,5 +1,7 @@
 #include "analysis/dist/report.h"
 
+#include "runtime/summary/local_fit.h"
+
 #include <math.h>
 
 enum { CURVE_POINTS = 400, MOST_STEMS = 120, MOST_SPREADS = 5 };
@@ -63,6 +65,14 @@ static double add_marks(Panel *panel, const Law *law, double low, double high, L
     return top;
 }
 
+static void add_listed_stems(Panel *panel, BmodSorted listed, Shade shade) {
+    int64_t first = bmod_count_below(listed.values, listed.count, shade.low);
+    int64_t end = bmod_count_below(listed.values, listed.count, nextafter(shade.high, INFINITY));
+    PLOT(panel, MARK_STEMS, listed.count, .x = listed.values, .y = listed.masses, .colour = COLOUR_GREY);
+    PLOT(panel, MARK_STEMS, end - first, .x = listed.values + first, .y = listed.masses + first,
+         .label = shade.label);
+}
+
 Figure *dist_figure(const DistReport *report) {
     const Law *law = report->law;
     bool is_discrete = law->family->is_discrete;
@@ -70,9 +80,13 @@ Figure *dist_figure(const DistReport *report) {
     double range[2];
     choose_range(law, shade, range);
     Figure *figure = figure_new(law->family->arena, law_title(law));
-    Panel *panel =
-        figure_add_panel(figure, NULL, (Axis){.label = "x", .is_whole = is_discrete},
-                         (Axis){.label = is_discrete ? "Probability" : "Density", .includes_zero = true});
+    Panel *panel = figure_add_panel(
+        figure, NULL, (Axis){.label = "x", .is_whole = is_discrete},
+        (Axis){.label = law_has_masses(law) ? "Probability" : "Density", .includes_zero = true});
+    if (law->listed.count) {
+        add_listed_stems(panel, law->listed, shade);
+        return figure;
+    }
     double low = fmax(shade.low, range[0]), high = fmin(shade.high, range[1]);
     if (is_discrete && range[1] - range[0] < MOST_STEMS) {
         add_marks(panel, law, range[0], range[1], (Layer){MARK_STEMS, .colour = COLOUR_GREY});

@@ -1,5 +1,6 @@
 #include "analysis/dist/law.h"
 
+#include "analysis/density.h"
 #include "analysis/dist/numerics.h"
 
 #include <float.h>
@@ -113,6 +114,33 @@ static double inner_point(const Law *law) {
     return isfinite(high) ? high - 1 - fabs(high) : 0;
 }
 
+static bool settle_list(Law *law, Arena *arena, const double cuts[2]) {
+    int64_t size = (int64_t)family_evaluate(law->family, FAMILY_LIST_SIZE, 0), count = 0;
+    double *values = bmod_array_in(arena, size), *masses = bmod_array_in(arena, size), total = 0;
+    for (int64_t i = 0; i < size; i++)
+        values[i] = family_evaluate(law->family, FAMILY_LIST_ITEM, (double)i + 1);
+    BmodSorted sorted = sorted_draws(arena, values, size);
+    if (sorted.count < size) return bmod_fail(&law->family->error, "the values must be finite");
+    for (int64_t i = 0; i < size; i++) {
+        double x = values[count] = sorted.values[i];
+        if (x < cuts[0] || x > cuts[1] || (i && x == sorted.values[i - 1])) continue;
+        total += masses[count] = exp(raw_log_density(law, x));
+        count += masses[count] > 0;
+    }
+    if (!count) return bmod_fail(&law->family->error, "there is no probability between the bounds");
+    for (int64_t i = 0; i < count; i++) masses[i] /= total;
+    law->listed = (BmodSorted){values, masses, count};
+    law->lower = values[0], law->upper = values[count - 1], law->log_total = log(total);
+    return true;
+}
+
+static double log_listed_between(BmodSorted listed, double low, double high) {
+    double sum = 0;
+    for (int64_t i = 0; i < listed.count; i++)
+        if (listed.values[i] >= low && listed.values[i] <= high) sum += listed.masses[i];
+    return log(fmin(sum, 1));
+}
+
 bool law_settle(Law *law, Family *family, Arena *arena) {
     *law = (Law){.family = family,
                  .support = {family_evaluate(family, FAMILY_SUPPORT_LOWER, 0),
@@ -123,6 +151,10 @@ bool law_settle(Law *law, Family *family, Arena *arena) {
     if (isnan(family_evaluate(family, FAMILY_LOG_DENSITY, inner_point(law))) || isnan(cuts[0]) ||
         isnan(cuts[1]))
         return false;
+    for (int i = 0; i < family->written->value->args.count; i++)
+        if (isinf(family_evaluate(family, FAMILY_ARGUMENT + i, 0)))
+            return bmod_fail(&family->error, "the arguments must be finite");
+    if (family->is_listed) return settle_list(law, arena, cuts);
     if (!family->is_discrete && !family->has_tails) place_knots(law, arena);
     law->lower = fmax(law->support[0], family->is_discrete ? ceil(cuts[0]) : cuts[0]);
     law->upper = fmin(law->support[1], family->is_discrete ? floor(cuts[1]) : cuts[1]);
@@ -141,13 +173,14 @@ double law_log_density(const Law *law, double x) {
 }
 
 double law_log_between(const Law *law, double low, double high) {
+    if (law->listed.count) return log_listed_between(law->listed, low, high);
     double share = raw_log_between(law, fmax(low, law->lower), fmin(high, law->upper)) - law->log_total;
     return share > 0 ? 0 : share;
 }
 
 double law_log_tail(const Law *law, double x, bool is_upper) {
     if (!is_upper) return law_log_between(law, -INFINITY, x);
-    return law_log_between(law, law->family->is_discrete ? floor(x) + 1 : x, INFINITY);
+    return law_log_between(law, law_has_masses(law) ? nextafter(x, INFINITY) : x, INFINITY);
 }
 
 typedef struct {
@@ -184,6 +217,7 @@ static double unless_jumped_over(TailGoal *goal, double x) {
 double law_tail_point(const Law *law, double mass, bool is_upper) {
     if (isnan(mass)) return NAN;
     if (mass <= 0) return is_upper ? law->upper : law->lower;
+    if (law->listed.count) return bmod_quantile(law->listed, is_upper ? 1 - mass : mass);
     TailGoal goal = {law, log(mass), is_upper};
     bool is_discrete = law->family->is_discrete;
     double start = fmin(fmax(0, law->lower), law->upper), near = start, far = start;

@@ -17,7 +17,12 @@ typedef struct {
     double lower, upper; /* after it */
     double log_total;    /* of the family's density between those */
     LIST(Knot) knots;    /* of a continuous family that has no CDF */
+    BmodSorted listed;   /* the possible values of a listed family, with their masses */
 } Law;
+
+static inline bool law_has_masses(const Law *law) {
+    return law->family->is_discrete || law->family->is_listed;
+}
 
 /* False, with the reason in the family's error, if the arguments or the truncation are invalid. */
 bool law_settle(Law *law, Family *family, Arena *arena);

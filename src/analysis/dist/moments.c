@@ -162,6 +162,7 @@ static MassTable tabulate(const Law *law, double first, double last, double inde
 }
 
 MassTable law_mass_table(const Law *law) {
+    if (law->listed.count) return (MassTable){.table = law->listed, .index = INFINITY};
     double first = law->lower, last = law->upper, index = INFINITY;
     if (isinf(last)) {
         double far = fmin(exp2(ceil(log2(2048 * fmax(16, law_quantile(law, 0.75))))), MOST_MASSES / 2.0);

@@ -48,7 +48,7 @@ const char *law_title(const Law *law) {
 
 /* Each side has its own routine, so two far tails add up rightly. */
 static double log_outside(const Law *law, const double ends[2]) {
-    double below = law_log_tail(law, law->family->is_discrete ? ceil(ends[0]) - 1 : ends[0], false);
+    double below = law_log_tail(law, law_has_masses(law) ? nextafter(ends[0], -INFINITY) : ends[0], false);
     double above = law_log_tail(law, ends[1], true), most = below > above ? below : above;
     return most == -INFINITY ? most : most + log1p(exp(-fabs(below - above)));
 }
@@ -102,9 +102,8 @@ static void print_statistics(const DistReport *report, FILE *out) {
         return;
     }
     fprintf(out, "%s to %s", number_text(arena, of->hdi[0]), number_text(arena, of->hdi[1]));
-    if (law->family->is_discrete) fprintf(out, ", which holds %.4g%%", 100 * of->hdi_mass);
-    fputs(of->is_flat || (of->n_modes > 1 && !law->family->is_discrete) ? " (a shortest interval)\n" : "\n",
-          out);
+    if (law_has_masses(law)) fprintf(out, ", which holds %.4g%%", 100 * of->hdi_mass);
+    fputs(of->is_flat || (of->n_modes > 1 && !law_has_masses(law)) ? " (a shortest interval)\n" : "\n", out);
 }
 
 static void print_table(const BmodTable *table, FILE *out) {
@@ -124,7 +123,7 @@ static void print_answers(const DistReport *report, FILE *out) {
     for (int i = 0; i < report->points.count; i++) {
         double x = report->points.items[i];
         bmod_table_row(&points, number_text(arena, x));
-        bmod_table_cell(&points, law->family->is_discrete ? "P(X = x)" : "density", "%s",
+        bmod_table_cell(&points, law_has_masses(law) ? "P(X = x)" : "density", "%s",
                         exp_text(arena, law_log_density(law, x)));
         bmod_table_cell(&points, "P(X <= x)", "%s", exp_text(arena, law_log_tail(law, x, false)));
         bmod_table_cell(&points, "P(X > x)", "%s", exp_text(arena, law_log_tail(law, x, true)));
@@ -149,7 +148,7 @@ void dist_print(const DistReport *report, FILE *out) {
         if (i + 1 == family->unknowns.count) fputc('\n', out);
     }
     if (convention) fprintf(out, "%s\n", convention);
-    if (family->is_discrete) fprintf(out, "%s\n", discrete_convention);
+    if (law_has_masses(report->law)) fprintf(out, "%s\n", discrete_convention);
     if (fabs(report->law->log_total) > 1e-7)
         fprintf(out, "The density is divided by %s, its total over this support.\n",
                 exp_text(family->arena, report->law->log_total));
@@ -198,7 +197,7 @@ json_t *dist_json(const DistReport *report) {
     for (int i = 0; i < family->unknowns.count; i++)
         json_object_set_new(solved, family->unknowns.items[i].name, number_json(family->unknown_values[i]));
     json_t *object = json_pack("{ss sb so so ss? s[oo]}", "distribution", family->distribution->name,
-                               "discrete", family->is_discrete, "parameters", parameters, "solved", solved,
+                               "discrete", law_has_masses(law), "parameters", parameters, "solved", solved,
                                "convention", convention_of(family->distribution->name), "support",
                                number_json(law->lower), number_json(law->upper));
     Statistic statistics[N_STATISTICS];
