@@ -134,14 +134,14 @@ static void tick_evenly(Arena *arena, Scale *scale, double low, double high, dou
         tick_multiples(arena, scale, low, high, step);
         double needed = is_x ? scale_widest_tick(scale) + 10 : TICK_FONT + 5;
         bool next_is_too_few = floor(high / round_number(n + 1)) - ceil(low / round_number(n + 1)) < 1;
-        if (gap >= needed && (gap >= (is_x ? 38 : 26) || next_is_too_few)) return;
+        if (gap >= needed && (gap >= (is_x ? 38 : 22) || next_is_too_few)) return;
         if (scale->ticks.count < 2) return;
     }
 }
 
-static void tick_decades(Arena *arena, Scale *scale, double length) {
-    double decade = length / (scale->high - scale->low);
-    int stride = decade >= 110 ? 1 : 3 * (int)ceil(40 / decade);
+static void tick_decades(Arena *arena, Scale *scale, double length, bool is_x) {
+    double decade = length / (scale->high - scale->low), least_gap = is_x ? 34 : 17;
+    int stride = decade * log10(2) >= least_gap ? 1 : 3 * (int)ceil(1.2 * least_gap / decade);
     for (int n = stride * (int)floor(3 * scale->low / stride); n <= 3 * scale->high + 1; n += stride) {
         double value = round_number(n);
         if (log10(value) < scale->low - 1e-9 || log10(value) > scale->high + 1e-9) continue;
@@ -167,5 +167,5 @@ void scale_choose_ticks(Arena *arena, Scale *scale, double length, bool is_x) {
     else if (scale->high - scale->low < 1)
         tick_evenly(arena, scale, pow(10, scale->low), pow(10, scale->high), length / 2, is_x);
     else
-        tick_decades(arena, scale, length);
+        tick_decades(arena, scale, length, is_x);
 }

@@ -28,7 +28,7 @@ static void describe(const double *values, int64_t count, double of[N_STATISTICS
 /* Of the central 99%, with bins that hold equally many of the values that whole numbers can take. */
 static void plot_histogram(Panel *panel, BmodSorted sorted, double grain) {
     double low = bmod_quantile(sorted, 0.005), high = bmod_quantile(sorted, 0.995),
-           width = (high - low) / HISTOGRAM_BINS;
+           width = (high - low) / fmin(HISTOGRAM_BINS, 1.3 * sqrt((double)sorted.count));
     if (grain > 0) low = (floor(low / grain) - 0.5) * grain, width = grain * fmax(1, ceil(width / grain));
     if (!(width > 0)) width = low != 0 ? fabs(low) / 100 : 1;
     double left[HISTOGRAM_BINS + 2], right[HISTOGRAM_BINS + 2], counts[HISTOGRAM_BINS + 2] = {0};
@@ -41,42 +41,46 @@ static void plot_histogram(Panel *panel, BmodSorted sorted, double grain) {
     PLOT(panel, MARK_BARS, n_bins, .y = counts, .low = left, .high = right, .label = "Simulated");
 }
 
-/* Beyond all but one in 200 of the simulated values. With few of those, also far beyond. */
-static bool is_misfit(BmodSorted sorted, double observed) {
-    double low = bmod_quantile(sorted, 0.005), high = bmod_quantile(sorted, 0.995);
-    double margin = sorted.count < 400 ? (high - low) / 2 : 0;
-    return observed < low - margin || observed > high + margin;
-}
-
 typedef struct {
-    const char *name; /* NULL for the value of a single row */
+    const char *name;
     double observed, grain;
     const double *simulated;
 } Check;
+
+/* Beyond all but one in 200 of the simulated values; with few of those, far beyond. The verdict hears of it.
+ */
+static bool is_misfit(Fit *fit, const char *quantity, BmodSorted sorted, double observed) {
+    int64_t n_beyond = sorted.count / 200;
+    double low = sorted.values[n_beyond], high = sorted.values[sorted.count - 1 - n_beyond];
+    double margin = (sorted.count < 400 ? (high - low) / 2 : 0) + 1e-12 * fabs(observed);
+    fit->n_statistics_checked++;
+    if (observed >= low - margin && observed <= high + margin) return false;
+    int digits =
+        (int)fmin(15, 4 + fmax(0, log10(fabs(observed) / fmax(low - observed, observed - high)) - 1));
+    LIST_PUSH(
+        fit->arena, fit->misfits,
+        arena_printf(fit->arena,
+                     "The %s is %.*g, but %s of the data sets simulated from the fit have %.*g to %.*g.",
+                     quantity, digits, observed, n_beyond ? "99%" : "all", digits, low, digits, high));
+    return true;
+}
 
 static void add_check(Section *section, Fit *fit, const Replicas *replicas, Check check) {
     Arena *arena = fit->arena;
     BmodSorted sorted = sorted_draws(arena, check.simulated, replicas->n_sets);
     if (!sorted.count) return;
     const char *outcome = replicas->outcome->name;
-    const char *quantity = check.name ? arena_printf(arena, "%s of %s", check.name, outcome) : outcome;
+    const char *quantity = arena_printf(arena, "%s of %s", check.name, outcome);
     Figure *figure =
-        section_figure(section, "check", quantity,
-                       arena_printf(arena, "%s: %s", outcome, check.name ? check.name : "value"));
+        section_figure(section, "check", quantity, arena_printf(arena, "%s: %s", outcome, check.name));
     Panel *panel = figure_add_panel(figure, NULL, (Axis){quantity, .is_whole = check.grain == 1},
                                     (Axis){"Data sets", .is_whole = true});
     plot_histogram(panel, sorted, check.grain);
     if (!replicas->observed) return;
     PLOT(panel, MARK_X_RULES, 1, &check.observed, .colour = COLOUR_INK, .size = 2.2, .label = "Observed");
-    fit->n_statistics_checked++;
-    if (fit_is_prior(fit) || !is_misfit(sorted, check.observed)) return;
-    figure->title = arena_printf(arena, CELL_FLAG "%s", figure->title);
-    LIST_PUSH(
-        arena, fit->misfits,
-        arena_printf(arena,
-                     "The %s is %.4g, but 99%% of the data sets simulated from the fit have %.4g to %.4g.",
-                     check.name ? quantity : arena_printf(arena, "value of %s", outcome), check.observed,
-                     bmod_quantile(sorted, 0.005), bmod_quantile(sorted, 0.995)));
+
+    if (!fit_is_prior(fit) && is_misfit(fit, quantity, sorted, check.observed))
+        figure->title = arena_printf(arena, CELL_FLAG "%s", figure->title);
 }
 
 static void add_statistics(Section *section, Fit *fit, const Replicas *replicas, const Statistic *which,
@@ -106,6 +110,7 @@ static void add_whole_outcome(Section *section, Fit *fit, const Replicas *replic
     const char *distribution = replicas->outcome->distribution ? replicas->outcome->distribution : "";
     int64_t total = replicas->n_sets * replicas->n_rows;
     if (is_within(replicas->sets, total, 0, 1)) {
+        LIST_PUSH(fit->arena, fit->binary_outcomes, replicas->outcome->name);
         add_calibration(section, replicas);
         add_statistics(section, fit, replicas, (Statistic[]){MEAN}, 1);
     } else if (!strstr(distribution, "categorical") && !strstr(distribution, "ordered")) {
@@ -122,7 +127,7 @@ static void add_outcome(Section *section, Fit *fit, const Replicas *replicas) {
     bool is_int = replicas->outcome->is_int;
     if (replicas->n_rows == 1) {
         add_check(section, fit, replicas,
-                  (Check){NULL, replicas->observed ? *replicas->observed : NAN, is_int, replicas->sets});
+                  (Check){"value", replicas->observed ? *replicas->observed : NAN, is_int, replicas->sets});
         return;
     }
     if (replicas->n_rows >= LEAST_FOR_SHAPE) (is_int ? add_frequencies : add_overlay)(section, replicas);

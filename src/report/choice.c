@@ -65,7 +65,8 @@ static Candidate *ranked(const Fit *fit, int most) {
 }
 
 static Estimates in_order(const Fit *fit, Candidate *chosen, int count, bool worst_first) {
-    for (int i = 0; i < count; i++) chosen[i].key = worst_first ? fmin(chosen[i].key, 0) : 0;
+    for (int i = 0; i < count; i++)
+        if (!worst_first || chosen[i].key >= 0) chosen[i].key = chosen[i].length > SHORT_VARIABLE;
     sort(chosen, count);
     Estimates estimates = {0};
     for (int i = 0; i < count; i++) LIST_PUSH(fit->arena, estimates, chosen[i].estimate);

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_SHARED = 6 };
+enum { MOST_SHARED = 6, FIT_ROW = 26 };
 
 /* A smaller difference in elpd matters little, whatever its standard error. */
 static const double least_difference = 4;
@@ -23,18 +23,20 @@ static int with_rank(const Contest *contest, int rank) {
 static bool is_doubtful(const Fit *fit) { return fit->loo->n_unreliable || fit->summary->warnings.count; }
 
 static void add_conclusion(Section *section, const Contest *contest) {
-    const char *best = contest->fits.items[with_rank(contest, 0)]->name, *rival = NULL, *doubtful = NULL;
+    const char *best = contest->fits.items[with_rank(contest, 0)]->name, *rival = NULL;
+    Arena *arena = section->page->arena;
+    BmodWords doubtful = {0};
     for (int rank = contest->fits.count - 1; rank >= 0; rank--) {
         int f = with_rank(contest, rank);
         LooTotal difference = contest->standings[f].difference;
         if (rank && !(-difference.estimate > least_difference && -difference.estimate > 2 * difference.se))
             rival = contest->fits.items[f]->name;
-        if (is_doubtful(contest->fits.items[f])) doubtful = contest->fits.items[f]->name;
+        if (is_doubtful(contest->fits.items[f])) LIST_PUSH(arena, doubtful, contest->fits.items[f]->name);
     }
-    if (doubtful)
+    if (doubtful.count)
         section_say(section, ITEM_BAD,
                     "%s scores best, but the comparison is in doubt: see the warnings of %s.", best,
-                    doubtful);
+                    bmod_join(arena, &doubtful, " and "));
     else if (rival)
         section_say(section, ITEM_GOOD, "%s scores best, but these data cannot tell it from %s.", best,
                     rival);
@@ -76,9 +78,10 @@ static void add_standings(Section *section, const Contest *contest) {
                         grouped(arena, fit->loo->n_unreliable));
         low[rank] = x[rank] - 2 * standing->difference.se, high[rank] = x[rank] + 2 * standing->difference.se;
     }
-    Panel *panel = figure_add_panel(section_figure(section, "comparison", "", "Predictive score"), NULL,
-                                    (Axis){.label = "elpd, less that of the best"},
-                                    (Axis){.categories = names, .n_categories = count, .row_height = 26});
+    Panel *panel =
+        figure_add_panel(section_figure(section, "comparison", "", "Predictive score"), NULL,
+                         (Axis){.label = "elpd, less that of the best"},
+                         (Axis){.categories = names, .n_categories = count, .row_height = FIT_ROW});
     PLOT(panel, MARK_X_RULES, 1, &(double){0}, .colour = COLOUR_GREY, .is_dashed = true);
     PLOT(panel, MARK_X_INTERVALS, count, x, .low = low, .high = high, .size = 2.2,
          .label = "± 2 standard errors");
@@ -122,9 +125,8 @@ static bool add_shared(Section *section, Fit *const *fits, int count, const char
         LIST_PUSH(arena, names, fits[f]->name);
     }
     if (rows.count < 2) return false;
-    Figure *figure = section_figure(section, "comparison", shown, shown);
-    plot_intervals(figure, shown, rows, names.items);
-    figure->panels.items[0]->y.row_height = 26;
+    plot_intervals(section_figure(section, "comparison", shown, shown), shown, rows, names.items)
+        ->y.row_height = FIT_ROW;
     return true;
 }
 

@@ -125,19 +125,17 @@ void add_densities(Section *section, const Fit *fit) {
     if (chosen.count && fit->study && !fit_is_prior(fit))
         section_say(
             section, ITEM_TEXT,
-            "A prior that lies low and level under the posterior had little say in it. The upright line "
-            "is the median.");
-    const char *lacking = NULL, *first = NULL, *why = NULL;
-    for (int i = 0; i < chosen.count; i++) {
-        BmodError error;
-        if (!add_density(section, fit, chosen.items[i], &error)) continue;
-        const char *name = chosen.items[i]->column->shown;
-        if (!lacking) first = name, why = arena_printf(fit->arena, "%s", error.text);
-        lacking = lacking ? arena_printf(fit->arena, "%s, %s", lacking, name) : name;
-    }
-    if (lacking)
-        section_say(section, ITEM_OMISSION, "No prior is drawn for %s%s: %s.", lacking,
-                    lacking == first ? "" : ". For the first", why);
+            "The upright line is the median. A prior that lies level under the posterior had little say "
+            "in it.");
+    BmodWords lacking = {0};
+    BmodError first, later;
+    for (int i = 0; i < chosen.count; i++)
+        if (add_density(section, fit, chosen.items[i], lacking.count ? &later : &first))
+            LIST_PUSH(fit->arena, lacking, chosen.items[i]->column->shown);
+    if (lacking.count)
+        section_say(section, ITEM_OMISSION, "No prior is drawn for %s%s: %s.",
+                    bmod_join(fit->arena, &lacking, ", "), lacking.count > 1 ? ". For the first" : "",
+                    first.text);
     if (chosen.count && !fit->study)
         section_say(section, ITEM_OMISSION, "No priors are drawn: %s.", fit->why_no_study);
     say_left_out(section, fit, chosen.count);

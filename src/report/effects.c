@@ -4,20 +4,33 @@
 
 enum { MOST_PREDICTORS = 9, MOST_LEVELS = 30 };
 
-static void add_effect(Section *section, const Effect *effect) {
-    Arena *arena = section->page->arena;
+/* A number with only two values is drawn as a factor. */
+static const char *const *levels_along(Arena *arena, const Effect *effect) {
+    if (!effect->grid || effect->count > 2) return effect->levels;
+    const char **levels = ARENA_ARRAY(arena, const char *, effect->count);
+    for (int64_t i = 0; i < effect->count; i++) levels[i] = arena_printf(arena, "%g", effect->grid[i]);
+    return levels;
+}
+
+static void add_effect(Section *section, const Fit *fit, const Effect *effect) {
+    Arena *arena = fit->arena;
+    const char *const *names = levels_along(arena, effect);
     const char *title = arena_printf(arena, "%s by %s", effect->outcome, effect->predictor);
     Figure *figure = section_figure(section, "effect", title, title);
     if (*effect->held) figure->subtitle = arena_printf(arena, "At %s", effect->held);
-    const Axis expected = {.label = arena_printf(arena, "Expected %s", effect->outcome)};
-    if (effect->grid) {
+    const Axis expected = {.label = arena_printf(arena, "%s %s",
+                                                 bmod_has_word(&fit->binary_outcomes, effect->outcome)
+                                                     ? "Probability of"
+                                                     : "Expected",
+                                                 effect->outcome)};
+    if (!names) {
         Panel *panel = figure_add_panel(figure, NULL, (Axis){.label = effect->predictor}, expected);
         PLOT(panel, MARK_LINE, effect->count, effect->grid, effect->mean, .label = "Mean");
         PLOT(panel, MARK_BAND, effect->count, effect->grid, .low = effect->lower, .high = effect->upper,
              .label = "95% interval");
         return;
     }
-    const Axis levels = {effect->predictor, .categories = effect->levels, .n_categories = (int)effect->count};
+    const Axis levels = {effect->predictor, .categories = names, .n_categories = (int)effect->count};
     const char *label = "Mean and 95% interval";
     if (effect->count <= 4)
         PLOT(figure_add_panel(figure, NULL, levels, expected), MARK_Y_INTERVALS, effect->count,
@@ -39,14 +52,15 @@ static void add_predictor(Section *section, const Fit *fit, const char *predicto
                   arena_printf(fit->arena, "Not shown for %s, which has %s.", predictor,
                                counted(fit->arena, effects->count, "level")));
     else
-        for (int i = 0; i < count; i++) add_effect(section, &effects[i]);
+        for (int i = 0; i < count; i++) add_effect(section, fit, &effects[i]);
 }
 
 void add_effects(Section *section, const Fit *fit) {
     BmodWords predictors = fit->study ? study_predictors(fit->study) : (BmodWords){0}, omissions = {0};
     if (!predictors.count) {
         section_say(section, ITEM_OMISSION, "Not shown: %s.",
-                    fit->study ? "they need a model in the short form, with predictors" : fit->why_no_study);
+                    fit->study ? "effects need a model in the short form, with predictors"
+                               : fit->why_no_study);
         return;
     }
     section_say(

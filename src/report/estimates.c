@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SOURCE_BYTES = 100000, FIRST_ROWS = 20, MOST_ROWS = 1000 };
+enum { MOST_SOURCE_BYTES = 100000, FIRST_ROWS = 20, MOST_SHOWN_WHOLE = 50, MOST_ROWS = 1000 };
 
 /* Without carriage returns, and without the marks that including a file leaves. */
 static const char *readable_source(Arena *arena, const Source *source) {
@@ -86,8 +86,8 @@ void add_estimates(Section *section, const Fit *fit) {
             "sampling error of the mean, and ESS the effective number of draws.",
             counted(arena, fit->n_draws, "draw"), counted(arena, fit->summary->chains.count, "chain"),
             fit->study ? arena_printf(arena, ", with seed %" PRIu64, fit->study->seed) : "");
-    add_table(section, fit, FIRST_ROWS, NULL);
-    if (count <= FIRST_ROWS) return;
+    add_table(section, fit, count <= MOST_SHOWN_WHOLE ? count : FIRST_ROWS, NULL);
+    if (count <= MOST_SHOWN_WHOLE) return;
     section_say(section, ITEM_OMISSION, "This shows %d of %s: the worst diagnostics, and short variables.%s",
                 FIRST_ROWS, counted(arena, count, "row"),
                 count > MOST_ROWS ? " 'bmod summary FIT --all' prints them all." : "");

@@ -30,6 +30,7 @@ struct Fit {
     const char *why_no_loo;
     BmodWords misfits; /* what the predictive checks found, as sentences */
     int n_statistics_checked;
+    BmodWords binary_outcomes; /* as those checks found */
 };
 
 bool is_directory(const char *path);
@@ -51,8 +52,8 @@ double trouble_of(const Fit *fit, const BmodEstimate *estimate);
 /* Whether it varies, and is among any that were asked for. */
 bool is_drawn(const Fit *fit, const BmodEstimate *estimate);
 
-/* Both take the worst diagnostics first, then short variables before long ones. The rows keep the model's
- * order; so do the figures, after those in trouble. */
+/* Both take the worst diagnostics first, then short variables before long ones. They list short variables
+ * first, in the model's order; but figures in trouble come before those. */
 Estimates choose_rows(const Fit *fit, int most);
 Estimates choose_drawn(const Fit *fit, bool with_discrete, int most);
 /* Says how many of those that could be drawn were not. */
@@ -65,7 +66,7 @@ void plot_masses(Panel *panel, Curve masses, Colour colour);
 bool are_whole(const double *values, int64_t count);
 Axis axis_for(const Fit *fit, const BmodEstimate *estimate, const double *values);
 /* A panel with a row for each estimate; NULL leaves a gap. */
-void plot_intervals(Figure *figure, const char *quantity, Estimates rows, const char *const *labels);
+Panel *plot_intervals(Figure *figure, const char *quantity, Estimates rows, const char *const *labels);
 
 void fit_compute_loo(Fit *fit);
 

@@ -21,7 +21,8 @@ static const char style[] =
     "body{margin:0 auto;max-width:1240px;padding:16px clamp(10px,3vw,32px) 48px;background:var(--paper);"
     "color:var(--ink);font:15px/1.5 system-ui,Helvetica,Arial,sans-serif;overflow-wrap:anywhere}\n"
     "h1{font-size:1.7em;line-height:1.2;margin:.4em 0}\n"
-    "h2{font-size:1.5em;margin:2em 0 .3em;padding-top:.6em;border-top:3px solid var(--ink)}\n"
+    "h2{font-size:1.5em;margin:2em 0 .3em;padding-top:.6em;border-top:3px solid var(--ink)}"
+    "h2+section h3{border:0;margin-top:0}\n"
     "h3{font-size:1.2em;margin:1.7em 0 .4em;padding-top:.7em;border-top:1px solid var(--rule)}\n"
     "nav{display:flex;flex-wrap:wrap;gap:2px 16px;font-size:.93em;margin:4px 0}\n"
     "a,summary{color:var(--good);text-decoration:none;cursor:pointer}a:hover{text-decoration:underline}\n"
@@ -31,13 +32,14 @@ static const char style[] =
     ".good,.bad{font-size:1.13em;font-weight:600;max-width:44.25em}.good{border-color:var(--good)}\n"
     ".good:before{content:'✓ ';color:var(--good)}.bad:before{content:'▲ ';color:var(--bad)}\n"
     ".warning{border-left-width:2px}\n"
-    "pre{background:var(--tint);padding:12px 14px;overflow:auto;max-height:32em;font-size:.88em;tab-size:4}\n"
+    "pre{background:var(--tint);padding:12px 14px;overflow:auto;max-height:32em;font-size:.88em;tab-size:4;"
+    "white-space:pre-wrap}\n"
     ".table{overflow:auto;max-height:44em;margin:.7em 0}\n"
     "table{border-spacing:0;font-size:.93em;font-variant-numeric:tabular-nums;overflow-wrap:normal}\n"
     "th,td{padding:3px 11px;text-align:right;white-space:nowrap;border-bottom:1px solid var(--rule);"
     "background:var(--paper)}\n"
-    "th:first-child{position:sticky;left:0;text-align:left;padding-left:0;max-width:min(28em,42vw);"
-    "overflow:hidden;text-overflow:ellipsis}\n"
+    "th:first-child{position:sticky;left:0;text-align:left;padding-left:0}\n"
+    "th div{width:max-content;max-width:min(28em,42vw);white-space:normal;overflow-wrap:anywhere}\n"
     "tbody th{font-weight:400}tbody tr:hover>*{background:var(--tint)}\n"
     "thead{position:sticky;top:0;z-index:1}thead th{border-color:var(--soft)}\n"
     ".flag{color:var(--bad);font-weight:600}\n"
@@ -91,7 +93,7 @@ static void write_table(const BmodTable *table, FILE *out) {
     for (int h = 0; h < table->headings.count; h++) write_between(out, "<th>", table->headings.items[h], "");
     fputs("\n<tbody>\n", out);
     for (const BmodTableRow *row = table->rows.items; row < table->rows.items + table->rows.count; row++) {
-        write_between(out, "<tr><th>", row->name, "");
+        write_between(out, "<tr><th><div>", row->name, "</div>");
         for (int c = 0; c < row->cells.count; c++) {
             bool is_flagged = !strncmp(row->cells.items[c], CELL_FLAG, strlen(CELL_FLAG));
             write_between(out, is_flagged ? "<td class=\"flag\">" : "<td>", row->cells.items[c], "");

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { MOST_DOTS = 1500 };
+enum { MOST_DOTS = 1500, FEW_POINTS = 150 };
 
 void fit_compute_loo(Fit *fit) {
     BmodError error;
@@ -13,33 +13,34 @@ void fit_compute_loo(Fit *fit) {
     }
     fit->loo = fit->study ? study_loo(fit->study, &error) : draws_loo(fit->draws, fit->name, &error);
     if (!fit->loo) fit->why_no_loo = arena_printf(fit->arena, "%s", error.text);
+    if (fit->loo && fit->loo->n_points == 1) {
+        fit->loo = NULL;
+        fit->why_no_loo = "the data are a single point, which has no others to be predicted from";
+    }
 }
 
-/* Of many points, each stretch shows its highest k and its first. */
+static int64_t stride_for(int64_t count) { return (count + MOST_DOTS - 1) / MOST_DOTS; }
+
+/* Every nth of that kind. Unreliable points are thinned only if they are many, and then like the rest. */
 static void plot_points(Panel *panel, const Loo *loo, bool unreliable) {
-    int64_t stretch = loo->n_points <= MOST_DOTS ? 1 : (2 * loo->n_points + MOST_DOTS - 1) / MOST_DOTS,
-            count = 0;
+    const bool are_few = unreliable && loo->n_unreliable <= FEW_POINTS;
+    int64_t stride = are_few ? 1 : stride_for(loo->n_points), seen = 0, count = 0;
     double x[MOST_DOTS], y[MOST_DOTS];
-    for (int64_t start = 0; start < loo->n_points; start += stretch) {
-        int64_t highest = start;
-        for (int64_t i = start; i < start + stretch && i < loo->n_points; i++)
-            if (!(loo->pareto_k[i] <= loo->pareto_k[highest]) && !isnan(loo->pareto_k[i])) highest = i;
-        const int64_t points[] = {start, highest};
-        for (int p = highest == start; p < 2; p++)
-            if ((loo->pareto_k[points[p]] > loo->k_threshold) == unreliable)
-                x[count] = (double)points[p] + 1, y[count++] = loo->pareto_k[points[p]];
-    }
-    if (count && unreliable)
-        PLOT(panel, MARK_POINTS, count, x, y, .colour = COLOUR_RED, .size = 6.5, .label = "Unreliable");
-    if (count && !unreliable)
-        PLOT(panel, MARK_POINTS, count, x, y, .size = count > 200 ? 3 : 4.5, .opacity = 0.65,
-             .label = "Reliable");
+    for (int64_t i = 0; i < loo->n_points; i++)
+        if ((loo->pareto_k[i] > loo->k_threshold) == unreliable && seen++ % stride == 0)
+            x[count] = (double)i + 1, y[count++] = loo->pareto_k[i];
+    if (!count) return;
+    PLOT(panel, MARK_POINTS, count, x, y, .colour = unreliable ? COLOUR_RED : COLOUR_BLUE,
+         .size = (count > FEW_POINTS ? 3 : 4.5) + (are_few ? 2 : 0), .opacity = are_few ? 1 : 0.65,
+         .label = unreliable ? "Unreliable" : "Reliable");
 }
 
 static void add_figure(Section *section, const Loo *loo) {
     Figure *figure = section_figure(section, "pareto-k", "", "Pareto k");
     if (loo->n_points > MOST_DOTS)
-        figure->subtitle = "A sample of the points, with the highest of each stretch";
+        figure->subtitle = arena_printf(figure->arena, "One in %s of the %spoints",
+                                        grouped(figure->arena, stride_for(loo->n_points)),
+                                        loo->n_unreliable <= FEW_POINTS ? "reliable " : "");
     Panel *panel = figure_add_panel(figure, NULL, (Axis){"Point, in the order of the data", .is_whole = true},
                                     (Axis){"Pareto k", .includes_zero = true});
     plot_points(panel, loo, false);

@@ -76,7 +76,7 @@ static double *statistic_of(Arena *arena, Estimates elements, BmodStatistic stat
     return values;
 }
 
-void plot_intervals(Figure *figure, const char *quantity, Estimates rows, const char *const *labels) {
+Panel *plot_intervals(Figure *figure, const char *quantity, Estimates rows, const char *const *labels) {
     Arena *arena = figure->arena;
     Panel *panel = figure_add_panel(figure, NULL, (Axis){.label = quantity},
                                     (Axis){.categories = labels, .n_categories = rows.count});
@@ -87,6 +87,7 @@ void plot_intervals(Figure *figure, const char *quantity, Estimates rows, const 
          .high = statistic_of(arena, rows, BMOD_Q75), .size = 4.5, .label = "50%");
     PLOT(panel, MARK_POINTS, rows.count, statistic_of(arena, rows, BMOD_Q50), .colour = COLOUR_INK,
          .size = 6.5, .label = "Median");
+    return panel;
 }
 
 static void add_labelled(Section *section, const Group *group, bool is_sorted) {
@@ -105,8 +106,9 @@ static void add_labelled(Section *section, const Group *group, bool is_sorted) {
                          : index_of(arena, element->column));
     }
     const char *title = is_cut ? arena_printf(arena, "%s: highest and lowest", group->name) : group->name;
-    plot_intervals(section_figure(section, is_cut ? "extremes" : "levels", group->name, title), group->name,
-                   rows, labels.items);
+    Figure *figure = section_figure(section, is_cut ? "extremes" : "levels", group->name, title);
+    plot_intervals(figure, group->name, rows, labels.items)->y.label =
+        group->has_labels ? "Level" : "Element";
 }
 
 static void add_line_up(Section *section, const Group *group) {

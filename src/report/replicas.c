@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { VALUES_WANTED = 2000000, LEAST_SETS = 20, MOST_SETS = 1000, MOST_MEANS = 100 };
+enum { VALUES_WANTED = 2000000, LEAST_SETS = 40, MOST_SETS = 1000, MOST_MEANS = 100 };
 
 typedef struct {
     Asker *asker;

@@ -51,11 +51,12 @@ static void add_sections(Page *page, Fit *fit) {
     add_estimates(page_section(page, "Estimates"), fit);
     (is_exact ? add_states : add_densities)(page_section(page, fit_distribution(fit)), fit);
     if (!is_exact) add_levels(page_section(page, "By level"), fit);
-    add_effects(page_section(page, "Conditional effects"), fit);
+    Section *effects = page_section(page, "Conditional effects");
     add_checks(page_section(page, fit_is_prior(fit) ? "Prior predictive check" : "Predictive check"), fit);
     add_influence(page_section(page, "Leave-one-out"), fit);
     if (!is_exact) add_chains(page_section(page, "Chains"), fit);
     if (!is_exact) add_pairs(page_section(page, "Pairs"), fit);
+    add_effects(effects, fit);
     add_verdict(verdict, fit);
 }
 
