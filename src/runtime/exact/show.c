@@ -1,5 +1,6 @@
 /* The posterior of discrete parameters, for people and as JSON. */
 #include "runtime/exact/exact.h"
+#include "runtime/summary/columns.h"
 #include "runtime/terminal.h"
 
 #include <float.h>
@@ -10,7 +11,6 @@
 
 /* A longer table shows only its likeliest states, and only so many elements of a sampled variable. */
 enum { WHOLE_TABLE = 30, STATES_SHOWN = 10, COLUMNS_SHOWN = 8, ELEMENTS_SHOWN = 3, VALUES_SHOWN = 5 };
-enum { CELL_WIDTH = 12 };
 
 /* A value, or the number of a state. */
 typedef struct {
@@ -38,39 +38,36 @@ static const char *exp_text(Arena *arena, double log_value, int digits) {
     return arena_printf(arena, "%.4ge%+.0f", exp(log_value - exponent * M_LN10), exponent);
 }
 
-static int width_of(const BmodColumn *column) {
-    return (int)fmax(CELL_WIDTH, bmod_text_width(column->shown));
+static void add_state_row(BmodTable *table, const BmodDraws *draws, int64_t s, int n_columns) {
+    const BmodChainDraws *states = draws->chains.items;
+    bmod_table_row(table, arena_printf(table->arena, "%.7g", *bmod_draw_at(states, s, 0)));
+    for (int c = 1; c < n_columns; c++)
+        bmod_table_cell(table, draws->columns.items[c].shown, "%.7g", *bmod_draw_at(states, s, c));
+    bmod_table_cell(table, "prior", "%s", exp_text(table->arena, draws->log_prior[s], 7));
+    bmod_table_cell(table, "likelihood", "%s", exp_text(table->arena, draws->log_likelihood[s], 7));
+    bmod_table_cell(table, "posterior", "%.7g", draws->weights[s]);
 }
 
 static void print_table(Arena *arena, const BmodDraws *draws, bool all, FILE *out) {
-    const BmodChainDraws *states = draws->chains.items;
-    const int64_t n_rows = all || states->count <= WHOLE_TABLE ? states->count : STATES_SHOWN;
+    const int64_t n_states = draws->chains.items[0].count;
+    const int64_t n_rows = all || n_states <= WHOLE_TABLE ? n_states : STATES_SHOWN;
     const int n_columns = all ? draws->columns.count : (int)fmin(draws->columns.count, COLUMNS_SHOWN);
-    Chance *order = ARENA_ARRAY(arena, Chance, states->count);
-    for (int64_t s = 0; s < states->count; s++) order[s] = (Chance){(double)s, draws->weights[s]};
-    if (n_rows < states->count) qsort(order, (size_t)states->count, sizeof *order, likeliest_first);
+    Chance *order = ARENA_ARRAY(arena, Chance, n_states);
+    for (int64_t s = 0; s < n_states; s++) order[s] = (Chance){(double)s, draws->weights[s]};
+    if (n_rows < n_states) qsort(order, (size_t)n_states, sizeof *order, likeliest_first);
 
-    for (int c = 0; c < n_columns; c++) {
-        const BmodColumn *column = &draws->columns.items[c];
-        fprintf(out, "%*s", width_of(column) - bmod_text_width(column->shown), "");
-        bmod_print_text(out, column->shown);
-        fputs("  ", out);
-    }
-    fprintf(out, "%*s  %*s  %*s\n", CELL_WIDTH, "prior", CELL_WIDTH, "likelihood", CELL_WIDTH, "posterior");
+    BmodTable table = {.arena = arena, .corner = draws->columns.items[0].shown};
     double shown = 0;
     for (int64_t i = 0; i < n_rows; i++) {
-        const int64_t s = (int64_t)order[i].value;
-        for (int c = 0; c < n_columns; c++)
-            fprintf(out, "%*.7g  ", width_of(&draws->columns.items[c]), *bmod_draw_at(states, s, c));
-        fprintf(out, "%*s  %*s  %*.7g\n", CELL_WIDTH, exp_text(arena, draws->log_prior[s], 7), CELL_WIDTH,
-                exp_text(arena, draws->log_likelihood[s], 7), CELL_WIDTH, draws->weights[s]);
-        shown += draws->weights[s];
+        add_state_row(&table, draws, (int64_t)order[i].value, n_columns);
+        shown += order[i].probability;
     }
-    if (n_rows < states->count)
-        fprintf(out, "These likeliest %" PRId64 " of %" PRId64 " states hold %.3g of the posterior.\n",
-                n_rows, states->count, shown);
-    if (n_rows < states->count || n_columns < draws->columns.count)
-        fputs("`bmod summary --all` shows the whole table.\n", out);
+    bmod_table_print(&table, out);
+    if (n_rows < n_states)
+        fprintf(out, "These likeliest %" PRId64 " of %" PRId64 " states hold %.3g of the posterior.\n", n_rows,
+                n_states, shown);
+    if (n_rows < n_states || n_columns < draws->columns.count)
+        fputs("'bmod summary FIT --all' shows the whole table.\n", out);
     fputc('\n', out);
 }
 
@@ -117,7 +114,7 @@ static void print_likeliest_values(Arena *arena, const BmodDraws *draws, bool al
     if (!shown.count) return;
     fputs("The likeliest values of the discrete parameters, with their probabilities:\n", out);
     for (int i = 0; i < shown.count; i++) print_frequencies(draws, shown.items[i], width, out);
-    if (n_left_out) fprintf(out, "... and %d more, which `bmod summary --all` shows\n", n_left_out);
+    if (n_left_out) fprintf(out, "  ... and %d more\n", n_left_out);
     fputc('\n', out);
 }
 

@@ -54,10 +54,13 @@ bool bmod_is_exact(const BmodInstance *instance) {
 /* With no continuous parameter, the density is the sum over all states. */
 static bool find_evidence(BmodEvaluator *evaluator, double *log_evidence, BmodError *error) {
     double nothing[BMOD_PADDING] = {0}, density[1 + BMOD_PADDING] = {0};
-    if (bmod_log_density_checked(evaluator, nothing, nothing, density) != BMOD_OK)
-        return bmod_explain(evaluator, nothing, error);
+    const BmodStatus status = bmod_log_density(evaluator, nothing, nothing, density);
     *log_evidence = density[0];
-    return true;
+    if (status == BMOD_OK && isfinite(*log_evidence)) return true;
+    bmod_explain(evaluator, nothing, error);
+    if (status == BMOD_OK && *log_evidence == -INFINITY)
+        bmod_fail(error, "%s\nThe model gives these data probability 0, so there is no posterior.", error->text);
+    return false;
 }
 
 void bmod_record_evidence(const BmodInstance *instance, json_t *manifest) {
@@ -75,7 +78,8 @@ static bool choose_columns(Tabulation *t, const BmodWords *save, json_t *manifes
     for (int v = 0; v < t->instance->variables.count; v++) {
         const BmodVariable *variable = &t->instance->variables.items[v];
         const json_t *name = json_object_get(json_object_get(t->exact, "tables"), variable->name);
-        if (!bmod_is_saved(variable, save) || (json_is_null(name) && !save->count)) continue;
+        const bool is_fixed_list = !name && variable->rank && count_states(t->instance, t->exact) > 1;
+        if (!bmod_is_saved(variable, save) || (!save->count && (json_is_null(name) || is_fixed_list))) continue;
         if (json_is_null(name))
             return bmod_fail(error, "'%s' cannot be saved in a table of states", variable->name);
         const BmodVariable *table = variable_named_by(t->instance, name);
@@ -90,6 +94,7 @@ static bool choose_columns(Tabulation *t, const BmodWords *save, json_t *manifes
     return true;
 }
 
+/* States outside the support, which the model marks with NaN, are left out. */
 static void fill_states(const Tabulation *t, const double *values) {
     BmodDraws *draws = t->draws;
     BmodChainDraws *chain = draws->chains.items;
@@ -97,16 +102,20 @@ static void fill_states(const Tabulation *t, const double *values) {
     const BmodVariable *likelihoods =
         variable_named_by(t->instance, json_object_get(t->exact, "log_likelihood"));
     double total = 0;
-    for (int64_t s = 0; s < chain->count; s++) {
+    chain->count = 0;
+    for (int64_t s = 0; s < chain->capacity; s++) {
+        const double log_prior = priors ? values[priors->offset + s] : 0;
+        const double log_likelihood = likelihoods ? values[likelihoods->offset + s] : draws->log_evidence;
+        if (isnan(log_likelihood)) continue;
+        const int64_t row = chain->count++;
         for (int c = 0; c < t->cells.count; c++)
-            *bmod_draw_at(chain, s, c) = values[t->cells.items[c].offset + s * t->cells.items[c].stride];
-        draws->log_prior[s] = priors ? values[priors->offset + s] : 0;
-        draws->log_likelihood[s] = likelihoods ? values[likelihoods->offset + s] : draws->log_evidence;
-        total += draws->weights[s] =
-            exp(draws->log_prior[s] + draws->log_likelihood[s] - draws->log_evidence);
+            *bmod_draw_at(chain, row, c) = values[t->cells.items[c].offset + s * t->cells.items[c].stride];
+        draws->log_prior[row] = log_prior;
+        draws->log_likelihood[row] = log_likelihood;
+        total += draws->weights[row] = exp(log_prior + log_likelihood - draws->log_evidence);
     }
     /* A log evidence of many digits has few left after the point. */
-    for (int64_t s = 0; s < chain->count; s++) draws->weights[s] /= total;
+    for (int64_t row = 0; row < chain->count; row++) draws->weights[row] /= total;
 }
 
 bool bmod_exact_tabulate(const BmodInstance *instance, const BmodWords *save, BmodDraws *draws,
@@ -124,7 +133,7 @@ bool bmod_exact_tabulate(const BmodInstance *instance, const BmodWords *save, Bm
                     bmod_exact_reserve(draws, n_states, error);
     if (ok) {
         fill_states(&t, values);
-        json_object_update_new(manifest, json_pack("{sI sf}", "states", (json_int_t)n_states, "log_evidence",
+        json_object_update_new(manifest, json_pack("{sI sf}", "states", (json_int_t)draws->chains.items[0].count, "log_evidence",
                                                    draws->log_evidence));
     }
     free(values);

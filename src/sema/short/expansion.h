@@ -161,6 +161,7 @@ bool is_row_product(const Expansion *x, const Expr *expr);
 void infer_supports(Expansion *x);
 /* False unless it is a literal, perhaps negated or named. */
 bool literal_value(const Expansion *x, const Expr *expr, double *value);
+bool is_size_call(const Expr *expr);
 /* A bound of a library distribution, in terms of the call's arguments, or NULL. */
 Expr *support_bound(Expansion *x, const Expr *call, Side side);
 

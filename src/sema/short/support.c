@@ -23,8 +23,14 @@ static bool same_text(const Expansion *x, const Expr *a, const Expr *b) {
     return !strcmp(ast_expr_text(x->arena, a), ast_expr_text(x->arena, b));
 }
 
+bool is_size_call(const Expr *expr) {
+    return expr->kind == EXPR_CALL && expr->args.count == 1 && !strcmp(expr->text, "size");
+}
+
 /* Whether `bound` is already at least as tight as `candidate`. */
 static bool implies(const Expansion *x, Side side, const Expr *bound, const Expr *candidate) {
+    const Symbol *sized = is_size_call(bound) ? symbol_of(x, bound->args.items[0]) : NULL;
+    if (sized && sized->sizes.count) bound = sized->sizes.items[0];
     double old = 0, new = 0;
     if (literal_value(x, bound, &old) && literal_value(x, candidate, &new))
         return side == SIDE_LOWER ? old >= new : old <= new;
@@ -74,9 +80,7 @@ static Expr *substitute(Expansion *x, const Expr *bound, const Distribution *dis
     copy->span = call->span;
     for (int i = 0; i < copy->args.count; i++)
         copy->args.items[i] = substitute(x, bound->args.items[i], distribution, call);
-    const Symbol *sized =
-        copy->kind == EXPR_CALL && !strcmp(copy->text, "size") ? symbol_of(x, copy->args.items[0]) : NULL;
-    return sized && sized->sizes.count ? sized->sizes.items[0] : copy;
+    return copy;
 }
 
 Expr *support_bound(Expansion *x, const Expr *call, Side side) {

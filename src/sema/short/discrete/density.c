@@ -1,8 +1,6 @@
 /* A `~` as an expression. In a sum, what is impossible in one state is -infinity there, and no rejection. */
 #include "sema/short/discrete/discrete.h"
 
-#include <string.h>
-
 static Expr *call_at(Expansion *x, const Stmt *tilde, const char *function, Expr *point) {
     ExprList args = EXPRS(x->arena, point);
     for (int i = 0; i < tilde->value->args.count; i++) LIST_PUSH(x->arena, args, tilde->value->args.items[i]);
@@ -38,7 +36,7 @@ static Expr *within_bound(Expansion *x, const Stmt *tilde, Side side, Expr *boun
 static Expr *moving_bound(Expansion *x, const Term *term, const Place *place, Side side, bool is_int) {
     const Expr *bound = support_bound(x, term->stmt->value, side);
     const Discrete *own = term->variate ? term->variate->discrete : NULL;
-    if (!bound || (bound->kind == EXPR_CALL && !strcmp(bound->text, "size"))) return NULL;
+    if (!bound || is_size_call(bound)) return NULL;
     const bool moves = discretes_in(x, bound) || (own && own->has_moving_support && bound->kind != EXPR_INT);
     return moves ? rewrite(x, place, bound, is_int) : NULL;
 }
@@ -87,7 +85,7 @@ static bool is_always_possible(const Expansion *x, const Term *term) {
  * a NaN, out of the gradient. */
 StmtList add_density(Expansion *x, const Term *term, Expr *total, Expr *density) {
     return QUOTE(x, term->stmt->span,
-                 is_always_possible(x, term)
+                 is_always_possible(x, term) || is_known_from_data(x, density)
                      ? "A += B;"
                      : "{ real term = B; A += term == negative_infinity() ? negative_infinity() : term; }",
                  total, density);

@@ -1,8 +1,6 @@
 /* The states of each discrete parameter and group: how many there are, and the value in each. */
 #include "sema/short/discrete/discrete.h"
 
-#include <string.h>
-
 static const Place single = {.block = BLOCK_MODEL};
 
 Expr *discrete_value(Expansion *x, const Discrete *discrete) {
@@ -27,7 +25,7 @@ Stmt *loop_over_states(Expansion *x, const Discrete *discrete, StmtList body) {
 /* size(w) is fixed by the data, though w is not. */
 static Expr *with_sizes_resolved(Expansion *x, Expr *expr) {
     ExprList sizes = {0};
-    if (expr->kind == EXPR_CALL && !strcmp(expr->text, "size") && expr->args.count == 1 &&
+    if (is_size_call(expr) &&
         infer_sizes(x, typed_copy(x, expr->args.items[0]), &sizes) && sizes.count)
         return ast_clone_expr(x->arena, sizes.items[0]);
     for (int i = 0; i < expr->args.count; i++)
@@ -52,7 +50,7 @@ static Expr *widest_bound(Expansion *x, Discrete *discrete, Side side) {
                     "size, as in 'vector[3] w = ...'",
                     symbol->name);
     Expr *name = name_after(x, symbol, side == SIDE_LOWER ? "low" : "high");
-    if (!parents && !range_rank(place.range)) {
+    if (is_size_call(written) || (!parents && !(range_rank(place.range) && range_rank(range_of(x, written))))) {
         add_statements(x, BLOCK_TRANSFORMED_DATA, QUOTE(x, span, "int A = B;", name, bound));
         return name;
     }
