@@ -1,64 +1,40 @@
-#include "tests/support/test.h"
+#include "tests/short/density.h"
 
 #include <gsl/gsl_randist.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_VALUES = 16 };
-
-/* The log density, then its gradient. */
-typedef struct {
-    double values[MAX_VALUES];
-    int count;
-} Density;
-
-static Density density_at(const char *model, const char *table, const char *point) {
-    const TestRun run = BMOD("logp", test_file("m.bmod", model), test_file("d.csv", table), "--at",
-                             test_file("at.csv", point));
-    if (run.status) fail_msg("%s", run.err);
-    Density density = {0};
-    for (char *at = strchr(run.out, '\n'); at && at[1] && density.count < MAX_VALUES;)
-        density.values[density.count++] = strtod(at + 1, &at);
-    return density;
-}
-
-static void assert_same_density(Density got, Density want) {
-    assert_int_equal(got.count, want.count);
-    assert_true(want.count > 1 && isfinite(want.values[0]));
-    for (int i = 0; i < want.count; i++) assert_close(got.values[i], want.values[i], 1e-11);
-}
-
 TEST(short_form_has_the_density_of_its_block_form) {
     const char *point = "0.3,-0.2,0.9,0.5,-0.4,0.1,-0.7\n";
     assert_same_density(
-        density_at(
+        logp_at(
             "y ~ normal(mu, sigma); mu = a[county] + b * (floor == \"up\"); a[county] ~ normal(g * u, tau);"
             "b ~ normal(0, 1); g ~ normal(0, 5); sigma ~ exponential(1); tau ~ normal(0, 2);",
             "county,floor,u,y\nc,up,3,1.5\na,down,1,0.2\nb,up,2,NA\nc,down,3,-1\na,up,1,2\n", point),
-        density_at("data { int N; int J; array[N] int<lower=1, upper=J> county; vector[N] up, y; }"
-                   "parameters { vector[3] a; real b, g; real<lower=0> sigma, tau; }"
-                   "model { y ~ normal(a[county] + b * up, sigma); a ~ normal(g * [1, 2, 3]', tau); b ~ "
-                   "normal(0, 1);"
-                   "g ~ normal(0, 5); sigma ~ exponential(1); tau ~ normal(0, 2); target += log(2); }",
-                   "county,up,y\n3,1,1.5\n1,0,0.2\n3,0,-1\n1,1,2\n", point));
+        logp_at("data { int N; int J; array[N] int<lower=1, upper=J> county; vector[N] up, y; }"
+                "parameters { vector[3] a; real b, g; real<lower=0> sigma, tau; }"
+                "model { y ~ normal(a[county] + b * up, sigma); a ~ normal(g * [1, 2, 3]', tau); b ~ "
+                "normal(0, 1);"
+                "g ~ normal(0, 5); sigma ~ exponential(1); tau ~ normal(0, 2); target += log(2); }",
+                "county,up,y\n3,1,1.5\n1,0,0.2\n3,0,-1\n1,1,2\n", point));
 }
 
 TEST(short_form_containers_have_the_density_of_their_block_form) {
     const char *point = "0.3,-0.2,0.9,0.5,-0.4\n", *table = "y,X.1,X.2\n3,0.5,1\n0,-1,2\n7,2,0\n";
     assert_same_density(
-        density_at("data matrix X; parameter vector[cols(X)] b; e[row] ~ normal(0, 1); y ~ poisson_log(X * b "
-                   "+ e[row]);",
-                   table, point),
-        density_at(
+        logp_at("data matrix X; parameter vector[cols(X)] b; e[row] ~ normal(0, 1); y ~ poisson_log(X * b "
+                "+ e[row]);",
+                table, point),
+        logp_at(
             "data { int N; int K; matrix[N, K] X; array[N] int y; } parameters { vector[K] b; vector[N] e; }"
             "model { e ~ normal(0, 1); y ~ poisson_log(X * b + e); }",
             table, point));
 }
 
 TEST(short_form_reductions_skip_missing_outcomes) {
-    const Density got = density_at("a ~ normal(median(y) + median(x), sd(log(x))); y ~ normal(a, 1 / 2);",
-                                   "y,x\n9,4\nNA,1\n2,2\n1,16\n4,8\n", "5\n");
+    const Density got = logp_at("a ~ normal(median(y) + median(x), sd(log(x))); y ~ normal(a, 1 / 2);",
+                                "y,x\n9,4\nNA,1\n2,2\n1,16\n4,8\n", "5\n");
     const double ys[] = {9, 2, 1, 4};
     double want = log(gsl_ran_gaussian_pdf(5 - (3 + 4), sqrt(2.5) * M_LN2));
     for (int i = 0; i < COUNT_OF(ys); i++) want += log(gsl_ran_gaussian_pdf(ys[i] - 5, 0.5));

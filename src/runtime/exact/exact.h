@@ -4,8 +4,9 @@
  * - discrete: the names of the discrete parameters.
  * - exact: {log_prior, log_likelihood, tables}, if the model has no continuous parameter. The first two name
  *   outputs with an element for each joint state, or with none if there are too many; they are absent where
- *   there is no parameter at all. A likelihood of NaN marks a state outside the support. `tables` maps each output that differs between states to one with a first
- *   index over the states, or to null if there is no such table. */
+ *   there is no parameter at all. A likelihood of NaN marks a state outside the support. `tables` maps each
+ * output that differs between states to one with a first index over the states, or to null if there is no
+ * such table. */
 #ifndef BMOD_RUNTIME_EXACT_EXACT_H
 #define BMOD_RUNTIME_EXACT_EXACT_H
 

@@ -64,8 +64,8 @@ static void print_table(Arena *arena, const BmodDraws *draws, bool all, FILE *ou
     }
     bmod_table_print(&table, out);
     if (n_rows < n_states)
-        fprintf(out, "These likeliest %" PRId64 " of %" PRId64 " states hold %.3g of the posterior.\n", n_rows,
-                n_states, shown);
+        fprintf(out, "These likeliest %" PRId64 " of %" PRId64 " states hold %.3g of the posterior.\n",
+                n_rows, n_states, shown);
     if (n_rows < n_states || n_columns < draws->columns.count)
         fputs("'bmod summary FIT --all' shows the whole table.\n", out);
     fputc('\n', out);

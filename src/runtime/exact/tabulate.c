@@ -59,7 +59,8 @@ static bool find_evidence(BmodEvaluator *evaluator, double *log_evidence, BmodEr
     if (status == BMOD_OK && isfinite(*log_evidence)) return true;
     bmod_explain(evaluator, nothing, error);
     if (status == BMOD_OK && *log_evidence == -INFINITY)
-        bmod_fail(error, "%s\nThe model gives these data probability 0, so there is no posterior.", error->text);
+        bmod_fail(error, "%s\nThe model gives these data probability 0, so there is no posterior.",
+                  error->text);
     return false;
 }
 
@@ -79,7 +80,8 @@ static bool choose_columns(Tabulation *t, const BmodWords *save, json_t *manifes
         const BmodVariable *variable = &t->instance->variables.items[v];
         const json_t *name = json_object_get(json_object_get(t->exact, "tables"), variable->name);
         const bool is_fixed_list = !name && variable->rank && count_states(t->instance, t->exact) > 1;
-        if (!bmod_is_saved(variable, save) || (!save->count && (json_is_null(name) || is_fixed_list))) continue;
+        if (!bmod_is_saved(variable, save) || (!save->count && (json_is_null(name) || is_fixed_list)))
+            continue;
         if (json_is_null(name))
             return bmod_fail(error, "'%s' cannot be saved in a table of states", variable->name);
         const BmodVariable *table = variable_named_by(t->instance, name);
@@ -133,8 +135,9 @@ bool bmod_exact_tabulate(const BmodInstance *instance, const BmodWords *save, Bm
                     bmod_exact_reserve(draws, n_states, error);
     if (ok) {
         fill_states(&t, values);
-        json_object_update_new(manifest, json_pack("{sI sf}", "states", (json_int_t)draws->chains.items[0].count, "log_evidence",
-                                                   draws->log_evidence));
+        json_object_update_new(manifest,
+                               json_pack("{sI sf}", "states", (json_int_t)draws->chains.items[0].count,
+                                         "log_evidence", draws->log_evidence));
     }
     free(values);
     bmod_evaluator_free(evaluator);

@@ -1,8 +1,9 @@
 #include "runtime/fit/draws.h"
 
+#include "runtime/fit/columns.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -57,15 +58,11 @@ void bmod_draws_add_column(BmodDraws *draws, const char *name, bool dotted) {
 }
 
 void bmod_draws_add_variable(BmodDraws *draws, const char *name, int rank, const int64_t *sizes) {
+    const BmodVariable variable = {.name = name, .rank = rank, .sizes = sizes};
     int64_t count = 1;
     for (int d = 0; d < rank; d++) count *= sizes[d];
-    for (int64_t i = 0; i < count; i++) {
-        const char *element = name;
-        int64_t rest = i;
-        for (int d = 0; d < rank; rest /= sizes[d++])
-            element = arena_printf(draws->arena, "%s.%" PRId64, element, rest % sizes[d] + 1);
-        bmod_draws_add_column(draws, element, true);
-    }
+    for (int64_t i = 0; i < count; i++)
+        bmod_draws_add_column(draws, bmod_dotted_name(draws->arena, &variable, i), true);
 }
 
 void bmod_draws_describe(BmodDraws *draws, const json_t *variables) {

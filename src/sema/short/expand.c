@@ -153,6 +153,7 @@ bool short_expand(TypedModel *model, StmtList statements, Summing summing) {
     Expansion x = {.arena = checker->arena, .checker = checker, .model = model, .summing = summing};
     collect_symbols(&x, statements);
     for (int i = 0; i < COUNT_OF(steps) && checker->diags->n_errors == n_errors; i++) steps[i](&x);
+    release_names(&x);
     return checker->diags->n_errors == n_errors;
 }
 

@@ -93,11 +93,6 @@ typedef struct {
     Place place; /* once the blocks are being written */
 } Term;
 
-/* A generated variable, by what it holds. */
-typedef struct {
-    const char *key, *name;
-} Memo;
-
 typedef struct {
     Arena *arena;
     Checker *checker;
@@ -113,15 +108,25 @@ typedef struct {
 
     json_t *schema;
     LIST(RowSet *) row_sets;
-    LIST(Memo) memos;
-    LIST(const char *) taken; /* names in the blocks */
-    Frame scope;              /* every variable so far, for finding types */
-    const char *row;          /* the variable of loops over rows */
+    void *names;     /* see names.c */
+    Frame scope;     /* every variable so far, for finding types */
+    const char *row; /* the variable of loops over rows */
     int depth, n_nodes;
     bool is_too_large;
 } Expansion;
 
 #define SHORT_ERROR(x, span, ...) CHECK_ERROR((x)->checker, span, __VA_ARGS__)
+
+/* names.c */
+Symbol *symbol_named(const Expansion *x, const char *name);
+void add_symbol(Expansion *x, Symbol *symbol);
+/* Claims a name for the blocks. False if it is claimed already. */
+bool take_name(Expansion *x, const char *name);
+const char *fresh_name(Expansion *x, const char *wish);
+/* The name of a generated variable, by a key that says what it holds. */
+const char *memo_find(const Expansion *x, const char *key);
+void memo_add(Expansion *x, const char *key, const char *name);
+void release_names(Expansion *x);
 
 /* symbols.c */
 void collect_symbols(Expansion *x, StmtList statements);
@@ -154,6 +159,8 @@ void infer_ranges(Expansion *x);
 Range range_of(Expansion *x, const Expr *expr);
 Symbol *factor_root(Symbol *factor);
 bool has_factor(Range range, const Symbol *factor);
+/* Whether `a` has all the factors of `b`. */
+bool covers(Range a, Range b);
 /* `X * v` for a data matrix, which is taken a row at a time. */
 bool is_row_product(const Expansion *x, const Expr *expr);
 
@@ -177,8 +184,6 @@ typedef struct {
     bool is_int;
 } DataUse;
 
-const char *fresh_name(Expansion *x, const char *wish);
-const char *memo_find(const Expansion *x, const char *key);
 /* Adds a top-level declaration. */
 void add_variable(Expansion *x, BlockKind block, Variable *variable, Expr *value);
 void add_loop_variable(Expansion *x, const char *name, Span span);

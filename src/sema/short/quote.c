@@ -17,7 +17,7 @@ static Expr *fill_name(const Quotation *q, const char *name) {
     Expansion *x = q->x;
     if (isupper((unsigned char)name[0])) return ast_clone_expr(x->arena, q->holes.items[name[0] - 'A']);
     const char *key = arena_printf(x->arena, "local %s", name);
-    if (!memo_find(x, key)) LIST_PUSH(x->arena, x->memos, ((Memo){key, fresh_name(x, name)}));
+    if (!memo_find(x, key)) memo_add(x, key, fresh_name(x, name));
     return ast_name(x->arena, q->span, memo_find(x, key));
 }
 

@@ -81,7 +81,7 @@ static void adopt_ranges(Expansion *x, const Expr *expr) {
     for (int i = 0; i < expr->args.count; i++) adopt_ranges(x, expr->args.items[i]);
 }
 
-static bool covers(Range a, Range b) {
+bool covers(Range a, Range b) {
     for (int i = 0; i < b.factors.count; i++)
         if (!has_factor(a, b.factors.items[i])) return false;
     return true;

@@ -88,6 +88,6 @@ Expr *rewrite_reduction(Expansion *x, const Place *place, const Expr *call, Rang
     Variable *result = ast_variable(x->arena, call->span, name, is_int ? TYPE_INT : TYPE_REAL);
     result->is_unsaved = over.block != BLOCK_TRANSFORMED_DATA;
     define_reduction(x, &over, call, result);
-    LIST_PUSH(x->arena, x->memos, ((Memo){key, name}));
+    memo_add(x, key, name);
     return ast_name(x->arena, call->span, name);
 }

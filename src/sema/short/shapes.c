@@ -43,7 +43,9 @@ static bool keeps_sizes(const Expr *expr) {
 /* The argument that gives the length of the call's result, or NULL. */
 static Expr *length_argument(const Expr *expr) {
     const Function *function = expr->kind == EXPR_CALL ? expr->callee.function : NULL;
-    if ((function && !function->span.source->is_library) || expr->kind != EXPR_CALL || type_rank(expr->type) != 1) return NULL;
+    if ((function && !function->span.source->is_library) || expr->kind != EXPR_CALL ||
+        type_rank(expr->type) != 1)
+        return NULL;
     if (!strncmp(expr->text, "linspaced_", strlen("linspaced_"))) return expr->args.items[0];
     return !strncmp(expr->text, "rep_", strlen("rep_")) && expr->args.count == 2 ? expr->args.items[1] : NULL;
 }

@@ -3,23 +3,17 @@
 
 #include <string.h>
 
-static Symbol *find(const Expansion *x, const char *name) {
-    for (int i = 0; i < x->symbols.count; i++)
-        if (!strcmp(x->symbols.items[i]->name, name)) return x->symbols.items[i];
-    return NULL;
-}
-
 static Symbol *intern(Expansion *x, const char *name, Span span) {
-    Symbol *symbol = find(x, name);
+    Symbol *symbol = symbol_named(x, name);
     if (symbol) return symbol;
     symbol = ARENA_NEW(x->arena, Symbol);
     *symbol = (Symbol){.name = name, .span = span};
-    LIST_PUSH(x->arena, x->symbols, symbol);
+    add_symbol(x, symbol);
     return symbol;
 }
 
 Symbol *symbol_of(const Expansion *x, const Expr *expr) {
-    return expr && expr->kind == EXPR_NAME ? find(x, expr->text) : NULL;
+    return expr && expr->kind == EXPR_NAME ? symbol_named(x, expr->text) : NULL;
 }
 
 Symbol *symbol_under(const Expansion *x, const Expr *expr) {
@@ -29,7 +23,7 @@ Symbol *symbol_under(const Expansion *x, const Expr *expr) {
 
 /* A model that declares or defines `row` has it as an ordinary name. */
 bool is_row_word(const Expansion *x, const Expr *expr) {
-    return expr && expr->kind == EXPR_NAME && !strcmp(expr->text, "row") && !find(x, "row");
+    return expr && expr->kind == EXPR_NAME && !strcmp(expr->text, "row") && !symbol_named(x, "row");
 }
 
 const char *source_text(const Expansion *x, Span span) {

@@ -3,27 +3,6 @@
 
 #include <string.h>
 
-static bool is_taken(const Expansion *x, const char *name) {
-    for (int i = 0; i < x->taken.count; i++)
-        if (!strcmp(x->taken.items[i], name)) return true;
-    return false;
-}
-
-const char *fresh_name(Expansion *x, const char *wish) {
-    const char *name = wish;
-    for (int number = 2; is_taken(x, name) || symbol_of(x, &(Expr){.kind = EXPR_NAME, .text = name});
-         number++)
-        name = arena_printf(x->arena, "%s_%d", wish, number);
-    LIST_PUSH(x->arena, x->taken, name);
-    return name;
-}
-
-const char *memo_find(const Expansion *x, const char *key) {
-    for (int i = 0; i < x->memos.count; i++)
-        if (!strcmp(x->memos.items[i].key, key)) return x->memos.items[i].name;
-    return NULL;
-}
-
 static void make_known(Expansion *x, Variable *variable) {
     LIST_PUSH(x->arena, x->scope.scope, ((Binding){variable, ACCESS_ASSIGNABLE}));
 }
@@ -61,7 +40,7 @@ static void declare_whole(Expansion *x, Symbol *symbol) {
     }
     symbol->entry = schema_declare(x->schema, variable);
     symbol->variable = variable;
-    LIST_PUSH(x->arena, x->taken, symbol->name);
+    take_name(x, symbol->name);
     if (!symbol_is_container(symbol)) use_whole(x, symbol, symbol->span);
 }
 
@@ -69,7 +48,7 @@ static void declare_whole(Expansion *x, Symbol *symbol) {
 Expr *use_whole(Expansion *x, Symbol *symbol, Span span) {
     const char *key = arena_printf(x->arena, "whole %s", symbol->name);
     if (!memo_find(x, key)) {
-        LIST_PUSH(x->arena, x->memos, ((Memo){key, symbol->name}));
+        memo_add(x, key, symbol->name);
         add_variable(x, BLOCK_DATA, symbol->variable, NULL);
     }
     return ast_name(x->arena, span, symbol->name);
@@ -160,9 +139,7 @@ static json_t *describe_use(Expansion *x, const Place *place, DataUse use) {
 static const char *name_for(Expansion *x, DataUse use) {
     if (!use.column) return fresh_name(x, use.as);
     if (use.text) return fresh_name(x, arena_printf(x->arena, "%s_%s", use.column->name, use.as));
-    if (is_taken(x, use.column->name)) return fresh_name(x, use.column->name);
-    LIST_PUSH(x->arena, x->taken, use.column->name);
-    return use.column->name;
+    return take_name(x, use.column->name) ? use.column->name : fresh_name(x, use.column->name);
 }
 
 static Variable *variable_for(Expansion *x, const Place *place, DataUse use, const char *name, Span span) {
@@ -207,7 +184,7 @@ Expr *use_data(Expansion *x, const Place *place, DataUse use, Span span) {
     const char *name = memo_find(x, key);
     if (!name) {
         name = name_for(x, use);
-        LIST_PUSH(x->arena, x->memos, ((Memo){key, name}));
+        memo_add(x, key, name);
         Variable *variable = variable_for(x, place, use, name, span);
         json_t *entry = describe_use(x, place, use);
         json_object_set_new(entry, "name", json_string(name));

@@ -70,7 +70,10 @@ StmtList add_across_change(Expansion *x, const Group *group, const Term *term) {
                         "  vector[A] early = rep_vector(0, A);"
                         "  vector[A] late = rep_vector(0, A);"
                         "  body();"
-                        "  B += reverse(cumulative_sum(reverse(early))) + cumulative_sum(late);"
+                        "  real so_far = 0;"
+                        "  for (i in 1:A) { so_far += late[i]; B[i] += so_far; }"
+                        "  so_far = 0;"
+                        "  for (i in 1:A) { so_far += early[A + 1 - i]; B[A + 1 - i] += so_far; }"
                         "}",
                         point->count, group->logs);
 }

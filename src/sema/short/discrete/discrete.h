@@ -76,6 +76,10 @@ StmtList log_densities(Expansion *x, const Group *group, const Place *place, Exp
 /* Adds the term to all of `logs` in one pass over its rows, if it has the form for that. Else nothing. */
 StmtList add_across_change(Expansion *x, const Group *group, const Term *term);
 
+/* tallies.c */
+/* Adds all of one level's rows of the term at once, if it has the form for that. Else nothing. */
+StmtList add_by_tallies(Expansion *x, const Term *term, const Place *level, Expr *total);
+
 /* recover.c */
 void emit_recovery(Expansion *x);
 

@@ -118,9 +118,9 @@ static void fill_body(Table *t, int first_derived) {
         if (generated.items[i]->kind == STMT_DECLARE)
             tabulate(t, generated.items[i]->variable, i >= first_derived ? &rest : &t->body);
     if (has_impossible_states)
-        rest = QUOTE_AROUND(
-            x, t->span, rest,
-            "if (prior > negative_infinity()) { body(); } else likelihood = not_a_number();", NULL);
+        rest = QUOTE_AROUND(x, t->span, rest,
+                            "if (prior > negative_infinity()) { body(); } else likelihood = not_a_number();",
+                            NULL);
     ast_append(x->arena, &t->body, rest);
     QUOTE_INTO(x, &t->body, t->span, "A[state] = prior; B[state] = likelihood;", t->priors, t->likelihoods);
 }

@@ -65,7 +65,7 @@ static void store_lists(Expansion *x, const Expr *call) {
     Expr *const *lists = call->args.items;
     RowSet *rows = NULL;
     Expr *values = store_list(x, lists[0], "listed_values", &rows), *weights = NULL;
-    LIST_PUSH(x->arena, x->memos, ((Memo){key_of(x, call, 0), values->text}));
+    memo_add(x, key_of(x, call, 0), values->text);
     add_statements(
         x, BLOCK_TRANSFORMED_DATA,
         QUOTE(x, span,
@@ -74,7 +74,7 @@ static void store_lists(Expansion *x, const Expr *call) {
               values));
     if (call->args.count == 1 || !is_fixed(x, lists[1])) return;
     weights = store_list(x, lists[1], "listed_weights", &rows);
-    LIST_PUSH(x->arena, x->memos, ((Memo){key_of(x, call, 1), weights->text}));
+    memo_add(x, key_of(x, call, 1), weights->text);
     check_size(x, span, values, QUOTE_EXPR(x, span, "size(A)", weights));
     add_statements(
         x, BLOCK_TRANSFORMED_DATA,

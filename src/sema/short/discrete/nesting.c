@@ -14,7 +14,7 @@ static bool name_index(Expansion *x, const Place *outer, const Place *inner, con
     const char *key =
         arena_printf(x->arena, "%s of %s in %s", wish, place_key(x, inner), place_key(x, outer));
     const bool is_new = !memo_find(x, key);
-    if (is_new) LIST_PUSH(x->arena, x->memos, ((Memo){key, fresh_name(x, wish)}));
+    if (is_new) memo_add(x, key, fresh_name(x, wish));
     *name = ast_name(x->arena, span, memo_find(x, key));
     return is_new;
 }

@@ -25,8 +25,7 @@ Stmt *loop_over_states(Expansion *x, const Discrete *discrete, StmtList body) {
 /* size(w) is fixed by the data, though w is not. */
 static Expr *with_sizes_resolved(Expansion *x, Expr *expr) {
     ExprList sizes = {0};
-    if (is_size_call(expr) &&
-        infer_sizes(x, typed_copy(x, expr->args.items[0]), &sizes) && sizes.count)
+    if (is_size_call(expr) && infer_sizes(x, typed_copy(x, expr->args.items[0]), &sizes) && sizes.count)
         return ast_clone_expr(x->arena, sizes.items[0]);
     for (int i = 0; i < expr->args.count; i++)
         if (expr->args.items[i]) expr->args.items[i] = with_sizes_resolved(x, expr->args.items[i]);
@@ -50,7 +49,8 @@ static Expr *widest_bound(Expansion *x, Discrete *discrete, Side side) {
                     "size, as in 'vector[3] w = ...'",
                     symbol->name);
     Expr *name = name_after(x, symbol, side == SIDE_LOWER ? "low" : "high");
-    if (is_size_call(written) || (!parents && !(range_rank(place.range) && range_rank(range_of(x, written))))) {
+    if (is_size_call(written) ||
+        (!parents && !(range_rank(place.range) && range_rank(range_of(x, written))))) {
         add_statements(x, BLOCK_TRANSFORMED_DATA, QUOTE(x, span, "int A = B;", name, bound));
         return name;
     }

@@ -30,6 +30,8 @@ static StmtList add_term(Expansion *x, const Group *group, const Place *place, c
                          Expr **variate) {
     if (place->rows && term->place.rows && place->rows != term->place.rows)
         return add_row_term(x, group, place, term, variate);
+    const StmtList tallied = add_by_tallies(x, term, place, group->log);
+    if (tallied.count) return tallied;
     const StmtList addition =
         add_density(x, term, group->log, log_density_of(x, term, &term->place, variate));
     return place->rows && term->place.rows ? addition
