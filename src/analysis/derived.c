@@ -9,11 +9,15 @@ int64_t count_draws(const BmodDraws *draws) {
     return count;
 }
 
-double *column_values(Arena *arena, const BmodDraws *draws, int column) {
-    double *values = bmod_array_in(arena, count_draws(draws)), *out = values;
+void read_column(const BmodDraws *draws, int column, double *out) {
     for (int c = 0; c < draws->chains.count; c++)
         for (int64_t i = 0; i < draws->chains.items[c].count; i++)
             *out++ = *bmod_draw_at(&draws->chains.items[c], i, column);
+}
+
+double *column_values(Arena *arena, const BmodDraws *draws, int column) {
+    double *values = bmod_array_in(arena, count_draws(draws));
+    read_column(draws, column, values);
     return values;
 }
 

@@ -7,7 +7,8 @@
 #include "runtime/options.h"
 
 int64_t count_draws(const BmodDraws *draws);
-/* One value for each draw, in a padded array. */
+/* One value for each draw; the second puts them in a new padded array. */
+void read_column(const BmodDraws *draws, int column, double *out);
 double *column_values(Arena *arena, const BmodDraws *draws, int column);
 
 /* Empty chains with the room, and any weights, of those of `like`, which must outlive them. NULL on failure.

@@ -15,12 +15,7 @@ static const char *number_text(Arena *arena, double value) {
                         value == 0 ? 0 : value);
 }
 
-/* From its logarithm, so that a probability too small for a double is still shown. */
-static const char *exp_text(Arena *arena, double logarithm) {
-    if (!(logarithm < -700 && logarithm > -1e7)) return number_text(arena, exp(logarithm));
-    double exponent = floor(logarithm / M_LN10);
-    return arena_printf(arena, "%.5ge%.0f", exp(logarithm - exponent * M_LN10), exponent);
-}
+static const char *exp_text(Arena *arena, double logarithm) { return bmod_exp_text(arena, logarithm, 7); }
 
 static const char *parameter_name(const Family *family, int position) {
     const VariableList *parameters = &family->distribution->parameters;

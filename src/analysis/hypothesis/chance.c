@@ -1,6 +1,7 @@
 #include "analysis/hypothesis/chance.h"
 
 #include "runtime/memory.h"
+#include "runtime/simd.h"
 
 #include <gsl/gsl_cdf.h>
 #include <math.h>
@@ -36,9 +37,10 @@ static Chance exact_chance(const double *weights, const double *indicator, int64
 Chance chance_of(Meter *meter, const double *indicator, double ess_of_inputs) {
     const int64_t count = meter->summary->total.n_draws;
     if (meter->summary->draws->weights) return exact_chance(meter->summary->draws->weights, indicator, count);
-    double n = (double)count, n_true = 0;
-    for (int64_t i = 0; i < count; i++) n_true += indicator[i];
-    Chance chance = {n_true / n, (n - n_true) / n, .ess = meter_ess(meter, indicator), .rare_at_most = NAN};
+    double n = (double)count, n_true = bmod_sum_about(indicator, count, 0);
+    Chance chance = {n_true / n, (n - n_true) / n,
+                     .ess = n_true > 0 && n_true < n ? meter_ess(meter, indicator) : NAN,
+                     .rare_at_most = NAN};
     chance.mcse = sqrt(chance.probability * chance.complement / chance.ess);
     double rare = fmin(chance.probability, chance.complement), effective = fmin(n, chance.ess);
     if (rare * effective >= HANDFUL) return chance;

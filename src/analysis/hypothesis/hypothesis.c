@@ -104,33 +104,64 @@ static double ess_of_inputs(const Inquiry *inquiry, const Finding *finding) {
     return least;
 }
 
-static void count_chances(const Inquiry *inquiry, Meter *meter, Finding *finding) {
-    const int n_parts = finding->kind == FINDING_EVENT ? 1 : N_ROPE_PARTS;
-    const double ess = ess_of_inputs(inquiry, finding), *rope = inquiry->rope.items;
-    const int64_t n_draws = count_draws(finding->values);
-    double *indicator = bmod_array_in(inquiry->saved.arena, n_draws);
-    finding->chances = ARENA_ARRAY(inquiry->saved.arena, Chance, finding->values->columns.count * n_parts);
-    for (int e = 0; e < finding->values->columns.count; e++) {
-        Arena *scratch = arena_new();
-        const double *x = column_values(scratch, finding->values, e);
-        for (int part = 0; part < n_parts; part++) {
-            for (int64_t i = 0; i < n_draws; i++)
-                indicator[i] = n_parts == 1 ? x[i] != 0 : (x[i] >= rope[0]) + (x[i] > rope[1]) == part;
-            finding->chances[e * n_parts + part] = chance_of(meter, indicator, ess);
-        }
-        arena_free(scratch);
+typedef struct {
+    Meter meter;
+    double *values, *indicator;
+} Counter;
+
+typedef struct {
+    const Finding *finding;
+    const double *rope; /* NULL for an event */
+    double ess_of_inputs;
+    Counter *counters; /* one for each worker */
+} Counting;
+
+static void count_element(const Counting *counting, Counter *counter, int element) {
+    const int n_parts = counting->rope ? N_ROPE_PARTS : 1;
+    const int64_t n_draws = counter->meter.summary->total.n_draws;
+    const double *rope = counting->rope, *x = counter->values;
+    read_column(counting->finding->values, element, counter->values);
+    for (int part = 0; part < n_parts; part++) {
+        for (int64_t i = 0; rope && i < n_draws; i++)
+            counter->indicator[i] = (x[i] >= rope[0]) + (x[i] > rope[1]) == part;
+        counting->finding->chances[element * n_parts + part] =
+            chance_of(&counter->meter, rope ? counter->indicator : x, counting->ess_of_inputs);
     }
 }
 
-static bool measure(const Inquiry *inquiry, Meter *meter, Finding *finding, BmodError *error) {
-    if (finding->kind == FINDING_POINT) {
-        if (inquiry->saved.study)
-            return savage_dickey(inquiry->saved.study, meter, finding->column, finding->point,
-                                 &finding->ratio, error);
+/* A job is a block's worth of elements, which share cache lines. */
+static void count_block(void *shared, int64_t block, int worker) {
+    const Counting *counting = shared;
+    const int count = counting->finding->values->columns.count;
+    for (int e = (int)block * BMOD_BLOCK_WIDTH; e < (block + 1) * BMOD_BLOCK_WIDTH && e < count; e++)
+        count_element(counting, &counting->counters[worker], e);
+}
+
+static void count_chances(const Inquiry *inquiry, Finding *finding) {
+    Arena *arena = inquiry->saved.arena;
+    const int count = finding->values->columns.count,
+              n_blocks = (count + BMOD_BLOCK_WIDTH - 1) / BMOD_BLOCK_WIDTH;
+    const int n_workers = n_blocks < bmod_core_count() ? n_blocks : bmod_core_count();
+    const int64_t n_draws = count_draws(finding->values);
+    Counting counting = {finding, finding->kind == FINDING_EVENT ? NULL : inquiry->rope.items,
+                         ess_of_inputs(inquiry, finding), ARENA_ARRAY(arena, Counter, n_workers)};
+    for (int w = 0; w < n_workers; w++)
+        counting.counters[w] = (Counter){meter_new(arena, inquiry->inputs), bmod_array_in(arena, n_draws),
+                                         bmod_array_in(arena, n_draws)};
+    finding->chances = ARENA_ARRAY(arena, Chance, count * N_ROPE_PARTS);
+    bmod_run_jobs(n_blocks, n_workers, count_block, &counting);
+}
+
+static bool measure(const Inquiry *inquiry, Finding *finding, BmodError *error) {
+    if (finding->kind == FINDING_POINT && !inquiry->saved.study)
         return bmod_fail(error,
                          "a Bayes factor needs the prior, and so a fit's directory rather than bare draws");
+    if (finding->kind == FINDING_POINT) {
+        Meter meter = meter_new(inquiry->saved.arena, inquiry->inputs);
+        return savage_dickey(inquiry->saved.study, &meter, finding->column, finding->point, &finding->ratio,
+                             error);
     }
-    if (finding->kind == FINDING_EVENT || inquiry->rope.count) count_chances(inquiry, meter, finding);
+    if (finding->kind == FINDING_EVENT || inquiry->rope.count) count_chances(inquiry, finding);
     if (finding->kind == FINDING_EVENT) return true;
     finding->summary = bmod_summarise_as(finding->values, &inquiry->request, bmod_core_count(), error);
     return finding->summary;
@@ -153,9 +184,8 @@ bool inquiry_answer(Inquiry *inquiry, BmodWords texts) {
         diag_add(inquiry->diags, DIAG_ERROR, (Span){0}, "%s", error.text);
         return false;
     }
-    Meter meter = meter_new(arena, inquiry->inputs);
     for (int f = 0; f < inquiry->findings.count; f++)
-        if (!measure(inquiry, &meter, &inquiry->findings.items[f], &error))
+        if (!measure(inquiry, &inquiry->findings.items[f], &error))
             diag_add(inquiry->diags, DIAG_ERROR, inquiry->findings.items[f].expression.tree->span, "%s",
                      error.text);
     return !inquiry->diags->n_errors;

@@ -2,7 +2,17 @@
 
 #include "runtime/terminal.h"
 
+#include <math.h>
 #include <string.h>
+
+const char *bmod_exp_text(Arena *arena, double logarithm, int digits) {
+    if (isnan(logarithm)) return "NA";
+    if (fabs(logarithm) < 700 || isinf(logarithm)) return arena_printf(arena, "%.*g", digits, exp(logarithm));
+    double exponent = floor(logarithm / M_LN10);
+    if (fabs(logarithm) > 1e9)
+        return arena_printf(arena, "10^%.7g", exponent); /* no digit is left for more */
+    return arena_printf(arena, "%.5ge%+.0f", exp(logarithm - exponent * M_LN10), exponent);
+}
 
 void bmod_table_row(BmodTable *table, const char *name) {
     LIST_PUSH(table->arena, table->rows, ((BmodTableRow){.name = name}));

@@ -25,6 +25,9 @@ void bmod_table_row(BmodTable *table, const char *name);
 void bmod_table_cell(BmodTable *table, const char *heading, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* A number from its logarithm, so that one beyond the range of a double is still shown, with fewer digits. */
+const char *bmod_exp_text(Arena *arena, double logarithm, int digits);
+
 /* Nothing if there are no rows. */
 void bmod_table_print(const BmodTable *table, FILE *out);
 
