@@ -40,7 +40,8 @@ objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $1))
 
 GRAMMAR := $(BUILD)/gen/parser.tab.c $(BUILD)/gen/lexer.yy.c
 STDLIB := $(sort $(shell find stdlib -name '*.bmod'))
-MAINS := src/cli/main.c src/runtime/main.c $(wildcard src/runtime/bridgestan/*.c)
+BRIDGESTAN := $(call sources,src/runtime/bridgestan)
+MAINS := src/cli/main.c src/runtime/main.c $(BRIDGESTAN)
 RUNTIME_OBJECTS := $(call objects,$(filter-out $(MAINS),$(call sources,src/support src/runtime)))
 COMPILER_OBJECTS := $(filter-out $(RUNTIME_OBJECTS),$(call objects,$(filter-out $(MAINS),$(call sources,src)))) \
     $(patsubst %.c,%.o,$(GRAMMAR)) $(BUILD)/gen/stdlib.o
@@ -65,7 +66,7 @@ $(BUILD)/gen/sampler-blas.o: src/runtime/prelink.ld $(BLAS_OBJECTS)
 
 # What `bmod build` links a model with; bmod looks for it beside itself.
 $(BUILD)/libbmod-sampler.a: $(BUILD)/gen/sampler-core.o $(BUILD)/gen/sampler-blas.o \
-    $(filter-out $(BLAS_OBJECTS),$(OPTIONAL_OBJECTS))
+    $(filter-out $(BLAS_OBJECTS),$(OPTIONAL_OBJECTS)) $(call objects,$(BRIDGESTAN))
 	rm -f $@
 	$(AR) rcs $@ $^
 	strip --strip-debug $@

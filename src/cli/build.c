@@ -3,17 +3,31 @@
 #include "cli/commands.h"
 #include "cli/compile.h"
 #include "parser/parser.h"
+#include "runtime/fit/directory.h"
 #include "runtime/terminal.h"
+#include "sema/schema.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 typedef enum { EMIT_NOTHING = -1, EMIT_AST, EMIT_BLOCKS, EMIT_IR, EMIT_GRAD, EMIT_C, EMIT_LLVM } Emit;
 
 typedef struct {
     const char *output, *after;
     Emit emit;
+    bool shared, prior;
 } BuildOptions;
+
+/* A short form keeps its likelihood but is given no rows for it, and its sampler must know to ask for that.
+ */
+static TypedModel *analyse(Arena *arena, const char *path, const BuildOptions *options) {
+    TypedModel *model = analyse_model(arena, path);
+    if (!model || !options->prior) return model;
+    if (!leave_out_likelihood(arena, model)) return NULL;
+    json_t *schema = json_loads(model->schema, 0, NULL);
+    json_object_set_new(schema, "built_for_prior", json_true());
+    model->schema = schema_finish(arena, schema, model->blocks);
+    return model;
+}
 
 static bool print_tree(Arena *arena, const char *path, FILE *out) {
     const Source *source = read_model(arena, path);
@@ -27,7 +41,7 @@ static bool print_tree(Arena *arena, const char *path, FILE *out) {
 static bool print_stage(Arena *arena, const char *path, const Compiler *compiler, const BuildOptions *options,
                         FILE *out) {
     if (options->emit == EMIT_AST) return print_tree(arena, path, out);
-    TypedModel *model = analyse_model(arena, path);
+    TypedModel *model = analyse(arena, path, options);
     if (model && options->emit == EMIT_BLOCKS) sema_print_model(model, out);
     if (!model || options->emit == EMIT_BLOCKS) return model != NULL;
     const char *last_pass = options->emit == EMIT_GRAD ? "grad" : (options->after ? options->after : "stage");
@@ -56,19 +70,16 @@ static int emit_to_file(Arena *arena, const char *path, const Compiler *compiler
     return status;
 }
 
-static int build_sampler(Arena *arena, const char *path, const Compiler *compiler, const char *output) {
-    TypedModel *model = analyse_model(arena, path);
+static int build_sampler(Arena *arena, const char *path, const Compiler *compiler,
+                         const BuildOptions *options) {
+    TypedModel *model = analyse(arena, path, options);
     const IrModule *module = model ? compile_model(arena, compiler, model, NULL) : NULL;
     if (!module) return BMOD_EXIT_FAULT;
     BmodError error;
-    return codegen_build(compiler->backend, module, &compiler->target, output, &error)
+    return codegen_build(compiler->backend, module, &compiler->target, options->shared, options->output,
+                         &error)
                ? BMOD_EXIT_DONE
                : bmod_print_error(&error);
-}
-
-static bool is_same_file(const char *path, const char *other) {
-    struct stat x, y;
-    return stat(path, &x) == 0 && stat(other, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
 }
 
 int command_build(Arena *arena, int argc, char **argv) {
@@ -79,6 +90,9 @@ int command_build(Arena *arena, int argc, char **argv) {
          .offset = offsetof(BuildOptions, output),
          .value = "FILE",
          .help = "the sampler to write; with --emit, a file in place of standard output"},
+        {"shared", BMOD_OPTION_FLAG, offsetof(BuildOptions, shared),
+         .help = "write a library with BridgeStan's C interface instead"},
+        {"prior", BMOD_OPTION_FLAG, offsetof(BuildOptions, prior), .help = "leave out the likelihood"},
         {.name = "emit",
          .kind = BMOD_OPTION_CHOICE,
          .offset = offsetof(BuildOptions, emit),
@@ -106,14 +120,16 @@ int command_build(Arena *arena, int argc, char **argv) {
     Compiler compiler;
     int status = BMOD_EXIT_DONE;
     if (!bmod_parse_options(arena, &command, argc, argv, &operands, &status)) return status;
+    if (options.shared && options.emit != EMIT_NOTHING)
+        return bmod_usage_error(command.name, "choose one of --shared and --emit");
     if (options.emit >= EMIT_C) compiling.backend = options.emit == EMIT_C ? BACKEND_C : BACKEND_LLVM;
     status = compiler_choose(arena, command.name, &compiling, &compiler);
     if (status != BMOD_EXIT_DONE) return status;
     const char *path = operands.items[0];
-    if (options.output && is_same_file(path, options.output))
+    if (options.output && bmod_is_same_file(path, options.output))
         return bmod_usage_error(command.name, "the output would replace the model itself");
     if (options.emit == EMIT_NOTHING)
-        return options.output ? build_sampler(arena, path, &compiler, options.output)
+        return options.output ? build_sampler(arena, path, &compiler, &options)
                               : bmod_usage_error(command.name, "name the sampler with -o FILE");
     if (options.output) return emit_to_file(arena, path, &compiler, &options);
     return bmod_finish_output(print_stage(arena, path, &compiler, &options, stdout) ? BMOD_EXIT_DONE

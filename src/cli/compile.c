@@ -1,12 +1,9 @@
 #include "cli/compile.h"
 
 #include "compiler/pipeline.h"
+#include "parser/source.h"
+#include "questions/prior_only.h"
 #include "runtime/terminal.h"
-
-#include <errno.h>
-#include <string.h>
-
-enum { MAX_SOURCE_BYTES = 64 << 20 };
 
 BmodOptionGroup compile_options(CompileOptions *values) {
     static const BmodOption options[] = {
@@ -49,18 +46,8 @@ static void *report(const BmodError *error) {
 
 const Source *read_model(Arena *arena, const char *path) {
     BmodError error;
-    FILE *file = fopen(path, "rb");
-    /* Untouched pages cost nothing. */
-    char *text = arena_alloc(arena, MAX_SOURCE_BYTES + 2, 1);
-    size_t length = file ? fread(text, 1, MAX_SOURCE_BYTES + 1, file) : 0;
-    bool is_read = (file && !ferror(file)) || bmod_fail(&error, "cannot read %s: %s", path, strerror(errno));
-    if (file) fclose(file);
-    if (is_read && length > MAX_SOURCE_BYTES)
-        is_read = bmod_fail(&error, "%s is over %d MiB, which is too long for a model", path,
-                            MAX_SOURCE_BYTES >> 20);
-    return is_read
-               ? arena_copy(arena, &(Source){.name = path, .text = text, .length = length}, 1, sizeof(Source))
-               : report(&error);
+    const Source *source = source_read(arena, path, &error);
+    return source ? source : report(&error);
 }
 
 TypedModel *analyse_source(Arena *arena, const Source *source) {
@@ -73,6 +60,11 @@ TypedModel *analyse_source(Arena *arena, const Source *source) {
 TypedModel *analyse_model(Arena *arena, const char *path) {
     const Source *source = read_model(arena, path);
     return source ? analyse_source(arena, source) : NULL;
+}
+
+TypedModel *leave_out_likelihood(Arena *arena, TypedModel *model) {
+    BmodError error;
+    return model_drop_likelihood(arena, model, &error) ? model : report(&error);
 }
 
 IrModule *compile_model(Arena *arena, const Compiler *compiler, TypedModel *model, const char *stop_after) {

@@ -28,6 +28,8 @@ int compiler_choose(Arena *arena, const char *command, const CompileOptions *opt
 const Source *read_model(Arena *arena, const char *path);
 TypedModel *analyse_source(Arena *arena, const Source *source);
 TypedModel *analyse_model(Arena *arena, const char *path);
+/* For --prior; it changes the model in place. */
+TypedModel *leave_out_likelihood(Arena *arena, TypedModel *model);
 /* `stop_after` is as in PipelineOptions. */
 IrModule *compile_model(Arena *arena, const Compiler *compiler, TypedModel *model, const char *stop_after);
 /* The caller unloads it. */

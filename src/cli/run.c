@@ -20,6 +20,7 @@ static int run_model(Arena *arena, const char *command, const char *path, const 
     Source *source = arena_copy(arena, file, 1, sizeof *file);
     source->name = name;
     TypedModel *model = analyse_source(arena, source);
+    if (model && request->run.prior) model = leave_out_likelihood(arena, model);
     request->data.omits_outcomes = request->run.prior;
     LoadedModel *loaded = model ? load_model_for(arena, &compiler, model, &request->data) : NULL;
     if (!loaded) return BMOD_EXIT_FAULT;

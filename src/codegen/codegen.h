@@ -28,8 +28,8 @@ extern const Backend llvm_backend; /* defined only where bmod is built with LLVM
 /* LLVM's if there is one. */
 extern const Backend *const default_backend;
 
-/* Links a sampler. An existing file at `path` is replaced only by a complete one. */
-bool codegen_build(const Backend *backend, const IrModule *module, const Target *target, const char *path,
-                   BmodError *error);
+/* Links a sampler, or a library. An existing file at `path` is replaced only by a complete one. */
+bool codegen_build(const Backend *backend, const IrModule *module, const Target *target, bool is_shared,
+                   const char *path, BmodError *error);
 
 #endif

@@ -1,4 +1,4 @@
-/* A model and the runtime, linked into a sampler. */
+/* A model and the runtime, linked into a sampler or a shared library. */
 #include "codegen/codegen.h"
 
 #include <errno.h>
@@ -22,8 +22,22 @@ static const char *find_runtime(Arena *arena, BmodError *error) {
     return NULL;
 }
 
-bool codegen_build(const Backend *backend, const IrModule *module, const Target *target, const char *path,
-                   BmodError *error) {
+/* Only BridgeStan's names are exported, so that any number of models can share a process. Each -u brings in
+ * one of the files of runtime/bridgestan, which also says what --wrap is for. A thread that has used OpenBLAS
+ * runs some of the library's code as it ends, so the library is never unloaded. */
+static bool add_library_flags(Arena *arena, const char *folder, Words *words, BmodError *error) {
+    const char *path = arena_printf(arena, "%s/exports.map", folder);
+    const char *flags[] = {"-shared", "-Wl,-u,bs_log_density,-u,bs_param_constrain",
+                           "-Wl,--wrap=stdin,--wrap=stdout,--wrap=stderr,-z,nodelete", "-Xlinker",
+                           arena_printf(arena, "--version-script=%s", path)};
+    add_words(arena, words, flags, COUNT_OF(flags));
+    FILE *file = fopen(path, "w");
+    if (file) fputs("{ global: bs_*; local: *; };\n", file);
+    return finish_file(file, path, error);
+}
+
+bool codegen_build(const Backend *backend, const IrModule *module, const Target *target, bool is_shared,
+                   const char *path, BmodError *error) {
     Arena *arena = module->arena;
     const char *runtime = find_runtime(arena, error), *folder = runtime ? scratch_new(arena, error) : NULL;
     if (!folder) return false;
@@ -31,8 +45,10 @@ bool codegen_build(const Backend *backend, const IrModule *module, const Target 
         arena_printf(arena, "%s%s.partial-%d", path[0] == '/' ? "" : "./", path, (int)getpid());
     const char *rest[] = {runtime, "-o", partial, BMOD_SAMPLER_LINK};
     Words words = {0};
+    scratch_remove_on_signal(partial);
     bool is_built = finish_file(fopen(partial, "wx"), path, error) &&
-                    backend->write_inputs(module, target, folder, &words, error);
+                    backend->write_inputs(module, target, folder, &words, error) &&
+                    (!is_shared || add_library_flags(arena, folder, &words, error));
     add_words(arena, &words, rest, COUNT_OF(rest));
     is_built = is_built && run_c_compiler(arena, &words, error) &&
                (rename(partial, path) == 0 || finish_file(NULL, path, error));

@@ -1,31 +1,76 @@
 #include "codegen/toolchain.h"
 
+#include <dirent.h>
 #include <errno.h>
-#include <ftw.h>
+#include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+
+/* What a signal that ends the process clears away first. Of folders in use at once, only the first is known.
+ */
+static struct {
+    const char *_Atomic folder, *_Atomic file;
+    _Atomic pid_t compiler;
+} pending;
+
 void add_words(Arena *arena, Words *words, const char *const *added, int count) {
     for (int i = 0; i < count; i++) LIST_PUSH(arena, *words, added[i]);
 }
 
+/* With only the calls that a signal handler may make. */
+static void remove_folder(const char *path) {
+    _Alignas(struct dirent64) char entries[2048];
+    const int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0) return;
+    for (ssize_t size; (size = getdents64(folder, entries, sizeof entries)) > 0;)
+        for (char *at = entries; at < entries + size; at += ((struct dirent64 *)at)->d_reclen)
+            unlinkat(folder, ((struct dirent64 *)at)->d_name, 0);
+    close(folder);
+    rmdir(path);
+}
+
+static void clear_away(int number) {
+    const pid_t compiler = pending.compiler;
+    const char *folder = pending.folder, *file = pending.file;
+    if (compiler) kill(compiler, SIGTERM);
+    if (file) unlink(file);
+    if (folder) remove_folder(folder);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void change_handlers(sighandler_t from, sighandler_t to) {
+    struct sigaction now;
+    for (int i = 0; i < COUNT_OF(signals); i++)
+        if (!sigaction(signals[i], NULL, &now) && now.sa_handler == from) signal(signals[i], to);
+}
+
 const char *scratch_new(Arena *arena, BmodError *error) {
-    const char *root = getenv("TMPDIR");
+    const char *root = getenv("TMPDIR"), *none = NULL;
     char *folder = arena_printf(arena, "%s/bmod-XXXXXX", root && root[0] == '/' ? root : P_tmpdir);
-    if (mkdtemp(folder)) return folder;
-    bmod_fail(error, "cannot make the temporary folder %s: %s", folder, strerror(errno));
-    return NULL;
+    if (!mkdtemp(folder)) {
+        bmod_fail(error, "cannot make the temporary folder %s: %s", folder, strerror(errno));
+        return NULL;
+    }
+    if (atomic_compare_exchange_strong(&pending.folder, &none, folder)) change_handlers(SIG_DFL, clear_away);
+    return folder;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
-    (void)status, (void)type, (void)walk;
-    return remove(path);
-}
+void scratch_remove_on_signal(const char *path) { pending.file = path; }
 
-void scratch_remove(const char *folder) { nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS); }
+void scratch_remove(const char *folder) {
+    remove_folder(folder);
+    if (pending.folder != folder) return;
+    change_handlers(clear_away, SIG_DFL);
+    pending.file = pending.folder = NULL;
+}
 
 bool finish_file(FILE *file, const char *path, BmodError *error) {
     bool has_failed = !file || ferror(file);
@@ -41,7 +86,9 @@ bool run_c_compiler(Arena *arena, const Words *arguments, BmodError *error) {
     pid_t child = 0;
     int status = posix_spawnp(&child, words[0], NULL, NULL, (char *const *)words, environ);
     if (status) return bmod_fail(error, "cannot run the C compiler '%s': %s", words[0], strerror(status));
-    while (waitpid(child, &status, 0) < 0)
-        if (errno != EINTR) return bmod_fail(error, "lost track of the C compiler: %s", strerror(errno));
+    pending.compiler = child;
+    const pid_t ended = TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+    pending.compiler = 0;
+    if (ended < 0) return bmod_fail(error, "lost track of the C compiler: %s", strerror(errno));
     return status == 0 || bmod_fail(error, "the C compiler '%s' failed", words[0]);
 }

@@ -2,7 +2,7 @@
  *
  * Each bmod_*_options function sets the defaults in `values` and returns the group that fills them in, for a
  * BmodCommand. Each bmod_command_* function prints its own results and errors, and returns the exit status.
- * runtime/main.c shows the whole pattern. */
+ * commands/run_options.c shows the whole pattern. */
 #ifndef BMOD_RUNTIME_COMMANDS_H
 #define BMOD_RUNTIME_COMMANDS_H
 
@@ -64,6 +64,9 @@ BmodData *bmod_read_data(const char *schema, const BmodDataOptions *options);
  * `model_name` that is not NULL. Returns an exit status. */
 int bmod_plan_resume(Arena *arena, const BmodCommand *command, const BmodWords *operands,
                      BmodRunOptions *options, BmodDataOptions *data, const char **model_name);
+
+/* A built sampler's own command line, parsed and run. */
+int bmod_run_command_line(Arena *arena, const BmodModel *model, int argc, char **argv);
 
 int bmod_command_run(const BmodModel *model, const BmodDataOptions *data, const BmodRunOptions *options);
 int bmod_command_logp(const BmodModel *model, const BmodDataOptions *data, const BmodLogpOptions *options);

@@ -136,14 +136,13 @@ double standard_normal(const double *x, double *gradient, int64_t dimension) {
 }
 
 static int dispatch(const BmodModel *model, int argc, char **argv) {
+    if (!strcmp(argv[0], "run")) return bmod_run_command_line(test_arena(), model, argc, argv);
     BmodDataOptions data;
-    BmodRunOptions run;
     BmodLogpOptions logp;
     BmodSummaryOptions summary;
-    const BmodOptionGroup groups[] = {bmod_data_options(&data),
-                                      !strcmp(argv[0], "run")    ? bmod_run_options(&run)
-                                      : !strcmp(argv[0], "logp") ? bmod_logp_options(&logp)
-                                                                 : bmod_summary_options(&summary)};
+    const BmodOptionGroup groups[] = {bmod_data_options(&data), !strcmp(argv[0], "logp")
+                                                                    ? bmod_logp_options(&logp)
+                                                                    : bmod_summary_options(&summary)};
     const BmodCommand command = {.name = argv[0],
                                  .operands = "[FILE...]",
                                  .max_operands = -1,
@@ -153,7 +152,6 @@ static int dispatch(const BmodModel *model, int argc, char **argv) {
                                  .n_groups = COUNT_OF(groups)};
     int status = 0;
     if (!bmod_parse_options(test_arena(), &command, argc, argv, &data.paths, &status)) return status;
-    if (!strcmp(argv[0], "run")) return bmod_command_run(model, &data, &run);
     if (!strcmp(argv[0], "logp")) return bmod_command_logp(model, &data, &logp);
     if (!strcmp(argv[0], "check")) return bmod_command_check(model, &data, NULL);
     return bmod_command_summary(test_arena(), &data.paths, &summary);

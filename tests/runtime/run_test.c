@@ -1,24 +1,15 @@
 #include "runtime/fit/read.h"
+#include "tests/runtime/fits.h"
 #include "tests/runtime/models.h"
 
 #include <gsl/gsl_cdf.h>
 #include <math.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define RUN_PROPORTION(...) COMMAND(&proportion_model, "run", "--set", "y=75", "--set", "n=315", __VA_ARGS__)
-
-static bool exists(const char *name) { return access(test_path(name), F_OK) == 0; }
-
-/* The header and draws, without the comments that hold timings. */
-static const char *rows_of(const char *name) {
-    const char *start = strstr(test_read(test_path(name)), "\nlp__"), *end = strstr(start, "# \n");
-    return arena_strndup(test_arena(), start, (size_t)(end - start));
-}
 
 static double first_draw(const char *name, const char *column) {
     const char *path = test_path(name);
@@ -131,59 +122,6 @@ TEST(runs_at_once_get_a_directory_each) {
     for (int i = 0; i < 3; i++) assert_int_equal(finish_command(children[i]).status, 0);
     assert_true(exists("plain-fit/chain-4.csv") && exists("plain-fit-2/chain-4.csv") &&
                 exists("plain-fit-3/chain-4.csv"));
-}
-
-static double slow_normal(const double *x, double *gradient, int64_t dimension) {
-    usleep(20);
-    return standard_normal(x, gradient, dimension);
-}
-
-static pid_t start_long_run(void) {
-    pid_t child = start_command(model_of(slow_normal, 30), WORDS("run", "-o", "fit", "--warmup", "20",
-                                                                 "--draws", "100000", "--chains", "2"));
-    struct stat status = {0};
-    for (int i = 0; i < 60000 && status.st_size < 10000; i++, usleep(1000))
-        stat(test_path("fit/chain-1.csv"), &status);
-    return child;
-}
-
-static void assert_readable_and_incomplete(void) {
-    TestRun run = COMMAND(NULL, "summary", "fit");
-    assert_int_equal(run.status, 0);
-    assert_contains(run.out, "x[1]");
-    assert_contains(run.err, "This fit is incomplete");
-    assert_contains(test_read(test_path("fit/fit.json")), "\"complete\": false");
-}
-
-TEST(an_interrupted_run_leaves_a_readable_fit) {
-    pid_t child = start_long_run();
-    TestRun rival = RUN_PROPORTION("-o", "fit", "--force");
-    kill(child, SIGINT);
-    TestRun run = finish_command(child);
-    assert_contains(rival.err, "another run is writing to fit");
-    assert_int_equal(run.status, 1);
-    assert_contains(run.err, "The draws so far are in fit");
-    assert_readable_and_incomplete();
-}
-
-TEST(a_killed_run_leaves_a_readable_fit) {
-    pid_t child = start_long_run();
-    kill(child, SIGKILL);
-    assert_int_equal(finish_command(child).status, 128 + SIGKILL);
-    assert_readable_and_incomplete();
-}
-
-TEST(a_failed_write_is_an_error) {
-    struct rlimit before;
-    getrlimit(RLIMIT_FSIZE, &before);
-    fflush(NULL);
-    setrlimit(RLIMIT_FSIZE, &(struct rlimit){20000, before.rlim_max});
-    pid_t child = start_command(model_of(standard_normal, 2), WORDS("run", "-o", "fit"));
-    setrlimit(RLIMIT_FSIZE, &before);
-    TestRun run = finish_command(child);
-    assert_int_equal(run.status, 1);
-    assert_contains(run.err, "cannot write fit/chain-");
-    assert_readable_and_incomplete();
 }
 
 static double nowhere(const double *x, double *gradient, int64_t dimension) {

@@ -1,6 +1,10 @@
 #include "runtime/commands/load.h"
 
+#include "runtime/sampler/start.h"
 #include "runtime/terminal.h"
+
+#include <math.h>
+#include <stdlib.h>
 
 #define FIELD(name) offsetof(BmodDataOptions, name)
 
@@ -35,6 +39,42 @@ BmodData *bmod_read_data(const char *schema, const BmodDataOptions *options) {
     BmodData *data = bmod_data_load(schema, &request, &error);
     if (!data) bmod_print_error(&error);
     return data;
+}
+
+uint64_t bmod_new_seed(void) { return arc4random() >> 1; }
+
+BmodData *bmod_read_data_file(const BmodModel *model, const char *path, BmodError *error) {
+    BmodDataRequest request = {.paths = &path, .n_paths = *path != '\0'};
+    bmod_settle_prior(model, &request.omits_outcomes, error);
+    return bmod_data_load(model->schema, &request, error);
+}
+
+int64_t bmod_count_parameter_values(const BmodInstance *instance) {
+    int64_t count = 0;
+    for (int v = 0; v < instance->variables.count; v++)
+        if (instance->variables.items[v].role == BMOD_PARAMETER) count += instance->variables.items[v].count;
+    return count;
+}
+
+static bool gives_every_parameter(const BmodInstance *instance, const double *values, BmodError *error) {
+    for (int v = 0; v < instance->variables.count; v++) {
+        const BmodVariable *variable = &instance->variables.items[v];
+        for (int64_t i = 0; variable->role == BMOD_PARAMETER && i < variable->count; i++)
+            if (!values || isnan(values[variable->offset + i]))
+                return bmod_fail(error, "the parameter '%s' has no value", variable->name);
+    }
+    return true;
+}
+
+bool bmod_read_point(BmodEvaluator *evaluator, const char *path, double *point, BmodError *error) {
+    if (!evaluator->instance->dimension) return true;
+    Arena *arena = arena_new();
+    BmodStart start;
+    const bool ok = bmod_start_parse(arena, evaluator->instance, path, &start, error) &&
+                    gives_every_parameter(evaluator->instance, start.values, error) &&
+                    bmod_unconstrain(evaluator, start.values, point, error);
+    arena_free(arena);
+    return ok;
 }
 
 BmodInstance *bmod_load(const BmodModel *model, const BmodDataOptions *options, uint64_t seed) {
@@ -78,7 +118,7 @@ bool bmod_saves_optional(const BmodInstance *instance, const BmodWords *names) {
 /* The short form loses its likelihood with its outcomes. The block form must be compiled without it. */
 bool bmod_settle_prior(const BmodModel *model, bool *prior, BmodError *error) {
     json_t *schema = model->schema ? json_loads(model->schema, 0, NULL) : NULL;
-    bool is_prior_only = json_is_true(json_object_get(schema, "prior_only"));
+    bool is_prior_only = json_object_get(schema, "prior_only") || json_object_get(schema, "built_for_prior");
     bool has_outcomes = json_object_get(schema, "columns");
     json_decref(schema);
     *prior = *prior || is_prior_only;

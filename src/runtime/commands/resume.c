@@ -1,5 +1,6 @@
 /* `--resume`: what a fit records of its run, and how a later run takes that up. */
 #include "runtime/commands/fitting.h"
+#include "runtime/commands/load.h"
 #include "runtime/fit/comments.h"
 #include "runtime/fit/formats.h"
 #include "runtime/fit/manifest.h"
@@ -19,13 +20,6 @@ BmodOptionGroup bmod_resume_options(BmodRunOptions *values) {
     return (BmodOptionGroup){"Resuming", options, COUNT_OF(options), values};
 }
 
-static int64_t count_parameter_values(const BmodInstance *instance) {
-    int64_t count = 0;
-    for (int v = 0; v < instance->variables.count; v++)
-        if (instance->variables.items[v].role == BMOD_PARAMETER) count += instance->variables.items[v].count;
-    return count;
-}
-
 json_t *bmod_record_options(Arena *arena, const BmodSampling *sampling) {
     static const char *const metrics[] = {"auto", "diag", "low-rank", "dense"};
     const BmodRunOptions *options = sampling->options;
@@ -37,7 +31,8 @@ json_t *bmod_record_options(Arena *arena, const BmodSampling *sampling) {
         (json_int_t)settings->n_warmup, "target_accept", settings->target_accept, "max_depth",
         (json_int_t)settings->max_depth, "metric", metrics[settings->metric], "as_written",
         settings->as_written, "init", json_string(options->init), "init_values",
-        values ? bmod_numbers_text(arena, values, count_parameter_values(sampling->instance), ",") : NULL,
+        values ? bmod_numbers_text(arena, values, bmod_count_parameter_values(sampling->instance), ",")
+               : NULL,
         "prior", options->prior);
 }
 

@@ -10,7 +10,6 @@
 
 #include <inttypes.h>
 #include <signal.h>
-#include <stdlib.h>
 
 static void warn_of_rejections(const BmodFitting *run, BmodSummary *summary) {
     BmodRejections all = {0};
@@ -72,7 +71,7 @@ int bmod_command_run(const BmodModel *model, const BmodDataOptions *files, const
     /* A file size limit should fail a write, as a full disk does, and not end the process unexplained. */
     signal(SIGXFSZ, SIG_IGN);
     BmodInstance *instance =
-        bmod_load(model, &data, options->seed < 0 ? arc4random() >> 1 : (uint64_t)options->seed);
+        bmod_load(model, &data, options->seed < 0 ? bmod_new_seed() : (uint64_t)options->seed);
     if (!instance) return BMOD_EXIT_FAULT;
     instance->skips_unsaved = !bmod_saves_optional(instance, &options->save);
     if (!options->quiet) bmod_data_print_notes(instance->data, stderr);

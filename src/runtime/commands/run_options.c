@@ -13,8 +13,8 @@ static const BmodOption run_options[] = {
      .high = 1e9},
     {"warmup", BMOD_OPTION_INTEGER, FIELD(sampler.n_warmup), "N",
      "tuning iterations for each (set by the model's size)", .high = 1e9},
-    {"threads", BMOD_OPTION_INTEGER, FIELD(n_threads), "N", "the most to run at once (uses every core)",
-     .low = 1, .high = 1e4},
+    {"threads", BMOD_OPTION_INTEGER, FIELD(n_threads), "N",
+     "the most to work at once; it never changes the draws (uses every core)", .low = 1, .high = 1e4},
     {"first-chain", BMOD_OPTION_INTEGER, FIELD(first_chain), "N",
      "number the chains from N, to pool runs later (1)", .low = 1, .high = 1e9},
     {"target-accept", BMOD_OPTION_REAL, FIELD(sampler.target_accept), "P",
@@ -37,10 +37,37 @@ static const BmodOption run_options[] = {
 };
 
 BmodOptionGroup bmod_run_options(BmodRunOptions *values) {
-    *values =
-        (BmodRunOptions){.sampler = {.n_draws = 1000, .n_warmup = -1, .max_depth = 10, .target_accept = 0.85},
-                         .seed = -1,
-                         .n_chains = 4,
-                         .first_chain = 1};
+    *values = (BmodRunOptions){.sampler = {.n_draws = 1000,
+                                           .n_warmup = -1,
+                                           .max_depth = 10,
+                                           .target_accept = BMOD_DEFAULT_TARGET_ACCEPT},
+                               .seed = -1,
+                               .n_chains = 4,
+                               .first_chain = 1};
     return (BmodOptionGroup){"Sampling", run_options, COUNT_OF(run_options), values};
+}
+
+int bmod_run_command_line(Arena *arena, const BmodModel *model, int argc, char **argv) {
+    BmodDataOptions data;
+    BmodRunOptions options;
+    BmodWords given = {0};
+    const BmodOptionGroup groups[] = {bmod_run_options(&options), bmod_resume_options(&options),
+                                      bmod_data_options(&data)};
+    const BmodCommand command = {
+        .name = argv[0],
+        .operands = "[DATA...]",
+        .max_operands = -1,
+        .description =
+            arena_printf(arena,
+                         "Samples the posterior of %s, saves the fit and prints its summary.\n"
+                         "It also takes CmdStan's command line, which the argument `help` describes.",
+                         model->source_name),
+        .example = "data.csv --seed 1 -o first-fit",
+        .groups = groups,
+        .n_groups = COUNT_OF(groups),
+        .given = &given};
+    int status = BMOD_EXIT_DONE;
+    if (!bmod_parse_options(arena, &command, argc, argv, &data.paths, &status)) return status;
+    if (options.resume) status = bmod_plan_resume(arena, &command, &data.paths, &options, &data, NULL);
+    return status == BMOD_EXIT_DONE ? bmod_command_run(model, &data, &options) : status;
 }

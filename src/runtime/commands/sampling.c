@@ -5,7 +5,7 @@
 #include "runtime/fit/checkpoints.h"
 #include "runtime/fit/comments.h"
 #include "runtime/fit/directory.h"
-#include "runtime/parallel.h"
+#include "runtime/team.h"
 
 static const double seconds_between_checkpoints = 5, seconds_between_reports = 0.05;
 
@@ -153,7 +153,9 @@ static void chain_job(void *argument, int64_t index, int worker) {
                .outcome = &shared->outcomes[index]};
     job.checkpoints.path = bmod_chain_path(job.arena, sampling->directory, job.draws.id, BMOD_CHAIN_STATE);
     job.chain = new_chain(&job);
+    bmod_team_join();
     job.outcome->failed = !run_chain(&job);
+    bmod_team_leave();
     if (job.outcome->failed) bmod_stop = true;
     sampling->draws->chains.items[index] = job.draws;
     job.outcome->n_gradients = job.chain->nuts.n_gradients;
@@ -170,12 +172,19 @@ static int thread_count(const BmodRunOptions *options) {
     return options->n_threads ? (int)options->n_threads : 2 * bmod_core_count();
 }
 
+void bmod_run_chains(int64_t n_chains, int n_threads, BmodJob *run, void *shared) {
+    const int n_cores = bmod_core_count();
+    bmod_team_open(n_threads < n_cores ? n_threads : n_cores);
+    bmod_run_jobs(n_chains, n_threads, run, shared);
+    bmod_team_close();
+}
+
 void bmod_sample(const BmodSampling *sampling, BmodChainOutcome *outcomes) {
     Shared shared = {.sampling = sampling, .outcomes = outcomes};
     int64_t n_chains = sampling->draws->chains.count;
     bmod_progress_start(&shared.progress,
                         n_chains * (sampling->settings.n_warmup + sampling->settings.n_draws),
                         sampling->options->quiet);
-    bmod_run_jobs(n_chains, thread_count(sampling->options), chain_job, &shared);
+    bmod_run_chains(n_chains, thread_count(sampling->options), chain_job, &shared);
     bmod_progress_finish(&shared.progress);
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <stdio.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -49,6 +50,7 @@ static void *keep_watch(void *unused) {
     if (state.is_over) return unused;
     for (int64_t i = 0; i < watch->n_files; i++) bmod_chain_file_seal(watch->files[i]);
     watch->last_words(watch->context);
+    fflush(stderr);
     _exit(BMOD_EXIT_FAULT);
 }
 

@@ -216,3 +216,8 @@ void bmod_fit_discard(const BmodFitDirectory *directory) {
     remove_fit_files(directory->arena, directory->path);
     if (directory->was_created) rmdir(directory->path);
 }
+
+bool bmod_is_same_file(const char *path, const char *other) {
+    struct stat x, y;
+    return stat(path, &x) == 0 && stat(other, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+}

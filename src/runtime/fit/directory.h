@@ -47,6 +47,8 @@ void bmod_fit_release(BmodFitDirectory *directory);
 /* A chain's draws, its checkpoints, and the draws while they are being written again. */
 typedef enum { BMOD_CHAIN_DRAWS, BMOD_CHAIN_STATE, BMOD_CHAIN_SPARE } BmodChainPart;
 const char *bmod_chain_path(Arena *arena, const char *directory, int64_t chain, BmodChainPart part);
+bool bmod_is_same_file(const char *path, const char *other);
+
 /* The N of a file named chain-N.csv, or -1. */
 long bmod_chain_file_number(const char *name);
 

@@ -1,5 +1,7 @@
 /* Stan's CSV layout: "# key = value" comments, a header, then rows of bare numbers. Programs write these
  * files and they run to gigabytes, so they do not go through the general reader of tables. */
+#include "runtime/fit/stan_csv.h"
+
 #include "runtime/fit/formats.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
@@ -25,7 +27,7 @@ typedef struct {
     BmodWords names;
     int64_t id, n_draws, n_warmup, thin, max_depth, n_rows;
     const char *seed, *method;
-    bool saves_warmup, is_cut_short, failed;
+    bool wants_every_row, saves_warmup, is_cut_short, failed;
     BmodChainDraws *chain;
     BmodError error;
 } File;
@@ -87,7 +89,7 @@ static int64_t thinned(const File *file, int64_t count) {
 }
 
 static int64_t n_warmup_rows(const File *file) {
-    return file->saves_warmup ? thinned(file, file->n_warmup) : 0;
+    return file->saves_warmup && !file->wants_every_row ? thinned(file, file->n_warmup) : 0;
 }
 
 static void finish_pass(File *file, Lines *lines) {
@@ -156,7 +158,7 @@ static bool run_pass(Files *files, int count, BmodJob *pass, BmodError *error) {
 }
 
 static bool add_chain(BmodDraws *draws, const File *file, BmodError *error) {
-    if (file->method && strcmp(file->method, "sample"))
+    if (!file->wants_every_row && file->method && strcmp(file->method, "sample"))
         return bmod_fail(error, "%s holds the result of '%s', not draws from a sampler", file->path,
                          file->method);
     if (file->is_cut_short || file->n_rows < thinned(file, file->n_draws)) draws->incomplete = true;
@@ -180,11 +182,15 @@ static bool check_distinct(const File *files, int count, BmodError *error) {
     return true;
 }
 
-bool bmod_read_stan_csv(BmodDraws *draws, const BmodWords *paths, BmodError *error) {
+static bool read_files(BmodDraws *draws, const BmodWords *paths, bool wants_every_row, BmodError *error) {
     int count = paths->count, next_chain = draws->chains.count;
     Files files = {draws, ARENA_ARRAY(draws->arena, File, count)};
     for (int i = 0; i < count; i++)
-        files.files[i] = (File){.path = paths->items[i], .arena = arena_new(), .id = i + 1, .thin = 1};
+        files.files[i] = (File){.path = paths->items[i],
+                                .arena = arena_new(),
+                                .id = i + 1,
+                                .thin = 1,
+                                .wants_every_row = wants_every_row};
     bool ok = run_pass(&files, count, survey, error);
     for (int i = 0; ok && i < count; i++) ok = add_chain(draws, &files.files[i], error);
     for (int i = 0; ok && i < count; i++)
@@ -192,4 +198,12 @@ bool bmod_read_stan_csv(BmodDraws *draws, const BmodWords *paths, BmodError *err
     ok = ok && run_pass(&files, count, read_rows, error) && check_distinct(files.files, count, error);
     for (int i = 0; i < count; i++) arena_free(files.files[i].arena);
     return ok;
+}
+
+bool bmod_read_stan_csv(BmodDraws *draws, const BmodWords *paths, BmodError *error) {
+    return read_files(draws, paths, false, error);
+}
+
+bool bmod_read_stan_rows(BmodDraws *draws, const char *path, BmodError *error) {
+    return read_files(draws, &(BmodWords){&path, 1}, true, error);
 }

@@ -1,0 +1,13 @@
+# `make test-threads` runs the tests of threaded code under ThreadSanitizer. Reports go to files, so that
+# those of child processes count too.
+THREAD_TESTS ?= draws_depend_on interrupted_run endless_gradient resume_extends cmdstan_sample_gives many_threads
+THREAD_BUILD := $(BUILD)/tsan
+
+# The sanitizer's memory layout cannot always cope with randomised addresses.
+.PHONY: test-threads
+test-threads:
+	@+$(MAKE) --no-print-directory BUILD=$(THREAD_BUILD) SANITIZE=thread CFLAGS='-O1 -g1' all $(THREAD_BUILD)/tests
+	rm -f $(THREAD_BUILD)/race.*
+	TSAN_OPTIONS="halt_on_error=1 atexit_sleep_ms=0 log_path=$(abspath $(THREAD_BUILD))/race" \
+	    setarch -R $(THREAD_BUILD)/tests $(THREAD_TESTS); status=$$?; \
+	    ! cat $(THREAD_BUILD)/race.* 2>/dev/null && exit $$status

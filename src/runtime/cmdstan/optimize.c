@@ -1,0 +1,99 @@
+/* CmdStan's `optimize`: one climb by L-BFGS, which ends at the first of CmdStan's five tolerances that it
+ * meets. */
+#include "runtime/cmdstan/call.h"
+#include "runtime/sampler/ascent.h"
+#include "runtime/sampler/chain.h"
+#include "runtime/terminal.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+
+typedef struct {
+    const StanArguments *arguments;
+    BmodChain *chain;
+    BmodRowMaker maker;
+    BmodChainFile *file;
+} Climb;
+
+static bool write_point(Climb *climb, BmodError *error) {
+    const BmodPoint *point = &climb->chain->nuts.current;
+    if (!bmod_make_row(&climb->maker, &(BmodTransition){.log_density = point->log_density}, point->position,
+                       error))
+        return false;
+    bmod_chain_file_add_row(climb->file, climb->maker.row);
+    return true;
+}
+
+/* The tolerance that a step met, or NULL. The relative ones are in units of the machine's epsilon, and the
+ * gain that the step expected is g' H^-1 g / 2. */
+static const char *tolerance_met(const Climb *climb, const BmodPoint *from, double expected_gain) {
+    const StanArguments *it = climb->arguments;
+    const BmodPoint *to = &climb->chain->nuts.current;
+    const double unit = DBL_EPSILON * fmax(1, fabs(to->log_density)),
+                 gain = to->log_density - from->log_density;
+    double distance = 0, slope = 0;
+    for (int64_t i = 0; i < climb->chain->metric.dimension; i++) {
+        distance += pow(to->position[i] - from->position[i], 2);
+        slope += pow(to->gradient[i], 2);
+    }
+    if (sqrt(slope) < it->tol_grad) return "tol_grad";
+    if (expected_gain < 0) return NULL;
+    if (2 * expected_gain < it->tol_rel_grad * unit) return "tol_rel_grad";
+    if (gain < it->tol_obj) return "tol_obj";
+    if (gain < it->tol_rel_obj * unit) return "tol_rel_obj";
+    return sqrt(distance) < it->tol_param ? "tol_param" : NULL;
+}
+
+/* Clients know a failed line search by those three words, and may then still read the last point. */
+static bool conclude(const Climb *climb, const char *tolerance, bool is_stuck, int64_t n_steps,
+                     BmodError *error) {
+    if (climb->maker.rejections.count)
+        bmod_print_warning(bmod_rejections_warning(climb->chain->arena, &climb->maker.rejections));
+    if (tolerance)
+        printf("Converged by %s after %" PRId64 " iterations, at a log density of %.8g.\n", tolerance,
+               n_steps, climb->chain->nuts.current.log_density);
+    else if (is_stuck)
+        return bmod_fail(
+            error, "Line search failed after %" PRId64 " iterations, so the last point may be no maximum",
+            n_steps);
+    else
+        bmod_print_warning("The limit on iterations was reached, so the last point may be no maximum.");
+    return true;
+}
+
+static bool ascend(Climb *climb, BmodError *error) {
+    BmodChain *chain = climb->chain;
+    BmodPoint *point = &chain->nuts.current, from = bmod_point_in(chain->arena, chain->metric.dimension);
+    BmodAscent *ascent = bmod_ascent_new(chain->arena, &chain->nuts, point, error);
+    const char *tolerance = NULL;
+    double expected_gain = 0;
+    int64_t n_steps = 0;
+    for (; !tolerance && expected_gain >= 0 && n_steps < climb->arguments->iter; n_steps++) {
+        if (climb->arguments->save_iterations && !write_point(climb, error)) return false;
+        bmod_copy_point(&from, point, chain->metric.dimension);
+        if (!bmod_ascent_step(ascent, point, &expected_gain)) return false;
+        tolerance = tolerance_met(climb, &from, expected_gain);
+    }
+    return write_point(climb, error) && conclude(climb, tolerance, expected_gain < 0, n_steps, error);
+}
+
+bool bmod_stan_optimize(const StanCall *call, BmodError *error) {
+    static const atomic_bool never = false;
+    const StanArguments *it = &call->arguments;
+    if (!call->instance->dimension) return bmod_fail(error, "the model has no parameters to optimise");
+    BmodStart start;
+    if (!bmod_start_parse(call->arena, call->instance, it->init, &start, error)) return false;
+    const BmodColumns columns = bmod_stan_columns(call, BMOD_WITH_DENSITY);
+    const char *comments = arena_printf(
+        call->arena, "# algorithm = lbfgs\n# jacobian = %s\n# iter = %" PRId64 "\n# save_iterations = %s\n",
+        it->jacobian ? "true" : "false", it->iter, it->save_iterations ? "true" : "false");
+    BmodChainFile *file = bmod_stan_begin_output(call, "optimize", comments, &columns.names, error);
+    if (!file) return false;
+    BmodChain *chain = bmod_chain_new(call->instance, &(BmodSamplerSettings){0}, it->id, &never);
+    Climb climb = {it, chain, bmod_row_maker(call->arena, &columns, chain->evaluator), file};
+    const bool ok =
+        bmod_start_point(&chain->nuts, &start, &chain->nuts.current, error) && ascend(&climb, error);
+    bmod_chain_free(chain);
+    return bmod_chain_file_close(file, error) && ok;
+}
