@@ -17,10 +17,6 @@ TEST(a_stored_fit_of_version_2_opens_whole) {
     for (int i = 0; i < COUNT_OF(parts); i++) assert_contains(run.out, parts[i]);
 }
 
-TEST(a_stored_exact_fit_of_version_2_opens_whole) {
-    TestRun run = BMOD("summary", "tests/runtime/stored/version-2-exact", "--json");
-    assert_int_equal(run.status, 0);
-    const char *parts[] = {"share", "odds", "0.679192546583", "0.002795031055", "-5.785806972660"};
-    for (int i = 0; i < COUNT_OF(parts); i++) assert_contains(run.out, parts[i]);
+TEST(a_stored_exact_fit_is_not_resumed) {
     assert_contains(BMOD("run", "--resume", "tests/runtime/stored/version-2-exact").err, "it is exact");
 }

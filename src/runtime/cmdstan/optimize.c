@@ -45,19 +45,19 @@ static const char *tolerance_met(const Climb *climb, const BmodPoint *from, doub
     return sqrt(distance) < it->tol_param ? "tol_param" : NULL;
 }
 
-/* Clients know a failed line search by those three words, and may then still read the last point. */
+/* Clients know how it ended by the first three words of each message. */
 static bool conclude(const Climb *climb, const char *tolerance, bool is_stuck, int64_t n_steps,
                      BmodError *error) {
     if (climb->maker.rejections.count)
         bmod_print_warning(bmod_rejections_warning(climb->chain->arena, &climb->maker.rejections));
-    if (tolerance)
-        printf("Converged by %s after %" PRId64 " iterations, at a log density of %.8g.\n", tolerance,
-               n_steps, climb->chain->nuts.current.log_density);
-    else if (is_stuck)
+    if (is_stuck && !tolerance)
         return bmod_fail(
             error, "Line search failed after %" PRId64 " iterations, so the last point may be no maximum",
             n_steps);
-    else
+    printf("Optimization terminated normally: by %s, after %" PRId64
+           " iterations and at a log density of %.8g.\n",
+           tolerance ? tolerance : "iter", n_steps, climb->chain->nuts.current.log_density);
+    if (!tolerance)
         bmod_print_warning("The limit on iterations was reached, so the last point may be no maximum.");
     return true;
 }

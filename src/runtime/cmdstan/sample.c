@@ -75,8 +75,9 @@ static bool run_chain(Job *job) {
     const double warmed_up = bmod_seconds();
     bmod_chain_file_add_text(job->file, bmod_tuning_comments(arena, job->chain, form));
     if (!iterate(job, form->n_warmup, job->arguments->num_samples, true)) return false;
-    bmod_chain_file_add_text(job->file,
-                             bmod_timing_comments(arena, warmed_up - started, bmod_seconds() - warmed_up));
+    const char *times = bmod_timing_comments(arena, warmed_up - started, bmod_seconds() - warmed_up);
+    bmod_chain_file_add_text(job->file, times);
+    if (!bmod_stop) fputs(times, stdout); /* cmdstanr waits for them */
     return true;
 }
 
