@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "runtime/options.h"
 #include "runtime/terminal.h"
+#include "support/suggest.h"
 
 #include <string.h>
 
@@ -30,7 +31,9 @@ static void print_usage(FILE *out) {
           out);
     for (int i = 0; i < COUNT_OF(commands); i++)
         fprintf(out, "  %-12s %s\n", commands[i].name, commands[i].purpose);
-    fputs("\nEach has --help.\n\nExample:\n  bmod run model.bmod data.csv\n", out);
+    fputs("\nEach has --help. `bmod --version` names the release.\n\nExample:\n  bmod run model.bmod "
+          "data.csv\n",
+          out);
 }
 
 int main(int argc, char **argv) {
@@ -42,12 +45,20 @@ int main(int argc, char **argv) {
         print_usage(stdout);
         return bmod_finish_output(BMOD_EXIT_DONE);
     }
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("bmod " BMOD_VERSION);
+        return bmod_finish_output(BMOD_EXIT_DONE);
+    }
+    Suggestion suggestion = {.typed = argv[1]};
     for (int i = 0; i < COUNT_OF(commands); i++) {
+        suggest_consider(&suggestion, commands[i].name);
         if (strcmp(argv[1], commands[i].name) != 0) continue;
         Arena *arena = arena_new();
         int status = commands[i].run(arena, argc - 1, argv + 1);
         arena_free(arena);
         return status;
     }
-    return bmod_usage_error("bmod", "'%s' is not a command", argv[1]);
+    return bmod_usage_error("bmod", "'%s' is not a command%s%s", argv[1],
+                            suggestion.best ? "; the nearest is " : "",
+                            suggestion.best ? suggestion.best : "");
 }

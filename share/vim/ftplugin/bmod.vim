@@ -1,0 +1,2 @@
+setlocal commentstring=//\ %s cindent
+let b:undo_ftplugin = "setlocal commentstring< cindent<"
