@@ -60,6 +60,7 @@ static Spread spread_of(const Column *column, int64_t position) {
         const double value = column_cell(column, rows_at(rows, i) * width + position);
         spread.has_two_values &= !(value > spread.least && value < spread.greatest);
     }
+    if (fabs(spread.mean) < 1e-9 * (spread.greatest - spread.least)) spread.mean = 0; /* a centred column */
     return spread;
 }
 
@@ -107,9 +108,11 @@ static void fill_column(BmodData *data, Want *want, const TextSet *levels, bool 
     grid->held = arena_printf(arena, "%s%s%s = %s", grid->held, *grid->held ? ", " : "", want->name, value);
 }
 
-static const TextSet *fitted_levels(const BmodData *data, const char *name, BmodError *error) {
-    const Want *want = want_named(data->fitted, name);
-    return want->mode == READ_TEXT ? levels_of(data->arena, want->found.items, 1, error) : NULL;
+const TextSet *predictor_levels(const BmodData *data, const char *name) {
+    const Want *want = want_named(data, name);
+    BmodError reported_in_fitting;
+    return want->mode == READ_TEXT ? levels_of(data->arena, want->found.items, 1, &reported_in_fitting)
+                                   : NULL;
 }
 
 static bool span(BmodData *data, const TypedModel *model, BmodWords predictors, Grid *grid,
@@ -125,7 +128,7 @@ static bool span(BmodData *data, const TypedModel *model, BmodWords predictors, 
                          near ? near : "");
     const Column *column = want_named(data->fitted, grid->predictor)->found.items[0];
     if (column->rank > 1) return bmod_fail(error, "'%s' is a matrix, not one predictor", grid->predictor);
-    const TextSet *levels = fitted_levels(data, grid->predictor, error);
+    const TextSet *levels = predictor_levels(data->fitted, grid->predictor);
     *grid = (Grid){grid->predictor, levels ? levels->list.count : 0,
                    .levels = levels ? levels->list.items : NULL, .held = ""};
     if (!levels) span_numbers(data->arena, column, is_read_as_int(data, model, grid->predictor), grid);
@@ -146,7 +149,7 @@ bool grid_make(BmodData *data, const TypedModel *model, Grid *grid, BmodError *e
             LIST_PUSH(data->arena, all, text_at(entry, "name"));
     }
     for (int i = 0; i < all.count; i++)
-        fill_column(data, want_named(data, all.items[i]), fitted_levels(data, all.items[i], error),
+        fill_column(data, want_named(data, all.items[i]), predictor_levels(data->fitted, all.items[i]),
                     is_read_as_int(data, model, all.items[i]), grid);
     return true;
 }

@@ -4,6 +4,7 @@
 #define BMOD_ANALYSIS_NEW_DATA_H
 
 #include "analysis/question.h"
+#include "runtime/data/column.h"
 
 /* Rows along one predictor, with the others held fixed. */
 typedef struct Grid {
@@ -43,6 +44,8 @@ bool data_row_is_missing(DataRows rows, int64_t index);
 /* grid.c */
 /* The columns that the likelihood's rows take from a table, outcomes aside. */
 BmodWords data_predictors(Arena *arena, const BmodData *data);
+/* NULL for a number. */
+const TextSet *predictor_levels(const BmodData *data, const char *name);
 /* Gives `data` the grid's columns in place of files. */
 bool grid_make(BmodData *data, const TypedModel *model, Grid *grid, BmodError *error);
 

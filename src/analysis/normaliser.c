@@ -93,8 +93,7 @@ struct MarginalPrior {
 
 static void release_asker(void *asker) { asker_free(asker); }
 
-MarginalPrior *study_marginal_prior(Study *study, int column, double *lower, double *upper,
-                                    BmodError *error) {
+MarginalPrior *study_stated_prior(Study *study, int column, double *lower, double *upper, BmodError *error) {
     if (study_count_parameters(study, error) < 0) return NULL;
     const BmodColumn *named = &study->draws->columns.items[column];
     const Parameter *parameter = study_parameter(study, named->variable);
@@ -120,6 +119,16 @@ MarginalPrior *study_marginal_prior(Study *study, int column, double *lower, dou
     *lower = prior->lower = prior->asker->answer[1];
     *upper = prior->upper = prior->asker->answer[2];
     return prior;
+}
+
+MarginalPrior *study_marginal_prior(Study *study, int column, double *lower, double *upper,
+                                    BmodError *error) {
+    MarginalPrior *prior = study_stated_prior(study, column, lower, upper, error);
+    const Span *dependent = prior ? prior->asker->question->derived->dependent_prior : NULL;
+    if (!dependent) return prior;
+    refuse_at(*dependent, error, "this ties the prior of '%s' to other parameters",
+              study->draws->columns.items[column].variable);
+    return NULL;
 }
 
 double marginal_prior_log_density(MarginalPrior *prior, double value) {

@@ -121,6 +121,11 @@ BmodWords study_predictors(Study *study) {
     return columns;
 }
 
+int64_t study_count_levels(Study *study, const char *predictor) {
+    const TextSet *levels = predictor_levels(study->data, predictor);
+    return levels ? levels->list.count : 0;
+}
+
 const Effect *study_effects(Study *study, const char *predictor, double mass, int *count, BmodError *error) {
     Grid grid = {.predictor = arena_printf(study->arena, "%s", predictor)};
     const Question *question = question_new(study, ASK_MEANS, &(NewData){.grid = &grid}, error);

@@ -27,6 +27,8 @@ typedef struct {
 
 /* The columns along which a short-form model has effects; none for the block form. */
 BmodWords study_predictors(Study *study);
+/* 0 for a number. */
+int64_t study_count_levels(Study *study, const char *predictor);
 /* One for each outcome that uses the predictor, with central intervals of that mass. NULL on failure. */
 const Effect *study_effects(Study *study, const char *predictor, double mass, int *count, BmodError *error);
 

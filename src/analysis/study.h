@@ -58,6 +58,8 @@ bool study_log_normaliser(Study *study, double *log_normaliser, BmodError *error
 typedef struct MarginalPrior MarginalPrior;
 /* Fails unless that column's prior is proper and independent of all others, which may be improper. */
 MarginalPrior *study_marginal_prior(Study *study, int column, double *lower, double *upper, BmodError *error);
+/* The same, but other priors may depend on this one. */
+MarginalPrior *study_stated_prior(Study *study, int column, double *lower, double *upper, BmodError *error);
 /* Normalised, and -INFINITY outside the bounds. One thread at a time. */
 double marginal_prior_log_density(MarginalPrior *prior, double value);
 

@@ -177,10 +177,13 @@ Stmt *write_marginal(Deriver *d, const Term *term) {
     LIST_PUSH(d->arena, inputs, own ? own->lower : NULL);
     LIST_PUSH(d->arena, inputs, own ? own->upper : NULL);
     const Reach reach = flow_reach(d->terms->flow, inputs, FOLLOW_CHOICES);
-    const Variable *other = reach_find(reach, BLOCK_PARAMETERS);
-    if (!is_asked_about(d, term) ? reach_has(reach, variable) : other != NULL)
+    if (!is_asked_about(d, term)) {
+        if (reach_has(reach, variable)) d->derived->dependent_prior = &term->stmt->span;
+        return NULL;
+    }
+    if (reach_find(reach, BLOCK_PARAMETERS))
         return REFUSE(d, term->stmt->span, "this ties the prior of '%s' to other parameters", variable->name);
-    if (!is_asked_about(d, term) || !check_plain_prior(d, term)) return NULL;
+    if (!check_plain_prior(d, term)) return NULL;
     if (variable->constraint || !term->density->has_scalar_items)
         return REFUSE(d, term->stmt->span, "the elements of '%s' are not independent", variable->name);
     return each_item(d, term, write_marginal_item, false);

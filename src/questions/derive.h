@@ -53,6 +53,7 @@ typedef struct {
     bool has_whole_loop;      /* over the rows of a table, although it skips others */
     bool has_prior_on_itself; /* as x[t] ~ normal(x[t - 1], 1) */
     bool has_prior_on_outcome;
+    const Span *dependent_prior; /* under DERIVE_MARGINAL: one that depends on the parameter, or NULL */
 
 } Derived;
 
