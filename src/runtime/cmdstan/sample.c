@@ -75,9 +75,10 @@ static bool run_chain(Job *job) {
     const double warmed_up = bmod_seconds();
     bmod_chain_file_add_text(job->file, bmod_tuning_comments(arena, job->chain, form));
     if (!iterate(job, form->n_warmup, job->arguments->num_samples, true)) return false;
-    const char *times = bmod_timing_comments(arena, warmed_up - started, bmod_seconds() - warmed_up);
-    bmod_chain_file_add_text(job->file, times);
-    if (!bmod_stop) fputs(times, stdout); /* cmdstanr waits for them */
+    const double warmup_seconds = warmed_up - started, sampling_seconds = bmod_seconds() - warmed_up;
+    bmod_chain_file_add_text(job->file, bmod_timing_lines(arena, "# ", warmup_seconds, sampling_seconds));
+    /* cmdstanr waits for these. */
+    if (!bmod_stop) fputs(bmod_timing_lines(arena, "", warmup_seconds, sampling_seconds), stdout);
     return true;
 }
 

@@ -132,8 +132,8 @@ static bool run_chain(Job *job) {
     const bool drew = draw(job, &maker);
     outcome->rejections = maker.rejections;
     bmod_progress_add(&job->shared->progress, job->n_unreported, "Sampling");
-    bmod_chain_file_add_text(job->file, bmod_timing_comments(job->arena, job->checkpoints.warmup_seconds,
-                                                             job->checkpoints.sampling_seconds + lap(job)));
+    bmod_chain_file_add_text(job->file, bmod_timing_lines(job->arena, "# ", job->checkpoints.warmup_seconds,
+                                                          job->checkpoints.sampling_seconds + lap(job)));
     const bool has_checkpoints = bmod_checkpoints_close(&job->checkpoints, &outcome->error);
     outcome->could_not_write = !bmod_chain_file_close(job->file, &outcome->error) || !has_checkpoints;
     return drew && !outcome->could_not_write;

@@ -92,10 +92,13 @@ const char *bmod_tuning_comments(Arena *arena, const BmodChain *chain, const Bmo
                         bmod_numbers_text(arena, &chain->step, 1, ""), metric);
 }
 
-const char *bmod_timing_comments(Arena *arena, double warmup_seconds, double sampling_seconds) {
-    return arena_printf(arena,
-                        "# \n#  Elapsed Time: %.6f seconds (Warm-up)\n"
-                        "#                %.6f seconds (Sampling)\n"
-                        "#                %.6f seconds (Total)\n# \n",
-                        warmup_seconds, sampling_seconds, warmup_seconds + sampling_seconds);
+const char *bmod_timing_lines(Arena *arena, const char *margin, double warmup_seconds,
+                              double sampling_seconds) {
+    const char *lines[] = {
+        "", arena_printf(arena, " Elapsed Time: %.6f seconds (Warm-up)", warmup_seconds),
+        arena_printf(arena, "               %.6f seconds (Sampling)", sampling_seconds),
+        arena_printf(arena, "               %.6f seconds (Total)", warmup_seconds + sampling_seconds), ""};
+    const char *text = "";
+    for (int i = 0; i < COUNT_OF(lines); i++) text = arena_printf(arena, "%s%s%s\n", text, margin, lines[i]);
+    return text;
 }

@@ -29,7 +29,8 @@ const char *bmod_method_comments(Arena *arena, const BmodInstance *instance, con
 /* Those of a chain: before the header, before the draws, and after them. */
 const char *bmod_settings_comments(Arena *arena, const BmodChain *chain, const BmodChainForm *form);
 const char *bmod_tuning_comments(Arena *arena, const BmodChain *chain, const BmodChainForm *form);
-const char *bmod_timing_comments(Arena *arena, double warmup_seconds, double sampling_seconds);
+const char *bmod_timing_lines(Arena *arena, const char *margin, double warmup_seconds,
+                              double sampling_seconds);
 
 /* Exact, with `separator` between them. */
 const char *bmod_numbers_text(Arena *arena, const double *values, int64_t count, const char *separator);
