@@ -12,14 +12,17 @@ namespace {
 constexpr int most_digits = 17, most_leading_zeros = 4;
 
 // Eight digits at once, by halving the width of the lanes: 4 + 4, then pairs, then single digits.
-inline void write_eight_digits(char *out, uint64_t value) {
+// Returns how many of them are zeros at the end.
+inline int write_eight_digits(char *out, uint64_t value) {
     const uint64_t fours = value / 10000 | value % 10000 << 32;
     const uint64_t hundreds = fours * 10486 >> 20 & 0x0000007f0000007f;
     const uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
     const uint64_t tens = pairs * 103 >> 10 & 0x000f000f000f000f;
-    uint64_t text = (tens | (pairs - 10 * tens) << 8) + 0x3030303030303030;
+    const uint64_t digits = tens | (pairs - 10 * tens) << 8;
+    uint64_t text = digits + 0x3030303030303030;
     if (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__) text = __builtin_bswap64(text);
     std::memcpy(out, &text, sizeof text);
+    return digits ? __builtin_clzll(digits) / 8 : 8;
 }
 
 // Lays out Dragonbox's decimal, whose own printer writes 75.5 as 7.55E1. Copies have fixed sizes, and may
@@ -33,10 +36,9 @@ char *write_decimal(char *out, uint64_t significand, int exponent) {
 
     char digits[most_digits];
     digits[0] = static_cast<char>('0' + significand / e8 / e8);
-    write_eight_digits(digits + 1, significand / e8 % e8);
-    write_eight_digits(digits + 9, significand % e8);
-    int count = most_digits - is_short;
-    while (digits[count - 1] == '0') count--;
+    const int middle_zeros = write_eight_digits(digits + 1, significand / e8 % e8);
+    const int last_zeros = write_eight_digits(digits + 9, significand % e8);
+    const int count = most_digits - last_zeros - (last_zeros == 8 ? middle_zeros : 0);
 
     if (n_whole <= 0 && -n_whole <= most_leading_zeros) {
         std::memcpy(out, "0.00000", 8);
