@@ -54,8 +54,12 @@ static void check_place(Checker *checker, const Stmt *stmt) {
     if (!variable->is_top_level) return;
     if (variable->type.base == BASE_INT &&
         (block == BLOCK_PARAMETERS || block == BLOCK_TRANSFORMED_PARAMETERS))
-        CHECK_ERROR(checker, variable->span, "'%s' is an int, but the %s block holds only continuous values",
-                    variable->name, block_name(block));
+        CHECK_ERROR(checker, variable->span,
+                    "'%s' is an int, but the %s block holds only continuous values%s", variable->name,
+                    block_name(block),
+                    block == BLOCK_PARAMETERS
+                        ? "; the short form has discrete parameters, and sums them out (see docs/discrete.md)"
+                        : "");
     if (stmt->value && (block == BLOCK_DATA || block == BLOCK_PARAMETERS))
         CHECK_ERROR(checker, stmt->value->span, "the %s block gives no values; define '%s' in transformed %s",
                     block_name(block), variable->name, block_name(block));

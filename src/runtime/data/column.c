@@ -12,7 +12,7 @@ enum { SHOWN_BYTES = 60, CELLS_PER_LINE = 8 };
 char *cell_format(char *out, double value) {
     char *end = number_format(out, value);
     *end = 0;
-    if (fabs(value) < 1e18 && value == floor(value) && strchr(out, 'e'))
+    if (fabs(value) >= 0x1p53 && fabs(value) < 1e18)
         return out + snprintf(out, CELL_TEXT_MAX, "%" PRId64, (int64_t)value);
     return end;
 }
@@ -89,6 +89,23 @@ void column_finish(Column *column) {
 bool column_is_padded(const Column *column) {
     return column->storage && column->cells == first_whole_line(column->storage) &&
            column->count == column->capacity;
+}
+
+void matrix_gather(Arena *arena, Column *matrix) {
+    double *out = matrix->gathered = bmod_array_in(arena, matrix->count);
+    for (int k = 0; k < matrix->parts.count; k++, out += matrix->sizes[0]) {
+        Column *part = (Column *)matrix->parts.items[k];
+        memcpy(out, part->cells, (size_t)part->count * sizeof *out);
+        free(part->storage);
+        part->storage = NULL;
+        part->cells = out;
+    }
+}
+
+bool matrix_is_gathered(const Column *matrix) {
+    for (int k = 0; matrix->gathered && k < matrix->parts.count; k++)
+        if (matrix->parts.items[k]->cells != matrix->gathered + k * matrix->sizes[0]) return false;
+    return matrix->gathered && matrix->parts.count;
 }
 
 int64_t shape_count(int rank, const int64_t *sizes) {

@@ -104,6 +104,7 @@ typedef struct Column {
     double *storage; /* from malloc; NULL if the cells are in an arena */
     /* A matrix that is made of other columns has these in place of cells. */
     LIST(const struct Column *) parts;
+    double *gathered; /* where matrix_gather put their cells */
     TextSet texts;
     bool has_saved_levels; /* its texts come from a fit, whose draws depend on them just as they are */
     DecimalMark comma, point;
@@ -128,6 +129,11 @@ static inline double column_cell(const Column *column, int64_t index) {
     if (width) return column->parts.items[index % width]->cells[index / width];
     return column->cells[column->rank ? index : 0];
 }
+
+/* Moves the cells of a matrix's parts end to end, into an array such as a model wants. */
+void matrix_gather(Arena *arena, Column *matrix);
+/* Whether they are all still there: a part may belong to a later matrix too. */
+bool matrix_is_gathered(const Column *matrix);
 
 /* The product of the sizes, or INT64_MAX if that overflows. */
 int64_t shape_count(int rank, const int64_t *sizes);

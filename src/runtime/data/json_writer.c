@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+enum { CELLS_PER_BATCH = 256 };
+
 typedef struct {
     FILE *out;
     const DataVariable *variable;
@@ -24,27 +26,38 @@ static void write_key(Writer *writer, const char *key) {
     fputs(": ", writer->out);
 }
 
-static void write_cell(Writer *writer) {
+static char *format_next_cell(Writer *writer, char *out) {
     const DataVariable *variable = writer->variable;
     const double cell =
         column_cell(variable->column, variable_cell_index(variable, writer->width, writer->next++));
     const double value = cell_number(cell);
-    char text[CELL_TEXT_MAX];
-    if (isfinite(value))
-        fwrite_unlocked(text, 1, (size_t)(cell_format(text, value) - text), writer->out);
-    else if (isnan(value))
-        fputs("\"NaN\"", writer->out);
-    else
-        fputs(value > 0 ? "\"Inf\"" : "\"-Inf\"", writer->out);
+    if (isfinite(value)) return cell_format(out, value);
+    return stpcpy(out, isnan(value) ? "\"NaN\"" : value > 0 ? "\"Inf\"" : "\"-Inf\"");
+}
+
+/* In batches, since a call of stdio costs as much as formatting a number. */
+static void write_cells(Writer *writer, int64_t count) {
+    char text[CELLS_PER_BATCH * (CELL_TEXT_MAX + 1)];
+    for (int64_t i = 0; i < count;) {
+        char *end = text;
+        for (int k = 0; k < CELLS_PER_BATCH && i < count; k++) {
+            if (i++) *end++ = ',';
+            end = format_next_cell(writer, end);
+        }
+        fwrite_unlocked(text, 1, (size_t)(end - text), writer->out);
+    }
 }
 
 static void write_array(Writer *writer, int dimension) {
-    if (dimension == writer->variable->rank) {
-        write_cell(writer);
+    const DataVariable *variable = writer->variable;
+    if (!variable->rank) {
+        write_cells(writer, 1);
         return;
     }
+    const bool is_innermost = dimension + 1 == variable->rank;
     putc_unlocked('[', writer->out);
-    for (int64_t i = 0; i < writer->variable->sizes[dimension]; i++) {
+    if (is_innermost) write_cells(writer, variable->sizes[dimension]);
+    for (int64_t i = 0; !is_innermost && i < variable->sizes[dimension]; i++) {
         if (i) putc_unlocked(',', writer->out);
         write_array(writer, dimension + 1);
     }

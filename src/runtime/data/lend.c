@@ -19,17 +19,21 @@ static bool is_same(const Loan *loan, const DataVariable *variable, BmodLayout l
            lent->is_coded == variable->is_coded;
 }
 
-static bool is_ready(const DataVariable *variable, BmodLayout layout) {
+/* NULL unless the loader's own cells will do. */
+static double *cells_in_place(const DataVariable *variable, BmodLayout layout) {
     const Column *column = variable->column;
-    return layout == BMOD_LEND_REALS && column_is_padded(column) && !column->texts.list.count &&
-           !variable->rows.items && column->count == variable_count(variable);
+    if (variable->rows.items || column->count != variable_count(variable) || column->texts.list.count)
+        return NULL;
+    if (layout == BMOD_LEND_MATRICES && matrix_is_gathered(column)) return column->gathered;
+    return layout == BMOD_LEND_REALS && column_is_padded(column) ? column->cells : NULL;
 }
 
 /* NULL on failure. */
 static void *elements_of(Arena *arena, const Loan **loans, const DataVariable *variable, BmodLayout layout,
                          BmodError *error) {
     if (!variable || !variable_count(variable)) return bmod_array_in(arena, 0);
-    if (is_ready(variable, layout)) return variable->column->cells;
+    double *cells = cells_in_place(variable, layout);
+    if (cells) return cells;
     for (const Loan *loan = *loans; loan; loan = loan->earlier)
         if (is_same(loan, variable, layout)) return loan->elements;
     const Loan loan = {*loans, variable, layout, bmod_array_in(arena, variable_count(variable))};

@@ -175,6 +175,7 @@ static bool add_matrix(BmodData *data, Want *want, Columns parts, BmodError *err
     Table *table = parts.items[0]->table;
     *matrix = (Column){.name = want->name, .path = parts.items[0]->path, .table = table, .rank = 2};
     for (int i = 0; i < parts.count; i++) {
+        if (parts.items[i]->fault) return column_fail(parts.items[i], -1, error, "%s", parts.items[i]->fault);
         if (parts.items[i]->rank != 1 || parts.items[i]->table != table)
             return column_fail(parts.items[i], -1, error, "the columns of '%s' must be arrays of one length",
                                want->name);
@@ -185,6 +186,7 @@ static bool add_matrix(BmodData *data, Want *want, Columns parts, BmodError *err
     matrix->sizes[0] = table->n_rows;
     matrix->sizes[1] = parts.count;
     matrix->count = table->n_rows * parts.count;
+    matrix_gather(data->arena, matrix);
     LIST_PUSH(data->arena, want->found, matrix);
     return true;
 }
