@@ -96,7 +96,7 @@ void matrix_gather(Arena *arena, Column *matrix) {
     for (int k = 0; k < matrix->parts.count; k++, out += matrix->sizes[0]) {
         Column *part = (Column *)matrix->parts.items[k];
         memcpy(out, part->cells, (size_t)part->count * sizeof *out);
-        free(part->storage);
+        if (column_is_padded(part)) free(part->storage); /* else that belongs to what it is a copy of */
         part->storage = NULL;
         part->cells = out;
     }

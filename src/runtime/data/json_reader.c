@@ -82,7 +82,8 @@ static void end_member(JsonReader *reader) {
     } else if (owner && levels_of && !strcmp(levels_of, owner->name)) {
         decode_levels(owner, column);
     } else if (owner && rows_of && owner->table && owner->table->n_rows == column->count) {
-        owner->table->ordinals = column->cells;
+        owner->table->ordinals =
+            arena_copy(reader->inputs->arena, column->cells, (size_t)column->count, sizeof(double));
     }
 }
 
