@@ -20,9 +20,9 @@ $(FUZZ_TARGETS:%=fuzz-%): fuzz-%: fuzzers
 	    -max_total_time=$(FUZZ_SECONDS) -print_final_stats=1
 
 # Each target takes from this archive only what it needs.
-$(BUILD)/libfuzzed.a: $(patsubst %.c,%.o,$(GRAMMAR)) $(BUILD)/gen/stdlib.o $(call objects,$(call sources, \
-    $(addprefix src/,support ast lexer parser sema ir runtime/data runtime/fit) $(wildcard src/formula)) \
-    $(addprefix src/runtime/,instance.c memory.c parallel.c random.c rows.c services.c exact/table_file.c))
+$(BUILD)/libfuzzed.a: $(patsubst %.c,%.o,$(GRAMMAR)) $(BUILD)/gen/stdlib.o \
+    $(call objects,$(call sources,$(addprefix src/,ast lexer parser sema ir formula))) \
+    $(filter-out $(OPTIONAL_OBJECTS),$(RUNTIME_OBJECTS))
 	rm -f $@
 	$(AR) rcs $@ $^
 

@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* In the sizes of an array. Past this the search for their end gives up, or it would be quadratic. */
+enum { MOST_OPEN_BRACKETS = 64 };
+
 typedef struct {
     const Source *source;
     Diags *diags;
@@ -41,7 +44,7 @@ static int closing(const Context *context) {
     for (int depth = 0;; ahead++) {
         int kind = peek(context, ahead).kind;
         depth += (kind == '(' || kind == '[') - (kind == ')' || kind == ']');
-        if (depth == 0 || kind == ';' || kind == TOKEN_END) return ahead;
+        if (depth == 0 || depth > MOST_OPEN_BRACKETS || kind == ';' || kind == TOKEN_END) return ahead;
     }
 }
 

@@ -12,7 +12,10 @@ typedef struct {
 
 typedef LIST(Token) TokenList;
 
-/* The tokens, and then TOKEN_END. Stray characters are reported, and skipped or read as what was meant. */
+enum { MOST_TOKENS = 500000 };
+
+/* The tokens, at most one over MOST_TOKENS, and then TOKEN_END. Stray characters are reported, and skipped or
+ * read as what was meant. */
 TokenList lex_source(Arena *arena, const Source *source, Diags *diags);
 
 TokenList lex_in_context(Arena *arena, const Source *source, TokenList tokens, Diags *diags);

@@ -125,8 +125,11 @@ TokenList lex_source(Arena *arena, const Source *source, Diags *diags) {
     yylex_init_extra(&lexer, &scanner);
     yy_scan_bytes(source->text, (int)source->length, scanner);
     TokenList tokens = {0};
-    for (int kind; !lexer.has_given_up && (kind = yylex(scanner)) != TOKEN_END;)
+    while (!lexer.has_given_up && tokens.count <= MOST_TOKENS) {
+        const int kind = yylex(scanner);
+        if (kind == TOKEN_END) break;
         LIST_PUSH(arena, tokens, ((Token){kind, lexer.span.start, lexer.span.end}));
+    }
     yylex_destroy(scanner);
     int end = tokens.count ? tokens.items[tokens.count - 1].end : 0;
     LIST_PUSH(arena, tokens, ((Token){TOKEN_END, end, end}));

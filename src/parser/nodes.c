@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_ARGUMENTS = 1000 };
+
 const char *parse_text(Parser *parser, Span span) {
     return arena_strndup(parser->arena, span.source->text + span.start, (size_t)(span.end - span.start));
 }
@@ -72,6 +74,8 @@ Expr *parse_string(Parser *parser, Span span) {
 }
 
 Expr *parse_expr(Parser *parser, Expr *expr) {
+    if (expr->kind == EXPR_CALL && expr->args.count > MOST_ARGUMENTS)
+        PARSE_ERROR(parser, expr->span, "a call can have at most %d arguments", MOST_ARGUMENTS);
     for (int i = 0; i < expr->args.count; i++) {
         const Expr *arg = expr->args.items[i];
         if (arg && arg->height >= expr->height) expr->height = arg->height + 1;

@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_FUNCTIONS = 5000 };
+
 void parse_report_depth(Parser *parser, Span span) {
     if (!parser->is_too_deep)
         PARSE_ERROR(parser, span, "this is more than %d levels deep; split it into several statements",
@@ -54,6 +56,8 @@ void parse_add_statements(Parser *parser, StmtList statements) {
 void parse_add_function(Parser *parser, Function *function, Stmt *body) {
     if (!function->span.source->is_library && !(parser->in_block && parser->block == BLOCK_FUNCTIONS))
         PARSE_ERROR(parser, function->span, "a function must be defined inside 'functions { ... }'");
+    if (parser->program->functions.count == MOST_FUNCTIONS)
+        PARSE_ERROR(parser, function->span, "a model can have at most %d functions", MOST_FUNCTIONS);
     function->body = body;
     LIST_PUSH(parser->arena, parser->program->functions, function);
 }
@@ -80,6 +84,16 @@ static void note_bugs(Parser *parser) {
     }
 }
 
+static bool has_room(Parser *parser, TokenList tokens) {
+    if (tokens.count - 1 <= MOST_TOKENS) return true;
+    const Token *first = &tokens.items[MOST_TOKENS];
+    PARSE_ERROR(
+        parser, ((Span){parser->program->source, first->start, first->end}),
+        "the model is over %d names, numbers and signs long; use loops, and put values in a data file",
+        MOST_TOKENS);
+    return false;
+}
+
 Program *parse_program(Arena *arena, const Source *source, Diags *diags) {
     int n_errors = diags->n_errors, first = diags->list.count;
     source = parse_expand_includes(arena, source, diags);
@@ -89,8 +103,11 @@ Program *parse_program(Arena *arena, const Source *source, Diags *diags) {
 
     Arena *scratch = arena_new();
     Parser parser = {.arena = arena, .diags = diags, .program = program};
-    parser.tokens = lex_in_context(scratch, source, lex_source(scratch, source, diags), diags);
-    yyparse(&parser);
+    const TokenList tokens = lex_source(scratch, source, diags);
+    if (has_room(&parser, tokens)) {
+        parser.tokens = lex_in_context(scratch, source, tokens, diags);
+        yyparse(&parser);
+    }
     if (diags->n_errors > n_errors) note_bugs(&parser);
     arena_free(scratch);
     if (diags->list.count > first)

@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+/* Each triples its array argument. */
+enum { MOST_NESTED_REDUCE_SUMS = 3 };
+
 static bool is_known(const Checker *checker, const char *name) {
     return table_has(checker, name, checker_in_library(checker));
 }
@@ -133,7 +136,12 @@ void check_call(Checker *checker, Expr *call) {
     bool is_reduce_sum =
         strcmp(call->text, "reduce_sum") == 0 || strcmp(call->text, "reduce_sum_static") == 0;
     if (is_reduce_sum) {
-        check_reduce_sum(checker, call);
+        if (checker->frame.n_open_reduce_sums++ < MOST_NESTED_REDUCE_SUMS)
+            check_reduce_sum(checker, call);
+        else
+            CHECK_ERROR(checker, call->span, "calls of reduce_sum nest at most %d deep; store a result first",
+                        MOST_NESTED_REDUCE_SUMS);
+        checker->frame.n_open_reduce_sums--;
         return;
     }
     if (!call->calls_library) call->text = current_name(checker, call->text);

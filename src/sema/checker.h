@@ -21,6 +21,7 @@ struct Definition {
     DefinitionList instances;
     DefinitionList callees;
     const Definition *reached_from; /* the mark of the search for recursion */
+    Definition *next_reached;       /* in its queue */
 };
 
 typedef enum { ACCESS_ASSIGNABLE, ACCESS_ARGUMENT, ACCESS_LOOP } Access;
@@ -47,6 +48,8 @@ typedef struct {
     LIST(ScopeIndex) index;           /* beside `scope`, as far as scope_add has seen it */
     LIST(const char *) unknown_names; /* already reported */
     int n_loops;
+    int n_jumps; /* statements so far that return, break or continue */
+    int n_open_reduce_sums;
 } Frame;
 
 enum { N_BUCKETS = 1024 };

@@ -89,17 +89,17 @@ void check_user_functions(Checker *checker, FunctionList functions) {
     }
 }
 
-static bool reaches_itself(Arena *arena, Definition *start) {
-    DefinitionList reached = {0};
-    LIST_PUSH(arena, reached, start);
-    for (int i = 0; i < reached.count; i++) {
-        DefinitionList callees = reached.items[i]->callees;
+static bool reaches_itself(Definition *start) {
+    start->next_reached = NULL;
+    for (Definition *at = start, *last = start; at; at = at->next_reached) {
+        DefinitionList callees = at->callees;
         for (int j = 0; j < callees.count; j++) {
             Definition *callee = callees.items[j];
             if (callee == start) return true;
             if (callee->reached_from == start) continue;
             callee->reached_from = start;
-            LIST_PUSH(arena, reached, callee);
+            callee->next_reached = NULL;
+            last = last->next_reached = callee;
         }
     }
     return false;
@@ -108,7 +108,7 @@ static bool reaches_itself(Arena *arena, Definition *start) {
 void mark_recursion(Checker *checker) {
     for (int i = 0; i < checker->unsearched.count; i++) {
         Definition *definition = checker->unsearched.items[i];
-        definition->function->is_recursive = reaches_itself(checker->arena, definition);
+        definition->function->is_recursive = reaches_itself(definition);
     }
     checker->unsearched = (DefinitionList){0};
 }

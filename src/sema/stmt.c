@@ -1,4 +1,5 @@
 /* Statements, and what each block allows. */
+#include "parser/parser.h"
 #include "sema/checker.h"
 
 static void check_increment_place(Checker *checker, const Stmt *stmt, const char *what) {
@@ -96,7 +97,17 @@ static void check_scope(Checker *checker, StmtList statements) {
     checker->frame.scope.count = n_outer;
 }
 
+/* All that follows a jump lies one level deeper in the IR. */
+static void count_jump(Checker *checker, const Stmt *stmt) {
+    if (checker->frame.n_jumps++ == MAX_NESTING)
+        CHECK_ERROR(checker, stmt->span,
+                    "there are more than %d returns, breaks and continues here; move some to a function",
+                    MAX_NESTING);
+}
+
 void check_stmt(Checker *checker, Stmt *stmt) {
+    if (stmt->kind == STMT_RETURN || stmt->kind == STMT_BREAK || stmt->kind == STMT_CONTINUE)
+        count_jump(checker, stmt);
     switch (stmt->kind) {
     case STMT_DECLARE: check_declaration(checker, stmt, false); break;
     case STMT_ASSIGN:

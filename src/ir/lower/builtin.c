@@ -37,11 +37,12 @@ static Value *lower_rep_array(Lowerer *l, const Expr *expr, Value *item) {
     int n_counts = expr->args.count - 1;
     item = value_settle(l, item);
     for (int d = 0; d < n_counts; d++) {
-        sizes[d] = lower_scalar(l, expr->args.items[d + 1], IR_INT);
+        sizes[d] = check_int_range(l, lower_scalar(l, expr->args.items[d + 1], IR_INT));
         Ir *is_valid = ir_binary(&l->b, OP_LE, int_constant(l, 0), sizes[d]);
         check_that(l, is_valid, BMOD_FAULT, "rep_array: the size {} is negative", &sizes[d], 1);
     }
     for (int d = 0; d < item->rank; d++) sizes[n_counts + d] = item->sizes[d];
+    check_count(l, sizes, n_counts + item->rank);
     return value_computed(l, expr->type, sizes, repeated_element, &item, 1);
 }
 

@@ -139,11 +139,19 @@ static int extra_rank(const Function *function, Value *const *args, int i) {
     return args[i]->rank - type_rank(parameter_type(function, i));
 }
 
+static Place place_of_call(Lowerer *l, const Function *function, Value *const *args, Ir *const *indices,
+                           int rank) {
+    const int count = rank == 1 ? function->parameters.count : 0;
+    Value **containers = ARENA_ARRAY(l->arena, Value *, count);
+    for (int i = 0; i < count; i++) containers[i] = extra_rank(function, args, i) ? args[i] : NULL;
+    return place_of_element(l, containers, count, indices[rank - 1]);
+}
+
 static Value *call_at(Lowerer *l, const Function *function, Value *const *args, Ir *const *indices,
                       int rank) {
     int count = function->parameters.count;
     Value **parts = ARENA_ARRAY(l->arena, Value *, count);
-    Place place = {l->place, "element", ir_offset(&l->b, indices[rank - 1], 1)};
+    const Place place = place_of_call(l, function, args, indices, rank);
     l->place = &place;
     for (int i = 0; i < count; i++) parts[i] = value_part(l, args[i], indices, extra_rank(function, args, i));
     Value *result = call_function(l, function, parts);
@@ -177,7 +185,7 @@ static Value *reduce_calls(Lowerer *l, const Callee *callee, Value *const *args,
     ir_open_loops(&l->b, sizes, rank, indices);
     Ir *term = value_as(l, call_at(l, callee->function, args, indices, rank), IR_REAL);
     if (is_sum && is_explained) {
-        Place place = {l->place, "element", ir_offset(&l->b, indices[0], 1)};
+        const Place place = place_of_call(l, callee->function, args, indices, 1);
         l->place = &place;
         check_term(l, term);
         l->place = place.outer;

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_QUOTED_BYTES = 72, MAX_PLACES = 4 };
+enum { MAX_QUOTED_BYTES = 72 };
 
 const char *message_literal(Lowerer *l, const char *text) {
     char *escaped = ARENA_ARRAY(l->arena, char, 2 * strlen(text) + 1), *out = escaped;
@@ -51,23 +51,18 @@ static const char *where(Lowerer *l) {
     return l->where;
 }
 
-static const char *add_places(Lowerer *l, const Place *place, int room, IrList *args) {
-    if (!place || room == 0) return where(l);
-    const char *outer = add_places(l, place->outer, room - 1, args);
-    LIST_PUSH(l->arena, *args, place->value);
-    return arena_printf(l->arena, "%s, %s {}", outer, message_literal(l, place->label));
-}
-
 void check_that(Lowerer *l, Ir *condition, BmodStatus status, const char *format, Ir *const *values,
                 int n_values) {
     if (l->omits_checks || ir_is_bool(condition, true)) return;
     IrList args = {0};
     LIST_PUSH(l->arena, args, condition);
-    const char *prefix = add_places(l, l->place, MAX_PLACES, &args);
+    const char *labels = place_labels(l, &args);
     for (int i = 0; i < n_values; i++) LIST_PUSH(l->arena, args, values[i]);
+    /* An empty format is followed by the message of whatever failed. */
+    const char *origin = *format ? place_origin(l, &args) : "";
     Ir *check = ir_emit(&l->b, OP_CHECK, IR_VOID, args.items, args.count);
     check->integer = status;
-    check->text = arena_printf(l->arena, "%s: %s", prefix, format);
+    check->text = arena_printf(l->arena, "%s%s: %s%s", where(l), labels, format, origin);
 }
 
 static Ir *is_between(Lowerer *l, Ir *least, Ir *value, Ir *most) {
@@ -94,6 +89,20 @@ void check_same_sizes(Lowerer *l, Ir *const *sizes, Ir *const *others, int rank,
         check_that(l, ir_binary(&l->b, OP_EQ, sizes[d], others[d]), BMOD_FAULT, format,
                    (Ir *[]){sizes[d], others[d]}, 2);
     }
+}
+
+Ir *count_as_real(Lowerer *l, Ir *const *sizes, int rank) {
+    Ir *count = ir_real(l->module, 1);
+    for (int d = 0; d < rank; d++) count = ir_mul(&l->b, count, ir_convert(&l->b, sizes[d], IR_REAL));
+    return count;
+}
+
+/* Two 32-bit sizes cannot overflow the count of elements, but three can. */
+void check_count(Lowerer *l, Ir *const *sizes, int rank) {
+    if (rank <= 2) return;
+    Ir *count = count_as_real(l, sizes, rank);
+    check_that(l, ir_binary(&l->b, OP_LE, count, ir_real(l->module, 0x1p48)), BMOD_FAULT,
+               "{} elements are too many", &count, 1);
 }
 
 void check_term(Lowerer *l, Ir *term) {

@@ -16,8 +16,12 @@ void bind_variable(Lowerer *l, const Variable *variable, Value *value) {
     ir_map_set(l->arena, &l->bindings, binding_key(variable), named);
 }
 
+Value *find_binding(const Lowerer *l, const Variable *variable) {
+    return ir_map_get(&l->bindings, binding_key(variable));
+}
+
 Value *bound_value(const Lowerer *l, const Variable *variable) {
-    Value *value = ir_map_get(&l->bindings, binding_key(variable));
+    Value *value = find_binding(l, variable);
     assert(value);
     return value;
 }
@@ -138,6 +142,7 @@ static Value *lower_indexing(Lowerer *l, const Expr *expr, Value *source) {
     Axis axes[MAX_RANK] = {0};
     Ir *sizes[MAX_RANK] = {0};
     int rank = 0;
+    bool may_grow = false;
     for (int d = 0; d < source->rank; d++) {
         const Expr *index = d + 1 < expr->args.count ? expr->args.items[d + 1] : NULL;
         axes[d] = (Axis){.start = int_constant(l, 0), .from = rank};
@@ -148,10 +153,12 @@ static Value *lower_indexing(Lowerer *l, const Expr *expr, Value *source) {
         } else if (index->type.array_rank) {
             axes[d].lookup = lower_expr(l, index);
             sizes[rank++] = axes[d].lookup->sizes[0];
+            may_grow = true;
         } else {
             axes[d] = (Axis){.start = check_index(l, source, d, lower_scalar(l, index, IR_INT)), .from = -1};
         }
     }
+    if (may_grow) check_count(l, sizes, rank);
     return value_reindexed(l, source, expr->type, sizes, axes);
 }
 

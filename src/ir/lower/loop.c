@@ -4,14 +4,9 @@
 static void lower_iteration(Lowerer *l, const Stmt *stmt, Ir *is_running, Ir *position) {
     Loop loop = {l->frame->loop, jumps_from(stmt->body) ? ir_cell(&l->b, IR_INT, int_constant(l, 0)) : NULL,
                  is_running};
-    Place place = {l->place, NULL, position};
-    if (position && stmt->span.source && !stmt->span.source->is_library) {
-        place.label = stmt->kind == STMT_FOREACH ? "element"
-                                                 : arena_printf(l->arena, "%s%s", stmt->variable->name,
-                                                                stmt->shown_position ? "" : " =");
-        if (stmt->shown_position) place.value = lower_scalar(l, stmt->shown_position, IR_INT);
-        l->place = &place;
-    }
+    const bool is_shown = position && stmt->span.source && !stmt->span.source->is_library;
+    const Place place = is_shown ? place_of_loop(l, stmt, position) : (Place){.outer = l->place};
+    if (is_shown) l->place = &place;
     l->frame->loop = &loop;
     lower_statement(l, stmt->body);
     l->frame->loop = loop.outer;

@@ -14,6 +14,8 @@ typedef struct {
 
 typedef LIST(Output) OutputList;
 
+enum { MOST_VALUES_IN_A_DRAW = 100000000 };
+
 static const BlockKind OUTPUT_BLOCKS[] = {BLOCK_PARAMETERS, BLOCK_TRANSFORMED_PARAMETERS,
                                           BLOCK_GENERATED_QUANTITIES};
 
@@ -91,9 +93,19 @@ static BmodRole role_of(const Variable *variable) {
                                                            : BMOD_GENERATED_QUANTITY;
 }
 
+/* Refuses at once what would otherwise fill the memory with the names of columns. */
+static void check_draw_size(Lowerer *l, const Output *output, Ir **total) {
+    const Variable *variable = output->declaration->variable;
+    if (variable->is_unsaved || !type_rank(variable->type)) return;
+    *total = ir_add(&l->b, *total, count_as_real(l, output->sizes, type_rank(variable->type)));
+    Ir *shown[] = {*total, ir_real(l->module, MOST_VALUES_IN_A_DRAW)};
+    check_that(l, ir_binary(&l->b, OP_LE, shown[0], shown[1]), BMOD_FAULT,
+               "a draw would have {} values, and can have at most {}", shown, COUNT_OF(shown));
+}
+
 static OutputList declare_outputs(Lowerer *l) {
     OutputList outputs = {0};
-    Ir *zero = int_constant(l, 0), *start = zero, *free_start = zero;
+    Ir *zero = int_constant(l, 0), *start = zero, *free_start = zero, *total = ir_real(l->module, 0);
     for (int k = 0; k < COUNT_OF(OUTPUT_BLOCKS); k++) {
         const StmtList *block = &l->model->blocks[OUTPUT_BLOCKS[k]];
         for (int i = 0; i < block->count; i++) {
@@ -103,6 +115,7 @@ static OutputList declare_outputs(Lowerer *l) {
             int rank = type_rank(variable->type);
             lower_set_statement(l, output.declaration->span);
             lower_sizes(l, variable, output.sizes);
+            check_draw_size(l, &output, &total);
             Ir *n_free = OUTPUT_BLOCKS[k] == BLOCK_PARAMETERS ? free_count(l, variable, output.sizes) : zero;
             Ir *args[] = {ir_text(l->module, variable->name),
                           int_constant(l, role_of(variable)),

@@ -62,8 +62,10 @@ typedef struct {
 /* A loop of the user's, or a vectorised call, whose position messages show. */
 typedef struct Place {
     const struct Place *outer;
-    const char *label;
+    const char *label; /* a format that shows `value`, or NULL */
     Ir *value;
+    const char *origin; /* one that shows the data at `position`, or NULL */
+    Ir *position;
 } Place;
 
 typedef struct {
@@ -153,6 +155,9 @@ void check_that(Lowerer *l, Ir *condition, BmodStatus status, const char *format
 /* An index from 1 to one from 0. */
 Ir *check_index(Lowerer *l, const Value *container, int dimension, Ir *index);
 void check_same_sizes(Lowerer *l, Ir *const *sizes, Ir *const *others, int rank, const char *what);
+Ir *count_as_real(Lowerer *l, Ir *const *sizes, int rank);
+/* The count of elements must fit an index. */
+void check_count(Lowerer *l, Ir *const *sizes, int rank);
 /* A term of the log density must be finite. */
 void check_term(Lowerer *l, Ir *term);
 Ir *check_int_range(Lowerer *l, Ir *value);
@@ -160,9 +165,20 @@ Ir *check_int_range(Lowerer *l, Ir *value);
 void lower_message(Lowerer *l, const Stmt *stmt);
 Ir *call_runtime(Lowerer *l, const char *name, IrType type, Ir *const *args, int n_args);
 
+/* places.c. A new place lies within the current one. */
+Place place_of_loop(Lowerer *l, const Stmt *loop, Ir *position);
+/* At that first index of the containers, some of which may be NULL. */
+Place place_of_element(Lowerer *l, Value *const *containers, int count, Ir *index);
+/* Formats for before and after a message at the current place. They add the values that they show to `args`.
+ */
+const char *place_labels(Lowerer *l, IrList *args);
+const char *place_origin(Lowerer *l, IrList *args);
+
 /* expr.c */
 void bind_variable(Lowerer *l, const Variable *variable, Value *value);
 Value *bound_value(const Lowerer *l, const Variable *variable);
+/* The same, but NULL if it has none. */
+Value *find_binding(const Lowerer *l, const Variable *variable);
 Value *lower_expr(Lowerer *l, const Expr *expr);
 Ir *lower_scalar(Lowerer *l, const Expr *expr, IrType type);
 /* A variable or part of one, not yet read. */

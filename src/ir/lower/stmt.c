@@ -90,17 +90,12 @@ static void lower_jacobian(Lowerer *l, const Expr *expr) {
 }
 
 void lower_sizes(Lowerer *l, const Variable *variable, Ir **sizes) {
-    Ir *count = ir_real(l->module, 1);
     for (int d = 0; d < variable->sizes.count; d++) {
         sizes[d] = check_int_range(l, lower_scalar(l, variable->sizes.items[d], IR_INT));
         Ir *is_valid = ir_binary(&l->b, OP_LE, int_constant(l, 0), sizes[d]);
         check_that(l, is_valid, BMOD_FAULT, "the size {} is negative", &sizes[d], 1);
-        count = ir_mul(&l->b, count, ir_convert(&l->b, sizes[d], IR_REAL));
     }
-    /* Two 32-bit sizes cannot overflow the count of elements, but three can. */
-    if (variable->sizes.count > 2)
-        check_that(l, ir_binary(&l->b, OP_LE, count, ir_real(l->module, 0x1p48)), BMOD_FAULT,
-                   "{} elements are too many", &count, 1);
+    check_count(l, sizes, variable->sizes.count);
 }
 
 static Value *lower_assigned(Lowerer *l, const Expr *expr, Type type) {

@@ -222,7 +222,8 @@ bool column_is_yes_no(const Column *column) {
 static bool fail_word(Arena *arena, const Column *column, int64_t index, const char *advice,
                       BmodError *error) {
     const char *text = column->texts.list.items[cell_text(column->cells[index])];
-    if (strpbrk(text, "0123456789") && strlen(text) == strspn(text, "0123456789+-.,' \xc2\xa0\xe2\x80\xaf"))
+    if (*text && is_digit(strchr(text, 0)[-1]) &&
+        strlen(text) == strspn(text, "0123456789+-.,' \xc2\xa0\xe2\x80\xaf"))
         advice = "Save numbers without thousands separators";
     else if (strpbrk(text, "0123456789") && !column_is_words(column))
         advice = "Write the number alone";

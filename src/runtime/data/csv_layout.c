@@ -128,7 +128,16 @@ static bool is_better(const Trial *a, const Trial *b) {
     return a->is_even != b->is_even ? a->is_even : a->width > b->width;
 }
 
+/* Among bare numbers, a tab or a semicolon can only separate. */
+static char grid_separator(const char *head, size_t length) {
+    if (memchr(head, ';', length)) return ';';
+    for (const char *at = head; at + 2 < head + length; at++)
+        if (at[1] == '\t' && !strchr(", \t\r\n", at[0]) && !strchr(", \t\r\n", at[2])) return '\t';
+    return ',';
+}
+
 CsvLayout csv_layout(const Inputs *inputs, const char *head, size_t length, bool is_whole_file) {
+    if (inputs->grid_width) return (CsvLayout){.separator = grid_separator(head, length)};
     Trial best = try_separator(inputs, head, length, is_whole_file, ',');
     for (const char *separator = "\t;"; *separator; separator++) {
         const Trial trial = try_separator(inputs, head, length, is_whole_file, *separator);

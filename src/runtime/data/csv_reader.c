@@ -69,15 +69,24 @@ static bool take_header(CsvReader *reader) {
     return true;
 }
 
+static void assume_header(CsvReader *reader) {
+    Arena *arena = reader->inputs->arena;
+    for (int i = 1; i <= reader->inputs->grid_width; i++)
+        LIST_PUSH(arena, reader->header, arena_printf(arena, "%d", i));
+    reader->n_used = reader->header.count;
+    take_header(reader);
+    reader->n_used = 0;
+}
+
 static bool take_row(CsvReader *reader) {
     Table *table = reader->table;
     if (reader->n_fields < reader->n_named || reader->n_used > reader->sinks.count) {
         const bool is_long = reader->n_fields > reader->n_named;
-        return bmod_fail(
-            reader->error, "%s, row %" PRId64 ": the row has %d field%s, but the header has %d. %s",
-            table->path, reader->row, reader->n_fields, reader->n_fields == 1 ? "" : "s", reader->n_named,
-            is_long ? "A value that holds the separator, such as a decimal comma, needs quotes"
-                    : "A missing value needs an empty field or NA");
+        return bmod_fail(reader->error, "%s, row %" PRId64 ": the row has %d field%s, but %s %d. %s",
+                         table->path, reader->row, reader->n_fields, reader->n_fields == 1 ? "" : "s",
+                         reader->inputs->grid_width ? "needs" : "the header has", reader->n_named,
+                         is_long ? "A value that holds the separator, such as a decimal comma, needs quotes"
+                                 : "A missing value needs an empty field or NA");
     }
     const RowRun *run = table->runs.count ? &table->runs.items[table->runs.count - 1] : NULL;
     if (!run || run->row + table->n_rows - run->index != reader->row)
@@ -160,12 +169,14 @@ bool inputs_read_csv(Inputs *inputs, FILE *in, const char *path, BmodError *erro
     reader.layout = csv_layout(inputs, block, length, length < BLOCK_BYTES);
     *table = (Table){.path = path, .is_csv = true, .separator = reader.layout.separator};
     LIST_PUSH(inputs->arena, inputs->tables, table);
+    if (inputs->grid_width) assume_header(&reader);
     const bool ok = parse_blocks(&reader, in, block, length);
     arena_free(scratch);
     if (!ok) return false;
     if (!table->n_rows)
         return bmod_fail(error, "%s: %s", path,
-                         reader.has_header ? "there are no rows below the header" : "the file is empty");
+                         reader.has_header && !inputs->grid_width ? "there are no rows below the header"
+                                                                  : "the file is empty");
     table->kept.count = table->n_rows;
     for (int i = 0; i < reader.sinks.count; i++) {
         Column *column = reader.sinks.items[i].column;

@@ -37,7 +37,8 @@ static bool read_utf8(Inputs *inputs, FILE *in, const char *path, BmodError *err
     skip_prefix(in, "\xef\xbb\xbf");
     const int first = ungetc(getc(in), in);
     if (first == EOF && !ferror(in)) return bmod_fail(error, "%s: the file is empty", path);
-    const bool is_json = has_extension(path, ".json") || (first == '{' && !has_extension(path, ".csv"));
+    const bool is_json = !inputs->grid_width &&
+                         (has_extension(path, ".json") || (first == '{' && !has_extension(path, ".csv")));
     const bool ok = (is_json ? inputs_read_json : inputs_read_csv)(inputs, in, path, error);
     return ferror(in) ? bmod_fail(error, "cannot read %s: %s", path, strerror(errno)) : ok;
 }

@@ -25,6 +25,7 @@ typedef struct {
     /* Which names are worth reading. NULL reads all, as numbers. */
     ReadMode (*mode_of)(const void *context, const char *name, bool is_csv);
     const void *context;
+    int grid_width; /* if not 0, a file is CSV with no header, and its columns are named 1, 2, ... */
 
     LIST(Column *) columns;
     LIST(Table *) tables;

@@ -3,10 +3,9 @@
  * A fit's copy of its data adds keys that Stan skips, since they are not identifiers: "_levels.NAME" holds
  * the texts that the codes in NAME stand for, "_rows.NAME" the original positions of the rows of NAME's
  * table, and the prefix "_tableK." keeps tables apart. */
-#include "runtime/data/inputs.h"
+#include "runtime/data/cells.h"
 #include "runtime/data/json_events.h"
 #include "support/number.h"
-#include "support/unicode.h"
 
 #include <stdlib.h>
 
@@ -100,6 +99,7 @@ static double scalar_cell(JsonReader *reader, JsonEvent event, const char *text,
     if (event == EVENT_NULL) return NAN;
     const bool is_number = !reader->is_levels && number_parse(text, length, &value);
     if (is_number && (event == EVENT_NUMBER || !isfinite(value))) return value;
+    if (!reader->is_levels) cell_trim(&text, &length);
     return cell_of_text(text_set_add(reader->inputs->arena, &reader->column->texts, text, length));
 }
 
