@@ -45,7 +45,7 @@ typedef struct {
     Definition *definition; /* NULL outside functions */
     bool infers_result;
     LIST(Binding) scope;
-    LIST(ScopeIndex) index;           /* beside `scope`, as far as scope_add has seen it */
+    LIST(ScopeIndex) index;           /* beside `scope`, as far as scope_push has seen it */
     LIST(const char *) unknown_names; /* already reported */
     int n_loops;
     int n_jumps; /* statements so far that return, break or continue */
@@ -164,6 +164,8 @@ Type check_binary(Checker *checker, Expr *expr);
 
 /* scope.c */
 const Binding *scope_find(const Checker *checker, const char *name);
+/* Adds to any frame, with no check. */
+void scope_push(Arena *arena, Frame *frame, Binding binding);
 void scope_add(Checker *checker, Variable *variable, Access access);
 
 /* declare.c */

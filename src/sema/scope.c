@@ -41,7 +41,8 @@ const Binding *scope_find(const Checker *checker, const char *name) {
     return tree ? &frame->scope.items[tree->position] : NULL;
 }
 
-static void update_index(Arena *arena, Frame *frame) {
+void scope_push(Arena *arena, Frame *frame, Binding binding) {
+    LIST_PUSH(arena, frame->scope, binding);
     int i = frame->scope.count - 1;
     while (i > 0 && !is_indexed(frame, i - 1)) i--;
     for (frame->index.count = i; i < frame->scope.count; i++) {
@@ -58,6 +59,5 @@ void scope_add(Checker *checker, Variable *variable, Access access) {
         CHECK_ERROR(checker, variable->span, "'%s' is already declared, on line %d", variable->name,
                     span_position(earlier->variable->span).line);
     variable->block = checker->frame.block;
-    LIST_PUSH(checker->arena, checker->frame.scope, ((Binding){variable, access}));
-    update_index(checker->arena, &checker->frame);
+    scope_push(checker->arena, &checker->frame, (Binding){variable, access});
 }

@@ -43,6 +43,19 @@ const char *text_likeness(Arena *arena, const char *text) {
     return likeness;
 }
 
+const char *text_disarmed(Arena *arena, const char *text) {
+    const char *end = strchr(text, 0);
+    char *disarmed = arena_alloc(arena, (size_t)(end - text) + 1, 1), *out = disarmed;
+    for (const char *next = text; text < end; text = next) {
+        const int32_t character = text_next_character(&next, end);
+        if (utf8proc_category(character) == UTF8PROC_CATEGORY_CC && character != '\t' && character != '\n')
+            *out++ = '?';
+        else
+            out = mempcpy(out, text, (size_t)(next - text));
+    }
+    return disarmed;
+}
+
 int32_t text_next_character(const char **text, const char *end) {
     int32_t character = 0;
     const utf8proc_ssize_t length = utf8proc_iterate((const uint8_t *)*text, end - *text, &character);

@@ -18,6 +18,9 @@ const char *text_composed(Arena *arena, const char *text);
  * dashes and apostrophes, invisible characters or a final period. */
 const char *text_likeness(Arena *arena, const char *text);
 
+/* With '?' for each character that a terminal would obey, other than a tab or a newline. */
+const char *text_disarmed(Arena *arena, const char *text);
+
 /* Reads the character at `*text`, which is before `end`. A stray byte reads as U+FFFD. */
 int32_t text_next_character(const char **text, const char *end);
 int32_t character_lowered(int32_t character);

@@ -79,6 +79,20 @@ TEST(data_csv_in_another_encoding_needs_its_name) {
     assert_contains(LOAD(model, path, "--encoding=klingon"), "'klingon' is unknown");
 }
 
+TEST(data_csv_without_a_header_reads_as_a_grid) {
+    static const char *const files[] = {"0.5,-1\n2,3\n", "0,5;−1\r2;3", "0.5\t-1\n\n2\t3\n",
+                                        "\"0.5\",\t\"-1\",\n2,3,\n,,\n"};
+    for (int i = 0; i < COUNT_OF(files); i++) {
+        Inputs inputs = {.arena = test_arena(), .grid_width = 2};
+        BmodError error;
+        assert_true(inputs_read(&inputs, CSV(files[i]), &error));
+        assert_int_equal(inputs.tables.items[0]->n_rows, 2);
+        assert_memory_equal(inputs.columns.items[0]->cells, ((double[]){0.5, 2}), 2 * sizeof(double));
+        assert_memory_equal(inputs.columns.items[1]->cells, ((double[]){-1, 3}), 2 * sizeof(double));
+        inputs_release(&inputs);
+    }
+}
+
 TEST(data_csv_reader_serves_without_a_model_and_across_blocks) {
     enum { N = 150000 };
     const char *path = test_path("long.csv");

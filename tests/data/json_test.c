@@ -1,7 +1,13 @@
 #include "runtime/data/data.h"
-#include "tests/support/test.h"
+#include "tests/data/loading.h"
 
 #include <math.h>
+
+TEST(data_json_text_is_trimmed_as_in_a_table) {
+    assert_contains(
+        LOAD("data { int J; array[3] int<lower=1, upper=J> g; }", JSON("{\"g\": [\"a\", \" a \", \"b\"]}")),
+        "g[3] = 1 1 2\n");
+}
 
 TEST(data_json_reads_stans_spellings) {
     const char *path = test_file("d.json", "{\"x\": [[NaN, -Infinity, Inf], [\"-inf\", \"NaN\", 1e3]],"

@@ -1,5 +1,6 @@
 /* Run-time checks and the messages that go with them, and with print and reject. */
 #include "ir/lower/lowerer.h"
+#include "support/unicode.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -9,7 +10,7 @@ enum { MAX_QUOTED_BYTES = 72 };
 
 const char *message_literal(Lowerer *l, const char *text) {
     char *escaped = ARENA_ARRAY(l->arena, char, 2 * strlen(text) + 1), *out = escaped;
-    for (; *text; text++) {
+    for (text = text_disarmed(l->arena, text); *text; text++) {
         if (*text == '{') *out++ = '{';
         *out++ = *text;
     }

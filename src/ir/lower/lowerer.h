@@ -147,7 +147,7 @@ void merge_set(Lowerer *l, const Merge *merge, const Value *value);
 Value *merge_end(Lowerer *l, const Merge *merge);
 
 /* check.c. In a format each "{}" shows the next of `values`. */
-/* A user's text with its braces doubled, so that it is no format. */
+/* A user's text with its braces doubled, so that it is no format, and '?' for a terminal's controls. */
 const char *message_literal(Lowerer *l, const char *text);
 void lower_set_statement(Lowerer *l, Span span);
 void check_that(Lowerer *l, Ir *condition, BmodStatus status, const char *format, Ir *const *values,

@@ -1,5 +1,6 @@
 /* The variables that a model reads, and the rows that they leave out. */
 #include "runtime/data/loader.h"
+#include "support/unicode.h"
 
 #include <inttypes.h>
 
@@ -45,7 +46,7 @@ bool check_literal_bounds(Arena *arena, const DataVariable *variable, const json
 void add_note(BmodData *data, const char *format, ...) {
     va_list args;
     va_start(args, format);
-    LIST_PUSH(data->arena, data->notes, arena_vprintf(data->arena, format, args));
+    LIST_PUSH(data->arena, data->notes, text_disarmed(data->arena, arena_vprintf(data->arena, format, args)));
     va_end(args);
 }
 
