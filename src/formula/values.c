@@ -165,8 +165,8 @@ static const ColumnFunction *function_named(const char *name) {
 
 bool value_has_function(const char *name) { return function_named(name); }
 
-/* A reduction in a model also counts the rows that lack an outcome, so where there are any it becomes a
- * number. A median or an extreme may be compared with the column, and keeps every digit. */
+/* A reduction in a model needs a column, and also counts the rows that lack an outcome. Where that will not
+ * do, it becomes a number. A median or an extreme may be compared with the column, and keeps every digit. */
 static const char *reduction_text(const Sample *sample, const ColumnFunction *function, double result) {
     if (function->of_column == mean_of || function->of_column == sd_of)
         result = strtod(arena_printf(sample->arena, "%.12g", result), NULL);
@@ -186,7 +186,8 @@ const Value *value_call(const Sample *sample, const char *name, const Value *arg
     }
     const double result = function->of_column(memcpy(numbers, argument->numbers, n * sizeof *numbers), n);
     for (size_t i = 0; i < n; i++) numbers[i] = result;
-    if (argument->uses_outcome || !sample_lacks_outcomes(sample)) return value;
+    const bool counts_same_rows = argument->uses_outcome || !sample_lacks_outcomes(sample);
+    if (counts_same_rows && !value_is_constant(sample, argument)) return value;
     value->text = reduction_text(sample, function, result);
     value->binds = result < 0 ? BINDS_SIGN : BINDS_ATOM;
     return value;

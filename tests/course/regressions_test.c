@@ -104,6 +104,9 @@ TEST(course_formula_three_groups) {
                           .fit;
     check_table(fit, names, central_95, as_run);
     assert_within(probability(fit, "b_conditionpositive - b_conditionnegative > 1"), 0.986373, 0.015);
+    const json_t *explained = BMOD_JSON("summary", fit, "--r-squared");
+    assert_within(statistic_of(explained, "R2", "mean"), 0.378, 0.012);
+    assert_within(statistic_of(explained, "R2_residual", "mean"), 0.381, 0.0098);
     const json_t *loo = BMOD_JSON("compare", fit, FIT_FORMULA("score ~ 1", reinforcement).fit);
     assert_within(number_at(loo, "0/elpd_loo"), -121.881, 0.43);
     assert_within(number_at(loo, "1/elpd_loo"), -135.225, 0.24);

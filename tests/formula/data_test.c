@@ -1,6 +1,7 @@
 /* Users' names, levels and missing values, and data that do not suit a formula. */
 #include "tests/formula/formulas.h"
 
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -136,6 +137,12 @@ TEST(formula_leaves_out_columns_that_tell_nothing) {
 TEST(formula_without_an_intercept_reaches_distant_means) {
     const char *data = test_file("data.csv", "y,g\n1000,a\n1001,a\n1002,a\n1003,b\n1004,b\n1005,b\n");
     assert_within(MEAN(FIT_FORMULA("y ~ 0 + g", data), "b_gb"), 1004, 0.1);
+}
+
+TEST(formula_takes_a_constant_offset) {
+    const char *data = test_file("data.csv", "y\n30\n41\n35\n38\n");
+    const double monthly = MEAN(FIT_FORMULA("y ~ offset(log(12))", data, "--family=poisson"), "b_Intercept");
+    assert_within(monthly, log(3), 0.02);
 }
 
 TEST(formula_says_what_is_wrong) {
