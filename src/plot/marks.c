@@ -176,9 +176,11 @@ static void write_boxes(Pen *pen, double opacity) {
         double low = layer->low ? layer->low[i] : coordinate(layer->x, i) - half;
         double high = layer->high ? layer->high[i] : coordinate(layer->x, i) + half;
         if (layer->mark == MARK_X_SPANS)
-            box(pen, place(pen, low, INFINITY), (Point){scale_pixel(pen->x, high), pen->y->start});
+            box(pen, (Point){scale_pixel(pen->x, low), pen->y->end},
+                (Point){scale_pixel(pen->x, high), pen->y->start});
         else if (layer->mark == MARK_Y_SPANS)
-            box(pen, place(pen, INFINITY, low), (Point){pen->x->start, scale_pixel(pen->y, high)});
+            box(pen, (Point){pen->x->end, scale_pixel(pen->y, low)},
+                (Point){pen->x->start, scale_pixel(pen->y, high)});
         else
             box(pen, place(pen, low, 0), place(pen, high, coordinate(layer->y, i)));
     }

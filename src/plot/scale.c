@@ -139,7 +139,7 @@ static void tick_evenly(Arena *arena, Scale *scale, double low, double high, dou
     }
 }
 
-static void tick_decades(Arena *arena, Scale *scale, double length, bool is_x) {
+static void tick_logarithms(Arena *arena, Scale *scale, double length, bool is_x) {
     double decade = length / (scale->high - scale->low), least_gap = is_x ? 34 : 17;
     int stride = decade * log10(2) >= least_gap ? 1 : 3 * (int)ceil(1.2 * least_gap / decade);
     for (int n = stride * (int)floor(3 * scale->low / stride); n <= 3 * scale->high + 1; n += stride) {
@@ -147,6 +147,8 @@ static void tick_decades(Arena *arena, Scale *scale, double length, bool is_x) {
         if (log10(value) < scale->low - 1e-9 || log10(value) > scale->high + 1e-9) continue;
         LIST_PUSH(arena, scale->ticks, ((Tick){value, tick_text(arena, value, value, value)}));
     }
+    if (scale->ticks.count < 3 && scale->high - scale->low < 1)
+        tick_evenly(arena, scale, pow(10, scale->low), pow(10, scale->high), length / 2, is_x);
 }
 
 static void tick_categories(Arena *arena, Scale *scale, double length) {
@@ -164,8 +166,6 @@ void scale_choose_ticks(Arena *arena, Scale *scale, double length, bool is_x) {
         tick_categories(arena, scale, length);
     else if (!axis->is_log)
         tick_evenly(arena, scale, scale->low, scale->high, length, is_x);
-    else if (scale->high - scale->low < 1)
-        tick_evenly(arena, scale, pow(10, scale->low), pow(10, scale->high), length / 2, is_x);
     else
-        tick_decades(arena, scale, length, is_x);
+        tick_logarithms(arena, scale, length, is_x);
 }
