@@ -228,7 +228,7 @@ void layer_write(const Layer *layer, const Scale *x, const Scale *y, FILE *out) 
     case MARK_Y_INTERVALS:
         write_segments(&pen, 1.6);
         if (layer->mark == MARK_X_INTERVALS ? layer->x : layer->y)
-            write_dots(&pen, 4 + or_usual(layer->size, 1.6), opacity);
+            write_dots(&pen, fmin(4 + or_usual(layer->size, 1.6), 4 * or_usual(layer->size, 1.6)), opacity);
         break;
     }
 }

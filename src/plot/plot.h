@@ -8,8 +8,9 @@
  *     PLOT(panel, MARK_X_SPANS, 1, .low = &rope_low, .high = &rope_high, .colour = COLOUR_GREY);
  *     return figure_save(figure, path, error);
  *
- * Numbers are copied, but texts and categories must outlive the figure. Any text is safe, and may be NULL. A
- * value that is not finite is left out, and breaks a line; but an infinite `low` or `high` runs to the edge.
+ * Numbers are copied, but texts, categories and ticks must outlive the figure. Any text is safe, and may be
+ * NULL. A value that is not finite is left out, and breaks a line; but an infinite `low` or `high` runs to
+ * the edge.
  */
 #ifndef BMOD_PLOT_PLOT_H
 #define BMOD_PLOT_PLOT_H
@@ -68,7 +69,9 @@ typedef struct {
     double low, high;              /* used if low < high; marks outside are cut off */
     const char *const *categories; /* at 0, 1, 2..., from the left or from the top */
     int n_categories;
-    double row_height; /* of each on a y axis, in pixels; 0 for the usual */
+    double row_height;   /* of each on a y axis, in pixels; 0 for the usual */
+    const double *ticks; /* rising; used in place of round numbers if they have room */
+    int n_ticks;
     bool is_log;
     bool is_whole;      /* ticks at integers only */
     bool includes_zero; /* as bars, stems and areas imply */

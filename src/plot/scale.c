@@ -158,10 +158,27 @@ static void tick_categories(Arena *arena, Scale *scale, double length) {
         LIST_PUSH(arena, scale->ticks, ((Tick){i, axis->categories[i] ? axis->categories[i] : ""}));
 }
 
+static bool tick_as_given(Arena *arena, Scale *scale, double length) {
+    const Axis *axis = scale->axis;
+    double gap = length;
+    for (int i = 0; i < axis->n_ticks; i++) {
+        double value = axis->ticks[i],
+               share = (transformed(axis, value) - scale->low) / (scale->high - scale->low);
+        if (!(share >= 0 && share <= 1)) continue;
+        if (i)
+            gap = fmin(gap, length * (transformed(axis, value) - transformed(axis, axis->ticks[i - 1])) /
+                                (scale->high - scale->low));
+        LIST_PUSH(arena, scale->ticks,
+                  ((Tick){value, arena_printf(arena, "%s%g", value < 0 ? "−" : "", fabs(value))}));
+    }
+    if (gap < scale_widest_tick(scale) + 8) scale->ticks.count = 0;
+    return scale->ticks.count;
+}
+
 void scale_choose_ticks(Arena *arena, Scale *scale, double length, bool is_x) {
     const Axis *axis = scale->axis;
     scale->ticks.count = 0;
-    if (axis->is_bare) return;
+    if (axis->is_bare || tick_as_given(arena, scale, length)) return;
     if (axis->n_categories)
         tick_categories(arena, scale, length);
     else if (!axis->is_log)

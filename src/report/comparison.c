@@ -74,7 +74,7 @@ static void add_standings(Section *section, const Contest *contest) {
         add_score(table, "Its SE", fit->loo->total_elpd_loo.se);
         add_score(table, "Effective parameters", fit->loo->total_p_loo.estimate);
         bmod_table_cell(table, "Weight", "%.2f", standing->weight);
-        bmod_table_cell(table, "High k", "%s%s", fit->loo->n_unreliable ? CELL_FLAG : "",
+        bmod_table_cell(table, "Unreliable points", "%s%s", fit->loo->n_unreliable ? CELL_FLAG : "",
                         grouped(arena, fit->loo->n_unreliable));
         low[rank] = x[rank] - 2 * standing->difference.se, high[rank] = x[rank] + 2 * standing->difference.se;
     }

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { MOST_DENSITIES = 12, PRIOR_POINTS = 160, MOST_STEMS = 120 };
+enum { MOST_DENSITIES = 12, PRIOR_POINTS = 160, MOST_STEMS = 120, MOST_TICKED = 12 };
 
 bool are_whole(const double *values, int64_t count) {
     for (int64_t i = 0; i < count; i++)
@@ -35,6 +35,7 @@ static Curve tallest(Arena *arena, Curve masses) {
 void plot_masses(Panel *panel, Curve masses, Colour colour) {
     panel->x.is_whole = are_whole(masses.x, masses.count);
     panel->y.includes_zero = true;
+    if (masses.count <= MOST_TICKED) panel->x.ticks = masses.x, panel->x.n_ticks = (int)masses.count;
     if (masses.count > MOST_STEMS) {
         masses = tallest(panel->arena, masses);
         PLOT(panel, MARK_Y_INTERVALS, masses.count, .x = masses.x,

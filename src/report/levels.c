@@ -17,6 +17,7 @@ enum {
 typedef struct {
     const char *name;
     Estimates elements;
+    LIST(double) positions; /* of the elements, until those are sorted */
     bool has_labels;
 } Group;
 
@@ -53,11 +54,14 @@ static void add_groups(Groups *groups, const Fit *fit, const Elements *variable)
         Group group = {variable->name, .has_labels = has_label(fit, variable)};
         if (is_sliced)
             group.name = arena_printf(fit->arena, across ? "%s[ , %ld]" : "%s[%ld, ]", variable->name, slice);
-        for (const BmodEstimate *element = variable->elements; element < variable->elements + variable->count;
-             element++)
-            if ((!is_sliced || (read_indices(element->column, indices) && indices[across] == slice)) &&
-                !element->column->is_discrete && is_drawn(fit, element))
-                LIST_PUSH(fit->arena, group.elements, element);
+        for (int i = 0, position = 0; i < variable->count; i++) {
+            const BmodEstimate *element = &variable->elements[i];
+            if (is_sliced && !(read_indices(element->column, indices) && indices[across] == slice)) continue;
+            position++;
+            if (element->column->is_discrete || !is_drawn(fit, element)) continue;
+            LIST_PUSH(fit->arena, group.elements, element);
+            LIST_PUSH(fit->arena, group.positions, position);
+        }
         if (group.elements.count > 1) LIST_PUSH(fit->arena, *groups, group);
     }
 }
@@ -118,7 +122,7 @@ static void add_line_up(Section *section, const Group *group) {
     double *x = bmod_array_in(arena, n_shown);
     for (int i = 0; i < n_shown; i++) {
         int64_t position = (int64_t)i * (count - 1) / (n_shown - 1);
-        x[i] = (double)position + 1;
+        x[i] = group->has_labels ? (double)position + 1 : group->positions.items[position];
         LIST_PUSH(arena, shown, group->elements.items[position]);
     }
     Figure *figure = section_figure(section, "levels", group->name, group->name);

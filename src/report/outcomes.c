@@ -20,13 +20,19 @@ static Figure *outcome_figure(Section *section, const Replicas *replicas, const 
     return section_figure(section, kind, name, arena_printf(section->page->arena, "%s: %s", name, what));
 }
 
-/* Returns where the curve begins and ends. */
+/* Through every other point of the estimate, and down to zero at a bound. Returns where it begins and ends.
+ */
 static void plot_curve(Panel *panel, const double *values, int64_t count, Layer layer, double ends[2]) {
     Arena *scratch = arena_new();
-    Curve curve = density_curve(scratch, sorted_draws(scratch, values, count), -INFINITY, INFINITY);
+    BmodSorted sorted = sorted_draws(scratch, values, count);
+    Curve curve = density_curve(scratch, sorted, -INFINITY, INFINITY);
     ends[0] = curve.count ? curve.x[0] : NAN, ends[1] = curve.count ? curve.x[curve.count - 1] : NAN;
-    for (int64_t i = 0; i < curve.count / 2; i++) curve.x[i] = curve.x[2 * i], curve.y[i] = curve.y[2 * i];
-    layer.count = curve.count / 2, layer.x = curve.x, layer.y = curve.y;
+    double *x = bmod_array_in(scratch, curve.count + 2), *y = bmod_array_in(scratch, curve.count + 2);
+    if (curve.count && ends[0] == sorted.values[0]) x[layer.count++] = ends[0];
+    for (int64_t i = 0; i < curve.count; i += i + 2 < curve.count ? 2 : 1)
+        x[layer.count] = curve.x[i], y[layer.count++] = curve.y[i];
+    if (curve.count && ends[1] == sorted.values[sorted.count - 1]) x[layer.count++] = ends[1];
+    layer.x = x, layer.y = y;
     panel_add(panel, layer);
     arena_free(scratch);
 }

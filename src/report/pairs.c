@@ -129,10 +129,13 @@ void add_pairs(Section *section, const Fit *fit) {
         add_pair(section, fit, best->x, best->y, best->correlation);
         best->is_shown = true, best->x->n_uses++, best->y->n_uses++;
     }
-    if (pairs.count > MOST_PAIRS || fit->summary->estimates.count > sides.count)
+    int n_eligible = 0;
+    for (int e = 0; e < fit->summary->estimates.count; e++)
+        n_eligible += is_side(fit, &fit->summary->estimates.items[e]);
+    if (pairs.count > MOST_PAIRS || n_eligible > sides.count)
         section_say(
             section, ITEM_OMISSION,
-            "Pairs are chosen among %d of the quantities, by correlation and by where divergences lie. "
+            "Pairs are chosen among %d of %s parameters, by correlation and by where divergences lie. "
             "--variables chooses others.",
-            sides.count);
+            sides.count, grouped(fit->arena, n_eligible));
 }

@@ -37,7 +37,7 @@ static void add_checklist(Section *section, const Fit *fit) {
         add_check(table, "Least E-BFMI", total->e_bfmi < BMOD_LEAST_E_BFMI,
                   arena_printf(arena, "%.2f", total->e_bfmi), arena_printf(arena, "≥ %g", BMOD_LEAST_E_BFMI));
     if (fit->loo)
-        add_check(table, "Points with high Pareto k", fit->loo->n_unreliable,
+        add_check(table, "Unreliable Pareto k", fit->loo->n_unreliable,
                   grouped(arena, fit->loo->n_unreliable), "0");
     if (!table->rows.count) section->items.count--;
 }
@@ -50,6 +50,8 @@ static void add_headline(Section *section, const Fit *fit) {
     else if (fit->misfits.count)
         section_say(section, ITEM_BAD, "%s, but the model misses features of the data.",
                     fit->draws->weights ? "The result is exact" : "The sampling went well");
+    else if (!fit->summary->estimates.count)
+        section_say(section, ITEM_GOOD, "The model has nothing to estimate.");
     else if (fit->draws->weights)
         section_say(section, ITEM_GOOD,
                     "The result is exact: nothing was sampled, so there is no sampling error.");
@@ -68,10 +70,8 @@ void add_verdict(Section *section, const Fit *fit) {
     add_warnings(section, &fit->summary->warnings);
     add_warnings(section, &fit->misfits);
     if (fit->loo && fit->loo->n_unreliable)
-        section_say(
-            section, ITEM_WARNING,
-            "The fit leans heavily on %s, so its leave-one-out score is unreliable; see that section.",
-            counted(fit->arena, fit->loo->n_unreliable, "point"));
+        section_say(section, ITEM_WARNING, "The leave-one-out score is unreliable at %s; see that section.",
+                    counted(fit->arena, fit->loo->n_unreliable, "point"));
     if (fit_is_prior(fit))
         section_say(section, ITEM_TEXT,
                     "This fit ignores the outcomes: all that follows describes the prior.");

@@ -33,6 +33,9 @@ TEST(plot_ticks_are_round_and_distinct) {
     assert_string_equal(ticks_of((Axis){.low = 0, .high = 2e-9}), "0 5e−10 1e−9 1.5e−9 2e−9");
     assert_string_equal(ticks_of((Axis){.low = 0.01, .high = 100, .is_log = true}), "0.01 0.1 1 10 100");
     assert_string_equal(ticks_of((Axis){.low = 1, .high = 50, .is_log = true}), "1 2 5 10 20 50");
+    assert_string_equal(ticks_of((Axis){.high = 1, .ticks = (double[]){0.25, 0.75}, .n_ticks = 2}),
+                        "0.25 0.75");
+    assert_contains(ticks_of((Axis){.high = 1, .ticks = (double[]){0.25, 0.26}, .n_ticks = 2}), "0.2 0.4");
     assert_string_equal(ticks_of((Axis){.low = 0.5, .high = 2, .is_log = true}), "0.5 1 2");
 }
 
@@ -123,5 +126,5 @@ TEST(plot_spans_cross_an_axis_of_categories) {
     Panel *panel = figure_add_panel(figure, NULL, (Axis){.low = 0, .high = 1},
                                     (Axis){.categories = levels, .n_categories = 3, .is_bare = true});
     PLOT(panel, MARK_X_SPANS, 1, .low = &(double){0.5}, .high = &(double){INFINITY});
-    assert_contains(svg_of(figure), "\"M58 8l50 0l0 51l-50 0z\"");
+    assert_contains(svg_of(figure), "\"M58 12l50 0l0 51l-50 0z\"");
 }

@@ -196,3 +196,11 @@ TEST(report_draws_the_variables_asked_for) {
     assert_contains(run.out, "\"passed\": false");
     assert_contains(BMOD("report", draws, "-o", page, "--variables", "b").err, "no variable 'b'");
 }
+
+TEST(report_keeps_the_positions_of_a_series_with_constant_elements) {
+    const char *model = "parameters { real m; } model { m ~ normal(0, 1); }\n"
+                        "generated quantities { vector[40] v; for (i in 1:40) v[i] = i > 3 ? m + i : 0; }";
+    const Layer *medians = layer_of(page_of(fit_of(model, "y\n1\n"), NULL), "levels-v", 0, "Median");
+    assert_int_equal(medians->count, 37);
+    for (int i = 0; i < 37; i++) assert_close(medians->y[i] - medians->x[i], 0, 0.15);
+}
