@@ -174,7 +174,11 @@ static void put_operation(const Emitter *e, const Ir *it) {
     switch (it->op) {
     case OP_EXTERN:
     case OP_RUNTIME: put_call(e, it); break;
-    case OP_LOAD: put_element(e, it, it); break;
+    case OP_LOAD:
+        if (it->is_prefetched) put_pattern(e, "(PREFETCH($0 + $1), ", it);
+        put_element(e, it, it);
+        if (it->is_prefetched) put(e, ")");
+        break;
     case OP_ALLOC: put_pattern(e, it->args[0]->type == IR_VOID ? "{0}" : "$0", it); break;
     case OP_ARGUMENT: put(e, arguments[it->integer]); break;
     case OP_WORKSPACE: fprintf(e->out, "buffers[%" PRId64 "].elements", it->integer); break;
@@ -316,6 +320,7 @@ static void put_prelude(const Emitter *e, const Target *target) {
         "#define NAN __builtin_nan(\"\")\n"
         "#define INFINITY __builtin_inf()\n"
         "#define UNLIKELY(x) __builtin_expect(x, 0)\n"
+        "#define PREFETCH(at) __builtin_prefetch(at + %d)\n"
         "#define TRY(call) do { Int status = call; if (UNLIKELY(status != OK)) return status; } while (0)\n"
         "#define RESERVE(k, count) \\\n"
         "    if (UNLIKELY(count >= buffers[k].capacity) && !bmod_rt_reserve(context, buffers + k, count "
@@ -327,7 +332,7 @@ static void put_prelude(const Emitter *e, const Target *target) {
         "#define INSERT(type, x, lane, value) ({ type x_ = x; x_[lane] = value; x_; })\n"
         "#define ANY(m) (%s != 0)\n"
         "#define IOTA (ints){0",
-        target->cc_flag, BMOD_OK, BMOD_REJECT, BMOD_FAULT, lanes,
+        target->cc_flag, BMOD_OK, BMOD_REJECT, BMOD_FAULT, lanes, IR_PREFETCH_ELEMENTS,
         target->c_lane_bits && lanes == target->lanes ? target->c_lane_bits : "SUM(m)");
     for (int lane = 1; lane < lanes; lane++) fprintf(e->out, ", %d", lane);
     put(e, "}\n#define SUM(x) ({ __auto_type x_ = x; ");

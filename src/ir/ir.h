@@ -32,7 +32,7 @@ extern const IrOpInfo ir_ops[OP_COUNT];
 
 typedef enum { IR_VOID, IR_BOOL, IR_INT, IR_REAL, IR_TEXT } IrType;
 
-enum { IR_MAX_RANK = 16 };
+enum { IR_MAX_RANK = 16, IR_PREFETCH_ELEMENTS = 128 };
 
 typedef struct Ir Ir;
 typedef struct IrBlock IrBlock;
@@ -62,6 +62,7 @@ struct Ir {
     bool is_brief;        /* FOR: known to take little time, though its count is not a constant */
     bool is_blocked;      /* FOR: runs only a range of its iterations, which BLOCKS chooses */
     bool is_written_once; /* a cell that each path stores to exactly once before it is read */
+    bool is_prefetched;   /* LOAD: later elements will soon be wanted too */
     bool is_cleared;      /* GROWING */
     bool is_variadic;     /* RUNTIME: after its first operand */
     bool is_staged;       /* RUNTIME: belongs in `prepare` */

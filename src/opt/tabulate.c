@@ -12,6 +12,7 @@ typedef struct {
     IrAccesses accesses;
     Ir *indices[MAX_DIMENSIONS], *sizes[MAX_DIMENSIONS];
     int rank, budget;
+    int widest_load; /* the most indices of any one array that it reads */
     bool is_of_data;
 } Function;
 
@@ -38,6 +39,7 @@ static bool find_indices(Function *f, Ir *value) {
     const Ir *buffer = value->args[0];
     const IrAccess *access = ir_map_get(&f->accesses.by_buffer, buffer->id);
     if (!access || ir_access_writes(access) || buffer->op == OP_GROWING) return false;
+    if (ir_index_count(value) > f->widest_load) f->widest_load = ir_index_count(value);
     for (int d = 0; d < ir_index_count(value); d++) {
         Ir *index = value->args[d + 1], *size = ir_sizes(buffer)[d];
         bool is_valid_constant = index->op == OP_CONST && size->op == OP_CONST && index->integer >= 0 &&
@@ -72,11 +74,11 @@ static bool is_repeated(const Function *f, const Ir *value) {
     return repeats >= LEAST_REPEATS || (has_unknown_loop && swept == (1U << f->rank) - 1);
 }
 
-/* Then the table is no larger than the loops are long. */
+/* Then the table is no larger than the data: one over rows by grid points could fill the memory. */
 static bool belongs_in_prepare(const Function *f) {
     for (int d = 0; d < f->rank; d++)
         if (f->indices[d]->op != OP_FOR || f->indices[d]->args[0] != f->sizes[d]) return false;
-    return f->is_of_data;
+    return f->is_of_data && f->rank <= f->widest_load;
 }
 
 /* The indices were checked, if need be, before the loads that they come from. */
@@ -103,7 +105,7 @@ static void tabulate_in(Function *f, const IrBlock *block) {
         previous = it->prev;
         tabulate_in(f, it->otherwise);
         tabulate_in(f, it->body);
-        f->rank = 0;
+        f->rank = f->widest_load = 0;
         f->is_of_data = true;
         f->budget = SEARCH_BUDGET;
         if (is_slow(it) && find_indices(f, it) && f->rank > 0 &&

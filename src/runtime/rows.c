@@ -30,8 +30,9 @@ typedef struct {
 } Group;
 
 struct BmodRowTable {
-    double chunk_cost, row_cost;
-    Reals parts[BMOD_ROW_PARTS]; /* of the row being described */
+    double chunk_cost, row_cost, branch_cost;
+    int64_t n_vectors, last_vector; /* of the original loop that hold any of the rows; the last, from 1 */
+    Reals parts[BMOD_ROW_PARTS];    /* of the row being described */
     int64_t n_original, n_origins, n_columns, width;
     bool is_abandoned; /* the keys took too much room, so there is little to merge */
     Distinct group_keys, row_keys;
@@ -133,11 +134,14 @@ static void factorise(Table *t, Group *group) {
     free(sums);
 }
 
-int64_t bmod_rt_rows_begin(BmodContext *context, double chunk_cost, double row_cost) {
+int64_t bmod_rt_rows_begin(BmodContext *context, double chunk_cost, double row_cost, double branch_cost) {
     BmodEvaluator *evaluator = (BmodEvaluator *)context;
     evaluator->row_tables = bmod_resize(evaluator->row_tables, evaluator->n_row_tables + 1, sizeof(Table));
-    evaluator->row_tables[evaluator->n_row_tables] =
-        (Table){.chunk_cost = chunk_cost, .row_cost = row_cost, .width = 1, .per_chunk = 1};
+    evaluator->row_tables[evaluator->n_row_tables] = (Table){.chunk_cost = chunk_cost,
+                                                             .row_cost = row_cost,
+                                                             .branch_cost = branch_cost,
+                                                             .width = 1,
+                                                             .per_chunk = 1};
     return evaluator->n_row_tables++;
 }
 
@@ -179,6 +183,9 @@ void bmod_rt_rows_next(BmodContext *context, int64_t table) {
     t->n_columns = t->parts[BMOD_ROW_COLUMN].count;
     t->width = 1 + t->n_origins + t->n_columns;
     t->n_original++;
+    int64_t vector = 1 + (int64_t)t->parts[BMOD_ROW_ORIGIN].values[0] / BMOD_LANES;
+    t->n_vectors += vector != t->last_vector;
+    t->last_vector = vector;
     if (!t->is_abandoned) file_row(t);
     for (int part = 0; part < BMOD_ROW_PARTS; part++) t->parts[part].count = 0;
 }
@@ -231,8 +238,10 @@ double bmod_rt_rows_end(BmodContext *context, int64_t table) {
         if (cost < least) least = cost, t->per_chunk = per_chunk;
     }
     for (int64_t g = 0; g < t->group_keys.count && !t->is_abandoned; g++) cut_into_chunks(t, &t->groups[g]);
+    /* Where rows stay as they are, a branch runs in all lanes if it does in one. */
+    double idle = fmax(0, (double)(BMOD_LANES * t->n_vectors - t->n_original)) * t->branch_cost;
     double saving =
-        t->is_abandoned ? -INFINITY : (double)t->n_original * (t->chunk_cost + t->row_cost) - least;
+        t->is_abandoned ? -INFINITY : (double)t->n_original * (t->chunk_cost + t->row_cost) + idle - least;
     release_groups(t);
     return saving;
 }

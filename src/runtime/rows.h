@@ -18,9 +18,10 @@ typedef enum {
     BMOD_ROW_PARTS
 } BmodRowPart;
 
-/* Starts a table and returns its number. A chunk and each of its rows cost these many cycles. Every row must
- * have as many origins and columns as the first, and its first column must be 1. */
-int64_t bmod_rt_rows_begin(BmodContext *context, double chunk_cost, double row_cost);
+/* Starts a table and returns its number. A chunk and each of its rows cost these many cycles, `branch_cost`
+ * of a row's being under a branch. Every row must have as many origins and columns as the first, and its
+ * first column must be 1. */
+int64_t bmod_rt_rows_begin(BmodContext *context, double chunk_cost, double row_cost, double branch_cost);
 void bmod_rt_rows_add(BmodContext *context, int64_t table, int64_t part, double value);
 void bmod_rt_rows_next(BmodContext *context, int64_t table);
 /* Returns the cycles that an evaluation saves, which may be negative. */

@@ -166,10 +166,20 @@ static LLVMValueRef word_aligned(LLVMValueRef access) {
     return access;
 }
 
+/* Of data, to be read, into every level of the cache. */
+static void prefetch(const Emitter *e, LLVMValueRef address) {
+    LLVMTypeRef i32 = LLVMInt32TypeInContext(e->context);
+    LLVMValueRef args[] = {word_at(e, address, int_value(e, IR_PREFETCH_ELEMENTS)),
+                           LLVMConstInt(i32, 0, false), LLVMConstInt(i32, 3, false),
+                           LLVMConstInt(i32, 1, false)};
+    call(e, "llvm.prefetch.p0", type_of(e, IR_VOID, false), args, COUNT_OF(args), -1);
+}
+
 static LLVMValueRef emit_access(const Emitter *e, const Ir *access) {
     const Ir *element = access->op == OP_LOAD ? access : ir_stored_value(access);
     LLVMValueRef address = value_of(e, access->args[0]), held = NULL;
     if (ir_index_count(access)) address = word_at(e, address, value_of(e, access->args[1]));
+    if (access->is_prefetched) prefetch(e, address);
     if (access->op != OP_STORE)
         held = word_aligned(LLVMBuildLoad2(e->b, type_of(e, element->type, element->is_vector), address, ""));
     if (access->op == OP_LOAD) return held;

@@ -46,17 +46,20 @@ static bool isolate(const Splitter *s, Ir *loop, const IrBlock *leaf, Nest *nest
 
 /* Cycles for each row, where vector code shares all but the loads of parameters among its lanes. */
 static Ir *begin_table(const Nest *nest, IrBuilder *b) {
-    double chunk_cost = 0, row_cost = 0;
+    double chunk_cost = 0, row_cost = 0, branch_cost = 0;
+    const Ir *branch = nest->depth > 1 && nest->path[1]->owner->op == OP_IF ? nest->path[1]->owner : NULL;
     IR_WALK (it, nest_loop(nest)) {
         bool is_gathered = false, is_shared = nest->squares.count > 0;
         for (int i = 1; it->op == OP_LOAD && i < it->n_args; i++) {
             is_gathered |= nest_consumes(nest, it, it->args[i]);
             is_shared |= it->args[i] == nest->group;
         }
-        *(is_gathered && is_shared ? &chunk_cost : &row_cost) +=
-            is_gathered ? GATHER_COST : ir_ops[it->op].cost / 8.0;
+        double cost = is_gathered ? GATHER_COST : ir_ops[it->op].cost / 8.0;
+        *(is_gathered && is_shared ? &chunk_cost : &row_cost) += cost;
+        if (branch && ir_is_within(it, branch)) branch_cost += cost;
     }
-    Ir *costs[] = {ir_real(b->module, nest->is_grouped ? chunk_cost + 1 : 0), ir_real(b->module, row_cost)};
+    Ir *costs[] = {ir_real(b->module, nest->is_grouped ? chunk_cost + 1 : 0), ir_real(b->module, row_cost),
+                   ir_real(b->module, branch_cost)};
     return call_rows(b, "begin", IR_INT, costs, COUNT_OF(costs));
 }
 

@@ -3,7 +3,7 @@
  * further than a buffer's padding. */
 #include "opt/vector/plan.h"
 
-enum { MAX_COPIED_BODY = 60, MAX_INTERLEAVED_BODY = 6, INTERLEAVING = 4 };
+enum { MAX_COPIED_BODY = 60, MAX_INTERLEAVED_BODY = 6, INTERLEAVING = 4, FEW_BUFFERS = 12 };
 
 /* Sums for one element, or one per iteration of some inner loops, kept per lane until the loop has ended. */
 typedef struct {
@@ -21,7 +21,8 @@ typedef struct {
     Ir *end;   /* of the iterations */
     Ir *setup; /* what the new loops share goes before this */
     LIST(Reduction) reductions;
-    int copy; /* of the body, among those that one iteration interleaves */
+    IrMap prefetched; /* buffers */
+    int copy;         /* of the body, among those that one iteration interleaves */
 
     IrBuilder b;
     IrMap scalars; /* a uniform value, a buffer, or the first lane of a consecutive value */
@@ -171,6 +172,15 @@ static void finish_reduction(const Widener *w, const Reduction *reduction) {
     ir_accum(&b, accum->args[0], indices, sum);
 }
 
+/* A processor follows only a few streams from memory by itself: not all the columns of a long table. */
+static bool is_worth_prefetching(Widener *w, Ir *load) {
+    const Plan *plan = w->plan;
+    bool is_among_many =
+        ir_enclosing_loop(load->block) != plan->loop || plan->accesses.list.count > FEW_BUFFERS;
+    return plan->loop->is_blocked && is_among_many && ir_is_prepared(w->module, load->args[0]) &&
+           ir_set_add(w->module->arena, &w->prefetched, load->args[0]);
+}
+
 /* Returns the vector that a load gives. */
 static Ir *widen_access(Widener *w, Ir *access) {
     int dimension = 0, rank = ir_index_count(access);
@@ -183,7 +193,11 @@ static Ir *widen_access(Widener *w, Ir *access) {
         buffer = transposed_copy(w, buffer, dimension);
         move_to_end(indices, rank, dimension);
     }
-    if (access->op == OP_LOAD) return load_vector(&w->b, buffer, indices);
+    if (access->op == OP_LOAD) {
+        Ir *load = load_vector(&w->b, buffer, indices);
+        load->is_prefetched = is_worth_prefetching(w, access);
+        return load;
+    }
     if (layout == LANES_UNIFORM) {
         widen_reduction(w, access, indices);
         return NULL;

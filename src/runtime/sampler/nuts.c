@@ -7,6 +7,10 @@ static const double divergent_energy = 1000;
 
 typedef enum { GROWING, TURNED, DIVERGED, FAULTED } Growth;
 
+/* In few dimensions, steps use up several points before they reuse any. A step then need not wait to learn
+ * whether the one before became the candidate. */
+enum { FIRST_TRIAL = 2, MOST_DIMENSIONS_FOR_SPARE_POINTS = 64 };
+
 /* A state's weight is exp(reference_energy - its energy). */
 typedef struct {
     double kick, drift;
@@ -14,6 +18,9 @@ typedef struct {
     double weight, new_weight; /* of the tree so far, and of the half being added */
     double accept, symmetric_accept, highest_energy;
     int n_steps;
+    int chosen,
+        candidate; /* among the points: from the tree so far (-1 for its start), and from the new half */
+    int next_trial;
 } Trajectory;
 
 static BmodPhase phase_in(Arena *arena, int64_t n) {
@@ -62,8 +69,9 @@ BmodStatus bmod_evaluate(BmodNuts *nuts, BmodPoint *point) {
 
 void bmod_nuts_allocate(Arena *arena, BmodNuts *nuts, int max_depth) {
     int64_t n = nuts->metric->stride;
-    BmodPoint *const points[] = {&nuts->current, &nuts->trial, &nuts->candidate, &nuts->chosen};
-    for (int i = 0; i < COUNT_OF(points); i++) *points[i] = bmod_point_in(arena, n);
+    nuts->current = bmod_point_in(arena, n);
+    nuts->n_points = n <= MOST_DIMENSIONS_FOR_SPARE_POINTS ? BMOD_MOST_POINTS : FIRST_TRIAL + 1;
+    for (int i = 0; i < nuts->n_points; i++) nuts->points[i] = bmod_point_in(arena, n);
     for (int i = 0; i < max_depth; i++) {
         nuts->firsts[i] = phase_in(arena, n);
         nuts->lasts[i] = phase_in(arena, n);
@@ -89,11 +97,11 @@ BMOD_INLINE void find_force(const BmodNuts *nuts, const double *gradient, double
 
 /* The first half kick, and the drift. */
 BMOD_INLINE void move(BmodNuts *nuts, double kick, double drift, const double *force, BmodPhase from,
-                      BmodPhase to) {
+                      BmodPhase to, double *position) {
     const BmodMetric *metric = nuts->metric;
     const int64_t n = metric->dimension;
     const double *origin = nuts->current.position, *scale = metric->scale;
-    double *position = nuts->trial.position, *mixed = nuts->scratch;
+    double *mixed = nuts->scratch;
     const bool is_diagonal = !metric->rank;
     for (int64_t i = 0; i < n; i += BMOD_LANES) {
         BmodLanes velocity = LANES(from.velocity, i) + kick * LANES(force, i);
@@ -109,9 +117,10 @@ BMOD_INLINE void move(BmodNuts *nuts, double kick, double drift, const double *f
 }
 
 /* The second half kick. Returns the kinetic energy, which is not finite if the gradient is not. */
-BMOD_INLINE double finish_step(BmodNuts *nuts, double kick, double *force, double *velocity) {
+BMOD_INLINE double finish_step(BmodNuts *nuts, double kick, const double *gradient, double *force,
+                               double *velocity) {
     const int64_t n = nuts->metric->dimension;
-    const double *gradient = nuts->trial.gradient, *scale = nuts->metric->scale;
+    const double *scale = nuts->metric->scale;
     const bool is_diagonal = !nuts->metric->rank;
     if (!is_diagonal) find_force(nuts, gradient, force);
     BmodLanes squares = {0};
@@ -124,9 +133,44 @@ BMOD_INLINE double finish_step(BmodNuts *nuts, double kick, double *force, doubl
     return bmod_lanes_sum(&squares) / 2;
 }
 
-/* Adds the trial point to the new half, whose candidate it becomes in proportion to its weight. */
-BMOD_INLINE Growth weigh(BmodNuts *nuts, Trajectory *path) {
-    double energy = nuts->trial.energy;
+/* Without a branch, which would be mispredicted half the time. */
+BMOD_INLINE int either(bool is_first, int first, int second) {
+    return second ^ ((first ^ second) & -(int)is_first);
+}
+
+/* The point for the next step. When none is left, the two that matter move to the front. */
+BMOD_INLINE BmodPoint *take_trial(BmodNuts *nuts, Trajectory *path) {
+    if (path->next_trial == nuts->n_points) {
+        if (path->chosen > 0) BMOD_SWAP(nuts->points[0], nuts->points[path->chosen]);
+        BMOD_SWAP(nuts->points[1], nuts->points[path->candidate]);
+        path->chosen = path->chosen < 0 ? -1 : 0;
+        path->candidate = 1;
+        path->next_trial = FIRST_TRIAL;
+    }
+    return &nuts->points[path->next_trial++];
+}
+
+/* exp(fall), without a call for the usual small errors in energy: the 16th power of Taylor's series for
+ * exp(fall / 16), which is right to 1e-14. */
+BMOD_INLINE double weight_of(double fall) {
+    if (!(fabs(fall) < 2)) return exp(fall);
+    double x = fall / 16, x2 = x * x, x4 = x2 * x2;
+    double low = 1 + x + x2 * (1.0 / 2 + x * (1.0 / 6));
+    double middle = 1.0 / 24 + x * (1.0 / 120) + x2 * (1.0 / 720 + x * (1.0 / 5040));
+    double root = low + x4 * (middle + x4 * (1.0 / 40320 + x * (1.0 / 362880)));
+    root = root * root * (root * root);
+    return root * root * (root * root);
+}
+
+/* Also without a branch: numbers that are not negative are ordered as their bits are. */
+BMOD_INLINE double at_most_one(double x) {
+    BmodSlot held = {.real = x}, one = {.real = 1};
+    held.integer = held.integer < one.integer ? held.integer : one.integer;
+    return held.real;
+}
+
+/* Adds the latest point to the new half, whose candidate it becomes in proportion to its weight. */
+BMOD_INLINE Growth weigh(BmodNuts *nuts, Trajectory *path, double energy) {
     if (!isfinite(energy)) return DIVERGED;
     path->highest_energy = energy > path->highest_energy ? energy : path->highest_energy;
     if (!(energy - path->initial_energy < divergent_energy)) return DIVERGED;
@@ -137,15 +181,15 @@ BMOD_INLINE Growth weigh(BmodNuts *nuts, Trajectory *path) {
         path->new_weight *= factor;
         path->reference_energy = energy;
     }
-    double weight = exp(path->reference_energy - energy);
+    double weight = weight_of(path->reference_energy - energy);
     double ratio =
         path->reference_energy == path->initial_energy ? weight : exp(path->initial_energy - energy);
-    double accept = ratio < 1 ? ratio : 1;
+    double accept = at_most_one(ratio);
     path->accept += accept;
     path->symmetric_accept += 2 * accept / (1 + ratio);
     path->new_weight += weight;
-    if (bmod_random_uniform(&nuts->random) * path->new_weight <= weight)
-        BMOD_SWAP(nuts->candidate, nuts->trial);
+    bool is_candidate = bmod_random_uniform(&nuts->random) * path->new_weight <= weight;
+    path->candidate = either(is_candidate, path->next_trial - 1, path->candidate);
     return GROWING;
 }
 
@@ -178,16 +222,18 @@ BMOD_INLINE Growth grow(BmodNuts *nuts, Trajectory *path, int side, int depth) {
     double *force = nuts->forces[side];
     BmodPhase previous = nuts->ends[side];
     path->new_weight = 0;
+    path->candidate = 1;
     for (unsigned index = 0, n_bits = 0; index < 1u << depth; index++) {
         const int n_completed = __builtin_ctz(index + 1);
         const BmodPhase state = n_completed ? nuts->lasts[n_completed] : nuts->firsts[n_bits];
-        move(nuts, kick, drift, force, previous, state);
+        BmodPoint *trial = take_trial(nuts, path);
+        move(nuts, kick, drift, force, previous, state, trial->position);
         path->n_steps++;
-        BmodStatus status = find_density(nuts, &nuts->trial);
+        BmodStatus status = find_density(nuts, trial);
         if (status != BMOD_OK) return status == BMOD_FAULT ? FAULTED : DIVERGED;
-        nuts->trial.log_density = *nuts->log_density;
-        nuts->trial.energy = finish_step(nuts, kick, force, state.velocity) - nuts->trial.log_density;
-        if (weigh(nuts, path) == DIVERGED) return DIVERGED;
+        trial->log_density = *nuts->log_density;
+        trial->energy = finish_step(nuts, kick, trial->gradient, force, state.velocity) - trial->log_density;
+        if (weigh(nuts, path, trial->energy) == DIVERGED) return DIVERGED;
 
         if (n_completed && depth >= nuts->least_depth && has_turned(previous, state, direction, n))
             return TURNED;
@@ -239,7 +285,9 @@ static Trajectory trajectory_for(double step, double curvature, double energy) {
                         .initial_energy = energy,
                         .reference_energy = energy,
                         .highest_energy = energy,
-                        .weight = 1};
+                        .weight = 1,
+                        .chosen = -1,
+                        .next_trial = FIRST_TRIAL};
 }
 
 BMOD_VECTORISED bool bmod_nuts_transition(BmodNuts *nuts, double step, int max_depth,
@@ -248,25 +296,23 @@ BMOD_VECTORISED bool bmod_nuts_transition(BmodNuts *nuts, double step, int max_d
     Trajectory path = trajectory_for(step, nuts->curvature, nuts->current.energy);
     uint64_t sides = bmod_random_bits(&nuts->random);
     Growth growth = GROWING;
-    bool moved = false;
     int depth = 0;
     for (; depth < max_depth && growth == GROWING; depth++) {
         int side = (int)(sides >> depth & 1);
         growth = grow(nuts, &path, side, depth);
         if (growth != GROWING) break;
         /* Favouring the new half, up to certainty, leaves the target invariant and moves further. */
-        if (bmod_random_uniform(&nuts->random) * path.weight < path.new_weight) {
-            BMOD_SWAP(nuts->chosen, nuts->candidate);
-            moved = true;
-        }
+        bool is_chosen = bmod_random_uniform(&nuts->random) * path.weight < path.new_weight;
+        path.chosen = either(is_chosen, path.candidate, path.chosen);
         path.weight += path.new_weight;
         growth = join(nuts, side, depth);
     }
     nuts->n_gradients += path.n_steps;
     if (growth == FAULTED)
-        return bmod_explain(nuts->evaluator,
-                            bmod_model_position(nuts, nuts->trial.position, nuts->log_density), error);
-    if (moved) BMOD_SWAP(nuts->current, nuts->chosen);
+        return bmod_explain(
+            nuts->evaluator,
+            bmod_model_position(nuts, nuts->points[path.next_trial - 1].position, nuts->log_density), error);
+    if (path.chosen >= 0) BMOD_SWAP(nuts->current, nuts->points[path.chosen]);
     *transition = (BmodTransition){.log_density = nuts->current.log_density,
                                    .energy = nuts->current.energy,
                                    .step = step,
@@ -276,6 +322,6 @@ BMOD_VECTORISED bool bmod_nuts_transition(BmodNuts *nuts, double step, int max_d
                                    .depth = depth,
                                    .n_steps = path.n_steps,
                                    .divergent = growth == DIVERGED,
-                                   .moved = moved};
+                                   .moved = path.chosen >= 0};
     return true;
 }

@@ -37,6 +37,8 @@ typedef struct {
     bool divergent, moved;
 } BmodTransition;
 
+enum { BMOD_MOST_POINTS = 10 };
+
 typedef struct {
     BmodEvaluator *evaluator;
     const BmodMetric *metric;
@@ -50,7 +52,8 @@ typedef struct {
     double curvature; /* of the normal for which the integrator is exact; 0 is plain leapfrog */
 
     /* Workspace. Vectors change roles by swapping pointers. */
-    BmodPoint trial, candidate, chosen;
+    BmodPoint points[BMOD_MOST_POINTS];
+    int n_points;
     BmodPhase ends[2], firsts[BMOD_DEPTH_LIMIT], lasts[BMOD_DEPTH_LIMIT];
     double *forces[2], *scratch, *log_density;
 } BmodNuts;
