@@ -6,15 +6,16 @@
 #include "analysis/arrays.h"
 #include "analysis/coordinates.h"
 #include "analysis/proposal.h"
+#include "analysis/scouts.h"
 #include "runtime/parallel.h"
 #include "runtime/simd.h"
 
 #include <string.h>
 
-enum { BATCH = 64, LEAST_DRAWS = 100, MOST_PROPOSALS_A_DRAW = 16, MOST_ITERATIONS = 1000 };
+enum { BATCH = 64, MOST_PROPOSALS_A_DRAW = 16, MOST_ITERATIONS = 1000 };
 
-/* Proposals past one for each draw may take about this many cycles. */
-static const double cycles_for_proposals = 5e8;
+/* If one proposal for each draw leaves more than this error, further ones may take about this many cycles. */
+static const double fine_error = 0.002, cycles_for_proposals = 5e8;
 
 typedef struct {
     const BmodInstance *instance;
@@ -25,7 +26,7 @@ typedef struct {
     BmodRows gradients; /* of the training half */
     double *log_densities;
     Proposal proposal;
-    int n_proposals;
+    int64_t n_proposals;
     /* Of the posterior's density to the proposal's, at the held-out draws and at the proposals. */
     double *held_log_ratios, *proposed_log_ratios;
     Coordinates *coordinates; /* for each worker */
@@ -82,8 +83,9 @@ static void weigh_held_batch(void *shared, int64_t batch, int worker) {
                         log_ratios[j];
 }
 
-static void weigh_proposed_batch(void *shared, int64_t batch, int worker) {
+static void weigh_proposed_batch(void *shared, int64_t job, int worker) {
     const Fold *fold = shared;
+    const int64_t batch = fold->n_proposals / BATCH + job;
     Coordinates *coordinates = coordinates_of(fold, worker);
     Arena *arena = arena_new();
     const BmodRows rows = bmod_rows_in(arena, BATCH, fold->points.stride);
@@ -112,9 +114,10 @@ static Bridged solve(Arena *arena, const Fold *fold, Chains chains) {
     const double worth = (double)n_held * fmin(1, relative_efficiency(&efficiency, fold->held_log_ratios));
     const double odds = (double)n_proposed / worth,
                  origin = array_moments(fold->held_log_ratios, n_held).mean;
-    double *held = fold->held_log_ratios, *proposed = fold->proposed_log_ratios;
-    for (int64_t i = 0; i < n_held; i++) held[i] = exp(fmin(held[i] - origin, 300));
-    for (int64_t i = 0; i < n_proposed; i++) proposed[i] = exp(fmin(proposed[i] - origin, 300));
+    double *held = bmod_array_in(arena, n_held), *proposed = bmod_array_in(arena, n_proposed);
+    for (int64_t i = 0; i < n_held; i++) held[i] = exp(fmin(fold->held_log_ratios[i] - origin, 300));
+    for (int64_t i = 0; i < n_proposed; i++)
+        proposed[i] = exp(fmin(fold->proposed_log_ratios[i] - origin, 300));
 
     double *held_terms = bmod_array_in(arena, n_held), *proposed_terms = bmod_array_in(arena, n_proposed),
            r = 1;
@@ -145,12 +148,32 @@ static BmodRows gather_halves(Arena *arena, const BmodRows *draws, Chains chains
     return rows;
 }
 
-static int count_proposals(const BmodInstance *instance, int n_draws) {
+static int64_t most_batches(const BmodInstance *instance, int n_draws) {
     const double d = (double)instance->dimension,
                  cycles = 2 * instance->gradient_cycles + 30 * d + d * d / 8 + 300;
-    const double wanted =
-        fmax(n_draws, fmin(MOST_PROPOSALS_A_DRAW * (double)n_draws, cycles_for_proposals / cycles));
-    return BATCH * (int)count_batches((int)fmin(wanted, 1e7));
+    const double wanted = fmin(MOST_PROPOSALS_A_DRAW * (double)n_draws, cycles_for_proposals / cycles);
+    return count_batches((int)fmax(n_draws, fmin(wanted, 1e7)));
+}
+
+/* Chains that all keep to one mode look healthy, and give that mode's share of the integral. A scout shows
+ * another if it ends where the density is as high as at the draws, but the proposal is far thinner than at
+ * any of them. */
+static bool finds_missed_mode(Arena *arena, const Fold *fold) {
+    const BmodRows ends = send_scouts(arena, fold->instance);
+    const Moments usual = array_moments(fold->log_densities, fold->points.count);
+    const double far = array_greatest(fold->held_log_ratios, fold->teaching.count) + 10;
+    Coordinates *coordinates = coordinates_of(fold, 0);
+    for (int s = 0; s < ends.count; s++) {
+        const BmodRows end = rows_from(&ends, s, 1);
+        if (isnan(*end.values)) continue;
+        coordinates_enter(coordinates, end.values);
+        double log_proposed = 0;
+        proposal_log_densities(&fold->proposal, &end, &log_proposed);
+        const double log_density = coordinates_log_density(coordinates, end.values);
+        if (log_density > usual.mean - 3 * sqrt(usual.variance) && log_density - log_proposed > far)
+            return true;
+    }
+    return false;
 }
 
 static bool bridge_fold(Arena *arena, Fold *fold, const BmodRows *draws, Chains chains, Bridged *result,
@@ -169,20 +192,28 @@ static bool bridge_fold(Arena *arena, Fold *fold, const BmodRows *draws, Chains 
     if (!proposal_fit(arena, (int)fold->instance->dimension, &training, &fold->gradients, &held_out,
                       &fold->proposal))
         return bmod_fail(error, "a parameter never moves in the draws");
-    fold->n_proposals = count_proposals(fold->instance, n);
+    const int64_t rounds[] = {count_batches(n), most_batches(fold->instance, n)};
     fold->held_log_ratios = bmod_array_in(arena, n);
-    fold->proposed_log_ratios = bmod_array_in(arena, fold->n_proposals);
+    fold->proposed_log_ratios = bmod_array_in(arena, rounds[1] * BATCH);
     bmod_run_jobs(count_batches(n), n_workers, weigh_held_batch, fold);
-    bmod_run_jobs(count_batches(fold->n_proposals), n_workers, weigh_proposed_batch, fold);
-    *result = solve(arena, fold, (Chains){chains.n_chains, chains.length / 2});
+    if (fold->fold == 0 && finds_missed_mode(arena, fold))
+        return bmod_fail(
+            error, "the posterior has a mode that its chains did not visit. Where a mixture's components "
+                   "can change places, declare their locations `ordered`.");
+    result->error = INFINITY;
+    for (int r = 0; r < 2 && result->error > fine_error && rounds[r] * BATCH > fold->n_proposals; r++) {
+        bmod_run_jobs(rounds[r] - fold->n_proposals / BATCH, n_workers, weigh_proposed_batch, fold);
+        fold->n_proposals = rounds[r] * BATCH;
+        *result = solve(arena, fold, (Chains){chains.n_chains, chains.length / 2});
+    }
     return true;
 }
 
 bool bridge_sample(const BmodInstance *instance, const BmodRows *draws, Chains chains, uint64_t seed,
                    Bridged *result, BmodError *error) {
-    if (draws->count < LEAST_DRAWS || chains.length < 2)
+    if (draws->count < LEAST_DRAWS_TO_BRIDGE || chains.length < 2)
         return bmod_fail(error, "bridge sampling needs at least %d draws, and two in each chain",
-                         LEAST_DRAWS);
+                         LEAST_DRAWS_TO_BRIDGE);
     Bridged halves[2];
     for (int f = 0; f < 2; f++) {
         Arena *arena = arena_new();

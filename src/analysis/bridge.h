@@ -6,6 +6,8 @@
 #include "runtime/instance.h"
 #include "runtime/sampler/subspace.h"
 
+enum { LEAST_DRAWS_TO_BRIDGE = 100 };
+
 typedef struct {
     double log_integral;
     double error; /* its standard error; infinite if the draws and the proposal do not overlap */

@@ -10,6 +10,7 @@ typedef struct {
     const Trials *trials;
     bool tests_ranks;
     Calibration *calibrations;
+    int count;
 } Tally;
 
 static void add_trial(Calibration *sums, const Placement *placement) {
@@ -24,7 +25,8 @@ static void add_trial(Calibration *sums, const Placement *placement) {
     sums->rank_counts[placement->rank]++;
 }
 
-/* By the larger of the ranks' first two orthonormal (Legendre) components. */
+/* By the ranks' first two orthonormal (Legendre) components. A large shift curves them too, so the slope
+ * counts double. */
 static const char *name_fault(const int64_t counts[N_RANKS]) {
     double slope = 0, curve = 0;
     for (int r = 0; r < N_RANKS; r++) {
@@ -32,18 +34,19 @@ static const char *name_fault(const int64_t counts[N_RANKS]) {
         slope += (double)counts[r] * sqrt(3) * u;
         curve += (double)counts[r] * sqrt(5) * (3 * u * u - 1) / 2;
     }
-    if (fabs(slope) > fabs(curve)) return slope > 0 ? "too low" : "too high";
+    if (2 * fabs(slope) > fabs(curve)) return slope > 0 ? "too low" : "too high";
     return curve > 0 ? "too narrow" : "too wide";
 }
 
-static void tally_quantity(void *shared, int64_t q, int worker) {
+static void tally_quantity(void *shared, int64_t index, int worker) {
     (void)worker;
     const Tally *tally = shared;
     const Trials *trials = tally->trials;
-    Calibration *of = &tally->calibrations[q];
-    *of = (Calibration){.column = &trials->quantities.items[q], .truth = NAN, .p_value = NAN};
+    Calibration *of = &tally->calibrations[index];
+    const int q = of->quantity;
+    *of = (Calibration){&trials->quantities.items[q], q, .truth = NAN, .p_value = NAN};
     for (int64_t t = 0; t < trials->n_trials; t++)
-        if (!isnan(placement_of(trials, t, (int)q)->truth)) add_trial(of, placement_of(trials, t, (int)q));
+        if (!isnan(placement_of(trials, t, q)->truth)) add_trial(of, placement_of(trials, t, q));
     const double n = (double)of->n_trials;
     of->mean /= n;
     of->sd /= n;
@@ -53,11 +56,22 @@ static void tally_quantity(void *shared, int64_t q, int worker) {
     for (int m = 0; m < N_COVERAGES; m++) of->coverage[m] /= n;
     if (!tally->tests_ranks || !of->n_trials) return;
     of->p_value = uniformity_p_value(of->rank_counts);
-    if (of->p_value * trials->quantities.count < FALSE_ALARM_RATE) of->fault = name_fault(of->rank_counts);
+    if (of->p_value * tally->count < FALSE_ALARM_RATE) of->fault = name_fault(of->rank_counts);
 }
 
-Calibration *calibrations_of(Arena *arena, const Trials *trials, bool tests_ranks) {
-    Tally tally = {trials, tests_ranks, ARENA_ARRAY(arena, Calibration, trials->quantities.count)};
-    bmod_run_jobs(trials->quantities.count, bmod_core_count(), tally_quantity, &tally);
+static bool is_ever_uncertain(const Trials *trials, int quantity) {
+    for (int64_t t = 0; t < trials->n_trials; t++)
+        if (placement_of(trials, t, quantity)->sd != 0) return true;
+    return false;
+}
+
+Calibration *calibrations_of(Arena *arena, const Trials *trials, bool tests_ranks, int *count) {
+    Tally tally = {trials, tests_ranks, ARENA_ARRAY(arena, Calibration, trials->quantities.count), 0};
+    for (int pass = 0; pass < 2 && !tally.count; pass++)
+        for (int q = 0; q < trials->quantities.count; q++)
+            if (pass || trials->n_trials == 1 || is_ever_uncertain(trials, q))
+                tally.calibrations[tally.count++].quantity = q;
+    *count = tally.count;
+    bmod_run_jobs(tally.count, bmod_core_count(), tally_quantity, &tally);
     return tally.calibrations;
 }

@@ -13,6 +13,7 @@ extern const double coverage_masses[N_COVERAGES];
 
 typedef struct {
     const BmodColumn *column;
+    int quantity;     /* its position in the trials */
     int64_t n_trials; /* in which it was finite */
     double truth;     /* NaN if it differs between trials */
     /* Over the trials: the mean of the posterior means and of the posterior sds; the former's errors. */
@@ -26,7 +27,8 @@ typedef struct {
     const char *fault; /* in words, or NULL if it passes */
 } Calibration;
 
-/* One for each quantity. The last two members are filled in only if `tests_ranks`. */
-Calibration *calibrations_of(Arena *arena, const Trials *trials, bool tests_ranks);
+/* One for each quantity, but for constants among several trials. The last two members are filled in only if
+ * `tests_ranks`. */
+Calibration *calibrations_of(Arena *arena, const Trials *trials, bool tests_ranks, int *count);
 
 #endif

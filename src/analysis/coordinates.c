@@ -1,6 +1,9 @@
 #include "analysis/coordinates.h"
 
+#include "analysis/arrays.h"
 #include "runtime/sampler/recentre.h"
+#include "runtime/summary/shape.h"
+#include "runtime/summary/sort.h"
 
 #include <math.h>
 #include <string.h>
@@ -15,6 +18,24 @@ static void enter_centring(BmodCentring *centring, double *position, double *gra
             bmod_centring_apply(centring, &centring->levels[k], position, gradient);
     }
     centring->first = 0;
+}
+
+/* The central 95% of a normal is 2.9 times as wide as its central 50%; of Student's t with 3 degrees of
+ * freedom, 4.2 times. */
+static void fit_squeezes(Arena *arena, Coordinates *coordinates, const BmodWindow *window) {
+    BmodSorter sorter = bmod_sorter_new(arena, window->count);
+    double *values = bmod_array_in(arena, window->count);
+    for (int64_t i = 0; i < coordinates->chain->metric.dimension && window->count >= MOST_DRAWS / 2; i++) {
+        for (int j = 0; j < window->count; j++) values[j] = window->positions[j][i];
+        if (!isfinite(array_sum(values, window->count))) continue;
+        bmod_sort(&sorter, values);
+        const BmodSorted sorted = {sorter.sorted, NULL, window->count};
+        const double core = bmod_quantile(sorted, 0.75) - bmod_quantile(sorted, 0.25);
+        if (!(core > 0 && bmod_quantile(sorted, 0.975) - bmod_quantile(sorted, 0.025) > 4.2 * core)) continue;
+        LIST_PUSH(coordinates->chain->arena, coordinates->squeezes,
+                  ((Squeeze){i, bmod_quantile(sorted, 0.5), core / 2}));
+        coordinates->log_widths += log(core / 2);
+    }
 }
 
 /* The sampler leaves the bends' widths out of their Jacobian, since they are constant. */
@@ -49,8 +70,12 @@ Coordinates coordinates_learn(const BmodInstance *instance, const BmodRows *draw
         bmod_recentre(nuts, chain->centring,
                       &(BmodHistory){positions, gradients, window.count, window.count, true});
     bmod_fit_bends(&nuts->bends, &window);
+    for (int j = 0; j < window.count; j++) bmod_bends_apply(&nuts->bends, positions[j], gradients[j]);
+    Coordinates coordinates = {chain, bmod_point_in(chain->arena, draws->stride),
+                               .log_widths = log_widths(&nuts->bends)};
+    fit_squeezes(arena, &coordinates, &window);
     arena_free(arena);
-    return (Coordinates){chain, bmod_point_in(chain->arena, draws->stride), log_widths(&nuts->bends)};
+    return coordinates;
 }
 
 void coordinates_free(Coordinates *coordinates) {
@@ -64,12 +89,27 @@ void coordinates_enter(Coordinates *coordinates, double *position) {
     memset(unused_gradient, 0, (size_t)nuts->metric->dimension * sizeof *position);
     enter_centring(nuts->centring, position, unused_gradient);
     bmod_bends_apply(&nuts->bends, position, unused_gradient);
+    for (int k = 0; k < coordinates->squeezes.count; k++) {
+        const Squeeze *squeeze = &coordinates->squeezes.items[k];
+        position[squeeze->coordinate] =
+            asinh((position[squeeze->coordinate] - squeeze->centre) / squeeze->width);
+    }
 }
 
 double coordinates_log_density(Coordinates *coordinates, const double *position) {
     BmodNuts *nuts = &coordinates->chain->nuts;
     memcpy(coordinates->point.position, position, (size_t)nuts->metric->dimension * sizeof *position);
-    return bmod_evaluate(nuts, &coordinates->point) == BMOD_OK
-               ? coordinates->point.log_density + coordinates->log_widths
-               : -INFINITY;
+    const Squeeze *first = coordinates->squeezes.items, *end = first + coordinates->squeezes.count;
+    for (const Squeeze *squeeze = first; squeeze < end; squeeze++)
+        coordinates->point.position[squeeze->coordinate] =
+            squeeze->centre + squeeze->width * sinh(position[squeeze->coordinate]);
+    if (bmod_evaluate(nuts, &coordinates->point) != BMOD_OK) return -INFINITY;
+    double log_density = coordinates->point.log_density + coordinates->log_widths;
+    for (const Squeeze *squeeze = first; squeeze < end; squeeze++) {
+        const double u = position[squeeze->coordinate];
+        double *gradient = &coordinates->point.gradient[squeeze->coordinate];
+        *gradient = *gradient * squeeze->width * cosh(u) + tanh(u);
+        log_density += log(cosh(u));
+    }
+    return log_density;
 }

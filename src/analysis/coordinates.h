@@ -1,15 +1,23 @@
 /* analysis/coordinates.h: coordinates in which a posterior is nearer to normal. They are the sampler's own,
- * which take the funnel out of hierarchical priors and straighten skew, learned here from finished draws. */
+ * which take the funnel out of hierarchical priors and straighten skew, learned here from finished draws;
+ * heavy tails are then drawn in. */
 #ifndef BMOD_ANALYSIS_COORDINATES_H
 #define BMOD_ANALYSIS_COORDINATES_H
 
 #include "runtime/sampler/chain.h"
 #include "runtime/sampler/subspace.h"
 
+/* A coordinate with tails far heavier than a normal's is x = centre + width sinh(u). */
+typedef struct {
+    int64_t coordinate;
+    double centre, width;
+} Squeeze;
+
 /* For one thread. The same draws always give the same coordinates. */
 typedef struct {
     BmodChain *chain;
     BmodPoint point;
+    LIST(Squeeze) squeezes;
     double log_widths;
 } Coordinates;
 

@@ -73,7 +73,7 @@ static bool estimate(Study *study, Evidence *evidence, BmodError *error) {
         return true;
     }
     const double rhat = examine_draws(study->draws, study->manifest, study->name, &evidence->warnings);
-    if (rhat > UNMIXED_RHAT)
+    if (rhat > UNMIXED_RHAT && study->n_draws >= LEAST_DRAWS_TO_BRIDGE)
         return bmod_fail(error, "its chains have not mixed (R-hat is %.2f). See 'bmod summary'.", rhat);
     if (!integrate(study, evidence, error)) return false;
     if (!(evidence->error <= hopeless_error))

@@ -11,7 +11,8 @@ typedef struct {
     BmodWords warnings; /* whole sentences, which live as long as the study */
 } Evidence;
 
-/* Fails where the priors are improper, the chains have not mixed, or the error is too large to estimate. */
+/* Fails where the priors are improper, the chains have not mixed or have missed a mode, or the error is too
+ * large to estimate. */
 bool study_evidence(Study *study, Evidence *evidence, BmodError *error);
 
 #endif

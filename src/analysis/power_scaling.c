@@ -224,6 +224,6 @@ bool study_power_scaling(Study *study, const BmodWords *names, PowerScaling *sca
 
 const char *sensitivity_diagnosis(const Sensitivity *sensitivity) {
     if (!(sensitivity->distance[SCALED_PRIOR] > NOTABLE_SENSITIVITY)) return "";
-    return sensitivity->distance[SCALED_LIKELIHOOD] > NOTABLE_SENSITIVITY ? "prior-data conflict"
+    return sensitivity->distance[SCALED_LIKELIHOOD] > NOTABLE_SENSITIVITY ? "possible conflict"
                                                                           : "prior dominates";
 }

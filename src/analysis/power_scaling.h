@@ -33,7 +33,7 @@ typedef struct {
 /* Of the variables named or, with no names, the usual ones. The result lives as long as the study. */
 bool study_power_scaling(Study *study, const BmodWords *names, PowerScaling *scaling, BmodError *error);
 
-/* "", "prior-data conflict" or "prior dominates". */
+/* "", "possible conflict" or "prior dominates". */
 const char *sensitivity_diagnosis(const Sensitivity *sensitivity);
 
 #endif

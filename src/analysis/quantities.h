@@ -7,15 +7,12 @@
 
 typedef LIST(int) ColumnList;
 
-/* The named variables or elements or, with no names, the parameters and the single derived values. The list
- * lives in the arena of the draws. */
+/* The named variables or elements or, with no names, the parameters and the single derived values that vary.
+ * The list lives in the arena of the draws. */
 bool choose_quantities(const BmodDraws *draws, const json_t *manifest, const BmodWords *names,
                        ColumnList *columns, BmodError *error);
 
 /* Whether the manifest, which may be NULL, lists the column as a continuous parameter. */
 bool is_continuous_parameter(const BmodColumn *column, const json_t *manifest);
-
-/* Marks the columns of the variable or element that a user named. */
-bool mark_quantity(const BmodDraws *draws, const char *name, bool *is_chosen, BmodError *error);
 
 #endif

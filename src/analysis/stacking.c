@@ -12,7 +12,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { N_BARRIERS = 12, MOST_STEPS = 50 };
+enum { N_BARRIERS = 10, MOST_STEPS = 50 };
 
 typedef struct {
     int n_models;

@@ -6,6 +6,8 @@
 #include "analysis/question.h"
 #include "analysis/truths.h"
 #include "analysis/uniformity.h"
+#include "codegen/codegen.h"
+#include "compiler/pipeline.h"
 #include "runtime/commands/progress.h"
 #include "runtime/parallel.h"
 
@@ -30,6 +32,8 @@ typedef struct {
     Study *study;
     const TrialPlan *plan;
     Refit layout; /* of the study's own data, with no draws */
+    LoadedModel
+        *code; /* for any data, where the study's own has single ints compiled in, outcomes among them */
     const Question *prior, *simulator;
     int64_t n_parameters;
     double *fixed; /* parameters, NaN where they are drawn; or NULL */
@@ -150,8 +154,7 @@ static void place_all(const Bench *bench, const BmodDraws *draws, const double *
 
 static bool fit_trial(const Bench *bench, const BmodData *data, const double *parameters, int64_t trial,
                       BmodError *error) {
-    BmodInstance *instance =
-        bmod_instance_new(bench->layout.instance->model, data, bench->study->seed, error);
+    BmodInstance *instance = bmod_instance_new(&bench->code->model, data, bench->study->seed, error);
     if (!instance) return false;
     instance->skips_unsaved = true;
     RefitPlan plan = bench->plan->refit;
@@ -170,12 +173,18 @@ static bool fit_trial(const Bench *bench, const BmodData *data, const double *pa
     return ok;
 }
 
+static bool fail_to_draw(BmodError *error) {
+    return bmod_fail(error, "%s\nA parameter that --true gives need not be drawn from its prior.",
+                     error->text);
+}
+
 static void run_trial(void *shared, int64_t trial, int worker) {
     (void)worker;
     Bench *bench = shared;
     BmodError error;
     Asker *prior = bench->prior ? asker_new(bench->prior) : NULL, *simulator = asker_new(bench->simulator);
     const double *parameters = prior ? ask(prior, bench->fixed, 2 * (uint64_t)trial, &error) : bench->fixed;
+    if (!parameters) fail_to_draw(&error);
     const double *outcomes = parameters ? ask(simulator, parameters, 2 * (uint64_t)trial + 1, &error) : NULL;
     BmodData *data = outcomes ? question_data_with(bench->simulator, outcomes, &error) : NULL;
     if (!data || !fit_trial(bench, data, parameters, trial, &error))
@@ -225,6 +234,14 @@ static bool needs_prior(const Bench *bench) {
     return !bench->fixed;
 }
 
+static bool compile_for_any_data(Bench *bench, BmodError *error) {
+    Target target;
+    if (!target_find(NULL, &target, error)) return false;
+    const IrModule *module = pipeline_run(bench->study->arena, bench->study->model,
+                                          &(PipelineOptions){.lanes = target.lanes}, error);
+    return module && (bench->code = default_backend->load(module, &target, error));
+}
+
 static bool prepare_trials(Bench *bench, BmodError *error) {
     Study *study = bench->study;
     const int64_t *offsets = column_offsets(&bench->layout);
@@ -234,8 +251,7 @@ static bool prepare_trials(Bench *bench, BmodError *error) {
         !(bench->simulator = question_new(study, ASK_OUTCOMES, NULL, error)))
         return false;
     if (!needs_prior(bench) || (bench->prior = question_new(study, ASK_PRIOR_DRAW, NULL, error))) return true;
-    return bmod_fail(error, "%s\nWith --true for every parameter, nothing need be drawn from the prior.",
-                     error->text);
+    return fail_to_draw(error);
 }
 
 static bool open_bench(Bench *bench, BmodError *error) {
@@ -252,13 +268,15 @@ static void reserve_results(Bench *bench, int64_t n_trials) {
 
 bool run_trials(Study *study, const TrialPlan *plan, Trials *trials, BmodError *error) {
     Bench bench = {study, plan, .trials = trials};
-    bool ok = open_bench(&bench, error) && prepare_trials(&bench, error);
+    bool ok =
+        open_bench(&bench, error) && prepare_trials(&bench, error) && compile_for_any_data(&bench, error);
     if (ok) {
         reserve_results(&bench, plan->n_trials);
         bmod_progress_start(&bench.progress, plan->n_trials, plan->quiet);
         bmod_run_jobs(plan->n_trials, plan->n_threads, run_trial, &bench);
         bmod_progress_finish(&bench.progress);
         ok = collect(&bench, error);
+        bench.code->unload(bench.code);
     }
     refit_free(&bench.layout);
     return ok;

@@ -1,6 +1,5 @@
 #include "analysis/truths.h"
 
-#include "analysis/quantities.h"
 #include "runtime/sampler/start.h"
 #include "runtime/summary/summary.h"
 #include "support/number.h"
@@ -42,7 +41,7 @@ static bool read_setting(const BmodDraws *draws, const char *word, double *truth
     BmodNumbers numbers = {0};
     if (!parse_list(draws->arena, equals + 1, &numbers))
         return bmod_fail(error, "expected a number, or a list such as [1, 2]");
-    if (!mark_quantity(draws, name, is_named, error)) return false;
+    if (!bmod_mark_named(draws, name, is_named, error)) return false;
     int n_named = 0;
     for (int c = 0; c < draws->columns.count; c++) {
         if (!is_named[c] || draws->columns.items[c].is_sampler) continue;
@@ -53,19 +52,6 @@ static bool read_setting(const BmodDraws *draws, const char *word, double *truth
                      numbers.count);
 }
 
-static bool read_variable(Arena *arena, const BmodData *file, const BmodVariable *variable, double *out,
-                          BmodError *error) {
-    double *read = bmod_array_in(arena, variable->count);
-    if (!bmod_data_reals(file, variable->name, variable->rank, variable->sizes, read, error)) return false;
-    for (int64_t i = 0; i < variable->count; i++) {
-        int64_t rest = i, source = 0;
-        for (int d = 0; d < variable->rank; rest /= variable->sizes[d++])
-            source = source * variable->sizes[d] + rest % variable->sizes[d];
-        out[i] = read[source];
-    }
-    return true;
-}
-
 static bool copy_variables(const Refit *refit, const BmodData *file, double *truths, BmodError *error) {
     const BmodDraws *draws = refit->draws;
     bool any = false;
@@ -73,7 +59,7 @@ static bool copy_variables(const Refit *refit, const BmodData *file, double *tru
         const BmodColumn *column = &draws->columns.items[c];
         if (column->is_sampler || !bmod_data_has(file, column->variable)) continue;
         const BmodVariable *variable = bmod_instance_find(refit->instance, column->variable);
-        if (!read_variable(draws->arena, file, variable, truths + c, error)) return false;
+        if (!bmod_read_variable(draws->arena, file, variable, truths + c, error)) return false;
         c += (int)variable->count - 1;
         any = true;
     }

@@ -4,6 +4,7 @@
 #include "analysis/health.h"
 #include "analysis/refit.h"
 #include "parser/parser.h"
+#include "runtime/data/loader.h"
 #include "runtime/fit/directory.h"
 #include "runtime/fit/read.h"
 #include "runtime/parallel.h"
@@ -42,13 +43,13 @@ static bool check_variable(const Study *fit, const char *name, const Stmt *defin
         return (is_number(definition->value) && definition->op == OPERATOR_NONE) ||
                bmod_fail(error, "%s: cannot vary '%s', which is not defined as a number",
                          span_location(fit->arena, definition->span), name);
-    if (!bmod_data_has(fit->data, name))
+    const DataVariable *datum = variable_named(fit->data, name);
+    if (!datum)
         return bmod_fail(error,
                          "cannot vary '%s': it is neither in the data of %s nor a constant of its model, "
                          "defined as in '%s = 5;'",
                          name, fit->name, name);
-    double value = 0;
-    return bmod_data_reals(fit->data, name, 0, NULL, &value, error) ||
+    return (datum->column && datum->column->count == 1) ||
            bmod_fail(error, "cannot vary '%s': the data give it several values, not one", name);
 }
 

@@ -61,7 +61,7 @@ typedef struct {
     uint64_t seed;
     Trials trials;
     const Calibration *calibrations;
-    int n_faults;
+    int count, n_faults;
 } Findings;
 
 static bool is_inconclusive(const Findings *findings) {
@@ -104,8 +104,7 @@ static json_t *quantity_json(const Findings *findings, int q) {
 static void print_json(const Findings *findings) {
     static const char *const checks[] = {"sbc", "recovery", "observed"};
     json_t *variables = json_array();
-    for (int q = 0; q < findings->trials.quantities.count; q++)
-        json_array_append_new(variables, quantity_json(findings, q));
+    for (int q = 0; q < findings->count; q++) json_array_append_new(variables, quantity_json(findings, q));
     const char *verdict = findings->check != CHECK_RANKS ? NULL
                           : is_inconclusive(findings)    ? "inconclusive"
                           : findings->n_faults           ? "fails"
@@ -156,7 +155,7 @@ static void add_row(BmodTable *table, const Findings *findings, int q) {
 static const char *conclusion(const Findings *findings) {
     Arena *arena = findings->arena;
     const Trials *trials = &findings->trials;
-    const int count = trials->quantities.count;
+    const int count = findings->count;
     if (findings->check == CHECK_PLACEMENT) {
         int n_inside = 0;
         for (int q = 0; q < count; q++) n_inside += findings->calibrations[q].coverage[N_COVERAGES - 1] > 0;
@@ -187,16 +186,17 @@ static double concern_for(const Findings *findings, int q) {
 static Figure *figure_of(const Findings *findings, const bool *is_shown) {
     const Trials *trials = &findings->trials;
     if (findings->check == CHECK_RANKS)
-        return ranks_figure(findings->arena, findings->calibrations, trials->quantities.count, is_shown);
+        return ranks_figure(findings->arena, findings->calibrations, findings->count, is_shown);
     if (findings->check == CHECK_RECOVERY)
-        return recovery_figure(findings->arena, trials, findings->calibrations, is_shown);
+        return recovery_figure(findings->arena, trials, findings->calibrations, findings->count, is_shown);
     return placement_figure(findings->arena, trials, is_shown);
 }
 
 static int report(Findings *findings, const CalibrateOptions *options, bool strict) {
     Arena *arena = findings->arena;
-    const int count = findings->trials.quantities.count;
-    findings->calibrations = calibrations_of(arena, &findings->trials, findings->check == CHECK_RANKS);
+    findings->calibrations =
+        calibrations_of(arena, &findings->trials, findings->check == CHECK_RANKS, &findings->count);
+    const int count = findings->count;
     Concerns concerns = {0};
     for (int q = 0; q < count; q++) {
         findings->n_faults += findings->calibrations[q].fault != NULL;

@@ -38,8 +38,10 @@ Figure *power_scaling_figure(Arena *arena, const PowerScaling *scaling, const bo
     const Positions shown = lay_out(figure, is_shown, scaling->count, 0);
     for (int i = 0; i < shown.count; i++) {
         const Sensitivity *item = &scaling->items[shown.items[i]];
-        const Axis power = {
-            .label = "Power", .low = scaling_powers[0], .high = scaling_powers[N_POWERS - 1], .is_log = true};
+        const Axis power = {.label = "Power",
+                            .low = 0.99 * scaling_powers[0],
+                            .high = scaling_powers[N_POWERS - 1],
+                            .is_log = true};
         Panel *panel = figure_add_panel(figure, item->column->shown, power, (Axis){0});
         plot_scaled(panel, item, SCALED_LIKELIHOOD);
         plot_scaled(panel, item, SCALED_PRIOR);
@@ -145,11 +147,11 @@ static void plot_recovery(Panel *panel, const Trials *trials, int quantity, doub
          .label = "True value");
 }
 
-Figure *recovery_figure(Arena *arena, const Trials *trials, const Calibration *calibrations,
+Figure *recovery_figure(Arena *arena, const Trials *trials, const Calibration *calibrations, int count,
                         const bool *is_shown) {
     Figure *figure = figure_new(arena, "Recovery of the true values");
     figure->subtitle = "Two posterior sds either side of the mean, in the first simulations.";
-    const Positions shown = lay_out(figure, is_shown, trials->quantities.count, 0);
+    const Positions shown = lay_out(figure, is_shown, count, 0);
     for (int i = 0; i < shown.count; i++) {
         const Calibration *of = &calibrations[shown.items[i]];
         const char *title = isnan(of->truth)
@@ -157,7 +159,7 @@ Figure *recovery_figure(Arena *arena, const Trials *trials, const Calibration *c
                                 : of->column->shown;
         plot_recovery(
             figure_add_panel(figure, title, (Axis){.label = "Simulation", .is_whole = true}, (Axis){0}),
-            trials, shown.items[i], of->truth);
+            trials, of->quantity, of->truth);
     }
     return figure;
 }

@@ -15,7 +15,7 @@ Figure *variants_figure(Arena *arena, const Variant *variants, BmodSummary *cons
                         const bool *is_shown);
 
 Figure *ranks_figure(Arena *arena, const Calibration *calibrations, int count, const bool *is_shown);
-Figure *recovery_figure(Arena *arena, const Trials *trials, const Calibration *calibrations,
+Figure *recovery_figure(Arena *arena, const Trials *trials, const Calibration *calibrations, int count,
                         const bool *is_shown);
 /* Of one trial. */
 Figure *placement_figure(Arena *arena, const Trials *trials, const bool *is_shown);

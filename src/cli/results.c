@@ -11,7 +11,7 @@ void number_cell(BmodTable *table, const char *heading, double value, int decima
     else if (decimals < 0 || fabs(value) >= 1e9)
         bmod_table_cell(table, heading, "%.4g", value);
     else
-        bmod_table_cell(table, heading, "%.*f", decimals, value);
+        bmod_table_cell(table, heading, "%.*f", decimals, fabs(value) * pow(10, decimals) < 0.5 ? 0 : value);
 }
 
 int decimals_for_spread(double spread) {
