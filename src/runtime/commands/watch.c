@@ -7,8 +7,8 @@
 #include <time.h>
 #include <unistd.h>
 
-/* Between flushes, and from a signal to the end of the process. */
-enum { NANOSECONDS_TO_WAIT = 400000000, NANOSECONDS_A_SECOND = 1000000000 };
+/* In nanoseconds. The grace runs from a signal to the end of the process. */
+enum { FLUSH_INTERVAL = 400000000, GRACE = 150000000, NANOSECONDS_A_SECOND = 1000000000 };
 
 static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
 
@@ -33,7 +33,7 @@ static void on_signal(int number) {
 static void wait_a_while(bool was_interrupted) {
     struct timespec until;
     clock_gettime(CLOCK_MONOTONIC, &until);
-    until.tv_nsec += NANOSECONDS_TO_WAIT;
+    until.tv_nsec += was_interrupted ? GRACE : FLUSH_INTERVAL;
     until.tv_sec += until.tv_nsec / NANOSECONDS_A_SECOND;
     until.tv_nsec %= NANOSECONDS_A_SECOND;
     while (!state.is_over && state.is_interrupted == was_interrupted)
