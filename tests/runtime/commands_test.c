@@ -42,7 +42,7 @@ TEST(logp_prints_the_density_and_gradient) {
                         "lp__,g_x.1,g_x.2\n-2.5,-1,2\n-4.5049999999999999,-0.10000000000000001,-3\n");
     assert_contains(COMMAND(model, "logp", "--at", "at.csv", "--json").out, "\"log_density\": -2.5");
     assert_contains(COMMAND(model, "logp", "--at", test_file("at.csv", "1,2\n1,2,3\n")).err,
-                    "at.csv:2: 3 values, but the model has 2");
+                    "at.csv, row 2: the row has 3 fields, but needs 2");
     assert_contains(COMMAND(model, "logp", "--at", test_file("at.csv", "1,a\n")).err, "'a' is not a number");
     fault_above = 0;
     run = COMMAND(model, "logp", "--at", test_file("at.csv", "-1,0\n1,0\n"));

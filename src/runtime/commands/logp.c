@@ -1,12 +1,9 @@
 /* `logp`: the log density and its gradient at given points. */
 #include "runtime/commands/load.h"
+#include "runtime/data/cells.h"
 #include "runtime/terminal.h"
-#include "support/number.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 #define FIELD(name) offsetof(BmodLogpOptions, name)
 
@@ -30,45 +27,34 @@ typedef struct {
 
 typedef LIST(Point) Points;
 
-static const char blanks[] = " \t\r\n";
+static Point point_new(Arena *arena, int64_t dimension) {
+    return (Point){bmod_array_in(arena, dimension), bmod_array_in(arena, dimension), bmod_array_in(arena, 1)};
+}
 
-static bool parse_point(char *line, int64_t dimension, double *position, BmodError *error) {
-    int64_t count = 0;
-    if (!line[strspn(line, blanks)]) line = NULL;
-    for (char *cell; (cell = strsep(&line, ",")); count++) {
-        cell += strspn(cell, blanks);
-        size_t length = strlen(cell);
-        while (length && strchr(blanks, cell[length - 1])) length--;
-        double value = 0;
-        if (!number_parse(cell, length, &value))
-            return bmod_fail(error, "'%.*s' is not a number", (int)length, cell);
-        if (count < dimension) position[count] = value;
+static bool take_points(Arena *arena, const Inputs *inputs, Points *points, BmodError *error) {
+    for (int k = 0; k < inputs->grid_width; k++) {
+        const Column *column = column_as_numbers(inputs->arena, inputs->columns.items[k], NULL, error);
+        if (!column) return false;
+        for (int64_t i = 0; i < column->count; i++) {
+            if (isnan(column->cells[i])) return column_fail(column, i, error, "the value is missing");
+            if (!k) LIST_PUSH(arena, *points, point_new(arena, inputs->grid_width));
+            points->items[i].position[k] = column->cells[i];
+        }
     }
-    return count == dimension ||
-           bmod_fail(error, "%" PRId64 " values, but the model has %" PRId64 " unconstrained parameters",
-                     count, dimension);
+    return true;
 }
 
 static bool read_points(Arena *arena, const char *path, int64_t dimension, Points *points, BmodError *error) {
-    FILE *file = strcmp(path, "-") ? fopen(path, "r") : stdin;
-    if (!file) return bmod_fail(error, "cannot read %s: %s", path, strerror(errno));
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    char *line = NULL;
-    size_t capacity = 0;
-    bool ok = true;
-    for (int number = 1; ok && getline(&line, &capacity, file) >= 0; number++) {
-        char *text = line + (strncmp(line, byte_order_mark, 3) ? 0 : 3);
-        if (dimension && !text[strspn(text, blanks)]) continue;
-        Point point = {bmod_array_in(arena, dimension), bmod_array_in(arena, dimension),
-                       bmod_array_in(arena, 1)};
-        LIST_PUSH(arena, *points, point);
-        ok = parse_point(text, dimension, point.position, error) ||
-             bmod_fail(error, "%s:%d: %s", path, number, error->text);
+    if (!dimension) {
+        LIST_PUSH(arena, *points, point_new(arena, 0));
+        return true;
     }
-    if (ok && ferror(file)) ok = bmod_fail(error, "cannot read %s: %s", path, strerror(errno));
-    free(line);
-    if (file != stdin) fclose(file);
-    return ok && (points->count || bmod_fail(error, "%s holds no points", path));
+    Inputs inputs = {.arena = arena_new(), .grid_width = (int)dimension};
+    const bool ok = inputs_read(&inputs, path, error) && take_points(arena, &inputs, points, error);
+    inputs_release(&inputs);
+    arena_free(inputs.arena);
+    return ok || bmod_fail(error, "%s\nA point is a row of the model's %" PRId64 " unconstrained parameters.",
+                           error->text, dimension);
 }
 
 static bool evaluate(BmodEvaluator *evaluator, const Points *points, BmodError *error) {
