@@ -7,10 +7,27 @@
 enum { FORMAT_VERSION = 2 };
 static const char format_name[] = "bmod fit";
 
+static bool has_random_data(const BmodInstance *instance) {
+    const BmodRandom unused = bmod_random_new(instance->seed, 0, BMOD_STREAM_PREPARE);
+    return memcmp(&instance->preparer->random, &unused, sizeof unused) != 0;
+}
+
 json_t *bmod_manifest_new(const BmodInstance *instance) {
-    return json_pack("{ss si sb so? sI sI s{}}", "format", format_name, "format_version", FORMAT_VERSION,
+    return json_pack("{ss si sb so? sI sb sI s{}}", "format", format_name, "format_version", FORMAT_VERSION,
                      "complete", false, "model", json_string(instance->model->source_name), "seed",
-                     (json_int_t)instance->seed, "dimension", (json_int_t)instance->dimension, "variables");
+                     (json_int_t)instance->seed, "random_data", has_random_data(instance), "dimension",
+                     (json_int_t)instance->dimension, "variables");
+}
+
+const char *bmod_manifest_conflict(const json_t *one, const json_t *other) {
+    if (json_is_true(json_object_get(json_object_get(one, "options"), "prior")) !=
+        json_is_true(json_object_get(json_object_get(other, "options"), "prior")))
+        return "one is of the prior alone";
+    const bool depends_on_seed = json_is_true(json_object_get(one, "random_data")) ||
+                                 json_is_true(json_object_get(other, "random_data"));
+    return depends_on_seed && !json_equal(json_object_get(one, "seed"), json_object_get(other, "seed"))
+               ? "their transformed data are random, and their seeds differ"
+               : NULL;
 }
 
 /* null where positions stand for themselves. */

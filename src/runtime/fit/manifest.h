@@ -13,6 +13,9 @@ void bmod_manifest_add_variable(json_t *manifest, const BmodInstance *instance, 
 /* NULL on failure, also for a format that is newer than this program. */
 json_t *bmod_manifest_read(Arena *arena, const char *directory, BmodError *error);
 
+/* Why two fits of one model and data set are not of one posterior, or NULL. */
+const char *bmod_manifest_conflict(const json_t *one, const json_t *other);
+
 /* True for a fit of any version. */
 bool bmod_is_fit(Arena *arena, const char *directory);
 
