@@ -70,6 +70,21 @@ char *number_format(char *out, double value) {
     return write_decimal(out, decimal.significand, decimal.exponent);
 }
 
+// No two decimals of up to 15 digits read as the same double, so one that reads back is the shortest.
+char *number_format_measured(char *out, double value) {
+    constexpr int64_t e8 = 100000000;
+    const double size = std::fabs(value);
+    if (!(size >= 1e-4 && size < 1e7)) return number_format(out, value);
+    const auto scaled = static_cast<int64_t>(std::llrint(size * e8));
+    if (static_cast<double>(scaled) / e8 != size) return number_format(out, value);
+    *out = '-';
+    out += value < 0;
+    out = std::to_chars(out, out + 8, static_cast<uint32_t>(scaled / e8)).ptr;
+    *out = '.';
+    const int n_decimals = 8 - write_eight_digits(out + 1, scaled % e8);
+    return out + n_decimals + (n_decimals > 0);
+}
+
 bool number_parse(const char *text, size_t length, double *value) {
     const char *end = text + length;
     if (length > 1 && text[0] == '+' && text[1] != '-') text++;

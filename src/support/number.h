@@ -15,6 +15,9 @@ enum { NUMBER_TEXT_MAX = 32 };
  * room for NUMBER_TEXT_MAX bytes. */
 char *number_format(char *out, double value);
 
+/* The same text, sooner for a measurement with few decimals and a little later for any other number. */
+char *number_format_measured(char *out, double value);
+
 /* True if all `length` bytes spell one number. */
 bool number_parse(const char *text, size_t length, double *value);
 

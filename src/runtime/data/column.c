@@ -10,7 +10,7 @@
 enum { SHOWN_BYTES = 60, CELLS_PER_LINE = 8 };
 
 char *cell_format(char *out, double value) {
-    char *end = number_format(out, value);
+    char *end = number_format_measured(out, value);
     *end = 0;
     if (fabs(value) >= 0x1p53 && fabs(value) < 1e18)
         return out + snprintf(out, CELL_TEXT_MAX, "%" PRId64, (int64_t)value);
