@@ -17,10 +17,13 @@ static Span moved(Span span, const Source *text, int shift) {
 static void adopt(Arena *arena, Expr *expr, const Source *text, int shift) {
     if (!expr) return;
     expr->span = moved(expr->span, text, shift);
-    for (int i = 0; i < expr->args.count; i++) adopt(arena, expr->args.items[i], text, shift);
-    if (expr->kind != EXPR_BINARY || expr->op != OPERATOR_DIV) return;
-    Expr **left = &expr->args.items[0];
-    *left = ast_binary(arena, (*left)->span, OPERATOR_MUL, ast_real(arena, (*left)->span, 1), *left);
+    for (int i = 0; i < expr->args.count; i++) {
+        Expr *arg = expr->args.items[i];
+        adopt(arena, arg, text, shift);
+        if (arg && i == 0 && expr->op == OPERATOR_DIV)
+            expr->args.items[i] =
+                ast_binary(arena, arg->span, OPERATOR_MUL, ast_real(arena, arg->span, 1), arg);
+    }
 }
 
 /* The user typed no semicolon, so a message should not speak of one. */

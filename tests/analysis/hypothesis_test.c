@@ -104,7 +104,7 @@ TEST(hypothesis_errors_allow_for_autocorrelation) {
     assert_close(number_at(answers, "0/mcse") / sqrt(0.25 * tau / 8000), 1, 0.15);
     double probability = number_at(answers, "0/probability");
     assert_close(number_at(answers, "0/evidence_ratio"), probability / (1 - probability), 1e-12);
-    assert_in_range(1 / number_at(answers, "1/evidence_ratio_at_most"), 8000 / 9 / 3 / 1.5,
+    assert_in_range(1 / number_at(answers, "1/evidence_ratio_at_most"), 8000.0 / 9 / 3 / 1.5,
                     8000 / tau / 3 * 1.5);
     assert_true(json_is_null(json_object_get(json_array_get(answers, 2), "evidence_ratio")));
     assert_true(number_at(answers, "2/evidence_ratio_at_least") < 1 / gsl_cdf_ugaussian_Q(3.3));

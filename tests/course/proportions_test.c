@@ -43,14 +43,14 @@ TEST(course_coins_and_dice) {
 TEST(course_maximum_likelihood) {
     const char *data = COURSE("five_points.csv");
     assert_digits(
-        number_at(BMOD_JSON("logp", COURSE("five_points.bmod"), data, "--at", test_file("at", "10\n")),
+        number_at(BMOD_JSON("logp", "models/course/five_points.bmod", data, "--at", test_file("at", "10\n")),
                   "0/log_density"),
         -9.002018207);
-    const json_t *mean = BMOD_JSON("optimize", COURSE("five_points.bmod"), data);
+    const json_t *mean = BMOD_JSON("optimize", "models/course/five_points.bmod", data);
     assert_digits(statistic_of(mean, "mu", "estimate"), 10.1);
     assert_digits(number_at(mean, "log_density"), -8.990907095);
     assert_digits(
-        statistic_of(BMOD_JSON("optimize", COURSE("five_points_free.bmod"), data), "sigma", "estimate"),
+        statistic_of(BMOD_JSON("optimize", "models/course/five_points_free.bmod", data), "sigma", "estimate"),
         1.46013698);
     const json_t *survey = BMOD_JSON("optimize", COURSE("proportion_likelihood.bmod"), COURSE("survey.csv"));
     assert_digits(statistic_of(survey, "theta", "estimate"), 0.2380952381);
@@ -58,12 +58,12 @@ TEST(course_maximum_likelihood) {
 }
 
 static const char *fit_proportion(const char *data) {
-    return FIT("run", COURSE("proportion_beta.bmod"), data, "--set", "a=1", "--set", "b=1");
+    return FIT("run", "models/course/proportion_beta.bmod", data, "--set", "a=1", "--set", "b=1");
 }
 
 static const char *fit_counts(int a, int successes, int trials) {
     Arena *arena = test_arena();
-    return FIT("run", COURSE("proportion_beta.bmod"), "--set", arena_printf(arena, "a=%d", a), "--set",
+    return FIT("run", "models/course/proportion_beta.bmod", "--set", arena_printf(arena, "a=%d", a), "--set",
                arena_printf(arena, "b=%d", a), "--set", arena_printf(arena, "successes=%d", successes),
                "--set", arena_printf(arena, "trials=%d", trials));
 }

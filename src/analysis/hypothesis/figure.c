@@ -220,7 +220,7 @@ Figure *inquiry_figure(const Inquiry *inquiry) {
     int n_panels = 0;
     for (int f = 0; f < inquiry->findings.count; f++) {
         const Finding *finding = &inquiry->findings.items[f];
-        n_panels += finding->values ? finding->values->columns.count : 1;
+        n_panels += finding->kind == FINDING_POINT ? 1 : finding->values->columns.count;
         if (n_panels > MOST_PANELS) {
             diag_add(inquiry->diags, DIAG_ERROR, finding->expression.tree->span,
                      "--plot draws at most %d quantities", MOST_PANELS);
