@@ -55,6 +55,10 @@ TEST(data_csv_faults_name_row_column_and_cause) {
         {"y,et\xe0\n1,2\n", "row 1, column 2: the text is not UTF-8"},
         {"y,z\n\x1b[2J,2\n", "'\\x1b[2J' is not a number"},
         {"z,y\na,1\nb,2\nTotal,3\n", "row 4, column 'y': this is the total"},
+        {"z,y\na,1\nb,2\nGrand Total,3\n", "row 4, column 'y': this is the total"},
+        {"z;y\na;1\nb;2\nMedia;1,5\n", "row 4, column 'y': this is the mean"},
+        {"z,y\naverage,1\ngood,3\naverage,2\n", "y[3] = 1 3 2"},
+        {"z,y\npoor,1\ngood,1\naverage,1\n", "y[3] = 1 1 1"},
         {"y,z\n", "there are no rows below the header"},
         {"", "the file is empty"},
         {"PK\3\4", "save the sheet as CSV"},
@@ -77,6 +81,7 @@ TEST(data_csv_in_another_encoding_needs_its_name) {
     assert_contains(LOAD(model, path, "--encoding=windows-1252"), "J: città\n");
     assert_contains(LOAD(model, path, "--encoding=ascii"), "byte 22 is not valid in ascii");
     assert_contains(LOAD(model, path, "--encoding=klingon"), "'klingon' is unknown");
+    assert_contains(LOAD(model, CSV("\ufeffkid_score,g,ok\n1,città,1\n"), "--encoding=latin1"), "J: città\n");
 }
 
 TEST(data_csv_without_a_header_reads_as_a_grid) {

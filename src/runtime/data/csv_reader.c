@@ -12,6 +12,8 @@ typedef struct {
     ReadMode mode;
 } Sink;
 
+typedef enum { LABEL_NONE, LABEL_TOTAL, LABEL_MEAN } Label;
+
 typedef struct {
     Inputs *inputs;
     Table *table;
@@ -26,8 +28,22 @@ typedef struct {
     int n_fields;
     int n_used; /* fields up to the last that is not empty */
     bool after_return;
-    bool says_total; /* the latest row that is not blank starts with "Total" or the like */
+    Label label;     /* of the latest row that is not blank */
+    int64_t n_means; /* rows with such a label */
 } CsvReader;
+
+/* What the first cell of a row may say of the rest, in English or Italian. */
+static Label label_of(const char *text, size_t length) {
+    static const char *const totals[] = {"sum", "somma", "grand total"}, *const means[] = {"mean", "average",
+                                                                                           "media"};
+    if (length < 3 || *text < 'A') return LABEL_NONE;
+    if (!strncasecmp(text, "tot", 3)) return LABEL_TOTAL;
+    for (int i = 0; i < COUNT_OF(totals); i++)
+        if (length == strlen(totals[i]) && !strncasecmp(text, totals[i], length)) return LABEL_TOTAL;
+    for (int i = 0; i < COUNT_OF(means); i++)
+        if (length == strlen(means[i]) && !strncasecmp(text, means[i], length)) return LABEL_MEAN;
+    return LABEL_NONE;
+}
 
 static void read_field(void *field, size_t length, void *state) {
     CsvReader *reader = state;
@@ -35,7 +51,7 @@ static void read_field(void *field, size_t length, void *state) {
     const int index = reader->n_fields++;
     const Sink *sink = index < reader->sinks.count ? &reader->sinks.items[index] : NULL;
     if (!sink || sink->column || !reader->n_used) cell_trim(&text, &length);
-    if (length && !reader->n_used) reader->says_total = length >= 3 && !strncasecmp(text, "tot", 3);
+    if (length && !reader->n_used) reader->label = label_of(text, length);
     if (length) reader->n_used = index + 1;
     Arena *arena = reader->inputs->arena;
     if (!reader->has_header)
@@ -92,6 +108,7 @@ static bool take_row(CsvReader *reader) {
     if (!run || run->row + table->n_rows - run->index != reader->row)
         LIST_PUSH(reader->inputs->arena, table->runs, ((RowRun){table->n_rows, reader->row}));
     table->n_rows++;
+    reader->n_means += reader->label == LABEL_MEAN;
     return true;
 }
 
@@ -145,17 +162,32 @@ static bool parse_blocks(CsvReader *reader, FILE *in, char *block, size_t length
     return ok && !reader->has_failed;
 }
 
-/* A spreadsheet's row of totals would pass for one more observation. */
+/* Whether the last cell is the sum, or the mean, of those above. The mean of a constant proves nothing. */
+static bool ends_in_summary(const Column *column, Label label) {
+    double sum = 0, least = INFINITY;
+    int64_t count = 0;
+    for (const double *cell = column->cells; cell < column->cells + column->count - 1; cell++) {
+        if (isnan(*cell)) continue;
+        sum += *cell;
+        least = fmin(least, *cell);
+        count++;
+    }
+    const double summary = label == LABEL_MEAN ? sum / (double)count : sum,
+                 last = column->cells[column->count - 1];
+    return sum != 0 && fabs(last - summary) <= 1e-3 * fabs(summary) && (label == LABEL_TOTAL || last > least);
+}
+
+/* A spreadsheet's row of totals or means would pass for one more observation. But "average" in several rows
+ * is a level. */
 static bool check_last_row(const CsvReader *reader) {
     const int64_t last = reader->table->n_rows - 1;
-    for (int i = 0; reader->says_total && last > 1 && i < reader->sinks.count; i++) {
+    if (!reader->label || last < 2 || (reader->label == LABEL_MEAN && reader->n_means > 1)) return true;
+    for (int i = 0; i < reader->sinks.count; i++) {
         const Column *column = reader->sinks.items[i].column;
-        if (!column) continue;
-        double sum = 0;
-        for (int64_t row = 0; row < last; row++) sum += isnan(column->cells[row]) ? 0 : column->cells[row];
-        if (sum != 0 && fabs(column->cells[last] - sum) <= 1e-3 * fabs(sum))
+        if (column && ends_in_summary(column, reader->label))
             return column_fail(column, last, reader->error,
-                               "this is the total of the rows above. Delete the row");
+                               "this is the %s of the rows above. Delete the row",
+                               reader->label == LABEL_MEAN ? "mean" : "total");
     }
     return true;
 }

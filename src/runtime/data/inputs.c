@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
+static const char byte_order_mark[] = "\xef\xbb\xbf";
+
 ReadMode inputs_mode(const Inputs *inputs, const char *name, bool is_csv) {
     return inputs->mode_of ? inputs->mode_of(inputs->context, name, is_csv) : READ_NUMBERS;
 }
@@ -34,7 +36,7 @@ static bool skip_prefix(FILE *in, const char *prefix) {
 }
 
 static bool read_utf8(Inputs *inputs, FILE *in, const char *path, BmodError *error) {
-    skip_prefix(in, "\xef\xbb\xbf");
+    skip_prefix(in, byte_order_mark);
     const int first = ungetc(getc(in), in);
     if (first == EOF && !ferror(in)) return bmod_fail(error, "%s: the file is empty", path);
     const bool is_json = !inputs->grid_width &&
@@ -76,7 +78,8 @@ static bool read_stream(Inputs *inputs, FILE *in, const char *path, BmodError *e
     if (skip_prefix(in, "PK\3\4") || skip_prefix(in, "\xd0\xcf\x11\xe0") || has_extension(path, ".xlsx"))
         return bmod_fail(error, "%s is a workbook or an archive, not text: save the sheet as CSV UTF-8",
                          path);
-    return (inputs->encoding ? read_encoded : read_utf8)(inputs, in, path, error);
+    const bool is_encoded = inputs->encoding && !skip_prefix(in, byte_order_mark);
+    return (is_encoded ? read_encoded : read_utf8)(inputs, in, path, error);
 }
 
 bool inputs_read(Inputs *inputs, const char *path, BmodError *error) {
