@@ -196,3 +196,27 @@ LooStanding *loo_compare(Arena *arena, Loo *const *loos, int count, BmodError *e
     }
     return standings;
 }
+
+int loo_with_rank(const LooStanding *standings, int rank) {
+    int f = 0;
+    while (standings[f].rank != rank) f++;
+    return f;
+}
+
+/* Below a difference of 4 its standard error is itself unreliable (Sivula, Magnusson, Matamoros and Vehtari).
+ */
+const char *loo_verdict(Arena *arena, Loo *const *loos, const LooStanding *standings) {
+    const int second = loo_with_rank(standings, 1);
+    const Loo *best = loos[loo_with_rank(standings, 0)], *next = loos[second];
+    const LooTotal gap = standings[second].difference;
+    if (best->n_unreliable || next->n_unreliable)
+        return arena_printf(arena, "%s is ahead, but some points are unreliable: see the warnings.",
+                            best->name);
+    if (gap.estimate > -4)
+        return arena_printf(arena, "%s and %s predict about equally well.", best->name, next->name);
+    if (!(-gap.estimate > 2 * gap.se))
+        return arena_printf(arena, "%s is ahead of %s, but by less than two standard errors.", best->name,
+                            next->name);
+    return arena_printf(arena, "%s predicts best, %.1f standard errors ahead of %s.", best->name,
+                        -gap.estimate / gap.se, next->name);
+}

@@ -46,4 +46,8 @@ typedef struct {
 /* One for each, in the order given. NULL unless all are about the same points. */
 LooStanding *loo_compare(Arena *arena, Loo *const *loos, int count, BmodError *error);
 
+int loo_with_rank(const LooStanding *standings, int rank);
+/* A sentence on the best two of two or more. */
+const char *loo_verdict(Arena *arena, Loo *const *loos, const LooStanding *standings);
+
 #endif

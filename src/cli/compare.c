@@ -126,37 +126,12 @@ static void print_points(Arena *arena, const Loo *loo) {
     putchar('\n');
 }
 
-static int with_rank(const Comparison *comparison, int rank) {
-    int f = 0;
-    while (comparison->standings[f].rank != rank) f++;
-    return f;
-}
-
-/* Below a difference of 4 its standard error is itself unreliable (Sivula, Magnusson, Matamoros and Vehtari).
- */
-static const char *verdict(const Comparison *comparison) {
-    Arena *arena = comparison->arena;
-    const int second = with_rank(comparison, 1);
-    const Loo *best = comparison->loos[with_rank(comparison, 0)], *next = comparison->loos[second];
-    const LooTotal gap = comparison->standings[second].difference;
-    if (best->n_unreliable || next->n_unreliable)
-        return arena_printf(arena, "%s is ahead, but some points are unreliable: see the warnings.",
-                            best->name);
-    if (gap.estimate > -4)
-        return arena_printf(arena, "%s and %s predict about equally well.", best->name, next->name);
-    if (!(-gap.estimate > 2 * gap.se))
-        return arena_printf(arena, "%s is ahead of %s, but by less than two standard errors.", best->name,
-                            next->name);
-    return arena_printf(arena, "%s predicts best, %.1f standard errors ahead of %s.", best->name,
-                        -gap.estimate / gap.se, next->name);
-}
-
 static void print_comparison(const Comparison *comparison) {
     BmodTable table = {.arena = comparison->arena, .corner = "fit"};
     const bool are_several = comparison->count > 1;
     for (int rank = 0; rank < comparison->count; rank++) {
-        const Loo *loo = comparison->loos[with_rank(comparison, rank)];
-        const LooStanding *standing = &comparison->standings[with_rank(comparison, rank)];
+        const Loo *loo = comparison->loos[loo_with_rank(comparison->standings, rank)];
+        const LooStanding *standing = &comparison->standings[loo_with_rank(comparison->standings, rank)];
         bmod_table_row(&table, loo->name);
         number_cell(&table, "elpd_loo", loo->total_elpd_loo.estimate, 1);
         number_cell(&table, "se", loo->total_elpd_loo.se, 1);
@@ -173,7 +148,8 @@ static void print_comparison(const Comparison *comparison) {
     bmod_table_print(&table, stdout);
     const int64_t n_points = comparison->loos[0]->n_points;
     print_remark(arena_printf(table.arena, "%" PRId64 " point%s. %s", n_points, n_points == 1 ? "" : "s",
-                              are_several ? verdict(comparison) : "A higher elpd is better."));
+                              are_several ? loo_verdict(table.arena, comparison->loos, comparison->standings)
+                                          : "A higher elpd is better."));
 }
 
 static int print_results(const Comparison *comparison, const CompareOptions *options) {
