@@ -105,3 +105,15 @@ TEST(course_contrasts_and_r_squared) {
         {"b_positive", {{3.4678, 0.071}, {0.5545, 0.051}, {2.3805, 0.2}, {3.4667, 0.087}, {4.5612, 0.2}}},
         {"sigma", {{1.7929, 0.022}, {0.1708, 0.017}, {1.4964, 0.043}, {1.7798, 0.027}, {2.1645, 0.078}}});
 }
+
+static void assert_null_factor(const char *data, double factor, double tolerance, double probability) {
+    const char *fit = FIT("run", "models/course/meditation_effect.bmod", data);
+    const json_t *answer = BMOD_JSON("hypothesis", fit, "delta == 0");
+    assert_within(number_at(answer, "0/bayes_factor"), factor, tolerance);
+    assert_within(number_at(answer, "0/probability"), probability, 0.04);
+}
+
+TEST(course_savage_dickey_for_the_meditation_effect) {
+    assert_null_factor(COURSE("meditation.csv"), 1.221657, 0.19, 0.5498855);
+    assert_null_factor(COURSE("meditation_exact_moments.csv"), 0.7535804, 0.12, 0.4297381);
+}
