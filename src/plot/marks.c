@@ -192,13 +192,14 @@ static void write_segments(Pen *pen, double width) {
     open_path(pen);
     for (int64_t i = 0; i < layer->count; i++) {
         double x = coordinate(layer->x, i), y = coordinate(layer->y, i);
+        double low = layer->low ? layer->low[i] : 0;
         Point at = place(pen, x, y);
         if (layer->mark == MARK_STEMS)
             segment(pen, place(pen, x, 0), at);
         else if (layer->mark == MARK_X_INTERVALS)
-            segment(pen, place(pen, layer->low[i], y), place(pen, layer->high[i], y));
+            segment(pen, place(pen, low, y), place(pen, layer->high[i], y));
         else if (layer->mark == MARK_Y_INTERVALS)
-            segment(pen, place(pen, x, layer->low[i]), place(pen, x, layer->high[i]));
+            segment(pen, place(pen, x, low), place(pen, x, layer->high[i]));
         else if (layer->mark == MARK_X_RULES)
             segment(pen, (Point){at.x, pen->y->start}, (Point){at.x, pen->y->end});
         else

@@ -40,7 +40,7 @@ typedef enum {
 typedef enum {
     MARK_LINE,        /* x, y */
     MARK_AREA,        /* x, y: a line, filled down to zero */
-    MARK_BAND,        /* x, low, high: filled between; with no `low`, from zero */
+    MARK_BAND,        /* x, low, high: filled between */
     MARK_BARS,        /* x, y: centred on x, and nearly as wide as the least gap; or between low and high */
     MARK_STEMS,       /* x, y */
     MARK_POINTS,      /* x, y */
@@ -55,7 +55,7 @@ typedef enum {
 typedef struct {
     Mark mark;
     int64_t count;
-    const double *x, *y, *low, *high; /* an x or y that is needed but NULL is 0, 1, 2... */
+    const double *x, *y, *low, *high; /* an x or y that is needed but NULL is 0, 1, 2...; such a low, 0 */
     Colour colour;
     const char *label; /* in the legend, which shows each label once */
     double size;       /* of a line's width or a point's diameter, in pixels; 0 for the usual */

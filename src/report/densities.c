@@ -38,8 +38,8 @@ void plot_masses(Panel *panel, Curve masses, Colour colour) {
     if (masses.count <= MOST_TICKED) panel->x.ticks = masses.x, panel->x.n_ticks = (int)masses.count;
     if (masses.count > MOST_STEMS) {
         masses = tallest(panel->arena, masses);
-        PLOT(panel, MARK_Y_INTERVALS, masses.count, .x = masses.x,
-             .low = bmod_array_in(panel->arena, masses.count), .high = masses.y, .colour = colour, .size = 1);
+        PLOT(panel, MARK_Y_INTERVALS, masses.count, .x = masses.x, .high = masses.y, .colour = colour,
+             .size = 1);
     } else {
         PLOT(panel, MARK_STEMS, masses.count, masses.x, masses.y, .colour = colour,
              .size = masses.count > 30 ? 0.8 : 2);
@@ -85,10 +85,10 @@ static void plot_prior(Panel *panel, const Prior *prior, Curve posterior) {
 
 static void plot_density(Panel *panel, const Fit *fit, const BmodEstimate *estimate, Curve curve) {
     Curve interval = part_of(fit->arena, curve, estimate->of[BMOD_Q2_5], estimate->of[BMOD_Q97_5]);
-    double median = estimate->of[BMOD_Q50], height = height_at(curve, median), zero = 0;
+    double median = estimate->of[BMOD_Q50], height = height_at(curve, median);
     PLOT(panel, MARK_LINE, curve.count, curve.x, curve.y, .label = fit_is_prior(fit) ? "Draws" : "Posterior");
     PLOT(panel, MARK_BAND, interval.count, interval.x, .high = interval.y, .label = "95% interval");
-    PLOT(panel, MARK_Y_INTERVALS, 1, &median, .low = &zero, .high = &height);
+    PLOT(panel, MARK_Y_INTERVALS, 1, &median, .high = &height);
 }
 
 /* Returns whether it is a density that lacks its prior, and then `error` says why. */
@@ -100,8 +100,8 @@ static bool add_density(Section *section, const Fit *fit, const BmodEstimate *es
     bool wants_prior = !is_discrete && fit->study && is_parameter(fit, column);
     Prior prior = {0};
     if (wants_prior)
-        prior.density = study_marginal_prior(fit->study, (int)(column - fit->draws->columns.items),
-                                             &prior.lower, &prior.upper, error);
+        prior.density = study_stated_prior(fit->study, (int)(column - fit->draws->columns.items),
+                                           &prior.lower, &prior.upper, error);
     if (!prior.density) prior.lower = -INFINITY, prior.upper = INFINITY;
     Curve curve = is_discrete ? (Curve){0} : density_curve(arena, draws, prior.lower, prior.upper);
     Figure *figure = section_figure(section, "density", column->shown, column->shown);

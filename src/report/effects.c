@@ -40,19 +40,20 @@ static void add_effect(Section *section, const Fit *fit, const Effect *effect) {
              .low = effect->lower, .high = effect->upper, .label = label);
 }
 
-static void add_predictor(Section *section, const Fit *fit, const char *predictor, BmodWords *omissions) {
+/* Returns why it is not shown, or NULL. */
+static const char *add_predictor(Section *section, const Fit *fit, const char *predictor) {
+    int64_t n_levels = study_count_levels(fit->study, predictor);
+    if (n_levels > MOST_LEVELS)
+        return arena_printf(fit->arena, "Not shown for %s, which has %s.", predictor,
+                            counted(fit->arena, n_levels, "level"));
     BmodError error;
     int count = 0;
     const Effect *effects = study_effects(fit->study, predictor, 0.95, &count, &error);
-    if (!effects)
-        LIST_PUSH(fit->arena, *omissions,
-                  arena_printf(fit->arena, "Not shown for %s: %s.", predictor, error.text));
-    else if (count && effects->levels && effects->count > MOST_LEVELS)
-        LIST_PUSH(fit->arena, *omissions,
-                  arena_printf(fit->arena, "Not shown for %s, which has %s.", predictor,
-                               counted(fit->arena, effects->count, "level")));
-    else
-        for (int i = 0; i < count; i++) add_effect(section, fit, &effects[i]);
+    if (!effects) return arena_printf(fit->arena, "Not shown for %s: %s.", predictor, error.text);
+    for (int i = 0; i < count; i++) add_effect(section, fit, &effects[i]);
+    return count ? NULL
+                 : arena_printf(fit->arena, "Not shown for %s: no outcome has a mean that varies with it.",
+                                predictor);
 }
 
 void add_effects(Section *section, const Fit *fit) {
@@ -67,8 +68,10 @@ void add_effects(Section *section, const Fit *fit) {
         section, ITEM_TEXT,
         "The expected outcome as one predictor varies and the others are held. The intervals are of that "
         "expectation, not of single observations.");
-    for (int p = 0; p < predictors.count && p < MOST_PREDICTORS; p++)
-        add_predictor(section, fit, predictors.items[p], &omissions);
+    for (int p = 0; p < predictors.count && p < MOST_PREDICTORS; p++) {
+        const char *omission = add_predictor(section, fit, predictors.items[p]);
+        if (omission) LIST_PUSH(fit->arena, omissions, omission);
+    }
     if (section->items.count == 1) section->items.count = 0;
     for (int i = 0; i < omissions.count; i++) section_say(section, ITEM_OMISSION, "%s", omissions.items[i]);
     if (predictors.count > MOST_PREDICTORS)

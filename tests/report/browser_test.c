@@ -50,9 +50,9 @@ static void release(void *value) { json_decref(value); }
 static json_t *probe_page(bool is_dark) {
     Arena *arena = test_arena();
     TestRun run = TEST_RUN(
-        "chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage",
-        "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND",
-        "--allow-file-access-from-files", "--hide-scrollbars",
+        "env", arena_printf(arena, "HOME=%s", test_path("")), "timeout", "300", "chromium", "--headless",
+        "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage", "--disable-background-networking",
+        "--host-resolver-rules=MAP * ~NOTFOUND", "--allow-file-access-from-files", "--hide-scrollbars",
         is_dark ? "--blink-settings=preferredColorScheme=0" : "--blink-settings=preferredColorScheme=1",
         arena_printf(arena, "--user-data-dir=%s", test_path("profile")), "--dump-dom",
         arena_printf(arena, "file://%s", test_file("probe.html", probe)));

@@ -204,3 +204,11 @@ TEST(report_keeps_the_positions_of_a_series_with_constant_elements) {
     assert_int_equal(medians->count, 37);
     for (int i = 0; i < 37; i++) assert_close(medians->y[i] - medians->x[i], 0, 0.15);
 }
+
+TEST(report_draws_the_priors_of_a_hierarchy) {
+    const char *model = "y ~ normal(a[g], 1); a[g] ~ normal(0, tau); tau ~ exponential(2);";
+    const Page *page = page_of(fit_of(model, "y,g\n1,a\n2,b\n-1,c\n"), NULL);
+    const Layer *prior = layer_of(page, "density-tau", 0, "Prior");
+    for (int64_t i = 0; i < prior->count; i++) assert_close(prior->y[i], 2 * exp(-2 * prior->x[i]), 1e-9);
+    assert_contains(words_of(page, "Posterior"), "No prior is drawn for a[a], a[b], a[c].");
+}
