@@ -6,48 +6,31 @@
 
 enum { MOST_SHARED = 6, FIT_ROW = 26 };
 
-/* A smaller difference in elpd matters little, whatever its standard error. */
-static const double least_difference = 4;
-
 typedef struct {
     LIST(const Fit *) fits; /* those that have a score */
+    LIST(Loo *) loos;
     const LooStanding *standings;
 } Contest;
 
-static int with_rank(const Contest *contest, int rank) {
-    int f = 0;
-    while (f + 1 < contest->fits.count && contest->standings[f].rank != rank) f++;
-    return f;
-}
-
-static bool is_doubtful(const Fit *fit) { return fit->loo->n_unreliable || fit->summary->warnings.count; }
-
 static void add_conclusion(Section *section, const Contest *contest) {
-    const char *best = contest->fits.items[with_rank(contest, 0)]->name, *rival = NULL;
     Arena *arena = section->page->arena;
-    BmodWords doubtful = {0};
-    for (int rank = contest->fits.count - 1; rank >= 0; rank--) {
-        int f = with_rank(contest, rank);
-        LooTotal difference = contest->standings[f].difference;
-        if (rank && !(-difference.estimate > least_difference && -difference.estimate > 2 * difference.se))
-            rival = contest->fits.items[f]->name;
-        if (is_doubtful(contest->fits.items[f])) LIST_PUSH(arena, doubtful, contest->fits.items[f]->name);
+    BmodWords unsound = {0};
+    bool has_unreliable = false;
+    for (int f = 0; f < contest->fits.count; f++) {
+        const Fit *fit = contest->fits.items[f];
+        if (fit->summary->warnings.count) LIST_PUSH(arena, unsound, fit->name);
+        has_unreliable |= fit->loo->n_unreliable > 0;
     }
-    if (doubtful.count)
-        section_say(section, ITEM_BAD,
-                    "%s scores best, but the comparison is in doubt: see the warnings of %s.", best,
-                    bmod_join(arena, &doubtful, " and "));
-    else if (rival)
-        section_say(section, ITEM_GOOD, "%s scores best, but these data cannot tell it from %s.", best,
-                    rival);
-    else
-        section_say(section, ITEM_GOOD, "%s predicts new data clearly best.", best);
+    section_say(section, unsound.count || has_unreliable ? ITEM_BAD : ITEM_GOOD, "%s",
+                loo_verdict(arena, contest->loos.items, contest->standings));
+    if (unsound.count)
+        section_say(section, ITEM_WARNING,
+                    "The scores are in doubt until the warnings about %s are dealt with.",
+                    bmod_join(arena, &unsound, " and "));
     section_say(
         section, ITEM_TEXT,
         "The score (elpd) is the log probability of each point when predicted from the others, summed; "
-        "higher is better. A difference is clear if it is above %g and above twice its standard error. The "
-        "weights are those of the mixture of the fits that predicts best.",
-        least_difference);
+        "higher is better. The weights are those of the mixture of the fits that predicts best.");
 }
 
 static void add_score(BmodTable *table, const char *heading, double value) {
@@ -65,7 +48,7 @@ static void add_standings(Section *section, const Contest *contest) {
     double *x = bmod_array_in(arena, count), *low = bmod_array_in(arena, count),
            *high = bmod_array_in(arena, count);
     for (int rank = 0; rank < count; rank++) {
-        const LooStanding *standing = &contest->standings[with_rank(contest, rank)];
+        const LooStanding *standing = &contest->standings[loo_with_rank(contest->standings, rank)];
         const Fit *fit = contest->fits.items[standing - contest->standings];
         bmod_table_row(table, names[rank] = fit->name);
         add_score(table, "Difference", x[rank] = standing->difference.estimate);
@@ -90,18 +73,18 @@ static void add_standings(Section *section, const Contest *contest) {
 static void add_scores(Section *section, Fit *const *fits, int count) {
     Arena *arena = section->page->arena;
     Contest contest = {0};
-    LIST(Loo *) loos = {0};
     for (int f = 0; f < count; f++) {
         if (!fits[f]->loo) continue;
         LIST_PUSH(arena, contest.fits, fits[f]);
-        LIST_PUSH(arena, loos, fits[f]->loo);
+        LIST_PUSH(arena, contest.loos, fits[f]->loo);
     }
     BmodError error;
-    contest.standings = loos.count > 1 ? loo_compare(arena, loos.items, loos.count, &error) : NULL;
+    if (contest.loos.count < 2) return;
+    contest.standings = loo_compare(arena, contest.loos.items, contest.loos.count, &error);
     if (contest.standings) {
         add_conclusion(section, &contest);
         add_standings(section, &contest);
-    } else if (loos.count > 1) {
+    } else {
         section_say(section, ITEM_OMISSION, "The fits' scores are not compared: %s.", error.text);
     }
 }

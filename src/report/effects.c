@@ -1,8 +1,9 @@
 /* Each outcome's expected value along each predictor. */
 #include "analysis/predictive.h"
 #include "report/fit.h"
+#include "runtime/terminal.h"
 
-enum { MOST_PREDICTORS = 9, MOST_LEVELS = 30 };
+enum { MOST_PREDICTORS = 9, MOST_LEVELS = 30, MOST_ACROSS = 5, CHARACTERS_ACROSS = 40 };
 
 /* A number with only two values is drawn as a factor. */
 static const char *const *levels_along(Arena *arena, const Effect *effect) {
@@ -10,6 +11,12 @@ static const char *const *levels_along(Arena *arena, const Effect *effect) {
     const char **levels = ARENA_ARRAY(arena, const char *, effect->count);
     for (int64_t i = 0; i < effect->count; i++) levels[i] = arena_printf(arena, "%g", effect->grid[i]);
     return levels;
+}
+
+static bool stand_side_by_side(const char *const *names, int64_t count) {
+    for (int64_t i = 0; i < count; i++)
+        if (bmod_text_width(names[i]) * count > CHARACTERS_ACROSS) return false;
+    return count <= MOST_ACROSS;
 }
 
 static void add_effect(Section *section, const Fit *fit, const Effect *effect) {
@@ -30,9 +37,10 @@ static void add_effect(Section *section, const Fit *fit, const Effect *effect) {
              .label = "95% interval");
         return;
     }
-    const Axis levels = {effect->predictor, .categories = names, .n_categories = (int)effect->count};
+    const Axis levels = {effect->predictor, .categories = names, .n_categories = (int)effect->count,
+                         .row_height = effect->count <= MOST_ACROSS ? 28 : 0};
     const char *label = "Mean and 95% interval";
-    if (effect->count <= 4)
+    if (stand_side_by_side(names, effect->count))
         PLOT(figure_add_panel(figure, NULL, levels, expected), MARK_Y_INTERVALS, effect->count,
              .y = effect->mean, .low = effect->lower, .high = effect->upper, .size = 2.5, .label = label);
     else

@@ -96,7 +96,7 @@ TEST(report_finds_a_misfit_and_prefers_the_better_fit) {
     assert_contains(words_of(page, "Verdict"), "The number of zeros of y is 30, but");
     assert_close(layer_of(page, "poisson-check-y", 0, "Observed")->y[0], 30, 0);
     assert_close(layer_of(page, "poisson-check-y", 0, "Simulated: median and 90%")->y[5], 60 * 0.175, 0.1);
-    assert_contains(words_of(page, "Comparison"), "wide predicts new data clearly best");
+    assert_contains(words_of(page, "Comparison"), "wide predicts best");
     assert_contains(words_of(page, "Comparison"), "comparison-m\n");
 }
 
