@@ -1,7 +1,7 @@
 /* Any bytes are CSV or JSON data or get a message, and a fit's copy of data that loaded loads too. So that
  * every file reaches the code behind the readers, its first columns are bound to the names of each model. */
 #include "fuzz/harness.h"
-#include "runtime/data/loader.h"
+#include "runtime/data/reading.h"
 #include "sema/sema.h"
 
 #include <stdlib.h>
@@ -36,9 +36,9 @@ static void read_variables(Arena *arena, const BmodData *data) {
     for (int i = 0; i < data->variables.count; i++) {
         const DataVariable *it = &data->variables.items[i];
         void *out = ARENA_ARRAY(arena, double, variable_count(it));
-        bmod_data_ints(data, it->name, it->rank, it->sizes, out, &error);
-        (it->rank >= 2 ? bmod_data_matrices : bmod_data_reals)(data, it->name, it->rank, it->sizes, out,
-                                                               &error);
+        if (!variable_find(data, it->name, it->rank, it->sizes, &it, &error)) continue;
+        variable_copy(it, BMOD_LEND_INTS, out, &error);
+        variable_copy(it, it->rank >= 2 ? BMOD_LEND_MATRICES : BMOD_LEND_REALS, out, &error);
     }
 }
 

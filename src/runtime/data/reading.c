@@ -98,11 +98,6 @@ bool bmod_data_reals(const BmodData *data, const char *name, int rank, const int
     return read_variable(data, name, rank, sizes, BMOD_LEND_REALS, out, error);
 }
 
-bool bmod_data_matrices(const BmodData *data, const char *name, int rank, const int64_t *sizes, double *out,
-                        BmodError *error) {
-    return read_variable(data, name, rank, sizes, BMOD_LEND_MATRICES, out, error);
-}
-
 bool bmod_data_ints(const BmodData *data, const char *name, int rank, const int64_t *sizes, int64_t *out,
                     BmodError *error) {
     return read_variable(data, name, rank, sizes, BMOD_LEND_INTS, out, error);
