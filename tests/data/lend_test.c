@@ -31,8 +31,8 @@ static const double *borrowed(const BmodInstance *instance, const char *name, co
                      BMOD_OK);
     const double *elements = state[1].pointer;
     assert_int_equal((uintptr_t)elements % 64, 0);
-    for (int64_t i = 0; i < variable_count(variable) + BMOD_PADDING; i++)
-        assert_true(elements[i] == (i < variable_count(variable) ? expected[i] : 0));
+    assert_memory_equal(elements, expected, (size_t)variable_count(variable) * sizeof *elements);
+    for (int i = 0; i < BMOD_PADDING; i++) assert_true(elements[variable_count(variable) + i] == 0);
     return elements;
 }
 

@@ -35,7 +35,8 @@ static const char *text_of(const Stress *it) {
     return text;
 }
 
-#define LIMITED(...) TEST_RUN("sh", "-c", ULIMIT " && exec \"$@\"", "sh", test_bmod(), __VA_ARGS__)
+static const char under_limits[] = ULIMIT " && exec \"$@\"";
+#define LIMITED(...) TEST_RUN("sh", "-c", under_limits, "sh", test_bmod(), __VA_ARGS__)
 
 static void assert_refused(const char *model, const char *expected) {
     const TestRun run = LIMITED("run", model, "-o", test_path("fit"), "--chains", "1");
