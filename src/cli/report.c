@@ -23,7 +23,7 @@ static const BmodOption report_options[] = {
     {"json", BMOD_OPTION_FLAG, FIELD(json), .help = "print what each section found and left out, as JSON"},
 };
 
-/* Not inside the fit, where another file would stop `run --force` from replacing it. */
+/* In the current directory, since a file added to the fit would stop `run --force` from replacing it. */
 static const char *default_output(Arena *arena, const char *fit) {
     char *real = realpath(fit, NULL);
     const char *name = real ? basename(real) : "report", *dot = strrchr(name, '.');

@@ -13,7 +13,7 @@ bool is_directory(const char *path) {
 
 static bool read_fit(Fit *fit, const BmodWords *paths, BmodError *error) {
     bool has_model = is_directory(paths->items[0]);
-    if (has_model) fit->study = study_open(paths->items[0], error);
+    if (has_model) fit->study = study_open(fit->name, error);
     if (!fit->study)
         fit->why_no_study = has_model ? arena_printf(fit->arena, "%s", error->text)
                                       : "these are bare draws, without the model and its data";
