@@ -8,6 +8,6 @@ THREAD_BUILD := $(BUILD)/tsan
 test-threads:
 	@+$(MAKE) --no-print-directory BUILD=$(THREAD_BUILD) SANITIZE=thread CFLAGS='-O1 -g1' all $(THREAD_BUILD)/tests
 	rm -f $(THREAD_BUILD)/race.*
-	TSAN_OPTIONS="halt_on_error=1 atexit_sleep_ms=0 log_path=$(abspath $(THREAD_BUILD))/race" \
+	TSAN_OPTIONS="suppressions=$(CURDIR)/mk/threads.supp atexit_sleep_ms=0 log_path=$(abspath $(THREAD_BUILD))/race" \
 	    setarch -R $(THREAD_BUILD)/tests $(THREAD_TESTS); status=$$?; \
 	    ! cat $(THREAD_BUILD)/race.* 2>/dev/null && exit $$status

@@ -5,6 +5,7 @@
 #include "runtime/fit/read.h"
 
 #include <math.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -162,6 +163,7 @@ pid_t start_command(const BmodModel *model, const char *const *words) {
     pid_t child = fork();
     assert_true(child >= 0);
     if (child) return child;
+    signal(SIGINT, SIG_DFL); /* a shell ignores it for commands in the background */
     int count = 0;
     while (words[count]) count++;
     if (chdir(test_path("")) || !freopen(arena_printf(test_arena(), ".out-%d", getpid()), "w", stdout) ||
