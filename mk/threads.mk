@@ -1,6 +1,9 @@
 # `make test-threads` runs the tests of threaded code under ThreadSanitizer. Reports go to files, so that
 # those of child processes count too.
-THREAD_TESTS ?= draws_depend_on interrupted_run endless_gradient resume_extends cmdstan_sample_gives many_threads
+# Tests are chosen by parts of their names, so one with `threads` in its name is among them.
+THREAD_TESTS ?= threads draws_depend_on interrupted_run endless_gradient resume_extends cmdstan_sample_gives \
+    same_on_one_core hypothesis_computes compare_counts sensitivity_varies_a_constant a_block_at_a_time \
+    course_contrasts report_finds_a_misfit
 THREAD_BUILD := $(BUILD)/tsan
 
 # The sanitizer's memory layout cannot always cope with randomised addresses.
