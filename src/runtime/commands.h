@@ -68,7 +68,7 @@ int bmod_plan_resume(Arena *arena, const BmodCommand *command, const BmodWords *
 /* A built sampler's own command line, parsed and run. */
 int bmod_run_command_line(Arena *arena, const BmodModel *model, int argc, char **argv);
 
-int bmod_command_run(const BmodModel *model, const BmodDataOptions *data, const BmodRunOptions *options);
+int bmod_command_run(const BmodModel *model, const BmodDataOptions *files, const BmodRunOptions *requested);
 int bmod_command_logp(const BmodModel *model, const BmodDataOptions *data, const BmodLogpOptions *options);
 int bmod_command_optimize(const BmodModel *model, const BmodDataOptions *data,
                           const BmodOptimizeOptions *options);

@@ -16,7 +16,13 @@ B_MEAN = [[11, 12, 13], [21, 22, 23]]
 
 
 def run(*words, **options):
-    done = subprocess.run([str(word) for word in words], capture_output=True, text=True, check=False, **options)
+    done = subprocess.run(
+        [str(word) for word in words],
+        capture_output=True,
+        text=True,
+        check=False,
+        **options,
+    )
     if done.returncode:
         raise AssertionError(f"{words} failed:\n{done.stdout}{done.stderr}")
     return done.stdout

@@ -20,7 +20,9 @@ SYMBOLS = """major_version minor_version patch_version model_construct model_des
 class Model:
     def __init__(self, path, data):
         self.library = ctypes.CDLL(path)
-        construct = self.function("model_construct", c_void_p, c_char_p, c_uint, MESSAGE)
+        construct = self.function(
+            "model_construct", c_void_p, c_char_p, c_uint, MESSAGE
+        )
         self.handle = construct(json.dumps(data).encode(), 1, None)
         self.dimension = self.function("param_unc_num", c_int, c_void_p)(self.handle)
 
@@ -31,7 +33,9 @@ class Model:
         types = c_void_p, c_bool, c_bool, DOUBLES, POINTER(c_double), DOUBLES, MESSAGE
         evaluate = self.function("log_density_gradient", c_int, *types)
         density, gradient, message = c_double(), np.empty(self.dimension), c_char_p()
-        if evaluate(self.handle, True, True, point, byref(density), gradient, byref(message)):
+        if evaluate(
+            self.handle, True, True, point, byref(density), gradient, byref(message)
+        ):
             raise RuntimeError(message.value.decode())
         return [density.value, *gradient]
 
@@ -45,14 +49,21 @@ class Ctypes(InFolder):
         cls.points = np.random.default_rng(1).normal(size=(200, cls.model.dimension))
 
     def test_exports(self):
-        exported = run("nm", "--dynamic", "--defined-only", "--format=just-symbols", self.path).split()
+        exported = run(
+            "nm", "--dynamic", "--defined-only", "--format=just-symbols", self.path
+        ).split()
         self.assertCountEqual(exported, [f"bs_{name}" for name in SYMBOLS.split()])
         self.assertEqual(c_int.in_dll(self.model.library, "bs_major_version").value, 2)
-        self.assertIn(b"STAN_THREADS=true", self.model.function("model_info", c_char_p, c_void_p)(self.model.handle))
+        self.assertIn(
+            b"STAN_THREADS=true",
+            self.model.function("model_info", c_char_p, c_void_p)(self.model.handle),
+        )
 
     def test_agrees_with_logp_on_many_threads(self):
         np.savetxt(self.folder / "points.csv", self.points, delimiter=",")
-        table = run(BMOD, "logp", MODEL, self.data, "--at", self.folder / "points.csv").splitlines()
+        table = run(
+            BMOD, "logp", MODEL, self.data, "--at", self.folder / "points.csv"
+        ).splitlines()
         with ThreadPoolExecutor(4) as pool:
             results = list(pool.map(self.model.evaluate, self.points))
         assert_allclose(results, np.loadtxt(table[1:], delimiter=","), rtol=1e-11)
@@ -60,7 +71,9 @@ class Ctypes(InFolder):
     def test_two_models_in_one_process(self):
         before = self.model.evaluate(self.points[0])
         source = self.folder / "other.stan"
-        source.write_text('parameters { real x; } model { if (x > 1) reject("too far"); target += 3 * x; }')
+        source.write_text(
+            'parameters { real x; } model { if (x > 1) reject("too far"); target += 3 * x; }'
+        )
         other = Model(self.build(source, "other.so", "--shared", "--backend", "c"), {})
         self.assertEqual(other.evaluate(np.array([0.5])), [1.5, 3])
         with self.assertRaisesRegex(RuntimeError, "too far"):

@@ -12,7 +12,9 @@ from numpy.testing import assert_allclose
 
 
 def column_of(text, key, column):
-    rows = csv.DictReader(line for line in io.StringIO(text) if not line.startswith("#"))
+    rows = csv.DictReader(
+        line for line in io.StringIO(text) if not line.startswith("#")
+    )
     return {row[key]: float(row[column]) for row in rows}
 
 
@@ -30,23 +32,54 @@ class Fits(InFolder):
     def test_stansummary(self):
         table = self.folder / "summary.csv"
         program = Path(os.environ["CMDSTAN"]) / "bin" / "stansummary"
-        run(program, "--sig_figs", 12, "--csv_filename", table, *self.fit.glob("chain-*.csv"))
+        run(
+            program,
+            "--sig_figs",
+            12,
+            "--csv_filename",
+            table,
+            *self.fit.glob("chain-*.csv"),
+        )
         theirs = column_of(table.read_text(), "name", "Mean")
-        assert_allclose([theirs[name] for name in self.means], list(self.means.values()), rtol=1e-10)
+        assert_allclose(
+            [theirs[name] for name in self.means], list(self.means.values()), rtol=1e-10
+        )
 
     def test_from_csv(self):
-        assert_allclose(cmdstanpy.from_csv(self.fit).stan_variable("b").mean(axis=0), B_MEAN, atol=0.05)
+        assert_allclose(
+            cmdstanpy.from_csv(self.fit).stan_variable("b").mean(axis=0),
+            B_MEAN,
+            atol=0.05,
+        )
 
     def test_cmdstanr_and_posterior(self):
-        theirs = json.loads(run("Rscript", HERE / "cmdstanr.R", self.fit, self.sampler, self.data).splitlines()[-1])
+        theirs = json.loads(
+            run(
+                "Rscript", HERE / "cmdstanr.R", self.fit, self.sampler, self.data
+            ).splitlines()[-1]
+        )
         for column in ("mean", "rhat", "ess_bulk"):
             ours = column_of(self.summary, "variable", column)
-            assert_allclose([row[column] for row in theirs["fit"]], list(ours.values()), rtol=1e-6)
+            assert_allclose(
+                [row[column] for row in theirs["fit"]], list(ours.values()), rtol=1e-6
+            )
         self.assertEqual([row["variable"] for row in theirs["fit"]], list(self.means))
         self.assertAlmostEqual(theirs["sampled"], THETA_MEAN, delta=0.01)
         self.assertAlmostEqual(theirs["mode"], 0.3, delta=1e-4)
 
     def test_gnu_parallel(self):
         line = "./model data.json --seed 7 --first-chain {} --chains 1 -o pieces/{} --quiet"
-        run("parallel", *line.split(), ":::", 1, 2, 3, 4, cwd=self.folder, env={**os.environ, "HOME": self.folder})
-        self.assertEqual(run(BMOD, "summary", self.folder / "pieces", "--csv"), self.summary)
+        run(
+            "parallel",
+            *line.split(),
+            ":::",
+            1,
+            2,
+            3,
+            4,
+            cwd=self.folder,
+            env={**os.environ, "HOME": self.folder},
+        )
+        self.assertEqual(
+            run(BMOD, "summary", self.folder / "pieces", "--csv"), self.summary
+        )

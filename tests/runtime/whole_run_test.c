@@ -40,6 +40,18 @@ TEST(a_run_with_an_index_out_of_range_names_its_line) {
     }
 }
 
+TEST(a_run_of_long_data_gives_the_same_draws_on_any_threads) {
+    const char *model = test_file(
+        "m.stan", "transformed data { int N = 60000; vector[N] x; for (n in 1:N) x[n] = normal_rng(0, 1); }\n"
+                  "parameters { real b; }\n"
+                  "model { for (n in 1:N) target += -log1p_exp(sin(b * x[n])) / 100; b ~ normal(0, 1); }\n");
+    for (int i = 0; i < 2; i++)
+        BMOD("run", model, "-o", test_path(i ? "two" : "one"), "--threads", i ? "2" : "1", "--seed", "1",
+             "--chains", "1", "--warmup", "10", "--draws", "10");
+    assert_int_equal(count_rows("one/chain-1.csv"), 10);
+    assert_string_equal(rows_of("one/chain-1.csv"), rows_of("two/chain-1.csv"));
+}
+
 static void assert_is_prior(TestRun run) {
     assert_contains(run.out, "This is the prior");
     assert_contains(test_read(test_path("fit/fit.json")), "\"prior\": true");

@@ -83,6 +83,7 @@ static bool read_start(Arena *arena, const BsModel *model, const char *json, Bmo
 /* Each attempt is a start with no radius, from values that are all given or drawn. */
 static bool find_start(Arena *arena, BsWorkspace *work, const BmodStart *start, BsRng *rng, int n_tries,
                        BmodError *error) {
+    if (!rng) return bmod_fail(error, "initial values need a random number generator");
     const BmodInstance *instance = work->evaluator->instance;
     BmodStart once = {.values = bmod_array_in(arena, instance->n_values)};
     int64_t n_gradients = 0;
@@ -105,8 +106,7 @@ int bs_param_initialize(const BsModel *model, const char *json, BsRng *rng, doub
     BsWorkspace *work = bmod_bs_borrow(model, jacobian, &error);
     Arena *arena = arena_new();
     BmodStart start = {0};
-    bool ok = work && (rng || bmod_fail(&error, "initial values need a random number generator")) &&
-              read_start(arena, model, json, &start, &error);
+    bool ok = work && read_start(arena, model, json, &start, &error);
     start.radius = radius;
     ok = ok && find_start(arena, work, &start, rng, n_tries, &error);
     if (ok) copy(point, work->point, model->instance->dimension);

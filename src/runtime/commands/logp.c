@@ -37,7 +37,7 @@ static bool take_points(Arena *arena, const Inputs *inputs, Points *points, Bmod
         if (!column) return false;
         for (int64_t i = 0; i < column->count; i++) {
             if (isnan(column->cells[i])) return column_fail(column, i, error, "the value is missing");
-            if (!k) LIST_PUSH(arena, *points, point_new(arena, inputs->grid_width));
+            if (i >= points->count) LIST_PUSH(arena, *points, point_new(arena, inputs->grid_width));
             points->items[i].position[k] = column->cells[i];
         }
     }
