@@ -124,7 +124,8 @@ void bmod_print_states(const BmodDraws *draws, bool all, FILE *out) {
         print_likeliest_values(arena, draws, all, out);
     else if (draws->columns.count)
         print_table(arena, draws, all, out);
-    if (!isnan(draws->log_evidence))
+    /* A model with no likelihood has evidence 1, which is not worth a line. */
+    if (fabs(draws->log_evidence) > 1e-12)
         fprintf(out, "The evidence is exactly %s (log %.10g).\n%s", exp_text(arena, draws->log_evidence, 10),
                 draws->log_evidence, draws->columns.count ? "\n" : "");
     arena_free(arena);

@@ -22,10 +22,9 @@ static Expr *find_comparison(Expansion *x, const Discrete *point, const Expr *va
     return found;
 }
 
-/* For each row, the last state in which the comparison is `early`, or 0. */
-static Expr *find_cuts(Expansion *x, const Discrete *point, const Place *place, Expr *comparison,
-                       Expr *early) {
-    const Span span = comparison->span;
+/* For each row, the last state in which the condition holds, or 0. */
+static Expr *find_cuts(Expansion *x, const Discrete *point, const Place *place, Expr *condition) {
+    const Span span = condition->span;
     Expr *cuts = name_after(x, point->symbol, "cut");
     add_statements(x, BLOCK_TRANSFORMED_DATA,
                    QUOTE(x, span,
@@ -34,11 +33,11 @@ static Expr *find_cuts(Expansion *x, const Discrete *point, const Place *place, 
                          "  int last = D;"
                          "  while (B[C] < last) {"
                          "    int E = (B[C] + last + 1) %/% 2;"
-                         "    if ((F) == G) B[C] = E; else last = E - 1;"
+                         "    if (F) B[C] = E; else last = E - 1;"
                          "  }"
                          "}",
                          count_of(x, place, span), cuts, ast_name(x->arena, span, x->row), point->count,
-                         point->state, comparison, early));
+                         point->state, condition));
     return element_at(x, place, cuts->text, span);
 }
 
@@ -52,12 +51,11 @@ StmtList add_across_change(Expansion *x, const Group *group, const Term *term) {
     if (!comparison) return (StmtList){0};
     const bool holds_early =
         ast_expr_equal(comparison->args.items[0], value) == (comparison->op <= OPERATOR_LE);
-    Expr *early = ast_int(x->arena, span, holds_early);
-    Expr *early_density = ast_replace(x->arena, density, comparison, early);
+    Expr *early_density = ast_replace(x->arena, density, comparison, ast_int(x->arena, span, holds_early));
     Expr *late_density = ast_replace(x->arena, density, comparison, ast_int(x->arena, span, !holds_early));
     if (ast_expr_contains(early_density, point->state)) return (StmtList){0};
 
-    Expr *cut = find_cuts(x, point, &term->place, comparison, early);
+    Expr *cut = find_cuts(x, point, &term->place, QUOTE_EXPR(x, span, holds_early ? "A" : "!A", comparison));
     StmtList row =
         QUOTE_AROUND(x, span, add_density(x, term, QUOTE_EXPR(x, span, "early[A]", cut), early_density),
                      "if (A > 0) { body(); }", cut);
