@@ -1,6 +1,10 @@
 /* Models with discrete parameters against the same models summed out by hand. */
+#include "sema/sema.h"
 #include "tests/course/course.h"
 #include "tests/short/density.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 static const char table[] =
     "g,x,y,y2,k,seen\n"
@@ -123,6 +127,40 @@ TEST(discrete_models_give_their_prior_under_the_option) {
     assert_within(statistic_of(drawn, "z[3]", "mean"), 0.25, 0.04);
 }
 
+static const TypedModel *analysed(const char *text, Summing summing) {
+    const Source source = {.name = "m.bmod", .text = text, .length = strlen(text)};
+    Diags diags = {.arena = test_arena()};
+    const TypedModel *model = sema_analyse_summing(
+        test_arena(), arena_copy(test_arena(), &source, 1, sizeof source), summing, &diags);
+    assert_non_null(model);
+    return model;
+}
+
+static const char *blocks_of(const TypedModel *model) {
+    char *text = NULL;
+    size_t length = 0;
+    FILE *out = open_memstream(&text, &length);
+    sema_print_model(model, out);
+    fclose(out);
+    test_defer(free, text);
+    return text;
+}
+
+TEST(discrete_parameters_may_be_left_unsummed) {
+    const char *text =
+        "t ~ discrete([0.2, 0.6]); z[row] ~ bernoulli(t); y ~ normal(z + u, 1); u ~ normal(0, 1);";
+    const char *none = blocks_of(analysed(text, SUM_NONE));
+    assert_contains(none, "parameters {\n  real t;\n  vector[N] z;\n  real u;\n}");
+    assert_contains(none, "to_int(z[row]) ~ bernoulli(t);");
+
+    const TypedModel *rows = analysed(text, SUM_ROWS);
+    assert_contains(blocks_of(rows), "parameters {\n  real t;\n  real u;\n}");
+    const StmtList terms = rows->blocks[BLOCK_MODEL], sum = terms.items[terms.count - 1]->body->statements;
+    const ExprList outcomes = sum.items[sum.count - 1]->outcomes;
+    assert_int_equal(outcomes.count, 1);
+    assert_string_equal(outcomes.items[0]->args.items[0]->text, "y");
+}
+
 TEST(discrete_models_that_cannot_be_summed_are_refused) {
     static const char *const cases[][2] = {
         {"a ~ discrete_range(1, 2000); b ~ discrete_range(1, 501); y ~ normal(a + b, 1);",
@@ -141,6 +179,7 @@ TEST(discrete_models_that_cannot_be_summed_are_refused) {
         {"a ~ discrete([0, 1]); seen ~ bernoulli(a);", "gives these data probability 0"},
         {"z[g] ~ bernoulli(0.5); k ~ bernoulli(0.5 * z[g]);", "must be 0 or 1, but is 2"},
         {"parameter int a; y ~ normal(a, 1);", "needs a prior or both bounds"},
+        {"parameters { int a; } model { }", "the short form has discrete parameters"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
         const TestRun run =

@@ -3,7 +3,6 @@
 #include "runtime/summary/columns.h"
 #include "runtime/terminal.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -30,21 +29,13 @@ static int likeliest_first(const void *left, const void *right) {
     return a->probability > b->probability ? -1 : 1;
 }
 
-/* exp(log_value), also where that is beyond a double's range. */
-static const char *exp_text(Arena *arena, double log_value, int digits) {
-    if (!isfinite(log_value) || fabs(log_value) < -log(DBL_MIN))
-        return arena_printf(arena, "%.*g", digits, exp(log_value));
-    const double exponent = floor(log_value / M_LN10);
-    return arena_printf(arena, "%.4ge%+.0f", exp(log_value - exponent * M_LN10), exponent);
-}
-
 static void add_state_row(BmodTable *table, const BmodDraws *draws, int64_t s, int n_columns) {
     const BmodChainDraws *states = draws->chains.items;
     bmod_table_row(table, arena_printf(table->arena, "%.7g", *bmod_draw_at(states, s, 0)));
     for (int c = 1; c < n_columns; c++)
         bmod_table_cell(table, draws->columns.items[c].shown, "%.7g", *bmod_draw_at(states, s, c));
-    bmod_table_cell(table, "prior", "%s", exp_text(table->arena, draws->log_prior[s], 7));
-    bmod_table_cell(table, "likelihood", "%s", exp_text(table->arena, draws->log_likelihood[s], 7));
+    bmod_table_cell(table, "prior", "%s", bmod_exp_text(table->arena, draws->log_prior[s], 7));
+    bmod_table_cell(table, "likelihood", "%s", bmod_exp_text(table->arena, draws->log_likelihood[s], 7));
     bmod_table_cell(table, "posterior", "%.7g", draws->weights[s]);
 }
 
@@ -126,8 +117,9 @@ void bmod_print_states(const BmodDraws *draws, bool all, FILE *out) {
         print_table(arena, draws, all, out);
     /* A model with no likelihood has evidence 1, which is not worth a line. */
     if (fabs(draws->log_evidence) > 1e-12)
-        fprintf(out, "The evidence is exactly %s (log %.10g).\n%s", exp_text(arena, draws->log_evidence, 10),
-                draws->log_evidence, draws->columns.count ? "\n" : "");
+        fprintf(out, "The evidence is exactly %s (log %.10g).\n%s",
+                bmod_exp_text(arena, draws->log_evidence, 10), draws->log_evidence,
+                draws->columns.count ? "\n" : "");
     arena_free(arena);
 }
 
