@@ -31,11 +31,12 @@ static void check_table(const json_t *summary, const double *posterior, size_t c
 }
 
 TEST(course_diagnostic_test_follows_bayes_rule) {
+    const char *model = COURSE("diagnosis.bmod");
     const char *settings[] = {"prevalence=0.02", "prevalence=0.2"};
     const double positive[] = {0.0484, 0.214}, healthy[] = {0.6074380165, 0.1121495327};
     for (int i = 0; i < 2; i++) {
-        const json_t *summary = BMOD_JSON(
-            "summary", FIT("run", COURSE("diagnosis.bmod"), "--set", settings[i], "--set", "positive=1"));
+        const json_t *summary =
+            BMOD_JSON("summary", FIT("run", model, "--set", settings[i], "--set", "positive=1"));
         assert_digits(exp(number_at(summary, "log_evidence")), positive[i], 10);
         assert_digits(statistic_of(summary, "healthy", "mean"), healthy[i], 10);
     }

@@ -202,6 +202,10 @@ Expr *rewrite(Expansion *x, const Place *place, const Expr *expr, bool wants_int
 /* Whether each overload of the function needs an int there, or, if `wants_int`, one gives an int for an int.
  */
 bool argument_wants_int(const Expansion *x, const char *function, int n_args, int position, bool wants_int);
+/* `indices` are those that pick the level; without them a name is at the level of its own factors. */
+Expr *rewrite_stored(Expansion *x, const Place *place, Symbol *symbol, Expr *const *indices, Span span);
+/* Complains of `name` if the place has no rows. */
+bool has_rows(Expansion *x, const Place *place, const char *name, Span span);
 Expr *factor_code(Expansion *x, const Place *place, Symbol *factor, Span span);
 
 /* shapes.c */

@@ -64,18 +64,22 @@ static StmtList fill_statements(const Quotation *q, StmtList statements) {
     return filled;
 }
 
-StmtList quote_statements(Expansion *x, Span span, StmtList body, const char *text, ExprList holes) {
-    const char *model = arena_printf(x->arena, "model { %s }", text);
+static StmtList parse_statements(Arena *arena, const char *text) {
+    const char *model = arena_printf(arena, "model { %s }", text);
     const Source source = {.name = "generated code", .text = model, .length = strlen(model)};
-    Diags diags = {.arena = x->arena};
-    const Program *program = parse_program(x->arena, &source, &diags);
+    Diags diags = {.arena = arena};
+    const Program *program = parse_program(arena, &source, &diags);
     assert(program);
-    return fill_statements(&(Quotation){x, span, holes, body}, program->blocks[BLOCK_MODEL]);
+    return program->blocks[BLOCK_MODEL];
+}
+
+StmtList quote_statements(Expansion *x, Span span, StmtList body, const char *text, ExprList holes) {
+    return fill_statements(&(Quotation){x, span, holes, body}, parse_statements(x->arena, text));
 }
 
 Expr *quote_expr(Expansion *x, Span span, const char *text, ExprList holes) {
-    const char *statement = arena_printf(x->arena, "target += %s;", text);
-    return quote_statements(x, span, (StmtList){0}, statement, holes).items[0]->value;
+    const StmtList parsed = parse_statements(x->arena, arena_printf(x->arena, "target += %s;", text));
+    return fill_expr(&(Quotation){.x = x, .span = span, .holes = holes}, parsed.items[0]->value);
 }
 
 void add_statements(Expansion *x, BlockKind block, StmtList statements) {

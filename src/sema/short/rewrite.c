@@ -48,7 +48,7 @@ static Expr *rewrite_operands(Expansion *x, const Place *place, const Expr *expr
     return copy;
 }
 
-static bool has_rows(Expansion *x, const Place *place, const char *name, Span span) {
+bool has_rows(Expansion *x, const Place *place, const char *name, Span span) {
     if (!place->rows)
         SHORT_ERROR(x, span, "'%s' has a value for each row, but here %s is needed", name,
                     range_rank(place->range) ? "one for each level" : "a single value");
@@ -91,9 +91,7 @@ static bool is_inlined(const Place *place, const Symbol *symbol) {
            place->block <= BLOCK_PARAMETERS;
 }
 
-/* `indices` are those that pick the level; without them a name is at the level of its own factors. */
-static Expr *rewrite_stored(Expansion *x, const Place *place, Symbol *symbol, Expr *const *indices,
-                            Span span) {
+Expr *rewrite_stored(Expansion *x, const Place *place, Symbol *symbol, Expr *const *indices, Span span) {
     emit_symbol(x, symbol);
     ExprList args = EXPRS(x->arena, ast_name(x->arena, span, symbol->name));
     if (symbol->range.is_rows && has_rows(x, place, symbol->name, span))
@@ -105,35 +103,6 @@ static Expr *rewrite_stored(Expansion *x, const Place *place, Symbol *symbol, Ex
                           : factor_code(x, place, own, span));
     }
     return args.count == 1 ? args.items[0] : ast_expr(x->arena, EXPR_INDEX, span, args);
-}
-
-/* A sum has only the current element of a discrete parameter, and of what is derived from one. */
-static void check_own_element(Expansion *x, const Place *place, const Symbol *symbol, Expr *const *indices,
-                              Span span) {
-    if (symbol->range.is_rows) has_rows(x, place, symbol->name, span);
-    for (int i = 0; indices && i < symbol->range.factors.count; i++)
-        if (symbol_of(x, indices[i]) != symbol->range.factors.items[i])
-            SHORT_ERROR(x, indices[i]->span, "'%s' %s, so a '~' can use it only with its own index, '%s'",
-                        symbol->name,
-                        symbol->discrete ? "is summed out a level at a time"
-                                         : "depends on a discrete parameter",
-                        symbol->range.factors.items[i]->name);
-}
-
-/* A parameter, or a derived value that is not always inlined. */
-static Expr *rewrite_element(Expansion *x, const Place *place, Symbol *symbol, Expr *const *indices,
-                             bool wants_int, Span span) {
-    Discrete *discrete = symbol->discrete;
-    const bool is_current =
-        discrete ? discrete->bit & x->bound : symbol->discretes && place->block < BLOCK_GENERATED_QUANTITIES;
-    if (is_current) check_own_element(x, place, symbol, indices, span);
-    if (is_current && !discrete)
-        return rewrite(x, place, symbol_value(symbol), wants_int || symbol->type.base == BASE_INT);
-    Expr *value = is_current ? discrete_value(x, discrete) : rewrite_stored(x, place, symbol, indices, span);
-    if (!discrete) return value;
-    value->span = span;
-    if (discrete->is_listed) return wants_int ? listed_as_int(x, discrete, value) : value;
-    return is_current || discrete->bit & x->summed ? value : QUOTE_EXPR(x, span, "to_int(A)", value);
 }
 
 static Expr *rewrite_name(Expansion *x, const Place *place, const Expr *expr, bool wants_int) {
@@ -223,36 +192,10 @@ static void make_division_real(Expansion *x, Expr *division) {
                       : ast_binary(x->arena, span, OPERATOR_MUL, ast_real(x->arena, span, 1), operands[0]);
 }
 
-/* A factor of the product that is a parameter of 0 or 1, or NULL. */
-static const Expr *switch_in(const Expansion *x, const Expr *expr) {
-    const Symbol *symbol = symbol_under(x, expr);
-    if (symbol && symbol->discrete && symbol->discrete->is_binary) return expr;
-    if (expr->kind != EXPR_BINARY || expr->op != OPERATOR_MUL) return NULL;
-    const Expr *found = switch_in(x, expr->args.items[0]);
-    return found ? found : switch_in(x, expr->args.items[1]);
-}
-
-static Expr *without_factor(Expansion *x, Expr *product, const Expr *factor) {
-    if (product->kind != EXPR_BINARY || product->op != OPERATOR_MUL) return product;
-    Expr *const *args = product->args.items;
-    if (args[0] == factor || args[1] == factor) return args[args[0] == factor];
-    return ast_binary(x->arena, product->span, OPERATOR_MUL, without_factor(x, args[0], factor),
-                      without_factor(x, args[1], factor));
-}
-
-/* z * p is z ? p : 0, so that the state of 0 costs nothing, even where p is infinite. */
-static Expr *rewrite_switched(Expansion *x, const Place *place, const Expr *product, const Expr *factor,
-                              bool wants_int) {
-    Expr *rest = rewrite(x, place, without_factor(x, (Expr *)product, factor), wants_int);
-    return QUOTE_EXPR(x, product->span, type_is_scalar(typed_copy(x, rest)->type) ? "A ? B : 0" : "A * B",
-                      rewrite(x, place, factor, true), rest);
-}
-
 static Expr *rewrite_binary(Expansion *x, const Place *place, const Expr *expr, bool wants_int) {
     Expr *result = rewrite_text_comparison(x, place, expr);
+    if (!result) result = rewrite_switched(x, place, expr, wants_int);
     if (result) return result;
-    const Expr *factor = x->discretes.count ? switch_in(x, expr) : NULL;
-    if (factor) return rewrite_switched(x, place, expr, factor, wants_int);
     if (place->rows && is_row_product(x, expr)) {
         Expr *row = container_row(x, place, symbol_of(x, expr->args.items[0]), expr->args.items[0]->span);
         return ast_binary(x->arena, expr->span, OPERATOR_MUL, row,

@@ -40,14 +40,14 @@ static bool keeps_sizes(const Expr *expr) {
     return expr->callee.broadcast == BROADCAST_MAP;
 }
 
-/* The argument that gives the length of the call's result, or NULL. */
-static Expr *length_argument(const Expr *expr) {
-    const Function *function = expr->kind == EXPR_CALL ? expr->callee.function : NULL;
-    if ((function && !function->span.source->is_library) || expr->kind != EXPR_CALL ||
-        type_rank(expr->type) != 1)
-        return NULL;
-    if (!strncmp(expr->text, "linspaced_", strlen("linspaced_"))) return expr->args.items[0];
-    return !strncmp(expr->text, "rep_", strlen("rep_")) && expr->args.count == 2 ? expr->args.items[1] : NULL;
+/* Which argument gives the length of the call's result, or -1. */
+static int length_position(const Expr *expr) {
+    const Function *function = expr->callee.function;
+    if (expr->kind != EXPR_CALL || type_rank(expr->type) != 1 ||
+        (function && !function->span.source->is_library))
+        return -1;
+    if (!strncmp(expr->text, "linspaced_", strlen("linspaced_"))) return 0;
+    return strncmp(expr->text, "rep_", strlen("rep_")) ? -1 : 1;
 }
 
 /* Appends the sizes of `typed` from `first`, leaving off the last `n_dropped`. */
@@ -82,8 +82,8 @@ bool infer_sizes(Expansion *x, const Expr *typed, ExprList *sizes) {
         LIST_PUSH(x->arena, *sizes, ast_int(x->arena, typed->span, typed->args.count));
         return !typed->args.count || append_sizes(x, args[0], 0, 0, sizes);
     }
-    if (length_argument(typed)) {
-        LIST_PUSH(x->arena, *sizes, length_argument(typed));
+    if (length_position(typed) >= 0) {
+        LIST_PUSH(x->arena, *sizes, args[length_position(typed)]);
         return true;
     }
     if (typed->op == OPERATOR_TRANSPOSE && rank == 2)

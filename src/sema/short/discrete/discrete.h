@@ -48,6 +48,14 @@ Expr *listed_argument(Expansion *x, const Place *place, const Expr *call, int po
 /* A value of a listed parameter, where an int is needed. */
 Expr *listed_as_int(Expansion *x, Discrete *discrete, Expr *value);
 
+/* uses.c */
+/* As rewrite_stored, but within a sum it gives the value in the current state. */
+Expr *rewrite_element(Expansion *x, const Place *place, Symbol *symbol, Expr *const *indices, bool wants_int,
+                      Span span);
+/* z * p as z ? p : 0, so that the state of 0 costs nothing, even where p is infinite. NULL unless the
+ * expression is a product with a parameter of 0 or 1. */
+Expr *rewrite_switched(Expansion *x, const Place *place, const Expr *product, bool wants_int);
+
 /* states.c */
 /* Counts the states of each summed parameter and group, and refuses too many. */
 void count_states(Expansion *x);
