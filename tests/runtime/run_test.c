@@ -80,8 +80,10 @@ TEST(draws_depend_on_the_seed_and_chain_alone) {
 
 TEST(fits_of_other_data_are_not_pooled) {
     RUN_PROPORTION("--seed", "1", "-o", "one");
-    COMMAND(&proportion_model, "run", "--set", "y=76", "--set", "n=315", "--seed", "2", "-o", "other");
+    COMMAND(&proportion_model, "run", "--set", "y=76", "--set", "n=315", "--seed", "1", "-o", "other");
     assert_contains(COMMAND(NULL, "summary", "one", "other").err, "their data differ");
+    RUN_PROPORTION("--seed", "2", "-o", "reseeded");
+    assert_contains(COMMAND(NULL, "summary", "one", "reseeded").err, "transformed data are random");
 }
 
 TEST(a_model_without_parameters_draws_its_generated_quantities) {

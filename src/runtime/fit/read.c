@@ -62,10 +62,6 @@ static int64_t state_count(const json_t *manifest) {
     return json_integer_value(json_object_get(manifest, "states"));
 }
 
-static bool is_prior(const json_t *manifest) {
-    return json_is_true(json_object_get(json_object_get(manifest, "options"), "prior"));
-}
-
 static bool add_fit(Reading *reading, const char *path, BmodError *error) {
     Arena *arena = reading->draws->arena;
     json_t *manifest = bmod_manifest_read(arena, path, error);
@@ -80,15 +76,14 @@ static bool add_fit(Reading *reading, const char *path, BmodError *error) {
         (!state_count(manifest) &&
          count < json_integer_value(json_object_get(json_object_get(manifest, "options"), "chains"))))
         reading->draws->incomplete = true;
-    const bool is_alike = is_prior(manifest) == is_prior(reading->manifest);
+    const char *conflict = bmod_manifest_conflict(manifest, reading->manifest);
     json_decref(manifest);
     for (int i = 0; i < count; i++) {
         LIST_PUSH(arena, reading->chain_paths, arena_printf(arena, "%s/%s", path, entries[i]->d_name));
         free(entries[i]);
     }
     free(entries);
-    if (!is_alike)
-        return bmod_fail(error, "cannot pool %s and %s: one is of the prior alone", reading->first_fit, path);
+    if (conflict) return bmod_fail(error, "cannot pool %s and %s: %s", reading->first_fit, path, conflict);
     return path == reading->first_fit || check_same_fit(reading, path, error);
 }
 
