@@ -12,10 +12,13 @@
 
 #include <string.h>
 
-enum { BATCH = 64, MOST_PROPOSALS_A_DRAW = 16, MOST_ITERATIONS = 1000 };
+enum { BATCH = 64, MOST_PROPOSALS_A_DRAW = 8, MOST_ITERATIONS = 1000 };
 
 /* If one proposal for each draw leaves more than this error, further ones may take about this many cycles. */
-static const double fine_error = 0.002, cycles_for_proposals = 5e8;
+static const double fine_error = 0.005, cycles_for_proposals = 5e8;
+
+/* A normal posterior leaves no error but that of rounding. */
+static const double least_error = 1e-6;
 
 typedef struct {
     const BmodInstance *instance;
@@ -227,6 +230,6 @@ bool bridge_sample(const BmodInstance *instance, const BmodRows *draws, Chains c
     const double gap = fabs(halves[0].log_integral - halves[1].log_integral);
     const double error_of_gap = hypot(halves[0].error, halves[1].error);
     *result = (Bridged){(halves[0].log_integral + halves[1].log_integral) / 2,
-                        (gap > 3 * error_of_gap ? gap : error_of_gap) / 2};
+                        fmax(least_error, (gap > 3 * error_of_gap ? gap : error_of_gap) / 2)};
     return true;
 }

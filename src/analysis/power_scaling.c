@@ -10,6 +10,7 @@
 #include "runtime/simd.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { LEAST_DRAWS = 100, DRAWS_A_JOB = 256 };
 
@@ -31,6 +32,7 @@ typedef struct {
     int64_t n_parameters;
     double *logs[N_SCALED];              /* in each draw; in the end, less their posterior means */
     double *weights[N_SCALED][N_POWERS]; /* which sum to 1; NULL where they are unreliable */
+    double noise[N_SCALED];              /* the distance that chance alone typically gives */
     PowerScaling *result;
     Workspace *workspaces;
 } Scaler;
@@ -79,6 +81,7 @@ static void weigh_draws(Scaler *scaler, Scaled part) {
     const Moments moments = array_moments(logs, n);
     const bool is_flat = moments.variance < 1e-20;
     for (int64_t s = 0; s < n; s++) logs[s] = is_flat ? 0 : logs[s] - moments.mean;
+    scaler->noise[part] = sqrt(M_LN2 / 8 * moments.variance / (double)n);
     if (part == SCALED_PRIOR) scaler->result->has_flat_prior = is_flat;
     Psis psis = psis_new(arena, n);
     Efficiency efficiency = efficiency_new(arena, chains_of(scaler->study->draws));
@@ -198,6 +201,20 @@ static void measure(void *shared, int64_t index, int worker) {
         item->distance[part] = fmax(
             distance_from_end(&work->sorter, scaler->weights[part][UNIT_POWER], scaler->logs[part], false),
             distance_from_end(&work->sorter, scaler->weights[part][UNIT_POWER], scaler->logs[part], true));
+    for (Scaled part = 0; part < N_SCALED; part++)
+        if (item->distance[part] > NOTABLE_SENSITIVITY && item->distance[part] < 3 * scaler->noise[part])
+            item->distance[part] = NAN;
+}
+
+/* The draws of a class for each row or level are mostly rare events, whose distances are noise. */
+static void drop_classes(const BmodDraws *draws, ColumnList *columns) {
+    int n_kept = 0;
+    for (int i = 0; i < columns->count; i++) {
+        const BmodColumn *column = &draws->columns.items[columns->items[i]];
+        if (!column->is_discrete || !strcmp(column->name, column->variable))
+            columns->items[n_kept++] = columns->items[i];
+    }
+    if (n_kept) columns->count = n_kept;
 }
 
 bool study_power_scaling(Study *study, const BmodWords *names, PowerScaling *scaling, BmodError *error) {
@@ -205,6 +222,7 @@ bool study_power_scaling(Study *study, const BmodWords *names, PowerScaling *sca
         return bmod_fail(error, "%s was run with --prior, so it has no likelihood to weigh", study->name);
     ColumnList columns;
     if (!choose_quantities(study->draws, study->manifest, names, &columns, error)) return false;
+    if (!names->count && !study->draws->weights) drop_classes(study->draws, &columns);
     *scaling = (PowerScaling){.items = ARENA_ARRAY(study->arena, Sensitivity, columns.count),
                               .count = columns.count};
     for (int i = 0; i < columns.count; i++)
@@ -223,7 +241,9 @@ bool study_power_scaling(Study *study, const BmodWords *names, PowerScaling *sca
 }
 
 const char *sensitivity_diagnosis(const Sensitivity *sensitivity) {
-    if (!(sensitivity->distance[SCALED_PRIOR] > NOTABLE_SENSITIVITY)) return "";
+    if (isnan(sensitivity->distance[SCALED_PRIOR])) return "unknown";
+    if (sensitivity->distance[SCALED_PRIOR] <= NOTABLE_SENSITIVITY) return "";
+    if (isnan(sensitivity->distance[SCALED_LIKELIHOOD])) return "prior matters";
     return sensitivity->distance[SCALED_LIKELIHOOD] > NOTABLE_SENSITIVITY ? "possible conflict"
                                                                           : "prior dominates";
 }

@@ -16,7 +16,7 @@ extern const double scaling_powers[N_POWERS];
 typedef struct {
     const BmodColumn *column;
     /* How far the marginal distribution moves for each doubling of the power: the cumulative Jensen-Shannon
-     * distance. NaN if a draw is not finite. */
+     * distance. NaN if a draw is not finite, or if it seems notable but may be noise. */
     double distance[N_SCALED];
     double mean[N_SCALED][N_POWERS], sd[N_SCALED][N_POWERS]; /* NaN where reweighting is unreliable */
 } Sensitivity;
@@ -33,7 +33,7 @@ typedef struct {
 /* Of the variables named or, with no names, the usual ones. The result lives as long as the study. */
 bool study_power_scaling(Study *study, const BmodWords *names, PowerScaling *scaling, BmodError *error);
 
-/* "", "possible conflict" or "prior dominates". */
+/* "", "possible conflict" or "prior dominates"; without a distance, "prior matters" or "unknown". */
 const char *sensitivity_diagnosis(const Sensitivity *sensitivity);
 
 #endif

@@ -53,25 +53,20 @@ static bool check_variable(const Study *fit, const char *name, const Stmt *defin
            bmod_fail(error, "cannot vary '%s': the data give it several values, not one", name);
 }
 
-/* The value takes the place of all from the `=` on, since an expression's span leaves out its brackets. */
 static Source with_definition(const Study *fit, const Stmt *definition, const char *value) {
     const Span span = definition->value->span;
-    const char *text = span.source->text, *equals = memrchr(text, '=', (size_t)span.start);
-    const char *rest = text + span.end + strcspn(text + span.end, ";,");
-    const char *changed = arena_printf(fit->arena, "%.*s= %s%s", (int)(equals - text), text, value, rest);
+    const char *text = span.source->text;
+    const char *changed = arena_printf(fit->arena, "%.*s%s%s", span.start, text, value, text + span.end);
     return (Source){.name = fit->source->name, .text = changed, .length = strlen(changed)};
 }
 
 static Study *open_variant(const Study *fit, const Stmt *definition, const char *setting, BmodError *error) {
     const char *path = arena_printf(fit->arena, "%s/" BMOD_FIT_DATA, bmod_fit_home(fit->arena, fit->name));
-    const BmodDataOptions data = {
-        .paths = {&path, 1}, .settings = {&setting, !definition}, .omits_outcomes = fit->is_prior};
+    const BmodDataOptions data = {.paths = {&path, 1}, .settings = {&setting, !definition}};
     const Source source =
         definition ? with_definition(fit, definition, strchr(setting, '=') + 1) : *fit->source;
     Study *study = study_of_source(&source, &data, fit->seed, error);
-    if (!study) return NULL;
-    study->name = setting;
-    study->is_prior = fit->is_prior;
+    if (study) study->name = setting;
     return study;
 }
 
@@ -115,6 +110,8 @@ static void complete(Variant *variant, Refit *refit) {
 
 bool refit_variants(const Study *fit, const char *name, const BmodWords *values, Variant *variants,
                     BmodError *error) {
+    if (fit->is_prior)
+        return bmod_fail(error, "%s was run with --prior, and only a posterior can be refitted", fit->name);
     const Stmt *definition = find_definition(fit, name);
     if (!check_variable(fit, name, definition, error)) return false;
     const RefitPlan plan = plan_like(fit);

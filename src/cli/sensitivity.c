@@ -5,6 +5,8 @@
 #include "cli/vary.h"
 #include "runtime/terminal.h"
 
+#include <math.h>
+
 #define FIELD(name) offsetof(SensitivityOptions, name)
 
 static const BmodOption sensitivity_options[] = {
@@ -45,10 +47,16 @@ static void print_scaling_json(const PowerScaling *scaling) {
 }
 
 static void explain_scaling(const PowerScaling *scaling) {
-    bool has_conflict = false, has_dominant = false;
-    for (const Sensitivity *item = scaling->items; item < scaling->items + scaling->count; item++)
-        if (item->distance[SCALED_PRIOR] > NOTABLE_SENSITIVITY)
-            *(item->distance[SCALED_LIKELIHOOD] > NOTABLE_SENSITIVITY ? &has_conflict : &has_dominant) = true;
+    bool has_conflict = false, has_dominant = false, has_gap = false, is_all_well = true;
+    for (const Sensitivity *item = scaling->items; item < scaling->items + scaling->count; item++) {
+        const double *distance = item->distance;
+        has_conflict |=
+            distance[SCALED_PRIOR] > NOTABLE_SENSITIVITY && distance[SCALED_LIKELIHOOD] > NOTABLE_SENSITIVITY;
+        has_dominant |= distance[SCALED_PRIOR] > NOTABLE_SENSITIVITY &&
+                        distance[SCALED_LIKELIHOOD] <= NOTABLE_SENSITIVITY;
+        has_gap |= isnan(distance[SCALED_PRIOR] + distance[SCALED_LIKELIHOOD]) != 0;
+        is_all_well &= distance[SCALED_PRIOR] <= NOTABLE_SENSITIVITY;
+    }
     puts("\n'prior' and 'likelihood' are how far the posterior moves as each is strengthened; above 0.05 is "
          "notable.\n"
          "The next four are its mean with one of them raised to that power.");
@@ -60,7 +68,8 @@ static void explain_scaling(const PowerScaling *scaling) {
              "mean.");
     if (has_dominant)
         puts("Prior dominates: the data say little about it, so its estimate rests on the prior.");
-    if (!has_conflict && !has_dominant)
+    if (has_gap) puts("NA: these draws are too few to tell, as is usual with many parameters.");
+    if (is_all_well)
         puts(scaling->has_flat_prior ? "The prior is flat, so no power changes it."
                                      : "No estimate depends notably on the prior.");
 }

@@ -4,7 +4,7 @@
 #include <math.h>
 
 static const char normal_mean[] =
-    "y ~ normal(mu, s); mu ~ normal(0, w); w = (2 * 0.5); // the prior's scale\n";
+    "y ~ normal(mu, s); mu ~ normal(0, w); w = (1 + 1) * (0.5); // the prior's scale\n";
 
 static const char *normal_fit(const char *y, const char *s) {
     return FIT("run", test_file("m.bmod", normal_mean), "--set", y, "--set", s, "--draws", "5000");
@@ -68,6 +68,16 @@ TEST(sensitivity_leaves_hierarchical_priors_alone) {
     }
 }
 
+/* m is well determined and independent of the others, whose priors make the weights noisy. */
+TEST(sensitivity_does_not_take_noise_for_a_finding) {
+    const char *model =
+        test_file("m.stan", "data { real y; } parameters { real m; vector[400] others; }\n"
+                            "model { m ~ normal(0, 100); others ~ normal(0, 1); y ~ normal(m, 1); }");
+    const json_t *result =
+        BMOD_JSON("sensitivity", FIT("run", model, "--set", "y=0", "--draws", "200"), "--variables", "m");
+    assert_string_equal(diagnosis_of(result), "unknown");
+}
+
 TEST(sensitivity_is_exact_for_a_table_of_states) {
     const char *fit =
         FIT("run", test_file("m.bmod", "p ~ discrete([0, 0.25, 0.5], [1, 4, 1]); y ~ bernoulli(p);"), "--set",
@@ -95,12 +105,18 @@ TEST(sensitivity_varies_a_constant_or_a_datum) {
     assert_true(json_is_null(json_object_get(of_other_data, "bayes_factor")));
 
     const char *blocks = test_file(
-        "m.stan", "data { real y; } transformed data { real w = 1, s = 2; } parameters { real mu; }\n"
+        "m.stan", "data { real y; } transformed data { real w = (1), s; s <- 2; } parameters { real mu; }\n"
                   "model { mu ~ normal(0, w); y ~ normal(mu, s); }");
     assert_refit(
         json_array_get(BMOD_JSON("sensitivity", FIT("run", blocks, "--set", "y=2"), "--vary", "w=0.5"), 0), 2,
         2, 0.5);
 
+    assert_refit(
+        json_array_get(BMOD_JSON("sensitivity", FIT("run", blocks, "--set", "y=2"), "--vary", "s=3"), 0), 2,
+        3, 1);
+
+    assert_contains(BMOD("sensitivity", FIT("run", blocks, "--set", "y=2", "--prior"), "--vary", "w=2").err,
+                    "--prior");
     assert_contains(BMOD("sensitivity", fit, "--vary", "mu=1").err, "cannot vary 'mu'");
     assert_contains(BMOD("sensitivity", fit, "--vary", "w=1,-1").err, "with w=-1");
     assert_int_equal(BMOD("sensitivity", fit, "--vary", "w=1;").status, 2);
