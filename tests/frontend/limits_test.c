@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define IS_SANITIZED
 #define ULIMIT "ulimit -t 100" /* a sanitizer maps terabytes */
 #else
 #define ULIMIT "ulimit -t 20 && ulimit -v 2000000 && ulimit -s 2048"
@@ -70,17 +71,23 @@ TEST(limits_on_the_text_refuse_quickly) {
 
 TEST(limits_on_arrays_and_recursion_refuse_quickly) {
     static const char *const cases[][2] = {
-        {"parameters { matrix[2000000000, 2000000000] a; }",
-         "m.bmod:1:14: in 'matrix[2000000000, 2000000000] a': a draw"},
+        {"parameters { matrix[20000, 20000] a; }", "m.bmod:1:14: in 'matrix[20000, 20000] a': a draw"},
         {"generated quantities { vector[60000000] a, b; }", "a draw would have 120000000 values"},
         {MODEL "vector[2000000000 + 2000000000] v; }", "4000000000 overflows an int"},
         {MODEL "array[2000000000, 2000000000, 2] real v; }", "elements are too many"},
         {MODEL "print(to_array_1d(rep_array(a, 2097152, 2097152, 4194304))); }", "elements are too many"},
-        {MODEL "matrix[2000000000, 2000000000] m; print(m); }", "not enough memory for an array"},
+        {MODEL "matrix[2000000000, 2000000000] m; print(m); }", "elements are too many"},
         {"functions { real f(real x) { return x + f(x); } }" MODEL "target += f(a); }", "2000 calls deep"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) assert_refused(test_file("m.bmod", cases[i][0]), cases[i][1]);
 }
+
+#ifndef IS_SANITIZED
+TEST(limits_on_memory_give_a_message) {
+    assert_refused(test_file("m.bmod", MODEL "print(sort_asc(rep_vector(a, 1000000000))[1]); }"),
+                   "not enough memory");
+}
+#endif
 
 #define FUNCTIONS "functions { real f0(real x) { return x; }"
 

@@ -98,12 +98,11 @@ Ir *count_as_real(Lowerer *l, Ir *const *sizes, int rank) {
     return count;
 }
 
-/* Two 32-bit sizes cannot overflow the count of elements, but three can. */
 void check_count(Lowerer *l, Ir *const *sizes, int rank) {
-    if (rank <= 2) return;
-    Ir *count = count_as_real(l, sizes, rank);
-    check_that(l, ir_binary(&l->b, OP_LE, count, ir_real(l->module, 0x1p48)), BMOD_FAULT,
-               "{} elements are too many", &count, 1);
+    if (rank < 2) return;
+    Ir *shown[] = {count_as_real(l, sizes, rank), ir_real(l->module, INT32_MAX)};
+    check_that(l, ir_binary(&l->b, OP_LE, shown[0], shown[1]), BMOD_FAULT,
+               "{} elements are too many; an array holds at most {}", shown, COUNT_OF(shown));
 }
 
 void check_term(Lowerer *l, Ir *term) {

@@ -158,7 +158,7 @@ static Value *lower_indexing(Lowerer *l, const Expr *expr, Value *source) {
             axes[d] = (Axis){.start = check_index(l, source, d, lower_scalar(l, index, IR_INT)), .from = -1};
         }
     }
-    if (may_grow) check_count(l, sizes, rank);
+    if (may_grow && rank > 2) check_count(l, sizes, rank);
     return value_reindexed(l, source, expr->type, sizes, axes);
 }
 

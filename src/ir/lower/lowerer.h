@@ -156,7 +156,7 @@ void check_that(Lowerer *l, Ir *condition, BmodStatus status, const char *format
 Ir *check_index(Lowerer *l, const Value *container, int dimension, Ir *index);
 void check_same_sizes(Lowerer *l, Ir *const *sizes, Ir *const *others, int rank, const char *what);
 Ir *count_as_real(Lowerer *l, Ir *const *sizes, int rank);
-/* The count of elements must fit an index. */
+/* The count of elements must fit an int. */
 void check_count(Lowerer *l, Ir *const *sizes, int rank);
 /* A term of the log density must be finite. */
 void check_term(Lowerer *l, Ir *term);

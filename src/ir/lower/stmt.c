@@ -95,7 +95,9 @@ void lower_sizes(Lowerer *l, const Variable *variable, Ir **sizes) {
         Ir *is_valid = ir_binary(&l->b, OP_LE, int_constant(l, 0), sizes[d]);
         check_that(l, is_valid, BMOD_FAULT, "the size {} is negative", &sizes[d], 1);
     }
-    check_count(l, sizes, variable->sizes.count);
+    /* The library's matrices are many, and two sizes cannot overflow the 64 bits of an index. */
+    const bool is_users = variable->span.source && !variable->span.source->is_library;
+    if (is_users || variable->sizes.count > 2) check_count(l, sizes, variable->sizes.count);
 }
 
 static Value *lower_assigned(Lowerer *l, const Expr *expr, Type type) {
