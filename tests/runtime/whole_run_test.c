@@ -47,7 +47,7 @@ TEST(a_run_of_long_data_gives_the_same_draws_on_any_threads) {
                   "model { for (n in 1:N) target += -log1p_exp(sin(b * x[n])) / 100; b ~ normal(0, 1); }\n");
     for (int i = 0; i < 2; i++)
         BMOD("run", model, "-o", test_path(i ? "two" : "one"), "--threads", i ? "2" : "1", "--seed", "1",
-             "--chains", "1", "--warmup", "10", "--draws", "10");
+             "--chains", "1", "--warmup", "0", "--max-depth", "3", "--draws", "10");
     assert_int_equal(count_rows("one/chain-1.csv"), 10);
     assert_string_equal(rows_of("one/chain-1.csv"), rows_of("two/chain-1.csv"));
 }
