@@ -217,7 +217,7 @@ bool bridge_sample(const BmodInstance *instance, const BmodRows *draws, Chains c
     if (draws->count < LEAST_DRAWS_TO_BRIDGE || chains.length < 2)
         return bmod_fail(error, "bridge sampling needs at least %d draws, and two in each chain",
                          LEAST_DRAWS_TO_BRIDGE);
-    Bridged halves[2];
+    Bridged halves[2] = {0};
     for (int f = 0; f < 2; f++) {
         Arena *arena = arena_new();
         Fold fold = {instance, seed, f, .coordinates = ARENA_ARRAY(arena, Coordinates, bmod_core_count())};

@@ -24,13 +24,13 @@ static bool parse_list(Arena *arena, const char *text, BmodNumbers *numbers) {
     const size_t length = strlen(text);
     const bool is_list = length > 1 && text[0] == '[' && text[length - 1] == ']';
     char *rest = arena_strndup(arena, text + is_list, is_list ? length - 2 : length);
-    while (rest) {
+    do {
         const char *word = strsep(&rest, ",");
         double number = 0;
         word += strspn(word, " ");
         if (!number_parse(word, strlen(word), &number) || !isfinite(number)) return false;
         LIST_PUSH(arena, *numbers, number);
-    }
+    } while (rest);
     return true;
 }
 
@@ -45,7 +45,8 @@ static bool read_setting(const BmodDraws *draws, const char *word, double *truth
     int n_named = 0;
     for (int c = 0; c < draws->columns.count; c++) {
         if (!is_named[c] || draws->columns.items[c].is_sampler) continue;
-        truths[c] = numbers.items[n_named++ % numbers.count];
+        truths[c] = numbers.items[n_named < numbers.count ? n_named : 0];
+        n_named++;
     }
     return (n_named && equals[1] != '[') || numbers.count == n_named ||
            bmod_fail(error, "'%s' has %d value%s, not %d", name, n_named, n_named == 1 ? "" : "s",

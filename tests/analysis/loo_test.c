@@ -26,7 +26,8 @@ static const double *stored_row(const char *path, const char *key) {
 enum { R_EFF, TAIL_LENGTH, ELPD_LOO, P_LOO, PARETO_K, ELPD_WAIC, P_WAIC };
 
 TEST(compare_matches_r_on_fixed_draws) {
-    const TestRun run = BMOD("compare", STORED("log_lik.csv"), "--pointwise", "--json");
+    const char *draws = STORED("log_lik.csv");
+    const TestRun run = BMOD("compare", draws, "--pointwise", "--json");
     const json_t *fit = json_array_get(printed_json(run), 0);
     static const char *const totals[] = {"elpd_loo", "p_loo", "looic", "elpd_waic", "p_waic", "waic"};
     for (int t = 0; t < COUNT_OF(totals); t++) {
