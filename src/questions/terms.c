@@ -192,7 +192,7 @@ static Expr *checked_here(const Finder *f, const Expr *expr) {
     Checker *checker = f->model->checker;
     const int n_outer = checker->frame.scope.count;
     for (int i = 0; i < f->loops.count; i++)
-        LIST_PUSH(f->arena, checker->frame.scope, ((Binding){f->loops.items[i], ACCESS_LOOP}));
+        scope_push(f->arena, &checker->frame, (Binding){f->loops.items[i], ACCESS_LOOP});
     Expr *copy = ast_clone_expr(f->arena, expr);
     check_expr(checker, copy);
     checker->frame.scope.count = n_outer;
