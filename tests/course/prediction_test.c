@@ -55,12 +55,13 @@ TEST(course_shows_what_three_sets_of_priors_expect) {
     static const struct {
         const char *model, *setting;
         double answers[3][2];
-    } sets[] = {
-        {COURSE("depression_wide.bmod"), NULL, {{12.05, 3.7}, {3.199, 0.81}, {0.07456, 0.034}}},
-        {COURSE("depression.bmod"), "--set=slope_scale=0.5", {{9.323, 2.6}, {2.653, 0.65}, {0.03749, 0.025}}},
-        {COURSE("depression.bmod"),
-         "--set=slope_scale=0.25",
-         {{9.28, 2.6}, {2.624, 0.65}, {0.03704, 0.024}}}};
+    } sets[] = {{COURSE("depression_wide.bmod"), NULL, {{12.05, 3.7}, {3.199, 0.81}, {0.07456, 0.034}}},
+                {COURSE("depression_recovery.bmod"),
+                 "--set=slope_scale=0.5",
+                 {{9.323, 2.6}, {2.653, 0.65}, {0.03749, 0.025}}},
+                {COURSE("depression_recovery.bmod"),
+                 "--set=slope_scale=0.25",
+                 {{9.28, 2.6}, {2.624, 0.65}, {0.03704, 0.024}}}};
     for (int s = 0; s < COUNT_OF(sets); s++) {
         const char *fit = FIT("run", sets[s].model, COURSE("depression.csv"), "--prior", sets[s].setting);
         double *all = simulated(BMOD("predict", fit, "--draws"), COUNT), far = 0;
