@@ -70,8 +70,8 @@ typedef void SeriesVisitor(void *context, int64_t index, double *series, int wor
 bool question_each_series(const Question *question, SeriesVisitor *visit, void *context, BmodError *error);
 
 /* A copy of the study's data in which the outcomes are an answer of this ASK_OUTCOMES question, for
- * bmod_instance_new with the study's model. Reductions such as mean(y) stay as they were. The caller frees it
- * before closing the study. NULL on failure. */
+ * a model that is not compiled for the study's own. Reductions such as mean(y) stay as they were. The caller
+ * frees it before closing the study. NULL on failure. */
 BmodData *question_data_with(const Question *question, const double *outcomes, BmodError *error);
 
 #endif

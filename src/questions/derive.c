@@ -43,15 +43,21 @@ static Stmt *over_variable(Deriver *d, const Variable *variable, const char *pat
         count = ast_binary(arena, span, OPERATOR_MUL, count, variable->sizes.items[i]);
     Expr *element =
         element_by_key(d, variable, ast_name(arena, span, variable->name), ast_name(arena, span, "key__"));
-    return pattern_stmts(arena, span, arena_printf(arena, "for (key__ in 1:$3) %s", pattern),
+    return pattern_stmts(arena, span, pattern,
                          EXPRS(arena, ast_int(arena, span, add_own_subject(d, variable)), element, count),
                          NULL);
 }
 
 static StmtList own_points(Deriver *d, const Variable *log_lik) {
-    StmtList statements = slice_block(d, d->model->blocks[BLOCK_TRANSFORMED_PARAMETERS], log_lik);
-    ast_append(d->arena, &statements, slice_block(d, d->model->blocks[BLOCK_GENERATED_QUANTITIES], log_lik));
-    LIST_PUSH(d->arena, statements, over_variable(d, log_lik, "note_rng($1, key__, $2);"));
+    Stmt *notes = over_variable(
+        d, log_lik,
+        "for (key__ in first_wanted_rng($1):min($3, last_wanted_rng($1))) note_rng($1, key__, $2);");
+    StmtList blocks = {0};
+    ast_append(d->arena, &blocks, d->model->blocks[BLOCK_TRANSFORMED_PARAMETERS]);
+    ast_append(d->arena, &blocks, d->model->blocks[BLOCK_GENERATED_QUANTITIES]);
+    d->narrows = type_rank(log_lik->type) == 1;
+    StmtList statements = slice_block(d, blocks, log_lik);
+    LIST_PUSH(d->arena, statements, notes);
     return statements;
 }
 
@@ -105,7 +111,8 @@ static StmtList write_answer(Deriver *d) {
     if (d->has_failed) return (StmtList){0};
     StmtList statements = in_dependency_order(d, rewrite_body(d, writers[kind]));
     for (int i = 0; kind == DERIVE_PRIOR_DRAW && i < d->replaced.count; i++)
-        LIST_PUSH(d->arena, statements, over_variable(d, d->replaced.items[i], "note_rng($1, key__, $2);"));
+        LIST_PUSH(d->arena, statements,
+                  over_variable(d, d->replaced.items[i], "for (key__ in 1:$3) note_rng($1, key__, $2);"));
     return statements;
 }
 
@@ -130,7 +137,8 @@ static Stmt *write_body(Deriver *d) {
 
     StmtList layout =
         d->request.kind == DERIVE_TOTALS || d->has_failed ? (StmtList){0} : rewrite_layout(d, lay_out_term);
-    if (d->uses_own_points) LIST_PUSH(arena, layout, over_variable(d, log_lik, "note_point_rng($1, key__);"));
+    if (d->uses_own_points)
+        LIST_PUSH(arena, layout, over_variable(d, log_lik, "for (key__ in 1:$3) note_point_rng($1, key__);"));
     return AST_STMT(arena, .kind = STMT_IF, .span = span,
                     .value = ast_library_call(arena, span, "is_laying_out_rng", (ExprList){0}),
                     .body = ast_block(arena, span, layout), .otherwise = ast_block(arena, span, with_copies));

@@ -79,6 +79,18 @@ StmtList rewrite_layout(Deriver *d, TermWriter *write);
 /* The statements of a block that `variable` needs. */
 StmtList slice_block(Deriver *d, StmtList block, const Variable *variable);
 
+/* narrow.c */
+typedef struct {
+    Stmt **terms; /* what each has become; may be NULL */
+    Reach variables;
+} Kept;
+typedef struct {
+    const Stmt *loop;
+    Expr *subject;
+} NarrowLoop;
+typedef LIST(NarrowLoop) NarrowLoops;
+NarrowLoops find_narrow_loops(Deriver *d, StmtList statements, const Kept *kept);
+
 /* order.c */
 /* Sorts statements so that each replaced variable is written before it is read. */
 StmtList in_dependency_order(Deriver *d, StmtList statements);

@@ -3,9 +3,9 @@
 
 typedef struct {
     Deriver *d;
-    Stmt **written; /* for each term */
-    Reach needed;
+    Kept kept;
     bool is_layout;
+    NarrowLoops loops;
 } Slicer;
 
 static bool varies(const Slicer *s, ExprList exprs) {
@@ -34,40 +34,15 @@ static Stmt *slice_scope(const Slicer *s, const Stmt *stmt) {
     return statements.count ? ast_block(s->d->arena, stmt->span, statements) : NULL;
 }
 
-/* The search for a loop's one subject, of which each iteration has the element with its own number. */
-typedef struct {
-    const Slicer *s;
-    const Variable *counter;
-    const Term *term;
-    VariableList inner;
-    bool fails;
-} RowLoop;
-
-static void inspect(void *context, Stmt *stmt) {
-    RowLoop *loop = context;
-    const Slicer *s = loop->s;
-    if (stmt->variable) LIST_PUSH(s->d->arena, loop->inner, stmt->variable);
-    const Variable *assigned = stmt->kind == STMT_ASSIGN ? assigned_root(stmt)->variable : NULL;
-    loop->fails |= stmt->kind == STMT_BREAK || (reach_has(s->needed, assigned) &&
-                                                !reach_has((Reach){.variables = loop->inner}, assigned));
-    for (const Term *term = NULL, *end = terms_of(s->d->terms, stmt, &term); term < end; term++) {
-        if (!s->written[term - s->d->terms->terms.items]) continue;
-        const Expr *raw = term->variates.count ? term->variates.items[0].raw : NULL;
-        loop->fails |= !raw || raw->kind != EXPR_INDEX || raw->args.count != 2 || type_rank(raw->type) ||
-                       !raw->args.items[0]->variable || raw->args.items[1]->variable != loop->counter ||
-                       (loop->term && loop->term->variates.items[0].anchor != term->variates.items[0].anchor);
-        if (!loop->fails) loop->term = term;
-    }
-}
-
 static void narrow(const Slicer *s, const Stmt *original, Stmt *copy) {
-    RowLoop loop = {.s = s, .counter = original->variable};
-    visit_stmts(original->body, inspect, &loop);
-    s->d->derived->has_whole_loop |= loop.fails && original->shown_position;
-    if (loop.fails || !loop.term) return;
-    Expr *subject = subject_of(s->d, loop.term, &loop.term->variates.items[0]);
-    copy->lower = EXPR_AT(s->d, loop.term, "max($1, first_wanted_rng($2))", copy->lower, subject);
-    copy->upper = EXPR_AT(s->d, loop.term, "min($1, last_wanted_rng($2))", copy->upper, subject);
+    Arena *arena = s->d->arena;
+    for (const NarrowLoop *it = s->loops.items; it < s->loops.items + s->loops.count; it++) {
+        if (it->loop != original) continue;
+        copy->lower = pattern_expr(arena, copy->span, "max($1, first_wanted_rng($2))",
+                                   EXPRS(arena, copy->lower, it->subject));
+        copy->upper = pattern_expr(arena, copy->span, "min($1, last_wanted_rng($2))",
+                                   EXPRS(arena, copy->upper, it->subject));
+    }
 }
 
 static Stmt *without_body(const Slicer *s, const Stmt *stmt) {
@@ -89,13 +64,13 @@ static void slice_compound(const Slicer *s, const Stmt *stmt, StmtList *out) {
     Stmt *copy = without_body(s, stmt);
     copy->body = body ? body : ast_block(s->d->arena, stmt->span, (StmtList){0});
     copy->otherwise = otherwise;
-    if (stmt->kind == STMT_FOR && s->d->narrows && !s->is_layout) narrow(s, stmt, copy);
+    narrow(s, stmt, copy);
     push(s, out, copy);
 }
 
 static void slice_definition(const Slicer *s, const Stmt *stmt, StmtList *out) {
     const Variable *variable = stmt->variable ? stmt->variable : assigned_root(stmt)->variable;
-    if (!reach_has(s->needed, variable)) return;
+    if (!reach_has(s->kept.variables, variable)) return;
     const bool has_value = !s->is_layout || !flow_variable_varies(s->d->terms->flow, variable);
     if (!has_value && stmt->kind == STMT_ASSIGN) return;
     Stmt *copy = ast_clone_stmt(s->d->arena, stmt);
@@ -109,15 +84,17 @@ static void slice_definition(const Slicer *s, const Stmt *stmt, StmtList *out) {
 }
 
 static void slice_into(const Slicer *s, const Stmt *stmt, StmtList *out) {
-    for (const Term *term = NULL, *end = terms_of(s->d->terms, stmt, &term); term < end && s->written; term++)
-        push(s, out, s->written[term - s->d->terms->terms.items]);
+    for (const Term *term = NULL, *end = terms_of(s->d->terms, stmt, &term); term < end && s->kept.terms;
+         term++)
+        push(s, out, s->kept.terms[term - s->d->terms->terms.items]);
     if (stmt->kind == STMT_DECLARE || stmt->kind == STMT_ASSIGN) slice_definition(s, stmt, out);
     if (stmt->kind == STMT_BLOCK) push(s, out, slice_scope(s, stmt));
     if (stmt->kind == STMT_BREAK || stmt->kind == STMT_CONTINUE) push(s, out, without_body(s, stmt));
     if (stmt->body) slice_compound(s, stmt, out);
 }
 
-static StmtList slice_all(const Slicer *s, StmtList statements) {
+static StmtList slice_all(Slicer *s, StmtList statements) {
+    if (!s->is_layout) s->loops = find_narrow_loops(s->d, statements, &s->kept);
     StmtList out = {0};
     for (int i = 0; i < statements.count; i++) slice_into(s, statements.items[i], &out);
     return out;
@@ -129,10 +106,11 @@ static void add_needs(Arena *arena, ExprList *needs, ExprList more) {
 
 static StmtList rewrite(Deriver *d, TermWriter *write, bool is_layout) {
     Arena *arena = d->arena;
-    Slicer slicer = {d, ARENA_ARRAY(arena, Stmt *, d->terms->terms.count), .is_layout = is_layout};
+    Slicer slicer = {d, .kept.terms = ARENA_ARRAY(arena, Stmt *, d->terms->terms.count),
+                     .is_layout = is_layout};
     ExprList needs = {0};
     EACH_TERM(term, d) {
-        Stmt *written = slicer.written[term - d->terms->terms.items] = write(d, term);
+        Stmt *written = slicer.kept.terms[term - d->terms->terms.items] = write(d, term);
         if (!written) continue;
         add_needs(arena, &needs, term->controls);
         if (!is_layout) add_needs(arena, &needs, term->inputs);
@@ -140,7 +118,7 @@ static StmtList rewrite(Deriver *d, TermWriter *write, bool is_layout) {
             add_needs(arena, &needs,
                       EXPRS(arena, term->variates.items[i].written, term->variates.items[i].presence));
     }
-    slicer.needed = flow_reach(d->terms->flow, needs, FOLLOW_ANYTHING);
+    slicer.kept.variables = flow_reach(d->terms->flow, needs, FOLLOW_ANYTHING);
     return slice_all(&slicer, d->terms->body);
 }
 
@@ -151,5 +129,5 @@ StmtList rewrite_layout(Deriver *d, TermWriter *write) { return rewrite(d, write
 StmtList slice_block(Deriver *d, StmtList block, const Variable *variable) {
     Expr name = {.kind = EXPR_NAME, .variable = (Variable *)variable};
     const Reach needed = flow_reach(d->terms->flow, EXPRS(d->arena, &name), FOLLOW_ANYTHING);
-    return slice_all(&(Slicer){.d = d, .needed = needed}, block);
+    return slice_all(&(Slicer){.d = d, .kept.variables = needed}, block);
 }

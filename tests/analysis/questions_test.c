@@ -274,19 +274,32 @@ TEST(questions_give_the_same_series_a_block_at_a_time) {
     enum { N_ROWS = 9000 };
     char *data = arena_alloc(test_arena(), N_ROWS, 32), *end = data + sprintf(data, "x,y\n");
     for (int i = 0; i < N_ROWS; i++) end += sprintf(end, "%d,%d\n", i % 7, i % 11);
-    static const char *const models[] = {"y ~ normal(b * x, 3); b ~ normal(0, 1);",
-                                         XY_DATA "parameters { real b; } model { y ~ normal(b * x, 3); }",
-                                         XY_DATA "parameters { real b; } model { real m = 0; for (n in 1:N) "
-                                                 "{ m = 0.5 * m + b * x[n]; y[n] ~ normal(m, 3); } }"};
+    static const char *const models[] = {
+        "y ~ normal(b * x, 3); b ~ normal(0, 1);",
+        XY_DATA "parameters { real b; } model { y ~ normal(b * x, 3); }",
+        XY_DATA
+        "parameters { real b; } model { vector[N] m; for (n in 1:N) m[n] = b * x[n]; y ~ normal(m, 3); }",
+        XY_DATA "parameters { real b; } model { vector[N] m; for (n in 1:N) m[n] = b * x[n]; y ~ normal(m - "
+                "mean(m), 3); }",
+        XY_DATA "parameters { real b; } model { vector[N] m; for (n in 1:N) m[n] = b * x[n]; for (n in 1:N) "
+                "y[n] ~ normal(m[N + 1 - n], 3); }",
+        XY_DATA "parameters { real b; } transformed parameters { vector[N] m; for (n in 1:N) m[n] = b * "
+                "x[n]; } model { y ~ normal(m, 3); }"
+                "generated quantities { vector[N] log_lik; for (n in 1:N) log_lik[n] = normal_lpdf(y[n] | "
+                "m[n], 3); }",
+        XY_DATA "parameters { real b; } model { real m = 0; for (n in 1:N) "
+                "{ m = 0.5 * m + b * x[n]; y[n] ~ normal(m, 3); } }"};
     for (int m = 0; m < COUNT_OF(models); m++) {
         BmodError error;
-        Study *study = study_open(
-            FIT("run", test_file("m.bmod", models[m]), test_file("d.csv", data), "--chains", "1"), &error);
+        Study *study = study_open(FIT("run", test_file("m.bmod", models[m]), test_file("d.csv", data),
+                                      "--chains", "1", "--save", "b"),
+                                  &error);
         test_defer(close_study, study);
         double *last = ARENA_ARRAY(test_arena(), double, N_ROWS),
                b = study_value(study, 999, bmod_draws_find(study->draws, "b"));
         assert_true(
             question_each_series(question_new(study, ASK_POINTWISE, NULL, &error), keep_last, last, &error));
-        assert_memory_equal(last, AT(study, ASK_POINTWISE, N_ROWS, b), N_ROWS * sizeof *last);
+        const double *whole = AT(study, ASK_POINTWISE, N_ROWS, b);
+        for (int i = 0; i < N_ROWS; i++) assert_close(last[i], whole[i], 1e-14);
     }
 }

@@ -37,10 +37,6 @@ bool bmod_data_reals(const BmodData *data, const char *name, int rank, const int
 bool bmod_data_ints(const BmodData *data, const char *name, int rank, const int64_t *sizes, int64_t *out,
                     BmodError *error);
 
-/* The same, but with the last two dimensions by columns. */
-bool bmod_data_matrices(const BmodData *data, const char *name, int rank, const int64_t *sizes, double *out,
-                        BmodError *error);
-
 /* The level that position `index` (from 0) of an output variable's dimension stands for, or NULL. It is
  * UTF-8 from the user's file, and may hold any character. */
 const char *bmod_data_label(const BmodData *data, const char *variable, int dimension, int64_t index);
