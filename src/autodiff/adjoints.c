@@ -47,17 +47,27 @@ static void contribute_product(Reverser *r, Ir *operand, Adjoint adjoint, Ir *pa
     ad_contribute(r, operand, (Adjoint){product, adjoint.usage});
 }
 
-static Ir *primitive_partial(Reverser *r, Ir *call, int operand) {
+static Ir *expand_partial(Reverser *r, IrBuilder *b, Ir *call, int operand, bool is_carried) {
     IrModule *module = r->module;
     Ir **args = ARENA_ARRAY(module->arena, Ir *, call->n_args + 1);
-    for (int i = 0; i < call->n_args; i++) args[i] = carried(r, call->args[i]);
-    args[call->n_args] = carried(r, call);
+    for (int i = 0; i <= call->n_args; i++) {
+        Ir *value = i < call->n_args ? call->args[i] : call;
+        args[i] = is_carried ? carried(r, value) : value;
+    }
     const char *name = arena_printf(module->arena, "%s__d%d", call->text, operand + 1);
     Ir *partial = call->op == OP_PRIMITIVE
-                      ? module->library.expand(module->library.self, &r->b, name, args, call->n_args + 1)
+                      ? module->library.expand(module->library.self, b, name, args, call->n_args + 1)
                       : NULL;
     if (!partial) r->undifferentiable = call->text;
     return partial ? partial : ir_real(module, 0);
+}
+
+/* The partial of a composite function shares most of its work with the value, so in a loop it is made beside
+ * that, and carried in place of the operands. */
+static Ir *primitive_partial(Reverser *r, Ir *call, int operand) {
+    if (call->has_lanes || call == r->carrier.root) return expand_partial(r, &r->b, call, operand, true);
+    IrBuilder forward = ir_after(r->module, call);
+    return carried(r, expand_partial(r, &forward, call, operand, false));
 }
 
 /* The partial derivative of an operation in one operand. */

@@ -30,6 +30,8 @@ static const Pass passes[] = {
     SIMPLIFY,
     HOT("unroll", opt_unroll),
     SIMPLIFY,
+    HOT("unroll", opt_unroll), /* the inner loops of triangular nests */
+    SIMPLIFY,
     HOT("split", opt_split_small_arrays),
     HOT("contract", opt_contract),
     SIMPLIFY,

@@ -135,6 +135,23 @@ static void pass_scalars(Outliner *o, int number) {
     }
 }
 
+/* A short loop goes straight to its piece. */
+static void call_piece(Outliner *o, int n_sums) {
+    IrModule *module = o->module;
+    IrBuilder *b = &o->caller;
+    Ir *cycles = o->region->args[REGION_CYCLES];
+    *ir_sizes(o->outer_frame) = ir_int(module, o->n_slots);
+    ir_save(b, o->outer_frame, BMOD_LOOP_FIRST, ir_int(module, 0));
+    ir_save(b, o->outer_frame, BMOD_LOOP_END, o->region->args[REGION_COUNT]);
+    Ir *is_short = ir_open_if(b, ir_binary(b, OP_LT, cycles, ir_real(module, BMOD_LEAST_SPLIT_CYCLES)));
+    ir_call_last_piece(b, o->operands.items, o->operands.count);
+    ir_open_else(b, is_short);
+    ir_save(b, o->outer_frame, BMOD_LOOP_CYCLES, cycles);
+    ir_save(b, o->outer_frame, BMOD_LOOP_N_SLOTS, ir_int(module, o->n_slots));
+    ir_save(b, o->outer_frame, BMOD_LOOP_N_SUMS, ir_int(module, n_sums));
+    ir_call_last_piece(b, o->operands.items, o->operands.count)->text = "bmod_rt_run_blocks";
+}
+
 static void outline(IrModule *module, Ir *region) {
     IR_EACH (it, region->body)
         if (it->is_blocked) keep_to_range(module, it);
@@ -152,13 +169,7 @@ static void outline(IrModule *module, Ir *region) {
     IR_WALK_BLOCK (it, region->body)
         for (int i = 0; i < it->n_args; i++) it->args[i] = import(&o, it->args[i], ir_writes(it));
     pass_scalars(&o, n_sums - 1);
-    Ir *head[] = {[BMOD_LOOP_FIRST] = ir_int(module, 0),
-                  [BMOD_LOOP_END] = region->args[REGION_COUNT],
-                  [BMOD_LOOP_CYCLES] = region->args[REGION_CYCLES],
-                  [BMOD_LOOP_N_SLOTS] = *ir_sizes(o.outer_frame) = ir_int(module, o.n_slots),
-                  [BMOD_LOOP_N_SUMS] = ir_int(module, n_sums)};
-    for (int slot = 0; slot < COUNT_OF(head); slot++) ir_save(&o.caller, o.outer_frame, slot, head[slot]);
-    ir_call_last_piece(&o.caller, o.operands.items, o.operands.count)->text = "bmod_rt_run_blocks";
+    call_piece(&o, n_sums);
     ir_remove(region);
 }
 

@@ -34,7 +34,7 @@ static bool are_in_step(const IrAccess *x, const IrAccess *y) {
 
 typedef enum { INDEPENDENT, IN_STEP, ENTANGLED } Relation;
 
-/* One that a failure must come before. */
+/* One that must keep its place beside a failure. */
 static bool has_visible_effect(const IrAccesses *accesses) {
     for (int i = 0; i < accesses->list.count; i++)
         if (accesses->list.items[i]->is_stored && accesses->list.items[i]->buffer->op == OP_VIEW) return true;
@@ -45,7 +45,9 @@ static Relation relate(Fuser *f, Ir *loop, Ir *later) {
     if (ir_class(later) == CLASS_PURE || ir_is_buffer(later)) return INDEPENDENT;
     const IrAccesses *first = accesses_of(f, loop), *second = accesses_of(f, later);
     bool is_alike = later->op == OP_FOR && later->args[0] == loop->args[0];
-    Relation relation = first->has_check && has_visible_effect(second) ? ENTANGLED : INDEPENDENT;
+    bool keeps_place =
+        (first->has_check && has_visible_effect(second)) || (second->has_check && has_visible_effect(first));
+    Relation relation = keeps_place ? ENTANGLED : INDEPENDENT;
     for (int i = 0; i < first->list.count && relation != ENTANGLED; i++) {
         const IrAccess *x = first->list.items[i], *y = ir_map_get(&second->by_buffer, x->buffer->id);
         if (must_keep_order(x, y)) relation = is_alike && are_in_step(x, y) ? IN_STEP : ENTANGLED;

@@ -77,8 +77,7 @@ static int64_t finish(const Split *split) {
     return split->loop(&split->caller->context, (const double *)rest, NULL, NULL);
 }
 
-__attribute__((noinline)) static int64_t run_long_loop(BmodContext *context, BmodEntry *loop,
-                                                       const BmodSlot *frame) {
+int64_t bmod_rt_run_blocks(BmodContext *context, BmodEntry *loop, const BmodSlot *frame) {
     Split split = {.caller = (BmodEvaluator *)context,
                    .loop = loop,
                    .frame = frame,
@@ -94,10 +93,4 @@ __attribute__((noinline)) static int64_t run_long_loop(BmodContext *context, Bmo
     if (!split.room) return BMOD_FAULT;
     bmod_team_run(split.n_blocks, take_blocks, &split);
     return finish(&split);
-}
-
-int64_t bmod_rt_run_blocks(BmodContext *context, BmodEntry *loop, const BmodSlot *frame) {
-    return frame[BMOD_LOOP_CYCLES].real < BMOD_LEAST_SPLIT_CYCLES
-               ? loop(context, (const double *)frame, NULL, NULL)
-               : run_long_loop(context, loop, frame);
 }

@@ -63,6 +63,11 @@ TEST(random_programs_agree_between_back_ends) {
     compare_seeds(201, 10, (TestOptions){.uses_c = true}, false);
 }
 
+TEST(random_programs_agree_in_small_pieces_and_blocks) {
+    compare_seeds(601, 8, (TestOptions){.is_fine_grained = true}, false);
+    compare_seeds(611, 2, (TestOptions){.is_fine_grained = true, .uses_c = true}, false);
+}
+
 TEST(random_programs_agree_between_processors) {
     const char *names[] = {"x86-64", "x86-64-v3", "x86-64-v4", "generic"};
     int n_tried = 0;

@@ -3,6 +3,7 @@
 
 #include "runtime/instance.h"
 #include "runtime/kernels/lapack.h"
+#include "runtime/simd.h"
 
 #include <assert.h>
 #include <math.h>
@@ -10,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SMALL_ORDER = 8, SMALL_PRODUCT = 128 };
+enum { SMALL_ORDER = 8, SMALL_FACTOR = 32, SMALL_PRODUCT = 128 };
 
 /* OpenBLAS without threads hands out its work areas with no lock, so two chains could get the same one. The
  * linker sends its requests here (--wrap): they take turns, and each thread keeps one area to itself. */
@@ -61,10 +62,11 @@ void dense_copy(Dense to, Dense from) {
         for (int i = 0; i < to.rows; i++) AT(to, i, j) = AT(from, i, j);
 }
 
-void dense_add(Dense to, double factor, Dense from) {
+BMOD_VECTORISED void dense_add(Dense to, double factor, Dense from) {
     if (is_whole(to) && is_whole(from)) {
-        for (ptrdiff_t k = 0; k < dense_end(to) - to.elements; k++)
-            to.elements[k] += factor * from.elements[k];
+        ptrdiff_t count = dense_end(to) - to.elements, whole = count / BMOD_LANES * BMOD_LANES;
+        bmod_add_multiple(to.elements, factor, from.elements, whole);
+        for (ptrdiff_t k = whole; k < count; k++) to.elements[k] += factor * from.elements[k];
         return;
     }
     for (int j = 0; j < to.cols; j++)
@@ -144,8 +146,32 @@ static void solve_small_triangle(Dense t, Dense b) {
     }
 }
 
+/* A column of b in each lane. */
+BMOD_VECTORISED static void solve_columns_in_lanes(Dense t, Dense b) {
+    BmodLanes rows[SMALL_FACTOR];
+    double scales[SMALL_FACTOR];
+    const ptrdiff_t down = row_step(b);
+    for (int i = 0; i < t.rows; i++) scales[i] = 1 / AT(t, i, i);
+    for (int j = 0; j < b.cols; j += BMOD_LANES) {
+        double *at[BMOD_LANES]; /* spare lanes repeat the last column */
+        for (int lane = 0; lane < BMOD_LANES; lane++)
+            at[lane] = dense_at(b, 0, j + lane < b.cols ? j + lane : b.cols - 1);
+        for (int step = 0; step < t.rows; step++) {
+            int i = t.is_transposed ? t.rows - 1 - step : step, first = t.is_transposed ? i + 1 : 0;
+            const ptrdiff_t r = i * down;
+            BmodLanes rest = {at[0][r], at[1][r], at[2][r], at[3][r], at[4][r], at[5][r], at[6][r], at[7][r]};
+            for (int k = first; k < first + step; k++) rest -= AT(t, i, k) * rows[k];
+            rows[i] = rest *= scales[i];
+#pragma GCC unroll 8
+            for (int lane = 0; lane < BMOD_LANES; lane++) at[lane][r] = rest[lane];
+        }
+    }
+}
+
 void dense_solve_triangle(Dense t, Dense b) {
-    if (t.rows <= SMALL_ORDER || b.cols == 0)
+    if (t.rows <= SMALL_FACTOR / 2 && b.cols >= BMOD_LANES / 2)
+        solve_columns_in_lanes(t, b);
+    else if (t.rows <= SMALL_ORDER || b.cols == 0)
         solve_small_triangle(t, b);
     else if (b.cols == 1)
         dtrsv_("L", form(t), "N", &t.rows, t.elements, &t.lead, b.elements, &(int){(int)row_step(b)}, 1, 1,
@@ -158,19 +184,24 @@ void dense_solve_triangle(Dense t, Dense b) {
                &b.lead, 1, 1, 1, 1);
 }
 
-static void factor_small(Dense a) {
+/* Each column is worked out in whole lanes, which run on into the next column or the padding, and are
+ * dropped. */
+BMOD_VECTORISED static void factor_small(Dense a) {
+    double rest[SMALL_FACTOR + BMOD_LANES] = {0};
     for (int j = 0; j < a.rows; j++) {
-        for (int i = j; i < a.rows; i++) {
-            double rest = AT(a, i, j);
-            for (int k = 0; k < j; k++) rest -= AT(a, i, k) * AT(a, j, k);
-            AT(a, i, j) = i == j ? sqrt(rest) : rest / AT(a, j, j);
+        for (int i = j; i < a.rows; i += BMOD_LANES) {
+            BmodLanes sum = LANES(dense_at(a, i, j), 0);
+            for (int k = 0; k < j; k++) sum -= AT(a, j, k) * LANES(dense_at(a, i, k), 0);
+            LANES(rest, i) = sum;
         }
+        double diagonal = AT(a, j, j) = sqrt(rest[j]), scale = 1 / diagonal;
+        for (int i = j + 1; i < a.rows; i++) AT(a, i, j) = rest[i] * scale;
     }
 }
 
 bool dense_cholesky(Dense a) {
     int info = 0;
-    if (a.rows <= SMALL_ORDER)
+    if (a.rows <= SMALL_FACTOR)
         factor_small(a);
     else
         dpotrf_("L", &a.rows, a.elements, &a.lead, &info, 1);

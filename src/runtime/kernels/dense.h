@@ -46,7 +46,8 @@ void dense_multiply(Dense c, double factor, Dense a, Dense b, double kept);
 void dense_self_product(Dense c, Dense a);
 /* b = t \ b. Only the lower triangle of what is stored counts, so a transposed t is upper triangular. */
 void dense_solve_triangle(Dense t, Dense b);
-/* In place, in the lower triangle. False if it is not positive definite. */
+/* In place, in the lower triangle of a matrix that is padded as a model's arrays are. False if it is not
+ * positive definite. */
 bool dense_cholesky(Dense a);
 /* In place, and then b = a \ b or, given the factors transposed, a' \ b. */
 void dense_lu(Dense a, int *pivots);

@@ -1,8 +1,10 @@
 /* Products, Cholesky factors, solves and determinants. The adjoints are those of Giles (2008), "Collected
  * matrix derivative results for forward and reverse mode algorithmic differentiation". */
 #include "runtime/kernels/dense.h"
+#include "runtime/simd.h"
 
 #include <math.h>
+#include <string.h>
 
 BMOD_KERNEL(matrix_product) {
     int64_t at = 0, outcome = 0;
@@ -41,7 +43,7 @@ BMOD_KERNEL_ADJOINT(self_product) {
     return BMOD_OK;
 }
 
-BMOD_KERNEL(unchecked_cholesky) {
+BMOD_KERNEL(cholesky_factor) {
     int64_t outcome = 0;
     Dense a = dense_first(in), l = dense_result(context, buffer, a.rows, a.rows, 0, &outcome);
     if (outcome < 0) return outcome;
@@ -82,10 +84,40 @@ static void reverse_cholesky_block(Dense l, Dense adj, int first, int width, Den
     dense_copy(d_adj, s);
 }
 
-BMOD_KERNEL_ADJOINT(unchecked_cholesky) {
-    enum { BLOCK = 24 };
+/* For a small factor, the steps of the factorisation are undone one column at a time. `s` gathers the result
+ * plus its transpose, in whole lanes; what a column holds above its diagonal is arbitrary until that row's
+ * turn. */
+BMOD_VECTORISED static void reverse_small_cholesky(Dense l, Dense adj, Dense s) {
+    const int n = l.rows;
+    for (int j = n - 1; j >= 0; j--) {
+        const double *column = dense_at(l, 0, j), *column_adj = dense_at(adj, 0, j), scale = 1 / column[j];
+        double *out = dense_at(s, 0, j), diagonal = column_adj[j];
+        for (int i = (j + 1) / BMOD_LANES * BMOD_LANES; i < n; i += BMOD_LANES) {
+            BmodLanes sum = LANES(column_adj, i);
+            for (int k = n - 1; k > j; k--) sum -= column[k] * LANES(dense_at(s, 0, k), i);
+            LANES(out, i) = sum * scale;
+        }
+        for (int i = j + 1; i < n; i++) diagonal -= column[i] * (AT(s, j, i) = out[i]);
+        out[j] = diagonal * scale;
+    }
+}
+
+static void add_small_cholesky_adjoint(BmodContext *context, Dense l, Dense adj, Dense to) {
+    Dense s = scratch_matrix(&(Scratch){context, 0}, (int)bmod_whole_lanes(l.rows), l.rows);
+    memset(s.elements, 0, (size_t)(dense_end(s) - s.elements) * sizeof(double));
+    reverse_small_cholesky(l, adj, s);
+    for (int k = 0; k < l.rows; k++) AT(s, k, k) *= 0.5;
+    add_lower(to, 1, s);
+}
+
+BMOD_KERNEL_ADJOINT(cholesky_factor) {
+    enum { BLOCK = 24, SMALL_ORDER = 96 };
     Dense l = dense_first(result), adj = dense_adjoint(l, result, result_adj);
     if (dense_is_zero(adj)) return BMOD_OK; /* only a check has read the factor, which may be NaN */
+    if (l.rows <= SMALL_ORDER) {
+        add_small_cholesky_adjoint(context, l, adj, dense_adjoint(dense_first(in), in, in_adj));
+        return BMOD_OK;
+    }
     Dense work = scratch_matrix(&(Scratch){context, 0}, BLOCK, BLOCK);
     for (int end = l.rows; end > 0; end -= BLOCK) {
         int width = end < BLOCK ? end : BLOCK;
@@ -95,7 +127,7 @@ BMOD_KERNEL_ADJOINT(unchecked_cholesky) {
     return BMOD_OK;
 }
 
-BMOD_KERNEL(triangular_solution) {
+BMOD_KERNEL(dense_solution) {
     int64_t at = 0, outcome = 0;
     Dense l = dense_unpack(in, &at), b = dense_unpack(in, &at);
     Dense x = dense_result(context, buffer, b.rows, b.cols, 0, &outcome);
@@ -105,7 +137,7 @@ BMOD_KERNEL(triangular_solution) {
     return outcome;
 }
 
-BMOD_KERNEL_ADJOINT(triangular_solution) {
+BMOD_KERNEL_ADJOINT(dense_solution) {
     int64_t at = 0;
     Dense l = dense_unpack(in, &at), b = dense_unpack(in, &at);
     bool is_transposed = bmod_unpack_scalar(in, &at) != 0;
