@@ -2,107 +2,15 @@
 
 #include "analysis/efficiency.h"
 #include "analysis/health.h"
-#include "analysis/quantities.h"
-#include "analysis/question.h"
+#include "analysis/trial_bench.h"
 #include "analysis/truths.h"
 #include "analysis/uniformity.h"
-#include "codegen/codegen.h"
-#include "compiler/pipeline.h"
-#include "runtime/commands/progress.h"
 #include "runtime/parallel.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-typedef struct {
-    int column;
-    /* Where its true value is: among the parameters that questions take or else, if that is -1, among the
-     * generated values. Both are -1 for the log density. */
-    int64_t parameter, generated;
-} Quantity;
-
-typedef struct {
-    char *failure; /* or NULL */
-    bool is_divergent, is_slow;
-} TrialOutcome;
-
-typedef struct {
-    Study *study;
-    const TrialPlan *plan;
-    Refit layout; /* of the study's own data, with no draws */
-    LoadedModel
-        *code; /* for any data, where the study's own has single ints compiled in, outcomes among them */
-    const Question *prior, *simulator;
-    int64_t n_parameters;
-    double *fixed; /* parameters, NaN where they are drawn; or NULL */
-    LIST(Quantity) quantities;
-    Trials *trials;
-    TrialOutcome *outcomes;
-    BmodProgress progress;
-} Bench;
-
-static void add_quantity(Bench *bench, Quantity quantity) {
-    Arena *arena = bench->study->arena;
-    BmodColumn column = bench->layout.draws->columns.items[quantity.column];
-    const char **const texts[] = {&column.name, &column.shown, &column.variable};
-    for (int i = 0; i < COUNT_OF(texts); i++) *texts[i] = arena_printf(arena, "%s", *texts[i]);
-    LIST_PUSH(arena, bench->quantities, quantity);
-    LIST_PUSH(arena, bench->trials->quantities, column);
-}
-
-static int64_t parameter_offset(const Bench *bench, int column, int64_t generated) {
-    const char *name = bench->layout.draws->columns.items[column].variable;
-    const int64_t first = study_parameter_offset(bench->study, name);
-    return first < 0 ? -1 : first + generated - bmod_instance_find(bench->layout.instance, name)->offset;
-}
-
-static bool fix_parameters(Bench *bench, const int64_t *offsets, BmodError *error) {
-    const BmodDraws *draws = bench->layout.draws;
-    const double *truths = read_truths(&bench->layout, bench->plan->truths, error);
-    if (!truths) return false;
-    bench->fixed = bmod_array_in(bench->study->arena, bench->n_parameters);
-    for (int64_t i = 0; i < bench->n_parameters; i++) bench->fixed[i] = NAN;
-    for (int c = 0; c < draws->columns.count; c++) {
-        const BmodColumn *column = &draws->columns.items[c];
-        if (c && !strcmp(column->variable, column[-1].variable) && isnan(truths[c]) != isnan(truths[c - 1]))
-            return bmod_fail(error, "--true: give all the elements of '%s' or none", column->variable);
-        if (isnan(truths[c])) continue;
-        const int64_t offset = parameter_offset(bench, c, offsets[c]);
-        if (offset < 0)
-            return bmod_fail(
-                error,
-                "--true: '%s' is derived, and data are simulated from parameters. With --observed it "
-                "can be placed in the posterior of the given data.",
-                column->variable);
-        bench->fixed[offset] = truths[c];
-    }
-    return true;
-}
-
-/* The log density depends on the data as well as on the parameters, so its ranks show faults that theirs
- * cannot, such as a fit that ignores the data (Modrak and others 2025). What is derived from discrete
- * parameters is left out, since `generate` draws those afresh. */
-static bool choose_trial_quantities(Bench *bench, const int64_t *offsets, BmodError *error) {
-    const Refit *layout = &bench->layout;
-    ColumnList columns;
-    if (!choose_quantities(layout->draws, layout->manifest, bench->plan->names, &columns, error))
-        return false;
-    for (int i = 0; i < columns.count; i++) {
-        const int c = columns.items[i];
-        const Quantity quantity = {c, parameter_offset(bench, c, offsets[c]), offsets[c]};
-        if (quantity.parameter >= 0 || !bench->study->model->has_discrete)
-            add_quantity(bench, quantity);
-        else if (bench->plan->names->count)
-            return bmod_fail(error,
-                             "'%s' is derived, and with discrete parameters only parameters can be followed",
-                             layout->draws->columns.items[c].shown);
-    }
-    if (!bench->fixed && layout->instance->dimension)
-        add_quantity(bench, (Quantity){bmod_draws_find(layout->draws, "lp__"), -1, -1});
-    return true;
-}
 
 /* The continuous parameters are copied by name, since questions lay the discrete ones out among them. */
 static bool find_truths(const Bench *bench, Arena *arena, const BmodInstance *instance,
@@ -173,18 +81,13 @@ static bool fit_trial(const Bench *bench, const BmodData *data, const double *pa
     return ok;
 }
 
-static bool fail_to_draw(BmodError *error) {
-    return bmod_fail(error, "%s\nA parameter that --true gives need not be drawn from its prior.",
-                     error->text);
-}
-
 static void run_trial(void *shared, int64_t trial, int worker) {
     (void)worker;
     Bench *bench = shared;
     BmodError error;
     Asker *prior = bench->prior ? asker_new(bench->prior) : NULL, *simulator = asker_new(bench->simulator);
     const double *parameters = prior ? ask(prior, bench->fixed, 2 * (uint64_t)trial, &error) : bench->fixed;
-    if (!parameters) fail_to_draw(&error);
+    if (!parameters) bench_fail_to_draw(&error);
     const double *outcomes = parameters ? ask(simulator, parameters, 2 * (uint64_t)trial + 1, &error) : NULL;
     BmodData *data = outcomes ? question_data_with(bench->simulator, outcomes, &error) : NULL;
     if (!data || !fit_trial(bench, data, parameters, trial, &error))
@@ -228,32 +131,6 @@ static bool collect(const Bench *bench, BmodError *error) {
     return trials->n_trials >= 2 || bmod_fail(error, "the simulations failed. The first: %s", first_failure);
 }
 
-static bool needs_prior(const Bench *bench) {
-    for (int64_t i = 0; bench->fixed && i < bench->n_parameters; i++)
-        if (isnan(bench->fixed[i])) return true;
-    return !bench->fixed;
-}
-
-static bool compile_for_any_data(Bench *bench, BmodError *error) {
-    Target target;
-    if (!target_find(NULL, &target, error)) return false;
-    const IrModule *module = pipeline_run(bench->study->arena, bench->study->model,
-                                          &(PipelineOptions){.lanes = target.lanes}, error);
-    return module && (bench->code = default_backend->load(module, &target, error));
-}
-
-static bool prepare_trials(Bench *bench, BmodError *error) {
-    Study *study = bench->study;
-    const int64_t *offsets = column_offsets(&bench->layout);
-    if ((bench->n_parameters = study_count_parameters(study, error)) < 0 ||
-        (bench->plan->truths->count && !fix_parameters(bench, offsets, error)) ||
-        !choose_trial_quantities(bench, offsets, error) ||
-        !(bench->simulator = question_new(study, ASK_OUTCOMES, NULL, error)))
-        return false;
-    if (!needs_prior(bench) || (bench->prior = question_new(study, ASK_PRIOR_DRAW, NULL, error))) return true;
-    return fail_to_draw(error);
-}
-
 static bool open_bench(Bench *bench, BmodError *error) {
     *bench->trials = (Trials){0};
     const BmodInstance *instance = study_instance(bench->study, error);
@@ -268,8 +145,7 @@ static void reserve_results(Bench *bench, int64_t n_trials) {
 
 bool run_trials(Study *study, const TrialPlan *plan, Trials *trials, BmodError *error) {
     Bench bench = {study, plan, .trials = trials};
-    bool ok =
-        open_bench(&bench, error) && prepare_trials(&bench, error) && compile_for_any_data(&bench, error);
+    bool ok = open_bench(&bench, error) && bench_prepare(&bench, error);
     if (ok) {
         reserve_results(&bench, plan->n_trials);
         bmod_progress_start(&bench.progress, plan->n_trials, plan->quiet);
@@ -291,7 +167,7 @@ static bool place_given(Bench *bench, BmodError *error) {
     for (int c = 0; c < draws->columns.count; c++) {
         if (isnan(given[c])) continue;
         truths[bench->quantities.count] = given[c];
-        add_quantity(bench, (Quantity){c, -1, -1});
+        bench_add_quantity(bench, (Quantity){c, -1, -1});
     }
     reserve_results(bench, bench->trials->n_trials = 1);
     place_all(bench, draws, truths, 0);

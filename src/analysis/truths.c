@@ -61,6 +61,9 @@ static bool copy_variables(const Refit *refit, const BmodData *file, double *tru
         if (column->is_sampler || !bmod_data_has(file, column->variable)) continue;
         const BmodVariable *variable = bmod_instance_find(refit->instance, column->variable);
         if (!bmod_read_variable(draws->arena, file, variable, truths + c, error)) return false;
+        for (int64_t i = 0; i < variable->count; i++)
+            if (!isfinite(truths[c + i]))
+                return bmod_fail(error, "%s is missing or infinite", column[i].shown);
         c += (int)variable->count - 1;
         any = true;
     }

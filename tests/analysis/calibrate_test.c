@@ -116,6 +116,8 @@ TEST(calibrate_draws_the_parameters_that_are_not_given) {
                        "--seed", "1", "--variables", "a");
     assert_within(number_at(result, "variables/2/mean"), 3, 0.05);
     assert_contains(BMOD("calibrate", model, rows(), "--true", "a[b]=1").err, "all the elements");
+    assert_contains(BMOD("calibrate", model, rows(), "--true", test_file("t.json", "{\"m\": NaN}")).err,
+                    "m is missing");
     assert_contains(BMOD("calibrate", model, rows(), "--true", "mm=1").err, "no variable 'mm'");
 }
 

@@ -33,11 +33,11 @@ TEST(course_evidence_for_a_fair_proportion) {
     } cases[] = {{"successes,trials\n2,9\n", 0.703125},
                  {"successes,trials\n45,90\n", 7.632272192},
                  {"successes,trials\n75,315\n", 3.052676382e-19}};
+    const char *uniform = COURSE("proportion_beta.bmod");
     for (int i = 0; i < COUNT_OF(cases); i++) {
         const char *data = test_file("counts.csv", cases[i].data);
-        const json_t *result =
-            BMOD_JSON("evidence", FIT("run", COURSE("proportion_half.bmod"), data),
-                      FIT("run", COURSE("proportion_beta.bmod"), data, "--set", "a=1", "--set", "b=1"));
+        const json_t *result = BMOD_JSON("evidence", FIT("run", COURSE("proportion_half.bmod"), data),
+                                         FIT("run", uniform, data, "--set", "a=1", "--set", "b=1"));
         assert_within(number_at(result, "0/bayes_factor") / cases[i].factor, 1, 0.005);
     }
 }
@@ -80,24 +80,25 @@ TEST(course_sensitivity_to_three_priors) {
 }
 
 /* `factors` are for each value after the first, which is the null. */
-static void assert_jzs(const char *model, const char *data, const char *values, const double *factors) {
+static void assert_jzs(const char *model, const char *data, const char *values, size_t count,
+                       const double *factors) {
     const json_t *refits = BMOD_JSON("sensitivity", FIT("run", model, data), "--vary", values);
-    for (size_t v = 1; v < json_array_size(refits); v++)
+    for (size_t v = 1; v <= count; v++)
         assert_within(number_at(json_array_get(refits, v), "bayes_factor") / factors[v - 1], 1, 0.01);
 }
 
 TEST(course_evidence_by_default_jzs_priors) {
     const char *scales = "r=0,0.70710678,1,1.41421356", *sides = "r=0,0.70710678,-0.70710678";
-    assert_jzs(COURSE("gambling_jzs.bmod"), COURSE("gambling.csv"), scales,
+    assert_jzs(COURSE("gambling_jzs.bmod"), COURSE("gambling.csv"), scales, 3,
                (double[]){1.155165, 1.05354, 0.9077981});
-    assert_jzs(COURSE("gambling_jzs_one_sided.bmod"), COURSE("gambling.csv"), sides,
+    assert_jzs(COURSE("gambling_jzs_one_sided.bmod"), COURSE("gambling.csv"), sides, 2,
                (double[]){2.111786, 0.1985442});
     const char *both = COURSE("meditation_jzs.bmod"), *one = COURSE("meditation_jzs_one_sided.bmod");
-    assert_jzs(both, COURSE("meditation.csv"), scales, (double[]){0.3940714, 0.3016221, 0.2239382});
-    assert_jzs(one, COURSE("meditation.csv"), sides, (double[]){0.6420808, 0.1460621});
-    assert_jzs(both, COURSE("meditation_exact_moments.csv"), scales,
+    assert_jzs(both, COURSE("meditation.csv"), scales, 3, (double[]){0.3940714, 0.3016221, 0.2239382});
+    assert_jzs(one, COURSE("meditation.csv"), sides, 2, (double[]){0.6420808, 0.1460621});
+    assert_jzs(both, COURSE("meditation_exact_moments.csv"), scales, 3,
                (double[]){0.7569041, 0.6077276, 0.4661728});
-    assert_jzs(one, COURSE("meditation_exact_moments.csv"), sides, (double[]){1.401421, 0.1123872});
+    assert_jzs(one, COURSE("meditation_exact_moments.csv"), sides, 2, (double[]){1.401421, 0.1123872});
 }
 
 typedef struct {
@@ -106,9 +107,10 @@ typedef struct {
 } Recovered;
 
 static void assert_recovered(const char *setting, const Recovered *want) {
-    const json_t *result = BMOD_JSON(
-        "calibrate", COURSE("depression_recovery.bmod"), COURSE("depression.csv"), "--set", setting,
-        "--observed", "--true", "intercept=0.3,b_group=0.3,b_age=0.01,b_anxiety=0.5,sigma=1", "--seed", "1");
+    const char *model = COURSE("depression_recovery.bmod"), *data = COURSE("depression.csv");
+    const json_t *result =
+        BMOD_JSON("calibrate", model, data, "--set", setting, "--observed", "--true",
+                  "intercept=0.3,b_group=0.3,b_age=0.01,b_anxiety=0.5,sigma=1", "--seed", "1");
     for (const Recovered *row = want; row < want + 5; row++) {
         assert_within(statistic_of(result, row->variable, "mean"), row->mean, row->mean_tolerance);
         assert_within(statistic_of(result, row->variable, "sd"), row->sd, row->sd_tolerance);
