@@ -4,7 +4,7 @@
 #include <string.h>
 
 static void make_known(Expansion *x, Variable *variable) {
-    LIST_PUSH(x->arena, x->scope.scope, ((Binding){variable, ACCESS_ASSIGNABLE}));
+    scope_push(x->arena, &x->scope, (Binding){variable, ACCESS_ASSIGNABLE});
 }
 
 void add_variable(Expansion *x, BlockKind block, Variable *variable, Expr *value) {
