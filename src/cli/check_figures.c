@@ -38,10 +38,8 @@ Figure *power_scaling_figure(Arena *arena, const PowerScaling *scaling, const bo
     const Positions shown = lay_out(figure, is_shown, scaling->count, 0);
     for (int i = 0; i < shown.count; i++) {
         const Sensitivity *item = &scaling->items[shown.items[i]];
-        const Axis power = {.label = "Power",
-                            .low = 0.99 * scaling_powers[0],
-                            .high = scaling_powers[N_POWERS - 1],
-                            .is_log = true};
+        const Axis power = {
+            .label = "Power", .low = scaling_powers[0], .high = scaling_powers[N_POWERS - 1], .is_log = true};
         Panel *panel = figure_add_panel(figure, item->column->shown, power, (Axis){0});
         plot_scaled(panel, item, SCALED_LIKELIHOOD);
         plot_scaled(panel, item, SCALED_PRIOR);
@@ -178,8 +176,9 @@ Figure *placement_figure(Arena *arena, const Trials *trials, const bool *is_show
     Panel *panel = figure_add_panel(
         figure, NULL, (Axis){.label = "Posterior probability below the true value", .low = 0, .high = 1},
         (Axis){.categories = names.items, .n_categories = names.count});
-    PLOT(panel, MARK_X_SPANS, 2, .low = (const double[]){0.025, 0.1}, .high = (const double[]){0.975, 0.9},
-         .colour = COLOUR_SKY);
+    for (int m = 1; m < N_COVERAGES; m++)
+        PLOT(panel, MARK_X_SPANS, 1, .low = &(double){(1 - coverage_masses[m]) / 2},
+             .high = &(double){(1 + coverage_masses[m]) / 2}, .colour = COLOUR_SKY);
     PLOT(panel, MARK_POINTS, shares.count, .x = shares.items, .colour = COLOUR_INK, .size = 7);
     return figure;
 }
