@@ -25,11 +25,11 @@ TEST(wrong_usage_is_status_two_with_the_reason) {
 }
 
 TEST(help_lists_the_options_and_an_example) {
-    TestRun run = COMMAND(NULL, "run", "--help");
+    TestRun run = COMMAND(&proportion_model, "run", "--help");
     assert_int_equal(run.status, 0);
     assert_contains(run.out, "\n  -o, --output DIR ");
     assert_contains(run.out, "\n  --drop-missing ");
-    assert_contains(run.out, "Example:\n  run data.csv\n");
+    assert_contains(run.out, "Example:\n  run data.csv --seed 1");
 }
 
 TEST(logp_prints_the_density_and_gradient) {
