@@ -75,6 +75,14 @@ static bool serves(const Function *instance, const Function *pattern, const Type
     return true;
 }
 
+/* The errors of this use may be thrown away, as when the short form tries out a type, so the next must find
+ * them again. */
+static void forget_instance(Definition *pattern, const Definition *instance) {
+    int i = 0;
+    while (pattern->instances.items[i] != instance) i++;
+    pattern->instances.items[i] = pattern->instances.items[--pattern->instances.count];
+}
+
 Definition *library_instance(Checker *checker, Definition *pattern, const Type *args) {
     for (int i = 0; i < pattern->instances.count; i++)
         if (serves(pattern->instances.items[i]->function, pattern->function, args))
@@ -86,10 +94,12 @@ Definition *library_instance(Checker *checker, Definition *pattern, const Type *
     Definition *instance = ARENA_NEW(checker->arena, Definition);
     *instance = (Definition){.function = function, .is_library = true};
     LIST_PUSH(checker->arena, pattern->instances, instance);
+    const int n_errors = checker->diags->n_errors;
     if (function->body) {
         prepend_domain_checks(checker, pattern->distribution ? pattern->distribution->name : function->name,
                               function);
         check_function_body(checker, instance);
     }
+    if (checker->diags->n_errors > n_errors) forget_instance(pattern, instance);
     return instance;
 }

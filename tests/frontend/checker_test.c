@@ -223,3 +223,7 @@ TEST(checker_warns_only_where_the_meaning_may_surprise) {
     assert_string_equal(
         complaints(MODEL("vector[2] w = p * v; if (x / 2 > size(w) %/% 2) x ~ normal(p, 1);")), "");
 }
+
+TEST(checker_reports_an_unfit_argument_that_the_short_form_has_tried) {
+    assert_contains(complaints("y ~ normal(0, 1 / sort_asc(x));"), "'sort_asc' cannot take these arguments");
+}

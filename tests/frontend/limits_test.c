@@ -89,6 +89,13 @@ TEST(limits_on_memory_give_a_message) {
 }
 #endif
 
+TEST(limits_hold_for_a_huge_code_in_a_small_table) {
+    const char *model =
+        test_file("m.stan", "data { int N, J; array[N] int<lower=1, upper=J> g; vector[J] u; }");
+    const TestRun run = LIMITED("check", model, test_file("d.csv", "g,u\n1,5\n2147483647,6\n"));
+    assert_contains(run.err, "needs a value where 'g' is 2, but there is no such row");
+}
+
 #define FUNCTIONS "functions { real f0(real x) { return x; }"
 
 TEST(limits_leave_deep_models_compiling) {

@@ -163,14 +163,17 @@ bool rows_by_level(Arena *arena, const Column *column, const Key *keys, int n_ke
             return column_fail(column, -1, error, "its factors have too many combinations of levels");
     *rows = (Rows){count, NULL};
     if (!column->table) return true;
+    /* With more combinations than rows, one of the first is absent, and the others need no room. */
+    if (count > column->table->kept.count) count = column->table->kept.count + 1;
     int64_t *first = ARENA_ARRAY(arena, int64_t, count);
     memset(first, -1, (size_t)count * sizeof *first);
     const int64_t width = column_width(column);
     for (int64_t i = 0; i < column->table->kept.count; i++) {
         const int64_t row = rows_at(column->table->kept, i);
         const int64_t at = combination_of(keys, n_keys, row);
-        if (at >= 0 && first[at] < 0) first[at] = row;
-        const int64_t k = at < 0 ? -1 : first_difference(column, row, first[at]);
+        if (at < 0 || at >= count) continue;
+        if (first[at] < 0) first[at] = row;
+        const int64_t k = first_difference(column, row, first[at]);
         if (k < 0) continue;
         return column_fail(
             column, row * width + k, error,
