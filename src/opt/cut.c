@@ -25,7 +25,7 @@ static void move_into_pieces(Cutter *c, IrBlock *block) {
     IrBuilder piece = {0};
     int room = 0, most = c->module->is_fine_grained ? FINE_PIECE_INSTRUCTIONS : PIECE_INSTRUCTIONS;
     IR_EACH (it, block) {
-        if (length_of(it) > most) {
+        if (length_of(it) > (c->module->is_fine_grained ? most : MAX_UNCUT_INSTRUCTIONS)) {
             LIST_PUSH(arena, c->regions, it);
             move_into_pieces(c, it->body);
             move_into_pieces(c, it->otherwise);
