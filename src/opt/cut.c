@@ -4,7 +4,7 @@
 #include "ir/piece.h"
 #include "opt/passes.h"
 
-enum { MAX_UNCUT_INSTRUCTIONS = 3000, PIECE_INSTRUCTIONS = 1000, FINE_PIECE_INSTRUCTIONS = 12 };
+enum { MAX_UNCUT_INSTRUCTIONS = 3000, PIECE_INSTRUCTIONS = 300, FINE_PIECE_INSTRUCTIONS = 12 };
 
 typedef struct {
     IrModule *module;
