@@ -86,10 +86,11 @@ def sample(name: str, path: str, folder: Path, seed: int) -> None:
     mcmc.run(jax.random.key(seed), arrays | sizes)
     by_parameter = mcmc.get_samples(group_by_chain=True).values()
     draws = np.concatenate([np.reshape(values, (CHAINS, DRAWS, -1)) for values in by_parameter], axis=2)
-    header = ",".join(f"value.{column + 1}" for column in range(draws.shape[2]))
+    header = "chain,draw," + ",".join(f"value.{column + 1}" for column in range(draws.shape[2]))
     folder.mkdir()
     for number, chain in enumerate(draws, 1):
-        np.savetxt(folder / f"chain-{number}.csv", chain, "%.8g", ",", header=header, comments="")
+        rows = np.column_stack([np.full(DRAWS, number), np.arange(1, DRAWS + 1), chain])
+        np.savetxt(folder / f"chain-{number}.csv", rows, "%.8g", ",", header=header, comments="")
 
 
 def main(name: str, path: str, task: str, where: str, number: str) -> None:

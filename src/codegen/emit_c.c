@@ -393,7 +393,7 @@ static void put_function(Emitter *e, int number) {
     put(e, "    return OK;\n}\n");
 }
 
-static void put_model(const Emitter *e) {
+static void put_model(const Emitter *e, const Target *target) {
     const IrModule *module = e->module;
     put(e, "\nstatic Entry *const auxiliaries[] = {");
     for (int i = ENTRY_COUNT; i < module->functions.count - module->n_pieces; i++)
@@ -401,7 +401,7 @@ static void put_model(const Emitter *e) {
     fprintf(
         e->out,
         "0};\n\nconst struct {\n    const char *source_name, *source, *schema;\n    Int n_slots, n_buffers;\n"
-        "    Entry *entries[%d], *const *auxiliaries;\n} bmod_model = {\n",
+        "    Entry *entries[%d], *const *auxiliaries;\n    Int extensions;\n} bmod_model = {\n",
         ENTRY_COUNT);
     const char *texts[] = {module->source_name, module->source, module->schema};
     for (int i = 0; i < COUNT_OF(texts); i++) {
@@ -412,7 +412,7 @@ static void put_model(const Emitter *e) {
     fprintf(e->out, "    %" PRId64 ", %" PRId64 ", {", module->n_slots, module->n_buffers);
     for (int i = 0; i < ENTRY_COUNT; i++)
         fprintf(e->out, "%s%s", i ? ", " : "", module->functions.items[i].name);
-    put(e, "}, auxiliaries};\n");
+    fprintf(e->out, "}, auxiliaries, %#" PRIx64 "};\n", target->extensions);
 }
 
 void emit_c(const IrModule *module, const Target *target, FILE *out) {
@@ -423,5 +423,5 @@ void emit_c(const IrModule *module, const Target *target, FILE *out) {
     for (int i = module->functions.count - module->n_pieces; i < module->functions.count; i++)
         fprintf(out, "static Entry %s;\n", module->functions.items[i].name);
     for (int i = 0; i < module->functions.count; i++) put_function(&e, i);
-    put_model(&e);
+    put_model(&e, target);
 }

@@ -2,6 +2,7 @@
 #ifndef BMOD_CODEGEN_TARGET_H
 #define BMOD_CODEGEN_TARGET_H
 
+#include "runtime/processor.h"
 #include "support/error.h"
 
 typedef struct {
@@ -9,6 +10,7 @@ typedef struct {
     const char *cc_flag;
     int lanes;               /* doubles in a vector register */
     const char *c_lane_bits; /* C that is not 0 if any lane of the mask `m` is set, or NULL */
+    BmodExtensions extensions;
 } Target;
 
 /* With a NULL name, the processor that this runs on. */

@@ -1,6 +1,7 @@
 #include "runtime/instance.h"
 
 #include "runtime/exact/exact.h"
+#include "runtime/processor.h"
 #include "runtime/rows.h"
 
 #include <gsl/gsl_errno.h>
@@ -54,6 +55,7 @@ double bmod_rt_jacobian_weight(BmodContext *context) {
 
 static BmodInstance *prepare(const BmodModel *model, const BmodData *data, uint64_t seed, bool omits_jacobian,
                              BmodError *error) {
+    if (!bmod_check_extensions(model->extensions, error)) return NULL;
     gsl_set_error_handler_off(); /* the default one aborts */
     Arena *arena = arena_new();
     BmodInstance *instance = ARENA_NEW(arena, BmodInstance);

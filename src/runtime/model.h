@@ -55,6 +55,7 @@ typedef struct {
     /* in: the parameters, laid out as `generate` writes them; out: the unconstrained point. */
     BmodEntry *unconstrain;
     BmodEntry *const *auxiliaries; /* see runtime/kernel.h */
+    uint64_t extensions;           /* that the processor must have: see runtime/processor.h */
 } BmodModel;
 
 typedef enum {

@@ -33,6 +33,22 @@ TEST(run_and_built_samplers_give_the_conjugate_posterior) {
     }
 }
 
+#ifdef __x86_64__
+TEST(a_sampler_names_what_an_older_processor_lacks) {
+    const char *sampler = test_path("sampler");
+    for (int uses_c = 0; uses_c < 2; uses_c++) {
+        assert_int_equal(
+            BMOD("build", MODEL, "-o", sampler, "--cpu", "x86-64-v3", uses_c ? "--backend=c" : NULL).status,
+            0);
+        TestRun run =
+            TEST_RUN("env", "GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX2", sampler, DATA, "-o", test_path("fit"));
+        assert_int_equal(run.status, 1);
+        assert_contains(run.err, "this one lacks:");
+        assert_contains(run.err, " AVX2");
+    }
+}
+#endif
+
 TEST(each_stage_can_be_shown) {
     assert_contains(BMOD("build", MODEL, "--emit", "ast").out, "y ~ binomial(n, theta);");
     assert_contains(BMOD("build", MODEL, "--emit", "blocks").out, "parameters {");

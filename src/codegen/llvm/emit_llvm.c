@@ -407,7 +407,7 @@ void emit_llvm_function(LLVMModuleRef llvm, const IrModule *module, int number) 
     arena_free(e.arena);
 }
 
-void emit_llvm_model(LLVMModuleRef llvm, const IrModule *module) {
+void emit_llvm_model(LLVMModuleRef llvm, const IrModule *module, uint64_t extensions) {
     Emitter e = new_emitter(llvm, module);
     int n_functions = module->functions.count - module->n_pieces;
     LLVMValueRef *functions = ARENA_ARRAY(e.arena, LLVMValueRef, n_functions);
@@ -421,7 +421,8 @@ void emit_llvm_model(LLVMModuleRef llvm, const IrModule *module) {
                              constant_global(&e,
                                              LLVMConstArray2(e.pointer, functions + ENTRY_COUNT,
                                                              (uint64_t)(n_functions - ENTRY_COUNT)),
-                                             "")};
+                                             ""),
+                             int_value(&e, (int64_t)extensions)};
     constant_global(&e, LLVMConstStructInContext(e.context, fields, COUNT_OF(fields), false), "bmod_model");
     arena_free(e.arena);
 }

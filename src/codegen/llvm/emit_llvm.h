@@ -12,6 +12,6 @@
 void emit_llvm_function(LLVMModuleRef llvm, const IrModule *module, int number);
 
 /* Defines `bmod_model`, and declares the functions that are not defined yet. */
-void emit_llvm_model(LLVMModuleRef llvm, const IrModule *module);
+void emit_llvm_model(LLVMModuleRef llvm, const IrModule *module, uint64_t extensions);
 
 #endif

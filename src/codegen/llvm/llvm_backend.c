@@ -111,7 +111,8 @@ static LoadedModel *load(const IrModule *module, const Target *target, BmodError
                                     explain,
                                     entries[ENTRY_GENERATE],
                                     unconstrain,
-                                    entries + ENTRY_COUNT};
+                                    entries + ENTRY_COUNT,
+                                    target->extensions};
     if (!is_loaded) unload(&jit->loaded);
     return is_loaded ? &jit->loaded : NULL;
 }

@@ -115,7 +115,7 @@ static void compile_job(void *shared, int64_t number, int worker) {
     Unit unit = unit_new(plan->target, is_optimised);
     for (int i = 0; i < job->functions.count; i++)
         emit_llvm_function(unit.llvm, plan->module, job->functions.items[i]);
-    if (job->has_model) emit_llvm_model(unit.llvm, plan->module);
+    if (job->has_model) emit_llvm_model(unit.llvm, plan->module, plan->target->extensions);
     char *message = NULL;
     if ((!is_optimised || run_passes(&unit, job->error)) &&
         LLVMTargetMachineEmitToMemoryBuffer(unit.machine, unit.llvm, LLVMObjectFile, &message, &job->object))
@@ -145,7 +145,7 @@ bool compile_parts(Arena *arena, const IrModule *module, const Target *target, P
 bool print_llvm(const IrModule *module, const Target *target, FILE *out, BmodError *error) {
     Unit unit = unit_new(target, true);
     for (int i = 0; i < module->functions.count; i++) emit_llvm_function(unit.llvm, module, i);
-    emit_llvm_model(unit.llvm, module);
+    emit_llvm_model(unit.llvm, module, target->extensions);
     bool is_done = run_passes(&unit, error);
     char *text = LLVMPrintModuleToString(unit.llvm);
     fputs(text, out);
