@@ -3,7 +3,7 @@
  * whether merging pays, so the original loop stays as the other choice. */
 #include "opt/rows/nest.h"
 
-enum { MAX_LEAVES = 4, GATHER_COST = 3, MAX_NEST_INSTRUCTIONS = 1500 };
+enum { MAX_LEAVES = 4, GATHER_COST = 3, MAX_NEST_INSTRUCTIONS = 2500 };
 
 typedef struct {
     IrModule *module;

@@ -2,7 +2,7 @@
  * whose mean is a sum of data times terms in the parameters, however it was written. */
 #include "opt/rows/nest.h"
 
-enum { MAX_PRODUCTS = 64 };
+enum { MAX_PRODUCTS = 600 };
 
 static bool has_column(const Nest *nest, const Ir *value) { return ir_set_has(&nest->of_column, value); }
 
