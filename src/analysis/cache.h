@@ -81,6 +81,12 @@ struct Asker {
 /* Fills in the wanted part of the answer. */
 bool asker_run(Asker *asker, const double *parameters, uint64_t stream, BmodError *error);
 
+/* each_draw.c */
+typedef void DrawVisitor(void *context, int64_t draw, const double *const *answers);
+/* Visits each draw that can occur, on all cores, with the answers to some questions of one study. */
+bool questions_each_draw(const Question *const *questions, int count, DrawVisitor *visit, void *context,
+                         BmodError *error);
+
 /* question.c. `parameter` is for DERIVE_MARGINAL. */
 Question *question_derive(Study *study, DeriveKind kind, const NewData *new_data, const char *parameter,
                           BmodError *error);

@@ -5,21 +5,15 @@
 #include "runtime/data/loader.h"
 #include "support/suggest.h"
 
-enum { GRID_POINTS = 50 };
-
-static const json_t *column_entry(const BmodData *data, const char *name) {
-    JSON_EACH(entry, data->schema, "columns") {
-        if (!strcmp(text_at(entry, "name"), name)) return entry;
-    }
-    return NULL;
-}
+enum { GRID_POINTS = 50, MOST_GROUPS = 500 };
 
 BmodWords data_predictors(Arena *arena, const BmodData *data) {
     TextSet names = {0};
     JSON_EACH(frame, data->schema, "frames") {
         JSON_EACH(column, frame, "columns") {
             const Want *want = want_named(data, json_string_value(column));
-            if (frame_is_predicted(data, frame) && !flag_at(column_entry(data, want->name), "observed") &&
+            if (frame_is_predicted(data, frame) &&
+                !flag_at(schema_entry(data, "columns", "name", want->name), "observed") &&
                 want->found.count && want->found.items[0]->table)
                 text_set_add(arena, &names, want->name, strlen(want->name));
         }
@@ -78,31 +72,58 @@ static void span_numbers(Arena *arena, const Column *column, bool is_int, Grid *
     }
 }
 
-static void fill_column(BmodData *data, Want *want, const TextSet *levels, bool is_int, Grid *grid) {
+static bool is_averaged(const BmodData *data, const Grid *grid, const char *column) {
+    return strcmp(column, grid->predictor) && schema_lists(data, "pooled", column);
+}
+
+/* A group is a number in [0, 1), whose digits in mixed radix are its levels. Where there are too many to take
+ * all, multiples of the golden ratio spread them evenly. */
+static double *choose_groups(BmodData *data, BmodWords columns, Grid *grid) {
+    double n_all = 1;
+    for (int i = 0; i < columns.count; i++)
+        if (is_averaged(data, grid, columns.items[i]))
+            n_all *= predictor_levels(data->fitted, columns.items[i])->list.count;
+    grid->n_groups = (int64_t)fmin(n_all, MOST_GROUPS);
+    double *groups = ARENA_ARRAY(data->arena, double, grid->n_groups);
+    for (int64_t j = 0; j < grid->n_groups; j++)
+        groups[j] = fmod(((double)j + 0.5) * (n_all > MOST_GROUPS ? (sqrt(5) - 1) / 2 : 1 / n_all), 1);
+    return groups;
+}
+
+static int take_digit(double *group, int radix) {
+    const int digit = (int)(*group * radix);
+    *group = *group * radix - digit;
+    return digit;
+}
+
+static void fill_column(BmodData *data, Want *want, bool is_int, double *groups, Grid *grid) {
     Arena *arena = data->arena;
     const Column *fitted = want_named(data->fitted, want->name)->found.items[0];
-    const int64_t width = column_width(fitted);
-    const bool is_along = !strcmp(want->name, grid->predictor);
+    const TextSet *levels = predictor_levels(data->fitted, want->name);
+    const int64_t width = column_width(fitted), n_rows = data->predicted->n_rows;
+    const bool is_along = !strcmp(want->name, grid->predictor), varies = is_averaged(data, grid, want->name);
     Column *column = ARENA_NEW(arena, Column);
-    *column = (Column){want->name,
-                       "the grid",
-                       (Table *)data->predicted,
-                       fitted->rank,
-                       .count = grid->count * width,
-                       .cells = ARENA_ARRAY(arena, double, grid->count *width)};
+    *column =
+        (Column){want->name, "the grid", (Table *)data->predicted, fitted->rank, .count = n_rows * width};
+    column->cells = ARENA_ARRAY(arena, double, column->count);
     memcpy(column->sizes, fitted->sizes, sizeof column->sizes);
-    column->sizes[0] = grid->count;
+    column->sizes[0] = n_rows;
     if (levels) column->texts = *levels;
     for (int64_t k = 0; k < width; k++) {
         const double mean = levels ? 0 : spread_of(fitted, k).mean, held = is_int ? round(mean) : mean;
-        for (int64_t i = 0; i < grid->count; i++)
-            column->cells[i * width + k] = levels     ? cell_of_text(is_along ? (int)i : 0)
-                                           : is_along ? grid->values[i]
-                                                      : held;
+        for (int64_t j = 0; j < grid->n_groups; j++) {
+            const int level = levels && varies ? take_digit(&groups[j], levels->list.count) : 0;
+            for (int64_t i = 0; i < grid->count; i++)
+                column->cells[(j * grid->count + i) * width + k] =
+                    levels     ? cell_of_text(is_along ? (int)i : level)
+                    : is_along ? grid->values[i]
+                               : held;
+        }
     }
     LIST_PUSH(arena, want->found, column);
     if (is_along) return;
-    const char *value = levels      ? levels->list.items[0]
+    const char *value = varies      ? "the average over its levels"
+                        : levels    ? levels->list.items[0]
                         : width > 1 ? "its column means"
                                     : arena_printf(arena, "%.4g", column->cells[0]);
     grid->held = arena_printf(arena, "%s%s%s = %s", grid->held, *grid->held ? ", " : "", want->name, value);
@@ -138,9 +159,11 @@ static bool span(BmodData *data, const TypedModel *model, BmodWords predictors, 
 bool grid_make(BmodData *data, const TypedModel *model, Grid *grid, BmodError *error) {
     BmodWords predictors = data_predictors(data->arena, data->fitted);
     if (!span(data, model, predictors, grid, error)) return false;
-    data->predicted =
-        arena_copy(data->arena, &(Table){"the grid", .n_rows = grid->count, .kept.count = grid->count}, 1,
-                   sizeof(Table));
+    data->varied = grid->predictor;
+    double *groups = choose_groups(data, predictors, grid);
+    const int64_t n_rows = grid->count * grid->n_groups;
+    data->predicted = arena_copy(data->arena, &(Table){"the grid", .n_rows = n_rows, .kept.count = n_rows}, 1,
+                                 sizeof(Table));
     BmodWords all = {0};
     for (int i = 0; i < predictors.count; i++) LIST_PUSH(data->arena, all, predictors.items[i]);
     JSON_EACH(entry, data->schema, "columns") {
@@ -149,7 +172,7 @@ bool grid_make(BmodData *data, const TypedModel *model, Grid *grid, BmodError *e
             LIST_PUSH(data->arena, all, text_at(entry, "name"));
     }
     for (int i = 0; i < all.count; i++)
-        fill_column(data, want_named(data, all.items[i]), predictor_levels(data->fitted, all.items[i]),
-                    is_read_as_int(data, model, all.items[i]), grid);
+        fill_column(data, want_named(data, all.items[i]), is_read_as_int(data, model, all.items[i]), groups,
+                    grid);
     return true;
 }

@@ -21,25 +21,18 @@ static const Labels *labels_of(const BmodData *data, const char *size) {
     return NULL;
 }
 
-static const json_t *entry_with(const BmodData *data, const char *list, const char *key, const char *value) {
-    JSON_EACH(entry, data->schema, list) {
-        if (is_named(text_at(entry, key), value)) return entry;
-    }
-    return NULL;
-}
-
 bool new_data_extends(const BmodData *data, const char *size) {
     if (!data->fitted) return false;
-    if (entry_with(data, "factors", "size", size))
+    if (schema_entry(data, "factors", "size", size))
         return labels_of(data, size)->count > labels_of(data->fitted, size)->count;
-    const json_t *frame = entry_with(data, "frames", "size", size);
+    const json_t *frame = schema_entry(data, "frames", "size", size);
     return data->has_new_rows && frame && frame_is_predicted(data, frame);
 }
 
 bool new_data_positions(const BmodData *data, const char *size, int64_t *positions, int64_t count) {
     if (!new_data_extends(data, size)) return false;
     memset(positions, -1, (size_t)count * sizeof *positions);
-    if (!entry_with(data, "factors", "size", size)) return true;
+    if (!schema_entry(data, "factors", "size", size)) return true;
     const Labels *now = labels_of(data, size), *then = labels_of(data->fitted, size);
     TextSet fitted = {0};
     for (int64_t i = 0; i < then->count; i++)
@@ -239,45 +232,4 @@ BmodData *new_data_relaid(Study *study, const TypedModel *model, BmodError *erro
     if (data && declared_load(data, error) && frames_load(data, error)) return data;
     bmod_data_free(data);
     return NULL;
-}
-
-static double element_of(const DataVariable *variable, int64_t index) {
-    return cell_number(
-        column_cell(variable->column, variable_cell_index(variable, column_width(variable->column), index)));
-}
-
-bool new_data_agree(const Study *first, const Study *second, BmodError *error) {
-    for (int i = 0; i < first->data->variables.count; i++) {
-        const DataVariable *one = &first->data->variables.items[i],
-                           *other = variable_named(second->data, one->name);
-        const bool is_alike = other && one->rank == 1 && other->rank == 1 && one->sizes[0] == other->sizes[0];
-        for (int64_t k = 0; is_alike && k < one->sizes[0]; k++)
-            if (fabs(element_of(one, k) - element_of(other, k)) > 0)
-                return bmod_fail(error, "%s and %s are fits of different data: '%s' differs", first->name,
-                                 second->name, one->name);
-    }
-    return true;
-}
-
-DataRows data_rows_of(const BmodData *data, const char *name) {
-    const DataVariable *variable = variable_named(data, name);
-    if (!variable) return (DataRows){0};
-    const Table *table = variable->column->table;
-    const json_t *entry = entry_with(data, "variables", "name", name);
-    const bool is_by_row =
-        variable->rank && table &&
-        (entry ? json_object_get(entry, "frame") != NULL : variable->sizes[0] == table->kept.count);
-    /* A stand-in is in no table, but its frame is. */
-    if (!table && json_object_get(entry, "frame")) table = data->predicted;
-    return (DataRows){is_by_row || !variable->column->table ? table : NULL,
-                      variable->rank ? variable->sizes[0] : 1, variable};
-}
-
-int64_t data_row_ordinal(DataRows rows, int64_t index) {
-    return table_ordinal(rows.table, rows_at(rows.variable->rows, index));
-}
-
-bool data_row_is_missing(DataRows rows, int64_t index) {
-    const Column *gaps = rows.variable ? rows.variable->with_gaps : NULL;
-    return gaps && gaps->rank <= 1 && cell_is_missing(column_cell(gaps, rows_at(rows.variable->rows, index)));
 }

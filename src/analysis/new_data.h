@@ -6,11 +6,12 @@
 #include "analysis/question.h"
 #include "runtime/data/column.h"
 
-/* Rows along one predictor, with the others held fixed. */
+/* Rows along one predictor, with the others held fixed. They are repeated for each group, which is one
+ * choice of levels for the factors that have hierarchical priors. */
 typedef struct Grid {
     const char *predictor;
     /* Set when the data are loaded. */
-    int64_t count;
+    int64_t count, n_groups;
     double *values;            /* NULL for a factor */
     const char *const *levels; /* NULL for a number */
     const char *held;
@@ -25,21 +26,6 @@ bool new_data_is_short(const BmodData *data);
 bool new_data_extends(const BmodData *data, const char *size);
 /* If so, gives the position from 0 that each of them had in the fit, or -1. */
 bool new_data_positions(const BmodData *data, const char *size, int64_t *positions, int64_t count);
-
-/* Fails if a data variable that both fits have differs between them. */
-bool new_data_agree(const Study *first, const Study *second, BmodError *error);
-
-/* The rows of a data variable. */
-typedef struct {
-    const void *table; /* NULL unless it has one value, or one item, for each of a table's rows */
-    int64_t count;
-    const struct DataVariable *variable;
-} DataRows;
-
-DataRows data_rows_of(const BmodData *data, const char *name);
-/* The row's position from 1 in its table as that was first read. */
-int64_t data_row_ordinal(DataRows rows, int64_t index);
-bool data_row_is_missing(DataRows rows, int64_t index);
 
 /* grid.c */
 /* The columns that the likelihood's rows take from a table, outcomes aside. */

@@ -39,15 +39,25 @@ static void summarise(void *context, int64_t index, double *series, int worker) 
     out->upper[index] = ends[1];
 }
 
-const Predictions *question_summarise(const Question *question, double mass, bool is_narrowest,
-                                      BmodError *error) {
-    Study *study = question->study;
+static Summariser summariser_new(Study *study, int64_t count, double mass, bool is_narrowest) {
     Arena *arena = study->arena;
-    study_equalise(study, EQUALISED_DRAWS);
     Summariser it = {ARENA_NEW(arena, Predictions), ARENA_ARRAY(arena, BmodSorter, bmod_core_count()), mass,
                      is_narrowest};
     double **const arrays[] = {&it.out->mean, &it.out->sd, &it.out->median, &it.out->lower, &it.out->upper};
-    for (int i = 0; i < COUNT_OF(arrays); i++) *arrays[i] = ARENA_ARRAY(arena, double, question->size);
+    for (int i = 0; i < COUNT_OF(arrays); i++) *arrays[i] = ARENA_ARRAY(arena, double, count);
     for (int w = 0; w < bmod_core_count(); w++) it.sorters[w] = bmod_sorter_new(arena, study->n_draws);
+    return it;
+}
+
+const Predictions *question_summarise(const Question *question, double mass, bool is_narrowest,
+                                      BmodError *error) {
+    study_equalise(question->study, EQUALISED_DRAWS);
+    Summariser it = summariser_new(question->study, question->size, mass, is_narrowest);
     return question_each_series(question, summarise, &it, error) ? it.out : NULL;
+}
+
+const Predictions *series_summarise(Study *study, double *series, int64_t count, double mass) {
+    Summariser it = summariser_new(study, count, mass, false);
+    for (int64_t i = 0; i < count; i++) summarise(&it, i, &series[i * study->n_draws], 0);
+    return it.out;
 }

@@ -17,4 +17,7 @@ typedef struct {
 const Predictions *question_summarise(const Question *question, double mass, bool is_narrowest,
                                       BmodError *error);
 
+/* The same for `count` series, one after another, that have a value for each of the study's draws. */
+const Predictions *series_summarise(Study *study, double *series, int64_t count, double mass);
+
 #endif

@@ -15,7 +15,7 @@ typedef struct {
 const RSquared *study_r_squared(Study *study, int *count, BmodError *error);
 
 /* An outcome's expected value along one predictor. Other numeric predictors are held at their means, and
- * factors at their first level. */
+ * factors at their first level. It is averaged over the levels of a factor that has a hierarchical prior. */
 typedef struct {
     const char *outcome, *predictor;
     const char *held; /* those values, in words; may be empty */

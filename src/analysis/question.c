@@ -62,14 +62,13 @@ static BmodWords parameters_to_draw(const Question *question, const TypedModel *
     return names;
 }
 
-static bool predicts(DeriveKind kind) { return kind >= DERIVE_OUTCOMES && kind <= DERIVE_VARIANCES; }
-
 /* A model that keeps its discrete parameters may lay out its columns differently from the sampler's. */
 static const BmodData *data_for(Study *study, TypedModel *model, DeriveKind kind, const NewData *new_data,
                                 BmodError *error) {
-    if (!predicts(kind) && !strcmp(model->schema, study->model->schema)) return study->data;
-    BmodData *data = predicts(kind) ? new_data_load(study, model, new_data ? new_data : &(NewData){0}, error)
-                                    : new_data_relaid(study, model, error);
+    if (!derive_predicts(kind) && !strcmp(model->schema, study->model->schema)) return study->data;
+    BmodData *data = derive_predicts(kind)
+                         ? new_data_load(study, model, new_data ? new_data : &(NewData){0}, error)
+                         : new_data_relaid(study, model, error);
     study_own_data(study, data);
     return data;
 }

@@ -1,7 +1,7 @@
 /* Whether two fits are of the same outcomes. Their names, and the predictors, may differ. */
 #include "analysis/cache.h"
 
-#include "analysis/new_data.h"
+#include "runtime/data/loader.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -52,6 +52,25 @@ static bool same_observations(const Question *first, const Question *second, Bmo
     return true;
 }
 
+static double element_of(const DataVariable *variable, int64_t index) {
+    return cell_number(
+        column_cell(variable->column, variable_cell_index(variable, column_width(variable->column), index)));
+}
+
+/* Where the outcomes are not known, no data variable that both fits have may differ. */
+static bool shared_data_agree(const Study *first, const Study *second, BmodError *error) {
+    for (int i = 0; i < first->data->variables.count; i++) {
+        const DataVariable *one = &first->data->variables.items[i],
+                           *other = variable_named(second->data, one->name);
+        const bool is_alike = other && one->rank == 1 && other->rank == 1 && one->sizes[0] == other->sizes[0];
+        for (int64_t k = 0; is_alike && k < one->sizes[0]; k++)
+            if (fabs(element_of(one, k) - element_of(other, k)) > 0)
+                return bmod_fail(error, "%s and %s are fits of different data: '%s' differs", first->name,
+                                 second->name, one->name);
+    }
+    return true;
+}
+
 bool question_same_points(const Question *first, const Question *second, BmodError *error) {
     const bool are_known = observations_of(first).count && observations_of(second).count;
     if (are_known && !same_observations(first, second, error)) return false;
@@ -63,11 +82,13 @@ bool question_same_points(const Question *first, const Question *second, BmodErr
     if (!agree)
         return bmod_fail(error, "%s and %s do not split their data into the same points, in the same order",
                          first->study->name, second->study->name);
-    return are_known || new_data_agree(first->study, second->study, error);
+    return are_known || shared_data_agree(first->study, second->study, error);
 }
 
 bool study_same_data(Study *first, Study *second, BmodError *error) {
     const Question *one = question_derive(first, DERIVE_OBSERVED, NULL, NULL, error);
     const Question *other = one ? question_derive(second, DERIVE_OBSERVED, NULL, NULL, error) : NULL;
-    return other && same_observations(one, other, error);
+    if (!other) return false;
+    const bool are_known = observations_of(one).count || observations_of(other).count;
+    return are_known ? same_observations(one, other, error) : shared_data_agree(first, second, error);
 }

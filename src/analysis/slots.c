@@ -1,7 +1,7 @@
 /* Gives each value of an answer its place, once the program has listed the elements that it is about. */
 #include "analysis/cache.h"
 
-#include "analysis/new_data.h"
+#include "analysis/data_rows.h"
 #include "questions/terms.h"
 
 #include <math.h>
@@ -59,6 +59,11 @@ static const void *find_rows(const Question *question, int number) {
     for (int k = 0; k < elements->count; k++) {
         elements->items[k].row = is_by_row && k < rows.count ? data_row_ordinal(rows, k) : k + 1;
         if (data_row_is_missing(rows, k)) elements->items[k].observed = NAN;
+    }
+    for (int i = 0; i < subject->parts.count; i++) {
+        const DataRows part = data_rows_of(question->data, subject->parts.items[i]->name);
+        for (int k = 0; part.count == elements->count && k < elements->count; k++)
+            if (data_row_is_missing(part, k)) elements->items[k].observed = NAN;
     }
     return is_by_row ? rows.table : NULL;
 }
@@ -129,17 +134,26 @@ static bool place_outcomes(Question *question, BmodError *error) {
                          : "the model has no likelihood of any data");
 }
 
-static bool check_predictors_given(const Question *question, BmodError *error) {
-    for (int s = 0; s < question->derived->subjects.count; s++) {
-        const Subject *subject = &question->derived->subjects.items[s];
-        for (const Element *it = question->elements[s].items, *end = it + question->elements[s].count;
-             it < end; it++)
-            if (subject->is_predictor && isnan(it->observed))
-                return bmod_fail(
-                    error,
-                    "the outcome %s is a predictor too, so expected values need it, but row %lld lacks it",
-                    subject->name, (long long)it->row);
-    }
+/* Stand-ins fill the gaps in outcomes, and nothing may be predicted from them. */
+static bool check_given(const Question *question, const Variable *variable, const char *role,
+                        BmodError *error) {
+    const DataRows rows = data_rows_of(question->data, variable->name);
+    for (int64_t k = 0; k < rows.count; k++)
+        if (data_row_is_missing(rows, k))
+            return bmod_fail(error, "the outcome %s %s, so this prediction needs it, but row %lld lacks it",
+                             data_column_name(rows), role,
+                             (long long)(rows.table ? data_row_ordinal(rows, k) : k + 1));
+    return true;
+}
+
+static bool check_all_given(const Question *question, BmodError *error) {
+    const Derived *derived = question->derived;
+    for (int i = 0; i < derived->givens.count; i++)
+        if (!check_given(question, derived->givens.items[i], "is a predictor too", error)) return false;
+    for (const Subject *it = derived->subjects.items; it < derived->subjects.items + derived->subjects.count;
+         it++)
+        if (it->gives_total && !check_given(question, it->variable, "gives its own number of trials", error))
+            return false;
     return true;
 }
 
@@ -153,8 +167,6 @@ bool question_assign_slots(Question *question, BmodError *error) {
     case DERIVE_MARGINAL: question->size = 3; return true;
     case DERIVE_NORMALISER: question->size = question->derived->positions.count; return true;
     case DERIVE_PRIOR_DRAW: place_parameters(question); return true;
-    default:
-        return place_outcomes(question, error) &&
-               (kind == DERIVE_OUTCOMES || check_predictors_given(question, error));
+    default: return place_outcomes(question, error) && check_all_given(question, error);
     }
 }

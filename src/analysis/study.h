@@ -28,7 +28,7 @@ typedef struct {
 
 /* These are NULL on failure. The last copies the source. */
 Study *study_open(const char *fit, BmodError *error);
-Study *study_of_model(const char *model, const BmodDataOptions *data, uint64_t seed, BmodError *error);
+Study *study_of_model(const char *model, BmodDataRequest data, uint64_t seed, BmodError *error);
 Study *study_of_source(const Source *source, const BmodDataOptions *data, uint64_t seed, BmodError *error);
 void study_close(Study *study);
 

@@ -239,7 +239,9 @@ static int calibrate(Arena *arena, const char *model, const BmodDataOptions *dat
                             .quiet = run->quiet};
     BmodError error;
     if (options->plot && !figure_can_save(options->plot, &error)) return bmod_print_error(&error);
-    Study *study = study_of_model(model, data, findings.seed, &error);
+    BmodDataRequest request = bmod_data_request(data);
+    request.simulates_outcomes = !options->observed;
+    Study *study = study_of_model(model, request, findings.seed, &error);
     if (!study) return bmod_print_error(&error);
     if (!run->quiet) bmod_data_print_notes(study->data, stderr);
     const bool ok = (options->observed ? place_truths : run_trials)(study, &plan, &findings.trials, &error);

@@ -47,14 +47,17 @@ static void count_increment(void *context, Stmt *stmt) {
 /* It must be added to the target once, unconditionally, after the last statement that mentions it. */
 static bool is_accumulator(Arena *arena, const Variable *variable, StmtList scope) {
     Census census = {.arena = arena, .variable = variable};
-    bool ends_in_target = false;
+    bool ends_in_target = false, is_declared = false, may_be_skipped = false;
     for (int i = 0; i < scope.count; i++) {
         Stmt *stmt = scope.items[i];
         const int n_before = census.n_mentions;
         visit_exprs(stmt, count_mention, &census);
         visit_stmts(stmt, count_increment, &census);
+        is_declared |= stmt->variable == variable;
+        may_be_skipped |= is_declared && stmt_may_jump(arena, stmt);
         if (census.n_mentions > n_before)
-            ends_in_target = stmt->kind == STMT_TARGET && count_added(&census, stmt->value) == 1;
+            ends_in_target =
+                !may_be_skipped && stmt->kind == STMT_TARGET && count_added(&census, stmt->value) == 1;
     }
     return ends_in_target && !census.is_other && census.n_mentions == census.n_explained + 1;
 }

@@ -46,6 +46,45 @@ static Reach causes_of(const Deriver *d, const Term *term) {
     return flow_reach(d->terms->flow, causes, FOLLOW_CHOICES);
 }
 
+/* Whole statements are put in order, but not what is inside them. So within the one that draws an outcome,
+ * only the value just drawn may be read. */
+typedef struct {
+    const Term *source;
+    bool is_drawn;
+    int n_mentions, n_explained;
+    const Stmt *fault;
+} Readers;
+
+static void count_readings(void *context, Expr *expr) {
+    Readers *readers = context;
+    const Variate *variate = readers->source->variates.items;
+    readers->n_mentions += expr->variable == variate->anchor;
+    readers->n_explained += readers->is_drawn && ast_expr_equal(expr, variate->raw);
+}
+
+static void find_early_reader(void *context, Stmt *stmt) {
+    Readers *readers = context;
+    readers->is_drawn |= stmt == readers->source->stmt;
+    if (stmt->kind == STMT_TILDE &&
+        variate_of(stmt->left).anchor == readers->source->variates.items[0].anchor)
+        return;
+    Stmt own = {.left = stmt->left, .value = stmt->value, .lower = stmt->lower, .upper = stmt->upper};
+    visit_exprs(&own, count_readings, readers);
+    if (!readers->fault && readers->n_mentions > readers->n_explained) readers->fault = stmt;
+}
+
+static void check_drawn_first(Deriver *d, const Term *source, const char *outcome) {
+    for (int i = 0; i < d->terms->body.count; i++) {
+        Readers readers = {.source = source};
+        visit_stmts(d->terms->body.items[i], find_early_reader, &readers);
+        if (readers.is_drawn && readers.fault)
+            (void)REFUSE(d, readers.fault->span,
+                         "this may use the outcome %s before it is simulated. Give %s its distribution in a "
+                         "statement or loop of its own",
+                         outcome, outcome);
+    }
+}
+
 static void chain(Deriver *d, const Term *term, Variable *cause, const Term *source) {
     const Variate *variate = &source->variates.items[0];
     Expr name = {.kind = EXPR_NAME, .variable = cause};
@@ -55,7 +94,7 @@ static void chain(Deriver *d, const Term *term, Variable *cause, const Term *sou
         reads_kin(d, flow_reach(d->terms->flow, EXPRS(d->arena, &name), FOLLOW_CHOICES), variate->anchor);
     if (!kin && !is_fixed_function) return;
     const int64_t number = subject_of(d, source, variate)->int_value;
-    d->derived->subjects.items[number].is_predictor = true;
+
     if (d->request.kind != DERIVE_OUTCOMES) return;
     const char *outcome = d->derived->subjects.items[number].name;
     if (term->variates.items[0].anchor == variate->anchor)
@@ -64,8 +103,9 @@ static void chain(Deriver *d, const Term *term, Variable *cause, const Term *sou
     else if (kin != COPY || !variate->is_invertible)
         (void)REFUSE(d, term->stmt->span,
                      "this uses the outcome %s in another form, which cannot be simulated", outcome);
-    else if (!reach_has((Reach){.variables = d->replaced}, cause))
+    else if (!is_listed(d->replaced, cause))
         LIST_PUSH(d->arena, d->replaced, cause);
+    check_drawn_first(d, source, outcome);
 }
 
 bool is_simple_likelihood(const Term *term) {
@@ -80,5 +120,8 @@ void find_chained_outcomes(Deriver *d) {
             for (int i = 0; is_simple_likelihood(source) && i < causes.count; i++)
                 if (causes.items[i]->block < BLOCK_PARAMETERS) chain(d, term, causes.items[i], source);
         }
+        for (int i = 0; i < causes.count; i++)
+            if (causes.items[i]->block == BLOCK_DATA && !is_listed(d->replaced, causes.items[i]))
+                LIST_PUSH(d->arena, d->derived->givens, causes.items[i]);
     }
 }

@@ -41,7 +41,7 @@ static bool is_hierarchical(const Deriver *d, const Term *term) {
     for (int i = 0; !term->density && i < calls.count; i++)
         for (int k = 1; k < calls.items[i]->args.count; k++)
             LIST_PUSH(d->arena, inputs, calls.items[i]->args.items[k]);
-    return reach_find(flow_reach(d->terms->flow, inputs, FOLLOW_CHOICES), BLOCK_PARAMETERS);
+    return flow_any_varies(d->terms->flow, inputs);
 }
 
 Stmt *write_total(Deriver *d, const Term *term) {
@@ -51,29 +51,6 @@ Stmt *write_total(Deriver *d, const Term *term) {
                               ? "real total__ = 0; @ note_at_rng(0, total__); note_at_rng(2, total__);"
                               : "real total__ = 0; @ note_at_rng(0, total__);";
     return pattern_stmts(d->arena, term->stmt->span, pattern, (ExprList){0}, add_to_total(d, term));
-}
-
-/* A program that adds a formula of its outcome to a density is taken to have added the Jacobian itself. */
-static bool corrects_itself(const Deriver *d, const Term *term) {
-    const Addends addends =
-        term->density || term->stmt->outcomes.count ? (Addends){0} : addends_of(d->arena, term->value);
-    for (int i = 0; i < addends.count; i++) {
-        const Reach reach = flow_reach(d->terms->flow, EXPRS(d->arena, addends.items[i].expr), FOLLOW_VALUES);
-        if (!reach.densities.count && reach_has(reach, term->variates.items[0].anchor)) return true;
-    }
-    return false;
-}
-
-/* The Jacobian of the transform on the left of `~`, summed over the item; NULL if there is none. */
-static Expr *log_jacobian(const Deriver *d, const Item *item) {
-    const Term *term = item->term;
-    if ((term->density && term->density->suffix != SUFFIX_LPDF) || corrects_itself(d, term)) return NULL;
-    return variate_log_slope(d->arena, item->variate, ast_name(d->arena, term->stmt->span, "value__"));
-}
-
-static Stmt *add_jacobian_to_total(const Deriver *d, const Item *item) {
-    Expr *slope = log_jacobian(d, item);
-    return slope ? each_element(d, item, item->raw, STMTS_AT(d, item->term, "total__ += $1;", slope)) : NULL;
 }
 
 static Stmt *note_point(const Deriver *d, const Item *item, Expr *value, Stmt *jacobians) {
@@ -87,27 +64,21 @@ static Stmt *write_point(Deriver *d, const Item *item) {
     return value ? note_point(d, item, value, add_jacobian_to_total(d, item)) : NULL;
 }
 
-/* A mixture names its outcome once for each component. */
-static Stmt *add_jacobians_to_total(Deriver *d, const Term *term) {
-    StmtList all = {0};
-    for (int i = 0; i < term->variates.count; i++) {
-        const Variate *variate = &term->variates.items[i];
-        bool is_new = variate->anchor;
-        for (int k = 0; k < i; k++) is_new = is_new && variate->anchor != term->variates.items[k].anchor;
-        const Item item = is_new ? whole_item(d, term, variate) : (Item){0};
-        Stmt *jacobian = is_new ? add_jacobian_to_total(d, &item) : NULL;
-        if (jacobian) LIST_PUSH(d->arena, all, if_present(d, variate, jacobian, NULL));
-    }
-    return all.count ? ast_block(d->arena, term->stmt->span, all) : NULL;
+/* A tail probability at a single value, as in n * normal_lccdf(limit | ...), stands for many rows. */
+static bool is_of_one_row(const Term *term, const Variate *variate) {
+    if (!variate->anchor || (variate->is_tail && !type_rank(variate->anchor->type))) return false;
+    if (term->stmt->outcomes.count || (term->density && term->density->is_sequence)) return true;
+    return variate_is_one_row(variate) &&
+           ast_expr_equal(variate_row(variate), variate_row(term->variates.items));
 }
 
 Stmt *write_pointwise(Deriver *d, const Term *term) {
     if (term->role != TERM_LIKELIHOOD) return NULL;
     bool is_placed = term->variates.count && !term->has_other_variates;
-    for (int i = 0; i < term->variates.count; i++) is_placed = is_placed && term->variates.items[i].anchor;
+    for (int i = 0; i < term->variates.count; i++)
+        is_placed = is_placed && is_of_one_row(term, &term->variates.items[i]);
     const Variate *first = term->variates.items;
-    const bool is_sequence = term->density && term->density->is_sequence;
-    if (!is_placed || (!is_sequence && !variate_is_one_row(first)))
+    if (!is_placed)
         return REFUSE(
             d, term->stmt->span,
             "this likelihood does not split into one term for each row of the data. Define the terms "
@@ -126,6 +97,8 @@ static Stmt *normalise_item(Deriver *d, const Item *item) {
     Expr *lower = NULL, *upper = NULL;
     item_bounds(d, item, &lower, &upper);
     const Density *density = item->term->density;
+    /* The short form has renormalised its discrete parameters' priors. */
+    if (item->variate->raw->type.base == BASE_INT) return NULL;
     const bool is_normalised = !item->term->is_implicit && lower == density->lower && upper == density->upper;
     if (is_normalised) return NULL;
     Expr *normalised = item_log_density(d, item, lower, upper);

@@ -74,17 +74,22 @@ static void choose_parameters(Deriver *d) {
     }
 }
 
+static bool reads_outcome(const Deriver *d, ExprList exprs) {
+    const Reach reach = flow_reach(d->terms->flow, exprs, FOLLOW_CHOICES);
+    for (int i = 0; i < d->terms->outcomes.count; i++)
+        if (reach_has(reach, d->terms->outcomes.items[i])) return true;
+    return false;
+}
+
 static void describe_priors(Deriver *d) {
-    VariableList outcomes = {0};
-    EACH_TERM(term, d) {
-        for (int i = 0; i < term->outcomes.count; i++) LIST_PUSH(d->arena, outcomes, term->outcomes.items[i]);
-    }
     EACH_TERM(term, d) {
         if (term->role != TERM_PRIOR) continue;
         const Reach reach = flow_reach(d->terms->flow, term->inputs, FOLLOW_CHOICES);
-        d->derived->has_prior_on_itself |= term->density && reach_has(reach, term->variates.items[0].anchor);
-        for (int i = 0; i < outcomes.count; i++)
-            d->derived->has_prior_on_outcome |= reach_has(reach, outcomes.items[i]);
+        const Variable *own = term->density ? term->variates.items[0].anchor : NULL;
+        d->derived->has_prior_on_itself |= own && reach_has(reach, own);
+        d->derived->has_prior_on_outcome |=
+            reads_outcome(d, term->inputs) || reads_outcome(d, term->controls) ||
+            (own && reads_outcome(d, EXPRS(d->arena, own->lower, own->upper)));
     }
 }
 
@@ -105,7 +110,7 @@ static StmtList write_answer(Deriver *d) {
     const DeriveKind kind = d->request.kind;
     if (kind == DERIVE_OBSERVED) return (StmtList){0};
     if (!terms_check_known(d->terms, d->error)) d->has_failed = true;
-    if (kind >= DERIVE_OUTCOMES && kind <= DERIVE_VARIANCES) find_chained_outcomes(d);
+    if (derive_predicts(kind)) find_chained_outcomes(d);
     d->narrows = d->derived->skips_unwanted =
         kind >= DERIVE_POINTWISE && kind <= DERIVE_VARIANCES && !d->replaced.count;
     if (d->has_failed) return (StmtList){0};
@@ -121,8 +126,9 @@ static Stmt *write_body(Deriver *d) {
     const Span span = {d->model->source, 0, 0};
     const Variable *log_lik = declared_in(d, BLOCK_GENERATED_QUANTITIES, "log_lik");
     if (!log_lik) log_lik = declared_in(d, BLOCK_TRANSFORMED_PARAMETERS, "log_lik");
-    d->uses_own_points =
-        d->request.kind == DERIVE_POINTWISE && log_lik && !json_object_get(d->schema, "columns");
+    d->uses_own_points = d->request.kind == DERIVE_POINTWISE && log_lik &&
+                         !json_object_get(d->schema, "columns") &&
+                         !lacks_jacobian(d, &(Expr){.kind = EXPR_NAME, .variable = (Variable *)log_lik});
     choose_parameters(d);
     Stmt *answer = ast_block(arena, span, d->uses_own_points ? own_points(d, log_lik) : write_answer(d));
     visit_exprs(answer, rename_replaced, d);
@@ -144,13 +150,6 @@ static Stmt *write_body(Deriver *d) {
                     .body = ast_block(arena, span, layout), .otherwise = ast_block(arena, span, with_copies));
 }
 
-static bool is_outcome(const Deriver *d, const Variable *variable) {
-    EACH_TERM(term, d) {
-        if (reach_has((Reach){.variables = term->outcomes}, variable)) return true;
-    }
-    return false;
-}
-
 /* Outcomes lose their bounds, which the stand-ins for missing values need not meet. */
 static void write_blocks(Deriver *d, Stmt *body) {
     StmtList *blocks = d->derived->model.blocks;
@@ -158,9 +157,9 @@ static void write_blocks(Deriver *d, Stmt *body) {
     for (BlockKind block = BLOCK_DATA; block <= BLOCK_PARAMETERS; block++) {
         for (int i = 0; i < d->model->blocks[block].count; i++) {
             const Stmt *stmt = d->model->blocks[block].items[i];
-            const bool is_freed =
-                stmt->kind == STMT_DECLARE &&
-                (block == BLOCK_PARAMETERS || (block == BLOCK_DATA && is_outcome(d, stmt->variable)));
+            const bool is_freed = stmt->kind == STMT_DECLARE &&
+                                  (block == BLOCK_PARAMETERS ||
+                                   (block == BLOCK_DATA && is_listed(d->terms->outcomes, stmt->variable)));
             LIST_PUSH(d->arena, blocks[block],
                       is_freed ? free_declaration(d, stmt->variable, stmt->variable->name, NULL)
                                : ast_clone_stmt(d->arena, stmt));
@@ -216,8 +215,6 @@ Derived *derive(Arena *arena, TypedModel *model, DeriveRequest request, BmodErro
 BmodWords model_outcome_names(Arena *arena, TypedModel *model) {
     const Terms *terms = terms_find(arena, model);
     BmodWords names = {0};
-    for (int i = 0; i < terms->terms.count; i++)
-        for (int k = 0; k < terms->terms.items[i].outcomes.count; k++)
-            LIST_PUSH(arena, names, terms->terms.items[i].outcomes.items[k]->name);
+    for (int i = 0; i < terms->outcomes.count; i++) LIST_PUSH(arena, names, terms->outcomes.items[i]->name);
     return names;
 }

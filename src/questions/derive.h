@@ -25,6 +25,10 @@ typedef enum {
     DERIVE_MARGINAL,   /* by position: the first wanted key's log prior density, and its bounds */
 } DeriveKind;
 
+static inline bool derive_predicts(DeriveKind kind) {
+    return kind >= DERIVE_OUTCOMES && kind <= DERIVE_VARIANCES;
+}
+
 typedef struct {
     DeriveKind kind;
     /* The parameters whose NaN elements are first drawn from their priors; under DERIVE_MARGINAL, the one
@@ -37,9 +41,12 @@ typedef struct {
     const char *name;         /* for people */
     const char *distribution; /* or NULL */
     bool is_int;
-    bool is_predictor; /* an outcome on which a likelihood depends */
-    bool is_raw;       /* the values are the variable's own, not a function of them */
-    Span span;         /* of its first term */
+
+    bool is_raw;        /* the values are the variable's own, not a function of them */
+    Span span;          /* of its first term */
+    const Expr *form;   /* what the values are, with 0 for the variable's element */
+    bool gives_total;   /* its generator reads its sum, as that of a multinomial does */
+    VariableList parts; /* the data variables that its values are made from, unless it is raw */
     BmodWords
         copies; /* under DERIVE_OUTCOMES: the data variables that hold the same values, itself included */
 } Subject;
@@ -47,6 +54,7 @@ typedef struct {
 typedef struct {
     TypedModel model;
     LIST(Subject) subjects;
+    VariableList givens;  /* the data variables that a prediction reads and does not simulate */
     LIST(Span) positions; /* where the answer is by position: the statement behind each */
     /* Whether a random answer draws only what is wanted, so that parts of it need streams of their own. */
     bool skips_unwanted;

@@ -4,8 +4,8 @@
 #define BMOD_QUESTIONS_DERIVER_H
 
 #include "questions/derive.h"
-#include "questions/pattern.h"
 #include "questions/terms.h"
+#include "sema/pattern.h"
 
 typedef struct {
     Arena *arena;
@@ -39,6 +39,8 @@ typedef struct {
 /* The number of the variate's subject, which is added on first use. */
 Expr *subject_of(Deriver *d, const Term *term, const Variate *variate);
 int subject_add(Deriver *d, Subject subject);
+/* Whether its generator must be told the sum of the variate. */
+bool needs_total(const Density *density);
 /* A variable's key for each element of `part`, which is made of its elements. */
 Expr *keys_of(Deriver *d, const Variable *variable, const Expr *part);
 /* The element with that key of `container`, which has the variable's shape. */
@@ -97,6 +99,12 @@ StmtList in_dependency_order(Deriver *d, StmtList statements);
 
 /* densities.c */
 TermWriter write_total, write_pointwise, write_normaliser, write_marginal;
+
+/* jacobians.c. The first two are NULL if there is nothing to add to total__. */
+Stmt *add_jacobian_to_total(Deriver *d, const Item *item);
+Stmt *add_jacobians_to_total(Deriver *d, const Term *term);
+/* Whether it is made from the density of a transformed outcome, with no correction of the program's own. */
+bool lacks_jacobian(const Deriver *d, Expr *expr);
 
 /* layout.c */
 TermWriter lay_out_term;

@@ -32,7 +32,7 @@ static Expr *generator(const Deriver *d, const Item *item) {
     Expr *size =
         strncmp(name, "lkj_corr", strlen("lkj_corr")) ? NULL : EXPR_AT(d, item->term, "rows($1)", item->raw);
     Expr *call = item_call(d, item, "rng", size);
-    if (strstr(name, "multinomial") && item->term->density->checked->span.source->is_library)
+    if (needs_total(item->term->density))
         LIST_PUSH(d->arena, call->args, EXPR_AT(d, item->term, "sum($1)", item->raw));
     return call;
 }

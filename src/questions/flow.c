@@ -71,6 +71,10 @@ static bool add_jump_conditions(Arena *arena, const Stmt *stmt, ExprList *condit
     return jumps;
 }
 
+bool stmt_may_jump(Arena *arena, const Stmt *stmt) {
+    return add_jump_conditions(arena, stmt, &(ExprList){0});
+}
+
 ExprList stmt_controls(Arena *arena, const Stmt *stmt) {
     if (!stmt->body) return (ExprList){0};
     ExprList controls = EXPRS(arena, stmt->value, stmt->lower, stmt->upper, stmt->shown_position);
@@ -126,14 +130,16 @@ static bool is_size_call(const Expr *expr) {
 static void gather(void *context, const Expr *expr) {
     Flow *flow = context;
     if (!expr || (is_size_call(expr) && flow->follow != FOLLOW_ANYTHING)) return;
-    if (expr->kind == EXPR_CALL && suffix_has_variate(name_suffix(expr->text)))
+    if (expr->kind == EXPR_CALL && suffix_has_variate(name_suffix(expr->text))) {
         LIST_PUSH(flow->arena, flow->reach.densities, (Expr *)expr);
+        if (flow->follow == FOLLOW_FORMULAS) return;
+    }
     Inflow *inflow = expr->variable ? inflow_of(flow, expr->variable) : NULL;
     if (inflow && inflow->visit != flow->visit) {
         inflow->visit = flow->visit;
         LIST_PUSH(flow->arena, flow->reach.variables, expr->variable);
     }
-    const bool skips_indices = expr->kind == EXPR_INDEX && flow->follow == FOLLOW_VALUES;
+    const bool skips_indices = expr->kind == EXPR_INDEX && flow->follow <= FOLLOW_VALUES;
     for (int i = 0; i < (skips_indices ? 1 : expr->args.count); i++) gather(flow, expr->args.items[i]);
 }
 
@@ -155,10 +161,16 @@ Reach flow_reach(Flow *flow, ExprList exprs, Follow follow) {
     return flow->reach;
 }
 
-bool reach_has(Reach reach, const Variable *variable) {
-    for (int i = 0; i < reach.variables.count; i++)
-        if (reach.variables.items[i] == variable) return true;
+bool is_listed(VariableList list, const Variable *variable) {
+    for (int i = 0; i < list.count; i++)
+        if (list.items[i] == variable) return true;
     return false;
+}
+
+bool reach_has(Reach reach, const Variable *variable) { return is_listed(reach.variables, variable); }
+
+bool flow_reads(Flow *flow, const Expr *expr, const Variable *variable, Follow follow) {
+    return reach_has(flow_reach(flow, EXPRS(flow->arena, (Expr *)expr), follow), variable);
 }
 
 const Variable *reach_find(Reach reach, BlockKind block) {
@@ -168,8 +180,12 @@ const Variable *reach_find(Reach reach, BlockKind block) {
     return NULL;
 }
 
+bool flow_any_varies(Flow *flow, ExprList exprs) {
+    return reach_find(flow_reach(flow, exprs, FOLLOW_CHOICES), BLOCK_PARAMETERS);
+}
+
 bool flow_varies(Flow *flow, const Expr *expr) {
-    return reach_find(flow_reach(flow, EXPRS(flow->arena, (Expr *)expr), FOLLOW_CHOICES), BLOCK_PARAMETERS);
+    return flow_any_varies(flow, EXPRS(flow->arena, (Expr *)expr));
 }
 
 bool flow_variable_varies(Flow *flow, const Variable *variable) {

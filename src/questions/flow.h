@@ -9,7 +9,8 @@ typedef struct Flow Flow;
 Flow *flow_new(Arena *arena, const TypedModel *model);
 
 typedef enum {
-    FOLLOW_VALUES,   /* only what the value is computed from */
+    FOLLOW_FORMULAS, /* only what the value is computed from, outside the arguments of densities */
+    FOLLOW_VALUES,   /* also those */
     FOLLOW_CHOICES,  /* also indices, conditions and loop bounds */
     FOLLOW_ANYTHING, /* also variables of which only the sizes matter */
 } Follow;
@@ -22,14 +23,20 @@ typedef struct {
 /* Items may be NULL. */
 Reach flow_reach(Flow *flow, ExprList exprs, Follow follow);
 bool reach_has(Reach reach, const Variable *variable);
+bool is_listed(VariableList list, const Variable *variable);
 /* A top-level variable of that block, or NULL. */
 const Variable *reach_find(Reach reach, BlockKind block);
 
+/* Whether the expression is computed from the variable. */
+bool flow_reads(Flow *flow, const Expr *expr, const Variable *variable, Follow follow);
+bool flow_any_varies(Flow *flow, ExprList exprs);
 bool flow_varies(Flow *flow, const Expr *expr);
 bool flow_variable_varies(Flow *flow, const Variable *variable);
 
 /* The conditions and bounds that decide how often the statements inside this one run. */
 ExprList stmt_controls(Arena *arena, const Stmt *stmt);
+/* Whether a break or continue in it may skip what follows it. */
+bool stmt_may_jump(Arena *arena, const Stmt *stmt);
 /* The name on the left of an assignment, less its indices. */
 const Expr *assigned_root(const Stmt *assignment);
 

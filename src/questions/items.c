@@ -22,6 +22,10 @@ static const char *column_name(const Deriver *d, const Variable *variable) {
     return arena_printf(d->arena, "%s", json_string_value(json_object_get(entry, "column")));
 }
 
+bool needs_total(const Density *density) {
+    return strstr(density->name, "multinomial") && density->checked->span.source->is_library;
+}
+
 Expr *subject_of(Deriver *d, const Term *term, const Variate *variate) {
     const bool is_moment = d->request.kind == DERIVE_MEANS || d->request.kind == DERIVE_VARIANCES;
     const bool is_raw = is_moment ? variate->written == variate->raw : variate->is_invertible;
@@ -29,14 +33,27 @@ Expr *subject_of(Deriver *d, const Term *term, const Variate *variate) {
     const Span text = term->stmt->kind == STMT_TILDE ? term->stmt->left->span : variate->written->span;
     if (!name)
         name = arena_strndup(d->arena, text.source->text + text.start, (size_t)(text.end - text.start));
-    const Subject subject = {.variable = variate->anchor,
-                             .name = name,
-                             .distribution = term->density ? term->density->name : NULL,
-                             .is_int = variate->written->type.base == BASE_INT &&
-                                       (!term->density || !strstr(term->density->function, "_lpdf")),
-                             .is_raw = is_raw,
-                             .span = term->stmt->span};
-    return ast_int(d->arena, text, subject_add(d, subject));
+    const Expr *zero = ast_int(d->arena, text, 0);
+    const Subject subject = {
+        .variable = variate->anchor,
+        .name = name,
+        .distribution = term->density ? term->density->name : NULL,
+        .is_int = variate->written->type.base == BASE_INT &&
+                  (!term->density || !strstr(term->density->function, "_lpdf")),
+        .is_raw = is_raw,
+        .span = term->stmt->span,
+        .form = is_raw ? zero : expr_replacing(d->arena, variate->written, variate->raw, zero),
+        .gives_total = term->density && needs_total(term->density),
+        .parts = flow_reach(d->terms->flow, EXPRS(d->arena, is_raw ? NULL : variate->written), FOLLOW_VALUES)
+                     .variables};
+    const int number = subject_add(d, subject);
+    const Subject *first = &d->derived->subjects.items[number];
+    if (derive_predicts(d->request.kind) && term->role == TERM_LIKELIHOOD &&
+        !ast_expr_equal(first->form, subject.form))
+        (void)REFUSE(d, term->stmt->span,
+                     "this is about %s, but other values of the same data are modelled as %s", name,
+                     first->name);
+    return ast_int(d->arena, text, number);
 }
 
 Expr *element_by_key(const Deriver *d, const Variable *variable, Expr *container, Expr *key) {
@@ -61,7 +78,7 @@ static Expr *twin_of(Deriver *d, const Variable *variable) {
     Arena *arena = d->arena;
     const Span span = variable->span;
     Expr *twin = ast_name(arena, span, arena_printf(arena, "%s__keys", variable->name));
-    if (reach_has((Reach){.variables = d->keyed}, variable)) return twin;
+    if (is_listed(d->keyed, variable)) return twin;
     LIST_PUSH(arena, d->keyed, (Variable *)variable);
     Variable *declared = ast_variable(arena, span, twin->text, variable->type);
     declared->sizes = ast_clone_exprs(arena, variable->sizes);
@@ -91,10 +108,6 @@ Item whole_item(Deriver *d, const Term *term, const Variate *variate) {
                   .written = variate->written,
                   .raw = variate->raw,
                   .key = keys_of(d, variate->anchor, variate->raw)};
-}
-
-static bool reads(Deriver *d, Expr *expr, const Variable *variable) {
-    return reach_has(flow_reach(d->terms->flow, EXPRS(d->arena, expr), FOLLOW_VALUES), variable);
 }
 
 /* Has the value computed once, before the loop over items. */
@@ -130,7 +143,8 @@ Stmt *each_item(Deriver *d, const Term *term, ItemWriter *write, bool is_layout)
     for (int i = 0; i < density->args.count && !is_layout; i++) {
         /* What is drawn for one item may be an argument of the next. */
         Expr *arg = density->args.items[i];
-        if (term->role != TERM_PRIOR || !reads(d, arg, variate->anchor)) arg = settled(d, &statements, arg);
+        if (term->role != TERM_PRIOR || !flow_reads(d->terms->flow, arg, variate->anchor, FOLLOW_VALUES))
+            arg = settled(d, &statements, arg);
         LIST_PUSH(d->arena, item.args,
                   density->per_item >> i & 1 ? EXPR_AT(d, term, "$1[item__]", arg) : arg);
     }

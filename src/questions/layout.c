@@ -57,8 +57,8 @@ Stmt *lay_out_term(Deriver *d, const Term *term) {
     if (term->role == TERM_LIKELIHOOD && d->request.kind != DERIVE_PRIOR_DRAW &&
         d->request.kind < DERIVE_NORMALISER)
         return lay_out_likelihood(d, term);
-    if (!is_asked_about(d, term) || !term->density || !term->variates.items[0].anchor) return NULL;
-    if (flow_varies(d->terms->flow, ast_expr(d->arena, EXPR_ARRAY, term->stmt->span, term->controls)))
+    if (!is_asked_about(d, term)) return NULL;
+    if (flow_any_varies(d->terms->flow, term->controls))
         return REFUSE(d, term->stmt->span, "whether this prior applies depends on the parameters");
-    return each_item(d, term, list_elements, true);
+    return term->density && term->variates.items[0].anchor ? each_item(d, term, list_elements, true) : NULL;
 }

@@ -12,6 +12,7 @@ typedef struct {
     const Terms *terms;
     VariableList changed;
     const Variable *row_count; /* or NULL */
+    VariableList per_row;      /* declared inside the loop being read */
     const Expr *fault;
 } Inspector;
 
@@ -23,39 +24,93 @@ static bool has_changed(const Inspector *in, Expr *expr) {
 }
 
 static bool keeps_rows_apart(const Expr *call) {
-    static const char *const functions[] = {
-        "to_matrix", "append_col",  "rep_matrix",       "col",
-        "row",       "dot_product", "rows_dot_product", "diag_post_multiply"};
+    static const char *const functions[] = {"to_matrix", "append_col",       "rep_matrix",        "col",
+                                            "row",       "rows_dot_product", "diag_post_multiply"};
     for (int i = 0; i < COUNT_OF(functions); i++)
         if (!strcmp(call->text, functions[i])) return true;
-    return call->callee.builtin || call->callee.broadcast || suffix_has_variate(name_suffix(call->text));
+    const Function *function = call->callee.function;
+    return call->callee.builtin || call->callee.broadcast ||
+           (function && suffix_has_variate(name_suffix(function->name)));
 }
 
 /* One row of a matrix is a container too, but is not many rows. */
 static bool is_one_row(const Expr *expr) {
+    if (expr->op == OPERATOR_TRANSPOSE) return is_one_row(expr->args.items[0]);
+    if (expr->kind == EXPR_CALL) return !strcmp(expr->text, "row");
     return expr->kind == EXPR_INDEX && expr->args.items[1]->kind != EXPR_RANGE &&
            !type_rank(expr->args.items[1]->type);
 }
 
-static void inspect_call(void *context, Expr *call) {
-    Inspector *in = context;
-    if (call->kind != EXPR_CALL || in->fault || keeps_rows_apart(call)) return;
-    for (int i = 0; i < call->args.count; i++) {
-        Expr *arg = call->args.items[i];
-        if (type_rank(arg->type) && !is_one_row(arg) && has_changed(in, arg)) in->fault = call;
-    }
+static bool is_many_rows(const Inspector *in, Expr *expr) {
+    return type_rank(expr->type) && !is_one_row(expr) && has_changed(in, expr);
 }
 
 static bool has_rows(const Inspector *in, const Variable *variable) {
     return reach_has(flow_reach(in->terms->flow, variable->sizes, FOLLOW_VALUES), in->row_count);
 }
 
-static void inspect_assignment(void *context, Stmt *stmt) {
+static bool is_row_count(const Inspector *in, const Expr *expr) {
+    return expr && expr->variable && expr->variable == in->row_count;
+}
+
+/* As in x - x[1]. */
+static bool picks_fixed_row(const Inspector *in, Expr *expr) {
+    Expr *const *args = expr->args.items;
+    return expr->kind == EXPR_INDEX && (args[1]->kind == EXPR_INT || is_row_count(in, args[1])) &&
+           args[0]->variable && has_rows(in, args[0]->variable) && has_changed(in, args[0]);
+}
+
+static bool mixes_rows(const Inspector *in, Expr *expr) {
+    const bool is_call = expr->kind == EXPR_CALL;
+    const bool is_real = expr->type.base == BASE_REAL && !type_rank(expr->type);
+    for (int i = 0; i < expr->args.count; i++) {
+        Expr *arg = expr->args.items[i];
+        if (is_row_count(in, arg) && expr->kind != EXPR_INDEX &&
+            (is_real || (expr->kind == EXPR_BINARY && expr->type.base != BASE_INT)))
+            return true;
+        if (is_call && !keeps_rows_apart(expr) && is_many_rows(in, arg)) return true;
+    }
+    /* A matrix product sums over the rows of its right operand, or over those of a transposed left one. */
+    if (expr->op == OPERATOR_MUL && expr->callee.function) {
+        Expr *left = expr->args.items[0], *right = expr->args.items[1];
+        if (is_many_rows(in, right) || (left->op == OPERATOR_TRANSPOSE && is_many_rows(in, left)))
+            return true;
+    }
+    return picks_fixed_row(in, expr);
+}
+
+static void inspect_expr(void *context, Expr *expr) {
+    Inspector *in = context;
+    if (!in->fault && mixes_rows(in, expr)) in->fault = expr;
+}
+
+static void inspect_constant(void *context, Stmt *stmt) {
     Inspector *in = context;
     const Variable *variable = stmt->kind == STMT_ASSIGN ? assigned_root(stmt)->variable : stmt->variable;
     if (!in->fault && variable && variable->is_top_level && !has_rows(in, variable) &&
         has_changed(in, stmt->value))
         in->fault = stmt->value;
+}
+
+static void inspect_in_loop(void *context, Stmt *stmt) {
+    Inspector *in = context;
+    if (stmt->variable) LIST_PUSH(in->arena, in->per_row, stmt->variable);
+    if (in->fault || stmt->kind != STMT_ASSIGN) return;
+    const Variable *variable = assigned_root(stmt)->variable;
+    if (!is_listed(in->per_row, variable) && !is_listed(in->terms->accumulators, variable) &&
+        !has_rows(in, variable) && has_changed(in, stmt->value) &&
+        flow_reads(in->terms->flow, stmt->value, variable, FOLLOW_VALUES))
+        in->fault = stmt->value;
+}
+
+/* Finds a value that is carried from row to row, as a running sum is. */
+static void inspect_loop(void *context, Stmt *stmt) {
+    Inspector *in = context;
+    const Reach extent = flow_reach(in->terms->flow, stmt_controls(in->arena, stmt), FOLLOW_ANYTHING);
+    if (stmt->kind == STMT_IF || !reach_has(extent, in->row_count)) return;
+    const bool is_over_columns = stmt->kind == STMT_FOR && stmt->upper->callee.builtin == BUILTIN_COLS;
+    in->per_row.count = 0;
+    if (!is_over_columns) visit_stmts(stmt, inspect_in_loop, in);
 }
 
 static void find_changed(Inspector *in, const TypedModel *model, BmodWords names) {
@@ -81,9 +136,11 @@ bool model_takes_new_rows(Arena *arena, TypedModel *model, BmodWords changed, Bm
                              "this parameter belongs to the rows that were fitted, not to new ones");
     }
     Stmt fixed = {.kind = STMT_BLOCK, .statements = model->blocks[BLOCK_TRANSFORMED_DATA]};
-    visit_stmts(&fixed, inspect_assignment, &in);
-    visit_exprs(&fixed, inspect_call, &in);
-    visit_exprs(&(Stmt){.kind = STMT_BLOCK, .statements = in.terms->body}, inspect_call, &in);
+    Stmt all = {.kind = STMT_BLOCK,
+                .statements = STMTS(arena, &fixed, ast_block(arena, fixed.span, in.terms->body))};
+    visit_stmts(&fixed, inspect_constant, &in);
+    visit_stmts(&all, inspect_loop, &in);
+    visit_exprs(&all, inspect_expr, &in);
     return !in.fault ||
            refuse_at(in.fault->span, error,
                      "this may depend on all the rows together, and so would differ from what was fitted. "

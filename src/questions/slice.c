@@ -8,10 +8,6 @@ typedef struct {
     NarrowLoops loops;
 } Slicer;
 
-static bool varies(const Slicer *s, ExprList exprs) {
-    return reach_find(flow_reach(s->d->terms->flow, exprs, FOLLOW_CHOICES), BLOCK_PARAMETERS);
-}
-
 static void push(const Slicer *s, StmtList *list, Stmt *stmt) {
     if (stmt) LIST_PUSH(s->d->arena, *list, stmt);
 }
@@ -54,7 +50,7 @@ static Stmt *without_body(const Slicer *s, const Stmt *stmt) {
 static void slice_compound(const Slicer *s, const Stmt *stmt, StmtList *out) {
     Stmt *body = slice_scope(s, stmt->body), *otherwise = slice_scope(s, stmt->otherwise);
     if (stmt->kind == STMT_IF ? !body && !otherwise : !has_effect(body)) return;
-    if (s->is_layout && varies(s, stmt_controls(s->d->arena, stmt))) {
+    if (s->is_layout && flow_any_varies(s->d->terms->flow, stmt_controls(s->d->arena, stmt))) {
         if (stmt->kind != STMT_IF)
             (void)REFUSE(s->d, stmt->span, "the terms that this loop adds depend on the parameters");
         push(s, out, has_effect(body) ? body : NULL);

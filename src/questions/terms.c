@@ -1,9 +1,7 @@
 #include "questions/terms.h"
 
-#include "questions/pattern.h"
+#include "ast/build.h"
 #include "sema/checker.h"
-
-#include <string.h>
 
 typedef struct {
     Arena *arena;
@@ -15,27 +13,6 @@ typedef struct {
 
 /* The kinds of variate in an expression. */
 enum { OF_DATA = 1, OF_PARAMETERS = 2, OF_CONSTANTS = 4, OF_BOTH = 8 };
-
-bool refuse_at(Span span, BmodError *error, const char *format, ...) {
-    enum { SHOWN = 60 };
-    char reason[sizeof error->text];
-    va_list args;
-    va_start(args, format);
-    vsnprintf(reason, sizeof reason, format, args);
-    va_end(args);
-    const char *text = span.source->text + span.start;
-    int length = (int)strcspn(text, "\r\n");
-    if (length > span.end - span.start) length = span.end - span.start;
-    const bool is_cut = length > SHOWN || length < span.end - span.start;
-    if (length > SHOWN) length = SHOWN;
-    while ((text[length] & 0xc0) == 0x80) length--;
-    return bmod_fail(error, "line %d of the model, `%.*s%s`: %s", span_position(span).line, length, text,
-                     is_cut ? "..." : "", reason);
-}
-
-static bool is_listed(VariableList list, const Variable *variable) {
-    return reach_has((Reach){.variables = list}, variable);
-}
 
 static int kind_of_variate(const Finder *f, Expr *variate) {
     const Reach values = flow_reach(f->terms->flow, EXPRS(f->arena, variate), FOLLOW_VALUES);
@@ -59,6 +36,24 @@ static int kinds_in(const Finder *f, Expr *expr) {
     return kinds;
 }
 
+static bool is_negative(const Expr *expr) {
+    if (expr->op == OPERATOR_NEGATE) return !is_negative(expr->args.items[0]);
+    return (expr->op == OPERATOR_MUL || expr->op == OPERATOR_DIV) &&
+           is_negative(expr->args.items[0]) != is_negative(expr->args.items[1]);
+}
+
+/* As in `- normal_lccdf(L | mu, sigma)`, where L is the bound of a truncation and no observation. */
+static bool is_normaliser(const Finder *f, Expr *addend) {
+    const ExprList calls = flow_reach(f->terms->flow, EXPRS(f->arena, addend), FOLLOW_VALUES).densities;
+    for (int i = 0; i < calls.count; i++)
+        if (!is_tail(calls.items[i])) return false;
+    return is_negative(addend);
+}
+
+static int kinds_of_addend(const Finder *f, Expr *addend) {
+    return is_normaliser(f, addend) ? 0 : kinds_in(f, addend);
+}
+
 static TermRole role_of_kinds(int kinds) {
     if (kinds == OF_PARAMETERS) return TERM_PRIOR;
     return kinds & (OF_PARAMETERS | OF_BOTH) ? TERM_UNKNOWN : TERM_LIKELIHOOD;
@@ -80,8 +75,9 @@ static bool is_in_scope(const Finder *f, const Expr *expr) {
     return !expr || !expr->variable || expr->variable->is_top_level || is_listed(f->loops, expr->variable);
 }
 
-static void add_variate(const Finder *f, Term *term, Expr *written, bool is_here) {
-    const Variate variate = variate_of(written);
+static void add_variate(const Finder *f, Term *term, Expr *written, bool is_here, bool is_of_tail) {
+    Variate variate = variate_of(written);
+    variate.is_tail = is_of_tail;
     if (is_here)
         LIST_PUSH(f->arena, term->variates, variate);
     else
@@ -98,7 +94,7 @@ static void add_variates_in(const Finder *f, Term *term) {
         for (int i = 0; i < calls.count; i++) {
             Expr *variate = calls.items[i]->args.items[0];
             if (is_tail(calls.items[i]) == tails && kind_of_variate(f, variate) != OF_CONSTANTS)
-                add_variate(f, term, variate, is_in_scope(f, variate));
+                add_variate(f, term, variate, is_in_scope(f, variate), tails);
         }
     }
 }
@@ -118,7 +114,7 @@ static void set_density(const Finder *f, Term *term, Density *density, Expr *var
     term->inputs = ast_exprs(f->arena, density->args.items, density->args.count);
     LIST_PUSH(f->arena, term->inputs, density->lower);
     LIST_PUSH(f->arena, term->inputs, density->upper);
-    add_variate(f, term, variate, true);
+    add_variate(f, term, variate, true, density->suffix != SUFFIX_LPDF);
 }
 
 static Term *add_tilde(const Finder *f, const Stmt *stmt) {
@@ -149,23 +145,28 @@ static void add_sum(const Finder *f, const Stmt *stmt) {
     const Addends all = addends_of(f->arena, stmt->value);
     ExprList parts = {0};
     Expr *whole = NULL;
+    int kinds = 0;
     for (int i = 0; i < all.count; i++) {
         if (is_listed(f->terms->accumulators, all.items[i].expr->variable)) continue;
         Expr *part = signed_addend(f->arena, all.items[i]);
         LIST_PUSH(f->arena, parts, part);
+        kinds |= kinds_of_addend(f, part);
         whole = whole ? ast_binary(f->arena, stmt->span, OPERATOR_ADD, whole, part) : part;
     }
-    const int kinds = kinds_in(f, whole);
+
     if (kinds && role_of_kinds(kinds) == TERM_LIKELIHOOD) {
         add_value(f, stmt, TERM_LIKELIHOOD, whole);
         return;
     }
     for (int i = 0; i < parts.count; i++) {
-        const int own = kinds_in(f, parts.items[i]);
+        const int own = kinds_of_addend(f, parts.items[i]);
         TermRole role = own ? role_of_kinds(own) : role_of_formula(f, stmt, parts.items[i]);
         if (!own && role == TERM_UNKNOWN && kinds == OF_PARAMETERS) role = TERM_PRIOR;
         if (!own && role == TERM_PRIOR && kinds & OF_DATA) role = TERM_UNKNOWN;
-        add_value(f, stmt, role, parts.items[i]);
+        if (own)
+            add_value(f, stmt, role, parts.items[i]);
+        else
+            add_term(f, stmt, role, parts.items[i]);
     }
 }
 
@@ -208,7 +209,7 @@ static void find_in(Finder *f, const Stmt *stmt) {
         for (int i = 0; i < stmt->outcomes.count; i++) {
             Expr *outcome = checked_here(f, stmt->outcomes.items[i]);
             const bool may_be_missing = stmt->outcomes.count > 1 && outcome->kind == EXPR_TERNARY;
-            add_variate(f, term, may_be_missing ? outcome->args.items[1] : outcome, true);
+            add_variate(f, term, may_be_missing ? outcome->args.items[1] : outcome, true, false);
             term->variates.items[i].presence = may_be_missing ? outcome->args.items[0] : NULL;
         }
     } else if (stmt->kind == STMT_TILDE) {
@@ -225,29 +226,6 @@ static void find_in(Finder *f, const Stmt *stmt) {
     for (int i = 0; i < stmt->statements.count; i++) find_in(f, stmt->statements.items[i]);
     f->loops.count = n_loops;
     f->controls.count = n_controls;
-}
-
-static Expr *flattened(Arena *arena, Expr *expr, Type type) {
-    return pattern_expr(arena, expr->span, type_rank(type) ? "to_array_1d($1)" : "$1", EXPRS(arena, expr));
-}
-
-/* The distribution that is uniform on the variable's values, or NULL. */
-static Stmt *flat_prior(Arena *arena, const Variable *variable) {
-    const Span span = variable->span;
-    Stmt *prior =
-        AST_STMT(arena, .kind = STMT_TILDE, .span = span, .left = ast_name(arena, span, variable->name));
-    if (variable->lower && variable->upper) {
-        prior->left = flattened(arena, prior->left, variable->type);
-        prior->value = ast_library_call(arena, span, "uniform",
-                                        EXPRS(arena, flattened(arena, variable->lower, variable->lower->type),
-                                              flattened(arena, variable->upper, variable->upper->type)));
-    } else if (variable->constraint == CONSTRAINT_SIMPLEX) {
-        prior->value = pattern_expr(arena, span, "dirichlet(rep_vector(1, $1))",
-                                    EXPRS(arena, variable->sizes.items[variable->sizes.count - 1]));
-    } else if (variable->constraint == CONSTRAINT_CORR_MATRIX) {
-        prior->value = pattern_expr(arena, span, "lkj_corr(1)", (ExprList){0});
-    }
-    return prior->value ? prior : NULL;
 }
 
 static void add_implicit_priors(Finder *f) {
@@ -271,6 +249,22 @@ static void add_implicit_priors(Finder *f) {
     checker->diags = diags;
 }
 
+/* A constant that is added only for some values of an outcome is part of that outcome's probability. */
+static void settle_outcomes(Arena *arena, Terms *terms) {
+    Term *const first = terms->terms.items, *const end = first + terms->terms.count;
+    for (const Term *term = first; term < end; term++)
+        for (int i = 0; i < term->outcomes.count; i++)
+            LIST_PUSH(arena, terms->outcomes, term->outcomes.items[i]);
+    for (Term *term = first; term < end; term++) {
+        if (term->role != TERM_CONSTANT) continue;
+        const Reach choices = flow_reach(terms->flow, term->controls, FOLLOW_CHOICES);
+        for (int i = 0; i < terms->outcomes.count; i++)
+            if (reach_has(choices, terms->outcomes.items[i]) &&
+                !flow_reads(terms->flow, term->value, terms->outcomes.items[i], FOLLOW_VALUES))
+                term->role = TERM_LIKELIHOOD;
+    }
+}
+
 Terms *terms_find(Arena *arena, TypedModel *model) {
     Terms *terms = ARENA_NEW(arena, Terms);
     terms->flow = flow_new(arena, model);
@@ -279,6 +273,7 @@ Terms *terms_find(Arena *arena, TypedModel *model) {
     terms->accumulators = find_accumulators(arena, terms->body);
     Finder finder = {.arena = arena, .model = model, .terms = terms};
     for (int i = 0; i < terms->body.count; i++) find_in(&finder, terms->body.items[i]);
+    settle_outcomes(arena, terms);
     add_implicit_priors(&finder);
     return terms;
 }

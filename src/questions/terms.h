@@ -45,6 +45,7 @@ typedef struct {
     Flow *flow;
     StmtList body; /* the transformed parameters, the model block and the implicit priors */
     LIST(Term) terms;
+    VariableList outcomes;     /* those of all the terms */
     VariableList accumulators; /* as lprior in `lprior += ...; target += lprior;` */
 } Terms;
 
@@ -56,7 +57,7 @@ const Term *terms_of(const Terms *terms, const Stmt *stmt, const Term **first);
 /* Fails with the line of the first term that is neither prior nor likelihood. */
 bool terms_check_known(const Terms *terms, BmodError *error);
 
-/* Always false. The message begins with the statement's line and text. */
+/* refusal.c. Always false. The message begins with the statement's line and text. */
 bool refuse_at(Span span, BmodError *error, const char *format, ...) __attribute__((format(printf, 3, 4)));
 
 /* density.c. NULL unless it is a call with a variate. */
@@ -65,6 +66,9 @@ Density *density_of(Arena *arena, const TypedModel *model, const Expr *call, Exp
  * density. NULL if there is no CDF to make it from. */
 const char *density_truncated(Arena *arena, TypedModel *model, const Density *density, bool has_lower,
                               bool has_upper);
+
+/* flat_prior.c. An unchecked `~` that is uniform on the variable's values, or NULL. */
+Stmt *flat_prior(Arena *arena, const Variable *variable);
 
 /* accumulators.c */
 VariableList find_accumulators(Arena *arena, StmtList body);

@@ -1,6 +1,6 @@
 #include "questions/variate.h"
 
-#include "questions/pattern.h"
+#include "sema/pattern.h"
 
 #include <string.h>
 
@@ -124,12 +124,15 @@ Variate variate_of(Expr *written) {
     return variate;
 }
 
-bool variate_is_one_row(const Variate *variate) {
+const Expr *variate_row(const Variate *variate) {
     const Expr *part = variate->raw;
     while (!part->variable && !part->args.items[0]->variable) part = part->args.items[0];
-    return !type_rank(variate->raw->type) ||
-           (part->kind == EXPR_INDEX && part->args.items[1]->kind != EXPR_RANGE &&
-            !type_rank(part->args.items[1]->type));
+    return part->kind == EXPR_INDEX ? part->args.items[1] : NULL;
+}
+
+bool variate_is_one_row(const Variate *variate) {
+    const Expr *row = variate_row(variate);
+    return !type_rank(variate->raw->type) || (row && row->kind != EXPR_RANGE && !type_rank(row->type));
 }
 
 Expr *variate_log_slope(Arena *arena, const Variate *variate, const Expr *raw) {
@@ -154,4 +157,14 @@ Expr *variate_inverse(Arena *arena, const Variate *variate, Expr *written) {
         at = at->args.items[step->position];
     }
     return written;
+}
+
+Expr *expr_replacing(Arena *arena, const Expr *expr, const Expr *part, const Expr *replacement) {
+    if (!expr || expr == part) return ast_clone_expr(arena, expr ? replacement : NULL);
+    Expr node = *expr;
+    node.args = (ExprList){0};
+    Expr *copy = ast_clone_expr(arena, &node);
+    for (int i = 0; i < expr->args.count; i++)
+        LIST_PUSH(arena, copy->args, expr_replacing(arena, expr->args.items[i], part, replacement));
+    return copy;
 }

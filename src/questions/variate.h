@@ -9,11 +9,14 @@ typedef struct {
     Expr *raw;              /* y[n]: elements of the anchor, one for each of `written`; or NULL */
     const Variable *anchor; /* y: a top-level datum or parameter; NULL if `raw` is */
     bool is_invertible;     /* `written` is `raw`, or a monotone function of it alone */
+    bool is_tail;           /* of a tail probability, not of a density */
     Expr *presence;         /* if not NULL, the variate exists only where this holds */
 } Variate;
 
 Variate variate_of(Expr *written);
 
+/* The first index that `raw` gives the anchor, or NULL. */
+const Expr *variate_row(const Variate *variate);
 /* Whether `raw` lies in one row of the anchor, as y[n] and Y[n, 1:2] do. */
 bool variate_is_one_row(const Variate *variate);
 
@@ -21,5 +24,8 @@ bool variate_is_one_row(const Variate *variate);
 Expr *variate_log_slope(Arena *arena, const Variate *variate, const Expr *raw);
 /* The raw value that gives this written one; NaN if there is none. */
 Expr *variate_inverse(Arena *arena, const Variate *variate, Expr *written);
+
+/* A copy of `expr` in which the node `part`, and no other like it, is a copy of `replacement`. */
+Expr *expr_replacing(Arena *arena, const Expr *expr, const Expr *part, const Expr *replacement);
 
 #endif

@@ -146,3 +146,21 @@ TEST(calibrate_depends_on_the_seed_and_not_on_the_threads) {
                         first);
     assert_contains(test_read(path), "Within chance");
 }
+
+TEST(calibrate_checks_a_design_that_has_no_outcome_yet) {
+    const char *model = test_file("m.bmod", "k ~ binomial(n, p); p ~ discrete([0.2, 0.5, 0.9]);");
+    const TestRun without = BMOD("calibrate", model, "--set", "n=20", "--seed", "1");
+    assert_int_equal(without.status, 0);
+    assert_string_equal(without.out,
+                        BMOD("calibrate", model, "--set", "n=20", "--set", "k=7", "--seed", "1").out);
+    model = test_file("m.bmod", "y ~ normal(m, s); m ~ normal(mean(y), 1);");
+    assert_contains(BMOD("calibrate", model, "--set", "s=1").err, "'y'");
+}
+
+TEST(calibrate_refuses_a_bound_that_follows_the_outcome) {
+    const char *model =
+        test_file("m.stan", "data { int N; vector[N] y; } parameters { real<lower=0, upper=min(y)> t; }"
+                            "model { y ~ normal(t, 1); t ~ normal(0, 1); }");
+    assert_contains(BMOD("calibrate", model, test_file("d.csv", "y\n1\n2\n")).err,
+                    "a prior depends on the outcome");
+}

@@ -65,7 +65,7 @@ static void check_moments(const char *type, const char *const *distributions, in
         model = arena_printf(arena, "%s y[%d] ~ %s;", model, i + 1, distributions[i]);
     BmodError error;
     Study *study = study_of_model(test_file("m.stan", arena_printf(arena, "%s }", model)),
-                                  &(BmodDataOptions){0}, 1, &error);
+                                  (BmodDataRequest){0}, 1, &error);
     test_defer(close_study, study);
     const double *means = ask(asker_of(study, ASK_MEANS), NULL, 0, &error);
     const double *variances = ask(asker_of(study, ASK_VARIANCES), NULL, 0, &error);

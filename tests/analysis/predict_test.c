@@ -69,7 +69,7 @@ TEST(predict_draws_the_latent_values_of_new_rows) {
 #define BLOCKS(transformed, predictor) \
     "data { int N; int J; vector[N] x; vector<lower=0>[N] y; array[N] int<lower=1, upper=J> g; " \
     "}" transformed "parameters { vector[J] a; real b; } model { a ~ normal(0, 9); b ~ normal(0, 9); y ~ " \
-                    "normal(a[g] + b * " predictor ", 0.1); }"
+    "normal(a[g] + b * " predictor ", 0.1); }"
 
 TEST(predict_takes_new_rows_for_the_block_form_unless_it_would_recentre) {
     const char *complete = "y,x,g\n1,1,a\n2.1,2,a\n7.9,3,c\n9,4,c\n",
@@ -78,8 +78,18 @@ TEST(predict_takes_new_rows_for_the_block_form_unless_it_would_recentre) {
     assert_close(number_at(BMOD_JSON("predict", fit, more, "--mean"), "0/mean"),
                  number_at(BMOD_JSON("predict", fit, "--mean"), "3/mean"), 1e-14);
     assert_refused(BMOD("predict", fit, test_file("odd.csv", "x,g\n4,b\n")), "did not occur");
+    const char *glm = fit_of("data { int N; vector[N] x; vector[N] y; } parameters { vector[1] b; }"
+                             "model { y ~ normal_id_glm(to_matrix(x), 0, b, 1); }",
+                             complete);
+    assert_close(number_at(BMOD_JSON("predict", glm, more, "--mean"), "0/mean"),
+                 number_at(BMOD_JSON("predict", glm, "--mean"), "3/mean"), 1e-14);
     static const char *const centred[] = {
         BLOCKS("", "(x - mean(x))"),
+        BLOCKS("", "(x - x[1])"),
+        BLOCKS("", "x / N"),
+        BLOCKS("", "x / (x' * x)"),
+        BLOCKS("", "x / dot_product(x, x)"),
+        BLOCKS("transformed data { vector[N] z; { real s = 0; for (n in 1:N) s += x[n]; z = x - s; } }", "z"),
         BLOCKS("transformed data { real s = 0; for (n in 1:N) s += x[n]; }", "(x - s)")};
     for (int i = 0; i < COUNT_OF(centred); i++)
         assert_refused(BMOD("predict", fit_of(centred[i], complete), more), "all the rows together");
@@ -108,4 +118,31 @@ TEST(predict_keeps_names_and_levels_as_text) {
     assert_contains(BMOD("predict", fit, "--along", "g", "--csv").out,
                     "outcome,g,mean,lower,upper\n\"a,\"\"b\",\"x,y\",");
     assert_contains(BMOD("predict", fit, "--draws").out, "chain,draw,\"a,\"\"b[1]\",\"a,\"\"b[2]\"\n1,1,");
+}
+
+TEST(predict_never_uses_a_stand_in_for_a_missing_value) {
+    const json_t *gain =
+        BMOD_JSON("predict", fit_of("x - y ~ normal(m, 1); m ~ normal(0, 1);", rows), "--missing");
+    assert_close(number_at(gain, "0/row"), 5, 0);
+    const char *fit = fit_of("y - x ~ normal(b * x, 1); b ~ normal(0, 1);", rows);
+    assert_refused(BMOD("predict", fit, test_file("new.csv", "g\na\n")), "x is a predictor too");
+    fit = fit_of("data { int N; vector[N] x; array[N] int y; } parameters { real b; }"
+                 "model { y ~ multinomial_logit(b * x); }",
+                 "x,y\n1,5\n2,7\n");
+    assert_refused(BMOD("predict", fit, test_file("new.csv", "x\n1\n3\n")), "number of trials");
+}
+
+TEST(predict_averages_an_effect_over_pooled_levels) {
+    static const char *const models[] = {"y ~ normal(a[g] + b * x + 0 * u, 1); a[g] ~ normal(u, tau);",
+                                         "y ~ normal(tau * z[g] + b * x, 1); z[g] ~ normal(0, 1);"};
+    for (int i = 0; i < COUNT_OF(models); i++) {
+        const char *fit =
+            fit_of(arena_printf(test_arena(), "%s b ~ normal(0, 1); tau ~ gamma(9, 3);", models[i]), rows);
+        const json_t *groups =
+            BMOD_JSON("predict", fit, test_file("new.csv", "g,x,u\na,5,0\nc,5,1\n"), "--mean");
+        const TestRun effect = BMOD("predict", fit, "--along", "x", "--json");
+        assert_close(number_at(printed_json(effect), "49/mean"),
+                     (number_at(groups, "0/mean") + number_at(groups, "1/mean")) / 2, 1e-12);
+        assert_contains(effect.err, "g = the average over its levels");
+    }
 }

@@ -1,61 +1,10 @@
 /* The programs that are derived from a model's terms, against closed forms. */
 #include "analysis/predictive.h"
-#include "analysis/question.h"
-#include "tests/course/course.h"
+#include "tests/analysis/asking.h"
 
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_randist.h>
 #include <math.h>
-
-static void close_study(void *study) { study_close(study); }
-static void free_asker(void *asker) { asker_free(asker); }
-
-static Study *fitted(const char *model, const char *data) {
-    const char *fit =
-        FIT("run", test_file("m.bmod", model), test_file(data[0] == '{' ? "d.json" : "d.csv", data),
-            "--chains", "1", "--draws", "40", "--warmup", "40");
-    BmodError error;
-    Study *study = study_open(fit, &error);
-    if (!study) fail_msg("%s", error.text);
-    test_defer(close_study, study);
-    return study;
-}
-
-static Asker *asker_of(Study *study, QuestionKind kind, int64_t size) {
-    BmodError error;
-    const Question *question = question_new(study, kind, NULL, &error);
-    if (!question) fail_msg("%s", error.text);
-    assert_int_equal(question_size(question), size);
-    Asker *asker = asker_new(question);
-    test_defer(free_asker, asker);
-    return asker;
-}
-
-static const double *answer(Asker *asker, const double *parameters, uint64_t stream) {
-    BmodError error;
-    const double *values = ask(asker, parameters, stream, &error);
-    if (!values) fail_msg("%s", error.text);
-    return values;
-}
-
-#define AT(study, kind, size, ...) answer(asker_of(study, kind, size), (const double[]){__VA_ARGS__}, 0)
-
-static const char *refusal(Study *study, QuestionKind kind) {
-    BmodError *error = ARENA_NEW(test_arena(), BmodError);
-    const Question *question = question_new(study, kind, NULL, error);
-    Asker *asker = question ? asker_new(question) : NULL;
-    test_defer(free_asker, asker);
-    assert_true(!asker || !ask(asker, NULL, 0, error));
-    return error->text;
-}
-
-static double log_normal(double y, double mu, double sigma) {
-    return log(gsl_ran_gaussian_pdf(y - mu, sigma));
-}
-
-static const char xy[] = "x,y\n1,1.5\n2,2.25\n3,4\n";
-#define XY_DATA "data { int N; vector[N] x; vector<lower=0>[N] y; }"
-#define B_AND_SIGMA "parameters { real b; real<lower=0> sigma; }"
 
 TEST(questions_see_one_likelihood_however_it_is_written) {
     static const char *const models[] = {
@@ -98,7 +47,10 @@ TEST(questions_add_the_jacobian_of_a_transformed_outcome) {
         "2 * log10(y) - 1 ~ normal(2 * b * x / log(10) - 1, 2 / log(10)); b ~ normal(0, 1);",
         XY_DATA "parameters { real b; } model { log(y) ~ normal(b * x, 1); b ~ normal(0, 1); }",
         XY_DATA
-        "parameters { real b; } model { log(y) ~ normal(b * x, 1); target += -log(y); b ~ normal(0, 1); }"};
+        "parameters { real b; } model { log(y) ~ normal(b * x, 1); target += -log(y); b ~ normal(0, 1); }",
+        XY_DATA "parameters { real b; } model { log(y) ~ normal(b * x, 1); b ~ normal(0, 1); }"
+                "generated quantities { vector[N] log_lik; for (n in 1:N) log_lik[n] = normal_lpdf(log(y[n]) "
+                "| b * x[n], 1); }"};
     for (int m = 0; m < COUNT_OF(models); m++) {
         Study *study = fitted(models[m], xy);
         const double *points = AT(study, ASK_POINTWISE, 3, 0.3);
@@ -203,7 +155,9 @@ TEST(questions_simulate_an_outcome_from_the_one_before_it) {
     static const char *const models[] = {
         "data x; y ~ normal(2 * x, 0.001); x ~ normal(m, 1); m ~ normal(0, 1);",
         "data { int N; vector[N] x; vector[N] y; } parameters { real m; }"
-        "model { y ~ normal(2 * x, 0.001); x ~ normal(m, 1); m ~ normal(0, 1); }"};
+        "model { y ~ normal(2 * x, 0.001); x ~ normal(m, 1); m ~ normal(0, 1); }",
+        XY_DATA "parameters { real m; } model { for (n in 1:N) { x[n] ~ normal(m, 1); y[n] ~ normal(2 * "
+                "x[n], 0.001); } }"};
     for (int m = 0; m < COUNT_OF(models); m++) {
         Study *study = fitted(models[m], xy);
         BmodError error;
@@ -228,6 +182,27 @@ TEST(questions_refuse_what_they_cannot_answer) {
         {ASK_MEANS, "y ~ cauchy(b, sigma);", "no mean for 'cauchy'"},
         {ASK_POINTWISE, "y ~ multi_normal(b * x, sigma * identity_matrix(N));", "does not split"},
         {ASK_POINTWISE, "y[1:2] ~ multi_normal(b * x[1:2], sigma * identity_matrix(2));", "does not split"},
+        {ASK_TOTALS, "y ~ normal(b, sigma); target += -N * normal_lccdf(x[1] | b, sigma);", "cannot tell"},
+        {ASK_POINTWISE, "y ~ normal(b, sigma); target += 5 * normal_lccdf(N | b, sigma);", "does not split"},
+        {ASK_POINTWISE, "target += normal_lpdf(y[1] | b, 1) + normal_lpdf(y[2] | b, 1);", "does not split"},
+        {ASK_POINTWISE, "for (n in 1:N) if (y[n] < 2) target += log(0.1); else y[n] ~ normal(b, 1);",
+         "does not split"},
+        {ASK_POINTWISE, "for (n in 1:N) target += x[n] * normal_lpdf(log(y[n]) | b, 1);", "what Jacobian"},
+        {ASK_POINTWISE,
+         "for (n in 1:N) target += x[n] > 2 ? normal_lccdf(log(y[n]) | b, 1) : normal_lpdf(log(y[n]) | b, "
+         "1);",
+         "what Jacobian"},
+        {ASK_POINTWISE,
+         "for (n in 1:N) target += log_mix(0.5, lognormal_lpdf(y[n] | b, 1), normal_lpdf(log(y[n]) | 0, 1) - "
+         "log(y[n]));",
+         "what Jacobian"},
+        {ASK_OUTCOMES, "y[1] ~ normal(b, 1); y[2:] - y[:2] ~ normal(b, 1);", "other values of the same data"},
+        {ASK_OUTCOMES, "for (n in 1:N) { y[n] ~ normal(x[n], 1); x[n] ~ normal(b, 1); }",
+         "before it is simulated"},
+        {ASK_OUTCOMES, "for (n in 1:N) { x[n] ~ normal(b, 1); y[n] ~ normal(mean(x), 1); }",
+         "before it is simulated"},
+        {ASK_PRIOR_DRAW, "b ~ normal(0, 1); sigma ~ normal(0, 1); if (b > 5) target += -9;",
+         "depends on the parameters"},
         {ASK_TOTALS, "target += -N * log(sigma) - dot_self(y - b) / square(sigma);",
          "not written as a distribution"},
         {ASK_PRIOR_DRAW, "y ~ normal(b, sigma); sigma ~ exponential(1);", "'b' has a flat prior"},

@@ -89,6 +89,7 @@ static void print_sizes(const BmodInstance *instance) {
            instance->dimension == 1 ? "is" : "are", instance->dimension, instance->dimension == 1 ? "" : "s");
     for (int v = 0; v < instance->variables.count; v++) {
         const BmodVariable *variable = &instance->variables.items[v];
+        if (bmod_data_is_internal(instance->data, variable->name)) continue;
         int width = printf("  %s", variable->name);
         for (int d = 0; d < variable->rank; d++)
             width += printf("%s%" PRId64 "%s", d ? ", " : "[", variable->sizes[d],
@@ -101,6 +102,7 @@ static void report_sizes(const BmodInstance *instance, json_t *report) {
     json_t *all = json_object();
     for (int v = 0; v < instance->variables.count; v++) {
         const BmodVariable *variable = &instance->variables.items[v];
+        if (bmod_data_is_internal(instance->data, variable->name)) continue;
         json_t *sizes = json_array();
         for (int d = 0; d < variable->rank; d++)
             json_array_append_new(sizes, json_integer(variable->sizes[d]));

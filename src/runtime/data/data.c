@@ -2,6 +2,24 @@
 
 #include <inttypes.h>
 
+const json_t *schema_entry(const BmodData *data, const char *list, const char *key, const char *value) {
+    JSON_EACH(entry, data->schema, list) {
+        if (text_at(entry, key) && !strcmp(text_at(entry, key), value)) return entry;
+    }
+    return NULL;
+}
+
+bool schema_lists(const BmodData *data, const char *list, const char *text) {
+    JSON_EACH(item, data->schema, list) {
+        if (!strcmp(json_string_value(item), text)) return true;
+    }
+    return false;
+}
+
+bool bmod_data_is_internal(const BmodData *data, const char *variable) {
+    return schema_lists(data, "internal", variable);
+}
+
 static bool load_by_name(BmodData *data, BmodError *error) {
     for (int i = 0; i < data->wants.count; i++) {
         const Want *want = data->wants.items[i];
@@ -27,6 +45,17 @@ static bool omit_outcomes(BmodData *data, BmodError *error) {
         if (flag_at(entry, "observed") && !want->found.count) want_stand_in(data, want);
     }
     return true;
+}
+
+static void imagine_outcomes(BmodData *data) {
+    JSON_EACH(entry, data->schema, "columns") {
+        Want *want = want_named(data, text_at(entry, "name"));
+        if (!flag_at(entry, "observed") || want->found.count) continue;
+        want_stand_in(data, want);
+        want->found.items[0]->cells[0] = 1;
+        add_note(data, "the data have no %s, so it is simulated for every row.",
+                 text_shown(data->arena, want->name));
+    }
 }
 
 static bool load(BmodData *data, BmodError *error) {
@@ -68,6 +97,7 @@ BmodData *data_begin(const char *schema, const BmodDataRequest *request, BmodErr
 
 BmodData *bmod_data_load(const char *schema, const BmodDataRequest *request, BmodError *error) {
     BmodData *data = data_begin(schema, request, error);
+    if (data && request->simulates_outcomes) imagine_outcomes(data);
     if (!data || load(data, error)) return data;
     bmod_data_free(data);
     return NULL;

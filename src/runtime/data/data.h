@@ -22,7 +22,8 @@ typedef struct {
     int n_bindings;
     const char *encoding; /* --encoding, or NULL for UTF-8 */
     bool drop_missing;
-    bool omits_outcomes; /* --prior: the short form's likelihood has no rows */
+    bool omits_outcomes;     /* --prior: the short form's likelihood has no rows */
+    bool simulates_outcomes; /* so the short form's may be absent, and are then 1 for now */
 } BmodDataRequest;
 
 /* NULL on failure. */
@@ -30,6 +31,8 @@ BmodData *bmod_data_load(const char *schema, const BmodDataRequest *request, Bmo
 void bmod_data_free(BmodData *data);
 
 bool bmod_data_has(const BmodData *data, const char *name);
+/* Whether the compiler made that output variable for its own use. */
+bool bmod_data_is_internal(const BmodData *data, const char *variable);
 
 /* Copy a variable, the last index fastest, if it has these sizes. */
 bool bmod_data_reals(const BmodData *data, const char *name, int rank, const int64_t *sizes, double *out,

@@ -23,6 +23,8 @@
  *   - ordinal: the position of each row in its table, dropped rows counted
  *   - file_row: the number of each row in its file
  * - reduced_factors: the sizes of those over whose levels a reduction runs.
+ * - pooled: the factor columns over which a parameter has a hierarchical prior.
+ * - internal: output variables that the compiler made for its own use.
  * - labels: for each output variable, the size of each dimension.
  * - notes: sentences for the user. */
 #ifndef BMOD_RUNTIME_DATA_LOADER_H
@@ -79,6 +81,7 @@ struct BmodData {
     const BmodData *fitted;
     const Table *predicted;
     bool has_new_rows;
+    const char *varied; /* for a conditional effect: the only column whose new values may tell on levels */
     LIST(Want *) wants;
     DataVariables variables;
     DataVariables saved; /* enough to make the variables again */
@@ -103,6 +106,12 @@ static inline bool flag_at(const json_t *object, const char *key) {
 
 /* data.c. With the files read, and nothing yet made of them. NULL on failure. */
 BmodData *data_begin(const char *schema, const BmodDataRequest *request, BmodError *error);
+
+/* The first object in the schema's `list` whose `key` is that text, or NULL. */
+const json_t *schema_entry(const BmodData *data, const char *list, const char *key, const char *value);
+
+/* Whether the schema's `list` has that text. */
+bool schema_lists(const BmodData *data, const char *list, const char *text);
 
 /* wants.c */
 Want *want_add(BmodData *data, const char *name, ReadMode mode);

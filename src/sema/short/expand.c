@@ -109,6 +109,10 @@ void emit_symbol(Expansion *x, Symbol *symbol) {
     symbol->variable = symbol->discrete
                            ? variable_over(x, &place, symbol->name, symbol->span, TYPE_REAL, (ExprList){0})
                            : declared_variable(x, &place, symbol);
+    if (symbol->discrete && is_cut_without_cdf(x, symbol)) {
+        symbol->variable->lower = rewrite_fixed(x, symbol->declaration->lower, false);
+        symbol->variable->upper = rewrite_fixed(x, symbol->declaration->upper, false);
+    }
     add_variable(x, BLOCK_PARAMETERS, symbol->variable, NULL);
 }
 

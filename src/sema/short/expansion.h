@@ -56,6 +56,7 @@ struct Symbol {
     int mark;
 
     /* Factors */
+    bool is_pooled; /* a root factor over which a parameter has a hierarchical prior */
     bool is_factor;
     Symbol *same_levels; /* union-find; NULL at a root */
     const char *n_levels, *level;
@@ -218,6 +219,8 @@ bool is_known_from_data(const Expansion *x, const Expr *expr);
 
 /* terms.c */
 /* Sets the term's place and renormalises it; unless it is summed over, it then joins the model block. */
+/* Whether bounds narrow its prior, and that has no CDF to renormalise it with. */
+bool is_cut_without_cdf(const Expansion *x, const Symbol *parameter);
 void emit_term(Expansion *x, Term *term);
 /* The statement in the block form, at one element of the place. */
 Stmt *rewrite_term(Expansion *x, const Term *term, const Place *place);

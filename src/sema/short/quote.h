@@ -1,8 +1,5 @@
-/* sema/short/quote.h: unchecked trees from text in the block form, for code that the compiler writes.
- *
- * In the text, the names A, B, C... stand for copies of the expressions that follow it, and `body();` for a
- * list of statements. Any other variable gets a name that the model does not use. Calls reach only the
- * library, and every new node has the given span. */
+/* sema/short/quote.h: the patterns of sema/pattern.h, whose own variables get names that the model does not
+ * use. */
 #ifndef BMOD_SEMA_SHORT_QUOTE_H
 #define BMOD_SEMA_SHORT_QUOTE_H
 

@@ -87,6 +87,7 @@ Expr *rewrite_reduction(Expansion *x, const Place *place, const Expr *call, Rang
         json_object_set_new(over.rows->entry, "counts_rows", json_true());
     Variable *result = ast_variable(x->arena, call->span, name, is_int ? TYPE_INT : TYPE_REAL);
     result->is_unsaved = over.block != BLOCK_TRANSFORMED_DATA;
+    if (result->is_unsaved) schema_append(x->schema, "internal", json_string(name));
     define_reduction(x, &over, call, result);
     memo_add(x, key, name);
     return ast_name(x->arena, call->span, name);

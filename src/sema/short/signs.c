@@ -130,6 +130,21 @@ static void check_sign(Products *products, const Symbol *scale) {
                 partner->name);
 }
 
+/* Whether the prior of its levels has parameters of its own, written centred or not. */
+static bool is_pooled(const Products *products, const Symbol *parameter) {
+    if (parameter->definition && !expr_is_constant(products->x, parameter->definition->value)) return true;
+    for (const Pair *it = products->pairs.items; it < products->pairs.items + products->pairs.count; it++)
+        if (it->partner == parameter && !range_rank(it->scale->range) &&
+            is_zero_centred(products->x, parameter))
+            return true;
+    return false;
+}
+
+static void mark_pooled_factors(const Products *products, const Symbol *parameter) {
+    for (int i = 0; i < parameter->range.factors.count; i++)
+        factor_root(parameter->range.factors.items[i])->is_pooled |= is_pooled(products, parameter);
+}
+
 void check_signs(Expansion *x) {
     Products products = {.x = x};
     for (int i = 0; i < x->symbols.count; i++) x->symbols.items[i]->mark = 0;
@@ -142,4 +157,6 @@ void check_signs(Expansion *x) {
     for (int i = 0; i < x->defined.count; i++)
         if (x->defined.items[i]->role == ROLE_PARAMETER && !x->defined.items[i]->discrete)
             check_sign(&products, x->defined.items[i]);
+    for (int i = 0; i < x->defined.count; i++)
+        if (x->defined.items[i]->role == ROLE_PARAMETER) mark_pooled_factors(&products, x->defined.items[i]);
 }

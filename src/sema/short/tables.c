@@ -61,6 +61,7 @@ static void declare_factor(Expansion *x, Symbol *root) {
         Symbol *factor = x->symbols.items[i];
         if (!factor->is_factor || factor_root(factor) != root) continue;
         schema_append(entry, "columns", json_string(factor->name));
+        if (root->is_pooled) schema_append(x->schema, "pooled", json_string(factor->name));
         factor->is_column = factor->is_text = factor->is_required = true;
         factor->n_levels = root->n_levels;
         factor->level = fresh_name(x, arena_printf(x->arena, "%s_level", factor->name));

@@ -11,13 +11,20 @@ static bool has_constant_inputs(const Expansion *x, const Symbol *parameter) {
            expr_is_constant(x, parameter->bounds[SIDE_UPPER]);
 }
 
+bool is_cut_without_cdf(const Expansion *x, const Symbol *parameter) {
+    const Stmt *prior = parameter->definition;
+    if (!prior || !parameter->narrowed_by) return false;
+    const bool has_upper = prior->upper || parameter->is_narrowed[SIDE_UPPER];
+    return !has_function(x, prior->value->text, has_upper ? "lcdf" : "lccdf");
+}
+
 /* Truncating a narrowed prior to its bounds renormalises it. Where there is no CDF to do that with, a
- * constant normaliser may be left out, but not one that depends on parameters. */
+ * constant normaliser may be left out, but not one that depends on parameters. A discrete
+ * prior is summed over its values instead. */
 static void renormalise(Expansion *x, const Symbol *parameter, Stmt *prior) {
     if (!parameter->narrowed_by) return;
     const char *distribution = prior->value->text;
-    const bool has_upper = prior->upper || parameter->is_narrowed[SIDE_UPPER];
-    const bool has_cdf = has_function(x, distribution, has_upper ? "lcdf" : "lccdf");
+    const bool has_cdf = !is_cut_without_cdf(x, parameter);
     if (has_cdf && parameter->is_narrowed[SIDE_LOWER]) prior->lower = parameter->bounds[SIDE_LOWER];
     if (has_cdf && parameter->is_narrowed[SIDE_UPPER]) prior->upper = parameter->bounds[SIDE_UPPER];
     if (!has_cdf && !has_constant_inputs(x, parameter) && density_named(x->checker, distribution, TYPE_REAL))
@@ -26,7 +33,7 @@ static void renormalise(Expansion *x, const Symbol *parameter, Stmt *prior) {
     const char *note = arena_printf(
         x->arena, "'%s' %s, so its %s prior is truncated to %s%s.", parameter->name, parameter->narrowed_by,
         distribution, support_text(x->arena, parameter->bounds[SIDE_LOWER], parameter->bounds[SIDE_UPPER]),
-        has_cdf ? " and renormalised" : "; having no CDF, it is not renormalised");
+        has_cdf || parameter->discrete ? " and renormalised" : "; having no CDF, it is not renormalised");
     schema_append(x->schema, "notes", json_string(note));
 }
 

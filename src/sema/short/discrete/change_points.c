@@ -28,12 +28,12 @@ static Expr *find_cuts(Expansion *x, const Discrete *point, const Place *place, 
     Expr *cuts = name_after(x, point->symbol, "cut");
     add_statements(x, BLOCK_TRANSFORMED_DATA,
                    QUOTE(x, span,
-                         "array[A] int B = rep_array(0, A);"
-                         "for (C in 1:A) {"
-                         "  int last = D;"
-                         "  while (B[C] < last) {"
-                         "    int E = (B[C] + last + 1) %/% 2;"
-                         "    if (F) B[C] = E; else last = E - 1;"
+                         "array[$1] int $2 = rep_array(0, $1);"
+                         "for ($3 in 1:$1) {"
+                         "  int last = $4;"
+                         "  while ($2[$3] < last) {"
+                         "    int $5 = ($2[$3] + last + 1) %/% 2;"
+                         "    if ($6) $2[$3] = $5; else last = $5 - 1;"
                          "  }"
                          "}",
                          count_of(x, place, span), cuts, ast_name(x->arena, span, x->row), point->count,
@@ -55,23 +55,24 @@ StmtList add_across_change(Expansion *x, const Group *group, const Term *term) {
     Expr *late_density = ast_replace(x->arena, density, comparison, ast_int(x->arena, span, !holds_early));
     if (ast_expr_contains(early_density, point->state)) return (StmtList){0};
 
-    Expr *cut = find_cuts(x, point, &term->place, QUOTE_EXPR(x, span, holds_early ? "A" : "!A", comparison));
+    Expr *cut =
+        find_cuts(x, point, &term->place, QUOTE_EXPR(x, span, holds_early ? "$1" : "!$1", comparison));
     StmtList row =
-        QUOTE_AROUND(x, span, add_density(x, term, QUOTE_EXPR(x, span, "early[A]", cut), early_density),
-                     "if (A > 0) { body(); }", cut);
+        QUOTE_AROUND(x, span, add_density(x, term, QUOTE_EXPR(x, span, "early[$1]", cut), early_density),
+                     "if ($1 > 0) { @ }", cut);
     ast_append(x->arena, &row,
                QUOTE_AROUND(x, span,
-                            add_density(x, term, QUOTE_EXPR(x, span, "late[A + 1]", cut), late_density),
-                            "if (A < B) { body(); }", cut, point->count));
+                            add_density(x, term, QUOTE_EXPR(x, span, "late[$1 + 1]", cut), late_density),
+                            "if ($1 < $2) { @ }", cut, point->count));
     return QUOTE_AROUND(x, span, STMTS(x->arena, loop_over(x, &term->place, ast_block(x->arena, span, row))),
                         "{"
-                        "  vector[A] early = rep_vector(0, A);"
-                        "  vector[A] late = rep_vector(0, A);"
-                        "  body();"
+                        "  vector[$1] early = rep_vector(0, $1);"
+                        "  vector[$1] late = rep_vector(0, $1);"
+                        "  @"
                         "  real so_far = 0;"
-                        "  for (i in 1:A) { so_far += late[i]; B[i] += so_far; }"
+                        "  for (i in 1:$1) { so_far += late[i]; $2[i] += so_far; }"
                         "  so_far = 0;"
-                        "  for (i in 1:A) { so_far += early[A + 1 - i]; B[A + 1 - i] += so_far; }"
+                        "  for (i in 1:$1) { so_far += early[$1 + 1 - i]; $2[$1 + 1 - i] += so_far; }"
                         "}",
                         point->count, group->logs);
 }

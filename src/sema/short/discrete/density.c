@@ -15,27 +15,28 @@ static Expr *tail_at(Expansion *x, const Stmt *tilde, const char *ending, Expr *
 static Expr *log_mass(Expansion *x, const Stmt *tilde, bool is_int) {
     const Span span = tilde->span;
     if (!tilde->lower) return tail_at(x, tilde, "lcdf", tilde->upper);
-    Expr *below = is_int ? QUOTE_EXPR(x, span, "A - 1", tilde->lower) : tilde->lower;
+    Expr *below = is_int ? QUOTE_EXPR(x, span, "$1 - 1", tilde->lower) : tilde->lower;
     if (!tilde->upper) return tail_at(x, tilde, "lccdf", below);
     Expr *bottom = tail_at(x, tilde, "lcdf", below);
-    Expr *mass = QUOTE_EXPR(x, span, "log_diff_exp(A, B)", tail_at(x, tilde, "lcdf", tilde->upper), bottom);
+    Expr *mass = QUOTE_EXPR(x, span, "log_diff_exp($1, $2)", tail_at(x, tilde, "lcdf", tilde->upper), bottom);
     if (!sema_find_distribution(x->checker, tilde->value->text)) return mass;
-    return QUOTE_EXPR(x, span, "A > -1e-200 ? log_diff_exp(B, C) : D", bottom,
+    return QUOTE_EXPR(x, span, "$1 > -1e-200 ? log_diff_exp($2, $3) : $4", bottom,
                       tail_at(x, tilde, "lccdf", below), tail_at(x, tilde, "lccdf", tilde->upper), mass);
 }
 
 static Expr *within_bound(Expansion *x, const Stmt *tilde, Side side, Expr *bound, Expr *density) {
     if (!bound) return density;
     return QUOTE_EXPR(x, tilde->span,
-                      side == SIDE_LOWER ? "A >= B ? C : negative_infinity()"
-                                         : "A <= B ? C : negative_infinity()",
+                      side == SIDE_LOWER ? "$1 >= $2 ? $3 : negative_infinity()"
+                                         : "$1 <= $2 ? $3 : negative_infinity()",
                       tilde->left, bound, density);
 }
 
 /* The distribution's own bound, if some state might pass it: the n of binomial(n, theta), say. */
 static Expr *moving_bound(Expansion *x, const Term *term, const Place *place, Side side, bool is_int) {
-    const Expr *bound = support_bound(x, term->stmt->value, side);
     const Discrete *own = term->variate ? term->variate->discrete : NULL;
+    const Expr *bound = own && is_cut_without_cdf(x, own->symbol) ? own->symbol->bounds[side]
+                                                                  : support_bound(x, term->stmt->value, side);
     if (!bound || is_size_call(bound)) return NULL;
     const bool moves = discretes_in(x, bound) || (own && own->has_moving_support && bound->kind != EXPR_INT);
     return moves ? rewrite(x, place, bound, is_int) : NULL;
@@ -43,9 +44,30 @@ static Expr *moving_bound(Expansion *x, const Term *term, const Place *place, Si
 
 static Expr *listed_log_weight(Expansion *x, const Discrete *discrete, const Place *place) {
     const Expr *call = discrete->symbol->definition->value;
-    if (call->args.count == 1) return QUOTE_EXPR(x, call->span, "-log(A)", discrete->count);
-    return QUOTE_EXPR(x, call->span, "log(A[B] / sum(A))", listed_argument(x, place, call, 1),
+    if (call->args.count == 1) return QUOTE_EXPR(x, call->span, "-log($1)", discrete->count);
+    return QUOTE_EXPR(x, call->span, "log($1[$2] / sum($1))", listed_argument(x, place, call, 1),
                       discrete->state);
+}
+
+/* The log of the prior's total between the parameter's bounds, computed once for each of its elements. */
+static Expr *summed_log_mass(Expansion *x, const Symbol *parameter, const Place *place, const Stmt *tilde,
+                             const char *function) {
+    const Span span = tilde->span;
+    Expr *low = rewrite(x, place, parameter->bounds[SIDE_LOWER], true);
+    Expr *high = rewrite(x, place, parameter->bounds[SIDE_UPPER], true);
+    if (!is_known_from_data(x, tilde->value))
+        SHORT_ERROR(x, span,
+                    "'%s' is declared with bounds, so this prior must be renormalised, but '%s' has no CDF",
+                    parameter->name, tilde->value->text);
+    const char *name = name_after(x, parameter, "log_mass")->text;
+    Expr *element = element_at(x, place, name, span);
+    const StmtList sum =
+        QUOTE(x, span, "{ $1 = negative_infinity(); for (value in ($2):($3)) $1 = log_sum_exp($1, $4); }",
+              element, low, high, call_at(x, tilde, function, QUOTE_EXPR(x, span, "value", NULL)));
+    add_variable(x, BLOCK_TRANSFORMED_DATA, variable_over(x, place, name, span, TYPE_REAL, (ExprList){0}),
+                 NULL);
+    add_statements(x, BLOCK_TRANSFORMED_DATA, STMTS(x->arena, loop_over(x, place, sum.items[0])));
+    return element;
 }
 
 Expr *log_density_of(Expansion *x, const Term *term, const Place *place, Expr **variate) {
@@ -64,7 +86,10 @@ Expr *log_density_of(Expansion *x, const Term *term, const Place *place, Expr **
 
     const bool is_int = name_suffix(function) == SUFFIX_LPMF;
     Expr *density = call_at(x, tilde, function, tilde->left);
-    if (is_truncated) density = QUOTE_EXPR(x, tilde->span, "A - B", density, log_mass(x, tilde, is_int));
+    if (is_truncated) density = QUOTE_EXPR(x, tilde->span, "$1 - $2", density, log_mass(x, tilde, is_int));
+    if (own && is_cut_without_cdf(x, own->symbol))
+        density = QUOTE_EXPR(x, tilde->span, "$1 - $2", density,
+                             summed_log_mass(x, own->symbol, place, tilde, function));
     for (Side side = 0; side < SIDE_COUNT && !type_rank(type); side++) {
         density = within_bound(x, tilde, side, side == SIDE_LOWER ? tilde->lower : tilde->upper, density);
         density = within_bound(x, tilde, side, moving_bound(x, term, place, side, is_int), density);
@@ -86,7 +111,7 @@ static bool is_always_possible(const Expansion *x, const Term *term) {
 StmtList add_density(Expansion *x, const Term *term, Expr *total, Expr *density) {
     return QUOTE(x, term->stmt->span,
                  is_always_possible(x, term) || is_known_from_data(x, density)
-                     ? "A += B;"
-                     : "{ real term = B; A += term == negative_infinity() ? negative_infinity() : term; }",
+                     ? "$1 += $2;"
+                     : "{ real term = $2; $1 += term == negative_infinity() ? negative_infinity() : term; }",
                  total, density);
 }

@@ -24,11 +24,11 @@ static void count_table(Table *t) {
     Expr *product = ast_real(x->arena, t->span, 1);
     for (int i = 0; i < x->discretes.count; i++) {
         const Discrete *discrete = x->discretes.items[i];
-        product = QUOTE_EXPR(x, t->span, range_rank(discrete->symbol->range) ? "A * B ^ C" : "A * B", product,
-                             discrete->count, count_of(x, &prior_of(x, discrete)->place, t->span));
+        product = QUOTE_EXPR(x, t->span, range_rank(discrete->symbol->range) ? "$1 * $2 ^ $3" : "$1 * $2",
+                             product, discrete->count, count_of(x, &prior_of(x, discrete)->place, t->span));
     }
     add_statements(x, BLOCK_TRANSFORMED_DATA,
-                   QUOTE(x, t->span, "int A = B <= C ? to_int(round(B)) : 0;", t->n_states, product,
+                   QUOTE(x, t->span, "int $1 = $2 <= $3 ? to_int(round($2)) : 0;", t->n_states, product,
                          ast_int(x->arena, t->span, MAX_STATES)));
 }
 
@@ -49,7 +49,7 @@ static void take_digits(Table *t, const Discrete *discrete) {
     x->bound = discrete->bit;
     const StmtList element =
         QUOTE(x, symbol->span,
-              "{ stride = stride %/% A; int B = (state - 1) %/% stride % A + 1; C = D; prior += E; }",
+              "{ stride = stride %/% $1; int $2 = (state - 1) %/% stride % $1 + 1; $3 = $4; prior += $5; }",
               discrete->count, discrete->state, element_at(x, &prior->place, symbol->name, symbol->span),
               discrete_value(x, discrete), log_density_of(x, prior, &prior->place, NULL));
     x->bound = 0;
@@ -66,7 +66,7 @@ static StmtList add_likelihood(const Table *t) {
         const Term *term = &x->terms.items[i];
         if (term->variate && term->variate->discrete) continue;
         const StmtList addition =
-            QUOTE(x, term->stmt->span, "likelihood += A;", log_density_of(x, term, &term->place, NULL));
+            QUOTE(x, term->stmt->span, "likelihood += $1;", log_density_of(x, term, &term->place, NULL));
         LIST_PUSH(x->arena, statements, loop_over(x, &term->place, addition.items[0]));
     }
     return statements;
@@ -81,6 +81,7 @@ static void declare_table(Table *t, const char *name, Type element, ExprList siz
     for (int i = 0; i < sizes.count; i++)
         LIST_PUSH(x->arena, table->sizes, ast_clone_expr(x->arena, sizes.items[i]));
     table->is_unsaved = true;
+    schema_append(x->schema, "internal", json_string(name));
     LIST_PUSH(x->arena, t->declarations,
               AST_STMT(x->arena, .kind = STMT_DECLARE, .span = t->span, .variable = table));
 }
@@ -97,12 +98,12 @@ static void tabulate(Table *t, const Variable *variable, StmtList *copies) {
     Expr *table = name_after(x, symbol, "table");
     declare_table(t, table->text, variable->type, variable->sizes);
     json_object_set_new(t->tables, variable->name, json_string(table->text));
-    QUOTE_INTO(x, copies, variable->span, "A[state] = B;", table, name);
+    QUOTE_INTO(x, copies, variable->span, "$1[state] = $2;", table, name);
 }
 
 static void fill_body(Table *t, int first_derived) {
     Expansion *x = t->x;
-    t->body = QUOTE(x, t->span, "int stride = A; real prior = 0; real likelihood = 0;", t->n_states);
+    t->body = QUOTE(x, t->span, "int stride = $1; real prior = 0; real likelihood = 0;", t->n_states);
     bool has_impossible_states = false;
     for (int i = 0; i < x->discretes.count; i++) {
         take_digits(t, x->discretes.items[i]);
@@ -119,10 +120,9 @@ static void fill_body(Table *t, int first_derived) {
             tabulate(t, generated.items[i]->variable, i >= first_derived ? &rest : &t->body);
     if (has_impossible_states)
         rest = QUOTE_AROUND(x, t->span, rest,
-                            "if (prior > negative_infinity()) { body(); } else likelihood = not_a_number();",
-                            NULL);
+                            "if (prior > negative_infinity()) { @ } else likelihood = not_a_number();", NULL);
     ast_append(x->arena, &t->body, rest);
-    QUOTE_INTO(x, &t->body, t->span, "A[state] = prior; B[state] = likelihood;", t->priors, t->likelihoods);
+    QUOTE_INTO(x, &t->body, t->span, "$1[state] = prior; $2[state] = likelihood;", t->priors, t->likelihoods);
 }
 
 void emit_exact_table(Expansion *x, int first_derived) {
@@ -145,7 +145,7 @@ void emit_exact_table(Expansion *x, int first_derived) {
 
     StmtList *generated = &x->model->blocks[BLOCK_GENERATED_QUANTITIES];
     ast_append(x->arena, &t.declarations,
-               QUOTE_AROUND(x, span, t.body, "for (state in 1:A) { body(); }", t.n_states));
+               QUOTE_AROUND(x, span, t.body, "for (state in 1:$1) { @ }", t.n_states));
     ast_append(x->arena, &t.declarations, *generated);
     *generated = t.declarations;
     json_object_set_new(x->schema, "exact",

@@ -38,15 +38,15 @@ static Expr *store_list(Expansion *x, const Expr *list, const char *wish, RowSet
         ExprList sizes = {0};
         Expr *size = infer_sizes(x, typed_copy(x, value), &sizes) && sizes.count
                          ? sizes.items[0]
-                         : QUOTE_EXPR(x, span, "size(A)", value);
+                         : QUOTE_EXPR(x, span, "size($1)", value);
         add_statements(x, BLOCK_TRANSFORMED_DATA,
-                       QUOTE(x, span, "vector[A] B = to_vector(C);", size, name, value));
+                       QUOTE(x, span, "vector[$1] $2 = to_vector($3);", size, name, value));
         return name;
     }
     if (!*rows) *rows = row_set_new(x, name->text, span);
     const Place place = {.range.is_rows = true, .rows = *rows, .block = BLOCK_TRANSFORMED_DATA};
     const StmtList fill =
-        QUOTE(x, span, "A = B;", element_at(x, &place, name->text, span), rewrite(x, &place, list, false));
+        QUOTE(x, span, "$1 = $2;", element_at(x, &place, name->text, span), rewrite(x, &place, list, false));
     add_variable(x, place.block, variable_over(x, &place, name->text, span, TYPE_REAL, (ExprList){0}), NULL);
     LIST_PUSH(x->arena, x->model->blocks[place.block], loop_over(x, &place, fill.items[0]));
     return name;
@@ -56,7 +56,7 @@ static void check_size(Expansion *x, Span span, Expr *values, Expr *n_weights) {
     add_statements(
         x, BLOCK_TRANSFORMED_DATA,
         QUOTE(x, span,
-              "if (size(A) != B) reject(\"discrete has \", size(A), \" values but \", B, \" weights\");",
+              "if (size($1) != $2) reject(\"discrete has \", size($1), \" values but \", $2, \" weights\");",
               values, n_weights));
 }
 
@@ -69,17 +69,17 @@ static void store_lists(Expansion *x, const Expr *call) {
     add_statements(
         x, BLOCK_TRANSFORMED_DATA,
         QUOTE(x, span,
-              "if (size(A) == 0 || is_nan(sum(abs(A)))) reject(\"discrete needs some values, and none "
+              "if (size($1) == 0 || is_nan(sum(abs($1)))) reject(\"discrete needs some values, and none "
               "may be NaN\");",
               values));
     if (call->args.count == 1 || !is_fixed(x, lists[1])) return;
     weights = store_list(x, lists[1], "listed_weights", &rows);
     memo_add(x, key_of(x, call, 1), weights->text);
-    check_size(x, span, values, QUOTE_EXPR(x, span, "size(A)", weights));
+    check_size(x, span, values, QUOTE_EXPR(x, span, "size($1)", weights));
     add_statements(
         x, BLOCK_TRANSFORMED_DATA,
         QUOTE(x, lists[1]->span,
-              "if (!(min(A) >= 0 && sum(A) > 0) || is_inf(sum(A))) reject(\"the weights of discrete "
+              "if (!(min($1) >= 0 && sum($1) > 0) || is_inf(sum($1))) reject(\"the weights of discrete "
               "must be finite, not negative, and not all 0\");",
               weights));
 }
@@ -92,32 +92,31 @@ static Expr *varying_weights(Expansion *x, const Place *place, const Expr *call)
         check_size(x, span, listed_argument(x, place, call, 0), sizes.items[0]);
     else
         SHORT_ERROR(x, span, "the number of these weights must be given, as in 'vector[3] weights = ...'");
-    return QUOTE_EXPR(x, span, "to_vector(A)", weights);
+    return QUOTE_EXPR(x, span, "to_vector($1)", weights);
 }
 
 Expr *listed_argument(Expansion *x, const Place *place, const Expr *call, int position) {
     const Span span = call->span;
     if (call->args.count < 1 || call->args.count > 2 || !is_fixed(x, call->args.items[0])) {
         SHORT_ERROR(x, span, "discrete takes a list of values that the data fix, and perhaps their weights");
-        return QUOTE_EXPR(x, span, "[A]'", ast_int(x->arena, span, 1));
+        return QUOTE_EXPR(x, span, "[$1]'", ast_int(x->arena, span, 1));
     }
     if (!memo_find(x, key_of(x, call, 0))) store_lists(x, call);
     const char *name = memo_find(x, key_of(x, call, position));
     if (name) return ast_name(x->arena, span, name);
     if (call->args.count == 2) return varying_weights(x, place, call);
-    return QUOTE_EXPR(x, span, "rep_vector(1, size(A))", listed_argument(x, place, call, 0));
+    return QUOTE_EXPR(x, span, "rep_vector(1, size($1))", listed_argument(x, place, call, 0));
 }
 
 Expr *listed_as_int(Expansion *x, Discrete *discrete, Expr *value) {
     const Symbol *symbol = discrete->symbol;
     if (!discrete->is_checked_whole)
-        add_statements(
-            x, BLOCK_TRANSFORMED_DATA,
-            QUOTE(
-                x, value->span,
-                "for (value in A) if (value != round(value)) reject(\"a whole number is needed here, but one "
-                "of the listed values is \", value);",
-                listed_argument(x, &single, symbol->definition->value, 0)));
+        add_statements(x, BLOCK_TRANSFORMED_DATA,
+                       QUOTE(x, value->span,
+                             "for (value in $1) if (value != round(value)) reject(\"a whole number is needed "
+                             "here, but one "
+                             "of the listed values is \", value);",
+                             listed_argument(x, &single, symbol->definition->value, 0)));
     discrete->is_checked_whole = true;
-    return QUOTE_EXPR(x, value->span, "to_int(A)", value);
+    return QUOTE_EXPR(x, value->span, "to_int($1)", value);
 }

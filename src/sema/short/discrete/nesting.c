@@ -24,10 +24,10 @@ Expr *row_among(Expansion *x, const Place *outer, const Place *inner, Span span)
     if (name_index(x, outer, inner, "row_used", span, &index)) {
         Expr *position = use_data(x, inner, (DataUse){.as = "position", .target = outer->rows}, span);
         add_statements(x, BLOCK_TRANSFORMED_DATA,
-                       QUOTE(x, span, "array[A] int B = rep_array(0, A); for (C in 1:D) B[E] = C;",
+                       QUOTE(x, span, "array[$1] int $2 = rep_array(0, $1); for ($3 in 1:$4) $2[$5] = $3;",
                              count_of(x, outer, span), index, row, count_of(x, inner, span), position));
     }
-    return QUOTE_EXPR(x, span, "A[B]", index, row);
+    return QUOTE_EXPR(x, span, "$1[$2]", index, row);
 }
 
 /* Which element of `outer` the current one of `at` lies in, counting through all its factors. */
@@ -36,7 +36,7 @@ static Expr *level_number(Expansion *x, const Place *outer, const Place *at, Spa
     for (int i = 0; i < outer->range.factors.count; i++) {
         Symbol *factor = outer->range.factors.items[i];
         Expr *code = factor_code(x, at, factor, span);
-        number = i ? QUOTE_EXPR(x, span, "(A - 1) * B + C", number,
+        number = i ? QUOTE_EXPR(x, span, "($1 - 1) * $2 + $3", number,
                                 ast_name(x->arena, span, factor->n_levels), code)
                    : code;
     }
@@ -53,23 +53,23 @@ static StmtList visit_members(Expansion *x, const Place *outer, const Place *inn
     if (name_index(x, outer, inner, "order", span, &order))
         add_statements(x, BLOCK_TRANSFORMED_DATA,
                        QUOTE(x, span,
-                             "array[A + 1] int B = rep_array(1, A + 1);"
-                             "array[C] int D;"
+                             "array[$1 + 1] int $2 = rep_array(1, $1 + 1);"
+                             "array[$3] int $4;"
                              "{"
-                             "  array[A] int found = rep_array(0, A);"
-                             "  for (E in 1:C) found[F] += 1;"
-                             "  for (i in 1:A) B[i + 1] = B[i] + found[i];"
-                             "  for (E in 1:C) { D[B[F + 1] - found[F]] = E; found[F] -= 1; }"
+                             "  array[$1] int found = rep_array(0, $1);"
+                             "  for ($5 in 1:$3) found[$6] += 1;"
+                             "  for (i in 1:$1) $2[i + 1] = $2[i] + found[i];"
+                             "  for ($5 in 1:$3) { $4[$2[$6 + 1] - found[$6]] = $5; found[$6] -= 1; }"
                              "}",
                              count_of(x, outer, span), start, count_of(x, inner, span), order, element,
                              level_number(x, outer, inner, span)));
     const StmtList loop =
-        QUOTE_AROUND(x, span, body, "for (A in B[C]:(B[C + 1] - 1)) { int D = E[A]; body(); }", member, start,
-                     level_number(x, outer, outer, span), element, order);
+        QUOTE_AROUND(x, span, body, "for ($1 in $2[$3]:($2[$3 + 1] - 1)) { int $4 = $5[$1]; @ }", member,
+                     start, level_number(x, outer, outer, span), element, order);
     if (inner->rows)
         loop.items[0]->shown_position =
             ast_replace(x->arena, use_data(x, inner, (DataUse){.as = "file_row"}, span), element,
-                        QUOTE_EXPR(x, span, "A[B]", order, member));
+                        QUOTE_EXPR(x, span, "$1[$2]", order, member));
     return loop;
 }
 

@@ -7,10 +7,10 @@
 static Expr *member_state(Expansion *x, const Group *group, int member, Expr *joint) {
     const Span span = group_span(group);
     if (group->members.count == 1) return joint;
-    Expr *rest = QUOTE_EXPR(x, span, "A - 1", joint);
+    Expr *rest = QUOTE_EXPR(x, span, "$1 - 1", joint);
     for (int i = member + 1; i < group->members.count; i++)
-        rest = QUOTE_EXPR(x, span, "A %/% B", rest, group->members.items[i]->count);
-    return QUOTE_EXPR(x, span, "A % B + 1", rest, group->members.items[member]->count);
+        rest = QUOTE_EXPR(x, span, "$1 %/% $2", rest, group->members.items[i]->count);
+    return QUOTE_EXPR(x, span, "$1 % $2 + 1", rest, group->members.items[member]->count);
 }
 
 /* They are saved unasked where they are few, and where a state's number is its value. */
@@ -32,10 +32,10 @@ static StmtList add_up_probabilities(Expansion *x, const Group *group, int membe
     const Span span = discrete->symbol->span;
     Expr *result = declare_probabilities(x, discrete, &group->place);
     if (group->members.count == 1)
-        return QUOTE(x, span, discrete->is_binary ? "A = chances[2];" : "A = chances;", result);
+        return QUOTE(x, span, discrete->is_binary ? "$1 = chances[2];" : "$1 = chances;", result);
     return QUOTE(x, span,
-                 discrete->is_binary ? "A = 0; for (i in 1:B) if (C == 2) A += chances[i];"
-                                     : "A = rep_vector(0, D); for (i in 1:B) A[C] += chances[i];",
+                 discrete->is_binary ? "$1 = 0; for (i in 1:$2) if ($3 == 2) $1 += chances[i];"
+                                     : "$1 = rep_vector(0, $4); for (i in 1:$2) $1[$3] += chances[i];",
                  result, group->count, member_state(x, group, member, QUOTE_EXPR(x, span, "i", NULL)),
                  discrete->count);
 }
@@ -49,7 +49,7 @@ static StmtList set_member(Expansion *x, const Group *group, int member) {
     add_variable(x, BLOCK_GENERATED_QUANTITIES, symbol->variable, NULL);
     schema_append(x->schema, "discrete", json_string(symbol->name));
     Expr *state = member_state(x, group, member, QUOTE_EXPR(x, span, "drawn", NULL));
-    return QUOTE(x, span, "A = B;", element_at(x, &group->place, symbol->name, span),
+    return QUOTE(x, span, "$1 = $2;", element_at(x, &group->place, symbol->name, span),
                  ast_replace(x->arena, discrete_value(x, discrete), discrete->state, state));
 }
 
@@ -57,7 +57,7 @@ static void recover_group(Expansion *x, const Group *group) {
     const Span span = group_span(group);
     StmtList body =
         range_rank(group->place.range) ? log_densities(x, group, &group->place, NULL) : (StmtList){0};
-    QUOTE_INTO(x, &body, span, "vector[A] chances = softmax(B); int drawn = categorical_rng(chances);",
+    QUOTE_INTO(x, &body, span, "vector[$1] chances = softmax($2); int drawn = categorical_rng(chances);",
                group->count, group->logs);
     for (int i = 0; i < group->members.count; i++) ast_append(x->arena, &body, set_member(x, group, i));
     for (int i = 0; i < group->members.count; i++)

@@ -6,18 +6,18 @@ static const Place single = {.block = BLOCK_MODEL};
 Expr *discrete_value(Expansion *x, const Discrete *discrete) {
     const Span span = discrete->symbol->span;
     if (discrete->is_listed)
-        return QUOTE_EXPR(x, span, "A[B]",
+        return QUOTE_EXPR(x, span, "$1[$2]",
                           listed_argument(x, &single, discrete->symbol->definition->value, 0),
                           discrete->state);
     const Expr *low = discrete->low;
-    const char *text = low->kind != EXPR_INT || low->int_value > 1 ? "A - 1 + B"
-                       : low->int_value                            ? "A"
-                                                                   : "A - 1";
+    const char *text = low->kind != EXPR_INT || low->int_value > 1 ? "$1 - 1 + $2"
+                       : low->int_value                            ? "$1"
+                                                                   : "$1 - 1";
     return QUOTE_EXPR(x, span, text, discrete->state, discrete->low);
 }
 
 Stmt *loop_over_states(Expansion *x, const Discrete *discrete, StmtList body) {
-    return QUOTE_AROUND(x, discrete->symbol->span, body, "for (A in 1:B) { body(); }", discrete->state,
+    return QUOTE_AROUND(x, discrete->symbol->span, body, "for ($1 in 1:$2) { @ }", discrete->state,
                         discrete->count)
         .items[0];
 }
@@ -51,17 +51,18 @@ static Expr *widest_bound(Expansion *x, Discrete *discrete, Side side) {
     Expr *name = name_after(x, symbol, side == SIDE_LOWER ? "low" : "high");
     if (is_size_call(written) ||
         (!parents && !(range_rank(place.range) && range_rank(range_of(x, written))))) {
-        add_statements(x, BLOCK_TRANSFORMED_DATA, QUOTE(x, span, "int A = B;", name, bound));
+        add_statements(x, BLOCK_TRANSFORMED_DATA, QUOTE(x, span, "int $1 = $2;", name, bound));
         return name;
     }
     discrete->has_moving_support = true;
     Stmt *search =
-        QUOTE(x, span, side == SIDE_LOWER ? "A = min(A, B);" : "A = max(A, B);", name, bound).items[0];
+        QUOTE(x, span, side == SIDE_LOWER ? "$1 = min($1, $2);" : "$1 = max($1, $2);", name, bound).items[0];
     for (int i = 0; i < x->discretes.count; i++)
         if (x->discretes.items[i]->bit & parents)
             search = loop_over_states(x, x->discretes.items[i], STMTS(x->arena, search));
-    add_statements(x, BLOCK_TRANSFORMED_DATA,
-                   QUOTE(x, span, side == SIDE_LOWER ? "int A = 2147483647;" : "int A = -2147483647;", name));
+    add_statements(
+        x, BLOCK_TRANSFORMED_DATA,
+        QUOTE(x, span, side == SIDE_LOWER ? "int $1 = 2147483647;" : "int $1 = -2147483647;", name));
     add_statements(x, BLOCK_TRANSFORMED_DATA, STMTS(x->arena, loop_over(x, &place, search)));
     return name;
 }
@@ -73,18 +74,18 @@ static void check_limit(Expansion *x, Span span, const char *names, ExprList cou
         if (counts.items[i]->kind == EXPR_INT)
             known *= (double)counts.items[i]->int_value;
         else
-            product = product ? QUOTE_EXPR(x, span, "A * B", product, counts.items[i])
-                              : QUOTE_EXPR(x, span, "1.0 * A", counts.items[i]);
+            product = product ? QUOTE_EXPR(x, span, "$1 * $2", product, counts.items[i])
+                              : QUOTE_EXPR(x, span, "1.0 * $1", counts.items[i]);
     }
     const char *limit = arena_printf(x->arena, " states, and the limit is %d", MAX_STATES);
     if (known > MAX_STATES)
         SHORT_ERROR(x, span, "summing over %s takes %s%.15g%s", names, product ? "at least " : "", known,
                     limit);
     if (!product) return;
-    if (known > 1) product = QUOTE_EXPR(x, span, "A * B", product, ast_real(x->arena, span, known));
+    if (known > 1) product = QUOTE_EXPR(x, span, "$1 * $2", product, ast_real(x->arena, span, known));
     add_statements(x, BLOCK_TRANSFORMED_DATA,
                    QUOTE(x, span,
-                         "if (A > B) reject(\"summing over these discrete parameters takes \", A, C);",
+                         "if ($1 > $2) reject(\"summing over these discrete parameters takes \", $1, $3);",
                          product, ast_int(x->arena, span, MAX_STATES), ast_string(x->arena, span, limit)));
 }
 
@@ -96,12 +97,12 @@ static Expr *count_ints(Expansion *x, Discrete *discrete) {
         return ast_int(x->arena, symbol->span, high->int_value - low->int_value + 1);
     Expr *count = name_after(x, symbol, "count");
     check_limit(x, symbol->span, symbol->name,
-                EXPRS(x->arena, QUOTE_EXPR(x, symbol->span, "1.0 + A - B", high, low)));
+                EXPRS(x->arena, QUOTE_EXPR(x, symbol->span, "1.0 + $1 - $2", high, low)));
     add_statements(
         x, BLOCK_TRANSFORMED_DATA,
         QUOTE(x, symbol->span,
-              "if (A > B) reject(\"this parameter can take no value: it runs from \", A, \" to \", B);"
-              "int C = B - A + 1;",
+              "if ($1 > $2) reject(\"this parameter can take no value: it runs from \", $1, \" to \", $2);"
+              "int $3 = $2 - $1 + 1;",
               low, high, count));
     return count;
 }
@@ -115,11 +116,11 @@ static void count_own_states(Expansion *x, Discrete *discrete) {
         return;
     }
     Expr *values = listed_argument(x, &single, symbol->definition->value, 0);
-    discrete->count = with_sizes_resolved(x, QUOTE_EXPR(x, symbol->span, "size(A)", values));
+    discrete->count = with_sizes_resolved(x, QUOTE_EXPR(x, symbol->span, "size($1)", values));
     if (discrete->count->kind == EXPR_INT) return;
     discrete->count = name_after(x, symbol, "count");
     add_statements(x, BLOCK_TRANSFORMED_DATA,
-                   QUOTE(x, symbol->span, "int A = size(B);", discrete->count, values));
+                   QUOTE(x, symbol->span, "int $1 = size($2);", discrete->count, values));
 }
 
 /* `names` and `outer` tell of the parameters in the groups around it. */
@@ -133,7 +134,7 @@ static void count_joint_states(Expansion *x, Group *group, const char *names, Ex
         if (!i)
             group->count = member->count;
         else
-            group->count = QUOTE_EXPR(x, span, "A * B", group->count, member->count);
+            group->count = QUOTE_EXPR(x, span, "$1 * $2", group->count, member->count);
     }
     if (!group->inner.count) check_limit(x, span, names, counts);
     for (int i = 0; i < group->inner.count; i++) count_joint_states(x, group->inner.items[i], names, counts);

@@ -9,7 +9,7 @@ static bool is_outcome(const Term *term) { return !term->variate || term->variat
 static Expr *joint_state(Expansion *x, const Group *group) {
     Expr *state = group->members.items[0]->state;
     for (int i = 1; i < group->members.count; i++)
-        state = QUOTE_EXPR(x, group_span(group), "(A - 1) * B + C", state, group->members.items[i]->count,
+        state = QUOTE_EXPR(x, group_span(group), "($1 - 1) * $2 + $3", state, group->members.items[i]->count,
                            group->members.items[i]->state);
     return state;
 }
@@ -20,10 +20,9 @@ static StmtList add_row_term(Expansion *x, const Group *group, const Place *plac
     const Span span = term->stmt->span;
     Expr *row = ast_name(x->arena, span, x->row), *own_row = row_among(x, place, &term->place, span);
     Expr *density = ast_replace(x->arena, log_density_of(x, term, &term->place, variate), row, own_row);
-    *variate = QUOTE_EXPR(x, span, "A > 0 ? B : not_a_number()", own_row,
+    *variate = QUOTE_EXPR(x, span, "$1 > 0 ? $2 : not_a_number()", own_row,
                           ast_replace(x->arena, *variate, row, own_row));
-    return QUOTE_AROUND(x, span, add_density(x, term, group->log, density), "if (A > 0) { body(); }",
-                        own_row);
+    return QUOTE_AROUND(x, span, add_density(x, term, group->log, density), "if ($1 > 0) { @ }", own_row);
 }
 
 static StmtList add_term(Expansion *x, const Group *group, const Place *place, const Term *term,
@@ -61,7 +60,7 @@ static StmtList add_terms(Expansion *x, const Group *group, const Place *place, 
 StmtList log_densities(Expansion *x, const Group *group, const Place *place, ExprList *outcomes) {
     const Span span = group_span(group);
     x->bound |= group->set;
-    StmtList body = QUOTE(x, span, "real A = 0;", group->log), after = {0};
+    StmtList body = QUOTE(x, span, "real $1 = 0;", group->log), after = {0};
     bool has_impossible_states = false;
     for (int i = 0; i < group->members.count; i++) {
         const Term *prior = prior_of(x, group->members.items[i]);
@@ -71,20 +70,20 @@ StmtList log_densities(Expansion *x, const Group *group, const Place *place, Exp
     StmtList terms = add_terms(x, group, place, outcomes, &after);
     /* Outside the support, the other terms' arguments may make no sense. */
     if (has_impossible_states)
-        terms = QUOTE_AROUND(x, span, terms, "if (A > negative_infinity()) { body(); }", group->log);
+        terms = QUOTE_AROUND(x, span, terms, "if ($1 > negative_infinity()) { @ }", group->log);
     ast_append(x->arena, &body, terms);
     x->bound &= ~group->set;
 
-    QUOTE_INTO(x, &body, span, "A[B] = C;", group->logs, joint_state(x, group), group->log);
+    QUOTE_INTO(x, &body, span, "$1[$2] = $3;", group->logs, joint_state(x, group), group->log);
     for (int i = group->members.count - 1; i >= 0; i--)
         body = STMTS(x->arena, loop_over_states(x, group->members.items[i], body));
     ast_append(x->arena, &body, after);
-    return QUOTE_AROUND(x, span, body, "vector[A] B; body();", group->count, group->logs);
+    return QUOTE_AROUND(x, span, body, "vector[$1] $2; @", group->count, group->logs);
 }
 
 static Expr *log_total(Expansion *x, const Group *group) {
     const bool is_pair = group->count->kind == EXPR_INT && group->count->int_value == 2;
-    return QUOTE_EXPR(x, group_span(group), is_pair ? "log_sum_exp(A[1], A[2])" : "log_sum_exp(A)",
+    return QUOTE_EXPR(x, group_span(group), is_pair ? "log_sum_exp($1[1], $1[2])" : "log_sum_exp($1)",
                       group->logs);
 }
 
@@ -99,9 +98,9 @@ static StmtList if_any_observed(Expansion *x, const Group *group, StmtList body)
     Expr *any = NULL;
     for (int i = 0; i < group->terms.count; i++) {
         Expr *row = row_among(x, &group->place, &group->terms.items[i]->place, span);
-        any = any ? QUOTE_EXPR(x, span, "A || B > 0", any, row) : QUOTE_EXPR(x, span, "A > 0", row);
+        any = any ? QUOTE_EXPR(x, span, "$1 || $2 > 0", any, row) : QUOTE_EXPR(x, span, "$1 > 0", row);
     }
-    return QUOTE_AROUND(x, span, body, "if (A) { body(); }", any);
+    return QUOTE_AROUND(x, span, body, "if ($1) { @ }", any);
 }
 
 /* Adds to `total`, or else to the target. A row with no outcome sums to 1, so it is passed over. */
@@ -114,7 +113,7 @@ static StmtList add_sum(Expansion *x, const Group *group, const Place *outer, Ex
     StmtList body = log_densities(x, group, place, is_likelihood && !total ? &outcomes : NULL);
     const Span blamed = group->terms.count ? group->terms.items[0]->stmt->span : span;
     Stmt *addition =
-        QUOTE(x, blamed, total ? "B += A;" : "target += A;", log_total(x, group), total).items[0];
+        QUOTE(x, blamed, total ? "$2 += $1;" : "target += $1;", log_total(x, group), total).items[0];
     addition->outcomes = outcomes;
     LIST_PUSH(x->arena, body, addition);
     if (is_likelihood && group->terms.count > 1) body = if_any_observed(x, group, body);
@@ -140,6 +139,6 @@ void emit_sums(Expansion *x) {
         const StmtList logs = log_densities(x, group, &whole, NULL);
         logs.items[0]->variable->is_unsaved = true;
         add_statements(x, BLOCK_TRANSFORMED_PARAMETERS, logs);
-        add_statements(x, BLOCK_MODEL, QUOTE(x, group_span(group), "target += A;", log_total(x, group)));
+        add_statements(x, BLOCK_MODEL, QUOTE(x, group_span(group), "target += $1;", log_total(x, group)));
     }
 }

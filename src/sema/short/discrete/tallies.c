@@ -21,14 +21,14 @@ static Expr *count_outcomes(Expansion *x, const Term *term, const Place *level) 
     if (memo_find(x, key)) return ast_name(x->arena, span, memo_find(x, key));
     Expr *tallies = ast_name(x->arena, span, fresh_name(x, "tallies"));
     memo_add(x, key, tallies->text);
-    const StmtList row = QUOTE(
-        x, span,
-        "{ if (A != 0 && A != 1) reject(\"the outcome must be 0 or 1, but is \", A); B[C, 1 + A] += 1; }",
-        rewrite_term(x, term, &term->place)->left, tallies,
-        factor_code(x, &term->place, level->range.factors.items[0], span));
+    const StmtList row = QUOTE(x, span,
+                               "{ if ($1 != 0 && $1 != 1) reject(\"the outcome must be 0 or 1, but is \", "
+                               "$1); $2[$3, 1 + $1] += 1; }",
+                               rewrite_term(x, term, &term->place)->left, tallies,
+                               factor_code(x, &term->place, level->range.factors.items[0], span));
     add_statements(x, BLOCK_TRANSFORMED_DATA,
                    QUOTE_AROUND(x, span, STMTS(x->arena, loop_over(x, &term->place, row.items[0])),
-                                "array[A, 2] int B = rep_array(0, A, 2); body();", count_of(x, level, span),
+                                "array[$1, 2] int $2 = rep_array(0, $1, 2); @", count_of(x, level, span),
                                 tallies));
     return tallies;
 }
@@ -43,10 +43,10 @@ StmtList add_by_tallies(Expansion *x, const Term *term, const Place *level, Expr
     for (int outcome = 0; outcome <= 1; outcome++) {
         Stmt fixed = *term->stmt;
         fixed.left = ast_int(x->arena, span, outcome);
-        Expr *count = QUOTE_EXPR(x, span, "A[B]", tallies, ast_int(x->arena, span, 1 + outcome));
+        Expr *count = QUOTE_EXPR(x, span, "$1[$2]", tallies, ast_int(x->arena, span, 1 + outcome));
         Expr *density = log_density_of(x, &(Term){.stmt = &fixed}, level, NULL);
         ast_append(x->arena, &statements,
-                   add_density(x, term, total, QUOTE_EXPR(x, span, "A > 0 ? A * B : 0", count, density)));
+                   add_density(x, term, total, QUOTE_EXPR(x, span, "$1 > 0 ? $1 * $2 : 0", count, density)));
     }
     return statements;
 }

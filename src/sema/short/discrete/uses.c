@@ -26,7 +26,7 @@ Expr *rewrite_element(Expansion *x, const Place *place, Symbol *symbol, Expr *co
     if (!discrete) return value;
     value->span = span;
     if (discrete->is_listed) return wants_int ? listed_as_int(x, discrete, value) : value;
-    return is_current || discrete->bit & x->summed ? value : QUOTE_EXPR(x, span, "to_int(A)", value);
+    return is_current || discrete->bit & x->summed ? value : QUOTE_EXPR(x, span, "to_int($1)", value);
 }
 
 /* A factor of the product that is a parameter of 0 or 1, or NULL. */
@@ -50,6 +50,6 @@ Expr *rewrite_switched(Expansion *x, const Place *place, const Expr *product, bo
     const Expr *factor = x->discretes.count ? switch_in(x, product) : NULL;
     if (!factor) return NULL;
     Expr *rest = rewrite(x, place, without_factor(x, (Expr *)product, factor), wants_int);
-    return QUOTE_EXPR(x, product->span, type_is_scalar(typed_copy(x, rest)->type) ? "A ? B : 0" : "A * B",
+    return QUOTE_EXPR(x, product->span, type_is_scalar(typed_copy(x, rest)->type) ? "$1 ? $2 : 0" : "$1 * $2",
                       rewrite(x, place, factor, true), rest);
 }
