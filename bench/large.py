@@ -125,7 +125,8 @@ def measure(arguments: argparse.Namespace, scratch: Path) -> None:
         case.cmdstan.gradient_driver(case.stan_source)
     if arguments.build_only:
         return
-    rows = [*gradient_rows(large, python), *threads_and_memory(large, arguments.rows)]
+    # A child's peak memory starts at this process's, so it is taken before CmdStan's data pass through here.
+    rows = [*threads_and_memory(large, arguments.rows), *gradient_rows(large, python)]
     if python:
         rows += [*gradient_rows(grouped, python), *sampling_rows(grouped, python)]
     title = f"# A logistic regression of {arguments.rows:,} rows by {simulated.PREDICTORS}"
