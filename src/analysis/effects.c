@@ -47,8 +47,14 @@ static void average_groups(void *context, int64_t draw, const double *const *ans
 }
 
 const Effect *study_effects(Study *study, const char *predictor, double mass, int *count, BmodError *error) {
+    return study_effects_at(study, predictor, NULL, mass, count, error);
+}
+
+const Effect *study_effects_at(Study *study, const char *predictor, const BmodDataOptions *data, double mass,
+                               int *count, BmodError *error) {
     Grid grid = {.predictor = arena_printf(study->arena, "%s", predictor)};
-    const Question *question = question_new(study, ASK_MEANS, &(NewData){.grid = &grid}, error);
+    const Question *question =
+        question_new(study, ASK_MEANS, &(NewData){.files = data, .grid = &grid}, error);
     if (!question) return NULL;
     study_equalise(study, EQUALISED_DRAWS);
     const int64_t n_series = question->outcomes.count * grid.count;

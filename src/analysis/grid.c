@@ -73,7 +73,8 @@ static void span_numbers(Arena *arena, const Column *column, bool is_int, Grid *
 }
 
 static bool is_averaged(const BmodData *data, const Grid *grid, const char *column) {
-    return strcmp(column, grid->predictor) && schema_lists(data, "pooled", column);
+    return strcmp(column, grid->predictor) && !want_named(data, column)->found.count &&
+           schema_lists(data, "pooled", column);
 }
 
 /* A group is a number in [0, 1), whose digits in mixed radix are its levels. Where there are too many to take
@@ -94,6 +95,10 @@ static int take_digit(double *group, int radix) {
     const int digit = (int)(*group * radix);
     *group = *group * radix - digit;
     return digit;
+}
+
+static void note_held(Arena *arena, Grid *grid, const char *name, const char *value) {
+    grid->held = arena_printf(arena, "%s%s%s = %s", grid->held, *grid->held ? ", " : "", name, value);
 }
 
 static void fill_column(BmodData *data, Want *want, bool is_int, double *groups, Grid *grid) {
@@ -126,7 +131,7 @@ static void fill_column(BmodData *data, Want *want, bool is_int, double *groups,
                         : levels    ? levels->list.items[0]
                         : width > 1 ? "its column means"
                                     : arena_printf(arena, "%.4g", column->cells[0]);
-    grid->held = arena_printf(arena, "%s%s%s = %s", grid->held, *grid->held ? ", " : "", want->name, value);
+    note_held(arena, grid, want->name, value);
 }
 
 const TextSet *predictor_levels(const BmodData *data, const char *name) {
@@ -159,6 +164,8 @@ static bool span(BmodData *data, const TypedModel *model, BmodWords predictors, 
 bool grid_make(BmodData *data, const TypedModel *model, Grid *grid, BmodError *error) {
     BmodWords predictors = data_predictors(data->arena, data->fitted);
     if (!span(data, model, predictors, grid, error)) return false;
+    if (want_named(data, grid->predictor)->found.count)
+        return bmod_fail(error, "'%s' cannot be both set and varied", grid->predictor);
     data->varied = grid->predictor;
     double *groups = choose_groups(data, predictors, grid);
     const int64_t n_rows = grid->count * grid->n_groups;
@@ -171,8 +178,12 @@ bool grid_make(BmodData *data, const TypedModel *model, Grid *grid, BmodError *e
         if (flag_at(entry, "observed") && !flag_at(entry, "outcome") && found.items[0]->table)
             LIST_PUSH(data->arena, all, text_at(entry, "name"));
     }
-    for (int i = 0; i < all.count; i++)
-        fill_column(data, want_named(data, all.items[i]), is_read_as_int(data, model, all.items[i]), groups,
-                    grid);
+    for (int i = 0; i < all.count; i++) {
+        Want *want = want_named(data, all.items[i]);
+        if (want->found.count)
+            note_held(data->arena, grid, want->name, cell_shown(data->arena, want->found.items[0], 0));
+        else
+            fill_column(data, want, is_read_as_int(data, model, want->name), groups, grid);
+    }
     return true;
 }

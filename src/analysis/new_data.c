@@ -60,11 +60,11 @@ static const json_t *factor_of(const BmodData *data, const char *column) {
     return NULL;
 }
 
+/* Without a parameter to draw, a new level would pass for the reference level of `g == "x"`. */
 static bool can_grow(const BmodData *data, const json_t *factor) {
-    JSON_EACH(size, data->schema, "reduced_factors") {
-        if (json_equal(size, json_object_get(factor, "size"))) return false;
-    }
-    return factor;
+    const char *size = text_at(factor, "size");
+    return size && schema_lists(data, "parameter_factors", size) &&
+           !schema_lists(data, "reduced_factors", size);
 }
 
 static bool check_levels(BmodData *data, const Want *want, bool draws_new_levels, BmodError *error) {

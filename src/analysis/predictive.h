@@ -32,4 +32,8 @@ int64_t study_count_levels(Study *study, const char *predictor);
 /* One for each outcome that uses the predictor, with central intervals of that mass. NULL on failure. */
 const Effect *study_effects(Study *study, const char *predictor, double mass, int *count, BmodError *error);
 
+/* The same, with other predictors held where the --set values of `data` put them. */
+const Effect *study_effects_at(Study *study, const char *predictor, const BmodDataOptions *data, double mass,
+                               int *count, BmodError *error);
+
 #endif

@@ -33,7 +33,7 @@ typedef struct Question Question;
 typedef struct {
     const BmodDataOptions *files; /* or NULL */
     bool draws_new_levels;
-    struct Grid *grid; /* in place of files: see new_data.h */
+    struct Grid *grid; /* with no files but --set values: see new_data.h */
 } NewData;
 
 /* `new_data` is NULL for the fitted rows. The study owns the question. NULL on failure. */

@@ -32,22 +32,22 @@ static Observations observations_of(const Question *question) {
 
 static bool same_observations(const Question *first, const Question *second, BmodError *error) {
     const Observations a = observations_of(first), b = observations_of(second);
-    const char *one = first->study->name, *other = second->study->name;
     if (a.count != b.count)
         return bmod_fail(error,
-                         "%s and %s are fits of different data: one has %d outcome values and the other %d",
-                         one, other, a.count, b.count);
+                         "they are fits of different data: one has %d outcome values and the other %d. With "
+                         "--drop-missing, other predictors may drop other rows",
+                         a.count, b.count);
     for (int i = 0; i < a.count; i++) {
         const Observation x = a.items[i], y = b.items[i];
         if (x.row != y.row)
-            return bmod_fail(error, "%s and %s are fits of different data: only one of them has row %lld",
-                             one, other, (long long)(x.row < y.row ? x.row : y.row));
+            return bmod_fail(error, "they are fits of different data: only one of them has row %lld",
+                             (long long)(x.row < y.row ? x.row : y.row));
         /* Programs that write files keep 15 digits. */
         if (fabs(x.value - y.value) > 1e-14 * fabs(x.value))
             return bmod_fail(error,
-                             "%s and %s are fits of different data: the outcome in row %lld is %.15g in one "
+                             "they are fits of different data: the outcome in row %lld is %.15g in one "
                              "and %.15g in the other",
-                             one, other, (long long)x.row, x.value, y.value);
+                             (long long)x.row, x.value, y.value);
     }
     return true;
 }
@@ -65,8 +65,7 @@ static bool shared_data_agree(const Study *first, const Study *second, BmodError
         const bool is_alike = other && one->rank == 1 && other->rank == 1 && one->sizes[0] == other->sizes[0];
         for (int64_t k = 0; is_alike && k < one->sizes[0]; k++)
             if (fabs(element_of(one, k) - element_of(other, k)) > 0)
-                return bmod_fail(error, "%s and %s are fits of different data: '%s' differs", first->name,
-                                 second->name, one->name);
+                return bmod_fail(error, "they are fits of different data: '%s' differs", one->name);
     }
     return true;
 }
@@ -80,8 +79,7 @@ bool question_same_points(const Question *first, const Question *second, BmodErr
                  (first->outcomes.count == 1 ||
                   !strcmp(first->outcomes.items[i].name, second->outcomes.items[i].name));
     if (!agree)
-        return bmod_fail(error, "%s and %s do not split their data into the same points, in the same order",
-                         first->study->name, second->study->name);
+        return bmod_fail(error, "they do not split their data into the same points, in the same order");
     return are_known || shared_data_agree(first->study, second->study, error);
 }
 

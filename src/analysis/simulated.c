@@ -31,6 +31,11 @@ static const Column *simulated_column(Arena *arena, const DataVariable *variable
 static bool check_replaceable(const Question *question, BmodError *error) {
     for (int s = 0; s < question->derived->subjects.count; s++) {
         const Subject *subject = &question->derived->subjects.items[s];
+        if (subject->is_part_of_total)
+            return refuse_at(
+                subject->span, error,
+                "the number of trials would change with each simulated %s. Give it a column of its own",
+                subject->name);
         if (!subject->is_raw || subject->variable->block != BLOCK_DATA)
             return refuse_at(subject->span, error,
                              "%s is computed from the data, so data cannot be made from its draws",

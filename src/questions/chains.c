@@ -40,8 +40,22 @@ static bool reads_kin(const Deriver *d, Reach reach, const Variable *outcome) {
     return false;
 }
 
+/* As in cases ~ binomial(cases + controls, p), where the sum was fixed before the outcome was seen. */
+static bool counts_own_trials(const Term *term) {
+    const Density *density = term->density;
+    if (!density->distribution || !strstr(density->name, "binomial") || strstr(density->name, "neg_"))
+        return false;
+    const Expr *trials = density->args.items[0], *raw = term->variates.items[0].raw;
+    return trials->op == OPERATOR_ADD &&
+           ast_expr_equal(trials->args.items[0], raw) != ast_expr_equal(trials->args.items[1], raw);
+}
+
 static Reach causes_of(const Deriver *d, const Term *term) {
     ExprList causes = ast_exprs(d->arena, term->inputs.items, term->inputs.count);
+    if (counts_own_trials(term)) {
+        Expr *const *addends = causes.items[0]->args.items;
+        causes.items[0] = addends[ast_expr_equal(addends[0], term->variates.items[0].raw)];
+    }
     for (int i = 0; i < term->controls.count; i++) LIST_PUSH(d->arena, causes, term->controls.items[i]);
     return flow_reach(d->terms->flow, causes, FOLLOW_CHOICES);
 }
@@ -100,7 +114,7 @@ static void chain(Deriver *d, const Term *term, Variable *cause, const Term *sou
     if (term->variates.items[0].anchor == variate->anchor)
         (void)REFUSE(d, term->stmt->span,
                      "the outcome %s feeds its own predictors, so it cannot be simulated", outcome);
-    else if (kin != COPY || !variate->is_invertible)
+    else if (kin != COPY || !variate->is_invertible || counts_own_trials(source))
         (void)REFUSE(d, term->stmt->span,
                      "this uses the outcome %s in another form, which cannot be simulated", outcome);
     else if (!is_listed(d->replaced, cause))
@@ -116,6 +130,11 @@ void find_chained_outcomes(Deriver *d) {
     EACH_TERM(term, d) {
         const VariableList causes =
             is_simple_likelihood(term) ? causes_of(d, term).variables : (VariableList){0};
+        if (is_simple_likelihood(term) && counts_own_trials(term)) {
+            const int64_t number = subject_of(d, term, term->variates.items)->int_value;
+            d->derived->subjects.items[number].gives_total =
+                d->derived->subjects.items[number].is_part_of_total = true;
+        }
         EACH_TERM(source, d) {
             for (int i = 0; is_simple_likelihood(source) && i < causes.count; i++)
                 if (causes.items[i]->block < BLOCK_PARAMETERS) chain(d, term, causes.items[i], source);

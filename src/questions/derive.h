@@ -42,11 +42,12 @@ typedef struct {
     const char *distribution; /* or NULL */
     bool is_int;
 
-    bool is_raw;        /* the values are the variable's own, not a function of them */
-    Span span;          /* of its first term */
-    const Expr *form;   /* what the values are, with 0 for the variable's element */
-    bool gives_total;   /* its generator reads its sum, as that of a multinomial does */
-    VariableList parts; /* the data variables that its values are made from, unless it is raw */
+    bool is_raw;           /* the values are the variable's own, not a function of them */
+    Span span;             /* of its first term */
+    const Expr *form;      /* what the values are, with 0 for the variable's element */
+    bool gives_total;      /* its generator reads its sum, as that of a multinomial does */
+    bool is_part_of_total; /* which other data complete */
+    VariableList parts;    /* the data variables that its values are made from, unless it is raw */
     BmodWords
         copies; /* under DERIVE_OUTCOMES: the data variables that hold the same values, itself included */
 } Subject;

@@ -55,6 +55,8 @@ TEST(predict_draws_new_levels_only_when_asked) {
     assert_close(number_at(BMOD_JSON("predict", coded, test_file("one.csv", "g\na\n"), "--mean"), "0/mean"),
                  0, 0);
     assert_refused(BMOD("predict", coded, more, "--new-levels"), "did not occur in the fitted data");
+    coded = fit_of("y ~ normal(e[g], 1); e[g] = b * (g == \"c\"); b ~ normal(0, 10);", rows);
+    assert_refused(BMOD("predict", coded, more, "--new-levels"), "did not occur in the fitted data");
 }
 
 TEST(predict_draws_the_latent_values_of_new_rows) {
@@ -145,4 +147,13 @@ TEST(predict_averages_an_effect_over_pooled_levels) {
                      (number_at(groups, "0/mean") + number_at(groups, "1/mean")) / 2, 1e-12);
         assert_contains(effect.err, "g = the average over its levels");
     }
+}
+
+TEST(predict_takes_the_trials_from_cases_and_controls) {
+    const char *fit = fit_of("(cases + 0) ~ binomial(cases + controls, p); p ~ discrete([0.25]);",
+                             "cases,controls\n1,7\n30,10\n");
+    const json_t *predicted = BMOD_JSON("predict", fit);
+    assert_within(number_at(predicted, "0/mean"), 2, 0.04);
+    assert_within(number_at(predicted, "1/mean"), 10, 0.08);
+    assert_refused(BMOD("predict", fit, test_file("new.csv", "controls\n5\n")), "number of trials");
 }

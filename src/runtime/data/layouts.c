@@ -127,7 +127,7 @@ static bool add_new_levels(Frames *f, const json_t *entry, ByLevel *by) {
     }
     const Want *own = want_named(f->data, text_at(entry, "column"));
     if (!has_new || !by->values->table || own->found.items[0]->table == by->values->table) return true;
-    if (f->data->varied && strcmp(f->data->varied, own->name)) return true;
+    if (f->data->varied && strcmp(f->data->varied, own->name) && own->found.items[0]->table) return true;
     ByLevel more;
     if (!read_by_level(f, f->data, entry, &more)) return false;
     const Rows rows[2] = {by->values->table->kept,

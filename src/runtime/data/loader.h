@@ -23,6 +23,7 @@
  *   - ordinal: the position of each row in its table, dropped rows counted
  *   - file_row: the number of each row in its file
  * - reduced_factors: the sizes of those over whose levels a reduction runs.
+ * - parameter_factors: the sizes of those for each of whose levels there is a parameter.
  * - pooled: the factor columns over which a parameter has a hierarchical prior.
  * - internal: output variables that the compiler made for its own use.
  * - labels: for each output variable, the size of each dimension.
@@ -81,7 +82,7 @@ struct BmodData {
     const BmodData *fitted;
     const Table *predicted;
     bool has_new_rows;
-    const char *varied; /* for a conditional effect: the only column whose new values may tell on levels */
+    const char *varied; /* for a conditional effect: the only one of its columns that may tell on levels */
     LIST(Want *) wants;
     DataVariables variables;
     DataVariables saved; /* enough to make the variables again */

@@ -224,6 +224,9 @@ void finish_schema(Expansion *x) {
         const Symbol *symbol = x->symbols.items[i];
         if (symbol->role == ROLE_PARAMETER && !symbol->declaration)
             schema_append(x->schema, "parameters", json_string(symbol->name));
+        for (int k = 0; symbol->role == ROLE_PARAMETER && k < symbol->range.factors.count; k++)
+            schema_append(x->schema, "parameter_factors",
+                          json_string(symbol->range.factors.items[k]->n_levels));
         if (symbol->is_column)
             schema_append(x->schema, "columns",
                           json_pack("{ss sb sb sb ss*}", "name", symbol->name, "text", symbol->is_text,
