@@ -145,6 +145,24 @@ TEST(hypothesis_savage_dickey_copes_with_bounds_and_corners) {
     assert_bayes_factor("d ~ double_exponential(0, 1); y ~ normal(d, 1);", "d == 0", null / laplace);
 }
 
+/* Each posterior falls to zero at a bound beside the point. So many draws leave no room for a bias of 10%. */
+TEST(hypothesis_savage_dickey_is_unbiased_beside_a_bound) {
+    const char *fit = FIT("run",
+                          test_file("m.bmod", "p ~ beta(1, 1); q ~ beta(1, 1); r ~ exponential(1);\n"
+                                              "2 ~ binomial(9, p); 11 ~ binomial(14, q); y ~ gamma(0.5, r);"),
+                          test_file("d.csv", "y\n1\n"), "--draws", "10000");
+    const json_t *answers = BMOD_JSON("hypothesis", fit, "p == 0.05", "q == 0.95", "r == 0.05");
+    const double right[] = {gsl_ran_beta_pdf(0.05, 3, 8), gsl_ran_beta_pdf(0.95, 12, 4),
+                            gsl_ran_gamma_pdf(0.05, 1.5, 0.5) / exp(-0.05)};
+    for (int i = 0; i < COUNT_OF(right); i++) {
+        const json_t *answer = json_array_get(answers, (size_t)i);
+        assert_within(number_at(answer, "bayes_factor"), right[i],
+                      2.5 * number_at(answer, "bayes_factor_mcse"));
+        assert_within(number_at(answer, "bayes_factor"), right[i], 0.08 * right[i]);
+    }
+    assert_refused(fit, "r == 0", "likelihood goes to zero at 0");
+}
+
 TEST(hypothesis_refuses_what_it_cannot_stand_behind) {
     const char *fit = fit_of("parameter flat; p ~ beta(1, 1); s ~ exponential(1); a ~ normal(0, s);\n"
                              "y ~ normal(a + flat, 1); k ~ binomial(10, p); twice = 2 * p;",
@@ -154,7 +172,7 @@ TEST(hypothesis_refuses_what_it_cannot_stand_behind) {
         {"a == 0", "no Savage-Dickey ratio for a"},
         {"twice == 0.2", "no Savage-Dickey ratio for twice"},
         {"p == 2", "prior density at 2 is zero"},
-        {"p == 0", "too few draws"},
+        {"p == 0", "likelihood goes to zero at 0"},
         {"p == 0.99", "too few draws"},
         {"p == s", "continuous"},
         {"p == 0.1 && s > 0", "continuous"},

@@ -1,105 +1,36 @@
-/* Near the point the posterior is the prior times a smooth likelihood, so the log of that ratio is fitted as
- * a quadratic. A corner in the prior then costs nothing, and neither does a bound. */
-#include "analysis/density.h"
+/* Whether a parameter has a Savage-Dickey ratio at a point, and its two densities there. */
 #include "analysis/derived.h"
 #include "analysis/hypothesis/chance.h"
-#include "runtime/summary/local_fit.h"
+#include "analysis/question.h"
 
 #include <math.h>
-
-enum { QUADRATIC_TERMS = 3, MOST_WINDOWS = 10, LEAST_DRAWS_IN_A_WINDOW = 30, LEAST_DRAWS_BEYOND = 10 };
-enum { POINTS_A_BIN = 4, N_CONFIRMING = 3 };
-
-static const double widest_radius = 2.5; /* in standard deviations */
-static const double narrowing = 0.6, most_misfit = 4, most_relative_error = 0.25;
-/* Less at a bound, where a density that falls to zero would otherwise pass for a small one. */
-static const double most_error_at_a_bound = 0.16;
-
-typedef struct {
-    double log_density, error, misfit;
-} Window;
-
-/* The error is that of the mean of each draw's influence on the estimate, given its autocorrelation. */
-static double error_of(const BmodLocalFit *fit, Meter *meter, const DensityQuestion *question,
-                       double *series) {
-    const int64_t count = meter->summary->total.n_draws;
-    double influence[BMOD_LOCAL_BINS], sum = 0, squares = 0;
-    bmod_local_influence(fit, question->point, influence);
-    for (int64_t i = 0; i < count; i++) {
-        double position = (question->draws[i] - fit->low) / (fit->high - fit->low) * BMOD_LOCAL_BINS;
-        series[i] = position >= 0 && position < BMOD_LOCAL_BINS ? influence[(int)position] : 0;
-        sum += series[i];
-        squares += series[i] * series[i];
-    }
-    return sqrt((squares - sum * sum / (double)count) * (double)count / meter_ess(meter, series));
-}
-
-static bool fit_window(BmodSorted sorted, Meter *meter, const DensityQuestion *question, double radius,
-                       double *series, Window *window) {
-    BmodLocalFit fit = bmod_local_window(sorted.values, sorted.count, question->point, radius,
-                                         question->lower, question->upper);
-    double at_point = question->log_prior(question->context, question->point), n_draws = 0;
-    for (int b = 0; b < BMOD_LOCAL_BINS; b++) {
-        fit.exposures[b] = 0;
-        for (int k = 0; k < POINTS_A_BIN; k++) {
-            double x = bmod_local_place(&fit, b + (k + 0.5) / POINTS_A_BIN);
-            fit.exposures[b] += exp(question->log_prior(question->context, x) - at_point) / POINTS_A_BIN;
-        }
-        n_draws += fit.counts[b];
-    }
-    if (n_draws < LEAST_DRAWS_IN_A_WINDOW || !bmod_local_fit(&fit, QUADRATIC_TERMS)) return false;
-    double per_bin = (double)sorted.count * (fit.high - fit.low) / BMOD_LOCAL_BINS;
-    *window = (Window){bmod_local_polynomial(&fit, question->point) - log(per_bin),
-                       error_of(&fit, meter, question, series), bmod_local_misfit(&fit)};
-    return isfinite(window->error);
-}
-
-/* A window is too wide if a narrower one, which has less bias, disagrees by more than chance (Lepski's rule).
- */
-static bool is_confirmed(const Window *windows, int count) {
-    for (int w = 1; w < count && w <= N_CONFIRMING; w++) {
-        double error = sqrt(fabs(windows[w].error * windows[w].error - windows[0].error * windows[0].error));
-        if (fabs(windows[w].log_density - windows[0].log_density) > 2.8 * fmax(error, windows[w].error / 2))
-            return false;
-    }
-    return count > 1;
-}
-
-/* Nothing is extrapolated: there must be draws on each side of the point, or else a bound close by. */
-static bool is_surrounded(BmodSorted sorted, const DensityQuestion *question, double scale) {
-    int64_t n_below = bmod_count_below(sorted.values, sorted.count, question->point);
-    double point = question->point, least = sorted.values[LEAST_DRAWS_BEYOND],
-           most = sorted.values[sorted.count - 1 - LEAST_DRAWS_BEYOND];
-    if (n_below < LEAST_DRAWS_BEYOND) return least - question->lower < scale / 10 && point >= question->lower;
-    return sorted.count - n_below >= LEAST_DRAWS_BEYOND || question->upper - most < scale / 10;
-}
-
-bool density_at(Arena *arena, Meter *meter, const DensityQuestion *question, double *density,
-                double *relative_error) {
-    BmodSorted sorted = sorted_draws(arena, question->draws, meter->summary->total.n_draws);
-    if (sorted.count < LEAST_DRAWS_IN_A_WINDOW) return false;
-    double scale = (bmod_quantile(sorted, 0.75) - bmod_quantile(sorted, 0.25)) / 1.349;
-    if (!is_surrounded(sorted, question, scale)) return false;
-    double *series = bmod_array_in(arena, meter->summary->total.n_draws);
-    Window windows[MOST_WINDOWS];
-    int count = 0;
-    while (count < MOST_WINDOWS &&
-           fit_window(sorted, meter, question, scale * widest_radius * pow(narrowing, count), series,
-                      &windows[count]))
-        count++;
-    /* The widest that passes may keep a bias as large as the test could miss, so the next one is taken. */
-    for (int w = 0; w < count; w++) {
-        if (!is_confirmed(&windows[w], count - w) || windows[w].misfit > most_misfit) continue;
-        *density = exp(windows[w + 1].log_density);
-        *relative_error = windows[w + 1].error;
-        bool is_at_bound =
-            fmin(question->point - question->lower, question->upper - question->point) < scale / 100;
-        return *relative_error <= (is_at_bound ? most_error_at_a_bound : most_relative_error);
-    }
-    return false;
-}
+#include <string.h>
 
 static double log_prior_at(void *prior, double x) { return marginal_prior_log_density(prior, x); }
+
+/* Draws cannot tell a density that falls steeply to zero at a bound from one that stops short of zero, but
+ * the likelihood can: on the way from a draw to the bound, it must settle. */
+static bool settles_at_bound(Study *study, int column, double bound, BmodError *error) {
+    const Question *totals = question_new(study, ASK_TOTALS, NULL, error);
+    const int64_t count = totals ? study_count_parameters(study, error) : -1;
+    if (count < 0) return false;
+    const BmodColumn *columns = study->draws->columns.items;
+    int first = column;
+    while (first && !strcmp(columns[first - 1].variable, columns[column].variable)) first--;
+    double *parameters = bmod_array_in(study->arena, count), log_likelihoods[2];
+    double *value = parameters + study_parameter_offset(study, columns[column].variable) + (column - first);
+    study_parameters(study, 0, parameters);
+    Asker *asker = asker_new(totals);
+    for (int i = 0; i < 2; i++) {
+        *value = bound + (*value - bound) * (i ? 1e-3 : 1e-6);
+        const double *answer = ask(asker, parameters, 0, error);
+        log_likelihoods[i] = answer ? answer[1] : NAN;
+    }
+    asker_free(asker);
+    return fabs(log_likelihoods[1] - log_likelihoods[0]) < 0.01 ||
+           bmod_fail(error, "the likelihood goes to %s at %g",
+                     log_likelihoods[1] > log_likelihoods[0] ? "infinity" : "zero", bound);
+}
 
 bool savage_dickey(Study *study, Meter *meter, int column, double point, DensityRatio *ratio,
                    BmodError *error) {
@@ -113,6 +44,8 @@ bool savage_dickey(Study *study, Meter *meter, int column, double point, Density
     if (!(ratio->prior_density > 0 && isfinite(ratio->prior_density)))
         return bmod_fail(error, "there is no Savage-Dickey ratio for %s: its prior density at %g is %s. %s",
                          name, point, ratio->prior_density > 0 ? "infinite" : "zero", advice);
+    if ((point == ratio->lower || point == ratio->upper) && !settles_at_bound(study, column, point, &reason))
+        return bmod_fail(error, "there is no Savage-Dickey ratio for %s: %s", name, reason.text);
     DensityQuestion question = {column_values(study->arena, study->draws, column),
                                 point,
                                 ratio->lower,
