@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Of a longer variable, only the element that mixes worst is drawn on its own, and those in trouble. */
-enum { SHORT_VARIABLE = 6, MORE_WHEN_ASKED = 5 };
+enum { MORE_WHEN_ASKED = 5 };
 
 typedef struct {
     const BmodEstimate *estimate;
@@ -52,7 +52,7 @@ static Candidate *ranked(const Fit *fit, int most) {
             next[i] = (Candidate){&v->elements[i], least_ess(&v->elements[i]), .length = v->count};
         sort(next, v->count);
         for (int i = 0; i < v->count; i++)
-            next[i].key = v->count <= SHORT_VARIABLE ? v->count : (i + 1.0) * v->count;
+            next[i].key = v->count <= BMOD_SHORT_VARIABLE ? v->count : (i + 1.0) * v->count;
         next += v->count;
     }
     for (int i = 0; i < count; i++)
@@ -66,7 +66,7 @@ static Candidate *ranked(const Fit *fit, int most) {
 
 static Estimates in_order(const Fit *fit, Candidate *chosen, int count, bool worst_first) {
     for (int i = 0; i < count; i++)
-        if (!worst_first || chosen[i].key >= 0) chosen[i].key = chosen[i].length > SHORT_VARIABLE;
+        if (!worst_first || chosen[i].key >= 0) chosen[i].key = chosen[i].length > BMOD_SHORT_VARIABLE;
     sort(chosen, count);
     Estimates estimates = {0};
     for (int i = 0; i < count; i++) LIST_PUSH(fit->arena, estimates, chosen[i].estimate);

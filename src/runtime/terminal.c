@@ -1,14 +1,14 @@
 #include "runtime/terminal.h"
 
 #include "runtime/options.h"
+#include "support/unicode.h"
 
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-static bool is_continuation(unsigned char byte) { return (byte & 0xc0) == 0x80; }
+#include <utf8proc.h>
 
 static void print_safely(FILE *out, const char *text, const char *allowed) {
     const unsigned char *start = (const unsigned char *)text, *at = start;
@@ -28,7 +28,10 @@ void bmod_print_lines(FILE *out, const char *text) { print_safely(out, text, "\n
 
 int bmod_text_width(const char *text) {
     int width = 0;
-    for (; *text; text++) width += !is_continuation((unsigned char)*text);
+    for (const char *end = strchr(text, 0); text < end;) {
+        const int32_t character = text_next_character(&text, end);
+        width += character < 0xa0 ? 1 : utf8proc_charwidth(character);
+    }
     return width;
 }
 

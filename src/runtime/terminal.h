@@ -11,7 +11,7 @@
 void bmod_print_text(FILE *out, const char *text);
 /* The same, but newlines and tabs stay. */
 void bmod_print_lines(FILE *out, const char *text);
-/* How many columns that takes, at one for each character. */
+/* How many columns that takes, at two for a wide character and none for an accent. */
 int bmod_text_width(const char *text);
 
 /* Both write to standard error. The first returns BMOD_EXIT_FAULT. */

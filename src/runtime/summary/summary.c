@@ -172,6 +172,8 @@ BmodSummary *bmod_summarise_as(const BmodDraws *draws, const BmodSummaryRequest 
     summary->draws = draws;
     summary->mass = bmod_requested_mass(request);
     summary->levels = bmod_requested_levels(draws->arena, request);
+    summary->has_chosen_levels = request->quantiles.count;
+    summary->has_chosen_mass = request->mass > 0;
     examine_chains(summary);
     if (!check_size(summary->total.n_draws, error) || !choose_columns(summary, &request->names, error))
         return NULL;

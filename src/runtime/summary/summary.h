@@ -74,6 +74,7 @@ typedef struct {
     const BmodDraws *draws;
     BmodNumbers levels;
     double mass;
+    bool has_chosen_levels, has_chosen_mass;
     LIST(BmodEstimate) estimates;
     LIST(BmodChainHealth) chains;
     BmodChainHealth total; /* counts summed, and the least E-BFMI */
@@ -98,6 +99,8 @@ double bmod_rhat_limit(const BmodSummary *summary);
 double bmod_ess_limit(const BmodSummary *summary);
 
 enum { BMOD_CELL_SIZE = 32 };
+/* Tables list the variables with at most this many elements before the others. */
+enum { BMOD_SHORT_VARIABLE = 6 };
 
 /* As the table rounds it. */
 void bmod_format_statistic(const BmodEstimate *estimate, BmodStatistic statistic, char cell[BMOD_CELL_SIZE]);

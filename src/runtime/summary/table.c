@@ -9,6 +9,28 @@
 
 enum { ROWS_WANTED = 50, LEAST_ROWS_A_VARIABLE = 3 };
 
+/* The order in which a narrow terminal loses columns. The warnings do not depend on what is shown. */
+enum {
+    SPARE_MCSE = 1,
+    SPARE_ESS_TAIL,
+    SPARE_MODE,
+    SPARE_HDI,
+    SPARE_MEDIAN,
+    SPARE_HISTOGRAM,
+    SPARE_ESS_BULK,
+    SPARE_CHOSEN_HDI,
+    SPARE_RHAT,
+};
+
+static const struct {
+    const char *heading;
+    BmodStatistic statistic;
+    int rank;
+} diagnostics[] = {{"mcse", BMOD_MCSE_MEAN, SPARE_MCSE},
+                   {"ess_bulk", BMOD_ESS_BULK, SPARE_ESS_BULK},
+                   {"ess_tail", BMOD_ESS_TAIL, SPARE_ESS_TAIL},
+                   {"rhat", BMOD_RHAT, SPARE_RHAT}};
+
 /* Three digits of the spread. With heavy tails the sd overstates it, and the interval is the better guide. */
 static int decimals_for(const BmodEstimate *estimate) {
     double width = estimate->of[BMOD_Q97_5] - estimate->of[BMOD_Q2_5];
@@ -61,19 +83,24 @@ void bmod_table_add_estimate(BmodTable *table, const BmodSummary *summary, const
     add_statistic(table, "mean", estimate, BMOD_MEAN);
     add_statistic(table, "sd", estimate, BMOD_SD);
     add_statistic(table, "mode", estimate, BMOD_MODE);
-    for (int i = 0; i < summary->levels.count; i++)
-        add_on_its_scale(table, arena_printf(arena, "%.10g%%", 100 * summary->levels.items[i]), estimate,
+    bmod_table_spare(table, SPARE_MODE);
+    for (int i = 0; i < summary->levels.count; i++) {
+        const double level = summary->levels.items[i];
+        add_on_its_scale(table, arena_printf(arena, "%.10g%%", 100 * level), estimate,
                          estimate->quantiles[i]);
-    for (int end = 0; end < 2; end++)
+        if (level == 0.5 && !summary->has_chosen_levels) bmod_table_spare(table, SPARE_MEDIAN);
+    }
+    for (int end = 0; end < 2; end++) {
         add_on_its_scale(table, arena_printf(arena, "hdi%.10g_%s", 100 * summary->mass, end ? "hi" : "lo"),
                          estimate, estimate->hdi[end]);
-    if (!summary->draws->weights) {
-        add_statistic(table, "mcse", estimate, BMOD_MCSE_MEAN);
-        add_statistic(table, "ess_bulk", estimate, BMOD_ESS_BULK);
-        add_statistic(table, "ess_tail", estimate, BMOD_ESS_TAIL);
-        add_statistic(table, "rhat", estimate, BMOD_RHAT);
+        bmod_table_spare(table, summary->has_chosen_mass ? SPARE_CHOSEN_HDI : SPARE_HDI);
+    }
+    for (int i = 0; i < COUNT_OF(diagnostics) && !summary->draws->weights; i++) {
+        add_statistic(table, diagnostics[i].heading, estimate, diagnostics[i].statistic);
+        bmod_table_spare(table, diagnostics[i].rank);
     }
     add_histogram(table, estimate);
+    bmod_table_spare(table, SPARE_HISTOGRAM);
 }
 
 static const char *note_of_hidden(Arena *arena, const BmodEstimate *hidden, int count) {
@@ -113,20 +140,28 @@ static int longest_shown_whole(const BmodSummary *summary) {
     return ROWS_WANTED;
 }
 
-/* Returns whether any row was left out. */
-static bool print_rows(const BmodSummary *summary, bool all, FILE *out) {
-    BmodTable table = {.arena = summary->draws->arena, .corner = "variable"};
-    int longest = all ? summary->estimates.count : longest_shown_whole(summary);
+/* Adds either the long variables or the short. Returns whether any row was left out. */
+static bool add_variables(BmodTable *table, const BmodSummary *summary, int longest, bool are_long) {
     bool any_hidden = false;
     for (int e = 0, length = 0; e < summary->estimates.count; e += length) {
         const BmodEstimate *variable = &summary->estimates.items[e];
         length = variable_length(summary, e);
+        if ((length > BMOD_SHORT_VARIABLE) != are_long) continue;
         int n_shown = length <= longest ? length : LEAST_ROWS_A_VARIABLE;
-        for (int i = 0; i < n_shown; i++) bmod_table_add_estimate(&table, summary, &variable[i]);
+        for (int i = 0; i < n_shown; i++) bmod_table_add_estimate(table, summary, &variable[i]);
         if (n_shown == length) continue;
-        bmod_table_row(&table, note_of_hidden(table.arena, variable + n_shown, length - n_shown));
+        bmod_table_row(table, note_of_hidden(table->arena, variable + n_shown, length - n_shown));
         any_hidden = true;
     }
+    return any_hidden;
+}
+
+/* Short variables come first, so that a derived intercept is not lost below the groups' effects. */
+static bool print_rows(const BmodSummary *summary, bool all, FILE *out) {
+    BmodTable table = {.arena = summary->draws->arena, .corner = "variable"};
+    const int longest = all ? summary->estimates.count : longest_shown_whole(summary);
+    bool any_hidden = add_variables(&table, summary, longest, false);
+    any_hidden |= add_variables(&table, summary, longest, true);
     bmod_table_print(&table, out);
     return any_hidden;
 }
