@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 
+#include "analysis/categories.h"
 #include "analysis/predictions.h"
 #include "analysis/predictive.h"
 #include "runtime/commands/load.h"
@@ -47,6 +48,8 @@ typedef struct {
     int n_numbers;
     BmodTable table;
     int64_t n_rows;
+    unsigned
+        are_outcomes; /* a bit for each number that is a value of the outcome, and so may be a category */
 } Printer;
 
 static void print_number(double value) {
@@ -93,29 +96,34 @@ static void print_json_row(const Printer *printer, const char *outcome, const ch
     json_decref(row);
 }
 
-static void add_table_row(Printer *printer, const char *outcome, const char *level, const double *numbers) {
+static void add_table_row(Printer *printer, const Categories *outcome, const char *level,
+                          const double *numbers) {
     BmodTable *table = &printer->table;
     if (printer->n_rows >= SHOWN_ROWS && !printer->options->all && !printer->options->along) return;
-    bmod_table_row(table, outcome);
+    bmod_table_row(table, outcome->name);
     bmod_table_cell(
         table, printer->place, "%s",
         level ? level : arena_printf(table->arena, printer->options->along ? "%.4g" : "%.0f", numbers[0]));
     for (int i = 0; i < printer->n_numbers; i++) {
         const double value = numbers[i + 1];
-        bmod_table_cell(table, printer->headings[i],
-                        isnan(value)                              ? "-"
-                        : fabs(value) >= 1e4 && fabs(value) < 1e9 ? "%.0f"
-                                                                  : "%.4g",
-                        value);
+        const char *label = printer->are_outcomes >> i & 1 ? category_label(outcome, value) : NULL;
+        if (label)
+            bmod_table_cell(table, printer->headings[i], "%s", label);
+        else
+            bmod_table_cell(table, printer->headings[i],
+                            isnan(value)                              ? "-"
+                            : fabs(value) >= 1e4 && fabs(value) < 1e9 ? "%.0f"
+                                                                      : "%.4g",
+                            value);
     }
 }
 
 /* The first number is the row's place, unless a level is. */
-static void print_row(Printer *printer, const char *outcome, const char *level, const double *numbers) {
+static void print_row(Printer *printer, const Categories *outcome, const char *level, const double *numbers) {
     if (printer->options->json)
-        print_json_row(printer, outcome, level, numbers);
+        print_json_row(printer, outcome->name, level, numbers);
     else if (printer->options->csv)
-        print_csv_row(printer, outcome, level, numbers);
+        print_csv_row(printer, outcome->name, level, numbers);
     else
         add_table_row(printer, outcome, level, numbers);
     printer->n_rows++;
@@ -137,6 +145,21 @@ static const char *end_heading(Arena *arena, const PredictOptions *options, bool
     return arena_printf(arena, "%g%%", 50 + (is_upper ? 50 : -50) * options->mass);
 }
 
+static void print_note(const char *text) {
+    fputs("note: ", stderr);
+    bmod_print_text(stderr, text);
+    fputs(".\n", stderr);
+}
+
+/* Also says what its numbers stand for. */
+static Categories introduce(const Study *study, const char *outcome) {
+    const Categories categories = categories_of(study, outcome);
+    if (categories.labels.count)
+        print_note(arena_printf(study->arena, "in %s, %s", categories.name,
+                                categories_key(study->arena, &categories)));
+    return categories;
+}
+
 static bool print_effects(Study *study, const PredictOptions *options, BmodError *error) {
     int count = 0;
     const Effect *effects = study_effects(study, options->along, options->mass, &count, error);
@@ -148,16 +171,15 @@ static bool print_effects(Study *study, const PredictOptions *options, BmodError
                                     end_heading(study->arena, options, true)};
     Printer printer = {options,  options->along, keys,
                        headings, COUNT_OF(keys), .table = {study->arena, "outcome"}};
-    for (const Effect *it = effects; it < effects + count; it++)
+    for (const Effect *it = effects; it < effects + count; it++) {
+        const Categories outcome = introduce(study, it->outcome);
         for (int64_t i = 0; i < it->count; i++)
-            print_row(&printer, it->outcome, it->levels ? it->levels[i] : NULL,
+            print_row(&printer, &outcome, it->levels ? it->levels[i] : NULL,
                       (double[]){it->grid ? it->grid[i] : NAN, it->mean[i], it->lower[i], it->upper[i]});
-    finish(&printer);
-    if (*effects->held) {
-        bmod_print_text(
-            stderr, arena_printf(study->arena, "note: the other predictors are held at %s.", effects->held));
-        fputc('\n', stderr);
     }
+    finish(&printer);
+    if (*effects->held)
+        print_note(arena_printf(study->arena, "the other predictors are held at %s", effects->held));
     return true;
 }
 
@@ -174,13 +196,16 @@ static bool print_summaries(Study *study, const Question *question, const Predic
                                     "sd",       end_heading(study->arena, options, false),
                                     "median",   end_heading(study->arena, options, true)};
     Printer printer = {options, "row", keys, headings, COUNT_OF(keys), .table = {study->arena, "outcome"}};
+    enum { OBSERVED = 1 << 0, QUANTILES = 1 << 3 | 1 << 4 | 1 << 5 };
+    printer.are_outcomes = options->mean ? OBSERVED : OBSERVED | QUANTILES;
     int count = 0;
     bool has_undefined = false;
     const Outcome *outcomes = question_outcomes(question, &count);
     for (const Outcome *it = outcomes; it < outcomes + count; it++) {
+        const Categories outcome = introduce(study, it->name);
         for (int64_t i = 0, at = it->offset; i < it->count; i++, at++) {
             if (!is_chosen(options, it, i)) continue;
-            print_row(&printer, it->name, NULL,
+            print_row(&printer, &outcome, NULL,
                       (double[]){(double)it->rows[i], it->observed[i], p->mean[at], p->sd[at], p->lower[at],
                                  p->median[at], p->upper[at]});
             has_undefined |= isnan(p->mean[at]);
@@ -194,16 +219,18 @@ static bool print_summaries(Study *study, const Question *question, const Predic
     return true;
 }
 
-static void print_draw(const Question *question, const PredictOptions *options, Arena *arena,
+/* With no answer, the headings. */
+static void print_draw(const Study *study, const Question *question, const PredictOptions *options,
                        const double *answer) {
     int count = 0;
     const Outcome *outcomes = question_outcomes(question, &count);
     for (const Outcome *it = outcomes; it < outcomes + count; it++) {
+        const char *name = answer ? NULL : introduce(study, it->name).name;
         for (int64_t i = 0; i < it->count; i++) {
             if (!is_chosen(options, it, i)) continue;
             putchar_unlocked(',');
             answer ? print_number(answer[it->offset + i])
-                   : print_field(arena_printf(arena, "%s[%lld]", it->name, (long long)it->rows[i]));
+                   : print_field(arena_printf(study->arena, "%s[%lld]", name, (long long)it->rows[i]));
         }
     }
     putchar('\n');
@@ -215,7 +242,7 @@ static bool print_draws(Study *study, const Question *question, const PredictOpt
     double *parameters = bmod_array_in(study->arena, study_count_parameters(study, error));
     Asker *asker = asker_new(question);
     fputs("chain,draw", stdout);
-    print_draw(question, options, study->arena, NULL);
+    print_draw(study, question, options, NULL);
     int64_t draw = 0;
     for (int c = 0; c < study->draws->chains.count; c++) {
         const BmodChainDraws *chain = &study->draws->chains.items[c];
@@ -225,7 +252,7 @@ static bool print_draws(Study *study, const Question *question, const PredictOpt
             const double *answer = ask(asker, parameters, (uint64_t)draw, error);
             if (!answer) return asker_free(asker), false;
             printf("%lld,%lld", (long long)chain->id, (long long)i);
-            print_draw(question, options, study->arena, answer);
+            print_draw(study, question, options, answer);
         }
     }
     asker_free(asker);

@@ -77,15 +77,16 @@ static Predictors columns_of_variable(const Sample *sample, const DesignVariable
     const Factor *factor = variable->factor;
     Predictors columns = {0};
     if (!factor)
-        LIST_PUSH(arena, columns,
-                  ((Predictor){label, label, stem_of_node(arena, variable->node), variable->number}));
+        LIST_PUSH(
+            arena, columns,
+            ((Predictor){label, label, stem_of_node(arena, variable->node), .value = variable->number}));
     for (int i = has_contrasts; factor && i < factor->levels.count; i++) {
         const char *level = factor->levels.items[i].label;
         const char *stem =
             arena_printf(arena, "%s%s", stem_of_node(arena, factor->source), stem_of(arena, level));
         LIST_PUSH(arena, columns,
                   ((Predictor){arena_printf(arena, "%s%s", label, level), label, stem,
-                               factor_indicator(sample, factor, i)}));
+                               factor_indicator(sample, factor, i), factor->logical ? NULL : factor}));
     }
     return columns;
 }
@@ -100,7 +101,7 @@ static Predictors interactions(const Sample *sample, Predictors left, Predictors
                       ((Predictor){arena_printf(arena, "%s:%s", a->label, b->label),
                                    arena_printf(arena, "%s:%s", a->term, b->term),
                                    arena_printf(arena, "%s_%s", a->stem, b->stem),
-                                   value_operation(sample, a->value, "*", b->value)}));
+                                   .value = value_operation(sample, a->value, "*", b->value)}));
     return columns;
 }
 

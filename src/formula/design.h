@@ -10,6 +10,7 @@ typedef struct {
     const char *term;  /* "x:g" */
     const char *stem;  /* the label in letters, digits and '_', to make names from */
     const Value *value;
+    const Factor *factor; /* if it marks one level of a column, and nothing else */
 } Predictor;
 
 typedef LIST(Predictor) Predictors;

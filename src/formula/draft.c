@@ -39,6 +39,7 @@ const char *draft_text(const Draft *draft) {
     static const char *const openings[PART_COUNT] = {
         [PART_HEAD] = "",
         [PART_LIKELIHOOD] = "\n",
+        [PART_LEVELS] = "\n// A factor's terms, added up once for each level.\n",
         [PART_COLUMNS] = "\n// Predictors that are made from the columns.\n",
         [PART_PRIORS] = "\n// Priors.\n",
         [PART_GROUPS] = "\n",

@@ -11,6 +11,7 @@
 typedef enum {
     PART_HEAD,
     PART_LIKELIHOOD,
+    PART_LEVELS,
     PART_COLUMNS,
     PART_PRIORS,
     PART_GROUPS,

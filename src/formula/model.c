@@ -5,6 +5,8 @@
 /* In sds of the outcome, or units of the link, as in rstanarm. */
 #define PRIOR_WIDTH "2.5"
 
+enum { LEAST_SUMMED_BY_LEVEL = 20 };
+
 typedef struct {
     const char *placeholder, *text;
 } Filling;
@@ -100,6 +102,32 @@ static bool write_coefficient(Regression *it, const Predictor *predictor, const 
         (Parameter){{name, predictor->label, predictor->term, .class = "b"}, .prior = prior});
 }
 
+/* Replaces the last `count` summands, which are one factor's, by their sum for each level. A row then costs
+ * one look-up, and not a product for every level. */
+static void sum_by_level(Draft *draft, const Factor *factor, int count) {
+    Arena *arena = draft->arena;
+    const char *column = factor->source->text;
+    const char *element = arena_printf(
+        arena, "%s[%s]", written_name(arena, draft_name(draft, "effect_%s", stem_of(arena, column))),
+        written_name(arena, column));
+    draft->summands.count -= count;
+    draft_sum(draft, PART_LEVELS, element, "+",
+              (BmodWords){draft->summands.items + draft->summands.count, count});
+    LIST_PUSH(arena, draft->summands, element);
+}
+
+static bool write_coefficients(Regression *it, const char *width) {
+    const Predictors columns = it->design.columns;
+    for (int c = 0, first = 0; c < columns.count; c++) {
+        const Factor *factor = columns.items[c].factor;
+        if (!write_coefficient(it, &columns.items[c], width)) return false;
+        if (factor && c + 1 < columns.count && columns.items[c + 1].factor == factor) continue;
+        if (c + 1 - first >= LEAST_SUMMED_BY_LEVEL) sum_by_level(&it->draft, factor, c + 1 - first);
+        first = c + 1;
+    }
+    return true;
+}
+
 /* This and the next return the name that they define, or NULL on failure. */
 static const char *write_intercept(Regression *it, const char *reported, const char *width) {
     Draft *draft = &it->draft;
@@ -150,8 +178,7 @@ static bool write_population(Regression *it) {
         if (!centred) return false;
         LIST_PUSH(draft->arena, it->shifts, centred);
     }
-    for (int c = 0; c < it->design.columns.count; c++)
-        if (!write_coefficient(it, &it->design.columns.items[c], width)) return false;
+    if (!write_coefficients(it, width)) return false;
     if (!it->is_centred) return true;
 
     if (is_ordinal(it))

@@ -80,8 +80,11 @@ static bool code_binary(const Sample *sample, const Factor *factor, Response *re
             "the family bernoulli needs two levels, but the outcome %s has %s. Say what counts as 1, "
             "as in (y == \"level\") ~ x",
             outcome_shown(sample), factor_levels_shown(sample->arena, factor));
-    response->outcome = factor_indicator(sample, factor, 1);
-    return true;
+    /* A column of yes and no would do as it is, but a fit keeps its words only if the model names one. */
+    const bool is_yes_no = factor->logical && node_is_column(factor->source);
+    response->outcome = is_yes_no ? column_has_level(sample, factor->source, factor->levels.items[1].label)
+                                  : factor_indicator(sample, factor, 1);
+    return response->outcome;
 }
 
 static bool has_numeric_levels(const Factor *factor) {

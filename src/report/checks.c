@@ -69,7 +69,7 @@ static void add_check(Section *section, Fit *fit, const Replicas *replicas, Chec
     Arena *arena = fit->arena;
     BmodSorted sorted = sorted_draws(arena, check.simulated, replicas->n_sets);
     if (!sorted.count) return;
-    const char *outcome = replicas->outcome->name;
+    const char *outcome = replicas->categories.name;
     const char *quantity = arena_printf(arena, "%s of %s", check.name, outcome);
     Figure *figure =
         section_figure(section, "check", quantity, arena_printf(arena, "%s: %s", outcome, check.name));

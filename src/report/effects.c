@@ -1,4 +1,5 @@
 /* Each outcome's expected value along each predictor. */
+#include "analysis/categories.h"
 #include "analysis/predictive.h"
 #include "report/fit.h"
 #include "runtime/terminal.h"
@@ -22,14 +23,18 @@ static bool stand_side_by_side(const char *const *names, int64_t count) {
 static void add_effect(Section *section, const Fit *fit, const Effect *effect) {
     Arena *arena = fit->arena;
     const char *const *names = levels_along(arena, effect);
-    const char *title = arena_printf(arena, "%s by %s", effect->outcome, effect->predictor);
+    const Categories outcome = categories_of(fit->study, effect->outcome);
+    const char *title = arena_printf(arena, "%s by %s", outcome.name, effect->predictor);
     Figure *figure = section_figure(section, "effect", title, title);
     if (*effect->held) figure->subtitle = arena_printf(arena, "At %s", effect->held);
+    if (outcome.labels.count > 2)
+        figure->subtitle = arena_printf(arena, "%s%s%s", categories_key(arena, &outcome),
+                                        *effect->held ? "; at " : "", effect->held);
     const Axis expected = {.label = arena_printf(arena, "%s %s",
                                                  bmod_has_word(&fit->binary_outcomes, effect->outcome)
                                                      ? "Probability of"
                                                      : "Expected",
-                                                 effect->outcome)};
+                                                 outcome.name)};
     if (!names) {
         Panel *panel = figure_add_panel(figure, NULL, (Axis){.label = effect->predictor}, expected);
         PLOT(panel, MARK_LINE, effect->count, effect->grid, effect->mean, .label = "Mean");

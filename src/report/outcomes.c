@@ -11,12 +11,13 @@ enum {
     MOST_POOLED = 50000,
     MOST_DOTS = 1000,
     MOST_BINS = 10,
+    MOST_NAMED = 7,
     LEAST_BIN = 8
 };
 
 static Figure *outcome_figure(Section *section, const Replicas *replicas, const char *kind,
                               const char *what) {
-    const char *name = replicas->outcome->name;
+    const char *name = replicas->categories.name;
     return section_figure(section, kind, name, arena_printf(section->page->arena, "%s: %s", name, what));
 }
 
@@ -39,7 +40,7 @@ static void plot_curve(Panel *panel, const double *values, int64_t count, Layer 
 
 void add_overlay(Section *section, const Replicas *replicas) {
     Figure *figure = outcome_figure(section, replicas, "check", "distribution");
-    Panel *panel = figure_add_panel(figure, NULL, (Axis){.label = replicas->outcome->name},
+    Panel *panel = figure_add_panel(figure, NULL, (Axis){.label = replicas->categories.name},
                                     (Axis){"Density", .includes_zero = true});
     int count = replicas->n_sets < MOST_CURVES ? replicas->n_sets : MOST_CURVES;
     double ends[MOST_CURVES][2], real[2] = {NAN, NAN};
@@ -99,21 +100,36 @@ static int64_t count_into(double *counts, Bins bins, const double *values, int64
     return n_outside;
 }
 
+/* The outcome's values along a horizontal axis, by name if they are a few categories. Then `origin` is the
+ * value that is drawn at 0. */
+static Axis frequency_axis(Arena *arena, const Categories *categories, Bins bins, double *origin) {
+    const BmodWords labels = categories->labels;
+    *origin = 0;
+    if (bins.width > 1)
+        return (Axis){arena_printf(arena, "%s, in bins of %g", categories->name, bins.width),
+                      .is_whole = true};
+    if (!labels.count || labels.count > MOST_NAMED || bins.first < categories->first ||
+        bins.first + bins.count > categories->first + labels.count)
+        return (Axis){categories->name, .is_whole = true};
+    const char **names = ARENA_ARRAY(arena, const char *, labels.count);
+    for (int i = 0; i < labels.count; i++) names[i] = labels.items[i] ? labels.items[i] : "";
+    *origin = categories->first;
+    return (Axis){.categories = names, .n_categories = labels.count};
+}
+
 void add_frequencies(Section *section, const Replicas *replicas) {
     Figure *figure = outcome_figure(section, replicas, "check", "counts");
     Arena *arena = figure->arena;
     Bins bins = whole_bins(arena, replicas);
     double *x = bmod_array_in(arena, bins.count), *real = bmod_array_in(arena, bins.count);
     double *simulated = bmod_array_in(arena, (int64_t)bins.count * replicas->n_sets);
-    for (int b = 0; b < bins.count; b++) x[b] = bins.first + b * bins.width + (bins.width - 1) / 2;
+    double origin = 0;
+    const Axis values = frequency_axis(arena, &replicas->categories, bins, &origin);
+    for (int b = 0; b < bins.count; b++) x[b] = bins.first - origin + b * bins.width + (bins.width - 1) / 2;
     for (int set = 0; set < replicas->n_sets; set++)
         count_into(simulated + set * bins.count, bins, replica(replicas, set), replicas->n_rows);
-    const char *name = replicas->outcome->name;
-    Panel *panel = figure_add_panel(
-        figure, NULL,
-        (Axis){bins.width > 1 ? arena_printf(arena, "%s, in bins of %g", name, bins.width) : name,
-               .is_whole = true},
-        (Axis){"Rows", .is_whole = true, .includes_zero = true});
+    Panel *panel =
+        figure_add_panel(figure, NULL, values, (Axis){"Rows", .is_whole = true, .includes_zero = true});
     if (replicas->observed) {
         int64_t n_outside = count_into(real, bins, replicas->observed, replicas->n_rows);
         if (n_outside)
@@ -131,7 +147,7 @@ void add_rows(Section *section, const Replicas *replicas) {
     Figure *figure = outcome_figure(section, replicas, "rows", "row by row");
     Spread spread = spread_of(figure->arena, replicas->sets, replicas->n_sets, replicas->n_rows);
     Panel *panel = figure_add_panel(figure, NULL, (Axis){"Row", .is_whole = true},
-                                    (Axis){replicas->outcome->name, .is_whole = replicas->outcome->is_int});
+                                    (Axis){replicas->categories.name, .is_whole = replicas->outcome->is_int});
     PLOT(panel, MARK_Y_INTERVALS, replicas->n_rows, replicas->rows, .low = spread.low, .high = spread.high,
          .size = fmin(8, 170 / (double)replicas->n_rows), .opacity = 0.4, .label = "Simulated: 90%");
     if (replicas->observed)
@@ -177,9 +193,11 @@ void add_calibration(Section *section, const Replicas *replicas) {
     for (int set = 0; set < replicas->n_sets; set++)
         average_runs(&runs, replica(replicas, set), simulated + set * runs.count);
     Spread spread = spread_of(arena, simulated, replicas->n_sets, runs.count);
+    const char *event = category_label(&replicas->categories, 1);
     Figure *figure = outcome_figure(section, replicas, "calibration", "calibration");
-    Panel *panel = figure_add_panel(figure, NULL, (Axis){.label = "Predicted probability, in groups of rows"},
-                                    (Axis){.label = "Share that are 1"});
+    Panel *panel =
+        figure_add_panel(figure, NULL, (Axis){.label = "Predicted probability, in groups of rows"},
+                         (Axis){.label = arena_printf(arena, "Share that are %s", event ? event : "1")});
     const double unit[] = {0, 1};
     PLOT(panel, MARK_LINE, 2, unit, unit, .colour = COLOUR_GREY, .size = 1, .is_dashed = true,
          .is_backdrop = true);
@@ -215,7 +233,7 @@ void add_residuals(Section *section, const Replicas *replicas) {
     if (runs.count < 2) return;
     Figure *figure = outcome_figure(section, replicas, "residuals", "residuals");
     Panel *panel = figure_add_panel(
-        figure, NULL, (Axis){.label = arena_printf(arena, "Expected %s", replicas->outcome->name)},
+        figure, NULL, (Axis){.label = arena_printf(arena, "Expected %s", replicas->categories.name)},
         (Axis){.label = "Observed − expected"});
     plot_residual_band(panel, replicas, &runs);
     PLOT(panel, MARK_Y_RULES, 1, .y = &(double){0}, .colour = COLOUR_GREY, .is_dashed = true);

@@ -75,14 +75,15 @@ static double *expected_values(const Fit *fit, Arena *arena, int64_t size, int n
     return means;
 }
 
-static Replicas gather(Arena *arena, const Outcome *outcome, const double *answers, int64_t size, int n_sets,
-                       const double *means) {
+static Replicas gather(const Study *study, Arena *arena, const Outcome *outcome, const double *answers,
+                       int64_t size, int n_sets, const double *means) {
     int64_t *kept = ARENA_ARRAY(arena, int64_t, outcome->count), count = 0;
     for (int64_t i = 0; i < outcome->count; i++)
         if (!isnan(outcome->observed[i])) kept[count++] = i;
     bool is_observed = count;
     for (; !is_observed && count < outcome->count; count++) kept[count] = count;
     Replicas replicas = {outcome,
+                         categories_of(study, outcome->name),
                          count,
                          n_sets,
                          bmod_array_in(arena, count),
@@ -114,7 +115,7 @@ Replicas *replicate(const Fit *fit, Arena *scratch, int most, int *count, BmodEr
     const Outcome *outcomes = question_outcomes(question, count);
     Replicas *replicas = ARENA_ARRAY(scratch, Replicas, most);
     for (int i = 0; i < *count && i < most; i++)
-        replicas[i] = gather(scratch, &outcomes[i], answers, size, n_sets, means);
+        replicas[i] = gather(fit->study, scratch, &outcomes[i], answers, size, n_sets, means);
     return replicas;
 }
 

@@ -2,11 +2,13 @@
 #ifndef BMOD_REPORT_REPLICAS_H
 #define BMOD_REPORT_REPLICAS_H
 
+#include "analysis/categories.h"
 #include "report/fit.h"
 
 /* One outcome, without the rows in which it is missing, unless it is missing in all. */
 typedef struct {
     const Outcome *outcome;
+    Categories categories; /* with the name to show */
     int64_t n_rows;
     int n_sets;
     double *rows;     /* what each is called */
