@@ -3,8 +3,11 @@
 #include "cli/check_figures.h"
 #include "cli/results.h"
 #include "runtime/commands/load.h"
+#include "runtime/fit/directory.h"
+#include "runtime/fit/read.h"
 #include "runtime/parallel.h"
 #include "runtime/terminal.h"
+#include "support/path.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -260,7 +263,7 @@ int command_calibrate(Arena *arena, int argc, char **argv) {
         bmod_data_options(&data)};
     const BmodCommand command = {
         .name = "bmod calibrate",
-        .operands = "MODEL [DATA...]",
+        .operands = "MODEL|FIT [DATA...]",
         .min_operands = 1,
         .max_operands = -1,
         .description =
@@ -278,5 +281,14 @@ int command_calibrate(Arena *arena, int argc, char **argv) {
     if (options.observed && (!options.truths.count || options.variables.count))
         return bmod_usage_error(command.name, "--observed needs --true, which also chooses the variables");
     data.paths = (BmodWords){operands.items + 1, operands.count - 1};
-    return calibrate(arena, operands.items[0], &data, &run, &options);
+    const char *model = operands.items[0];
+    if (is_directory(model)) {
+        const char *home = bmod_fit_home(arena, model);
+        model = arena_printf(arena, "%s/" BMOD_FIT_MODEL, home);
+        if (!data.paths.count) {
+            data.paths = (BmodWords){0};
+            LIST_PUSH(arena, data.paths, arena_printf(arena, "%s/" BMOD_FIT_DATA, home));
+        }
+    }
+    return calibrate(arena, model, &data, &run, &options);
 }

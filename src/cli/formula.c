@@ -4,6 +4,7 @@
 #include "formula/files.h"
 #include "formula/model.h"
 #include "runtime/terminal.h"
+#include "support/path.h"
 
 static const char command_name[] = "bmod formula";
 
@@ -142,6 +143,10 @@ int command_formula(Arena *arena, int argc, char **argv) {
     BmodWords operands = {0};
     int status = BMOD_EXIT_DONE;
     if (!bmod_parse_options(arena, &command, argc, argv, &operands, &status)) return status;
+    /* A shell turns a bare ~ into the home directory. */
+    for (int i = 1; i < operands.count && !strchr(operands.items[0], '~'); i++)
+        if (strchr(operands.items[i], '~') || is_directory(operands.items[i]))
+            return bmod_usage_error(command_name, "the formula comes first, in quotes: 'y ~ x + z' data.csv");
     BmodError error;
     if (!read_choices(arena, &options, &error)) return bmod_usage_error(command_name, "%s", error.text);
     request.data.paths = (BmodWords){operands.items + 1, operands.count - 1};

@@ -5,8 +5,7 @@
 #include "runtime/commands/summary.h"
 #include "runtime/fit/read.h"
 #include "runtime/terminal.h"
-
-#include <sys/stat.h>
+#include "support/path.h"
 
 static const char name[] = "bmod hypothesis";
 
@@ -26,11 +25,6 @@ static const BmodOption hypothesis_options[] = {
     {"json", BMOD_OPTION_FLAG, FIELD(json), .help = "print an object for each expression, at full precision"},
     {"strict", BMOD_OPTION_FLAG, FIELD(strict), .help = "exit with status 1 if there is a warning"},
 };
-
-static bool is_directory(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
 
 static int report(const Inquiry *inquiry, const HypothesisOptions *options) {
     bool has_quantity = false;

@@ -292,8 +292,10 @@ int command_predict(Arena *arena, int argc, char **argv) {
     data.paths = (BmodWords){operands.items + 1, operands.count - 1};
     if (options.along &&
         (data.paths.count || data.settings.count || options.draws || options.hdi || options.missing))
-        return bmod_usage_error(command.name,
-                                "--along makes its own rows, and gives central intervals for them");
+        return bmod_usage_error(
+            command.name,
+            "--along makes its own rows, and gives central intervals for them. For rows of your "
+            "choice, give a file of them with --mean");
     if (options.json && (options.draws || options.csv))
         return bmod_usage_error(command.name, "choose one of --json, --csv and --draws");
     BmodError error;

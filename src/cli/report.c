@@ -46,6 +46,9 @@ static void print_result(const Page *page, const Options *options) {
         if (section->chapter) bmod_print_text(stdout, arena_printf(page->arena, "%s: ", section->chapter));
         bmod_print_text(stdout, first->text);
         putchar('\n');
+        fflush(stdout);
+        for (const Item *item = first; item < first + section->items.count; item++)
+            if (item->kind == ITEM_WARNING) bmod_print_warning(item->text);
     }
     const char *figures = counted(page->arena, page->figure_names.count, "figure");
     bmod_print_text(stdout, arena_printf(page->arena, "Wrote %s, with %s%s%s.", options->output, figures,

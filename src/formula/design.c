@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+enum { MOST_CODES = 6 };
+
 typedef struct {
     const Node *node;
     Factor *factor; /* or else: */
@@ -136,6 +138,21 @@ static bool add_terms(const Sample *sample, const Terms *terms, const DesignVari
     return true;
 }
 
+/* R saves a factor whose levels are 1, 2, 3... just as it saves those numbers. */
+static bool looks_like_codes(const Sample *sample, const DesignVariable *variable) {
+    if (!variable->number || !node_is_column(variable->node)) return false;
+    bool occurs[MOST_CODES + 1] = {0};
+    int count = 0, greatest = 0;
+    for (int64_t i = 0; i < sample->rows.count; i++) {
+        const double number = variable->number->numbers[i];
+        if (!(number >= 1 && number <= MOST_CODES && number == floor(number))) return false;
+        count += !occurs[(int)number];
+        occurs[(int)number] = true;
+        if (number > greatest) greatest = (int)number;
+    }
+    return count > 2 && count == greatest;
+}
+
 bool design_of(const Sample *sample, const Terms *terms, References references, Design *design,
                BmodWords *warnings) {
     DesignVariable *variables = ARENA_ARRAY(sample->arena, DesignVariable, terms->variables.count);
@@ -147,6 +164,9 @@ bool design_of(const Sample *sample, const Terms *terms, References references, 
         if (variable->factor && !settle_levels(sample, variable->factor, references)) return false;
     }
     *design = (Design){.has_intercept = terms->has_intercept};
+    for (int v = 0; v < terms->variables.count; v++)
+        if (looks_like_codes(sample, &variables[v]))
+            LIST_PUSH(sample->arena, design->possible_codes, variables[v].node->label);
     if (!add_terms(sample, terms, variables, design)) return false;
     design_drop_aliases(sample, design, warnings);
     return true;

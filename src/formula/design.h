@@ -19,6 +19,7 @@ typedef LIST(Predictor) Predictors;
 typedef struct {
     bool has_intercept;
     Predictors columns;
+    BmodWords possible_codes; /* columns that are used as numbers, but hold only 1, 2, 3... */
 } Design;
 
 /* --reference COLUMN=LEVEL */

@@ -228,6 +228,12 @@ static void write_head(Regression *it) {
             draft, PART_HEAD,
             "The predictors' means and sds are written out, for the %lld rows that have an outcome.",
             (long long)sample->rows.count);
+    for (int i = 0; i < it->design.possible_codes.count; i++) {
+        const char *column = it->design.possible_codes.items[i];
+        draft_comment(draft, PART_HEAD,
+                      "%s is used as a number. If its values stand for groups, write factor(%s).", column,
+                      column);
+    }
     for (int i = 0; i < draft->warnings.count; i++)
         draft_comment(draft, PART_HEAD, "%s", draft->warnings.items[i]);
 }

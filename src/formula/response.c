@@ -72,6 +72,14 @@ static bool read_trials(const Sample *sample, Response *response) {
     return true;
 }
 
+/* A column of yes and no would do as it is, but a fit keeps its words only if the model names one. That takes
+ * one spelling of each. */
+static bool is_spelled_once(const Sample *sample, const Factor *factor) {
+    return factor->logical && node_is_column(factor->source) && factor->levels.items[0].count &&
+           factor->levels.items[1].count &&
+           sample_column(sample, factor->source->text)->texts.list.count == 2;
+}
+
 /* As in R, the second level is the event. */
 static bool code_binary(const Sample *sample, const Factor *factor, Response *response) {
     if (factor->levels.count != 2 || factor->levels.items[1].code < 0)
@@ -80,10 +88,9 @@ static bool code_binary(const Sample *sample, const Factor *factor, Response *re
             "the family bernoulli needs two levels, but the outcome %s has %s. Say what counts as 1, "
             "as in (y == \"level\") ~ x",
             outcome_shown(sample), factor_levels_shown(sample->arena, factor));
-    /* A column of yes and no would do as it is, but a fit keeps its words only if the model names one. */
-    const bool is_yes_no = factor->logical && node_is_column(factor->source);
-    response->outcome = is_yes_no ? column_has_level(sample, factor->source, factor->levels.items[1].label)
-                                  : factor_indicator(sample, factor, 1);
+    response->outcome = is_spelled_once(sample, factor)
+                            ? column_has_level(sample, factor->source, factor->levels.items[1].label)
+                            : factor_indicator(sample, factor, 1);
     return response->outcome;
 }
 

@@ -113,7 +113,9 @@ static void add_whole_outcome(Section *section, Fit *fit, const Replicas *replic
         LIST_PUSH(fit->arena, fit->binary_outcomes, replicas->outcome->name);
         add_calibration(section, replicas);
         add_statistics(section, fit, replicas, (Statistic[]){MEAN}, 1);
-    } else if (!strstr(distribution, "categorical") && !strstr(distribution, "ordered")) {
+    } else if (strstr(distribution, "ordered")) {
+        add_statistics(section, fit, replicas, (Statistic[]){MEAN, SD}, 2);
+    } else if (!strstr(distribution, "categorical")) {
         if (replicas->n_rows >= LEAST_FOR_SHAPE) add_residuals(section, replicas);
         bool has_zeros =
             !is_within(replicas->sets, total, 1, INFINITY) ||

@@ -2,14 +2,9 @@
 
 #include "runtime/fit/read.h"
 #include "runtime/parallel.h"
+#include "support/path.h"
 
 #include <string.h>
-#include <sys/stat.h>
-
-bool is_directory(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
 
 static bool read_fit(Fit *fit, const BmodWords *paths, BmodError *error) {
     bool has_model = is_directory(paths->items[0]);

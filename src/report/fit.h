@@ -33,7 +33,6 @@ struct Fit {
     BmodWords binary_outcomes; /* as those checks found */
 };
 
-bool is_directory(const char *path);
 /* Reads and summarises it. The name of a directory is its path. NULL on failure. */
 Fit *fit_open(Arena *arena, const char *name, const BmodWords *paths, BmodError *error);
 void fit_close(Fit *fit);

@@ -1,6 +1,7 @@
 #include "report/fit.h"
 
 #include "runtime/parallel.h"
+#include "support/path.h"
 
 #include <string.h>
 

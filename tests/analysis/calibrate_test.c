@@ -164,3 +164,10 @@ TEST(calibrate_refuses_a_bound_that_follows_the_outcome) {
     assert_contains(BMOD("calibrate", model, test_file("d.csv", "y\n1\n2\n")).err,
                     "a prior depends on the outcome");
 }
+
+TEST(calibrate_takes_a_fit_for_its_model_and_data) {
+    const char *model = test_file("m.bmod", "y ~ normal(a[g] + x, 1); a[g] ~ normal(0, 1);");
+    const TestRun of_fit = BMOD("calibrate", FIT("run", model, rows()), "--simulations=20", "--seed=1");
+    assert_contains(of_fit.out, "a[c]");
+    assert_string_equal(of_fit.out, BMOD("calibrate", model, rows(), "--simulations=20", "--seed=1").out);
+}

@@ -42,6 +42,7 @@ TEST(formula_names_an_ordinal_outcome_s_categories) {
     const char *page = report_of(fitted.fit);
     assert_contains(page, "Expected rate<");
     assert_contains(page, ">mid<");
+    assert_null(strstr(page, "could not be checked"));
 }
 
 TEST(formula_names_yes_and_no) {
@@ -68,4 +69,21 @@ TEST(formula_sums_a_large_factor_by_level) {
     const TestRun unseen = BMOD("predict", fitted.fit, "--set=site=99", "--new-levels");
     assert_int_equal(unseen.status, 1);
     assert_contains(unseen.err, "did not occur");
+}
+
+TEST(formula_guides_a_beginner) {
+    const char *data = test_file("d.csv", "y,diet,x\n1,1,1\n3,2,2\n2,3,4\n5,1,1\n4,2,2\n");
+    const char *model = PRINT_FORMULA("y ~ diet + x", data).run.out;
+    assert_contains(model, "write factor(diet).");
+    assert_null(strstr(model, "factor(x)"));
+    assert_contains(BMOD("formula", data, "y ~ x").err, "the formula comes first, in quotes");
+    assert_contains(BMOD("formula", "y", test_path(""), "x", data).err, "the formula comes first, in quotes");
+    assert_contains(BMOD("hypothesis", FIT_FORMULA("y ~ x", data).fit, "x > 0").err, "did you mean 'b_x'?");
+}
+
+TEST(formula_s_misfit_is_named_on_the_terminal) {
+    const FormulaRun fitted = FIT_FORMULA("site ~ 1", survey(), "--family=poisson");
+    const TestRun run = BMOD("report", fitted.fit, "-o", test_path("page.html"));
+    assert_contains(run.out, "the model misses features of the data");
+    assert_contains(run.err, "warning: The standard deviation of site is 7.2");
 }

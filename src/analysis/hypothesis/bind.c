@@ -61,6 +61,13 @@ static void use_input(Binder *binder, Expr *expr, const SavedVariable *input) {
 
 static void report_unknown(Binder *binder, const Expr *name) {
     const Study *study = binder->saved->study;
+    const BmodDraws *draws = binder->saved->draws;
+    const char *coefficient = arena_printf(binder->arena, "b_%s", name->text);
+    if (bmod_draws_find(draws, coefficient) >= 0) {
+        COMPLAIN(binder, name->span, "the draws have no variable '%s'; did you mean '%s'?", name->text,
+                 coefficient);
+        return;
+    }
     for (int i = 0; study && i < study->model->names.count; i++) {
         const NameInfo *info = &study->model->names.items[i];
         if (strcmp(info->name, name->text)) continue;
@@ -73,8 +80,8 @@ static void report_unknown(Binder *binder, const Expr *name) {
         return;
     }
     Suggestion suggestion = {.typed = name->text};
-    for (int i = 0; i < binder->saved->draws->columns.count; i++)
-        suggest_consider(&suggestion, binder->saved->draws->columns.items[i].variable);
+    for (int i = 0; i < draws->columns.count; i++)
+        suggest_consider(&suggestion, draws->columns.items[i].variable);
     COMPLAIN(binder, name->span, "the draws have no variable '%s'%s", name->text,
              suggestion.best ? arena_printf(binder->arena, "; did you mean '%s'?", suggestion.best) : "");
 }
