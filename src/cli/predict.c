@@ -12,7 +12,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { SHOWN_ROWS = 40 };
+enum { SHOWN_ROWS = 40, MOST_NUMBERS = 6 };
 
 typedef struct {
     bool mean, draws, missing, new_levels, hdi, all, csv, json;
@@ -175,7 +175,8 @@ static bool print_effects(Study *study, const PredictOptions *options, BmodError
         const Categories outcome = introduce(study, it->outcome);
         for (int64_t i = 0; i < it->count; i++)
             print_row(&printer, &outcome, it->levels ? it->levels[i] : NULL,
-                      (double[]){it->grid ? it->grid[i] : NAN, it->mean[i], it->lower[i], it->upper[i]});
+                      (double[1 + MOST_NUMBERS]){it->grid ? it->grid[i] : NAN, it->mean[i], it->lower[i],
+                                                 it->upper[i]});
     }
     finish(&printer);
     if (*effects->held)
@@ -206,8 +207,8 @@ static bool print_summaries(Study *study, const Question *question, const Predic
         for (int64_t i = 0, at = it->offset; i < it->count; i++, at++) {
             if (!is_chosen(options, it, i)) continue;
             print_row(&printer, &outcome, NULL,
-                      (double[]){(double)it->rows[i], it->observed[i], p->mean[at], p->sd[at], p->lower[at],
-                                 p->median[at], p->upper[at]});
+                      (double[1 + MOST_NUMBERS]){(double)it->rows[i], it->observed[i], p->mean[at], p->sd[at],
+                                                 p->lower[at], p->median[at], p->upper[at]});
             has_undefined |= isnan(p->mean[at]);
         }
     }
