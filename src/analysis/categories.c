@@ -15,6 +15,12 @@ static bool marks_level(const Expr *expr) {
            expr->args.items[1]->kind == EXPR_STRING;
 }
 
+/* As a model writes an outcome on which its own trials depend. */
+static bool is_name_plus_zero(const Expr *expr) {
+    return is_operation(expr, OPERATOR_ADD) && expr->args.items[0]->kind == EXPR_NAME &&
+           expr->args.items[1]->kind == EXPR_INT && !expr->args.items[1]->int_value;
+}
+
 static const char *other_level(const Study *study, const char *column, const char *level) {
     const Want *want = want_named(study->data, column);
     BmodError unused;
@@ -47,6 +53,7 @@ Categories categories_of(const Study *study, const char *outcome) {
     const Expr *expr = stmt ? stmt->value : NULL;
     Categories numbered = {.first = 1}, plain = {.name = outcome};
     if (expr && is_operation(expr, OPERATOR_ADD) && add_numbered(arena, expr, &numbered)) return numbered;
+    if (expr && is_name_plus_zero(expr)) plain.name = expr->args.items[0]->text;
     if (expr && marks_level(expr)) {
         const char *level = expr->args.items[1]->text;
         LIST_PUSH(arena, plain.labels, other_level(study, expr->args.items[0]->text, level));

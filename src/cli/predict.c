@@ -1,32 +1,19 @@
 #include "cli/commands.h"
 
-#include "analysis/categories.h"
 #include "analysis/predictions.h"
 #include "analysis/predictive.h"
+#include "cli/predict_printer.h"
 #include "runtime/commands/load.h"
-#include "runtime/summary/columns.h"
 #include "runtime/terminal.h"
-#include "support/number.h"
 
-#include <csv.h>
 #include <math.h>
-#include <string.h>
-
-enum { SHOWN_ROWS = 40, MOST_NUMBERS = 6 };
-
-typedef struct {
-    bool mean, draws, missing, new_levels, hdi, all, csv, json;
-    const char *along;
-    double mass;
-    int64_t seed;
-} PredictOptions;
 
 #define FIELD(name) offsetof(PredictOptions, name)
 
 static const BmodOption own_options[] = {
     {"mean", BMOD_OPTION_FLAG, FIELD(mean), .help = "expected values, in place of simulated outcomes"},
     {"along", BMOD_OPTION_TEXT, FIELD(along), "COLUMN",
-     .help = "expected values over this predictor's range, the others held fixed"},
+     .help = "expected values over this predictor's range; --set holds the others"},
     {"missing", BMOD_OPTION_FLAG, FIELD(missing), .help = "only the rows whose outcome is missing"},
     {"new-levels", BMOD_OPTION_FLAG, FIELD(new_levels),
      .help = "draw the parameters of unseen levels from their prior"},
@@ -39,105 +26,6 @@ static const BmodOption own_options[] = {
     {"csv", BMOD_OPTION_FLAG, FIELD(csv), .help = "print the results as CSV"},
     {"json", BMOD_OPTION_FLAG, FIELD(json), .help = "print the results as JSON"},
 };
-
-/* Results go out a row at a time, in one of three forms. */
-typedef struct {
-    const PredictOptions *options;
-    const char *place; /* the heading of what tells an outcome's rows apart */
-    const char *const *keys, *const *headings;
-    int n_numbers;
-    BmodTable table;
-    int64_t n_rows;
-    unsigned
-        are_outcomes; /* a bit for each number that is a value of the outcome, and so may be a category */
-} Printer;
-
-static void print_number(double value) {
-    char text[NUMBER_TEXT_MAX];
-    if (isnan(value))
-        fputs("NA", stdout);
-    else
-        fwrite(text, 1, (size_t)(number_format(text, value) - text), stdout);
-}
-
-static void print_field(const char *text) {
-    if (text[strcspn(text, ",\"\r\n")])
-        csv_fwrite(stdout, text, strlen(text));
-    else
-        fputs(text, stdout);
-}
-
-static void print_csv_row(const Printer *printer, const char *outcome, const char *level,
-                          const double *numbers) {
-    if (!printer->n_rows) {
-        fputs("outcome,", stdout);
-        print_field(printer->place);
-        for (int i = 0; i < printer->n_numbers; i++) printf(",%s", printer->keys[i]);
-        putchar('\n');
-    }
-    print_field(outcome);
-    putchar(',');
-    level ? print_field(level) : print_number(numbers[0]);
-    for (int i = 1; i <= printer->n_numbers; i++) putchar(','), print_number(numbers[i]);
-    putchar('\n');
-}
-
-static void print_json_row(const Printer *printer, const char *outcome, const char *level,
-                           const double *numbers) {
-    const bool is_row = !printer->options->along;
-    json_t *place = level    ? json_string(level)
-                    : is_row ? json_integer((json_int_t)numbers[0])
-                             : json_real(numbers[0]);
-    json_t *row = json_pack("{ss so}", "outcome", outcome, is_row ? "row" : "at", place);
-    for (int i = 0; i < printer->n_numbers; i++)
-        json_object_set_new(row, printer->keys[i], bmod_json_number(numbers[i + 1]));
-    fputs(printer->n_rows ? ",\n  " : "[\n  ", stdout);
-    json_dumpf(row, stdout, 0);
-    json_decref(row);
-}
-
-static void add_table_row(Printer *printer, const Categories *outcome, const char *level,
-                          const double *numbers) {
-    BmodTable *table = &printer->table;
-    if (printer->n_rows >= SHOWN_ROWS && !printer->options->all && !printer->options->along) return;
-    bmod_table_row(table, outcome->name);
-    bmod_table_cell(
-        table, printer->place, "%s",
-        level ? level : arena_printf(table->arena, printer->options->along ? "%.4g" : "%.0f", numbers[0]));
-    for (int i = 0; i < printer->n_numbers; i++) {
-        const double value = numbers[i + 1];
-        const char *label = printer->are_outcomes >> i & 1 ? category_label(outcome, value) : NULL;
-        if (label)
-            bmod_table_cell(table, printer->headings[i], "%s", label);
-        else
-            bmod_table_cell(table, printer->headings[i],
-                            isnan(value)                              ? "-"
-                            : fabs(value) >= 1e4 && fabs(value) < 1e9 ? "%.0f"
-                                                                      : "%.4g",
-                            value);
-    }
-}
-
-/* The first number is the row's place, unless a level is. */
-static void print_row(Printer *printer, const Categories *outcome, const char *level, const double *numbers) {
-    if (printer->options->json)
-        print_json_row(printer, outcome->name, level, numbers);
-    else if (printer->options->csv)
-        print_csv_row(printer, outcome->name, level, numbers);
-    else
-        add_table_row(printer, outcome, level, numbers);
-    printer->n_rows++;
-}
-
-static void finish(Printer *printer) {
-    if (printer->options->json) puts(printer->n_rows ? "\n]" : "[]");
-    const int64_t n_hidden = printer->n_rows - printer->table.rows.count;
-    if (printer->table.rows.count && n_hidden)
-        bmod_table_row(&printer->table,
-                       arena_printf(printer->table.arena, "... and %lld more rows; --all or --csv gives them",
-                                    (long long)n_hidden));
-    bmod_table_print(&printer->table, stdout);
-}
 
 static const char *end_heading(Arena *arena, const PredictOptions *options, bool is_upper) {
     if (options->hdi)
@@ -160,9 +48,10 @@ static Categories introduce(const Study *study, const char *outcome) {
     return categories;
 }
 
-static bool print_effects(Study *study, const PredictOptions *options, BmodError *error) {
+static bool print_effects(Study *study, const BmodDataOptions *data, const PredictOptions *options,
+                          BmodError *error) {
     int count = 0;
-    const Effect *effects = study_effects(study, options->along, options->mass, &count, error);
+    const Effect *effects = study_effects_at(study, options->along, data, options->mass, &count, error);
     if (!effects) return false;
     if (!count)
         return bmod_fail(error, "no outcome has an expected value that changes with %s", options->along);
@@ -174,11 +63,11 @@ static bool print_effects(Study *study, const PredictOptions *options, BmodError
     for (const Effect *it = effects; it < effects + count; it++) {
         const Categories outcome = introduce(study, it->outcome);
         for (int64_t i = 0; i < it->count; i++)
-            print_row(&printer, &outcome, it->levels ? it->levels[i] : NULL,
-                      (double[1 + MOST_NUMBERS]){it->grid ? it->grid[i] : NAN, it->mean[i], it->lower[i],
-                                                 it->upper[i]});
+            printer_add_row(&printer, &outcome, it->levels ? it->levels[i] : NULL,
+                            (double[1 + MOST_NUMBERS]){it->grid ? it->grid[i] : NAN, it->mean[i],
+                                                       it->lower[i], it->upper[i]});
     }
-    finish(&printer);
+    printer_finish(&printer);
     if (*effects->held)
         print_note(arena_printf(study->arena, "the other predictors are held at %s", effects->held));
     return true;
@@ -206,13 +95,13 @@ static bool print_summaries(Study *study, const Question *question, const Predic
         const Categories outcome = introduce(study, it->name);
         for (int64_t i = 0, at = it->offset; i < it->count; i++, at++) {
             if (!is_chosen(options, it, i)) continue;
-            print_row(&printer, &outcome, NULL,
-                      (double[1 + MOST_NUMBERS]){(double)it->rows[i], it->observed[i], p->mean[at], p->sd[at],
-                                                 p->lower[at], p->median[at], p->upper[at]});
+            printer_add_row(&printer, &outcome, NULL,
+                            (double[1 + MOST_NUMBERS]){(double)it->rows[i], it->observed[i], p->mean[at],
+                                                       p->sd[at], p->lower[at], p->median[at], p->upper[at]});
             has_undefined |= isnan(p->mean[at]);
         }
     }
-    finish(&printer);
+    printer_finish(&printer);
     if (!printer.n_rows) bmod_print_warning("no outcome is missing");
     if (has_undefined)
         bmod_print_warning(
@@ -230,8 +119,8 @@ static void print_draw(const Study *study, const Question *question, const Predi
         for (int64_t i = 0; i < it->count; i++) {
             if (!is_chosen(options, it, i)) continue;
             putchar_unlocked(',');
-            answer ? print_number(answer[it->offset + i])
-                   : print_field(arena_printf(study->arena, "%s[%lld]", name, (long long)it->rows[i]));
+            answer ? print_csv_number(answer[it->offset + i])
+                   : print_csv_field(arena_printf(study->arena, "%s[%lld]", name, (long long)it->rows[i]));
         }
     }
     putchar('\n');
@@ -263,7 +152,7 @@ static bool print_draws(Study *study, const Question *question, const PredictOpt
 static bool predict(Study *study, const BmodDataOptions *data, const PredictOptions *options,
                     BmodError *error) {
     if (study->draws->incomplete) bmod_print_warning("this fit is incomplete");
-    if (options->along) return print_effects(study, options, error);
+    if (options->along) return print_effects(study, data, options, error);
     Question *question = question_new(study, options->mean ? ASK_MEANS : ASK_OUTCOMES,
                                       &(NewData){data, options->new_levels, NULL}, error);
     if (!question) return false;
@@ -291,12 +180,9 @@ int command_predict(Arena *arena, int argc, char **argv) {
     int status = BMOD_EXIT_DONE;
     if (!bmod_parse_options(arena, &command, argc, argv, &operands, &status)) return status;
     data.paths = (BmodWords){operands.items + 1, operands.count - 1};
-    if (options.along &&
-        (data.paths.count || data.settings.count || options.draws || options.hdi || options.missing))
-        return bmod_usage_error(
-            command.name,
-            "--along makes its own rows, and gives central intervals for them. For rows of your "
-            "choice, give a file of them with --mean");
+    if (options.along && (data.paths.count || options.draws || options.hdi || options.missing))
+        return bmod_usage_error(command.name,
+                                "--along makes its own rows, and gives central intervals for them");
     if (options.json && (options.draws || options.csv))
         return bmod_usage_error(command.name, "choose one of --json, --csv and --draws");
     BmodError error;

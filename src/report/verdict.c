@@ -70,7 +70,7 @@ void add_verdict(Section *section, const Fit *fit) {
     add_warnings(section, &fit->summary->warnings);
     add_warnings(section, &fit->misfits);
     if (fit->loo && fit->loo->n_unreliable)
-        section_say(section, ITEM_WARNING, "The leave-one-out score is unreliable at %s; see that section.",
+        section_say(section, ITEM_WARNING, "The leave-one-out score is unreliable at %s.",
                     counted(fit->arena, fit->loo->n_unreliable, "point"));
     if (fit_is_prior(fit))
         section_say(section, ITEM_TEXT,

@@ -87,3 +87,13 @@ TEST(formula_s_misfit_is_named_on_the_terminal) {
     assert_contains(run.out, "the model misses features of the data");
     assert_contains(run.err, "warning: The standard deviation of site is 7.2");
 }
+
+TEST(formula_s_effects_hold_what_is_set) {
+    const FormulaRun fitted = FIT_FORMULA("y ~ x * town", survey());
+    const json_t *along = BMOD_JSON("predict", fitted.fit, "--along=town", "--set=x=5");
+    const json_t *row = BMOD_JSON("predict", fitted.fit, "--mean", "--set=x=5", "--set=town=Zürich");
+    assert_close(number_at(along, "1/mean"), number_at(row, "0/mean"), 1e-9);
+    const char *cases = test_file("cases.csv", "ill,well,x\n1,9,0\n4,5,1\n8,2,2\n");
+    assert_contains(BMOD("predict", FIT_FORMULA("cbind(ill, well) ~ x", cases).fit, "--along=x", "--csv").out,
+                    "\nill,0,");
+}
