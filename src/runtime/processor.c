@@ -3,6 +3,9 @@
 #include <string.h>
 
 #if defined(__x86_64__)
+/* glibc's inline function shifts a signed 1 into bit 31. */
+// NOLINTNEXTLINE(readability-redundant-declaration,readability-inconsistent-declaration-parameter-name)
+static inline bool x86_cpu_active(unsigned index) __attribute__((no_sanitize("shift")));
 #include <sys/platform/x86.h>
 
 enum { IN_NO_LEVEL = 9 };
