@@ -68,6 +68,8 @@ TEST(exact_table_that_is_cut_short_or_pooled_is_refused) {
     const TestRun run = BMOD("summary", fit);
     assert_int_equal(run.status, 1);
     assert_contains(run.err, "a row for each of 2 states");
+    test_file("fit/table.csv", "posterior__,log_prior__,log_likelihood__,p\nnan,0,0,0.5\n0.8,0,0,1\n");
+    assert_contains(BMOD("summary", fit).err, "add up to nan");
 }
 
 TEST(pieces_of_a_run_read_as_one_fit) {

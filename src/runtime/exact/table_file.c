@@ -4,6 +4,7 @@
 #include "support/number.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 enum { POSTERIOR, LOG_PRIOR, LOG_LIKELIHOOD, N_LEADING };
 static const char *const leading_names[N_LEADING] = {"posterior__", "log_prior__", "log_likelihood__"};
@@ -46,7 +47,9 @@ static bool check_whole(const BmodDraws *file, const char *path, int64_t n_state
     for (int i = 0; i < N_LEADING; i++)
         if (bmod_draws_find(file, leading_names[i]) != i)
             return bmod_fail(error, "column %d of %s should be %s", i + 1, path, leading_names[i]);
-    return true;
+    double total = 0;
+    for (int64_t s = 0; s < n_states; s++) total += *bmod_draw_at(file->chains.items, s, POSTERIOR);
+    return fabs(total - 1) < 1e-6 || bmod_fail(error, "the posterior probabilities in %s add up to %g, not 1", path, total);
 }
 
 static bool copy_states(BmodDraws *draws, const BmodDraws *file, BmodError *error) {
