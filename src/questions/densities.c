@@ -156,7 +156,7 @@ Stmt *write_marginal(Deriver *d, const Term *term) {
     }
     if (reach_find(reach, BLOCK_PARAMETERS))
         return REFUSE(d, term->stmt->span, "this ties the prior of '%s' to other parameters", variable->name);
-    if (!check_plain_prior(d, term)) return NULL;
+    if (!check_plain_prior(d, term) || !term->density) return NULL;
     if (variable->constraint || !term->density->has_scalar_items)
         return REFUSE(d, term->stmt->span, "the elements of '%s' are not independent", variable->name);
     return each_item(d, term, write_marginal_item, false);

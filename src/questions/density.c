@@ -3,6 +3,7 @@
 #include "sema/checker.h"
 #include "sema/pattern.h"
 
+#include <assert.h>
 #include <string.h>
 
 /* What the multivariate distributions declare as `any` is a vector. */
@@ -26,13 +27,14 @@ typedef struct {
     Arena *arena;
     const Function *function;
     ExprList args; /* after the variate */
+    Span span;
 } Arguments;
 
 static Expr *with_arguments(const Arguments *arguments, const Expr *expr) {
     for (int i = 0; i < arguments->args.count; i++)
         if (expr->variable == arguments->function->parameters.items[i + 1]) return arguments->args.items[i];
     Expr *copy = arena_copy(arguments->arena, expr, 1, sizeof *expr);
-    copy->span = arguments->args.items[0]->span;
+    copy->span = arguments->span;
     copy->args = (ExprList){0};
     for (int i = 0; i < expr->args.count; i++)
         LIST_PUSH(arguments->arena, copy->args, with_arguments(arguments, expr->args.items[i]));
@@ -84,7 +86,7 @@ Density *density_of(Arena *arena, const TypedModel *model, const Expr *call, Exp
     inner.args = (ExprList){0};
     for (int i = 1; i < delegate->args.count; i++)
         LIST_PUSH(arena, inner.args,
-                  with_arguments(&(Arguments){arena, function, args}, delegate->args.items[i]));
+                  with_arguments(&(Arguments){arena, function, args, call->span}, delegate->args.items[i]));
     return density_of(arena, model, &inner, variate);
 }
 
@@ -109,6 +111,7 @@ const char *density_truncated(Arena *arena, TypedModel *model, const Density *de
         scope_add(checker, ast_variable(arena, span, parameter->name, parameter->type), ACCESS_ARGUMENT);
         LIST_PUSH(arena, names, ast_name(arena, span, parameter->name));
     }
+    assert(names.count);
     Stmt tilde = {
         .kind = STMT_TILDE,
         .span = span,

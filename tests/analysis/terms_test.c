@@ -15,8 +15,7 @@ static const char *const likelihoods[] = {
     "{ int n = 1; while (n <= N) { y[n] ~ normal(b * x[n], sigma) T[0, ]; n += 2; } }",
     "{ real m; for (n in 1:N) { m = b * x[i[n]]; target += normal_lpdf(y[i[n]] | m, sigma); } }",
     "{ real sum = 0; for (n in 1:N) sum += normal_lpdf(y[n] | b * x[n], sigma); target += sum; }",
-    "for (n in 1:N) { real part = 0; part += normal_lpdf(y[n] | b, sigma); if (x[n] == 3) continue; target "
-    "+= part; }",
+    "for (n in 1:N) { real t = 0; t += normal_lpdf(y[n] | b, 1); if (x[n] == 3) continue; target += t; }",
     "for (n in 1:N) if (x[n] > 2) target += normal_lccdf(y[n] | b, sigma); else y[n] ~ normal(b, sigma);",
     "for (n in 1:N) if (b > 0) y[n] ~ normal(b, sigma); else y[n] ~ cauchy(b, sigma);",
     "for (n in 1:N) target += log_mix(0.3, normal_lpdf(y[n] | b, 1), normal_lpdf(y[n] | 0, sigma));",

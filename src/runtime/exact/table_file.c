@@ -49,7 +49,8 @@ static bool check_whole(const BmodDraws *file, const char *path, int64_t n_state
             return bmod_fail(error, "column %d of %s should be %s", i + 1, path, leading_names[i]);
     double total = 0;
     for (int64_t s = 0; s < n_states; s++) total += *bmod_draw_at(file->chains.items, s, POSTERIOR);
-    return fabs(total - 1) < 1e-6 || bmod_fail(error, "the posterior probabilities in %s add up to %g, not 1", path, total);
+    return fabs(total - 1) < 1e-6 ||
+           bmod_fail(error, "the posterior probabilities in %s add up to %g, not 1", path, total);
 }
 
 static bool copy_states(BmodDraws *draws, const BmodDraws *file, BmodError *error) {
