@@ -63,7 +63,8 @@ TEST(course_shows_what_three_sets_of_priors_expect) {
                  "--set=slope_scale=0.25",
                  {{9.28, 2.6}, {2.624, 0.65}, {0.03704, 0.024}}}};
     for (int s = 0; s < COUNT_OF(sets); s++) {
-        const char *fit = FIT("run", sets[s].model, COURSE("depression.csv"), "--prior", sets[s].setting);
+        const char *data = COURSE("depression.csv");
+        const char *fit = FIT("run", sets[s].model, data, "--prior", sets[s].setting);
         double *all = simulated(BMOD("predict", fit, "--draws"), COUNT), far = 0;
         gsl_sort(all, 1, COUNT);
         for (int k = 0; k < 2; k++) {
