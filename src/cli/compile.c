@@ -5,6 +5,8 @@
 #include "questions/prior_only.h"
 #include "runtime/terminal.h"
 
+#include <string.h>
+
 BmodOptionGroup compile_options(CompileOptions *values) {
     static const BmodOption options[] = {
         {.name = "backend",
@@ -53,6 +55,12 @@ const Source *read_model(Arena *arena, const char *path) {
 TypedModel *analyse_source(Arena *arena, const Source *source) {
     Diags *diags = arena_copy(arena, &(Diags){.arena = arena}, 1, sizeof(Diags));
     TypedModel *model = sema_analyse(arena, source, diags);
+    const char *extension = strrchr(source->name, '.');
+    if (!model && extension && (!strcasecmp(extension, ".csv") || !strcasecmp(extension, ".json"))) {
+        BmodError error;
+        bmod_fail(&error, "%s is not a model. The model comes first, and the data after it", source->name);
+        return report(&error);
+    }
     diags_print(diags, stderr);
     return model;
 }

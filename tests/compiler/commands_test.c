@@ -88,6 +88,11 @@ TEST(a_failed_build_loses_nothing) {
     assert_string_equal(test_read(model), "y ~ normal(0);\n");
 }
 
+TEST(data_in_the_place_of_the_model_are_named_as_such) {
+    assert_contains(BMOD("run", "models/proportion.csv", "models/proportion.bmod").err,
+                    "The model comes first");
+}
+
 TEST(wrong_usage_is_status_2) {
     assert_int_equal(TEST_RUN(test_bmod()).status, 2);
     assert_int_equal(BMOD("sample", MODEL).status, 2);
