@@ -1,7 +1,7 @@
 #include "analysis/snippet.h"
 
+#include "analysis/native.h"
 #include "ast/build.h"
-#include "compiler/pipeline.h"
 #include "parser/parser.h"
 
 #include <string.h>
@@ -99,13 +99,7 @@ const char *snippet_reason(const BmodError *error) {
 
 bool snippet_load(Snippet *snippet, Diags *diags, TypedModel *model, uint64_t seed, Span span) {
     BmodError error;
-    Target target;
-    *snippet = (Snippet){0};
-    const IrModule *module =
-        target_find(NULL, &target, &error)
-            ? pipeline_run(diags->arena, model, &(PipelineOptions){.lanes = target.lanes}, &error)
-            : NULL;
-    if (module) snippet->loaded = default_backend->load(module, &target, &error);
+    *snippet = (Snippet){.loaded = native_load(diags->arena, model, NULL, &error)};
     if (snippet->loaded) snippet->instance = bmod_instance_new(&snippet->loaded->model, NULL, seed, &error);
     if (!snippet->instance) {
         diag_add(diags, DIAG_ERROR, span, "%s", snippet_reason(&error));

@@ -3,9 +3,9 @@
 #ifndef BMOD_CLI_CHECK_FIGURES_H
 #define BMOD_CLI_CHECK_FIGURES_H
 
-#include "analysis/calibration.h"
-#include "analysis/power_scaling.h"
-#include "analysis/variants.h"
+#include "analysis/calibration/calibration.h"
+#include "analysis/sensitivity/power_scaling.h"
+#include "analysis/sensitivity/variants.h"
 #include "plot/plot.h"
 #include "runtime/summary/summary.h"
 

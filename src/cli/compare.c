@@ -1,14 +1,15 @@
 #include "cli/commands.h"
 
-#include "analysis/loo.h"
+#include "analysis/loo/standings.h"
 #include "cli/results.h"
 #include "runtime/fit/read.h"
 #include "runtime/terminal.h"
+#include "support/path.h"
 
 #include <glob.h>
 #include <inttypes.h>
 #include <math.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 typedef struct {
     bool pointwise, json, strict;
@@ -42,15 +43,13 @@ static BmodWords files_matching(Arena *arena, const char *pattern) {
 }
 
 static Loo *open_operand(const Comparison *comparison, int f, const char *path, BmodError *error) {
-    struct stat status;
-    const bool exists = stat(path, &status) == 0;
-    if (exists && S_ISDIR(status.st_mode))
+    if (is_directory(path))
         return (comparison->studies[f] = study_open(path, error)) ? study_loo(comparison->studies[f], error)
                                                                   : NULL;
-    BmodWords paths = exists ? (BmodWords){0} : files_matching(comparison->arena, path);
+    BmodWords paths = access(path, F_OK) ? files_matching(comparison->arena, path) : (BmodWords){0};
     if (!paths.count) LIST_PUSH(comparison->arena, paths, path);
     for (int i = 0; i < paths.count; i++) {
-        if (stat(paths.items[i], &status) || !S_ISDIR(status.st_mode)) continue;
+        if (!is_directory(paths.items[i])) continue;
         bmod_fail(error, "%s matches the directory %s; a pattern in quotes is for CSV files", path,
                   paths.items[i]);
         return NULL;
@@ -184,7 +183,7 @@ static int compare(Arena *arena, const BmodWords *paths, const CompareOptions *o
     const int status = ok ? print_results(&comparison, options) : bmod_print_error(&error);
     for (int f = 0; f < n; f++) {
         has_files = has_files || comparison.files[f];
-        if (comparison.studies[f]) study_close(comparison.studies[f]);
+        study_close(comparison.studies[f]);
         bmod_draws_free(comparison.files[f]);
     }
     if (ok && has_files && n > 1)

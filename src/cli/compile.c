@@ -86,7 +86,7 @@ IrModule *compile_model(Arena *arena, const Compiler *compiler, TypedModel *mode
     return module ? module : report(&error);
 }
 
-LoadedModel *load_model(Arena *arena, const Compiler *compiler, TypedModel *model) {
+static LoadedModel *load_model(Arena *arena, const Compiler *compiler, TypedModel *model) {
     BmodError error;
     if (!target_runs_here(&compiler->target)) {
         bmod_fail(&error, "this processor cannot run code for %s", compiler->target.name);

@@ -32,8 +32,6 @@ TypedModel *analyse_model(Arena *arena, const char *path);
 TypedModel *leave_out_likelihood(Arena *arena, TypedModel *model);
 /* `stop_after` is as in PipelineOptions. */
 IrModule *compile_model(Arena *arena, const Compiler *compiler, TypedModel *model, const char *stop_after);
-/* The caller unloads it. */
-LoadedModel *load_model(Arena *arena, const Compiler *compiler, TypedModel *model);
 
 /* Reads the data first, since their sizes make for better code, and leaves them in `data->loaded`. The second
  * ends what the first began. */

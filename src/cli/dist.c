@@ -1,4 +1,3 @@
-/* `dist`. */
 #include "cli/commands.h"
 
 #include "analysis/dist/report.h"

@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 
-#include "analysis/arrays.h"
-#include "analysis/evidence.h"
-#include "analysis/question.h"
+#include "analysis/draws/arrays.h"
+#include "analysis/evidence/evidence.h"
+#include "analysis/study/question.h"
 #include "cli/results.h"
 #include "runtime/commands/summary.h"
 #include "runtime/terminal.h"
@@ -105,7 +105,7 @@ static const char *verdict(const Rivals *rivals) {
         return arena_printf(rivals->arena, "The data favour neither %s nor %s.", best->study->name,
                             next->study->name);
     return arena_printf(rivals->arena, "The data are %s%s times as likely under %s as under %s: %s evidence.",
-                        exp_text(rivals->arena, gap),
+                        bmod_exp_text(rivals->arena, gap, 4),
                         error > 0 ? arena_printf(rivals->arena, " (error %.2g%%)", 100 * error) : "",
                         best->study->name, next->study->name, strength(gap));
 }
@@ -117,7 +117,8 @@ static void print_table(const Rivals *rivals, bool shows_prior) {
         bmod_table_row(&table, rival->study->name);
         evidence_cells(&table, &rival->evidence);
         if (rivals->count == 1) continue;
-        bmod_table_cell(&table, "bayes_factor", "%s", exp_text(rivals->arena, log_factor(rival, last)));
+        bmod_table_cell(&table, "bayes_factor", "%s",
+                        bmod_exp_text(rivals->arena, log_factor(rival, last), 4));
         if (shows_prior) number_cell(&table, "prior", rival->prior_probability, -1);
         number_cell(&table, "probability", rival->probability, -1);
     }

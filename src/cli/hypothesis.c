@@ -1,4 +1,3 @@
-/* `hypothesis`. */
 #include "cli/commands.h"
 
 #include "analysis/hypothesis/hypothesis.h"
@@ -61,7 +60,7 @@ static int inquire(Inquiry *inquiry, BmodWords operands, const HypothesisOptions
     diags_print(inquiry->diags, stderr);
     inquiry_release(inquiry);
     bmod_draws_free(bare);
-    if (study) study_close(study);
+    study_close(study);
     return status;
 }
 

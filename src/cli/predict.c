@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 
-#include "analysis/predictions.h"
-#include "analysis/predictive.h"
+#include "analysis/prediction/effects.h"
+#include "analysis/prediction/predictions.h"
 #include "cli/predict_printer.h"
 #include "runtime/commands/load.h"
 #include "runtime/terminal.h"
@@ -51,7 +51,7 @@ static Categories introduce(const Study *study, const char *outcome) {
 static bool print_effects(Study *study, const BmodDataOptions *data, const PredictOptions *options,
                           BmodError *error) {
     int count = 0;
-    const Effect *effects = study_effects_at(study, options->along, data, options->mass, &count, error);
+    const Effect *effects = study_effects(study, options->along, data, options->mass, &count, error);
     if (!effects) return false;
     if (!count)
         return bmod_fail(error, "no outcome has an expected value that changes with %s", options->along);

@@ -2,7 +2,7 @@
 #ifndef BMOD_CLI_PREDICT_PRINTER_H
 #define BMOD_CLI_PREDICT_PRINTER_H
 
-#include "analysis/categories.h"
+#include "analysis/prediction/categories.h"
 #include "runtime/summary/columns.h"
 
 enum { MOST_NUMBERS = 6 };

@@ -26,12 +26,6 @@ void evidence_cells(BmodTable *table, const Evidence *evidence) {
         number_cell(table, "error", fmax(evidence->error, 1e-4), 4);
 }
 
-const char *exp_text(Arena *arena, double exponent) {
-    if (!(fabs(exponent) > 700 && isfinite(exponent))) return arena_printf(arena, "%.4g", exp(exponent));
-    const double decades = floor(exponent / M_LN10);
-    return arena_printf(arena, "%.4ge%+.0f", exp(exponent - decades * M_LN10), decades);
-}
-
 void append_words(Arena *arena, BmodWords *to, const BmodWords *words) {
     for (int i = 0; i < words->count; i++) LIST_PUSH(arena, *to, words->items[i]);
 }

@@ -2,7 +2,7 @@
 #ifndef BMOD_CLI_RESULTS_H
 #define BMOD_CLI_RESULTS_H
 
-#include "analysis/evidence.h"
+#include "analysis/evidence/evidence.h"
 #include "runtime/summary/columns.h"
 
 #include <jansson.h>
@@ -12,8 +12,6 @@ void number_cell(BmodTable *table, const char *heading, double value, int decima
 /* The decimals that show three digits of that spread. */
 int decimals_for_spread(double spread);
 void evidence_cells(BmodTable *table, const Evidence *evidence);
-/* Four digits of exp(exponent), also beyond the range of doubles. */
-const char *exp_text(Arena *arena, double exponent);
 
 typedef struct {
     const BmodColumn *column;

@@ -64,8 +64,7 @@ static void explain_scaling(const PowerScaling *scaling) {
         puts("Hierarchical priors were left as they are, and the priors above them scaled.");
     if (has_conflict)
         puts("Possible conflict: prior and data both matter, and may pull apart. Check that the prior says "
-             "what you "
-             "mean.");
+             "what you mean.");
     if (has_dominant)
         puts("Prior dominates: the data say little about it, so its estimate rests on the prior.");
     if (has_gap) puts("NA: these draws are too few to tell, as is usual with many parameters.");

@@ -1,8 +1,8 @@
 /* `summary`, with what only the compiler can add to it. */
 #include "cli/commands.h"
 
-#include "analysis/derived.h"
-#include "analysis/predictive.h"
+#include "analysis/draws/derived.h"
+#include "analysis/prediction/r_squared.h"
 #include "runtime/commands/summary.h"
 #include "runtime/parallel.h"
 #include "runtime/terminal.h"

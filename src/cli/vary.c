@@ -1,6 +1,6 @@
 #include "cli/vary.h"
 
-#include "analysis/question.h"
+#include "analysis/study/question.h"
 #include "cli/check_figures.h"
 #include "cli/results.h"
 #include "runtime/parallel.h"
@@ -22,8 +22,8 @@ typedef struct {
 /* Checks the names that were given, or adds those of the fit's usual quantities. */
 static bool choose_names(Arena *arena, const Study *fit, BmodWords *names, BmodError *error) {
     ColumnList columns;
-    if (names->count) return choose_quantities(fit->draws, fit->manifest, names, &columns, error);
     if (!choose_quantities(fit->draws, fit->manifest, names, &columns, error)) return false;
+    if (names->count) return true;
     for (int i = 0; i < columns.count; i++) {
         const char *name = fit->draws->columns.items[columns.items[i]].variable;
         if (!i || strcmp(names->items[names->count - 1], name)) LIST_PUSH(arena, *names, name);
@@ -88,7 +88,7 @@ static void print_evidences(const Variation *variation) {
         evidence_cells(&table, &variant->evidence);
         if (!isnan(log_bayes_factor(variation, v)))
             bmod_table_cell(&table, "bayes_factor", "%s",
-                            exp_text(table.arena, log_bayes_factor(variation, v)));
+                            bmod_exp_text(table.arena, log_bayes_factor(variation, v), 4));
     }
     if (table.rows.count) putchar('\n');
     bmod_table_print(&table, stdout);

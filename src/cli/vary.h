@@ -2,7 +2,7 @@
 #ifndef BMOD_CLI_VARY_H
 #define BMOD_CLI_VARY_H
 
-#include "analysis/study.h"
+#include "analysis/study/study.h"
 
 typedef struct {
     BmodWords variables, vary;

@@ -54,7 +54,7 @@ static bool name_groups(Group *group, Nodes names) {
     return index_groups(group, factors, names.count);
 }
 
-GroupEffect group_effect(const Group *group, const char *stem, const Value *column) {
+static GroupEffect group_effect(const Group *group, const char *stem, const Value *column) {
     Arena *arena = group->draft->arena;
     const char *name = draft_name(group->draft, "r_%s__%s", group->stem, stem);
     return (GroupEffect){stem, column, name,

@@ -22,8 +22,6 @@ typedef struct {
     GroupEffect at_mean;
 } Group;
 
-GroupEffect group_effect(const Group *group, const char *stem, const Value *column);
-
 /* group_priors.c */
 bool group_write_independent(Group *group);
 bool group_write_correlated(Group *group);

@@ -241,11 +241,6 @@ const Formula *formula_terms(Arena *arena, const Node *tree, BmodWords columns, 
     return diags->n_errors ? NULL : formula;
 }
 
-const Formula *formula_parse(Arena *arena, const char *text, Diags *diags) {
-    const Node *tree = formula_syntax(arena, text, diags);
-    return tree ? formula_terms(arena, tree, (BmodWords){0}, diags) : NULL;
-}
-
 bool terms_use(const Terms *terms, int variable) {
     for (int i = 0; i < terms->terms.count; i++)
         if (product_has(&terms->terms.items[i], variable)) return true;

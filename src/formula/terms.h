@@ -44,9 +44,6 @@ typedef struct {
 /* `.` stands for those of `columns` that are not on the left. NULL if an error was added to `diags`. */
 const Formula *formula_terms(Arena *arena, const Node *tree, BmodWords columns, Diags *diags);
 
-/* From text to terms, with no columns for the dot. */
-const Formula *formula_parse(Arena *arena, const char *text, Diags *diags);
-
 bool terms_use(const Terms *terms, int variable);
 /* Whether the term without that variable is empty or lies within an earlier term. A factor then leaves out
  * its first level, which the earlier term accounts for. */

@@ -50,7 +50,7 @@ const char *written_text(Arena *arena, const char *text) {
 }
 
 /* A product of ints must fit 32 bits, so large numbers are written as reals. */
-const char *written_number(Arena *arena, double number) {
+static const char *written_number(Arena *arena, double number) {
     char text[CELL_TEXT_MAX];
     cell_format(text, number);
     return arena_printf(arena, fabs(number) > 1e4 && !strpbrk(text, ".en") ? "%s.0" : "%s", text);

@@ -49,6 +49,5 @@ bool value_is_constant(const Sample *sample, const Value *value);
 /* As the short form spells them. */
 const char *written_name(Arena *arena, const char *name);
 const char *written_text(Arena *arena, const char *text);
-const char *written_number(Arena *arena, double number);
 
 #endif

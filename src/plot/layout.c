@@ -83,15 +83,13 @@ static void plan_heading(Layout *layout) {
     layout->title = text_wrapped(layout->arena, figure->title, TITLE_FONT * 1.07, room);
     layout->subtitle = text_wrapped(layout->arena, figure->subtitle, TICK_FONT, room);
     for (int p = 0; p < figure->panels.count; p++)
-        for (int l = 0; figure->panels.items[p] && l < figure->panels.items[p]->layers.count; l++)
+        for (int l = 0; l < figure->panels.items[p]->layers.count; l++)
             if (figure->panels.items[p]->layers.items[l].label)
                 add_key(layout, &figure->panels.items[p]->layers.items[l]);
     layout->legend_top = 4 + (LINE + 2) * layout->title.count + (LINE - 1) * layout->subtitle.count;
     int n_lines = layout->legend.count ? layout->legend.items[layout->legend.count - 1].line + 1 : 0;
     layout->height = layout->legend_top + (n_lines ? 3 + LINE * n_lines : 0);
 }
-
-static bool shows_numbers(const Axis *axis) { return !axis->is_bare && !axis->is_shared; }
 
 static void shorten_ticks(Arena *arena, Scale *scale, double width) {
     for (int t = 0; t < scale->ticks.count; t++)
@@ -102,7 +100,7 @@ static void widen(double *room, double needed) { *room = fmax(*room, needed); }
 
 static void plan_y(Layout *layout, Frame *frame, Track *row, Track *column) {
     const Panel *panel = frame->panel;
-    double margins = (panel->title ? LINE : 0) + (panel->x.is_shared ? 12 : 44);
+    double margins = (panel->title ? LINE : 0) + 44;
     double length = panel->y.n_categories ? fmax(CATEGORY_ROW, panel->y.row_height) *
                                                 fmax(2.5, fmin(panel->y.n_categories, 200))
                                           : fmax(30, layout->figure->panel_height - margins);
@@ -112,7 +110,7 @@ static void plan_y(Layout *layout, Frame *frame, Track *row, Track *column) {
     widen(&row->length, length);
     widen(&row->before, EDGE + (panel->title ? LINE : 0));
     widen(&column->before, EDGE + (panel->y.label ? LINE + 2 : 0) +
-                               (shows_numbers(&panel->y) ? scale_widest_tick(&frame->y) + TICK + 2 : 0));
+                               (panel->y.is_bare ? 0 : scale_widest_tick(&frame->y) + TICK + 2));
 }
 
 static void plan_x(Layout *layout, Frame *frame, Track *row, const Track *column) {
@@ -126,7 +124,7 @@ static void plan_x(Layout *layout, Frame *frame, Track *row, const Track *column
         shorten_ticks(layout->arena, &frame->x, fmin(SLANTED_WIDTH, to_first * M_SQRT2 - 4));
     }
     double numbers = frame->is_slanted ? scale_widest_tick(&frame->x) * M_SQRT1_2 + LINE : LINE + 2;
-    widen(&row->after, 4 + (shows_numbers(axis) ? numbers : 0) + (axis->label ? LINE + 2 : 0));
+    widen(&row->after, 4 + (axis->is_bare ? 0 : numbers) + (axis->label ? LINE + 2 : 0));
 }
 
 static void plan_panels(Layout *layout) {
@@ -134,15 +132,15 @@ static void plan_panels(Layout *layout) {
     int n_columns = layout->n_columns;
     for (int p = 0; p < figure->panels.count; p++) {
         layout->frames[p].panel = figure->panels.items[p];
-        if (figure->panels.items[p])
-            plan_y(layout, &layout->frames[p], &layout->rows[p / n_columns], &layout->columns[p % n_columns]);
+
+        plan_y(layout, &layout->frames[p], &layout->rows[p / n_columns], &layout->columns[p % n_columns]);
     }
     double spare = layout->width - EDGE;
     for (int c = 0; c < n_columns; c++) spare -= layout->columns[c].before + (layout->columns[c].after = 4);
     for (int c = 0; c < n_columns; c++) layout->columns[c].length = fmax(30, spare / n_columns);
     for (int p = 0; p < figure->panels.count; p++)
-        if (figure->panels.items[p])
-            plan_x(layout, &layout->frames[p], &layout->rows[p / n_columns], &layout->columns[p % n_columns]);
+
+        plan_x(layout, &layout->frames[p], &layout->rows[p / n_columns], &layout->columns[p % n_columns]);
     double left = 0;
     for (int p = 0; p < layout->n_rows * n_columns; p++) {
         const Track *row = &layout->rows[p / n_columns], *column = &layout->columns[p % n_columns];
@@ -182,10 +180,10 @@ static Style tick_style(const Scale *scale, const char *anchor, int angle) {
 
 static void write_ticks(const Layout *layout, const Frame *frame) {
     const Scale *x = &frame->x, *y = &frame->y;
-    for (int t = 0; t < y->ticks.count && shows_numbers(y->axis); t++)
+    for (int t = 0; t < y->ticks.count; t++)
         write_text(layout, y->ticks.items[t].text, x->start - TICK - 2,
                    scale_pixel(y, y->ticks.items[t].value) + 0.35 * TICK_FONT, tick_style(y, "end", 0));
-    for (int t = 0; t < x->ticks.count && shows_numbers(x->axis); t++) {
+    for (int t = 0; t < x->ticks.count; t++) {
         const Tick *tick = &x->ticks.items[t];
         double at = scale_pixel(x, tick->value), half = text_width(tick->text, TICK_FONT) / 2;
         if (frame->is_slanted)
@@ -267,8 +265,7 @@ void figure_write(const Figure *figure, FILE *out) {
     plan_panels(&layout);
     write_opening(&layout);
     write_heading(&layout);
-    for (int p = 0; p < figure->panels.count; p++)
-        if (figure->panels.items[p]) write_frame(&layout, p);
+    for (int p = 0; p < figure->panels.count; p++) write_frame(&layout, p);
     fputs("</svg>\n", out);
     arena_free(arena);
 }

@@ -21,7 +21,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-/* The first N_SERIES_COLOURS are from Okabe and Ito's set, which colour-blind readers can tell apart. */
+/* Those before COLOUR_INK are from Okabe and Ito's set, which colour-blind readers can tell apart. */
 typedef enum {
     COLOUR_BLUE,
     COLOUR_ORANGE,
@@ -29,8 +29,7 @@ typedef enum {
     COLOUR_PURPLE,
     COLOUR_SKY,
     COLOUR_RED,
-    N_SERIES_COLOURS,
-    COLOUR_INK = N_SERIES_COLOURS,
+    COLOUR_INK,
     COLOUR_GREY,
     COLOUR_GRID,
     COLOUR_PAPER,
@@ -76,7 +75,6 @@ typedef struct {
     bool is_whole;      /* ticks at integers only */
     bool includes_zero; /* as bars, stems and areas imply */
     bool is_bare;       /* no ticks */
-    bool is_shared;     /* ticks without numbers, as a neighbour has them */
 } Axis;
 
 typedef struct {
@@ -93,7 +91,7 @@ typedef struct {
     /* Of each panel with its share of the margins, in pixels. Rows of categories set the height themselves.
      */
     double panel_width, panel_height;
-    LIST(Panel *) panels; /* row by row; NULL leaves a gap */
+    LIST(Panel *) panels; /* row by row */
 } Figure;
 
 Figure *figure_new(Arena *arena, const char *title);

@@ -4,7 +4,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Within this, no range or tick overflows. */
 static const double largest = 1e300;

@@ -56,7 +56,7 @@ static Reach causes_of(const Deriver *d, const Term *term) {
         Expr *const *addends = causes.items[0]->args.items;
         causes.items[0] = addends[ast_expr_equal(addends[0], term->variates.items[0].raw)];
     }
-    for (int i = 0; i < term->controls.count; i++) LIST_PUSH(d->arena, causes, term->controls.items[i]);
+    exprs_append(d->arena, &causes, term->controls);
     return flow_reach(d->terms->flow, causes, FOLLOW_CHOICES);
 }
 

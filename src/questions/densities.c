@@ -37,7 +37,7 @@ static Stmt *add_to_total(Deriver *d, const Term *term) {
 
 static bool is_hierarchical(const Deriver *d, const Term *term) {
     ExprList inputs = term->density ? term->inputs : (ExprList){0};
-    const ExprList calls = flow_reach(d->terms->flow, EXPRS(d->arena, term->value), FOLLOW_VALUES).densities;
+    const ExprList calls = flow_densities(d->terms->flow, term->value);
     for (int i = 0; !term->density && i < calls.count; i++)
         for (int k = 1; k < calls.items[i]->args.count; k++)
             LIST_PUSH(d->arena, inputs, calls.items[i]->args.items[k]);
@@ -146,7 +146,7 @@ Stmt *write_marginal(Deriver *d, const Term *term) {
     if (term->role != TERM_PRIOR) return NULL;
     const Variable *own = term->density ? term->variates.items[0].anchor : NULL;
     ExprList inputs = ast_exprs(d->arena, term->inputs.items, term->inputs.count);
-    for (int i = 0; i < term->controls.count; i++) LIST_PUSH(d->arena, inputs, term->controls.items[i]);
+    exprs_append(d->arena, &inputs, term->controls);
     LIST_PUSH(d->arena, inputs, own ? own->lower : NULL);
     LIST_PUSH(d->arena, inputs, own ? own->upper : NULL);
     const Reach reach = flow_reach(d->terms->flow, inputs, FOLLOW_CHOICES);

@@ -66,9 +66,8 @@ static void choose_parameters(Deriver *d) {
     const StmtList declarations = d->model->blocks[BLOCK_PARAMETERS];
     for (int i = 0; i < declarations.count; i++) {
         Variable *variable = declarations.items[i]->variable;
-        bool is_chosen = variable && (kind == DERIVE_PRIOR_DRAW || kind == DERIVE_NORMALISER);
-        for (int k = 0; variable && k < d->request.parameters.count; k++)
-            is_chosen |= !strcmp(variable->name, d->request.parameters.items[k]);
+        const bool is_chosen = variable && (kind == DERIVE_PRIOR_DRAW || kind == DERIVE_NORMALISER ||
+                                            bmod_has_word(&d->request.parameters, variable->name));
         if (is_chosen) add_own_subject(d, variable);
         if (is_chosen && kind < DERIVE_NORMALISER) LIST_PUSH(d->arena, d->replaced, variable);
     }

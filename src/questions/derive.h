@@ -15,7 +15,7 @@
 typedef enum {
     DERIVE_TOTALS, /* by position: the log prior, the log likelihood, and the hierarchical part of the first
                     */
-    DERIVE_POINTWISE,  /* by key, as are the next five */
+    DERIVE_POINTWISE,  /* by key, as are the next four */
     DERIVE_OUTCOMES,   /* on the data's own scale, if the transform on the left of `~` has an inverse */
     DERIVE_MEANS,      /* of the left of `~` as written */
     DERIVE_VARIANCES,  /* likewise */

@@ -41,8 +41,6 @@ Expr *subject_of(Deriver *d, const Term *term, const Variate *variate);
 int subject_add(Deriver *d, Subject subject);
 /* Whether its generator must be told the sum of the variate. */
 bool needs_total(const Density *density);
-/* A variable's key for each element of `part`, which is made of its elements. */
-Expr *keys_of(Deriver *d, const Variable *variable, const Expr *part);
 /* The element with that key of `container`, which has the variable's shape. */
 Expr *element_by_key(const Deriver *d, const Variable *variable, Expr *container, Expr *key);
 /* The declared bound of that element, or NULL. */

@@ -20,44 +20,6 @@ struct Flow {
     Reach reach;
 };
 
-void visit_expr(Expr *expr, ExprVisitor *visit, void *context) {
-    if (!expr) return;
-    visit(context, expr);
-    for (int i = 0; i < expr->args.count; i++) visit_expr(expr->args.items[i], visit, context);
-}
-
-void visit_stmts(Stmt *stmt, StmtVisitor *visit, void *context) {
-    if (!stmt) return;
-    visit(context, stmt);
-    visit_stmts(stmt->body, visit, context);
-    visit_stmts(stmt->otherwise, visit, context);
-    for (int i = 0; i < stmt->statements.count; i++) visit_stmts(stmt->statements.items[i], visit, context);
-}
-
-typedef struct {
-    ExprVisitor *visit;
-    void *context;
-} Visit;
-
-static void visit_own_exprs(void *context, Stmt *stmt) {
-    const Visit *it = context;
-    Expr *const parts[] = {stmt->left, stmt->value, stmt->lower, stmt->upper, stmt->shown_position};
-    const ExprList lists[] = {stmt->args, stmt->variable ? stmt->variable->sizes : (ExprList){0}};
-    for (int i = 0; i < COUNT_OF(parts); i++) visit_expr(parts[i], it->visit, it->context);
-    for (int k = 0; k < COUNT_OF(lists); k++)
-        for (int i = 0; i < lists[k].count; i++) visit_expr(lists[k].items[i], it->visit, it->context);
-}
-
-void visit_exprs(Stmt *stmt, ExprVisitor *visit, void *context) {
-    visit_stmts(stmt, visit_own_exprs, &(Visit){visit, context});
-}
-
-const Expr *assigned_root(const Stmt *assignment) {
-    const Expr *root = assignment->left;
-    while (root->kind == EXPR_INDEX) root = root->args.items[0];
-    return root;
-}
-
 /* Adds the conditions of the break and continue statements in `stmt`, and tells whether there are any. */
 static bool add_jump_conditions(Arena *arena, const Stmt *stmt, ExprList *conditions) {
     if (!stmt) return false;
@@ -92,23 +54,19 @@ static Inflow *inflow_of(Flow *flow, const Variable *variable) {
     return inflow;
 }
 
-static void append(Arena *arena, ExprList *list, ExprList more) {
-    for (int i = 0; i < more.count; i++) LIST_PUSH(arena, *list, more.items[i]);
-}
-
 static void record(Flow *flow, const Stmt *stmt, ExprList outer) {
     if (!stmt) return;
     Arena *arena = flow->arena;
-    const Variable *variable = stmt->kind == STMT_ASSIGN ? assigned_root(stmt)->variable : stmt->variable;
+    const Variable *variable = defined_by(stmt);
     if (variable) {
         Inflow *inflow = inflow_of(flow, variable);
-        append(arena, &inflow->values, EXPRS(arena, stmt->value));
-        append(arena, &inflow->choices, EXPRS(arena, stmt->left, stmt->lower, stmt->upper));
+        exprs_append(arena, &inflow->values, EXPRS(arena, stmt->value));
+        exprs_append(arena, &inflow->choices, EXPRS(arena, stmt->left, stmt->lower, stmt->upper));
         /* A variable is declared and read under the same conditions, so only later ones tell on it. */
-        append(arena, &inflow->choices, stmt->kind == STMT_ASSIGN ? outer : (ExprList){0});
+        exprs_append(arena, &inflow->choices, stmt->kind == STMT_ASSIGN ? outer : (ExprList){0});
     }
     ExprList controls = stmt_controls(arena, stmt);
-    append(arena, &controls, outer);
+    exprs_append(arena, &controls, outer);
     record(flow, stmt->body, controls);
     record(flow, stmt->otherwise, controls);
     for (int i = 0; i < stmt->statements.count; i++) record(flow, stmt->statements.items[i], outer);
@@ -171,6 +129,10 @@ bool reach_has(Reach reach, const Variable *variable) { return is_listed(reach.v
 
 bool flow_reads(Flow *flow, const Expr *expr, const Variable *variable, Follow follow) {
     return reach_has(flow_reach(flow, EXPRS(flow->arena, (Expr *)expr), follow), variable);
+}
+
+ExprList flow_densities(Flow *flow, const Expr *expr) {
+    return flow_reach(flow, EXPRS(flow->arena, (Expr *)expr), FOLLOW_VALUES).densities;
 }
 
 const Variable *reach_find(Reach reach, BlockKind block) {

@@ -3,6 +3,7 @@
 #ifndef BMOD_QUESTIONS_FLOW_H
 #define BMOD_QUESTIONS_FLOW_H
 
+#include "questions/trees.h"
 #include "sema/sema.h"
 
 typedef struct Flow Flow;
@@ -29,6 +30,9 @@ const Variable *reach_find(Reach reach, BlockKind block);
 
 /* Whether the expression is computed from the variable. */
 bool flow_reads(Flow *flow, const Expr *expr, const Variable *variable, Follow follow);
+/* The densities that its value is computed from. */
+ExprList flow_densities(Flow *flow, const Expr *expr);
+/* Whether they depend on a parameter. */
 bool flow_any_varies(Flow *flow, ExprList exprs);
 bool flow_varies(Flow *flow, const Expr *expr);
 bool flow_variable_varies(Flow *flow, const Variable *variable);
@@ -37,14 +41,5 @@ bool flow_variable_varies(Flow *flow, const Variable *variable);
 ExprList stmt_controls(Arena *arena, const Stmt *stmt);
 /* Whether a break or continue in it may skip what follows it. */
 bool stmt_may_jump(Arena *arena, const Stmt *stmt);
-/* The name on the left of an assignment, less its indices. */
-const Expr *assigned_root(const Stmt *assignment);
-
-/* These visit a tree from the top down, checked or not. NULL is empty. */
-typedef void ExprVisitor(void *context, Expr *expr);
-typedef void StmtVisitor(void *context, Stmt *stmt);
-void visit_expr(Expr *expr, ExprVisitor *visit, void *context);
-void visit_stmts(Stmt *stmt, StmtVisitor *visit, void *context);
-void visit_exprs(Stmt *stmt, ExprVisitor *visit, void *context);
 
 #endif

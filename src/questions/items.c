@@ -91,7 +91,8 @@ static Expr *twin_of(Deriver *d, const Variable *variable) {
     return twin;
 }
 
-Expr *keys_of(Deriver *d, const Variable *variable, const Expr *part) {
+/* A variable's key for each element of `part`, which is made of its elements. */
+static Expr *keys_of(Deriver *d, const Variable *variable, const Expr *part) {
     const Expr *root = part;
     while (!root->variable) root = root->args.items[0];
     if (!type_rank(variable->type)) return ast_int(d->arena, part->span, 1);
@@ -184,7 +185,7 @@ Stmt *each_element(const Deriver *d, const Item *item, Expr *values, Stmt *body)
 static Expr *call_of(const Deriver *d, const Item *item, const char *name, Expr *first) {
     ExprList args = {0};
     if (first) LIST_PUSH(d->arena, args, first);
-    for (int i = 0; i < item->args.count; i++) LIST_PUSH(d->arena, args, item->args.items[i]);
+    exprs_append(d->arena, &args, item->args);
     Expr *call = ast_call(d->arena, item->term->stmt->span, name, ast_clone_exprs(d->arena, args));
     call->calls_library = item->term->density->checked->span.source->is_library;
     return call;

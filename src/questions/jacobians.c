@@ -6,10 +6,6 @@ static bool is_rescaled(const Variate *variate) {
            variate->written->type.base != BASE_INT;
 }
 
-static ExprList densities_in(const Deriver *d, Expr *expr) {
-    return flow_reach(d->terms->flow, EXPRS(d->arena, expr), FOLLOW_VALUES).densities;
-}
-
 static bool has_formula_of(const Deriver *d, const Expr *expr, const Variable *outcome) {
     return flow_reads(d->terms->flow, expr, outcome, FOLLOW_FORMULAS);
 }
@@ -17,7 +13,7 @@ static bool has_formula_of(const Deriver *d, const Expr *expr, const Variable *o
 /* One Jacobian serves a sum or mixture only if all its parts are densities of the same transform, or all
  * are tail probabilities, and none is weighted. */
 static bool is_uniform(const Deriver *d, Expr *addend, const Variate *variate) {
-    const ExprList calls = densities_in(d, addend);
+    const ExprList calls = flow_densities(d->terms->flow, addend);
     for (int i = 0; i < calls.count; i++) {
         Expr *written = calls.items[i]->args.items[0];
         const bool is_tail = name_suffix(calls.items[i]->text) >= SUFFIX_LCDF;
@@ -41,7 +37,7 @@ static bool needs_jacobian(Deriver *d, const Term *term, const Variate *variate)
     bool corrects_itself = false;
     for (int i = 0; i < addends.count; i++) {
         Expr *addend = addends.items[i].expr;
-        if (!densities_in(d, addend).count)
+        if (!flow_densities(d->terms->flow, addend).count)
             corrects_itself |= has_formula_of(d, addend, variate->anchor);
         else if (!is_uniform(d, addend, variate))
             (void)REFUSE(d, term->stmt->span,
@@ -80,7 +76,7 @@ Stmt *add_jacobians_to_total(Deriver *d, const Term *term) {
 }
 
 bool lacks_jacobian(const Deriver *d, Expr *expr) {
-    const ExprList calls = densities_in(d, expr);
+    const ExprList calls = flow_densities(d->terms->flow, expr);
     for (int i = 0; i < calls.count; i++) {
         const Variate variate = variate_of(calls.items[i]->args.items[0]);
         if (name_suffix(calls.items[i]->text) < SUFFIX_LCDF && is_rescaled(&variate) &&

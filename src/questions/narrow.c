@@ -64,7 +64,7 @@ static void survey_stmt(void *context, Stmt *stmt) {
         if (n->kept->terms[term - n->d->terms->terms.items]) survey_term(survey, term);
     add(n, &survey->inner, stmt->variable);
     survey->is_tangled |= stmt->kind == STMT_BREAK;
-    const Variable *defined = stmt->kind == STMT_ASSIGN ? assigned_root(stmt)->variable : stmt->variable;
+    const Variable *defined = defined_by(stmt);
     if (!stmt->body && !reach_has(n->kept->variables, defined)) return;
     if (stmt->kind == STMT_ASSIGN && !reach_has(survey->inner, defined)) add(n, &survey->assigned, defined);
     const Expr *const parts[] = {stmt->left, stmt->value, stmt->lower, stmt->upper};

@@ -86,7 +86,7 @@ static void inspect_expr(void *context, Expr *expr) {
 
 static void inspect_constant(void *context, Stmt *stmt) {
     Inspector *in = context;
-    const Variable *variable = stmt->kind == STMT_ASSIGN ? assigned_root(stmt)->variable : stmt->variable;
+    const Variable *variable = defined_by(stmt);
     if (!in->fault && variable && variable->is_top_level && !has_rows(in, variable) &&
         has_changed(in, stmt->value))
         in->fault = stmt->value;
@@ -116,8 +116,8 @@ static void inspect_loop(void *context, Stmt *stmt) {
 static void find_changed(Inspector *in, const TypedModel *model, BmodWords names) {
     for (int i = 0; i < model->blocks[BLOCK_DATA].count; i++) {
         Variable *variable = model->blocks[BLOCK_DATA].items[i]->variable;
-        for (int k = 0; variable && variable->sizes.count && k < names.count; k++)
-            if (!strcmp(variable->name, names.items[k])) LIST_PUSH(in->arena, in->changed, variable);
+        if (variable && variable->sizes.count && bmod_has_word(&names, variable->name))
+            LIST_PUSH(in->arena, in->changed, variable);
     }
     for (const Term *term = in->terms->terms.items; term < in->terms->terms.items + in->terms->terms.count;
          term++)

@@ -1,4 +1,4 @@
-/* questions/prior_only.h: a block-form program without its likelihood. */
+/* questions/prior_only.h: a model without its likelihood. */
 #ifndef BMOD_QUESTIONS_PRIOR_ONLY_H
 #define BMOD_QUESTIONS_PRIOR_ONLY_H
 

@@ -15,8 +15,7 @@ bool is_asked_about(const Deriver *d, const Term *term) {
         LIST_PUSH(d->arena, about, term->variates.items[i].written);
     const VariableList variables = flow_reach(d->terms->flow, about, FOLLOW_VALUES).variables;
     for (int i = 0; i < variables.count; i++)
-        for (int k = 0; k < d->request.parameters.count; k++)
-            if (!strcmp(variables.items[i]->name, d->request.parameters.items[k])) return true;
+        if (bmod_has_word(&d->request.parameters, variables.items[i]->name)) return true;
     return false;
 }
 

@@ -65,7 +65,7 @@ static void slice_compound(const Slicer *s, const Stmt *stmt, StmtList *out) {
 }
 
 static void slice_definition(const Slicer *s, const Stmt *stmt, StmtList *out) {
-    const Variable *variable = stmt->variable ? stmt->variable : assigned_root(stmt)->variable;
+    const Variable *variable = defined_by(stmt);
     if (!reach_has(s->kept.variables, variable)) return;
     const bool has_value = !s->is_layout || !flow_variable_varies(s->d->terms->flow, variable);
     if (!has_value && stmt->kind == STMT_ASSIGN) return;
@@ -96,10 +96,6 @@ static StmtList slice_all(Slicer *s, StmtList statements) {
     return out;
 }
 
-static void add_needs(Arena *arena, ExprList *needs, ExprList more) {
-    for (int i = 0; i < more.count; i++) LIST_PUSH(arena, *needs, more.items[i]);
-}
-
 static StmtList rewrite(Deriver *d, TermWriter *write, bool is_layout) {
     Arena *arena = d->arena;
     Slicer slicer = {d, .kept.terms = ARENA_ARRAY(arena, Stmt *, d->terms->terms.count),
@@ -108,11 +104,11 @@ static StmtList rewrite(Deriver *d, TermWriter *write, bool is_layout) {
     EACH_TERM(term, d) {
         Stmt *written = slicer.kept.terms[term - d->terms->terms.items] = write(d, term);
         if (!written) continue;
-        add_needs(arena, &needs, term->controls);
-        if (!is_layout) add_needs(arena, &needs, term->inputs);
+        exprs_append(arena, &needs, term->controls);
+        if (!is_layout) exprs_append(arena, &needs, term->inputs);
         for (int i = 0; i < term->variates.count; i++)
-            add_needs(arena, &needs,
-                      EXPRS(arena, term->variates.items[i].written, term->variates.items[i].presence));
+            exprs_append(arena, &needs,
+                         EXPRS(arena, term->variates.items[i].written, term->variates.items[i].presence));
     }
     slicer.kept.variables = flow_reach(d->terms->flow, needs, FOLLOW_ANYTHING);
     return slice_all(&slicer, d->terms->body);

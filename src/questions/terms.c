@@ -26,7 +26,7 @@ static bool is_tail(const Expr *call) { return name_suffix(call->text) >= SUFFIX
 
 /* A tail probability at a literal, or one that is constant, only normalises something else. */
 static int kinds_in(const Finder *f, Expr *expr) {
-    const ExprList calls = flow_reach(f->terms->flow, EXPRS(f->arena, expr), FOLLOW_VALUES).densities;
+    const ExprList calls = flow_densities(f->terms->flow, expr);
     int kinds = 0;
     for (int i = 0; i < calls.count; i++) {
         const Expr *call = calls.items[i];
@@ -44,7 +44,7 @@ static bool is_negative(const Expr *expr) {
 
 /* As in `- normal_lccdf(L | mu, sigma)`, where L is the bound of a truncation and no observation. */
 static bool is_normaliser(const Finder *f, Expr *addend) {
-    const ExprList calls = flow_reach(f->terms->flow, EXPRS(f->arena, addend), FOLLOW_VALUES).densities;
+    const ExprList calls = flow_densities(f->terms->flow, addend);
     for (int i = 0; i < calls.count; i++)
         if (!is_tail(calls.items[i])) return false;
     return is_negative(addend);
@@ -89,7 +89,7 @@ static void add_variate(const Finder *f, Term *term, Expr *written, bool is_here
 
 /* Those of tail probabilities count only where there is no density, as for a censored row. */
 static void add_variates_in(const Finder *f, Term *term) {
-    const ExprList calls = flow_reach(f->terms->flow, EXPRS(f->arena, term->value), FOLLOW_VALUES).densities;
+    const ExprList calls = flow_densities(f->terms->flow, term->value);
     for (int tails = 0; tails <= 1 && !term->variates.count && !term->has_other_variates; tails++) {
         for (int i = 0; i < calls.count; i++) {
             Expr *variate = calls.items[i]->args.items[0];
@@ -218,8 +218,7 @@ static void find_in(Finder *f, const Stmt *stmt) {
         add_sum(f, stmt);
     }
     const int n_loops = f->loops.count, n_controls = f->controls.count;
-    const ExprList controls = stmt_controls(f->arena, stmt);
-    for (int i = 0; i < controls.count; i++) LIST_PUSH(f->arena, f->controls, controls.items[i]);
+    exprs_append(f->arena, &f->controls, stmt_controls(f->arena, stmt));
     if (stmt->body && stmt->variable) LIST_PUSH(f->arena, f->loops, stmt->variable);
     find_in(f, stmt->body);
     find_in(f, stmt->otherwise);

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of a longer variable, only the element that mixes worst is drawn on its own, and those in trouble. */
 enum { MORE_WHEN_ASKED = 5 };
 
 typedef struct {
@@ -95,6 +94,7 @@ static int count_drawable(const Fit *fit) {
     return count;
 }
 
+/* Of a longer variable, only the element that mixes worst is drawn on its own, and those in trouble. */
 Estimates choose_drawn(const Fit *fit, bool with_discrete, int most) {
     if (fit->is_wanted) most *= MORE_WHEN_ASKED;
     bool takes_any = fit->is_wanted || count_drawable(fit) <= most;

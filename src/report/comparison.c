@@ -1,4 +1,5 @@
 /* Several fits side by side: how well each predicts, and the estimates that they share. */
+#include "analysis/loo/standings.h"
 #include "report/fit.h"
 
 #include <math.h>

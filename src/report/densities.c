@@ -1,17 +1,13 @@
 /* Each quantity's distribution, with its interval and its prior. */
+#include "analysis/draws/arrays.h"
 #include "report/fit.h"
 
 #include <math.h>
 
 enum { MOST_DENSITIES = 12, PRIOR_POINTS = 160, MOST_STEMS = 120, MOST_TICKED = 12 };
 
-bool are_whole(const double *values, int64_t count) {
-    for (int64_t i = 0; i < count; i++)
-        if (values[i] != floor(values[i])) return false;
-    return true;
-}
-
-Curve tally(Arena *arena, BmodSorted draws) {
+/* Each distinct value among the sorted draws, with its share of them. */
+static Curve tally(Arena *arena, BmodSorted draws) {
     Curve masses = {0, bmod_array_in(arena, draws.count), bmod_array_in(arena, draws.count)};
     for (int64_t i = 0; i < draws.count; i++) {
         if (!i || draws.values[i] != draws.values[i - 1]) masses.x[masses.count++] = draws.values[i];
@@ -46,23 +42,6 @@ void plot_masses(Panel *panel, Curve masses, Colour colour) {
     }
 }
 
-static double height_at(Curve curve, double x) {
-    int64_t i = 1;
-    while (i + 1 < curve.count && curve.x[i] < x) i++;
-    double share = fmax(0, fmin(1, (x - curve.x[i - 1]) / (curve.x[i] - curve.x[i - 1])));
-    return curve.y[i - 1] + share * (curve.y[i] - curve.y[i - 1]);
-}
-
-static Curve part_of(Arena *arena, Curve curve, double low, double high) {
-    Curve part = {0, bmod_array_in(arena, curve.count + 2), bmod_array_in(arena, curve.count + 2)};
-    part.x[part.count++] = fmax(low, curve.x[0]);
-    for (int64_t i = 0; i < curve.count; i++)
-        if (curve.x[i] > low && curve.x[i] < high) part.x[part.count++] = curve.x[i];
-    part.x[part.count++] = fmin(high, curve.x[curve.count - 1]);
-    for (int64_t i = 0; i < part.count; i++) part.y[i] = height_at(curve, part.x[i]);
-    return part;
-}
-
 typedef struct {
     MarginalPrior *density; /* or NULL */
     double lower, upper;
@@ -84,8 +63,8 @@ static void plot_prior(Panel *panel, const Prior *prior, Curve posterior) {
 }
 
 static void plot_density(Panel *panel, const Fit *fit, const BmodEstimate *estimate, Curve curve) {
-    Curve interval = part_of(fit->arena, curve, estimate->of[BMOD_Q2_5], estimate->of[BMOD_Q97_5]);
-    double median = estimate->of[BMOD_Q50], height = height_at(curve, median);
+    Curve interval = curve_part(fit->arena, curve, estimate->of[BMOD_Q2_5], estimate->of[BMOD_Q97_5]);
+    double median = estimate->of[BMOD_Q50], height = curve_height(curve, median);
     PLOT(panel, MARK_LINE, curve.count, curve.x, curve.y, .label = fit_is_prior(fit) ? "Draws" : "Posterior");
     PLOT(panel, MARK_BAND, interval.count, interval.x, .high = interval.y, .label = "95% interval");
     PLOT(panel, MARK_Y_INTERVALS, 1, &median, .high = &height);

@@ -1,6 +1,6 @@
 /* Each outcome's expected value along each predictor. */
-#include "analysis/categories.h"
-#include "analysis/predictive.h"
+#include "analysis/prediction/effects.h"
+#include "analysis/prediction/categories.h"
 #include "report/fit.h"
 #include "runtime/terminal.h"
 
@@ -61,7 +61,7 @@ static const char *add_predictor(Section *section, const Fit *fit, const char *p
                             counted(fit->arena, n_levels, "level"));
     BmodError error;
     int count = 0;
-    const Effect *effects = study_effects(fit->study, predictor, 0.95, &count, &error);
+    const Effect *effects = study_effects(fit->study, predictor, NULL, 0.95, &count, &error);
     if (!effects) return arena_printf(fit->arena, "Not shown for %s: %s.", predictor, error.text);
     for (int i = 0; i < count; i++) add_effect(section, fit, &effects[i]);
     return count ? NULL

@@ -1,5 +1,7 @@
 #include "report/fit.h"
 
+#include "analysis/draws/derived.h"
+#include "analysis/draws/quantities.h"
 #include "runtime/fit/read.h"
 #include "runtime/parallel.h"
 #include "support/path.h"
@@ -34,7 +36,7 @@ Fit *fit_open(Arena *arena, const char *name, const BmodWords *paths, BmodError 
         fit_close(fit);
         return NULL;
     }
-    for (int c = 0; c < fit->draws->chains.count; c++) fit->n_draws += fit->draws->chains.items[c].count;
+    fit->n_draws = count_draws(fit->draws);
     if (fit->summary->total.n_divergent)
         fit->divergent =
             fit_values(fit, &fit->draws->columns.items[bmod_draws_find(fit->draws, "divergent__")]);
@@ -50,12 +52,7 @@ void fit_close(Fit *fit) {
 }
 
 double *fit_values(const Fit *fit, const BmodColumn *column) {
-    const BmodDraws *draws = fit->draws;
-    double *values = bmod_array_in(fit->arena, fit->n_draws), *next = values;
-    for (int c = 0; c < draws->chains.count; c++)
-        for (int64_t i = 0; i < draws->chains.items[c].count; i++)
-            *next++ = *bmod_draw_at(&draws->chains.items[c], i, column - draws->columns.items);
-    return values;
+    return column_values(fit->arena, fit->draws, (int)(column - fit->draws->columns.items));
 }
 
 bool fit_is_prior(const Fit *fit) { return fit->study && fit->study->is_prior; }
@@ -69,9 +66,5 @@ const char *statistic_text(Arena *arena, const BmodEstimate *estimate, BmodStati
 }
 
 bool is_parameter(const Fit *fit, const BmodColumn *column) {
-    if (!fit->study) return true;
-    const json_t *variable =
-        json_object_get(json_object_get(fit->study->manifest, "variables"), column->variable);
-    const char *role = json_string_value(json_object_get(variable, "role"));
-    return role && !strcmp(role, bmod_role_name(BMOD_PARAMETER));
+    return !fit->study || is_listed_parameter(column, fit->study->manifest);
 }

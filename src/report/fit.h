@@ -2,8 +2,8 @@
 #ifndef BMOD_REPORT_FIT_H
 #define BMOD_REPORT_FIT_H
 
-#include "analysis/density.h"
-#include "analysis/loo.h"
+#include "analysis/draws/density.h"
+#include "analysis/loo/loo.h"
 #include "report/report.h"
 #include "runtime/summary/summary.h"
 
@@ -58,11 +58,8 @@ Estimates choose_drawn(const Fit *fit, bool with_discrete, int most);
 /* Says how many of those that could be drawn were not. */
 void say_left_out(Section *section, const Fit *fit, int n_shown);
 
-/* Each distinct value among the sorted draws, with its share of them. */
-Curve tally(Arena *arena, BmodSorted draws);
-/* Stems or, where they would merge, an area. */
+/* Stems or, where they would merge, the tallest as thin lines. */
 void plot_masses(Panel *panel, Curve masses, Colour colour);
-bool are_whole(const double *values, int64_t count);
 Axis axis_for(const Fit *fit, const BmodEstimate *estimate, const double *values);
 /* A panel with a row for each estimate; NULL leaves a gap. */
 Panel *plot_intervals(Figure *figure, const char *quantity, Estimates rows, const char *const *labels);

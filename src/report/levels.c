@@ -1,4 +1,5 @@
 /* The elements of each variable side by side. */
+#include "analysis/draws/quantities.h"
 #include "report/fit.h"
 
 #include <math.h>
@@ -39,9 +40,7 @@ static bool read_indices(const BmodColumn *column, long indices[2]) {
 }
 
 static bool has_label(const Fit *fit, const Elements *variable) {
-    return fit->study &&
-           json_object_get(
-               json_object_get(json_object_get(fit->study->manifest, "variables"), variable->name), "labels");
+    return fit->study && manifest_entry(fit->study->manifest, variable->name, "labels");
 }
 
 /* The intercepts and the slopes in a tall matrix have different scales, so each gets its own figure. */

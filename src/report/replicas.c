@@ -1,26 +1,14 @@
 #include "report/replicas.h"
 
-#include "runtime/parallel.h"
-
 #include <math.h>
 #include <string.h>
 
 enum { VALUES_WANTED = 2000000, LEAST_SETS = 40, MOST_SETS = 1000, MOST_MEANS = 100 };
 
 typedef struct {
-    Asker *asker;
-    double *parameters;
-    bool failed;
-    BmodError error;
-} Worker;
-
-typedef struct {
-    const Study *study;
-    const int64_t *draws;
-    int64_t size;
-    double *answers;
-    Worker *workers;
-} Asking;
+    int64_t size; /* of each */
+    double *values;
+} Answers;
 
 /* Evenly through the draws, or through the probability of an exact fit's states. */
 static int64_t *spaced_draws(const Fit *fit, Arena *arena, int count) {
@@ -36,31 +24,17 @@ static int64_t *spaced_draws(const Fit *fit, Arena *arena, int count) {
     return draws;
 }
 
-static void ask_one(void *shared, int64_t job, int number) {
-    const Asking *asking = shared;
-    Worker *worker = &asking->workers[number];
-    if (worker->failed) return;
-    study_parameters(asking->study, asking->draws[job], worker->parameters);
-    const double *answer = ask(worker->asker, worker->parameters, (uint64_t)job, &worker->error);
-    if (answer) memcpy(asking->answers + job * asking->size, answer, (size_t)asking->size * sizeof *answer);
-    worker->failed = !answer;
+static void keep_answer(void *context, AskedDraw draw) {
+    const Answers *answers = context;
+    memcpy(answers->values + draw.index * answers->size, draw.answers[0],
+           (size_t)answers->size * sizeof(double));
 }
 
 /* One answer after another, or NULL. */
 static double *ask_many(const Fit *fit, Arena *arena, const Question *question, int count, BmodError *error) {
-    int64_t n_parameters = study_count_parameters(fit->study, error), size = question_size(question);
-    if (n_parameters < 0) return NULL;
-    int n_workers = bmod_core_count();
-    Asking asking = {fit->study, spaced_draws(fit, arena, count), size, bmod_array_in(arena, count * size),
-                     ARENA_ARRAY(arena, Worker, n_workers)};
-    for (int w = 0; w < n_workers; w++)
-        asking.workers[w] = (Worker){asker_new(question), .parameters = bmod_array_in(arena, n_parameters)};
-    bmod_run_jobs(count, n_workers, ask_one, &asking);
-    for (int w = 0; w < n_workers; w++) {
-        if (asking.workers[w].failed) *error = asking.workers[w].error, asking.answers = NULL;
-        asker_free(asking.workers[w].asker);
-    }
-    return asking.answers;
+    Answers answers = {question_size(question), bmod_array_in(arena, count * question_size(question))};
+    const int64_t *chosen = spaced_draws(fit, arena, count);
+    return question_at_draws(question, chosen, count, keep_answer, &answers, error) ? answers.values : NULL;
 }
 
 static double *expected_values(const Fit *fit, Arena *arena, int64_t size, int n_sets) {

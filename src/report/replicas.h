@@ -2,7 +2,7 @@
 #ifndef BMOD_REPORT_REPLICAS_H
 #define BMOD_REPORT_REPLICAS_H
 
-#include "analysis/categories.h"
+#include "analysis/prediction/categories.h"
 #include "report/fit.h"
 
 /* One outcome, without the rows in which it is missing, unless it is missing in all. */

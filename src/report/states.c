@@ -1,6 +1,7 @@
 /* An exact fit: prior, likelihood and posterior as stems. */
 #include "report/fit.h"
 
+#include "analysis/draws/arrays.h"
 #include "runtime/summary/sort.h"
 
 #include <math.h>
@@ -10,10 +11,6 @@ enum { MOST_FIGURES = 9 };
 typedef struct {
     Curve prior, likelihood, posterior;
 } Margins;
-
-static double log_add(double a, double b) {
-    return a == -INFINITY ? b : fmax(a, b) + log1p(exp(-fabs(a - b)));
-}
 
 static void scale_to_peak(Curve log_likelihood) {
     double peak = -INFINITY;
@@ -33,13 +30,14 @@ static Margins margins_of(const Fit *fit, const BmodColumn *column) {
     double *likelihood = bmod_array_in(fit->arena, fit->n_draws);
     int64_t count = 0;
     for (int64_t i = 0, end = 0; i < fit->n_draws && isfinite(sorter.sorted[i]); i = end, count++) {
-        double log_prior = -INFINITY, log_joint = -INFINITY;
+        LogSum of_prior = {0}, of_joint = {0};
         for (; end < fit->n_draws && sorter.sorted[end] == sorter.sorted[i]; end++) {
             uint32_t state = sorter.order[end];
-            log_prior = log_add(log_prior, draws->log_prior[state]);
-            log_joint = log_add(log_joint, draws->log_prior[state] + draws->log_likelihood[state]);
+            log_sum_add(&of_prior, draws->log_prior[state]);
+            log_sum_add(&of_joint, draws->log_prior[state] + draws->log_likelihood[state]);
             posterior[count] += draws->weights[state];
         }
+        const double log_prior = log_sum_value(of_prior), log_joint = log_sum_value(of_joint);
         x[count] = sorter.sorted[i];
         prior[count] = exp(log_prior);
         likelihood[count] = end == i + 1 ? draws->log_likelihood[sorter.order[i]] : log_joint - log_prior;

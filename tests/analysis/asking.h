@@ -2,7 +2,7 @@
 #ifndef BMOD_TESTS_ANALYSIS_ASKING_H
 #define BMOD_TESTS_ANALYSIS_ASKING_H
 
-#include "analysis/question.h"
+#include "analysis/study/question.h"
 #include "tests/course/course.h"
 
 static const char xy[] = "x,y\n1,1.5\n2,2.25\n3,4\n";

@@ -1,6 +1,6 @@
 #include "tests/course/course.h"
 
-#include "analysis/uniformity.h"
+#include "analysis/calibration/uniformity.h"
 #include "runtime/random.h"
 
 #include <math.h>

@@ -1,9 +1,9 @@
 #include "tests/course/course.h"
 
-#include "analysis/arrays.h"
-#include "analysis/efficiency.h"
-#include "analysis/psis.h"
-#include "analysis/stacking.h"
+#include "analysis/draws/arrays.h"
+#include "analysis/draws/efficiency.h"
+#include "analysis/draws/psis.h"
+#include "analysis/loo/stacking.h"
 #include "runtime/fit/read.h"
 #include "runtime/memory.h"
 #include "runtime/random.h"
@@ -60,7 +60,7 @@ TEST(compare_smoothing_matches_r_for_independent_draws) {
     double *series = bmod_array_in(test_arena(), 1000);
     for (int i = 1; i <= 21; i++) {
         const double *want = stored_row(STORED("loo_pointwise.csv"), arena_printf(test_arena(), "one,%d", i));
-        gather_column(draws, bmod_draws_find(draws, arena_printf(test_arena(), "log_lik.%d", i)), series);
+        read_column(draws, bmod_draws_find(draws, arena_printf(test_arena(), "log_lik.%d", i)), series);
         assert_close(psis_smooth(&psis, series, -1, 1) / want[PARETO_K], 1, 1e-9);
         assert_close(psis.origin + log(psis.gain / array_sum(psis.weights, 1000)), want[ELPD_LOO], 1e-9);
         assert_int_equal(psis.tail_length, want[TAIL_LENGTH]);

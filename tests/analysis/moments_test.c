@@ -1,5 +1,5 @@
 /* Each closed form in stdlib/moments.bmod against the distribution's own generator. */
-#include "analysis/question.h"
+#include "analysis/study/question.h"
 #include "tests/course/course.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* The programs that are derived from a model's terms, against closed forms. */
-#include "analysis/predictive.h"
+#include "analysis/prediction/r_squared.h"
 #include "tests/analysis/asking.h"
 
 #include <gsl/gsl_cdf.h>

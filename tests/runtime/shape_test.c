@@ -1,4 +1,4 @@
-#include "analysis/density.h"
+#include "analysis/draws/density.h"
 #include "runtime/random.h"
 #include "tests/course/course.h"
 

@@ -1,7 +1,8 @@
 #include "analysis/dist/law.h"
 
-#include "analysis/density.h"
 #include "analysis/dist/numerics.h"
+#include "analysis/draws/arrays.h"
+#include "analysis/draws/density.h"
 
 #include <float.h>
 #include <math.h>
@@ -67,14 +68,11 @@ static double log_tail_by_knots(const Law *law, double x, bool is_upper) {
 }
 
 static double log_sum_of_masses(const Law *law, double first, double last) {
-    double top = -INFINITY, sum = 0;
     if (!(last - first < MOST_SUMMED)) return NAN;
-    for (int64_t k = (int64_t)first; k <= (int64_t)last; k++) {
-        double term = raw_log_density(law, (double)k);
-        if (term > top) sum *= exp(top - term), top = term;
-        if (term != -INFINITY) sum += exp(term - top);
-    }
-    return top + log(sum);
+    LogSum sum = {0};
+    for (int64_t k = (int64_t)first; k <= (int64_t)last; k++)
+        log_sum_add(&sum, raw_log_density(law, (double)k));
+    return log_sum_value(sum);
 }
 
 static double raw_log_tail(const Law *law, double x, bool is_upper) {

@@ -1,5 +1,6 @@
 #include "analysis/dist/report.h"
 
+#include "analysis/draws/arrays.h"
 #include "ast/print.h"
 #include "runtime/summary/columns.h"
 #include "runtime/terminal.h"
@@ -43,9 +44,11 @@ const char *law_title(const Law *law) {
 
 /* Each side has its own routine, so two far tails add up rightly. */
 static double log_outside(const Law *law, const double ends[2]) {
-    double below = law_log_tail(law, law_has_masses(law) ? nextafter(ends[0], -INFINITY) : ends[0], false);
-    double above = law_log_tail(law, ends[1], true), most = below > above ? below : above;
-    return most == -INFINITY ? most : most + log1p(exp(-fabs(below - above)));
+    LogSum sum = {0};
+    log_sum_add(&sum,
+                law_log_tail(law, law_has_masses(law) ? nextafter(ends[0], -INFINITY) : ends[0], false));
+    log_sum_add(&sum, law_log_tail(law, ends[1], true));
+    return log_sum_value(sum);
 }
 
 typedef struct {

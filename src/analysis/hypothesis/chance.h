@@ -2,7 +2,7 @@
 #ifndef BMOD_ANALYSIS_HYPOTHESIS_CHANCE_H
 #define BMOD_ANALYSIS_HYPOTHESIS_CHANCE_H
 
-#include "analysis/study.h"
+#include "analysis/study/study.h"
 #include "runtime/summary/series.h"
 #include "runtime/summary/summary.h"
 

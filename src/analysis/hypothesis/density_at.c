@@ -1,8 +1,7 @@
 /* Near the point the posterior is the prior times a smooth likelihood, so the log of that ratio is fitted as
  * a quadratic. A corner in the prior then costs nothing. Towards a bound the likelihood may vanish as a power
  * of the distance, which no quadratic follows; on the unconstrained scale that is a straight line. */
-#include "analysis/density.h"
-#include "analysis/derived.h"
+#include "analysis/draws/density.h"
 #include "analysis/hypothesis/chance.h"
 #include "runtime/summary/local_fit.h"
 

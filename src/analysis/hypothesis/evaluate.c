@@ -1,6 +1,6 @@
 /* An expression becomes a program whose parameters are its inputs and whose one generated quantity is its
  * value. */
-#include "analysis/derived.h"
+#include "analysis/draws/derived.h"
 #include "analysis/hypothesis/expression.h"
 #include "analysis/snippet.h"
 #include "ast/build.h"

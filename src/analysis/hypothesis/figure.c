@@ -1,6 +1,7 @@
 /* A panel for each finding, or for each of its elements. */
-#include "analysis/density.h"
-#include "analysis/derived.h"
+#include "analysis/draws/arrays.h"
+#include "analysis/draws/density.h"
+#include "analysis/draws/derived.h"
 #include "analysis/hypothesis/hypothesis.h"
 #include "analysis/snippet.h"
 #include "ast/build.h"
@@ -31,13 +32,12 @@ static Picture picture_new(Figure *figure, const char *title, const char *name, 
                            const double *values) {
     Picture picture = {0};
     BmodSorted sorted = sorted_draws(figure->arena, values, count_draws(draws));
-    bool is_discrete = draws->weights || bmod_looks_discrete(sorted), is_whole = is_discrete;
+    bool is_discrete = draws->weights || bmod_looks_discrete(sorted);
     if (is_discrete)
         picture.table = table_of(figure->arena, draws, values);
     else
         picture.curve = density_curve(figure->arena, sorted, -INFINITY, INFINITY);
-    for (int64_t i = 0; i < picture.table.count; i++)
-        is_whole = is_whole && picture.table.values[i] == floor(picture.table.values[i]);
+    const bool is_whole = is_discrete && are_whole(picture.table.values, picture.table.count);
     picture.panel =
         figure_add_panel(figure, title, (Axis){.label = name, .is_whole = is_whole},
                          (Axis){.label = is_discrete ? "Probability" : "Density", .includes_zero = true});
@@ -51,30 +51,29 @@ static void outline(const Picture *picture) {
          .colour = COLOUR_INK, .size = 1.2);
 }
 
-static double height_at(Curve curve, double x) {
-    double position = (x - curve.x[0]) / (curve.x[curve.count - 1] - curve.x[0]) * (double)(curve.count - 1);
-    int64_t below = (int64_t)fmin(position, (double)(curve.count - 2));
-    return curve.y[below] + (position - (double)below) * (curve.y[below + 1] - curve.y[below]);
+static Curve masses_between(Arena *arena, BmodSorted table, double low, double high) {
+    Curve masses = {0, bmod_array_in(arena, table.count), bmod_array_in(arena, table.count)};
+    for (int64_t i = 0; i < table.count; i++)
+        if (table.values[i] >= low && table.values[i] <= high)
+            masses.x[masses.count] = table.values[i], masses.y[masses.count++] = table.masses[i];
+    return masses;
 }
 
 /* Colours the part from low to high, ends included. */
 static void shade(const Picture *picture, double low, double high, Colour colour, const char *label) {
+    Panel *panel = picture->panel;
     const Curve curve = picture->curve;
-    const int64_t room = picture->table.count + curve.count + 2;
-    double *x = bmod_array_in(picture->panel->arena, room), *y = bmod_array_in(picture->panel->arena, room);
-    int64_t count = 0;
-    for (int64_t i = 0; i < picture->table.count; i++)
-        if (picture->table.values[i] >= low && picture->table.values[i] <= high)
-            x[count] = picture->table.values[i], y[count++] = picture->table.masses[i];
-    if (curve.count && low < curve.x[curve.count - 1] && high > curve.x[0]) {
-        x[count++] = fmax(low, curve.x[0]);
-        for (int64_t i = 0; i < curve.count; i++)
-            if (curve.x[i] > low && curve.x[i] < high) x[count++] = curve.x[i];
-        x[count++] = fmin(high, curve.x[curve.count - 1]);
-        for (int64_t i = 0; i < count; i++) y[i] = height_at(curve, x[i]);
+    if (!curve.count) {
+        const Curve masses = masses_between(panel->arena, picture->table, low, high);
+        PLOT(panel, MARK_STEMS, masses.count, .x = masses.x, .y = masses.y, .colour = colour, .label = label);
+        return;
     }
-    PLOT(picture->panel, curve.count ? MARK_BAND : MARK_STEMS, count, .x = x, .y = curve.count ? NULL : y,
-         .high = curve.count ? y : NULL, .colour = colour, .label = label, .opacity = curve.count ? 0.45 : 0);
+    /* An empty band still has its place in the legend. */
+    Curve part = {0, curve.x, curve.y};
+    if (low < curve.x[curve.count - 1] && high > curve.x[0])
+        part = curve_part(panel->arena, curve, low, high);
+    PLOT(panel, MARK_BAND, part.count, .x = part.x, .high = part.y, .colour = colour, .label = label,
+         .opacity = 0.45);
 }
 
 static void draw_quantity(const Inquiry *inquiry, Figure *figure, const Finding *finding, int element) {

@@ -1,12 +1,11 @@
 #include "analysis/hypothesis/hypothesis.h"
 
-#include "analysis/density.h"
-#include "analysis/derived.h"
+#include "analysis/draws/density.h"
+#include "analysis/draws/derived.h"
 #include "ast/build.h"
 #include "runtime/parallel.h"
 
 #include <math.h>
-#include <string.h>
 
 static bool is_equality(const Expr *expr) { return expr->op == OPERATOR_EQ || expr->op == OPERATOR_NE; }
 
@@ -61,8 +60,7 @@ static void check_equality(const Inquiry *inquiry, const Finding *finding, const
     if (!is_possible)
         diag_add(inquiry->diags, DIAG_ERROR, equality->span,
                  "these two sides are continuous, and equal in no draw. A Bayes factor needs one parameter, "
-                 "a number "
-                 "and nothing else, as in 'delta == 0'; for a region around a value, use --rope");
+                 "a number and nothing else, as in 'delta == 0'; for a region around a value, use --rope");
     else if (is_near_miss)
         diag_add(inquiry->diags, DIAG_ERROR, equality->span,
                  "these two sides sometimes differ by rounding alone; write abs(a - b) < 1e-9 to count those "

@@ -1,7 +1,7 @@
 /* Whether a parameter has a Savage-Dickey ratio at a point, and its two densities there. */
-#include "analysis/derived.h"
+#include "analysis/draws/derived.h"
 #include "analysis/hypothesis/chance.h"
-#include "analysis/question.h"
+#include "analysis/study/question.h"
 
 #include <math.h>
 #include <string.h>

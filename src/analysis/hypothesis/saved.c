@@ -1,5 +1,7 @@
 #include "analysis/hypothesis/saved.h"
 
+#include "analysis/draws/quantities.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -82,10 +84,9 @@ static Type type_of(const Study *study, const char *name, int rank) {
 }
 
 static void read_manifest(Arena *arena, SavedVariable *variable, const json_t *manifest) {
-    const json_t *entry = json_object_get(json_object_get(manifest, "variables"), variable->name);
-    variable->is_int = json_is_true(json_object_get(entry, "integer"));
+    variable->is_int = json_is_true(manifest_entry(manifest, variable->name, "integer"));
     for (int d = 0; d < type_rank(variable->type); d++) {
-        const json_t *labels = json_array_get(json_object_get(entry, "labels"), (size_t)d);
+        const json_t *labels = json_array_get(manifest_entry(manifest, variable->name, "labels"), (size_t)d);
         if (variable->labels[d].count || (int64_t)json_array_size(labels) != variable->sizes[d]) continue;
         for (size_t i = 0; i < json_array_size(labels); i++) {
             const char *label = json_string_value(json_array_get(labels, i));

@@ -2,7 +2,7 @@
 #ifndef BMOD_ANALYSIS_HYPOTHESIS_SAVED_H
 #define BMOD_ANALYSIS_HYPOTHESIS_SAVED_H
 
-#include "analysis/study.h"
+#include "analysis/study/study.h"
 #include "runtime/options.h"
 
 typedef struct {

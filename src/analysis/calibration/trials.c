@@ -1,0 +1,188 @@
+#include "analysis/calibration/trials.h"
+
+#include "analysis/calibration/bench.h"
+#include "analysis/calibration/truths.h"
+#include "analysis/calibration/uniformity.h"
+#include "analysis/draws/derived.h"
+#include "analysis/draws/efficiency.h"
+#include "analysis/draws/health.h"
+#include "runtime/parallel.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The continuous parameters are copied by name, since questions lay the discrete ones out among them. */
+static bool find_truths(const Bench *bench, Arena *arena, const BmodInstance *instance,
+                        const double *parameters, int64_t trial, double *truths, BmodError *error) {
+    double *values = bmod_array_in(arena, instance->n_values),
+           *point = bmod_array_in(arena, instance->dimension);
+    double *gradient = bmod_array_in(arena, instance->dimension), *log_density = bmod_array_in(arena, 1);
+    for (int v = 0; v < instance->variables.count; v++) {
+        const BmodVariable *variable = &instance->variables.items[v];
+        const int64_t offset =
+            variable->role == BMOD_PARAMETER ? study_parameter_offset(bench->study, variable->name) : -1;
+        if (offset >= 0)
+            memcpy(values + variable->offset, parameters + offset, (size_t)variable->count * sizeof *values);
+    }
+    BmodEvaluator *evaluator = bmod_evaluator_new(instance, -1 - trial);
+    evaluator->muted = true;
+    const bool ok = bmod_unconstrain(evaluator, values, point, error) &&
+                    bmod_generate(evaluator, point, values, error) != BMOD_FAULT;
+    if (!ok || bmod_log_density(evaluator, point, gradient, log_density) != BMOD_OK) *log_density = NAN;
+    bmod_evaluator_free(evaluator);
+    for (int q = 0; q < bench->quantities.count; q++) {
+        const Quantity *quantity = &bench->quantities.items[q];
+        truths[q] = quantity->parameter >= 0   ? parameters[quantity->parameter]
+                    : quantity->generated >= 0 ? values[quantity->generated]
+                                               : *log_density;
+    }
+    return ok;
+}
+
+static void place_all(const Bench *bench, const BmodDraws *draws, const double *truths, int64_t trial) {
+    const Chains chains = chains_of(draws);
+    const int64_t n = chains.n_chains * chains.length;
+    double *series = bmod_array_in(draws->arena, n);
+    Efficiency efficiency = efficiency_new(draws->arena, chains);
+    BmodRandom random = bmod_random_new(bench->study->seed, -1 - trial, BMOD_STREAM_SAMPLER);
+    TrialOutcome *outcome = &bench->outcomes[trial];
+    for (int q = 0; q < bench->quantities.count; q++) {
+        read_column(draws, bench->quantities.items[q].column, series);
+        bench->trials->placements[trial * bench->quantities.count + q] =
+            place_truth(truths[q], series, draws->weights, n, &random);
+        /* Half as many as the ranks are among: fewer, and the thinned draws are plainly correlated. */
+        if (!draws->weights && 2 * relative_efficiency(&efficiency, series) * (double)n < N_RANKS)
+            outcome->is_slow = true;
+    }
+    if (draws->weights) return;
+    read_column(draws, bmod_draws_find(draws, "divergent__"), series);
+    for (int64_t s = 0; s < n; s++) outcome->is_divergent = outcome->is_divergent || series[s] > 0;
+}
+
+static bool fit_trial(const Bench *bench, const BmodData *data, const double *parameters, int64_t trial,
+                      BmodError *error) {
+    BmodInstance *instance = bmod_instance_new(&bench->code->model, data, bench->study->seed, error);
+    if (!instance) return false;
+    instance->skips_unsaved = true;
+    RefitPlan plan = bench->plan->refit;
+    plan.first_chain = 1 + trial * plan.n_chains;
+    Refit refit;
+    bool ok = refit_begin(&refit, instance, &plan, error) &&
+              ((instance->n_values == bench->layout.instance->n_values &&
+                refit.draws->columns.count == bench->layout.draws->columns.count) ||
+               bmod_fail(error, "the sizes of the model's variables depend on its outcomes"));
+    double *truths = bmod_array_in(refit.draws->arena, bench->quantities.count);
+    ok = ok && find_truths(bench, refit.draws->arena, instance, parameters, trial, truths, error) &&
+         refit_run(&refit, 1, 1, true, error) < 0;
+    if (ok) place_all(bench, refit.draws, truths, trial);
+    refit_free(&refit);
+    bmod_instance_free(instance);
+    return ok;
+}
+
+static void run_trial(void *shared, int64_t trial, int worker) {
+    (void)worker;
+    Bench *bench = shared;
+    BmodError error;
+    Asker *prior = bench->prior ? asker_new(bench->prior) : NULL, *simulator = asker_new(bench->simulator);
+    const double *parameters = prior ? ask(prior, bench->fixed, 2 * (uint64_t)trial, &error) : bench->fixed;
+    if (!parameters) bench_fail_to_draw(&error);
+    const double *outcomes = parameters ? ask(simulator, parameters, 2 * (uint64_t)trial + 1, &error) : NULL;
+    BmodData *data = outcomes ? question_data_with(bench->simulator, outcomes, &error) : NULL;
+    if (!data || !fit_trial(bench, data, parameters, trial, &error))
+        bench->outcomes[trial].failure = strdup(error.text);
+    if (data) bmod_data_free(data);
+    asker_free(prior);
+    asker_free(simulator);
+    bmod_progress_add(&bench->progress, 1, "Simulating and fitting");
+}
+
+static void warn_of_trials(const Bench *bench, int64_t count, const char *what) {
+    if (!count) return;
+    LIST_PUSH(bench->study->arena, bench->trials->warnings,
+              arena_printf(bench->study->arena, "%" PRId64 " of %" PRId64 " simulations %s", count,
+                           bench->plan->n_trials, what));
+}
+
+/* Closes the gaps that failed trials leave. */
+static bool collect(const Bench *bench, BmodError *error) {
+    Trials *trials = bench->trials;
+    const size_t row_size = (size_t)bench->quantities.count * sizeof *trials->placements;
+    const char *first_failure = "";
+    int64_t n_divergent = 0, n_slow = 0;
+    for (int64_t t = 0; t < bench->plan->n_trials; t++) {
+        const TrialOutcome *outcome = &bench->outcomes[t];
+        n_divergent += outcome->is_divergent;
+        n_slow += outcome->is_slow;
+        if (!outcome->failure)
+            memmove(trials->placements + trials->n_trials++ * bench->quantities.count,
+                    placement_of(trials, t, 0), row_size);
+        else if (!trials->n_failed++)
+            first_failure = arena_printf(bench->study->arena, "%s", outcome->failure);
+        free(outcome->failure);
+    }
+    warn_of_trials(
+        bench, trials->n_failed,
+        arena_printf(bench->study->arena, "failed and are left out. The first: %s", first_failure));
+    warn_of_trials(bench, n_divergent, "had divergent draws. A higher --target-accept may remove them.");
+    warn_of_trials(bench, n_slow,
+                   "had fewer than 50 effective draws of some quantity. More --draws may be needed.");
+    return trials->n_trials >= 2 || bmod_fail(error, "the simulations failed. The first: %s", first_failure);
+}
+
+static bool open_bench(Bench *bench, BmodError *error) {
+    *bench->trials = (Trials){0};
+    const BmodInstance *instance = study_instance(bench->study, error);
+    return instance && refit_begin(&bench->layout, instance, &bench->plan->refit, error);
+}
+
+static void reserve_results(Bench *bench, int64_t n_trials) {
+    bench->outcomes = ARENA_ARRAY(bench->study->arena, TrialOutcome, n_trials);
+    bench->trials->placements =
+        ARENA_ARRAY(bench->study->arena, Placement, n_trials * bench->quantities.count);
+}
+
+bool run_trials(Study *study, const TrialPlan *plan, Trials *trials, BmodError *error) {
+    Bench bench = {study, plan, .trials = trials};
+    bool ok = open_bench(&bench, error) && bench_prepare(&bench, error);
+    if (ok) {
+        reserve_results(&bench, plan->n_trials);
+        bmod_progress_start(&bench.progress, plan->n_trials, plan->quiet);
+        bmod_run_jobs(plan->n_trials, plan->n_threads, run_trial, &bench);
+        bmod_progress_finish(&bench.progress);
+        ok = collect(&bench, error);
+        bench.code->unload(bench.code);
+    }
+    refit_free(&bench.layout);
+    return ok;
+}
+
+static bool place_given(Bench *bench, BmodError *error) {
+    const BmodDraws *draws = bench->layout.draws;
+    const double *given = read_truths(&bench->layout, bench->plan->truths, error);
+    const Refit *refit = &bench->layout;
+    if (!given || refit_run(refit, 1, bench->plan->n_threads, bench->plan->quiet, error) >= 0) return false;
+    double *truths = bmod_array_in(draws->arena, draws->columns.count);
+    for (int c = 0; c < draws->columns.count; c++) {
+        if (isnan(given[c])) continue;
+        truths[bench->quantities.count] = given[c];
+        bench_add_quantity(bench, (Quantity){c, -1, -1});
+    }
+    reserve_results(bench, bench->trials->n_trials = 1);
+    place_all(bench, draws, truths, 0);
+    BmodWords warnings = {0};
+    examine_draws(draws, refit->manifest, "the fit", &warnings);
+    for (int w = 0; w < warnings.count; w++)
+        LIST_PUSH(bench->study->arena, bench->trials->warnings,
+                  arena_printf(bench->study->arena, "%s", warnings.items[w]));
+    return true;
+}
+
+bool place_truths(Study *study, const TrialPlan *plan, Trials *trials, BmodError *error) {
+    Bench bench = {study, plan, .trials = trials};
+    const bool ok = open_bench(&bench, error) && place_given(&bench, error);
+    refit_free(&bench.layout);
+    return ok;
+}

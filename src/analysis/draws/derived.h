@@ -1,0 +1,21 @@
+/* analysis/draws/derived.h: values computed from a fit's draws, held as draws of their own so that the
+ * summary serves them too. Draws are numbered from 0, chain after chain. */
+#ifndef BMOD_ANALYSIS_DRAWS_DERIVED_H
+#define BMOD_ANALYSIS_DRAWS_DERIVED_H
+
+#include "runtime/fit/draws.h"
+#include "runtime/options.h"
+
+int64_t count_draws(const BmodDraws *draws);
+/* One value for each draw; the second puts them in a new padded array. */
+void read_column(const BmodDraws *draws, int column, double *out);
+double *column_values(Arena *arena, const BmodDraws *draws, int column);
+
+/* Empty chains with the room, and any weights, of those of `like`, which must outlive them. NULL on failure.
+ */
+BmodDraws *derived_draws_new(const BmodDraws *like, BmodWords names, BmodError *error);
+/* The same, filled: series[i] has the values for names[i]. */
+BmodDraws *derived_draws_of(const BmodDraws *like, BmodWords names, const double *const *series,
+                            BmodError *error);
+
+#endif

@@ -1,0 +1,20 @@
+/* analysis/evidence/bridge.h: the integral of a model's density, by bridge sampling (Meng and Wong 1996). */
+#ifndef BMOD_ANALYSIS_EVIDENCE_BRIDGE_H
+#define BMOD_ANALYSIS_EVIDENCE_BRIDGE_H
+
+#include "analysis/draws/efficiency.h"
+#include "runtime/instance.h"
+#include "runtime/sampler/subspace.h"
+
+enum { LEAST_DRAWS_TO_BRIDGE = 100 };
+
+typedef struct {
+    double log_integral;
+    double error; /* its standard error; infinite if the draws and the proposal do not overlap */
+} Bridged;
+
+/* `draws` are unconstrained points from the posterior. The result depends on them and the seed alone. */
+bool bridge_sample(const BmodInstance *instance, const BmodRows *draws, Chains chains, uint64_t seed,
+                   Bridged *result, BmodError *error);
+
+#endif

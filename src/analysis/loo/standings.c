@@ -1,0 +1,75 @@
+#include "analysis/loo/standings.h"
+
+#include "analysis/loo/stacking.h"
+
+#include <inttypes.h>
+
+static bool check_comparable(Loo *const *loos, int count, BmodError *error) {
+    const Loo *with_question = NULL;
+    for (int f = 0; f < count; f++) {
+        const Loo *loo = loos[f];
+        if (with_question && loo->question &&
+            !question_same_points(with_question->question, loo->question, error))
+            return bmod_fail(error, "cannot compare %s and %s: %s", with_question->name, loo->name,
+                             error->text);
+        if (!with_question && loo->question) with_question = loo;
+        if (loo->n_points != loos[0]->n_points)
+            return bmod_fail(error, "cannot compare %s and %s: they have %" PRId64 " and %" PRId64 " points",
+                             loos[0]->name, loo->name, loos[0]->n_points, loo->n_points);
+    }
+    return true;
+}
+
+static LooTotal difference_of(const double *values, const double *best, int64_t count, double *scratch) {
+    if (values == best) return (LooTotal){0, 0};
+    for (int64_t i = 0; i < count; i++) scratch[i] = values[i] - best[i];
+    return loo_total(scratch, count);
+}
+
+LooStanding *loo_compare(Arena *arena, Loo *const *loos, int count, BmodError *error) {
+    if (!check_comparable(loos, count, error)) return NULL;
+    LooStanding *standings = ARENA_ARRAY(arena, LooStanding, count);
+    const double **pointwise = ARENA_ARRAY(arena, const double *, count);
+    const Loo *best = loos[0];
+    for (int f = 0; f < count; f++) {
+        const double own = loos[f]->total_elpd_loo.estimate;
+        for (int other = 0; other < count; other++)
+            standings[f].rank += other < f ? loos[other]->total_elpd_loo.estimate >= own
+                                           : loos[other]->total_elpd_loo.estimate > own;
+        if (standings[f].rank == 0) best = loos[f];
+        pointwise[f] = loos[f]->elpd_loo;
+    }
+    const int64_t n = best->n_points;
+    double *weights = bmod_array_in(arena, count), *scratch = bmod_array_in(arena, n);
+    stacking_weights(pointwise, count, n, weights);
+    for (int f = 0; f < count; f++) {
+        standings[f].difference = difference_of(loos[f]->elpd_loo, best->elpd_loo, n, scratch);
+        standings[f].waic_difference = difference_of(loos[f]->elpd_waic, best->elpd_waic, n, scratch);
+        standings[f].weight = weights[f];
+    }
+    return standings;
+}
+
+int loo_with_rank(const LooStanding *standings, int rank) {
+    int f = 0;
+    while (standings[f].rank != rank) f++;
+    return f;
+}
+
+/* Below a difference of 4 its standard error is itself unreliable (Sivula, Magnusson, Matamoros and Vehtari).
+ */
+const char *loo_verdict(Arena *arena, Loo *const *loos, const LooStanding *standings) {
+    const int second = loo_with_rank(standings, 1);
+    const Loo *best = loos[loo_with_rank(standings, 0)], *next = loos[second];
+    const LooTotal gap = standings[second].difference;
+    if (best->n_unreliable || next->n_unreliable)
+        return arena_printf(arena, "%s is ahead, but some points are unreliable: see the warnings.",
+                            best->name);
+    if (gap.estimate > -4)
+        return arena_printf(arena, "%s and %s predict about equally well.", best->name, next->name);
+    if (!(-gap.estimate > 2 * gap.se))
+        return arena_printf(arena, "%s is ahead of %s, but by less than two standard errors.", best->name,
+                            next->name);
+    return arena_printf(arena, "%s predicts best, %.1f standard errors ahead of %s.", best->name,
+                        -gap.estimate / gap.se, next->name);
+}

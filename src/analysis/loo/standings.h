@@ -1,0 +1,21 @@
+/* analysis/loo/standings.h: several fits, ranked by how well they predict points that were left out. */
+#ifndef BMOD_ANALYSIS_LOO_STANDINGS_H
+#define BMOD_ANALYSIS_LOO_STANDINGS_H
+
+#include "analysis/loo/loo.h"
+
+typedef struct {
+    int rank;                 /* 0 for the highest elpd_loo */
+    LooTotal difference;      /* its elpd_loo less that of the best fit */
+    LooTotal waic_difference; /* its elpd_waic less that of the same fit */
+    double weight;            /* in the mixture of the fits that predicts best (stacking) */
+} LooStanding;
+
+/* One for each, in the order given. NULL unless all are about the same points. */
+LooStanding *loo_compare(Arena *arena, Loo *const *loos, int count, BmodError *error);
+
+int loo_with_rank(const LooStanding *standings, int rank);
+/* A sentence on the best two of two or more. */
+const char *loo_verdict(Arena *arena, Loo *const *loos, const LooStanding *standings);
+
+#endif

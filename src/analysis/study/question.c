@@ -1,0 +1,131 @@
+/* Derives a question's program, and joins it to the fit's parameters and to its data. */
+#include "analysis/study/cache.h"
+
+#include "analysis/study/new_data.h"
+
+#include <string.h>
+
+/* For each position along a dimension of a parameter, the position that it had in the fit, or -1. */
+static int64_t *fitted_positions(const Question *question, const Expr *extent, int64_t fitted_size,
+                                 int64_t size) {
+    int64_t *positions = ARENA_ARRAY(question->study->arena, int64_t, size);
+
+    const bool is_known =
+        extent->kind == EXPR_NAME && new_data_positions(question->data, extent->text, positions, size);
+    if (!is_known && size != fitted_size) return NULL;
+    for (int64_t i = 0; !is_known && i < size; i++) positions[i] = i;
+    return positions;
+}
+
+/* Draws have the first index fastest. A point has arrays with the last fastest, and matrices by columns. */
+static bool find_sources(Question *question, const Variable *declared, BmodError *error) {
+    const BmodVariable *variable = bmod_instance_find(question->instance, declared->name);
+    const Parameter *fitted = study_parameter(question->study, variable->name);
+    const int rank = variable->rank;
+    const bool is_matrix = declared->type.base == BASE_MATRIX;
+    const int64_t *positions[MAX_RANK] = {0};
+    int64_t strides[MAX_RANK] = {0};
+    for (int64_t k = rank - 1, stride = 1; k >= 0; k--) {
+        const int64_t d = is_matrix && k >= rank - 2 ? 2 * rank - 3 - k : k;
+        strides[d] = stride;
+        stride *= variable->sizes[d];
+        positions[d] =
+            fitted_positions(question, declared->sizes.items[d], fitted->sizes[d], variable->sizes[d]);
+        if (!positions[d])
+            return bmod_fail(error, "with these data, the parameter '%s' has another size than in the fit",
+                             variable->name);
+    }
+    for (int64_t element = 0; element < variable->count; element++) {
+        int64_t place = variable->free_offset, source = fitted->offset;
+        for (int64_t d = 0, rest = element, stride = 1; d < rank;
+             rest /= variable->sizes[d], stride *= fitted->sizes[d++]) {
+            const int64_t index = rest % variable->sizes[d];
+            place += index * strides[d];
+            source = source < 0 || positions[d][index] < 0 ? -1 : source + positions[d][index] * stride;
+        }
+        question->sources[place] = source;
+    }
+    return true;
+}
+
+/* Those that have elements for new levels or new rows. */
+static BmodWords parameters_to_draw(const Question *question, const TypedModel *model) {
+    BmodWords names = {0};
+    for (int i = 0; i < model->blocks[BLOCK_PARAMETERS].count; i++) {
+        const Variable *variable = model->blocks[BLOCK_PARAMETERS].items[i]->variable;
+        bool has_new = false;
+        for (int d = 0; variable && d < variable->sizes.count; d++)
+            has_new |= variable->sizes.items[d]->kind == EXPR_NAME &&
+                       new_data_extends(question->data, variable->sizes.items[d]->text);
+        if (has_new) LIST_PUSH(question->study->arena, names, variable->name);
+    }
+    return names;
+}
+
+/* A model that keeps its discrete parameters may lay out its columns differently from the sampler's. */
+static const BmodData *data_for(Study *study, TypedModel *model, DeriveKind kind, const NewData *new_data,
+                                BmodError *error) {
+    if (!derive_predicts(kind) && !strcmp(model->schema, study->model->schema)) return study->data;
+    BmodData *data = derive_predicts(kind)
+                         ? new_data_load(study, model, new_data ? new_data : &(NewData){0}, error)
+                         : new_data_relaid(study, model, error);
+    study_own_data(study, data);
+    return data;
+}
+
+static bool lay_out(Question *question, BmodError *error) {
+    Arena *arena = question->study->arena;
+    question->sources = ARENA_ARRAY(arena, int64_t, question->instance->dimension);
+    const StmtList parameters = question->derived->model.blocks[BLOCK_PARAMETERS];
+    for (int i = 0; i < parameters.count; i++)
+        if (parameters.items[i]->variable && !find_sources(question, parameters.items[i]->variable, error))
+            return false;
+    question->elements = ARENA_ARRAY(arena, Elements, question->derived->subjects.count);
+    Asker *asker = asker_new(question);
+    asker->is_laying_out = true;
+    const bool is_laid_out =
+        asker_run(asker, bmod_array_in(arena, question->study->cache->n_parameters), 0, error);
+    asker_free(asker);
+    return is_laid_out && question_assign_slots(question, error);
+}
+
+Question *question_derive(Study *study, DeriveKind kind, const NewData *new_data, const char *parameter,
+                          BmodError *error) {
+    const bool sums_rows = kind == DERIVE_POINTWISE || kind == DERIVE_TOTALS;
+    TypedModel *model = study_model(study, sums_rows ? SUM_ROWS : SUM_NONE, error);
+    if (!model || study_count_parameters(study, error) < 0) return NULL;
+    Question *question = ARENA_NEW(study->arena, Question);
+    *question = (Question){.study = study,
+                           .kind = kind,
+                           .seed = study->seed,
+                           .data = data_for(study, model, kind, new_data, error)};
+    if (!question->data) return NULL;
+    const BmodWords named = parameter ? (BmodWords){&parameter, 1} : parameters_to_draw(question, model);
+    Derived *derived = derive(study->arena, model, (DeriveRequest){kind, named}, error);
+    question->derived = derived;
+    question->instance = derived ? study_compile(study, &derived->model, question->data, error) : NULL;
+    if (!question->instance) return NULL;
+    question->narrows_fully =
+        derived->skips_unwanted && !derived->has_whole_loop && new_data_is_short(question->data);
+    return lay_out(question, error) ? question : NULL;
+}
+
+Question *question_new(Study *study, QuestionKind kind, const NewData *new_data, BmodError *error) {
+    static const DeriveKind derived[] = {
+        [ASK_TOTALS] = DERIVE_TOTALS,         [ASK_POINTWISE] = DERIVE_POINTWISE,
+        [ASK_OUTCOMES] = DERIVE_OUTCOMES,     [ASK_MEANS] = DERIVE_MEANS,
+        [ASK_PRIOR_DRAW] = DERIVE_PRIOR_DRAW, [ASK_VARIANCES] = DERIVE_VARIANCES};
+    Question *question = question_derive(study, derived[kind], new_data, NULL, error);
+    return question && (kind != ASK_PRIOR_DRAW || check_prior_draws(question, error)) ? question : NULL;
+}
+
+int64_t question_size(const Question *question) { return question->size; }
+
+const Outcome *question_outcomes(const Question *question, int *count) {
+    *count = question->outcomes.count;
+    return question->outcomes.items;
+}
+
+void question_reseed(Question *question, uint64_t seed) { question->seed = seed; }
+
+void question_print_notes(const Question *question, FILE *out) { bmod_data_print_notes(question->data, out); }

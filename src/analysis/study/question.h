@@ -1,0 +1,90 @@
+/* analysis/study/question.h: programs derived from the terms of a study's model, compiled in memory. Each
+ * maps one value of the parameters to an answer of a fixed size. A model that cannot answer is refused, with
+ * the line that prevents it. */
+#ifndef BMOD_ANALYSIS_STUDY_QUESTION_H
+#define BMOD_ANALYSIS_STUDY_QUESTION_H
+
+#include "analysis/study/study.h"
+
+typedef enum {
+    ASK_TOTALS,     /* the log prior up to a constant; the log likelihood; and the part of the first whose
+                     * arguments depend on parameters */
+    ASK_POINTWISE,  /* each point's log likelihood, with the Jacobian of a transformed outcome */
+    ASK_OUTCOMES,   /* simulated outcomes */
+    ASK_MEANS,      /* their expected values */
+    ASK_PRIOR_DRAW, /* the parameters, with each that is NaN drawn from its prior; all if they are NULL */
+    ASK_VARIANCES,  /* of the outcomes */
+} QuestionKind;
+
+/* A run of an answer's values that belongs to one outcome. Under ASK_POINTWISE, outcomes that share rows
+ * share one run. */
+typedef struct {
+    const char *name;         /* as the model writes it: y, log(income) */
+    const char *distribution; /* or NULL */
+    bool is_int;
+    int64_t offset, count;
+    const double *observed; /* NaN where missing, as on new data without the outcome */
+    const int64_t *rows;    /* what to call each value: its row in the table, or position, from 1 */
+} Outcome;
+
+typedef struct Question Question;
+
+/* Rows other than those that were fitted. Reductions and levels stay as they were in fitting. */
+typedef struct {
+    const BmodDataOptions *files; /* or NULL */
+    bool draws_new_levels;
+    struct Grid *grid; /* with no files but --set values: see new_data.h */
+} NewData;
+
+/* `new_data` is NULL for the fitted rows. The study owns the question. NULL on failure. */
+Question *question_new(Study *study, QuestionKind kind, const NewData *new_data, BmodError *error);
+int64_t question_size(const Question *question);
+/* None for ASK_TOTALS and ASK_PRIOR_DRAW. */
+const Outcome *question_outcomes(const Question *question, int *count);
+
+/* Whether two ASK_POINTWISE questions are about the same values in the same rows. If not, `error` says how
+ * they differ. */
+bool question_same_points(const Question *first, const Question *second, BmodError *error);
+
+/* The same for any two fits, whether or not their likelihoods split into points. */
+bool study_same_data(Study *first, Study *second, BmodError *error);
+
+/* What a user should hear of how new data were read. */
+void question_print_notes(const Question *question, FILE *out);
+
+/* Gives the question's random answers another seed than the study's. */
+void question_reseed(Question *question, uint64_t seed);
+
+/* Answers for one thread. */
+typedef struct Asker Asker;
+Asker *asker_new(const Question *question);
+void asker_free(Asker *asker);
+/* Random numbers depend on `stream` and the study's seed alone. The answer is good until the next call; NULL
+ * on failure. */
+const double *ask(Asker *asker, const double *parameters, uint64_t stream, BmodError *error);
+
+typedef struct {
+    int64_t index; /* of the draw, or its position among those that were chosen */
+    const double *parameters;
+    const double *const *answers; /* one for each question */
+} AskedDraw;
+typedef void DrawVisitor(void *context, AskedDraw draw);
+/* Visits each draw that can occur, on all cores, with the answers to some questions of one study. */
+bool questions_each_draw(const Question *const *questions, int count, DrawVisitor *visit, void *context,
+                         BmodError *error);
+/* The same for one question and chosen draws. One that is chosen twice gets other random numbers. */
+bool question_at_draws(const Question *question, const int64_t *chosen, int64_t n_chosen, DrawVisitor *visit,
+                       void *context, BmodError *error);
+
+/* `series` is one value of the answer in each of the study's draws, in order; the visitor may overwrite it.
+ * `worker` is below bmod_core_count(), and no two visits with the same one run at once. */
+typedef void SeriesVisitor(void *context, int64_t index, double *series, int worker);
+/* Visits every value of the answer, on all cores, holding only a few rows' draws at a time. */
+bool question_each_series(const Question *question, SeriesVisitor *visit, void *context, BmodError *error);
+
+/* A copy of the study's data in which the outcomes are an answer of this ASK_OUTCOMES question, for
+ * a model that is not compiled for the study's own. Reductions such as mean(y) stay as they were. The caller
+ * frees it before closing the study. NULL on failure. */
+BmodData *question_data_with(const Question *question, const double *outcomes, BmodError *error);
+
+#endif
