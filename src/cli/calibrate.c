@@ -2,7 +2,6 @@
 
 #include "cli/calibrate_report.h"
 #include "plot/plot.h"
-#include "runtime/commands/load.h"
 #include "runtime/fit/directory.h"
 #include "runtime/fit/read.h"
 #include "runtime/parallel.h"

@@ -1,5 +1,6 @@
 #include "cli/vary.h"
 
+#include "analysis/draws/quantities.h"
 #include "analysis/study/question.h"
 #include "cli/check_figures.h"
 #include "cli/results.h"

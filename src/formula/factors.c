@@ -1,5 +1,6 @@
 #include "formula/factors.h"
 
+#include "formula/listing.h"
 #include "runtime/data/cells.h"
 #include "runtime/data/levels.h"
 
@@ -11,11 +12,10 @@ bool node_makes_factor(const Node *node) {
 }
 
 const char *factor_levels_shown(Arena *arena, const Factor *factor) {
-    const char *text = "";
+    BmodWords labels = {0};
     for (int i = 0; i < factor->levels.count && i <= LEVELS_SHOWN; i++)
-        text = arena_printf(arena, "%s%s%s", text, i ? ", " : "",
-                            i < LEVELS_SHOWN ? text_shown(arena, factor->levels.items[i].label) : "...");
-    return text;
+        LIST_PUSH(arena, labels, text_shown(arena, factor->levels.items[i].label));
+    return first_few(arena, labels, LEVELS_SHOWN);
 }
 
 static Factor *factor_new(const Sample *sample, const Node *source, const char *const *labels, int n_levels,

@@ -33,13 +33,13 @@ const char *family_name(Arena *arena, Family family) { return choice_at(arena, F
 const char *link_name(Arena *arena, Link link) { return choice_at(arena, LINK_NAMES, link); }
 
 const Likelihood *likelihood_of(Arena *arena, Family family, Link link, BmodError *error) {
-    const char *links = "";
+    BmodWords links = {0};
     for (const Likelihood *it = likelihoods; it < likelihoods + COUNT_OF(likelihoods); it++) {
         if (it->family != family) continue;
         if (link == LINK_DEFAULT || it->link == link) return it;
-        links = arena_printf(arena, "%s%s%s", links, *links ? " or " : "", link_name(arena, it->link));
+        LIST_PUSH(arena, links, link_name(arena, it->link));
     }
-    bmod_fail(error, "the family %s takes --link %s, not %s", family_name(arena, family), links,
-              link_name(arena, link));
+    bmod_fail(error, "the family %s takes --link %s, not %s", family_name(arena, family),
+              bmod_join(arena, &links, " or "), link_name(arena, link));
     return NULL;
 }

@@ -1,5 +1,6 @@
 #include "formula/priors.h"
 
+#include "formula/listing.h"
 #include "parser/parser.h"
 #include "runtime/data/column.h"
 #include "support/suggest.h"
@@ -105,10 +106,8 @@ const ChosenPrior *priors_find(Priors *priors, PriorTarget target) {
 
 static bool fail_unreached(const Priors *priors, const ChosenPrior *prior, BmodError *error) {
     Arena *arena = priors->arena;
-    const char *near = suggest_nearest(prior->target, priors->names.items, priors->names.count), *names = "";
-    for (int i = 0; i < priors->names.count && i <= NAMES_SHOWN; i++)
-        names = arena_printf(arena, "%s%s%s", names, i ? ", " : "",
-                             i < NAMES_SHOWN ? priors->names.items[i] : "...");
+    const char *near = suggest_nearest(prior->target, priors->names.items, priors->names.count);
+    const char *names = first_few(arena, priors->names, NAMES_SHOWN);
     return bmod_fail(error, "--prior-for: the model has no parameter, term or class %s. %s",
                      text_shown(arena, prior->target),
                      near ? arena_printf(arena, "Did you mean '%s'?", near)

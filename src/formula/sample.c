@@ -1,7 +1,6 @@
 #include "formula/sample.h"
 
 #include "formula/factors.h"
-#include "runtime/data/cells.h"
 #include "runtime/data/loader.h"
 
 #include <inttypes.h>

@@ -1,9 +1,11 @@
 #include "formula/syntax.h"
 
-#include "runtime/data/cells.h"
 #include "support/number.h"
+#include "support/unicode.h"
 
 #include <ctype.h>
+#include <math.h>
+#include <string.h>
 
 typedef struct {
     Arena *arena;

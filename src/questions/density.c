@@ -1,7 +1,7 @@
 /* A call with a variate, as independent items of one distribution. */
+#include "ast/build.h"
 #include "questions/terms.h"
 #include "sema/checker.h"
-#include "sema/pattern.h"
 
 #include <assert.h>
 #include <string.h>

@@ -1,5 +1,7 @@
 #include "report/replicas.h"
 
+#include "analysis/draws/derived.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -10,20 +12,6 @@ typedef struct {
     double *values;
 } Answers;
 
-/* Evenly through the draws, or through the probability of an exact fit's states. */
-static int64_t *spaced_draws(const Fit *fit, Arena *arena, int count) {
-    const double *weights = fit->draws->weights;
-    int64_t *draws = ARENA_ARRAY(arena, int64_t, count), state = 0;
-    double before = 0;
-    for (int i = 0; i < count; i++) {
-        double share = (i + 0.5) / count;
-        while (weights && state + 1 < fit->n_draws && before + weights[state] < share)
-            before += weights[state++];
-        draws[i] = weights ? state : (int64_t)(share * (double)fit->n_draws);
-    }
-    return draws;
-}
-
 static void keep_answer(void *context, AskedDraw draw) {
     const Answers *answers = context;
     memcpy(answers->values + draw.index * answers->size, draw.answers[0],
@@ -33,7 +21,7 @@ static void keep_answer(void *context, AskedDraw draw) {
 /* One answer after another, or NULL. */
 static double *ask_many(const Fit *fit, Arena *arena, const Question *question, int count, BmodError *error) {
     Answers answers = {question_size(question), bmod_array_in(arena, count * question_size(question))};
-    const int64_t *chosen = spaced_draws(fit, arena, count);
+    const int64_t *chosen = spaced_draws(arena, fit->draws, count);
     return question_at_draws(question, chosen, count, keep_answer, &answers, error) ? answers.values : NULL;
 }
 

@@ -1,6 +1,5 @@
 #include "report/fit.h"
 
-#include "runtime/parallel.h"
 #include "support/path.h"
 
 #include <string.h>
@@ -37,10 +36,7 @@ static bool want_variable(const Report *report, const char *name, BmodError *err
     for (int f = 0; f < report->fits.count; f++) {
         Fit *fit = report->fits.items[f];
         if (!fit->is_wanted) fit->is_wanted = ARENA_ARRAY(fit->arena, bool, fit->draws->columns.count);
-        const BmodSummary *named =
-            bmod_summarise(fit->draws, &(BmodWords){&name, 1}, bmod_core_count(), error);
-        for (int e = 0; named && e < named->estimates.count; e++)
-            is_found = fit->is_wanted[named->estimates.items[e].column - fit->draws->columns.items] = true;
+        is_found |= bmod_mark_named(fit->draws, name, fit->is_wanted, error);
     }
     return is_found;
 }
@@ -57,6 +53,7 @@ static void add_sections(Page *page, Fit *fit) {
     add_influence(page_section(page, "Leave-one-out"), fit);
     if (!is_exact) add_chains(page_section(page, "Chains"), fit);
     if (!is_exact) add_pairs(page_section(page, "Pairs"), fit);
+    /* Last, since it equalises an exact fit, and what comes before numbers the states as the table does. */
     add_effects(effects, fit);
     add_verdict(verdict, fit);
 }

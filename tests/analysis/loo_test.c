@@ -1,6 +1,7 @@
 #include "tests/course/course.h"
 
 #include "analysis/draws/arrays.h"
+#include "analysis/draws/derived.h"
 #include "analysis/draws/efficiency.h"
 #include "analysis/draws/psis.h"
 #include "analysis/loo/stacking.h"

@@ -1,4 +1,5 @@
 /* The programs that are derived from a model's terms, against closed forms. */
+#include "analysis/draws/derived.h"
 #include "analysis/prediction/r_squared.h"
 #include "tests/analysis/asking.h"
 
@@ -271,7 +272,7 @@ TEST(questions_give_the_same_series_a_block_at_a_time) {
                                   &error);
         test_defer(close_study, study);
         double *last = ARENA_ARRAY(test_arena(), double, N_ROWS),
-               b = study_value(study, 999, bmod_draws_find(study->draws, "b"));
+               b = column_values(test_arena(), study->draws, bmod_draws_find(study->draws, "b"))[999];
         assert_true(
             question_each_series(question_new(study, ASK_POINTWISE, NULL, &error), keep_last, last, &error));
         const double *whole = AT(study, ASK_POINTWISE, N_ROWS, b);

@@ -4,7 +4,6 @@
 #define BMOD_ANALYSIS_DIST_FAMILY_H
 
 #include "analysis/snippet.h"
-#include "runtime/options.h"
 
 typedef LIST(const Distribution *) DistributionList;
 

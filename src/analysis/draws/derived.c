@@ -21,6 +21,19 @@ double *column_values(Arena *arena, const BmodDraws *draws, int column) {
     return values;
 }
 
+int64_t *spaced_draws(Arena *arena, const BmodDraws *draws, int64_t count) {
+    const double *weights = draws->weights;
+    const int64_t n_draws = count_draws(draws);
+    int64_t *chosen = ARENA_ARRAY(arena, int64_t, count), state = 0;
+    double before = 0;
+    for (int64_t i = 0; i < count; i++) {
+        const double share = ((double)i + 0.5) / (double)count;
+        while (weights && state + 1 < n_draws && before + weights[state] < share) before += weights[state++];
+        chosen[i] = weights ? state : (int64_t)(share * (double)n_draws);
+    }
+    return chosen;
+}
+
 BmodDraws *derived_draws_new(const BmodDraws *like, BmodWords names, BmodError *error) {
     BmodDraws *draws = bmod_draws_new();
     draws->weights = like->weights;

@@ -3,7 +3,6 @@
 #ifndef BMOD_ANALYSIS_SENSITIVITY_VARIANTS_H
 #define BMOD_ANALYSIS_SENSITIVITY_VARIANTS_H
 
-#include "analysis/draws/quantities.h"
 #include "analysis/evidence/evidence.h"
 
 typedef struct {

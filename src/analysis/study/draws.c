@@ -1,20 +1,13 @@
 /* A study's draws, and the parameters among them. */
+#include "analysis/draws/derived.h"
 #include "analysis/draws/quantities.h"
 #include "analysis/study/cache.h"
 
 #include <string.h>
 
 void study_equalise(Study *study, int64_t count) {
-    const double *weights = study->draws->weights;
-    if (!weights || study->cache->states) return;
-    study->cache->states = ARENA_ARRAY(study->arena, int64_t, count);
-    int64_t state = 0;
-    double reached = weights[0];
-    for (int64_t draw = 0; draw < count; draw++) {
-        while (reached * (double)count < (double)draw + 0.5 && state + 1 < study->n_draws)
-            reached += weights[++state];
-        study->cache->states[draw] = state;
-    }
+    if (!study->draws->weights || study->cache->states) return;
+    study->cache->states = spaced_draws(study->arena, study->draws, count);
     study->n_draws = count;
 }
 
@@ -27,11 +20,6 @@ static const BmodChainDraws *chain_of(const Study *study, int64_t *draw) {
     const BmodChainDraws *chain = study->draws->chains.items;
     for (; *draw >= chain->count; chain++) *draw -= chain->count;
     return chain;
-}
-
-double study_value(const Study *study, int64_t draw, int column) {
-    const BmodChainDraws *chain = chain_of(study, &draw);
-    return *bmod_draw_at(chain, draw, column);
 }
 
 const Parameter *study_parameter(const Study *study, const char *name) {

@@ -1,7 +1,6 @@
 #include "analysis/study/new_data.h"
 
 #include "analysis/study/cache.h"
-#include "runtime/commands/load.h"
 #include "runtime/data/levels.h"
 #include "runtime/data/loader.h"
 

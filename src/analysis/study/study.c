@@ -4,7 +4,6 @@
 #include "analysis/native.h"
 #include "parser/source.h"
 #include "questions/prior_only.h"
-#include "runtime/commands/load.h"
 #include "runtime/fit/directory.h"
 #include "runtime/fit/manifest.h"
 #include "runtime/fit/read.h"

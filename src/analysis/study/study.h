@@ -36,8 +36,6 @@ void study_close(Study *study);
  * place of a draw for each state. Other fits stay as they are. */
 void study_equalise(Study *study, int64_t count);
 
-double study_value(const Study *study, int64_t draw, int column);
-
 /* The model as the sampler runs it, compiled on first use. NULL on failure. */
 const BmodInstance *study_instance(Study *study, BmodError *error);
 
