@@ -30,7 +30,7 @@ ifneq ($(LLVM_CONFIG),)
 else
   LEFT_OUT := src/codegen/llvm/%
 endif
-SAMPLER_LINK := $(LINK) -Wl,-Bstatic -lgsl -lgslcblas -Wl,-Bdynamic -lm
+SAMPLER_LINK := $(LINK) -Wl,--build-id=none -Wl,-Bstatic -lgsl -lgslcblas -Wl,-Bdynamic -lm
 INCLUDES += -DBMOD_SAMPLER_LINK='$(foreach word,$(SAMPLER_LINK),"$(word)",)'
 # Code that is compiled in memory finds the runtime among the program's own symbols.
 HOST_LINK := $(LINK) -Wl,--gc-sections -no-pie -static-libgcc -Wl,--dynamic-list=src/runtime/exports.list
@@ -55,10 +55,13 @@ all: $(BUILD)/bmod $(BUILD)/libbmod-sampler.a
 PRELINK = $(CC) -r -nostdlib -Wl,--force-group-allocation,--discard-all,--strip-debug -o $@ -T $^ -static
 OPTIONAL_OBJECTS := $(call objects,$(call sources,src/runtime/kernels src/runtime/special) \
     src/runtime/commands/optimize.c src/runtime/sampler/mode.c)
-BLAS_OBJECTS := $(call objects,$(shell grep -l lapack.h src/runtime/kernels/*.c))
+BLAS_OBJECTS := $(call objects,$(shell grep -l lapack.h src/runtime/kernels/*.c) src/runtime/kernels/work_areas.c)
+# What only bmod itself calls.
+HOST_OBJECTS := $(call objects,$(addprefix src/runtime/,commands/check commands/logp commands/optimize \
+    commands/summary fit/draw_table fit/read sampler/mode) src/support/diag)
 
 $(BUILD)/gen/sampler-core.o: src/runtime/prelink.ld $(call objects,src/runtime/main.c) \
-    $(filter-out $(OPTIONAL_OBJECTS),$(RUNTIME_OBJECTS))
+    $(filter-out $(OPTIONAL_OBJECTS) $(HOST_OBJECTS),$(RUNTIME_OBJECTS))
 	$(PRELINK) $(CORE_LIBS)
 
 $(BUILD)/gen/sampler-blas.o: src/runtime/prelink.ld $(BLAS_OBJECTS)
@@ -66,7 +69,7 @@ $(BUILD)/gen/sampler-blas.o: src/runtime/prelink.ld $(BLAS_OBJECTS)
 
 # What `bmod build` links a model with; bmod looks for it beside itself.
 $(BUILD)/libbmod-sampler.a: $(BUILD)/gen/sampler-core.o $(BUILD)/gen/sampler-blas.o \
-    $(filter-out $(BLAS_OBJECTS),$(OPTIONAL_OBJECTS)) $(call objects,$(BRIDGESTAN))
+    $(filter-out $(BLAS_OBJECTS) $(HOST_OBJECTS),$(OPTIONAL_OBJECTS)) $(call objects,$(BRIDGESTAN))
 	rm -f $@
 	$(AR) rcs $@ $^
 	strip --strip-debug $@

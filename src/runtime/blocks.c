@@ -78,7 +78,7 @@ static int64_t finish(const Split *split) {
 }
 
 int64_t bmod_rt_run_blocks(BmodContext *context, BmodEntry *loop, const BmodSlot *frame) {
-    Split split = {.caller = (BmodEvaluator *)context,
+    Split split = {.caller = bmod_evaluator_of(context),
                    .loop = loop,
                    .frame = frame,
                    .n_vectors = frame[BMOD_LOOP_END].integer / BMOD_LANES,

@@ -14,8 +14,8 @@ enum {
     BMOD_LOOP_CYCLES, /* a real: the compiler's estimate for the whole loop */
     BMOD_LOOP_N_SLOTS,
     BMOD_LOOP_N_SUMS,
-    BMOD_LOOP_SUMS, /* for each array that iterations add to in any order, its address and its size; then the
-                       rest */
+    /* For each array that iterations add to in any order, its address and its size; then the rest. */
+    BMOD_LOOP_SUMS,
 };
 
 /* A loop that takes less is run whole. */

@@ -1,4 +1,4 @@
-/* runtime/commands.h: the commands that `bmod` and a built sampler share.
+/* runtime/commands.h: the commands that run a compiled model. A built sampler has only `run`.
  *
  * Each bmod_*_options function sets the defaults in `values` and returns the group that fills them in, for a
  * BmodCommand. Each bmod_command_* function prints its own results and errors, and returns the exit status.
@@ -27,7 +27,7 @@ typedef struct {
     const char *output;
     int64_t seed; /* negative: a new one */
     int64_t n_chains, first_chain;
-    int64_t n_threads; /* 0: one for each core */
+    int64_t n_threads; /* 0: set by the number of cores */
     const char *init;
     const char *resume;      /* the fit to go on with, or NULL */
     const char *init_values; /* what that fit kept of the file that `init` names */

@@ -50,7 +50,7 @@ void bmod_evaluator_free(BmodEvaluator *evaluator) {
 }
 
 double bmod_rt_jacobian_weight(BmodContext *context) {
-    return !((BmodEvaluator *)context)->instance->omits_jacobian;
+    return !bmod_evaluator_of(context)->instance->omits_jacobian;
 }
 
 static BmodInstance *prepare(const BmodModel *model, const BmodData *data, uint64_t seed, bool omits_jacobian,
@@ -181,4 +181,11 @@ BmodStatus bmod_generate(BmodEvaluator *evaluator, const double *point, double *
 
 bool bmod_unconstrain(BmodEvaluator *evaluator, const double *values, double *point, BmodError *error) {
     return call(evaluator, evaluator->instance->model->unconstrain, values, point, NULL, error) == BMOD_OK;
+}
+
+int64_t bmod_count_parameter_values(const BmodInstance *instance) {
+    int64_t count = 0;
+    for (int v = 0; v < instance->variables.count; v++)
+        if (instance->variables.items[v].role == BMOD_PARAMETER) count += instance->variables.items[v].count;
+    return count;
 }

@@ -43,7 +43,7 @@ typedef struct {
 enum { BMOD_SCRATCH_BUFFERS = 8 };
 
 struct BmodEvaluator {
-    BmodContext context; /* first: the bmod_rt_* functions find the evaluator from it */
+    BmodContext context; /* first, for bmod_evaluator_of */
     BmodEntry *log_density;
     const BmodInstance *instance;
     BmodInstance *preparing; /* the instance, while `prepare` runs */
@@ -60,6 +60,11 @@ struct BmodEvaluator {
     void (*print)(const char *text, size_t length); /* takes it instead of standard error, if not NULL */
 };
 
+static inline BmodEvaluator *bmod_evaluator_of(BmodContext *context) { return (BmodEvaluator *)context; }
+
+/* For a bmod_rt_* function: appends the error to the context's message, and returns BMOD_FAULT. */
+int64_t bmod_fault(BmodContext *context, const BmodError *error);
+
 /* Runs `prepare`, whose random numbers depend on the seed alone. `data` must outlive the instance, and may
  * be NULL if the model reads none. NULL on failure. */
 BmodInstance *bmod_instance_new(const BmodModel *model, const BmodData *data, uint64_t seed,
@@ -71,6 +76,8 @@ void bmod_instance_free(BmodInstance *instance);
 
 const char *bmod_role_name(BmodRole role);
 
+/* How many of the values that `generate` writes are the parameters', which come first. */
+int64_t bmod_count_parameter_values(const BmodInstance *instance);
 /* NULL if the model declares no such variable. */
 const BmodVariable *bmod_instance_find(const BmodInstance *instance, const char *name);
 /* What to call an element of the unconstrained point: `sigma`, `a[3]`, `L (unconstrained value 2)`. */

@@ -53,7 +53,7 @@ static void keep_cause(BmodEvaluator *evaluator) {
 /* Each depth of call has buffers of its own, which stay for the next call. */
 static int64_t call_in_frame(BmodContext *context, int64_t number, const double *in, double *out,
                              double *out2, BmodBuffer *result) {
-    BmodEvaluator *evaluator = (BmodEvaluator *)context;
+    BmodEvaluator *evaluator = bmod_evaluator_of(context);
     const BmodModel *model = evaluator->instance->model;
     if (evaluator->depth == BMOD_MAX_CALL_DEPTH) {
         bmod_rt_append(context, "the recursion is more than {} calls deep", (double)BMOD_MAX_CALL_DEPTH);

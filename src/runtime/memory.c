@@ -2,16 +2,14 @@
 
 #include "runtime/model.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { ALIGNMENT = 64, PER_LINE = ALIGNMENT / sizeof(double) };
 
 static void *required(void *memory) {
-    if (memory) return memory;
-    fputs("bmod: out of memory\n", stderr);
-    _Exit(1);
+    if (!memory) out_of_memory();
+    return memory;
 }
 
 double *bmod_array_try(int64_t count) {

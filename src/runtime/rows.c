@@ -45,7 +45,7 @@ struct BmodRowTable {
 typedef struct BmodRowTable Table;
 
 static Table *table_of(BmodContext *context, int64_t table) {
-    return &((BmodEvaluator *)context)->row_tables[table];
+    return &bmod_evaluator_of(context)->row_tables[table];
 }
 
 static void append(Reals *list, const double *values, int64_t count) {
@@ -135,7 +135,7 @@ static void factorise(Table *t, Group *group) {
 }
 
 int64_t bmod_rt_rows_begin(BmodContext *context, double chunk_cost, double row_cost, double branch_cost) {
-    BmodEvaluator *evaluator = (BmodEvaluator *)context;
+    BmodEvaluator *evaluator = bmod_evaluator_of(context);
     evaluator->row_tables = bmod_resize(evaluator->row_tables, evaluator->n_row_tables + 1, sizeof(Table));
     evaluator->row_tables[evaluator->n_row_tables] = (Table){.chunk_cost = chunk_cost,
                                                              .row_cost = row_cost,
@@ -261,7 +261,7 @@ double bmod_rt_rows_get(BmodContext *context, int64_t table, int64_t chunk, int6
 }
 
 void bmod_rows_release(BmodContext *context) {
-    BmodEvaluator *evaluator = (BmodEvaluator *)context;
+    BmodEvaluator *evaluator = bmod_evaluator_of(context);
     for (int64_t i = 0; i < evaluator->n_row_tables; i++) {
         release_groups(&evaluator->row_tables[i]);
         free(evaluator->row_tables[i].chunked.values);

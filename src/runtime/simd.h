@@ -1,4 +1,4 @@
-/* runtime/simd.h: vector arithmetic for the runtime, and its only knowledge of processors. */
+/* runtime/simd.h: vector arithmetic for the runtime. */
 #ifndef BMOD_RUNTIME_SIMD_H
 #define BMOD_RUNTIME_SIMD_H
 

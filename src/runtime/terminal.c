@@ -1,13 +1,12 @@
 #include "runtime/terminal.h"
 
 #include "runtime/options.h"
+#include "support/colour.h"
 #include "support/unicode.h"
 
 #include <errno.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 #include <utf8proc.h>
 
 static void print_safely(FILE *out, const char *text, const char *allowed) {
@@ -36,8 +35,7 @@ int bmod_text_width(const char *text) {
 }
 
 static void print_message(const char *kind, const char *colour, const char *text) {
-    const char *no_colour = getenv("NO_COLOR");
-    if (isatty(STDERR_FILENO) && !(no_colour && *no_colour))
+    if (shows_colour(stderr))
         fprintf(stderr, "\033[1;%sm%s:\033[0m ", colour, kind);
     else
         fprintf(stderr, "%s: ", kind);

@@ -18,7 +18,7 @@ struct Arena {
     size_t free_bytes;
 };
 
-static _Noreturn void out_of_memory(void) {
+_Noreturn void out_of_memory(void) {
     fputs("bmod: out of memory\n", stderr);
     _Exit(1);
 }

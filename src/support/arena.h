@@ -8,6 +8,8 @@
 
 typedef struct Arena Arena;
 
+_Noreturn void out_of_memory(void);
+
 Arena *arena_new(void);
 void arena_free(Arena *arena);
 

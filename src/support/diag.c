@@ -1,8 +1,9 @@
 #include "support/diag.h"
 
+#include "support/colour.h"
+
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* A long line is cut to this many bytes on each side of the caret. */
 enum { MOST_ERRORS_SHOWN = 20, CONTEXT_BYTES = 120, MILESTONE_BYTES = 512 };
@@ -143,8 +144,7 @@ static void print_diag(const Diag *diag, bool in_colour, FILE *out) {
 }
 
 void diags_print(const Diags *diags, FILE *out) {
-    const char *no_colour = getenv("NO_COLOR");
-    bool in_colour = !(no_colour && *no_colour) && isatty(fileno(out));
+    const bool in_colour = shows_colour(out);
     int n_errors = 0;
     for (int i = 0; i < diags->list.count; i++) {
         n_errors += diags->list.items[i].level == DIAG_ERROR;

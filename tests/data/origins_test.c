@@ -1,7 +1,6 @@
 /* A value that the model cannot take is refused before sampling, with its row in the file. */
 #include "tests/support/model.h"
 
-#include <string.h>
 #include <sys/stat.h>
 
 typedef struct {

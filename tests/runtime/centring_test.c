@@ -4,7 +4,6 @@
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_linalg.h>
 #include <math.h>
-#include <string.h>
 
 static const atomic_bool never;
 static const BmodSamplerSettings defaults = {.n_warmup = -1, .max_depth = 10, .target_accept = 0.85};

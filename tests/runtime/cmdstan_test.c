@@ -2,7 +2,6 @@
 #include "tests/runtime/fits.h"
 
 #include <math.h>
-#include <string.h>
 
 static const char model[] = "data { int n; int y; }\n"
                             "parameters { real<lower=0, upper=1> theta; }\n"

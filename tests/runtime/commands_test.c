@@ -2,7 +2,6 @@
 #include "tests/runtime/models.h"
 
 #include <math.h>
-#include <string.h>
 
 TEST(wrong_usage_is_status_two_with_the_reason) {
     static const char *const cases[][3] = {

@@ -70,6 +70,8 @@ TEST(exact_table_that_is_cut_short_or_pooled_is_refused) {
     assert_contains(run.err, "a row for each of 2 states");
     test_file("fit/table.csv", "posterior__,log_prior__,log_likelihood__,p\nnan,0,0,0.5\n0.8,0,0,1\n");
     assert_contains(BMOD("summary", fit).err, "add up to nan");
+    test_file("fit/table.csv", "posterior__,log_prior__,log_likelihood__,odds\n0.2,0,0,1\n0.8,0,0,9\n");
+    assert_contains(BMOD("summary", fit).err, "table.csv lacks a column of 'p'");
 }
 
 TEST(pieces_of_a_run_read_as_one_fit) {

@@ -1,6 +1,6 @@
 #include "tests/runtime/fits.h"
 
-#include "runtime/fit/stan_csv.h"
+#include "runtime/fit/formats.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -4,7 +4,6 @@
 
 #include <pty.h>
 #include <string.h>
-#include <unistd.h>
 
 static void release_draws(void *draws) { bmod_draws_free(draws); }
 

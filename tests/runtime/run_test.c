@@ -4,10 +4,8 @@
 
 #include <gsl/gsl_cdf.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #define RUN_PROPORTION(...) COMMAND(&proportion_model, "run", "--set", "y=75", "--set", "n=315", __VA_ARGS__)
 

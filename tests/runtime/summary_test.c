@@ -248,4 +248,6 @@ TEST(faulty_draw_files_are_named_with_their_fault) {
             .err,
         "it has 'b' where they have 'a'");
     assert_contains(COMMAND(NULL, "summary", ".").err, "is not a fit");
+    assert_contains(COMMAND(NULL, "summary", test_file("m.bmod", "y ~ normal(mu, 1);\n")).err,
+                    "m.bmod is a model, but this needs a fit");
 }

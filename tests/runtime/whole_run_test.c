@@ -2,8 +2,6 @@
 #include "tests/runtime/fits.h"
 #include "tests/runtime/models.h"
 
-#include <string.h>
-
 static TestRun fit_text(const char *text, const char *json) {
     return BMOD("run", test_file("m.stan", text), test_file("d.json", json), "-o", test_path("fit"),
                 "--force", "--seed", "1", "--chains", "2", "--draws", "200");

@@ -1,6 +1,5 @@
 /* Between unconstrained points and the model's values. */
 #include "runtime/bridgestan/model.h"
-#include "runtime/commands/load.h"
 #include "runtime/sampler/start.h"
 
 #include <math.h>

@@ -7,7 +7,6 @@
 #include "runtime/terminal.h"
 
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* With STAN_THREADS false, cmdstanpy starts a process for each chain. In one process, it would drop all but
@@ -16,7 +15,8 @@ static const char info[] = "stan_version_major = " BMOD_STAN_MAJOR "\nstan_versi
                            "\nstan_version_patch = 0\nSTAN_THREADS=false\nSTAN_MPI=false\nSTAN_OPENCL=false\n"
                            "STAN_NO_RANGE_CHECKS=false\nSTAN_CPP_OPTIMS=false\nbuilt_by = bmod\n";
 
-void bmod_stan_print_error(const BmodError *error) {
+/* Clients pass on the lines that start with "Error". */
+static void print_error(const BmodError *error) {
     fflush(stdout);
     fputs("Error: ", stderr);
     bmod_print_lines(stderr, error->text);
@@ -82,20 +82,22 @@ static bool parse(StanCall *call, const BmodModel *model, const BmodWords *words
 int bmod_run_as_cmdstan(Arena *arena, const BmodModel *model, const BmodWords *words) {
     const bool wants_help = bmod_has_word(words, "help") || bmod_has_word(words, "help-all");
     if (wants_help || bmod_has_word(words, "info")) {
-        if (wants_help) bmod_stan_print_help();
-        if (!wants_help) fputs(info, stdout);
+        if (wants_help)
+            bmod_stan_print_help();
+        else
+            fputs(info, stdout);
         return bmod_finish_output(BMOD_EXIT_DONE);
     }
     signal(SIGXFSZ, SIG_IGN);
     BmodError error;
     StanCall call = {.arena = arena};
     if (!parse(&call, model, words, &error)) {
-        bmod_stan_print_error(&error);
+        print_error(&error);
         return BMOD_EXIT_USAGE;
     }
     BmodData *data = bmod_read_data_file(model, call.arguments.data_file, &error);
     const bool ok = data && answer(&call, model, data, &error);
     bmod_data_free(data);
-    if (!ok) bmod_stan_print_error(&error);
+    if (!ok) print_error(&error);
     return ok ? bmod_finish_output(BMOD_EXIT_DONE) : BMOD_EXIT_FAULT;
 }

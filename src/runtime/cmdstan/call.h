@@ -51,7 +51,5 @@ BmodChainFile *bmod_stan_output(const StanCall *call, const char *path, int n_co
 /* Opens the call's one output, and writes all that comes before its rows. */
 BmodChainFile *bmod_stan_begin_output(const StanCall *call, const char *method, const char *comments,
                                       const BmodWords *names, BmodError *error);
-/* Clients pass on the lines that start with "Error". */
-void bmod_stan_print_error(const BmodError *error);
 
 #endif

@@ -1,8 +1,7 @@
 /* CmdStan's `log_prob` and `generate_quantities`: a row for each of the points in a file. */
 #include "runtime/cmdstan/call.h"
-#include "runtime/commands/load.h"
 #include "runtime/fit/formats.h"
-#include "runtime/fit/stan_csv.h"
+#include "runtime/sampler/start.h"
 #include "runtime/terminal.h"
 
 #include <string.h>

@@ -53,9 +53,7 @@ static bool iterate(Job *job, int64_t n_before, int64_t count, bool is_saved) {
 
 static bool start(Job *job) {
     BmodChain *chain = job->chain;
-    if (job->form->is_fixed)
-        return bmod_start_point(&chain->nuts, &job->start, &chain->nuts.current, &job->error);
-    if (!job->arguments->engaged) {
+    if (job->form->is_fixed || !job->arguments->engaged) {
         chain->step = job->arguments->stepsize > 0 ? job->arguments->stepsize : 1;
         return bmod_start_point(&chain->nuts, &job->start, &chain->nuts.current, &job->error);
     }

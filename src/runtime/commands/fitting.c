@@ -119,6 +119,7 @@ static bool add_chains(BmodFitting *fitting, BmodError *error) {
     for (int64_t c = 0; ok && c < sampling->options->n_chains; c++)
         ok = bmod_draws_add_chain(sampling->draws, sampling->options->first_chain + c,
                                   sampling->settings.n_draws, fitting->directory.path, error);
+    bmod_draws_grow_gradually(sampling->draws);
     return ok;
 }
 
@@ -183,9 +184,8 @@ bool bmod_fit_by_sampling(BmodFitting *fitting, BmodError *error) {
 
 bool bmod_fit_exactly(BmodFitting *fitting, BmodError *error) {
     const BmodSampling *sampling = &fitting->sampling;
-    const BmodWords *save = &sampling->options->save;
-    if (!bmod_check_saved(sampling->instance, save, error) ||
-        !bmod_exact_tabulate(sampling->instance, save, sampling->draws, fitting->manifest, error) ||
+    if (!bmod_exact_tabulate(sampling->instance, &sampling->options->save, sampling->draws, fitting->manifest,
+                             error) ||
         !claim(fitting, error))
         return false;
     json_object_update_new(fitting->manifest, json_pack("{s{sb} si}", "options", "prior",

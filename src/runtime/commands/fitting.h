@@ -23,7 +23,7 @@ json_t *bmod_record_options(Arena *arena, const BmodSampling *sampling);
 /* From --init, or from what the fit kept of its file. */
 bool bmod_find_start(Arena *arena, BmodSampling *sampling, BmodError *error);
 
-/* Claims the fit of --resume, and gives the chains the draws that it holds. */
+/* Gives the chains the draws that the fit of --resume holds, if it is of the same model. */
 bool bmod_take_up_fit(BmodFitting *fitting, BmodError *error);
 
 #endif

@@ -1,9 +1,7 @@
 #include "runtime/commands/load.h"
 
-#include "runtime/sampler/start.h"
 #include "runtime/terminal.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #define FIELD(name) offsetof(BmodDataOptions, name)
@@ -47,34 +45,6 @@ BmodData *bmod_read_data_file(const BmodModel *model, const char *path, BmodErro
     BmodDataRequest request = {.paths = &path, .n_paths = *path != '\0'};
     bmod_settle_prior(model, &request.omits_outcomes, error);
     return bmod_data_load(model->schema, &request, error);
-}
-
-int64_t bmod_count_parameter_values(const BmodInstance *instance) {
-    int64_t count = 0;
-    for (int v = 0; v < instance->variables.count; v++)
-        if (instance->variables.items[v].role == BMOD_PARAMETER) count += instance->variables.items[v].count;
-    return count;
-}
-
-static bool gives_every_parameter(const BmodInstance *instance, const double *values, BmodError *error) {
-    for (int v = 0; v < instance->variables.count; v++) {
-        const BmodVariable *variable = &instance->variables.items[v];
-        for (int64_t i = 0; variable->role == BMOD_PARAMETER && i < variable->count; i++)
-            if (!values || isnan(values[variable->offset + i]))
-                return bmod_fail(error, "the parameter '%s' has no value", variable->name);
-    }
-    return true;
-}
-
-bool bmod_read_point(BmodEvaluator *evaluator, const char *path, double *point, BmodError *error) {
-    if (!evaluator->instance->dimension) return true;
-    Arena *arena = arena_new();
-    BmodStart start;
-    const bool ok = bmod_start_parse(arena, evaluator->instance, path, &start, error) &&
-                    gives_every_parameter(evaluator->instance, start.values, error) &&
-                    bmod_unconstrain(evaluator, start.values, point, error);
-    arena_free(arena);
-    return ok;
 }
 
 BmodInstance *bmod_load(const BmodModel *model, const BmodDataOptions *options, uint64_t seed) {

@@ -14,11 +14,6 @@ uint64_t bmod_new_seed(void);
 /* One file, with no options; or none, if `path` is empty. NULL on failure. */
 BmodData *bmod_read_data_file(const BmodModel *model, const char *path, BmodError *error);
 
-/* How many of the values that `generate` writes are the parameters', which come first. */
-int64_t bmod_count_parameter_values(const BmodInstance *instance);
-/* The unconstrained point for a file that gives every parameter. */
-bool bmod_read_point(BmodEvaluator *evaluator, const char *path, double *point, BmodError *error);
-
 /* Reads the data and prepares the model. NULL once the error has been printed. */
 BmodInstance *bmod_load(const BmodModel *model, const BmodDataOptions *options, uint64_t seed);
 /* Frees the instance and its data. */

@@ -1,11 +1,11 @@
 /* `run`: samples, saves the fit and prints its summary. */
 #include "runtime/commands/fitting.h"
 #include "runtime/commands/load.h"
-#include "runtime/commands/summary.h"
 #include "runtime/exact/exact.h"
 #include "runtime/fit/manifest.h"
 #include "runtime/parallel.h"
 #include "runtime/sampler/chain.h"
+#include "runtime/summary/summary.h"
 #include "runtime/terminal.h"
 
 #include <inttypes.h>

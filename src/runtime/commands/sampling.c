@@ -83,15 +83,14 @@ static bool restore_or_warm_up(Job *job) {
 /* The comments above earlier draws count them, so those are written again, to a file that then takes over. */
 static void begin_file(Job *job, double *row) {
     const BmodChainForm form = bmod_plain_form(job->chain);
-    const BmodWords *names = &job->sampling->columns.names;
     const char *spare =
         bmod_chain_path(job->arena, job->sampling->directory, job->draws.id, BMOD_CHAIN_SPARE);
     bmod_chain_file_open_beside(job->file, job->draws.count ? spare : job->file->path);
     bmod_chain_file_add_text(job->file, bmod_settings_comments(job->arena, job->chain, &form));
-    bmod_chain_file_add_header(job->file, names);
+    bmod_chain_file_add_header(job->file, &job->sampling->columns.names);
     bmod_chain_file_add_text(job->file, bmod_tuning_comments(job->arena, job->chain, &form));
     for (int64_t d = 0; d < job->draws.count; d++) {
-        for (int i = 0; i < names->count; i++) row[i] = *bmod_draw_at(&job->draws, d, i);
+        bmod_draws_copy_row(job->sampling->draws, &job->draws, d, row);
         bmod_chain_file_add_row(job->file, row);
     }
     if (job->draws.count) bmod_chain_file_take_over(job->file, spare);

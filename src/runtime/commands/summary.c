@@ -1,4 +1,3 @@
-/* `summary`. */
 #include "runtime/commands/summary.h"
 
 #include "runtime/fit/read.h"
@@ -34,12 +33,6 @@ BmodOptionGroup bmod_interval_options(BmodIntervalOptions *values) {
 BmodOptionGroup bmod_summary_options(BmodSummaryOptions *values) {
     *values = (BmodSummaryOptions){0};
     return (BmodOptionGroup){"Summary", summary_options, COUNT_OF(summary_options), values};
-}
-
-int bmod_finish_summary(const BmodSummary *summary, bool strict) {
-    int status = bmod_finish_output(strict && summary->warnings.count ? BMOD_EXIT_FAULT : BMOD_EXIT_DONE);
-    for (int i = 0; i < summary->warnings.count; i++) bmod_print_warning(summary->warnings.items[i]);
-    return status;
 }
 
 int bmod_parse_numbers(Arena *arena, const char *command, const char *option, BmodWords words, double low,

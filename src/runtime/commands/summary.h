@@ -20,7 +20,7 @@ BmodOptionGroup bmod_interval_options(BmodIntervalOptions *values);
 /* The caller adds the group of `intervals`. */
 BmodOptionGroup bmod_summary_options(BmodSummaryOptions *values);
 
-/* The next three print any usage error, and return an exit status. */
+/* These print any usage error, and return an exit status. */
 
 /* The words of an option as numbers from `low` to `high`. */
 int bmod_parse_numbers(Arena *arena, const char *command, const char *option, BmodWords words, double low,
@@ -36,8 +36,5 @@ int bmod_command_summary(Arena *arena, const BmodWords *fits, const BmodSummaryO
 /* Its first and last steps. */
 int bmod_request_summary(Arena *arena, const BmodSummaryOptions *options, BmodSummaryRequest *request);
 int bmod_report_summary(const BmodSummary *summary, const BmodSummaryOptions *options);
-
-/* Prints the warnings after the results, and returns the exit status. */
-int bmod_finish_summary(const BmodSummary *summary, bool strict);
 
 #endif

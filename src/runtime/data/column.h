@@ -2,7 +2,7 @@
 #ifndef BMOD_RUNTIME_DATA_COLUMN_H
 #define BMOD_RUNTIME_DATA_COLUMN_H
 
-#include "support/arena.h"
+#include "runtime/data/text_set.h"
 #include "support/error.h"
 #include "support/number.h"
 
@@ -39,17 +39,6 @@ static inline bool cell_is_missing(double cell) { return isnan(cell) && cell_tex
 /* A finite number, whole ones without an exponent, in a buffer of CELL_TEXT_MAX. Returns the end. */
 enum { CELL_TEXT_MAX = NUMBER_TEXT_MAX + 1 };
 char *cell_format(char *out, double value);
-
-/* Distinct texts, numbered from 0 as they arrive. All zeros is the empty set. */
-typedef struct {
-    LIST(const char *) list;
-    int *slots; /* open addressing; a text's number plus one */
-    size_t n_slots;
-} TextSet;
-
-int text_set_add(Arena *arena, TextSet *set, const char *text, size_t length);
-/* -1 if absent. */
-int text_set_find(const TextSet *set, const char *text);
 
 /* Some rows of a table, by index from 0. */
 typedef struct {

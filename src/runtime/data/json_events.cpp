@@ -1,11 +1,18 @@
 // RapidJSON is a C++ library; this file only gives its event parser C linkage.
 #include "runtime/data/json_events.h"
 
+#include <cstdlib>
 #include <rapidjson/error/en.h>
 #include <rapidjson/filereadstream.h>
 #include <rapidjson/reader.h>
 
 namespace {
+
+// The global `new` would bring C++'s exceptions into every sampler.
+struct Heap : rapidjson::CrtAllocator {
+    static void *operator new(size_t size) noexcept { return std::malloc(size); }
+    static void operator delete(void *memory) { std::free(memory); }
+};
 
 struct Relay : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Relay> {
     JsonListener *listener = nullptr;
@@ -35,7 +42,9 @@ const char *json_events(FILE *in, JsonListener *listener, void *state, size_t *o
     Relay relay;
     relay.listener = listener;
     relay.state = state;
-    const rapidjson::ParseResult result = rapidjson::Reader().Parse<flags>(stream, relay);
+    Heap heap;
+    rapidjson::GenericReader<rapidjson::UTF8<>, rapidjson::UTF8<>, Heap> reader(&heap);
+    const rapidjson::ParseResult result = reader.Parse<flags>(stream, relay);
     *offset = result.Offset();
     return result.IsError() ? rapidjson::GetParseError_En(result.Code()) : nullptr;
 }

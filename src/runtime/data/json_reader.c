@@ -5,7 +5,6 @@
  * table, and the prefix "_tableK." keeps tables apart. */
 #include "runtime/data/cells.h"
 #include "runtime/data/json_events.h"
-#include "support/number.h"
 
 #include <stdlib.h>
 

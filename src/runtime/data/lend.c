@@ -43,18 +43,13 @@ static void *elements_of(Arena *arena, const Loan **loans, const DataVariable *v
 
 int64_t bmod_rt_lend(BmodContext *context, const char *name, int64_t rank, const int64_t *sizes,
                      int64_t layout, int64_t slot) {
-    const BmodInstance *instance = ((BmodEvaluator *)context)->instance;
+    const BmodInstance *instance = bmod_evaluator_of(context)->instance;
     const DataVariable *variable = NULL;
     BmodError error;
-    if (!instance->data) {
-        bmod_fail(&error, "the model needs '%s', but no data were given", name);
-    } else if (variable_find(instance->data, name, (int)rank, sizes, &variable, &error)) {
-        const Loan *loans = context->state[BMOD_LOANS_SLOT].pointer;
-        context->state[slot].pointer = elements_of(instance->arena, &loans, variable, layout, &error);
-        context->state[BMOD_LOANS_SLOT].pointer = (void *)loans;
-        if (context->state[slot].pointer) return BMOD_OK;
-    }
-    for (const char *at = error.text; *at; at++)
-        bmod_rt_append(context, *at == '{' ? "{{" : (char[]){*at, 0});
-    return BMOD_FAULT;
+    if (!variable_find(instance->data, name, (int)rank, sizes, &variable, &error))
+        return bmod_fault(context, &error);
+    const Loan *loans = context->state[BMOD_LOANS_SLOT].pointer;
+    context->state[slot].pointer = elements_of(instance->arena, &loans, variable, layout, &error);
+    context->state[BMOD_LOANS_SLOT].pointer = (void *)loans;
+    return context->state[slot].pointer ? BMOD_OK : bmod_fault(context, &error);
 }

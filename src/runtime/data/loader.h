@@ -126,6 +126,11 @@ const Column *want_column(const Want *want, const Table *table, BmodError *error
 /* Fails if a file has a column with this name that no want claims. */
 bool wants_check_parameter(const BmodData *data, const char *name, BmodError *error);
 
+/* overrides.c. `text` is the option's NAME=VALUE. Bindings come before the files are read, and settings
+ * after. */
+bool wants_bind(BmodData *data, const char *text, BmodError *error);
+bool wants_set(BmodData *data, const char *text, BmodError *error);
+
 /* variables.c */
 DataVariable variable_of_column(const char *name, const Column *column);
 DataVariable variable_of_size(Arena *arena, const char *name, int64_t size);

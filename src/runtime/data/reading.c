@@ -23,6 +23,7 @@ static bool has_shape(const DataVariable *variable, int rank, const int64_t *siz
 
 bool variable_find(const BmodData *data, const char *name, int rank, const int64_t *sizes,
                    const DataVariable **variable, BmodError *error) {
+    if (!data) return bmod_fail(error, "the model needs '%s', but no data were given", name);
     const DataVariable *found = *variable = variable_named(data, name);
     if (!found) return !shape_count(rank, sizes) || bmod_fail(error, "the data have no variable '%s'", name);
     if (found->column->fault) return column_fail(found->column, -1, error, "%s", found->column->fault);

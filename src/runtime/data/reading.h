@@ -5,7 +5,7 @@
 #include "runtime/data/lend.h"
 #include "runtime/data/loader.h"
 
-/* Fails unless it has these sizes. An empty one may be absent, and is then NULL. */
+/* Fails unless it has these sizes. An empty one may be absent, and is then NULL. Fails if `data` is NULL. */
 bool variable_find(const BmodData *data, const char *name, int rank, const int64_t *sizes,
                    const DataVariable **variable, BmodError *error);
 

@@ -1,4 +1,4 @@
-/* Matches the names that a model reads with the names in files and on the command line. */
+/* Matches the names that a model reads with the names in files. */
 #include "runtime/data/cells.h"
 #include "runtime/data/loader.h"
 #include "support/suggest.h"
@@ -72,72 +72,6 @@ static ReadMode mode_of(const void *context, const char *header, bool is_csv) {
         if (want->mode > mode && may_match(want, header, is_csv && !want->is_exact)) mode = want->mode;
     }
     return mode;
-}
-
-/* The want that `--option NAME=VALUE` names, or NULL. */
-static Want *option_want(BmodData *data, const char *option, const char *text, const char **value,
-                         BmodError *error) {
-    const char *equals = strchr(text, '=');
-    if (!equals || equals == text || !equals[1]) {
-        bmod_fail(error, "%s %s: expected NAME=VALUE", option, text_shown(data->arena, text));
-        return NULL;
-    }
-    *value = equals + 1;
-    Suggestion suggestion = {.typed = arena_strndup(data->arena, text, (size_t)(equals - text))};
-    Want *want = want_named(data, suggestion.typed);
-    if (want) return want;
-    if (!data->schema) return want_add(data, suggestion.typed, READ_NUMBERS);
-    for (int i = 0; i < data->wants.count; i++) suggest_consider(&suggestion, data->wants.items[i]->name);
-    bmod_fail(error, "%s: the model has no data named %s%s", option,
-              text_shown(data->arena, suggestion.typed),
-              suggestion.best ? arena_printf(data->arena, ". Did you mean '%s'?", suggestion.best) : "");
-    return NULL;
-}
-
-static bool apply_binding(BmodData *data, const char *text, BmodError *error) {
-    const char *value = NULL;
-    Want *want = option_want(data, "--bind", text, &value, error);
-    if (!want) return false;
-    if (want->is_bound) return bmod_fail(error, "--bind: '%s' is bound twice", want->name);
-    want->is_bound = true;
-    want->is_exact = false;
-    want->header = arena_printf(data->arena, "%s", value);
-    for (const char *at = value; want->is_matrix && strchr(value, ',') && *at;) {
-        const char *part = at;
-        size_t length = strcspn(at, ",");
-        at += length + (at[length] == ',');
-        cell_trim(&part, &length);
-        LIST_PUSH(data->arena, want->bound_parts, arena_strndup(data->arena, part, length));
-    }
-    return true;
-}
-
-static bool apply_setting(BmodData *data, const char *text, BmodError *error) {
-    const char *value = NULL;
-    Want *want = option_want(data, "--set", text, &value, error);
-    if (!want) return false;
-    if (want->found.count) return bmod_fail(error, "--set: '%s' is set twice", want->name);
-    Inputs *inputs = &data->inputs;
-    const int index = inputs->columns.count;
-    if (*value == '[') {
-        char *json = arena_printf(data->arena, "{\"%s\":%s}", want->header, value);
-        FILE *in = fmemopen(json, strlen(json), "r");
-        const bool ok = in && inputs_read_json(inputs, in, "--set", error);
-        if (in) fclose(in);
-        if (!ok || inputs->columns.count != index + 1)
-            return bmod_fail(error, "--set %s: expected an array such as [1, 2]",
-                             text_shown(data->arena, text));
-    } else {
-        Column *column = inputs_add_column(inputs, want->name, "--set");
-        column_push_field(data->arena, column, READ_NUMBERS, value, strlen(value));
-        if (column->comma.unsure.text || column->comma.sure.text || !text_is_utf8(value))
-            return bmod_fail(error,
-                             "--set %s: write a number with a decimal point, an array as [1, 2], and "
-                             "text in UTF-8",
-                             text_shown(data->arena, text));
-    }
-    LIST_PUSH(data->arena, want->found, inputs->columns.items[index]);
-    return true;
 }
 
 /* One name, or one part of a matrix, to look for in one file. */
@@ -249,7 +183,7 @@ bool wants_read(BmodData *data, const BmodDataRequest *request, BmodError *error
     inputs->mode_of = data->schema ? mode_of : NULL;
     inputs->context = data;
     for (int i = 0; i < request->n_bindings; i++)
-        if (!apply_binding(data, text_composed(data->arena, request->bindings[i]), error)) return false;
+        if (!wants_bind(data, text_composed(data->arena, request->bindings[i]), error)) return false;
     for (int i = 0; i < request->n_paths; i++)
         if (!inputs_read(inputs, request->paths[i], error)) return false;
     const int n_columns = inputs->columns.count;
@@ -257,7 +191,7 @@ bool wants_read(BmodData *data, const BmodDataRequest *request, BmodError *error
         if (!want_named(data, inputs->headings.items[i].name))
             want_add(data, inputs->headings.items[i].name, READ_NUMBERS)->is_exact = true;
     for (int i = 0; i < request->n_settings; i++)
-        if (!apply_setting(data, text_composed(data->arena, request->settings[i]), error)) return false;
+        if (!wants_set(data, text_composed(data->arena, request->settings[i]), error)) return false;
     for (int i = 0; i < data->wants.count; i++) {
         Want *want = data->wants.items[i];
         if (!want->found.count && !find_in_files(data, want, n_columns, error)) return false;

@@ -4,17 +4,15 @@
  * - discrete: the names of the discrete parameters.
  * - exact: {log_prior, log_likelihood, tables}, if the model has no continuous parameter. The first two name
  *   outputs with an element for each joint state, or with none if there are too many; they are absent where
- *   there is no parameter at all. A likelihood of NaN marks a state outside the support. `tables` maps each
- * output that differs between states to one with a first index over the states, or to null if there is no
- * such table. */
+ *   there is no parameter at all. A likelihood of NaN marks a state outside the support. `tables` maps
+ *   each output that differs between states to one with a first index over the states, or to null if there
+ *   is no such table. */
 #ifndef BMOD_RUNTIME_EXACT_EXACT_H
 #define BMOD_RUNTIME_EXACT_EXACT_H
 
 #include "runtime/fit/draws.h"
 #include "runtime/instance.h"
 #include "runtime/options.h"
-
-#define BMOD_FIT_TABLE "table.csv"
 
 /* Sets `is_discrete` in the variables of an instance that has just been prepared. */
 void bmod_mark_discrete(BmodInstance *instance);
@@ -32,7 +30,9 @@ void bmod_record_evidence(const BmodInstance *instance, json_t *manifest);
 bool bmod_exact_reserve(BmodDraws *draws, int64_t n_states, BmodError *error);
 /* Writes the table of a BmodDraws, as bmod_fit_write asks. */
 void bmod_exact_write(const void *table, FILE *out);
-bool bmod_exact_read(BmodDraws *draws, const char *directory, int64_t n_states, BmodError *error);
+/* Fails unless the table has all the states and the `variables` that its manifest lists. */
+bool bmod_exact_read(BmodDraws *draws, const char *directory, int64_t n_states, const json_t *variables,
+                     BmodError *error);
 
 /* The table of an exact fit, or else the likeliest values of any discrete parameters; then the evidence, if
  * it is known. Without `all`, long lists are shortened. */

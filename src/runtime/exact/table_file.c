@@ -1,10 +1,12 @@
 /* table.csv: a row for each joint state, in the layout of a chain's file. */
 #include "runtime/exact/exact.h"
+#include "runtime/fit/directory.h"
 #include "runtime/fit/formats.h"
 #include "support/number.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 enum { POSTERIOR, LOG_PRIOR, LOG_LIKELIHOOD, N_LEADING };
 static const char *const leading_names[N_LEADING] = {"posterior__", "log_prior__", "log_likelihood__"};
@@ -53,6 +55,27 @@ static bool check_whole(const BmodDraws *file, const char *path, int64_t n_state
            bmod_fail(error, "the posterior probabilities in %s add up to %g, not 1", path, total);
 }
 
+static bool is_column_of(const char *column, const char *variable) {
+    const size_t length = strlen(variable);
+    return !strncmp(column, variable, length) && (!column[length] || column[length] == '.');
+}
+
+static bool check_columns(const BmodDraws *file, const char *path, const json_t *variables,
+                          BmodError *error) {
+    const char *name = NULL;
+    const json_t *variable = NULL;
+    json_object_foreach((json_t *)variables, name, variable) {
+        const json_t *sizes = json_object_get(variable, "sizes");
+        double n_lacking = 1;
+        for (size_t d = 0; d < json_array_size(sizes); d++)
+            n_lacking *= json_number_value(json_array_get(sizes, d));
+        for (int c = 0; c < file->columns.count; c++)
+            n_lacking -= is_column_of(file->columns.items[c].name, name);
+        if (n_lacking > 0) return bmod_fail(error, "%s lacks a column of '%s'", path, name);
+    }
+    return true;
+}
+
 static bool copy_states(BmodDraws *draws, const BmodDraws *file, BmodError *error) {
     const BmodChainDraws *rows = file->chains.items;
     for (int c = N_LEADING; c < file->columns.count; c++)
@@ -68,11 +91,13 @@ static bool copy_states(BmodDraws *draws, const BmodDraws *file, BmodError *erro
     return true;
 }
 
-bool bmod_exact_read(BmodDraws *draws, const char *directory, int64_t n_states, BmodError *error) {
+bool bmod_exact_read(BmodDraws *draws, const char *directory, int64_t n_states, const json_t *variables,
+                     BmodError *error) {
     BmodDraws *file = bmod_draws_new();
     const char *path = arena_printf(file->arena, "%s/" BMOD_FIT_TABLE, directory);
     const bool ok = bmod_read_stan_csv(file, &(BmodWords){&path, 1}, error) &&
-                    check_whole(file, path, n_states, error) && copy_states(draws, file, error);
+                    check_whole(file, path, n_states, error) && check_columns(file, path, variables, error) &&
+                    copy_states(draws, file, error);
     bmod_draws_free(file);
     return ok;
 }

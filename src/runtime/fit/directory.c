@@ -1,10 +1,8 @@
 #include "runtime/fit/directory.h"
 
-#include "runtime/exact/exact.h"
 #include "runtime/fit/manifest.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -53,12 +51,10 @@ static int is_any_file(const struct dirent *entry) {
 
 static int is_other_file(const struct dirent *entry) { return is_any_file(entry) && !is_fit_file(entry); }
 
-typedef LIST(const char *) Names;
-
-static Names list_files(Arena *arena, const char *path, int filter(const struct dirent *)) {
-    Names names = {0};
+BmodWords bmod_list_files(Arena *arena, const char *path, int filter(const struct dirent *)) {
+    BmodWords names = {0};
     struct dirent **entries = NULL;
-    int count = scandir(path, &entries, filter, alphasort);
+    int count = scandir(path, &entries, filter, versionsort);
     for (int i = 0; i < count; i++) {
         LIST_PUSH(arena, names, arena_printf(arena, "%s", entries[i]->d_name));
         free(entries[i]);
@@ -68,7 +64,7 @@ static Names list_files(Arena *arena, const char *path, int filter(const struct 
 }
 
 static void remove_fit_files(Arena *arena, const char *path) {
-    Names names = list_files(arena, path, is_fit_file);
+    BmodWords names = bmod_list_files(arena, path, is_fit_file);
     for (int i = 0; i < names.count; i++) unlink(arena_printf(arena, "%s/%s", path, names.items[i]));
 }
 
@@ -113,7 +109,7 @@ static bool claim_replacement(BmodFitDirectory *directory, bool force, BmodError
         return bmod_fail(
             error, "the fit %s already exists; choose another -o, go on with it by --resume, or add --force",
             path);
-    Names others = list_files(arena, path, is_other_file);
+    BmodWords others = bmod_list_files(arena, path, is_other_file);
     if (others.count)
         return bmod_fail(error, "%s holds '%s', which is not part of a fit; move it, or choose another -o",
                          path, others.items[0]);
@@ -149,7 +145,7 @@ static bool claim(BmodFitDirectory *directory, const char *model_name, bool forc
     }
     directory->path = directory->requested;
     if (!directory->path || !lock(directory, error)) return false;
-    if (list_files(arena, directory->path, is_any_file).count)
+    if (bmod_list_files(arena, directory->path, is_any_file).count)
         return claim_replacement(directory, force, error);
 
     /* Locks do not always reach other machines that share the file system; exclusive creation does. */
@@ -172,7 +168,7 @@ bool bmod_fit_reopen(Arena *arena, const char *path, BmodFitDirectory *directory
 }
 
 bool bmod_fit_has_results(const BmodFitDirectory *directory) {
-    return list_files(directory->arena, directory->path, is_chain_part).count;
+    return bmod_list_files(directory->arena, directory->path, is_chain_part).count;
 }
 
 bool bmod_fit_write(const BmodFitDirectory *directory, const char *name, void write(const void *, FILE *),

@@ -2,15 +2,17 @@
 #ifndef BMOD_RUNTIME_FIT_DIRECTORY_H
 #define BMOD_RUNTIME_FIT_DIRECTORY_H
 
-#include "support/arena.h"
+#include "runtime/options.h"
 #include "support/error.h"
 
+#include <dirent.h>
 #include <stdint.h>
 #include <stdio.h>
 
 #define BMOD_FIT_MANIFEST "fit.json"
 #define BMOD_FIT_MODEL "model.bmod"
 #define BMOD_FIT_DATA "data.json"
+#define BMOD_FIT_TABLE "table.csv"
 
 typedef struct {
     Arena *arena;
@@ -47,9 +49,12 @@ void bmod_fit_release(BmodFitDirectory *directory);
 /* A chain's draws, its checkpoints, and the draws while they are being written again. */
 typedef enum { BMOD_CHAIN_DRAWS, BMOD_CHAIN_STATE, BMOD_CHAIN_SPARE } BmodChainPart;
 const char *bmod_chain_path(Arena *arena, const char *directory, int64_t chain, BmodChainPart part);
-bool bmod_is_same_file(const char *path, const char *other);
 
 /* The N of a file named chain-N.csv, or -1. */
 long bmod_chain_file_number(const char *name);
+
+/* The names that pass the filter, chain-2 before chain-10. None if the directory cannot be read. */
+BmodWords bmod_list_files(Arena *arena, const char *path, int filter(const struct dirent *));
+bool bmod_is_same_file(const char *path, const char *other);
 
 #endif

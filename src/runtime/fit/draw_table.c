@@ -17,12 +17,6 @@ typedef struct {
     BmodWords names;
 } Layout;
 
-bool bmod_is_index_name(const char *name, const char *index) {
-    name += name[0] == '.';
-    size_t length = strlen(index);
-    return !strncasecmp(name, index, length) && (!name[length] || !strcmp(name + length, "__"));
-}
-
 static bool check_numbers(const Column *column, bool may_be_missing, BmodError *error) {
     if (column->fault) return bmod_fail(error, "%s", column->fault);
     for (int64_t i = 0; i < column->count; i++)

@@ -11,7 +11,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { HUGE_PAGE_BYTES = 1 << 21 };
+enum { HUGE_PAGE_BYTES = 1 << 21, MOST_BYTES_AT_FIRST_DRAW = 1 << 27 };
 
 BmodDraws *bmod_draws_new(void) {
     Arena *arena = arena_new();
@@ -20,9 +20,12 @@ BmodDraws *bmod_draws_new(void) {
     return draws;
 }
 
+static size_t block_count(const BmodDraws *draws) {
+    return ((size_t)draws->columns.count + BMOD_BLOCK_WIDTH - 1) / BMOD_BLOCK_WIDTH;
+}
+
 static size_t chain_bytes(const BmodDraws *draws, int64_t capacity) {
-    size_t n_blocks = ((size_t)draws->columns.count + BMOD_BLOCK_WIDTH - 1) / BMOD_BLOCK_WIDTH;
-    return (n_blocks * (size_t)capacity + 1) * BMOD_BLOCK_WIDTH * sizeof(double);
+    return (block_count(draws) * (size_t)capacity + 1) * BMOD_BLOCK_WIDTH * sizeof(double);
 }
 
 void bmod_draws_free(BmodDraws *draws) {
@@ -117,8 +120,24 @@ bool bmod_draws_add_chain(BmodDraws *draws, int64_t id, int64_t capacity, const 
     return true;
 }
 
+/* A row touches every block, so with huge pages the first one would wait for all the memory to be cleared. */
+void bmod_draws_grow_gradually(const BmodDraws *draws) {
+    for (int c = 0; c < draws->chains.count; c++) {
+        const BmodChainDraws *chain = &draws->chains.items[c];
+        const size_t bytes = chain_bytes(draws, chain->capacity);
+        if (bytes > MOST_BYTES_AT_FIRST_DRAW &&
+            block_count(draws) * HUGE_PAGE_BYTES > MOST_BYTES_AT_FIRST_DRAW)
+            madvise(chain->blocks, bytes, MADV_NOHUGEPAGE);
+    }
+}
+
 void bmod_draws_append(const BmodDraws *draws, BmodChainDraws *chain, const double *row) {
     for (int column = 0; column < draws->columns.count; column += BMOD_BLOCK_WIDTH)
         memcpy(bmod_draw_at(chain, chain->count, column), row + column, BMOD_BLOCK_WIDTH * sizeof *row);
     chain->count++;
+}
+
+void bmod_draws_copy_row(const BmodDraws *draws, const BmodChainDraws *chain, int64_t draw, double *row) {
+    for (int column = 0; column < draws->columns.count; column++)
+        row[column] = *bmod_draw_at(chain, draw, column);
 }

@@ -59,8 +59,11 @@ int bmod_draws_find(const BmodDraws *draws, const char *name);
  * `spill_directory`. */
 bool bmod_draws_add_chain(BmodDraws *draws, int64_t id, int64_t capacity, const char *spill_directory,
                           BmodError *error);
+/* For chains that fill over a long run, and may never be full: they take memory only as they need it. */
+void bmod_draws_grow_gradually(const BmodDraws *draws);
 /* `row` is a padded array. Different chains may be appended to at once. */
 void bmod_draws_append(const BmodDraws *draws, BmodChainDraws *chain, const double *row);
+void bmod_draws_copy_row(const BmodDraws *draws, const BmodChainDraws *chain, int64_t draw, double *row);
 
 static inline double *bmod_draw_at(const BmodChainDraws *chain, int64_t draw, int64_t column) {
     int64_t block = column / BMOD_BLOCK_WIDTH;

@@ -1,4 +1,4 @@
-/* runtime/fit/formats.h: the reader of each format, for bmod_read_draws. */
+/* runtime/fit/formats.h: the reader of each format of draws. runtime/fit/read.h chooses among them. */
 #ifndef BMOD_RUNTIME_FIT_FORMATS_H
 #define BMOD_RUNTIME_FIT_FORMATS_H
 
@@ -14,6 +14,8 @@ bool bmod_agree_on_columns(BmodDraws *draws, const BmodWords *names, bool dotted
 bool bmod_is_stan_csv(const char *path);
 /* One chain from each path, read side by side. */
 bool bmod_read_stan_csv(BmodDraws *draws, const BmodWords *paths, BmodError *error);
+/* Every row, warm-up included and whatever method wrote it, as one chain; or none if there is no row. */
+bool bmod_read_stan_rows(BmodDraws *draws, const char *path, BmodError *error);
 
 /* Whether a column's name is `index` as anyone spells it: chain, Chain, R's .chain, cmdstanpy's chain__. */
 bool bmod_is_index_name(const char *name, const char *index);

@@ -19,10 +19,12 @@ json_t *bmod_manifest_new(const BmodInstance *instance) {
                      (json_int_t)instance->dimension, "variables");
 }
 
+bool bmod_manifest_is_prior(const json_t *manifest) {
+    return json_is_true(json_object_get(json_object_get(manifest, "options"), "prior"));
+}
+
 const char *bmod_manifest_conflict(const json_t *one, const json_t *other) {
-    if (json_is_true(json_object_get(json_object_get(one, "options"), "prior")) !=
-        json_is_true(json_object_get(json_object_get(other, "options"), "prior")))
-        return "one is of the prior alone";
+    if (bmod_manifest_is_prior(one) != bmod_manifest_is_prior(other)) return "one is of the prior alone";
     const bool depends_on_seed = json_is_true(json_object_get(one, "random_data")) ||
                                  json_is_true(json_object_get(other, "random_data"));
     return depends_on_seed && !json_equal(json_object_get(one, "seed"), json_object_get(other, "seed"))

@@ -3,9 +3,7 @@
 #include "runtime/fit/formats.h"
 #include "runtime/fit/manifest.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -16,25 +14,6 @@ typedef struct {
     const char *first_fit;
     json_t *manifest; /* of the first fit */
 } Reading;
-
-const char *bmod_spill_directory(void) {
-    const char *chosen = getenv("TMPDIR");
-    return chosen && *chosen ? chosen : "/var/tmp";
-}
-
-bool bmod_agree_on_columns(BmodDraws *draws, const BmodWords *names, bool dotted, const char *path,
-                           BmodError *error) {
-    if (!draws->columns.count)
-        for (int i = 0; i < names->count; i++) bmod_draws_add_column(draws, names->items[i], dotted);
-    for (int i = 0; i < names->count && i < draws->columns.count; i++)
-        if (strcmp(names->items[i], draws->columns.items[i].name))
-            return bmod_fail(error,
-                             "cannot pool %s with the draws before it: it has '%s' where they have '%s'",
-                             path, names->items[i], draws->columns.items[i].name);
-    return names->count == draws->columns.count ||
-           bmod_fail(error, "cannot pool %s with the draws before it: it has %d columns and they have %d",
-                     path, names->count, draws->columns.count);
-}
 
 static bool have_same_file(Arena *arena, const char *one_fit, const char *other_fit, const char *name) {
     FILE *one = fopen(arena_printf(arena, "%s/%s", one_fit, name), "re");
@@ -70,38 +49,34 @@ static bool add_fit(Reading *reading, const char *path, BmodError *error) {
         reading->manifest = json_incref(manifest);
         reading->first_fit = path;
     }
-    struct dirent **entries = NULL;
-    int count = scandir(path, &entries, is_chain_file, versionsort);
+    const BmodWords chains = bmod_list_files(arena, path, is_chain_file);
     if (!json_is_true(json_object_get(manifest, "complete")) ||
         (!state_count(manifest) &&
-         count < json_integer_value(json_object_get(json_object_get(manifest, "options"), "chains"))))
+         chains.count < json_integer_value(json_object_get(json_object_get(manifest, "options"), "chains"))))
         reading->draws->incomplete = true;
     const char *conflict = bmod_manifest_conflict(manifest, reading->manifest);
     json_decref(manifest);
-    for (int i = 0; i < count; i++) {
-        LIST_PUSH(arena, reading->chain_paths, arena_printf(arena, "%s/%s", path, entries[i]->d_name));
-        free(entries[i]);
-    }
-    free(entries);
+    for (int i = 0; i < chains.count; i++)
+        LIST_PUSH(arena, reading->chain_paths, arena_printf(arena, "%s/%s", path, chains.items[i]));
     if (conflict) return bmod_fail(error, "cannot pool %s and %s: %s", reading->first_fit, path, conflict);
     return path == reading->first_fit || check_same_fit(reading, path, error);
 }
 
 static int is_visible(const struct dirent *entry) { return entry->d_name[0] != '.'; }
 
+static bool has_manifest(Arena *arena, const char *path) {
+    return !access(arena_printf(arena, "%s/" BMOD_FIT_MANIFEST, path), F_OK);
+}
+
 /* The directory itself, unless it is no fit and some of its subdirectories are. */
 static BmodWords pieces_of(Arena *arena, const char *path) {
     BmodWords pieces = {0};
-    struct dirent **entries = NULL;
-    bool has_manifest = !access(arena_printf(arena, "%s/" BMOD_FIT_MANIFEST, path), F_OK);
-    int count = has_manifest ? 0 : scandir(path, &entries, is_visible, versionsort);
-    for (int i = 0; i < count; i++) {
-        const char *piece = arena_printf(arena, "%s/%s", path, entries[i]->d_name);
-        if (!access(arena_printf(arena, "%s/" BMOD_FIT_MANIFEST, piece), F_OK))
-            LIST_PUSH(arena, pieces, piece);
-        free(entries[i]);
+    const BmodWords names =
+        has_manifest(arena, path) ? (BmodWords){0} : bmod_list_files(arena, path, is_visible);
+    for (int i = 0; i < names.count; i++) {
+        const char *piece = arena_printf(arena, "%s/%s", path, names.items[i]);
+        if (has_manifest(arena, piece)) LIST_PUSH(arena, pieces, piece);
     }
-    free(entries);
     if (!pieces.count) LIST_PUSH(arena, pieces, path);
     return pieces;
 }
@@ -115,11 +90,20 @@ static bool add_directory(Reading *reading, const char *path, BmodError *error) 
     return true;
 }
 
+static bool names_a_model(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && (!strcmp(dot, ".bmod") || !strcmp(dot, ".stan"));
+}
+
 static bool add_path(Reading *reading, const char *path, BmodError *error) {
     struct stat status = {0};
     if (strcmp(path, "-") && stat(path, &status))
         return bmod_fail(error, "cannot read %s: %s", path, strerror(errno));
     if (S_ISDIR(status.st_mode)) return add_directory(reading, path, error);
+    if (names_a_model(path))
+        return bmod_fail(
+            error, "%s is a model, but this needs a fit: the directory that `bmod run` makes of a model",
+            path);
     if (!S_ISREG(status.st_mode) || !bmod_is_stan_csv(path))
         return bmod_read_draw_table(reading->draws, path, error);
     LIST_PUSH(reading->draws->arena, reading->chain_paths, path);
@@ -136,7 +120,8 @@ static bool read_contents(const Reading *reading, BmodError *error) {
     if (draws->chains.count || reading->chain_paths.count)
         return bmod_fail(error, "%s is an exact table, which cannot be pooled with draws",
                          reading->first_fit);
-    return bmod_exact_read(draws, reading->first_fit, n_states, error);
+    return bmod_exact_read(draws, reading->first_fit, n_states,
+                           json_object_get(reading->manifest, "variables"), error);
 }
 
 BmodDraws *bmod_read_draws(const BmodWords *paths, BmodError *error) {

@@ -1,7 +1,5 @@
 /* Stan's CSV layout: "# key = value" comments, a header, then rows of bare numbers. Programs write these
  * files and they run to gigabytes, so they do not go through the general reader of tables. */
-#include "runtime/fit/stan_csv.h"
-
 #include "runtime/fit/formats.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"

@@ -7,45 +7,10 @@
 
 #include <assert.h>
 #include <math.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { SMALL_ORDER = 8, SMALL_FACTOR = 32, SMALL_PRODUCT = 128 };
-
-/* OpenBLAS without threads hands out its work areas with no lock, so two chains could get the same one. The
- * linker sends its requests here (--wrap): they take turns, and each thread keeps one area to itself. */
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
-void *__real_blas_memory_alloc(int position), *__wrap_blas_memory_alloc(int position);
-void __real_blas_memory_free(void *area), __wrap_blas_memory_free(void *area);
-
-static pthread_mutex_t pool_lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_key_t spare_area;
-
-static void return_area(void *area) {
-    pthread_mutex_lock(&pool_lock);
-    __real_blas_memory_free(area);
-    pthread_mutex_unlock(&pool_lock);
-}
-
-__attribute__((constructor)) static void create_spare_area(void) {
-    pthread_key_create(&spare_area, return_area);
-}
-
-void *__wrap_blas_memory_alloc(int position) {
-    void *area = pthread_getspecific(spare_area);
-    pthread_setspecific(spare_area, NULL);
-    if (area) return area;
-    pthread_mutex_lock(&pool_lock);
-    area = __real_blas_memory_alloc(position);
-    pthread_mutex_unlock(&pool_lock);
-    return area;
-}
-
-void __wrap_blas_memory_free(void *area) {
-    if (pthread_getspecific(spare_area) || pthread_setspecific(spare_area, area) != 0) return_area(area);
-}
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
 
 static ptrdiff_t row_step(Dense m) { return m.is_transposed ? m.lead : 1; }
 static ptrdiff_t column_step(Dense m) { return m.is_transposed ? 1 : m.lead; }
@@ -224,7 +189,7 @@ Dense dense_result(BmodContext *context, int64_t buffer, int rows, int cols, int
 
 Dense scratch_matrix(Scratch *scratch, int rows, int cols) {
     assert(scratch->n_used < BMOD_SCRATCH_BUFFERS);
-    BmodBuffer *buffer = &((BmodEvaluator *)scratch->context)->scratch[scratch->n_used++];
+    BmodBuffer *buffer = &bmod_evaluator_of(scratch->context)->scratch[scratch->n_used++];
     int64_t count = (int64_t)rows * cols;
     if (!buffer->elements || count > buffer->capacity) {
         free(buffer->elements);

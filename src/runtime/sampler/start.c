@@ -109,3 +109,24 @@ bool bmod_start_find(BmodEvaluator *evaluator, BmodRandom *random, const BmodSta
     arena_free(arena);
     return found;
 }
+
+static bool gives_every_parameter(const BmodInstance *instance, const double *values, BmodError *error) {
+    for (int v = 0; v < instance->variables.count; v++) {
+        const BmodVariable *variable = &instance->variables.items[v];
+        for (int64_t i = 0; variable->role == BMOD_PARAMETER && i < variable->count; i++)
+            if (!values || isnan(values[variable->offset + i]))
+                return bmod_fail(error, "the parameter '%s' has no value", variable->name);
+    }
+    return true;
+}
+
+bool bmod_read_point(BmodEvaluator *evaluator, const char *path, double *point, BmodError *error) {
+    if (!evaluator->instance->dimension) return true;
+    Arena *arena = arena_new();
+    BmodStart start;
+    const bool ok = bmod_start_parse(arena, evaluator->instance, path, &start, error) &&
+                    gives_every_parameter(evaluator->instance, start.values, error) &&
+                    bmod_unconstrain(evaluator, start.values, point, error);
+    arena_free(arena);
+    return ok;
+}

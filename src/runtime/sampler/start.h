@@ -13,6 +13,9 @@ typedef struct {
 bool bmod_start_parse(Arena *arena, const BmodInstance *instance, const char *argument, BmodStart *start,
                       BmodError *error);
 
+/* The unconstrained point for a file that gives every parameter. */
+bool bmod_read_point(BmodEvaluator *evaluator, const char *path, double *point, BmodError *error);
+
 /* Copies a variable from a data file to `out`, laid out as `generate` writes it. */
 bool bmod_read_variable(Arena *arena, const BmodData *file, const BmodVariable *variable, double *out,
                         BmodError *error);

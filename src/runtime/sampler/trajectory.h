@@ -22,8 +22,8 @@ typedef struct {
     double weight, new_weight; /* of the tree so far, and of the half being added */
     double accept, symmetric_accept, highest_energy;
     int n_steps;
-    int chosen,
-        candidate; /* among the points: from the tree so far (-1 for its start), and from the new half */
+    /* Among the points: from the tree so far (-1 for its start), and from the new half. */
+    int chosen, candidate;
     int next_trial;
 } Trajectory;
 

@@ -152,8 +152,10 @@ static void fit_metric(BmodWarmup *warmup) {
         positions[window.count] = memory->position;
         gradients[window.count] = memory->gradient;
     }
-    if (window.count >= LEAST_WINDOW) fit_maps(warmup, &window);
-    if (window.count >= LEAST_WINDOW) bmod_fit_metric(warmup->metric, &window, warmup->settings.metric);
+    if (window.count >= LEAST_WINDOW) {
+        fit_maps(warmup, &window);
+        bmod_fit_metric(warmup->metric, &window, warmup->settings.metric);
+    }
     warmup->gradients_at_last_fit = warmup->nuts->n_gradients;
     warmup->n_since_fit = 0;
     warmup->next_fit = warmup->iteration + 1 + warmup->iteration / 4;

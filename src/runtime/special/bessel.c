@@ -54,7 +54,7 @@ double bmod_rt_scalar_log_bessel_i(int64_t part, double order, double x) {
     double stride = fmax(1, floor(spread / 2)), top = 0, sum = 0, moment = 0;
     for (int direction = 1; direction >= -1; direction -= 2) {
         double fall = 0;
-        for (int i = direction<0; fall> - NEGLIGIBLE_LOG && i < 100; i++) {
+        for (int i = (direction < 0); fall > -NEGLIGIBLE_LOG && i < 100; i++) {
             double k = peak + direction * i * stride;
             if (k < 0) break;
             double term = (2 * k + order) * log_half - bmod_rt_scalar_lgamma(k + 1) -

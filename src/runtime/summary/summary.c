@@ -1,7 +1,6 @@
 #include "runtime/summary/estimates.h"
 #include "support/suggest.h"
 
-#include <gsl/gsl_sort_double.h>
 #include <math.h>
 #include <string.h>
 
@@ -69,10 +68,15 @@ static bool choose_columns(BmodSummary *summary, const BmodWords *names, BmodErr
     return true;
 }
 
+/* Keeps them in order. */
 static void add_level(Arena *arena, BmodNumbers *levels, double level) {
     for (int i = 0; i < levels->count; i++)
         if (fabs(levels->items[i] - level) <= 1e-12 * fmin(level, 1 - level)) return;
     LIST_PUSH(arena, *levels, level);
+    for (int i = levels->count - 1; i > 0 && levels->items[i - 1] > level; i--) {
+        levels->items[i] = levels->items[i - 1];
+        levels->items[i - 1] = level;
+    }
 }
 
 double bmod_requested_mass(const BmodSummaryRequest *request) {
@@ -89,7 +93,6 @@ BmodNumbers bmod_requested_levels(Arena *arena, const BmodSummaryRequest *reques
         add_level(arena, &levels, outside / 2e15);
         add_level(arena, &levels, (2e15 - outside) / 2e15);
     }
-    gsl_sort(levels.items, 1, (size_t)levels.count);
     return levels;
 }
 

@@ -1,7 +1,6 @@
 /* The estimates of an exact fit, whose rows are states with known probabilities. */
 #include "runtime/memory.h"
 #include "runtime/summary/estimates.h"
-#include "runtime/summary/sort.h"
 
 #include <math.h>
 
