@@ -13,7 +13,8 @@ const char *bmod_exp_text(Arena *arena, double logarithm, int digits) {
     double exponent = floor(logarithm / M_LN10);
     if (fabs(logarithm) > 1e9)
         return arena_printf(arena, "10^%.7g", exponent); /* no digit is left for more */
-    return arena_printf(arena, "%.5ge%+.0f", exp(logarithm - exponent * M_LN10), exponent);
+    return arena_printf(arena, "%.*ge%+.0f", digits < 5 ? digits : 5, exp(logarithm - exponent * M_LN10),
+                        exponent);
 }
 
 void bmod_table_row(BmodTable *table, const char *name) {
