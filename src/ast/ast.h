@@ -37,6 +37,10 @@ typedef struct {
     int array_rank;
 } Type;
 
+#define TYPE_INT ((Type){BASE_INT, 0})
+#define TYPE_REAL ((Type){BASE_REAL, 0})
+#define TYPE_ERROR ((Type){BASE_ERROR, 0})
+
 enum { MAX_RANK = 8 };
 
 /* The number of indices that reach a scalar. */
@@ -44,6 +48,11 @@ static inline int type_rank(Type type) {
     if (type.base == BASE_MATRIX) return type.array_rank + 2;
     return type.array_rank + (type.base == BASE_VECTOR || type.base == BASE_ROW_VECTOR);
 }
+
+static inline bool type_equal(Type a, Type b) { return a.base == b.base && a.array_rank == b.array_rank; }
+static inline bool type_is_error(Type type) { return type.base == BASE_ERROR; }
+static inline bool type_holds_numbers(Type type) { return type.base >= BASE_INT && type.base <= BASE_MATRIX; }
+static inline bool type_is_scalar(Type type) { return type_holds_numbers(type) && type_rank(type) == 0; }
 
 /* Functions that need the compiler's knowledge of shapes or bits. All others are in stdlib/. */
 typedef enum {

@@ -18,6 +18,12 @@ void ast_append(Arena *arena, StmtList *list, StmtList more) {
     for (int i = 0; i < more.count; i++) LIST_PUSH(arena, *list, more.items[i]);
 }
 
+ExprList ast_prepend(Arena *arena, Expr *first, ExprList rest) {
+    ExprList list = EXPRS(arena, first);
+    for (int i = 0; i < rest.count; i++) LIST_PUSH(arena, list, rest.items[i]);
+    return list;
+}
+
 Expr *ast_expr(Arena *arena, ExprKind kind, Span span, ExprList args) {
     return arena_copy(arena, &(Expr){.kind = kind, .span = span, .args = args}, 1, sizeof(Expr));
 }

@@ -10,6 +10,8 @@
 ExprList ast_exprs(Arena *arena, Expr *const *items, int count);
 StmtList ast_stmts(Arena *arena, Stmt *const *items, int count);
 void ast_append(Arena *arena, StmtList *list, StmtList more);
+/* A new list of the same nodes. */
+ExprList ast_prepend(Arena *arena, Expr *first, ExprList rest);
 
 Expr *ast_expr(Arena *arena, ExprKind kind, Span span, ExprList args);
 Expr *ast_int(Arena *arena, Span span, int64_t value);

@@ -96,10 +96,15 @@ const char *member_name(const Distribution *distribution, Member member) {
     return member == MEMBER_DENSITY && distribution->variate->type.base == BASE_INT ? "lpmf" : names[member];
 }
 
+bool name_is_among(const char *name, const char *const *names) {
+    while (*names && strcmp(name, *names)) names++;
+    return *names;
+}
+
 bool name_is_plain(const char *name) {
-    static const char *const keywords[] = {"if", "else", "for", "in", "while", "break", "continue", "return"};
-    for (int i = 0; i < COUNT_OF(keywords); i++)
-        if (strcmp(name, keywords[i]) == 0) return false;
+    static const char *const keywords[] = {"if",    "else",     "for",    "in", "while",
+                                           "break", "continue", "return", NULL};
+    if (name_is_among(name, keywords)) return false;
     Variable typed = {0};
     type_from_keyword(name, &typed);
     if (typed.type.base <= BASE_MATRIX || !isalpha((unsigned char)*name)) return false;

@@ -33,9 +33,13 @@ Suffix name_suffix(const char *function_name);
 /* Whether a call sets its first argument apart with a bar. */
 static inline bool suffix_has_variate(Suffix suffix) { return suffix >= SUFFIX_LPDF && suffix <= SUFFIX_CDF; }
 
+/* Whether a call draws a random number or adds to the target. */
+static inline bool suffix_has_effect(Suffix suffix) { return suffix >= SUFFIX_RNG; }
 /* The word that opens a member of the distribution, and ends its function's name: "lpdf", "rng"... */
 const char *member_name(const Distribution *distribution, Member member);
 
+/* The list ends with NULL. */
+bool name_is_among(const char *name, const char *const *names);
 /* Whether the name can be written without backquotes. */
 bool name_is_plain(const char *name);
 /* The name without that ending; NULL if it has another. */

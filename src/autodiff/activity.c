@@ -3,19 +3,13 @@
 
 #include "ir/access.h"
 
-static bool has_active_operand(const Reverser *r, const Ir *instruction) {
-    for (int i = 0; i < instruction->n_args; i++)
-        if (ad_is_active(r, instruction->args[i])) return true;
-    return false;
-}
-
 void ad_find_active(Reverser *r, IrBlock *function) {
     Arena *arena = r->module->arena;
     for (bool has_changed = true; has_changed;) {
         has_changed = false;
         IR_WALK_BLOCK (it, function) {
             bool is_source = it->op == OP_RESULT || (it->op == OP_ARGUMENT && it->integer == ARGUMENT_IN);
-            if (!is_source && (it->op == OP_RUNTIME || !has_active_operand(r, it))) continue;
+            if (!is_source && (it->op == OP_RUNTIME || !ir_set_has_operand(&r->active, it))) continue;
             if (it->type == IR_REAL) ir_set_add(arena, &r->active, it);
             if (ir_writes(it)) has_changed |= ir_set_add(arena, &r->active, it->args[it->op == OP_CALL]);
         }

@@ -37,8 +37,6 @@ Adjoint ad_total(Reverser *r, const Ir *value) {
     return cell ? add_adjoints(r, total, (Adjoint){ir_load(&r->b, cell, NULL), MAYBE_UNTAKEN}) : total;
 }
 
-static Ir *carried(Reverser *r, Ir *value) { return carry_value(&r->carrier, value); }
-
 static void contribute_product(Reverser *r, Ir *operand, Adjoint adjoint, Ir *partial, Usage guarded_from) {
     if (ir_is_real(partial, 0)) return;
     Ir *zero = ir_real(r->module, 0), *product = ir_mul(&r->b, adjoint.value, partial);
@@ -52,7 +50,7 @@ static Ir *expand_partial(Reverser *r, IrBuilder *b, Ir *call, int operand, bool
     Ir **args = ARENA_ARRAY(module->arena, Ir *, call->n_args + 1);
     for (int i = 0; i <= call->n_args; i++) {
         Ir *value = i < call->n_args ? call->args[i] : call;
-        args[i] = is_carried ? carried(r, value) : value;
+        args[i] = is_carried ? ad_carried(r, value) : value;
     }
     const char *name = arena_printf(module->arena, "%s__d%d", call->text, operand + 1);
     Ir *partial = call->op == OP_PRIMITIVE
@@ -67,7 +65,7 @@ static Ir *expand_partial(Reverser *r, IrBuilder *b, Ir *call, int operand, bool
 static Ir *primitive_partial(Reverser *r, Ir *call, int operand) {
     if (call->has_lanes || call == r->carrier.root) return expand_partial(r, &r->b, call, operand, true);
     IrBuilder forward = ir_after(r->module, call);
-    return carried(r, expand_partial(r, &forward, call, operand, false));
+    return ad_carried(r, expand_partial(r, &forward, call, operand, false));
 }
 
 /* The partial derivative of an operation in one operand. */
@@ -78,20 +76,20 @@ static Ir *partial_of(Reverser *r, Ir *operation, int operand) {
     case OP_ADD: return one;
     case OP_SUB: return ir_real(r->module, operand ? -1 : 1);
     case OP_NEG: return ir_real(r->module, -1);
-    case OP_MUL: return carried(r, args[!operand]);
+    case OP_MUL: return ad_carried(r, args[!operand]);
     case OP_DIV: {
         Ir *reciprocal =
-            args[0] == one ? carried(r, operation) : ir_binary(b, OP_DIV, one, carried(r, args[1]));
-        return operand ? ir_unary(b, OP_NEG, ir_mul(b, carried(r, operation), reciprocal)) : reciprocal;
+            args[0] == one ? ad_carried(r, operation) : ir_binary(b, OP_DIV, one, ad_carried(r, args[1]));
+        return operand ? ir_unary(b, OP_NEG, ir_mul(b, ad_carried(r, operation), reciprocal)) : reciprocal;
     }
     case OP_SQRT: { /* 0 at 0, as in Stan: there the argument has usually underflowed, or is a sum of squares
                      */
-        Ir *root = carried(r, operation);
+        Ir *root = ad_carried(r, operation);
         return ir_select(b, ir_binary(b, OP_EQ, root, zero), zero,
                          ir_binary(b, OP_DIV, ir_real(r->module, 0.5), root));
     }
     case OP_ABS: {
-        Ir *x = carried(r, args[0]);
+        Ir *x = ad_carried(r, args[0]);
         Ir *unless_positive = ir_select(b, ir_binary(b, OP_LT, x, zero), ir_real(r->module, -1), zero);
         return ir_select(b, ir_binary(b, OP_LT, zero, x), one, unless_positive);
     }
@@ -102,14 +100,14 @@ static Ir *partial_of(Reverser *r, Ir *operation, int operand) {
 void ad_propagate(Reverser *r, Ir *operation, Adjoint adjoint) {
     Ir *const *args = operation->args;
     if (operation->op == OP_SELECT) {
-        Ir *condition = carried(r, args[0]), *zero = ir_real(r->module, 0);
+        Ir *condition = ad_carried(r, args[0]), *zero = ir_real(r->module, 0);
         ad_contribute(r, args[1], (Adjoint){ir_select(&r->b, condition, adjoint.value, zero), MAYBE_UNTAKEN});
         ad_contribute(r, args[2], (Adjoint){ir_select(&r->b, condition, zero, adjoint.value), MAYBE_UNTAKEN});
         return;
     }
     if (operation->op == OP_MUL && args[0] == args[1]) {
         adjoint.value = ir_mul(&r->b, ir_real(r->module, 2), adjoint.value);
-        contribute_product(r, args[0], adjoint, carried(r, args[0]), MAYBE_UNTAKEN);
+        contribute_product(r, args[0], adjoint, ad_carried(r, args[0]), MAYBE_UNTAKEN);
         return;
     }
     Usage guarded_from = operation->op == OP_MUL || operation->op == OP_ABS ? MAYBE_UNTAKEN : MAYBE_UNREAD;

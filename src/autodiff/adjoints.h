@@ -30,6 +30,9 @@ typedef struct {
 
 static inline bool ad_is_active(const Reverser *r, const Ir *value) { return ir_set_has(&r->active, value); }
 
+/* A value of the forward sweep, in the reverse block being made. */
+static inline Ir *ad_carried(Reverser *r, Ir *value) { return carry_value(&r->carrier, value); }
+
 /* activity.c */
 void ad_find_active(Reverser *r, IrBlock *function);
 

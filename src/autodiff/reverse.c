@@ -31,8 +31,6 @@ static bool is_worth_recomputing(const Carrier *carrier, const Ir *value) {
     return is_index || is_within_reach(carrier, value, &budget);
 }
 
-static Ir *carried(Reverser *r, Ir *value) { return carry_value(&r->carrier, value); }
-
 static Ir *shadow_of(const Reverser *r, const Ir *buffer) { return ir_map_get(&r->shadows, buffer->id); }
 
 /* The call that fills a growing buffer, or NULL. */
@@ -44,7 +42,7 @@ static Ir *call_filling(const Reverser *r, const Ir *buffer) {
 static void make_shadow(Reverser *r, Ir *buffer) {
     Ir *shadow = NULL, *sizes[IR_MAX_RANK] = {0}, *zero = ir_int(r->module, 0);
     for (int d = 0; buffer->op != OP_GROWING && buffer->op != OP_ARGUMENT && d < ir_rank(buffer); d++)
-        sizes[d] = carried(r, ir_sizes(buffer)[d]);
+        sizes[d] = ad_carried(r, ir_sizes(buffer)[d]);
     switch (buffer->op) {
     case OP_ARGUMENT: shadow = ir_argument(&r->b, IR_REAL, ARGUMENT_OUT); break;
     case OP_VIEW:
@@ -61,7 +59,7 @@ static void make_shadow(Reverser *r, Ir *buffer) {
     ir_map_set(r->module->arena, &r->shadows, buffer->id, shadow);
     Ir *call = call_filling(r, buffer);
     if (!call) return;
-    Ir *count = carried(r, call);
+    Ir *count = ad_carried(r, call);
     IrBuilder once_known = count == call ? ir_after(r->module, call) : r->b;
     ir_grow(&once_known, shadow, count);
 }
@@ -69,7 +67,7 @@ static void make_shadow(Reverser *r, Ir *buffer) {
 /* Fills `indices` and returns the shadow. One of unknown size grows as it is used. */
 static Ir *shadow_element(Reverser *r, const Ir *access, Ir **indices) {
     Ir *shadow = shadow_of(r, access->args[0]);
-    for (int d = 0; d < ir_index_count(access); d++) indices[d] = carried(r, access->args[d + 1]);
+    for (int d = 0; d < ir_index_count(access); d++) indices[d] = ad_carried(r, access->args[d + 1]);
     if (shadow->op == OP_GROWING && !call_filling(r, access->args[0]))
         ir_grow(&r->b, shadow, ir_offset(&r->b, indices[0], 1));
     return shadow;
@@ -109,10 +107,10 @@ static Ir *carried_buffer(Reverser *r, Ir *call, Ir *buffer, Ir *count) {
     if (call == r->carrier.root) return buffer;
     IrBuilder forward = ir_after(r->module, call);
     Ir *loop = ir_open_for(&forward, count), *element = ir_load(&forward, buffer, &loop);
-    count = carried(r, count);
+    count = ad_carried(r, count);
     Ir *copy = ir_alloc(&r->b, IR_REAL, NULL, &count, 1), *mirror = ir_open_for(&r->b, count);
     carry_enter(&r->carrier, loop->body, mirror, mirror->body);
-    ir_store(&r->b, copy, &mirror, carried(r, element));
+    ir_store(&r->b, copy, &mirror, ad_carried(r, element));
     ir_close(&r->b, mirror);
     r->carrier.current = r->b.block;
     return copy;
@@ -123,8 +121,8 @@ static void reverse_call(Reverser *r, Ir *call) {
     Ir *args[] = {carried_buffer(r, call, in, *ir_sizes(in)), carried_buffer(r, call, out, call),
                   shadow_of(r, in), shadow_of(r, out)};
 
-    Ir *status = ir_emit(&r->b, OP_RUNTIME, IR_INT, args, COUNT_OF(args));
-    status->text = arena_printf(r->module->arena, "%s_adjoint", call->text);
+    const char *name = arena_printf(r->module->arena, "%s_adjoint", call->text);
+    Ir *status = ir_call_runtime(&r->b, name, IR_INT, args, COUNT_OF(args));
     Ir *is_done = ir_binary(&r->b, OP_EQ, status, ir_int(r->module, BMOD_OK));
     ir_emit(&r->b, OP_CHECK, IR_VOID, &is_done, 1)->integer = BMOD_REJECT;
 }
@@ -132,7 +130,7 @@ static void reverse_call(Reverser *r, Ir *call) {
 static void reverse_instruction(Reverser *r, Ir *it);
 
 static void reverse_region(Reverser *r, Ir *region) {
-    Ir *mirror = region->op == OP_IF ? ir_open_if(&r->b, carried(r, region->args[0]))
+    Ir *mirror = region->op == OP_IF ? ir_open_if(&r->b, ad_carried(r, region->args[0]))
                                      : ir_open_for(&r->b, carry_trip_count(&r->carrier, region));
     mirror->is_reversed = region->op != OP_IF;
     mirror->name = region->name;
@@ -150,8 +148,7 @@ static void reverse_region(Reverser *r, Ir *region) {
 
 static bool holds_active(const Reverser *r, Ir *region) {
     IR_WALK (it, region)
-        for (int i = 0; i < it->n_args; i++)
-            if (ad_is_active(r, it->args[i])) return true;
+        if (ir_set_has_operand(&r->active, it)) return true;
     return false;
 }
 

@@ -7,5 +7,7 @@
 #include "ir/ir.h"
 
 void emit_c(const IrModule *module, const Target *target, FILE *out);
+/* c_prelude.c: what that file starts with. */
+void emit_c_prelude(int lanes, const Target *target, FILE *out);
 
 #endif

@@ -123,3 +123,7 @@ bool ir_is_always_in_bounds(const Ir *access) {
     }
     return true;
 }
+
+bool ir_is_index_check(const Ir *instruction) {
+    return instruction->op == OP_CHECK && instruction->integer == BMOD_FAULT;
+}

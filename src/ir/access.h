@@ -48,5 +48,7 @@ int ir_last_write(const IrMap *uses, const Ir *buffer);
 /* Whether an access is within its buffer (or its padding) wherever its indices are defined, so that it may
  * be moved past the checks and branches that guard it. */
 bool ir_is_always_in_bounds(const Ir *access);
+/* Whether it is a check that later accesses may rely on to be within their buffers. */
+bool ir_is_index_check(const Ir *instruction);
 
 #endif

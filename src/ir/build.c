@@ -129,6 +129,10 @@ Ir *ir_write(IrBuilder *b, IrOp op, Ir *buffer, Ir *const *indices, Ir *value) {
 
 void ir_grow(IrBuilder *b, Ir *buffer, Ir *size) { ir_emit(b, OP_GROW, IR_VOID, (Ir *[]){buffer, size}, 2); }
 
+Ir *ir_call_runtime(IrBuilder *b, const char *name, IrType type, Ir *const *args, int n_args) {
+    return emit_copy(b, (Ir){.op = OP_RUNTIME, .type = type, .text = name}, args, n_args);
+}
+
 static Ir *open_region(IrBuilder *b, IrOp op, IrType type, Ir *operand) {
     Ir *region = ir_emit(b, op, type, &operand, 1);
     *b = ir_at_end(b->module, region->body);
@@ -174,10 +178,7 @@ static void clone_block(IrModule *module, const IrBlock *from, IrBlock *to, IrMa
 
 Ir *ir_clone(IrBuilder *b, Ir *statement, IrMap *copies) {
     Ir *copy = ir_emit_like(b, statement, statement->args, statement->n_args);
-    for (int i = 0; i < copy->n_args; i++) {
-        Ir *arg = ir_map_get(copies, copy->args[i]->id);
-        if (arg) copy->args[i] = arg;
-    }
+    for (int i = 0; i < copy->n_args; i++) copy->args[i] = ir_copy_of(copies, copy->args[i]);
     ir_map_set(b->module->arena, copies, statement->id, copy);
     clone_block(b->module, statement->body, copy->body, copies);
     clone_block(b->module, statement->otherwise, copy->otherwise, copies);

@@ -55,6 +55,8 @@ static inline Ir *ir_accum(IrBuilder *b, Ir *buffer, Ir *const *indices, Ir *val
     return ir_write(b, OP_ACCUM, buffer, indices, value);
 }
 void ir_grow(IrBuilder *b, Ir *buffer, Ir *size);
+/* A RUNTIME: the C function of that name is given the context, and then `args`. */
+Ir *ir_call_runtime(IrBuilder *b, const char *name, IrType type, Ir *const *args, int n_args);
 
 /* These emit a region and move the builder into its body; ir_close moves it to just after the region. */
 Ir *ir_open_for(IrBuilder *b, Ir *count);

@@ -112,8 +112,7 @@ void ir_replace(Ir *instruction, Ir *value) {
 }
 
 void ir_resolve_args(Ir *instruction) {
-    for (int i = 0; i < instruction->n_args; i++)
-        while (instruction->args[i]->replacement) instruction->args[i] = instruction->args[i]->replacement;
+    for (int i = 0; i < instruction->n_args; i++) instruction->args[i] = ir_resolved(instruction->args[i]);
 }
 
 void ir_apply_replacements(IrBlock *block) {

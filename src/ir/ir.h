@@ -165,6 +165,10 @@ void ir_move(IrBuilder *builder, Ir *instruction);
 void ir_move_all(IrBuilder *builder, IrBlock *block);
 /* Removes an instruction. Its users see `value` after ir_resolve_args or ir_apply_replacements. */
 void ir_replace(Ir *instruction, Ir *value);
+static inline Ir *ir_resolved(Ir *value) {
+    while (value->replacement) value = value->replacement;
+    return value;
+}
 void ir_resolve_args(Ir *instruction);
 void ir_apply_replacements(IrBlock *block);
 
@@ -217,10 +221,16 @@ bool ir_is_speculatable(const Ir *instruction);
 
 void *ir_map_get(const IrMap *map, intptr_t id);
 void ir_map_set(Arena *arena, IrMap *map, intptr_t id, void *value);
+/* In a map of values to their copies: the copy, or else the value itself. */
+Ir *ir_copy_of(const IrMap *copies, Ir *value);
 /* A map used as a set. Returns whether the value is new to it. */
 bool ir_set_add(Arena *arena, IrMap *set, Ir *value);
 static inline bool ir_set_has(const IrMap *set, const Ir *value) {
     return ir_map_get(set, value->id) != NULL;
+}
+bool ir_set_has_any(const IrMap *set, Ir *const *values, int count);
+static inline bool ir_set_has_operand(const IrMap *set, const Ir *instruction) {
+    return ir_set_has_any(set, instruction->args, instruction->n_args);
 }
 
 /* print.c and verify.c */

@@ -104,9 +104,7 @@ bool ir_proves_at_most(const Ir *x, const Ir *y, int64_t slack) {
         Term term = form.terms[--form.n_terms];
         if (term.value->op != OP_FOR) return false;
         if (term.sign < 0) continue;
-        const Ir *count = term.value->args[0];
-        while (count->replacement) count = count->replacement;
-        add_value(&form, count, 1);
+        add_value(&form, ir_resolved(term.value->args[0]), 1);
         form.constant--;
     }
     return form.n_terms == 0 && !form.is_too_long && (int64_t)form.constant <= slack;

@@ -28,8 +28,19 @@ void ir_map_set(Arena *arena, IrMap *map, intptr_t id, void *value) {
     *entry = (struct IrMapEntry){id, value};
 }
 
+Ir *ir_copy_of(const IrMap *copies, Ir *value) {
+    Ir *copy = ir_map_get(copies, value->id);
+    return copy ? copy : value;
+}
+
 bool ir_set_add(Arena *arena, IrMap *set, Ir *value) {
     if (ir_set_has(set, value)) return false;
     ir_map_set(arena, set, value->id, value);
     return true;
+}
+
+bool ir_set_has_any(const IrMap *set, Ir *const *values, int count) {
+    for (int i = 0; i < count; i++)
+        if (ir_set_has(set, values[i])) return true;
+    return false;
 }

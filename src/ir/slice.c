@@ -11,18 +11,12 @@ bool ir_slicer_block_varies(const IrSlicer *slicer, const IrBlock *block) {
     return block->owner != NULL;
 }
 
-static bool any_varies(const IrSlicer *slicer, Ir *const *values, int count) {
-    for (int i = 0; i < count; i++)
-        if (ir_slicer_varies(slicer, values[i])) return true;
-    return false;
-}
-
 IrSlicer ir_slicer(IrModule *module, IrBlock *function) {
     IrSlicer slicer = {module, function, .uses = ir_buffer_uses(module->arena, function)};
     for (bool has_changed = true; has_changed;) {
         has_changed = false;
         IR_WALK_BLOCK (it, function) {
-            if (it->op != OP_ARGUMENT && !any_varies(&slicer, it->args, it->n_args) &&
+            if (it->op != OP_ARGUMENT && !ir_set_has_operand(&slicer.varying, it) &&
                 !(ir_writes(it) && ir_slicer_block_varies(&slicer, it->block)))
                 continue;
             ir_set_add(module->arena, &slicer.varying, it);
@@ -58,8 +52,8 @@ static bool stands_alone(const IrSlicer *slicer, const Ir *it) {
     int n_positions = 0; /* indices or sizes, which follow the first operand */
     if (ir_is_access(it)) n_positions = ir_index_count(it);
     if (it->op == OP_ALLOC || it->op == OP_GROW) n_positions = it->n_args - 1;
-    return !n_positions ||
-           (!any_varies(slicer, it->args + 1, n_positions) && !ir_slicer_block_varies(slicer, it->block));
+    return !n_positions || (!ir_set_has_any(&slicer->varying, it->args + 1, n_positions) &&
+                            !ir_slicer_block_varies(slicer, it->block));
 }
 
 bool ir_slice_stands_alone(const IrSlice *slice) {
@@ -68,10 +62,7 @@ bool ir_slice_stands_alone(const IrSlice *slice) {
     return true;
 }
 
-Ir *ir_slice_copy_of(const IrSlice *slice, Ir *value) {
-    Ir *copy = ir_map_get(&slice->copies, value->id);
-    return copy ? copy : value;
-}
+Ir *ir_slice_copy_of(const IrSlice *slice, Ir *value) { return ir_copy_of(&slice->copies, value); }
 
 static int compare_positions(const void *x, const void *y) {
     return (*(Ir *const *)x)->position - (*(Ir *const *)y)->position;

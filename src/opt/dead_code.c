@@ -105,8 +105,7 @@ void opt_remove_dead_code_in_clone(IrModule *module, Ir *loop) {
 void opt_remove_dead_code(IrModule *module) {
     Liveness live = liveness_from(module, 0);
     for (int i = 0; i < module->functions.count; i++) find_roots(&live, module->functions.items[i].body, 0);
-    while (module->dimension && module->dimension->replacement)
-        module->dimension = module->dimension->replacement;
+    if (module->dimension) module->dimension = ir_resolved(module->dimension);
     keep(&live, module->dimension);
     keep_all_inputs(&live);
     for (int i = 0; i < module->functions.count; i++) sweep(&live, module->functions.items[i].body);

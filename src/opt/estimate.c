@@ -34,5 +34,5 @@ Ir *opt_cycles(IrBuilder *prepare, const Ir *region) {
 void opt_estimate_cost(IrModule *module) {
     IrBuilder prepare = ir_at_end(module, ir_entry(module, ENTRY_PREPARE));
     Ir *cycles = cycles_of(&prepare, ir_entry(module, ENTRY_LOG_DENSITY));
-    ir_emit(&prepare, OP_RUNTIME, IR_VOID, &cycles, 1)->text = "bmod_rt_declare_cost";
+    ir_call_runtime(&prepare, "bmod_rt_declare_cost", IR_VOID, &cycles, 1);
 }

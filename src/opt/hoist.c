@@ -1,13 +1,12 @@
 /* Moves out of each loop the work that is the same in all its iterations. */
 #include "opt/passes.h"
-#include "runtime/model.h"
 
 typedef struct {
     IrModule *module;
     Ir *loop;
     IrAccesses accesses;
     bool may_guard, is_guarded;
-    bool is_past_index_check; /* one that stays in the loop, and that later accesses may rely on */
+    bool is_past_index_check; /* one that stays in the loop */
 } Hoister;
 
 static bool has_invariant_operands(const Hoister *h, const Ir *instruction) {
@@ -68,12 +67,11 @@ static void hoist_from(Hoister *h, IrBlock *block) {
             hoist_from(h, it->body);
             hoist_from(h, it->otherwise);
         } else if (it->body) {
-            IR_WALK (inner, it)
-                h->is_past_index_check |= inner->op == OP_CHECK && inner->integer == BMOD_FAULT;
+            IR_WALK (inner, it) h->is_past_index_check |= ir_is_index_check(inner);
         } else if (can_leave(h, it)) {
             leave(h, it);
         } else {
-            h->is_past_index_check |= it->op == OP_CHECK && it->integer == BMOD_FAULT;
+            h->is_past_index_check |= ir_is_index_check(it);
         }
     }
 }

@@ -1,7 +1,6 @@
 /* Moves out of a loop the inner loops, branches and kernel calls that do the same in all its iterations,
  * with the buffers that they fill: the factor of a covariance matrix that all rows share, say. */
 #include "opt/passes.h"
-#include "runtime/model.h"
 
 typedef struct {
     IrModule *module;
@@ -36,7 +35,7 @@ static void find_staying(Finder *f) {
         if (!is_invariant(f, statement, is_past_index_check)) ir_set_add(arena, &f->staying, statement);
         bool stays = ir_set_has(&f->staying, statement);
         IR_WALK (it, statement) {
-            is_past_index_check |= stays && it->op == OP_CHECK && it->integer == BMOD_FAULT;
+            is_past_index_check |= stays && ir_is_index_check(it);
             for (int i = 0; i < it->n_args; i++) {
                 Ir *buffer = it->args[i];
                 if (!ir_is_buffer(buffer) || buffer->block != f->loop->body) continue;

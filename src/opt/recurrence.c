@@ -1,7 +1,6 @@
 /* In a recurrence such as x[t] = f(x[t - 1]), each iteration would wait for the last one's store to come back
  * from memory. This hands the element on in a cell instead, which becomes a register. */
 #include "opt/passes.h"
-#include "runtime/model.h"
 
 typedef struct {
     IrModule *module;
@@ -20,7 +19,7 @@ static int64_t shift_of(const Recurrence *r, const Ir *access) {
 static bool find_accesses(Recurrence *r, const Ir *buffer) {
     IrShift shift, first = {0};
     IR_WALK_BLOCK (it, r->loop->body) {
-        if (it->op == OP_CHECK && it->integer == BMOD_FAULT) return false;
+        if (ir_is_index_check(it)) return false;
         if (!ir_is_access(it) || it->args[0] != buffer) continue;
         int stepping = -1;
         for (int d = 0; d < ir_index_count(it); d++) {

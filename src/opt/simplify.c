@@ -171,8 +171,7 @@ static void visit_check(Simplifier *s, Ir *check) {
 /* For what this pass does not look into, and for a loop, whose writes reach its own start. */
 static void note_opaque(Simplifier *s, const Ir *instruction) {
     for (int i = 0; i < instruction->n_args && (ir_reads(instruction) || ir_writes(instruction)); i++) {
-        const Ir *buffer = instruction->args[i];
-        while (buffer->replacement) buffer = buffer->replacement;
+        const Ir *buffer = ir_resolved(instruction->args[i]);
         if (!ir_is_buffer(buffer)) continue;
         if (instruction->op != OP_ACCUM) note_read(s, buffer);
         s->buffers[buffer->id].version += ir_writes(instruction);

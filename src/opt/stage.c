@@ -32,10 +32,9 @@ static bool can_read_later(const Stager *s, Ir *read, const Ir *buffer) {
 static void analyse_block(Stager *s, IrBlock *block, bool is_under_varying) {
     if (!block) return;
     IR_EACH (it, block) {
-        bool is_varying = is_under_varying || it->op == OP_ARGUMENT ||
-                          (it->op == OP_RUNTIME && !it->is_staged) ||
-                          (it->op == OP_WHILE && ir_set_has(&s->mixed, it));
-        for (int i = 0; i < it->n_args; i++) is_varying |= varies(s, it->args[i]);
+        bool is_varying =
+            is_under_varying || it->op == OP_ARGUMENT || (it->op == OP_RUNTIME && !it->is_staged) ||
+            (it->op == OP_WHILE && ir_set_has(&s->mixed, it)) || ir_set_has_operand(&s->varying, it);
         if (is_varying) mark(s, it);
         for (int i = 0; is_varying && i < it->n_args; i++)
             if (ir_is_buffer(it->args[i]) && (ir_writes(it) || !can_read_later(s, it, it->args[i])))

@@ -40,7 +40,6 @@ Expr *parse_string(Parser *parser, Span span);
 /* These two finish a node whose children are finished, holding it to MAX_NESTING. */
 Expr *parse_expr(Parser *parser, Expr *expr);
 Stmt *parse_stmt(Parser *parser, Stmt *stmt);
-ExprList parse_prepend(Parser *parser, Expr *first, ExprList rest);
 Stmt *parse_update(Parser *parser, Span span, Expr *left, Span sign, Expr *value);
 Stmt *parse_tilde(Parser *parser, Span span, Expr *left, Expr *right);
 Stmt *parse_call_statement(Parser *parser, Span span, Expr *call);

@@ -97,12 +97,6 @@ Stmt *parse_stmt(Parser *parser, Stmt *stmt) {
     return stmt;
 }
 
-ExprList parse_prepend(Parser *parser, Expr *first, ExprList rest) {
-    ExprList list = EXPRS(parser->arena, first);
-    for (int i = 0; i < rest.count; i++) LIST_PUSH(parser->arena, list, rest.items[i]);
-    return list;
-}
-
 Stmt *parse_update(Parser *parser, Span span, Expr *left, Span sign, Expr *value) {
     sign.end--;
     const char *spelling = parse_text(parser, sign);

@@ -221,12 +221,12 @@ expr
     | STRING                            { $$ = parse_string(parser, @1); }
     | NAME                              { $$ = ast_name(ARENA, @1, parse_name(parser, @1)); }
     | NAME '(' maybe_exprs ')'          { $$ = CALL(@$, @1, $3); }
-    | NAME '(' expr '|' maybe_exprs ')' { $$ = CALL(@$, @1, parse_prepend(parser, $3, $5)); }
+    | NAME '(' expr '|' maybe_exprs ')' { $$ = CALL(@$, @1, ast_prepend(ARENA, $3, $5)); }
     | '(' expr ')'                      { $$ = $2; }
     | '(' expr ',' maybe_exprs ')'      { $$ = $2; PARSE_ERROR(parser, @$, "tuples are not supported"); }
     | '{' exprs '}'                     { $$ = EXPR(EXPR_ARRAY, @$, $2); }
     | '[' maybe_exprs ']'               { $$ = EXPR(EXPR_ROW, @$, $2); }
-    | expr '[' indices ']'              { $$ = EXPR(EXPR_INDEX, @$, parse_prepend(parser, $1, $3)); }
+    | expr '[' indices ']'              { $$ = EXPR(EXPR_INDEX, @$, ast_prepend(ARENA, $1, $3)); }
     | expr '?' expr ':' expr            { $$ = EXPR(EXPR_TERNARY, @$, EXPRS(ARENA, $1, $3, $5)); }
     | expr OR expr                      { $$ = BINARY(@$, OR, $1, $3); }
     | expr AND expr                     { $$ = BINARY(@$, AND, $1, $3); }

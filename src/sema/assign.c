@@ -3,7 +3,7 @@
 
 static bool has_effect(const Expr *expr) {
     if (!expr) return false;
-    if (expr->kind == EXPR_CALL && name_suffix(expr->text) >= SUFFIX_RNG) return true;
+    if (expr->kind == EXPR_CALL && suffix_has_effect(name_suffix(expr->text))) return true;
     for (int i = 0; i < expr->args.count; i++)
         if (has_effect(expr->args.items[i])) return true;
     return false;

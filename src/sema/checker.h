@@ -5,6 +5,7 @@
 
 #include "ast/build.h"
 #include "ast/names.h"
+#include "ast/query.h"
 #include "ast/solvers.h"
 #include "sema/sema.h"
 
@@ -67,14 +68,6 @@ struct Checker {
 
 #define CHECK_ERROR(checker, span, ...) diag_add((checker)->diags, DIAG_ERROR, span, __VA_ARGS__)
 
-#define TYPE_INT ((Type){BASE_INT, 0})
-#define TYPE_REAL ((Type){BASE_REAL, 0})
-#define TYPE_ERROR ((Type){BASE_ERROR, 0})
-
-static inline bool type_equal(Type a, Type b) { return a.base == b.base && a.array_rank == b.array_rank; }
-static inline bool type_is_error(Type type) { return type.base == BASE_ERROR; }
-static inline bool type_holds_numbers(Type type) { return type.base >= BASE_INT && type.base <= BASE_MATRIX; }
-static inline bool type_is_scalar(Type type) { return type_holds_numbers(type) && type_rank(type) == 0; }
 /* A vector, a row vector or a matrix. */
 static inline bool type_is_linear(Type type) { return type.array_rank == 0 && type_rank(type) > 0; }
 

@@ -5,7 +5,7 @@
 static const Expr *varying_part(const Expr *expr) {
     if (!expr) return NULL;
     if (expr->variable && expr->variable->block >= BLOCK_PARAMETERS) return expr;
-    if (expr->kind == EXPR_CALL && name_suffix(expr->text) >= SUFFIX_RNG) return expr;
+    if (expr->kind == EXPR_CALL && suffix_has_effect(name_suffix(expr->text))) return expr;
     for (int i = 0; i < expr->args.count; i++) {
         const Expr *part = varying_part(expr->args.items[i]);
         if (part) return part;

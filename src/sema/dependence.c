@@ -8,23 +8,12 @@ typedef struct {
 } Search;
 
 static bool depends(const Expr *expr) {
-    if (!expr) return false;
-    Builtin builtin = expr->callee.builtin;
-    if (builtin == BUILTIN_SIZE || builtin == BUILTIN_NUM_ELEMENTS || builtin == BUILTIN_DIMS ||
-        builtin == BUILTIN_ROWS || builtin == BUILTIN_COLS)
-        return false;
+    if (!expr || builtin_is_size(expr->callee.builtin)) return false;
     if (expr->variable)
         return expr->variable->block == BLOCK_PARAMETERS || expr->variable->depends_on_parameter;
     for (int i = 0; i < expr->args.count; i++)
         if (depends(expr->args.items[i])) return true;
-    return builtin == BUILTIN_TARGET;
-}
-
-static Variable *written_variable(const Stmt *stmt) {
-    if (stmt->kind != STMT_ASSIGN) return stmt->variable;
-    const Expr *root = stmt->left;
-    while (root->kind == EXPR_INDEX) root = root->args.items[0];
-    return root->variable;
+    return expr->callee.builtin == BUILTIN_TARGET;
 }
 
 static void visit(Search *search, const Stmt *stmt, bool in_branch) {
@@ -34,7 +23,7 @@ static void visit(Search *search, const Stmt *stmt, bool in_branch) {
                  "whether this runs depends on a parameter, so its constant terms matter; they are kept, "
                  "whereas Stan drops them");
     bool is_dependent = depends(stmt->value) || depends(stmt->lower) || depends(stmt->upper);
-    Variable *written = written_variable(stmt);
+    Variable *written = stmt->kind == STMT_ASSIGN ? ast_root(stmt->left)->variable : stmt->variable;
     if (written && !written->depends_on_parameter && (is_dependent || in_branch))
         written->depends_on_parameter = search->has_spread = true;
     in_branch |= is_dependent && stmt->kind != STMT_FOREACH;

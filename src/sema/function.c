@@ -1,19 +1,12 @@
 /* Definitions of functions: their signatures, their bodies, and the cycles among them. */
 #include "sema/checker.h"
 
-static bool has_break(const Stmt *stmt) {
-    if (!stmt) return false;
-    if (stmt->kind == STMT_IF) return has_break(stmt->body) || has_break(stmt->otherwise);
-    for (int i = 0; i < stmt->statements.count; i++)
-        if (has_break(stmt->statements.items[i])) return true;
-    return stmt->kind == STMT_BREAK;
-}
-
 static bool never_falls_through(const Stmt *stmt) {
     if (!stmt) return false;
     if (stmt->kind == STMT_IF) return never_falls_through(stmt->body) && never_falls_through(stmt->otherwise);
     if (stmt->kind == STMT_WHILE)
-        return stmt->value->kind == EXPR_INT && stmt->value->int_value && !has_break(stmt->body);
+        return stmt->value->kind == EXPR_INT && stmt->value->int_value &&
+               !(ast_jumps(stmt->body) & JUMP_BREAK);
     for (int i = 0; i < stmt->statements.count; i++)
         if (never_falls_through(stmt->statements.items[i])) return true;
     return stmt->kind == STMT_RETURN || stmt->kind == STMT_REJECT || stmt->kind == STMT_FATAL;

@@ -3,8 +3,6 @@
 #include "sema/checker.h"
 #include "sema/stdlib.h"
 
-#include <string.h>
-
 void library_load(Checker *checker) {
     for (const Source *source = stdlib_sources; source->name; source++) {
         const Program *program = parse_program(checker->arena, source, checker->diags);
@@ -18,12 +16,10 @@ void library_load(Checker *checker) {
 
 /* "positive", but "a simplex". */
 static const char *article(const char *domain) {
-    static const char *const adjectives[] = {"positive",         "nonnegative", "finite",
-                                             "binary",           "ordered",     "square",
-                                             "positive_ordered", "symmetric",   "finite_and_ordered"};
-    for (int i = 0; i < COUNT_OF(adjectives); i++)
-        if (strcmp(domain, adjectives[i]) == 0) return "";
-    return "a ";
+    static const char *const adjectives[] = {
+        "positive",  "nonnegative",        "finite", "binary", "ordered", "square", "positive_ordered",
+        "symmetric", "finite_and_ordered", NULL};
+    return name_is_among(domain, adjectives) ? "" : "a ";
 }
 
 /* if (!is_DOMAIN(name)) reject(...), in a loop over the elements where the predicate takes only those. */

@@ -51,12 +51,6 @@ static int sequence_cost(Type arg, Type parameter, Suffix suffix, Match *match) 
     return parameter.base == BASE_ANY ? NO_FIT : plain_cost(type_element(arg), parameter);
 }
 
-static bool is_all_scalar(const Function *function) {
-    for (int i = 0; i < function->parameters.count; i++)
-        if (!type_is_scalar(function->parameters.items[i]->type)) return false;
-    return type_is_scalar(function->result);
-}
-
 static bool is_transform(const char *name) {
     const char *ending = strrchr(name, '_');
     return name_suffix(name) == SUFFIX_JACOBIAN ||
@@ -75,12 +69,12 @@ static int broadcast_cost(Type arg, Type parameter, Match *match) {
     if (!match->definition->is_library) return NO_FIT;
     Suffix suffix = name_suffix(function->name);
     /* A density that is written out for a whole sequence would count it once for each item of another. */
-    if (suffix_has_variate(suffix) && !match->definition->distribution && !is_all_scalar(function))
+    if (suffix_has_variate(suffix) && !match->definition->distribution && !function_is_scalar(function))
         return NO_FIT;
     int cost = NO_FIT;
     if (suffix_has_variate(suffix) || suffix == SUFFIX_RNG)
         cost = sequence_cost(arg, parameter, suffix, match);
-    else if (is_all_scalar(function))
+    else if (function_is_scalar(function))
         cost = mapped_cost(arg, parameter, match);
     else if (is_transform(function->name))
         cost = items_cost(arg, parameter, match);

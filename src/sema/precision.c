@@ -13,8 +13,8 @@ static bool is_call(const Expr *expr, const char *name) {
 
 static bool is_number(const Expr *expr, double value) {
     if (expr->op == OPERATOR_NEGATE) return is_number(expr->args.items[0], -value);
-    return (expr->kind == EXPR_INT && (double)expr->int_value == value) ||
-           (expr->kind == EXPR_REAL && expr->real_value == value);
+    double written = 0;
+    return ast_literal(expr, &written) && written == value;
 }
 
 /* The variable x if the expression is x to that power, in a usual spelling; else NULL. */

@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     const Source *source;
     StmtList blocks[BLOCK_COUNT]; /* that of BLOCK_FUNCTIONS is empty: functions are reached through calls */
-    const char *schema;           /* how tables and JSON become the data block: see runtime/data/data.h */
+    const char *schema;           /* how tables and JSON become the data block: see runtime/data/loader.h */
     LIST(NameInfo) names;
     bool has_discrete; /* parameters; without any, every kind of Summing gives the same model */
     Checker *checker;

@@ -57,8 +57,7 @@ static void choose_function(Checker *checker, const Expr *call, const Signature 
                               type_name(checker->arena, types[i]));
     }
     Match match = overload_match(checker, name->text, types, count, false);
-    Suffix suffix = name_suffix(name->text);
-    if (suffix == SUFFIX_RNG || suffix == SUFFIX_LP || suffix == SUFFIX_JACOBIAN) {
+    if (suffix_has_effect(name_suffix(name->text))) {
         CHECK_ERROR(checker, name->span, "%s needs a function with no effects, unlike '%s'", call->text,
                     name->text);
     } else if (!match.definition || match.definition->is_library || match.is_ambiguous ||

@@ -133,7 +133,7 @@ static void truncate_term(Checker *checker, Stmt *stmt) {
     check_typed(checker, stmt->upper, variate_type, "this bound");
 
     Definition *definition = ARENA_NEW(arena, Definition);
-    bool is_library = term->callee.function->span.source->is_library;
+    bool is_library = span_is_library(term->callee.function->span);
     definition->function = truncated_density(arena, stmt, term->callee.function, is_library);
     check_function_body(checker, definition);
     term->callee =
@@ -150,12 +150,9 @@ void check_tilde(Checker *checker, Stmt *stmt) {
         explain_unknown_distribution(checker, call);
         return;
     }
-    ExprList args = EXPRS(checker->arena, stmt->left);
-    for (int i = 0; i < call->args.count; i++) {
-        check_value(checker, call->args.items[i]);
-        LIST_PUSH(checker->arena, args, call->args.items[i]);
-    }
-    stmt->term = ast_call(checker->arena, stmt->span, density, args);
+    for (int i = 0; i < call->args.count; i++) check_value(checker, call->args.items[i]);
+    stmt->term =
+        ast_call(checker->arena, stmt->span, density, ast_prepend(checker->arena, stmt->left, call->args));
     resolve_call(checker, stmt->term, call->text);
     call->type = stmt->term->type;
     call->callee = stmt->term->callee;

@@ -7,8 +7,9 @@
 
 #include <llvm-c/Core.h>
 
-/* Defines that function under its name, with this prefix. */
 #define LLVM_SYMBOL_PREFIX "bmod_model_"
+
+/* Defines that function under its name, with the prefix. */
 void emit_llvm_function(LLVMModuleRef llvm, const IrModule *module, int number);
 
 /* Defines `bmod_model`, and declares the functions that are not defined yet. */

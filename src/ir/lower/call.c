@@ -3,35 +3,19 @@
 #include "parser/parser.h"
 
 #include <assert.h>
-#include <string.h>
 
 enum { MAX_LIBRARY_ARGS = 12, MOST_NESTED_CALLS = 128 };
 
-bool function_ends_in(const Function *function, const char *suffix) {
-    const char *ending = strrchr(function->name, '_');
-    return ending && strcmp(ending, suffix) == 0;
-}
+static bool is_generator(const Function *function) { return name_suffix(function->name) == SUFFIX_RNG; }
 
-static bool is_generator(const Function *function) { return function_ends_in(function, "_rng"); }
-
-static Type parameter_type(const Function *function, int i) {
-    Type type = function->parameters.items[i]->type;
-    return type.base == BASE_REALS ? (Type){BASE_REAL, 1} : type;
-}
-
-static bool is_all_scalar(const Function *function) {
-    for (int i = 0; i < function->parameters.count; i++)
-        if (type_rank(parameter_type(function, i))) return false;
-    return function->result.base != BASE_VOID && type_rank(function->result) == 0;
-}
+static Type parameter_type(const Function *function, int i) { return function->parameters.items[i]->type; }
 
 static bool has_companion(Lowerer *l, const Function *function, const char *suffix, bool takes_result) {
     int count = function->parameters.count;
-    if (!function->span.source || !function->span.source->is_library || count >= MAX_LIBRARY_ARGS)
-        return false;
+    if (!span_is_library(function->span) || count >= MAX_LIBRARY_ARGS) return false;
     Type types[MAX_LIBRARY_ARGS];
     for (int i = 0; i < count; i++) types[i] = parameter_type(function, i);
-    types[count] = REAL_TYPE;
+    types[count] = TYPE_REAL;
     Callee callee;
     const char *name = arena_printf(l->arena, "%s__%s", function->name, suffix);
     return sema_resolve_library(l->model, name, types, count + takes_result, &callee);
@@ -39,7 +23,7 @@ static bool has_companion(Lowerer *l, const Function *function, const char *suff
 
 /* Ints have no partials, so the first real argument tells. */
 static bool is_primitive(Lowerer *l, const Function *function) {
-    if (!is_all_scalar(function)) return false;
+    if (!function_is_scalar(function)) return false;
     for (int i = 0; i < function->parameters.count; i++)
         if (parameter_type(function, i).base == BASE_REAL)
             return has_companion(l, function, arena_printf(l->arena, "d%d", i + 1), true);
@@ -117,12 +101,11 @@ static Value *call_users_function(Lowerer *l, const Function *function, Value *c
 
 static Value *call_definition(Lowerer *l, const Function *function, Value *const *args) {
     if (function->is_recursive) return call_auxiliary(l, function, args);
-    if (function->span.source && !function->span.source->is_library)
-        return call_users_function(l, function, args);
+    if (span_is_users(function->span)) return call_users_function(l, function, args);
     if (function->body) return inline_body(l, function, args);
     const char *symbol =
         arena_printf(l->arena, "%s%s", function->is_private ? "bmod_rt_" : "", function->name);
-    if (!is_all_scalar(function))
+    if (!function_is_scalar(function))
         return call_kernel(l, symbol, function->result, args, function->parameters.count);
     return value_scalar(
         l, emit_scalar_call(l, is_generator(function) ? OP_RUNTIME : OP_EXTERN, symbol, function, args));
@@ -215,7 +198,7 @@ Value *apply_callee(Lowerer *l, const Callee *callee, Value *const *args, int n_
     if (type_rank(function->result)) return map_to_containers(l, callee, operands, shape->sizes[0]);
     Value *mapped = value_computed(l, callee->result, shape->sizes, mapped_element, operands, n_args);
     mapped->detail = function;
-    bool has_effect = is_generator(function) || function_ends_in(function, "_jacobian");
+    bool has_effect = is_generator(function) || name_suffix(function->name) == SUFFIX_JACOBIAN;
     return has_effect ? value_settle(l, mapped) : mapped;
 }
 

@@ -36,7 +36,7 @@ static const char *quotation(Lowerer *l, Span span) {
 }
 
 void lower_set_statement(Lowerer *l, Span span) {
-    if (!span.source || span.source->is_library) return;
+    if (!span_is_users(span)) return;
     l->statement = span;
     l->where = NULL;
 }
@@ -121,15 +121,9 @@ Ir *check_int_range(Lowerer *l, Ir *value) {
     return value;
 }
 
-Ir *call_runtime(Lowerer *l, const char *name, IrType type, Ir *const *args, int n_args) {
-    Ir *call = ir_emit(&l->b, OP_RUNTIME, type, args, n_args);
-    call->text = name;
-    return call;
-}
-
 static void append(Lowerer *l, const char *format, Ir *value) {
     Ir *args[] = {ir_text(l->module, format), value};
-    call_runtime(l, "bmod_rt_append", IR_VOID, args, value ? 2 : 1)->is_variadic = true;
+    ir_call_runtime(&l->b, "bmod_rt_append", IR_VOID, args, value ? 2 : 1)->is_variadic = true;
 }
 
 static void append_value(Lowerer *l, Value *value) {
@@ -183,7 +177,7 @@ void lower_message(Lowerer *l, const Stmt *stmt) {
     if (stmt->kind == STMT_PRINT) {
         if (l->entry == ENTRY_EXPLAIN) return;
         append_all(l, &stmt->args);
-        call_runtime(l, "bmod_rt_print", IR_VOID, NULL, 0);
+        ir_call_runtime(&l->b, "bmod_rt_print", IR_VOID, NULL, 0);
     } else if (!has_container(&stmt->args) || l->entry == ENTRY_LOG_DENSITY || l->omits_checks) {
         fail_with_scalars(l, status, &stmt->args);
     } else {

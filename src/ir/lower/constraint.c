@@ -32,7 +32,7 @@ static void check_bound(Lowerer *l, const Variable *variable, const Expr *expr, 
     check_same_sizes(l, value->sizes, bound->sizes, bound->rank, "the variable and its bound");
     Ir *indices[MAX_RANK] = {0};
     Ir *loops = open_elements(l, value, indices);
-    IrType type = element_type(value->type.base == BASE_INT ? bound->type : REAL_TYPE);
+    IrType type = element_type(value->type.base == BASE_INT ? bound->type : TYPE_REAL);
     Ir *pair[2] = {ir_convert(&l->b, value_element(l, value, indices), type)};
     pair[1] = ir_convert(&l->b, value_element(l, bound, indices), type);
     const char *complaint = is_lower ? "is {}, but must be at least {}" : "is {}, but must be at most {}";
@@ -57,10 +57,7 @@ void check_constraints(Lowerer *l, const Variable *variable) {
 
 /* The sizes that the library's functions for a constrained type take, after any other argument. */
 static int shape_arguments(Lowerer *l, const Variable *parameter, Ir *const *sizes, Value **args) {
-    Constraint kind = parameter->constraint;
-    bool is_square = kind == CONSTRAINT_CHOLESKY_FACTOR_CORR || kind == CONSTRAINT_CORR_MATRIX ||
-                     kind == CONSTRAINT_COV_MATRIX;
-    int count = parameter->type.base == BASE_MATRIX && !is_square ? 2 : 1;
+    int count = parameter->type.base == BASE_MATRIX && !constraint_is_square(parameter->constraint) ? 2 : 1;
     for (int i = 0; i < count; i++) args[i] = value_scalar(l, sizes[parameter->type.array_rank + i]);
     return count;
 }
@@ -109,7 +106,7 @@ static Value *transform_elements(Lowerer *l, const Variable *parameter, Value *v
     }
     if (!kind) return value;
     Callee callee = library_callee(l, arena_printf(l->arena, "%s_%s", kind, suffix),
-                                   (Type[]){REAL_TYPE, REAL_TYPE, REAL_TYPE}, count);
+                                   (Type[]){TYPE_REAL, TYPE_REAL, TYPE_REAL}, count);
     callee.broadcast = BROADCAST_MAP;
     callee.result = value->type;
     return apply_callee(l, &callee, args, count);

@@ -9,7 +9,7 @@ static intptr_t binding_key(const Variable *variable) {
 
 void bind_variable(Lowerer *l, const Variable *variable, Value *value) {
     Value *named = arena_copy(l->arena, value, 1, sizeof *value);
-    if (!variable->span.source || !variable->span.source->is_library) named->name = variable->name;
+    if (!span_is_library(variable->span)) named->name = variable->name;
     if (variable->is_top_level) named->is_data = variable->block <= BLOCK_TRANSFORMED_DATA;
     if (value->kind <= VALUE_STORED && value->ir->op != OP_CONST && !value->ir->name)
         value->ir->name = variable->name;
@@ -32,13 +32,6 @@ bool expr_is_data(const Lowerer *l, const Expr *expr) {
     for (int i = 0; i < expr->args.count; i++)
         if (!expr_is_data(l, expr->args.items[i])) return false;
     return expr->callee.builtin != BUILTIN_TARGET;
-}
-
-bool expr_mentions(const Expr *expr, const Variable *variable) {
-    if (!expr) return false;
-    for (int i = 0; i < expr->args.count; i++)
-        if (expr_mentions(expr->args.items[i], variable)) return true;
-    return expr->variable == variable;
 }
 
 Ir *lower_scalar(Lowerer *l, const Expr *expr, IrType type) { return value_as(l, lower_expr(l, expr), type); }

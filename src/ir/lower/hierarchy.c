@@ -26,7 +26,7 @@ typedef struct {
 } Parameter;
 
 static const Family *family_of(const Function *function) {
-    if (!function->span.source || !function->span.source->is_library) return NULL;
+    if (!span_is_library(function->span)) return NULL;
     for (int i = 0; i < COUNT_OF(families); i++)
         if (strcmp(function->name, families[i].density) == 0) return &families[i];
     return NULL;
@@ -39,8 +39,8 @@ static bool suits(const Variable *parameter, const Family *family) {
         parameter->multiplier)
         return false;
     if (!lower || !family->is_of_logarithm) return !lower && !family->is_of_logarithm;
-    return lower->kind == EXPR_INT ? lower->int_value == 0
-                                   : lower->kind == EXPR_REAL && lower->real_value == 0;
+    double bound = 0;
+    return ast_literal(lower, &bound) && bound == 0;
 }
 
 /* The buffer that a value is an element of, or NULL. */
@@ -147,7 +147,7 @@ static void emit_prior(Lowerer *l, Parameter *parameter, int number) {
     l->b = ir_at_end(l->module, ir_entry(l->module, ENTRY_PREPARE));
     Ir *args[] = {int_constant(l, number), int_constant(l, l->module->functions.count - ENTRY_COUNT),
                   int_constant(l, parameter->terms.items[0]->family)};
-    call_runtime(l, "bmod_rt_declare_prior", IR_VOID, args, COUNT_OF(args));
+    ir_call_runtime(&l->b, "bmod_rt_declare_prior", IR_VOID, args, COUNT_OF(args));
     Ir *count = count_values(&l->b, parameter);
     Ir *bits = int_constant(l, BMOD_PRIOR_ROW_BITS);
     Ir *n_groups = ir_binary(&l->b, OP_SHR, ir_offset(&l->b, count, (1 << BMOD_PRIOR_ROW_BITS) - 1), bits);

@@ -2,9 +2,9 @@
 #include "ir/lower/lowerer.h"
 
 static void lower_iteration(Lowerer *l, const Stmt *stmt, Ir *is_running, Ir *position) {
-    Loop loop = {l->frame->loop, jumps_from(stmt->body) ? ir_cell(&l->b, IR_INT, int_constant(l, 0)) : NULL,
+    Loop loop = {l->frame->loop, ast_jumps(stmt->body) ? ir_cell(&l->b, IR_INT, int_constant(l, 0)) : NULL,
                  is_running};
-    const bool is_shown = position && stmt->span.source && !stmt->span.source->is_library;
+    const bool is_shown = position && span_is_users(stmt->span);
     const Place place = is_shown ? place_of_loop(l, stmt, position) : (Place){.outer = l->place};
     if (is_shown) l->place = &place;
     l->frame->loop = &loop;
@@ -32,21 +32,11 @@ static Value *items_of(Lowerer *l, const Expr *container) {
     return value_flattened(l, value, (Type){BASE_REAL, 1});
 }
 
-static bool assigns(const Stmt *stmt, const Variable *variable) {
-    if (!stmt) return false;
-    if (stmt->kind == STMT_ASSIGN) return assigned_name(stmt)->variable == variable;
-    for (int i = 0; i < stmt->statements.count; i++)
-        if (assigns(stmt->statements.items[i], variable)) return true;
-    return assigns(stmt->body, variable) || assigns(stmt->otherwise, variable);
-}
-
 /* No assignment changes a variable's sizes. */
 static bool is_changed_by(const Expr *expr, const Stmt *stmt) {
     if (!expr) return false;
-    if (expr->kind == EXPR_NAME) return assigns(stmt, expr->variable);
-    Builtin builtin = expr->callee.builtin;
-    bool is_size = builtin == BUILTIN_SIZE || builtin == BUILTIN_NUM_ELEMENTS || builtin == BUILTIN_DIMS ||
-                   builtin == BUILTIN_ROWS || builtin == BUILTIN_COLS;
+    if (expr->kind == EXPR_NAME) return ast_has_on_left(stmt, STMT_ASSIGN, expr->variable);
+    const bool is_size = builtin_is_size(expr->callee.builtin);
     for (int i = 0; i < expr->args.count; i++) {
         const Expr *arg = expr->args.items[i];
         if (!(is_size && arg->kind == EXPR_NAME) && is_changed_by(arg, stmt)) return true;
@@ -57,8 +47,7 @@ static bool is_changed_by(const Expr *expr, const Stmt *stmt) {
 static bool may_have_effect(const Expr *expr) {
     if (!expr) return false;
     const Function *function = expr->callee.function;
-    if (function &&
-        (!function->span.source || !function->span.source->is_library || function_ends_in(function, "_rng")))
+    if (function && (!span_is_library(function->span) || name_suffix(function->name) == SUFFIX_RNG))
         return true;
     for (int i = 0; i < expr->args.count; i++)
         if (may_have_effect(expr->args.items[i])) return true;
@@ -82,8 +71,8 @@ static bool find_counted_body(const Stmt *stmt, Stmt *body) {
     if (next->op != OPERATOR_ADD || next->args.items[0]->variable != counter ||
         next->args.items[1]->kind != EXPR_INT || next->args.items[1]->int_value != 1)
         return false;
-    return !jumps_from(body) && !assigns(body, counter) && !is_changed_by(end, stmt->body) &&
-           !may_have_effect(end);
+    return !ast_jumps(body) && !ast_has_on_left(body, STMT_ASSIGN, counter) &&
+           !is_changed_by(end, stmt->body) && !may_have_effect(end);
 }
 
 /* A trip count that is known beforehand lets the loops around this one run in lanes. */
@@ -122,7 +111,7 @@ void lower_for(Lowerer *l, const Stmt *stmt) {
     Ir *last = items ? items->sizes[0] : lower_scalar(l, stmt->upper, IR_INT);
     Ir *count = ir_offset(&l->b, ir_sub(&l->b, last, first), 1);
     bool has_moving_end = !items && is_changed_by(stmt->upper, stmt->body);
-    bool may_stop = has_moving_end || jumps_from(stmt->body) & (JUMP_BREAK | JUMP_RETURN);
+    bool may_stop = has_moving_end || ast_jumps(stmt->body) & (JUMP_BREAK | JUMP_RETURN);
     Ir *loop = may_stop ? open_while(l) : ir_open_for(&l->b, count);
     if (has_moving_end)
         count = ir_offset(&l->b, ir_sub(&l->b, lower_scalar(l, stmt->upper, IR_INT), first), 1);

@@ -33,7 +33,7 @@ static Ir *size_array(Lowerer *l, Ir *const *sizes, int rank) {
 }
 
 static void check_read(Lowerer *l, const char *reader, Ir *const *args, int n_args) {
-    Ir *status = call_runtime(l, reader, IR_INT, args, n_args);
+    Ir *status = ir_call_runtime(&l->b, reader, IR_INT, args, n_args);
     check_that(l, ir_binary(&l->b, OP_EQ, status, int_constant(l, BMOD_OK)), BMOD_FAULT, "", NULL, 0);
 }
 
@@ -123,7 +123,7 @@ static OutputList declare_outputs(Lowerer *l) {
                           n_free,
                           int_constant(l, rank),
                           size_array(l, output.sizes, rank)};
-            call_runtime(l, "bmod_rt_declare", IR_VOID, args, COUNT_OF(args));
+            ir_call_runtime(&l->b, "bmod_rt_declare", IR_VOID, args, COUNT_OF(args));
             start = ir_add(&l->b, start, ir_product(&l->b, output.sizes, rank));
             free_start = ir_add(&l->b, free_start, n_free);
             LIST_PUSH(l->arena, outputs, output);
@@ -178,8 +178,9 @@ static void lower_generate(Lowerer *l, const OutputList *outputs) {
     split_off_unsaved(l, &l->model->blocks[BLOCK_GENERATED_QUANTITIES], &parts[1], &parts[2]);
     for (int k = 0; k < COUNT_OF(parts); k++) {
         if (k == 2 && parts[k].count)
-            ir_open_if(&l->b,
-                       ir_convert(&l->b, call_runtime(l, "bmod_rt_wants_unsaved", IR_INT, NULL, 0), IR_BOOL));
+            ir_open_if(
+                &l->b,
+                ir_convert(&l->b, ir_call_runtime(&l->b, "bmod_rt_wants_unsaved", IR_INT, NULL, 0), IR_BOOL));
         lower_derived(l, &parts[k]);
         write_draw(l, outputs, draw, &parts[k]);
     }
@@ -220,7 +221,7 @@ IrModule *lower_model(Arena *arena, TypedModel *model, const BmodData *known, bo
 
     begin_entry(l, ENTRY_PREPARE, "prepare");
     /* Built samplers and libraries also serve callers that want no Jacobian. */
-    if (!known) l->jacobian_weight = call_runtime(l, "bmod_rt_jacobian_weight", IR_REAL, NULL, 0);
+    if (!known) l->jacobian_weight = ir_call_runtime(&l->b, "bmod_rt_jacobian_weight", IR_REAL, NULL, 0);
     const StmtList *data = &model->blocks[BLOCK_DATA];
     for (int i = 0; i < data->count; i++)
         if (data->items[i]->kind == STMT_DECLARE) read_data(l, data->items[i], known);

@@ -2,6 +2,8 @@
 #ifndef BMOD_IR_LOWER_LOWERER_H
 #define BMOD_IR_LOWER_LOWERER_H
 
+#include "ast/names.h"
+#include "ast/query.h"
 #include "ir/build.h"
 #include "runtime/model.h"
 #include "sema/sema.h"
@@ -28,7 +30,7 @@ struct Value {
     int rank;
     Ir *sizes[MAX_RANK];
     const char *name; /* of the variable that it is or is part of, for messages */
-    bool is_data;     /* known not to depend on parameters; set for variables only */
+    bool is_data;     /* known not to depend on parameters; set for variables and arguments only */
 
     Ir *ir; /* SCALAR: the value, where an int may be a bool. STORED: the buffer, with matrices by columns */
     Value **operands; /* REINDEXED: the source. COMPUTED: as `compute` wants */
@@ -104,8 +106,6 @@ struct Lowerer {
     bool has_outlined;  /* some call was not inlined, for the size of the code */
 };
 
-static const Type INT_TYPE = {BASE_INT, 0}, REAL_TYPE = {BASE_REAL, 0};
-
 static inline IrType element_type(Type type) { return type.base == BASE_INT ? IR_INT : IR_REAL; }
 static inline Ir *int_constant(const Lowerer *l, int64_t value) { return ir_int(l->module, value); }
 
@@ -163,7 +163,6 @@ void check_term(Lowerer *l, Ir *term);
 Ir *check_int_range(Lowerer *l, Ir *value);
 /* A print, reject or fatal_error. */
 void lower_message(Lowerer *l, const Stmt *stmt);
-Ir *call_runtime(Lowerer *l, const char *name, IrType type, Ir *const *args, int n_args);
 
 /* places.c. A new place lies within the current one. */
 Place place_of_loop(Lowerer *l, const Stmt *loop, Ir *position);
@@ -185,8 +184,6 @@ Ir *lower_scalar(Lowerer *l, const Expr *expr, IrType type);
 Value *lower_place(Lowerer *l, const Expr *expr);
 bool expr_is_data(const Lowerer *l, const Expr *expr);
 
-bool expr_mentions(const Expr *expr, const Variable *variable);
-
 /* call.c */
 /* A value that knows whether it is data. */
 Value *lower_argument(Lowerer *l, const Expr *expr);
@@ -201,9 +198,6 @@ Ir *expand_library_function(void *lowerer, IrBuilder *builder, const char *name,
 /* builtin.c */
 Value *lower_builtin(Lowerer *l, const Expr *expr);
 
-/* Whether a name ends in `suffix`. */
-bool function_ends_in(const Function *function, const char *suffix);
-
 /* packed.c: calls that are not inlined. */
 Value *call_kernel(Lowerer *l, const char *name, Type result, Value *const *args, int n_args);
 Value *call_auxiliary(Lowerer *l, const Function *function, Value *const *args);
@@ -217,15 +211,10 @@ void note_prior(Lowerer *l, const Function *function, Value *const *args);
 /* After all other functions. */
 void lower_priors(Lowerer *l);
 
-/* ode.c */
+/* solver.c */
 Value *lower_solver(Lowerer *l, const Expr *call);
 
 /* stmt.c */
-enum { JUMP_CONTINUE = 1, JUMP_BREAK = 2, JUMP_RETURN = 4 };
-/* The kinds of jump that may leave a statement. */
-unsigned jumps_from(const Stmt *stmt);
-/* The variable on the left of an assignment, without its indices. */
-const Expr *assigned_name(const Stmt *assignment);
 void lower_statements(Lowerer *l, const StmtList *statements);
 void lower_statement(Lowerer *l, const Stmt *stmt);
 /* Whether a return lies anywhere but at the very end of a function's body. */

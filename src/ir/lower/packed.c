@@ -1,11 +1,11 @@
 /* Calls that are not inlined: kernels written in C, and the auxiliary functions that recursion and solvers
  * need. Arguments and results travel as one array of reals, laid out as runtime/kernel.h says. */
 #include "ir/lower/lowerer.h"
+#include "runtime/kernel.h"
 
 #include <string.h>
 
 static const char AUXILIARY_KERNEL[] = "bmod_rt_auxiliary";
-#include "runtime/kernel.h"
 
 static Ir *packed_size(Lowerer *l, Value *const *values, int count) {
     Ir *size = int_constant(l, 0);
@@ -92,13 +92,13 @@ int auxiliary_number(Lowerer *l, const Function *function) {
 Value *call_auxiliary(Lowerer *l, const Function *function, Value *const *args) {
     int count = function->parameters.count;
     Value **all = ARENA_ARRAY(l->arena, Value *, count + 2);
-    bool uses_target =
-        l->target && (function_ends_in(function, "_lp") || function_ends_in(function, "_jacobian"));
+    bool uses_target = l->target && (name_suffix(function->name) == SUFFIX_LP ||
+                                     name_suffix(function->name) == SUFFIX_JACOBIAN);
     all[0] = value_scalar(l, int_constant(l, auxiliary_number(l, function)));
     all[1] = value_scalar(l, uses_target ? ir_load(&l->b, l->target, NULL) : ir_real(l->module, 0));
     for (int i = 0; i < count; i++) all[i + 2] = args[i];
     Ir *out = emit_call(l, AUXILIARY_KERNEL, all, count + 2), *at = int_constant(l, 0);
-    Value *added = unpack(l, REAL_TYPE, out, &at);
+    Value *added = unpack(l, TYPE_REAL, out, &at);
     if (uses_target) add_to_target(l, added->ir);
     return function->result.base == BASE_VOID ? NULL : unpack(l, function->result, out, &at);
 }
@@ -107,7 +107,7 @@ static void lower_auxiliary(Lowerer *l, const Function *function, const char *na
     l->b = ir_at_end(l->module, ir_add_function(l->module, name));
     Ir *at = int_constant(l, 0), *unknown_size = int_constant(l, 0);
     Ir *in = ir_view(&l->b, ir_argument(&l->b, IR_REAL, ARGUMENT_IN), at, &unknown_size, 1);
-    Ir *target_before = unpack(l, REAL_TYPE, in, &at)->ir;
+    Ir *target_before = unpack(l, TYPE_REAL, in, &at)->ir;
     l->target = ir_cell(&l->b, IR_REAL, target_before);
     l->added_to_target = ir_cell(&l->b, IR_REAL, ir_real(l->module, 0));
     Value **args = ARENA_ARRAY(l->arena, Value *, function->parameters.count);

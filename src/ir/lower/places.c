@@ -3,8 +3,6 @@
  */
 #include "ir/lower/lowerer.h"
 
-#include <string.h>
-
 enum { MAX_PLACES = 4, MOST_NAMES = 32 };
 
 typedef LIST(const char *) Names;

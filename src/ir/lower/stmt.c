@@ -4,21 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-unsigned jumps_from(const Stmt *stmt) {
-    if (!stmt) return 0;
-    unsigned jumps = jumps_from(stmt->body) | jumps_from(stmt->otherwise);
-    for (int i = 0; i < stmt->statements.count; i++) jumps |= jumps_from(stmt->statements.items[i]);
-    switch (stmt->kind) {
-    case STMT_CONTINUE: return JUMP_CONTINUE;
-    case STMT_BREAK: return JUMP_BREAK;
-    case STMT_RETURN: return JUMP_RETURN;
-    case STMT_FOR:
-    case STMT_FOREACH:
-    case STMT_WHILE: return jumps & JUMP_RETURN;
-    default: return jumps;
-    }
-}
-
 static bool always_jumps(const Stmt *stmt) {
     if (!stmt) return false;
     if (stmt->kind == STMT_IF) return always_jumps(stmt->body) && always_jumps(stmt->otherwise);
@@ -32,7 +17,7 @@ bool returns_early(const Stmt *body) {
     int count = body->statements.count;
     if (body->kind != STMT_BLOCK || count == 0) return true;
     for (int i = 0; i < count - 1; i++)
-        if (jumps_from(body->statements.items[i])) return true;
+        if (ast_jumps(body->statements.items[i])) return true;
     return returns_early(body->statements.items[count - 1]);
 }
 
@@ -96,17 +81,16 @@ void lower_sizes(Lowerer *l, const Variable *variable, Ir **sizes) {
         check_that(l, is_valid, BMOD_FAULT, "the size {} is negative", &sizes[d], 1);
     }
     /* The library's matrices are many, and two sizes cannot overflow the 64 bits of an index. */
-    const bool is_users = variable->span.source && !variable->span.source->is_library;
-    if (is_users || variable->sizes.count > 2) check_count(l, sizes, variable->sizes.count);
+    if (span_is_users(variable->span) || variable->sizes.count > 2)
+        check_count(l, sizes, variable->sizes.count);
 }
 
 static Value *lower_assigned(Lowerer *l, const Expr *expr, Type type) {
     Value *value = lower_expr(l, expr);
     if (value->rank) return value;
-    /* The library's ints may be bit patterns. */
-    bool is_users = expr->span.source && !expr->span.source->is_library;
     Ir *scalar = value_as(l, value, element_type(type));
-    return value_scalar(l, is_users ? check_int_range(l, scalar) : scalar);
+    /* The library's ints may be bit patterns. */
+    return value_scalar(l, span_is_users(expr->span) ? check_int_range(l, scalar) : scalar);
 }
 
 static void lower_declaration(Lowerer *l, const Stmt *stmt) {
@@ -136,20 +120,14 @@ static bool reads_in_step(const Expr *expr, const Variable *variable) {
         (is_operator && expr->op != OPERATOR_TRANSPOSE) || expr->callee.broadcast == BROADCAST_MAP;
     for (int i = 0; is_elementwise && i < expr->args.count; i++)
         is_elementwise = reads_in_step(expr->args.items[i], variable);
-    return is_elementwise || !expr_mentions(expr, variable);
-}
-
-const Expr *assigned_name(const Stmt *assignment) {
-    const Expr *name = assignment->left;
-    while (name->kind == EXPR_INDEX) name = name->args.items[0];
-    return name;
+    return is_elementwise || !ast_mentions(expr, variable);
 }
 
 static void lower_assignment(Lowerer *l, const Stmt *stmt) {
-    const Expr *name = assigned_name(stmt);
+    const Expr *name = ast_root(stmt->left);
     Value *value = lower_assigned(l, stmt->value, stmt->left->type);
     bool is_safe = name == stmt->left ? reads_in_step(stmt->value, name->variable)
-                                      : !expr_mentions(stmt->value, name->variable);
+                                      : !ast_mentions(stmt->value, name->variable);
     if (value->rank && !is_safe) value = value_copy(l, value, value->type);
     Value *place = lower_place(l, stmt->left);
     /* As in x[x] = y, the indices are those from before the assignment. */
@@ -192,7 +170,7 @@ static void lower_sequence(Lowerer *l, Stmt *const *statements, int count) {
             break;
         }
         lower_statement(l, stmt);
-        if (i + 1 == count || !jumps_from(stmt)) continue;
+        if (i + 1 == count || !ast_jumps(stmt)) continue;
         Ir *flag = l->frame->loop ? l->frame->loop->is_skipping : l->frame->has_returned;
         Ir *guard =
             ir_open_if(&l->b, ir_binary(&l->b, OP_EQ, ir_load(&l->b, flag, NULL), int_constant(l, 0)));

@@ -4,7 +4,7 @@
 /* The first top-level variable that a statement declares or assigns to, or NULL. */
 static const Variable *defined_by(const Stmt *stmt) {
     if (!stmt) return NULL;
-    const Variable *variable = stmt->kind == STMT_ASSIGN ? assigned_name(stmt)->variable : stmt->variable;
+    const Variable *variable = stmt->kind == STMT_ASSIGN ? ast_root(stmt->left)->variable : stmt->variable;
     if (variable && variable->is_top_level) return variable;
     variable = defined_by(stmt->body);
     for (int i = 0; i < stmt->statements.count && !variable; i++)
@@ -16,7 +16,7 @@ static bool stmt_mentions(const Stmt *stmt, const Variable *variable) {
     if (!stmt) return false;
     const Expr *parts[] = {stmt->left, stmt->value, stmt->lower, stmt->upper};
     for (int i = 0; i < COUNT_OF(parts); i++)
-        if (expr_mentions(parts[i], variable)) return true;
+        if (ast_mentions(parts[i], variable)) return true;
     for (int i = 0; i < stmt->statements.count; i++)
         if (stmt_mentions(stmt->statements.items[i], variable)) return true;
     return stmt_mentions(stmt->body, variable) || stmt_mentions(stmt->otherwise, variable);

@@ -12,7 +12,7 @@ static Value *new_value(Lowerer *l, Value value, Ir *const *sizes) {
 
 Value *value_scalar(Lowerer *l, Ir *ir) {
     return new_value(
-        l, (Value){.kind = VALUE_SCALAR, .type = ir->type == IR_REAL ? REAL_TYPE : INT_TYPE, .ir = ir}, NULL);
+        l, (Value){.kind = VALUE_SCALAR, .type = ir->type == IR_REAL ? TYPE_REAL : TYPE_INT, .ir = ir}, NULL);
 }
 
 Value *value_computed(Lowerer *l, Type type, Ir *const *sizes, ComputeElement *compute,
@@ -51,7 +51,7 @@ Value *value_reindexed(Lowerer *l, Value *source, Type type, Ir *const *sizes, c
 
 static Type part_type(Type type, int n_indices) {
     if (n_indices <= type.array_rank) return (Type){type.base, type.array_rank - n_indices};
-    return n_indices < type_rank(type) ? (Type){BASE_ROW_VECTOR, 0} : REAL_TYPE;
+    return n_indices < type_rank(type) ? (Type){BASE_ROW_VECTOR, 0} : TYPE_REAL;
 }
 
 Value *value_part(Lowerer *l, Value *value, Ir *const *indices, int n_indices) {
@@ -76,8 +76,7 @@ static Value *permuted(Lowerer *l, Value *value, Type type, bool is_reversed) {
 Value *value_transposed(Lowerer *l, Value *value, Type type) { return permuted(l, value, type, true); }
 
 Value *value_retyped(Lowerer *l, Value *value, Type type) {
-    bool is_same = value->type.base == type.base && value->type.array_rank == type.array_rank;
-    if (is_same) return value;
+    if (type_equal(value->type, type)) return value;
     return value->rank ? permuted(l, value, type, false)
                        : value_scalar(l, value_as(l, value, element_type(type)));
 }

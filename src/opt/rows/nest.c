@@ -50,8 +50,8 @@ static void close_over(const Nest *nest, IrMap *set) {
         before = set->count;
         IR_WALK (it, nest_loop(nest)) {
             const Ir *region = it->block->owner;
-            bool depends = region && ir_set_has(set, region) && !nest_is_on_path(nest, region);
-            for (int i = 0; i < it->n_args; i++) depends |= ir_set_has(set, it->args[i]);
+            bool depends = ir_set_has_operand(set, it) ||
+                           (region && ir_set_has(set, region) && !nest_is_on_path(nest, region));
             if (depends) ir_set_add(nest->module->arena, set, it);
             if (depends && ir_writes(it)) ir_set_add(nest->module->arena, set, it->args[0]);
         }

@@ -5,15 +5,10 @@
 #include "runtime/rows.h"
 
 Ir *call_rows(IrBuilder *b, const char *name, IrType type, Ir *const *args, int n_args) {
-    Ir *call = ir_emit(b, OP_RUNTIME, type, args, n_args);
-    call->text = arena_printf(b->module->arena, "bmod_rt_rows_%s", name);
+    Ir *call =
+        ir_call_runtime(b, arena_printf(b->module->arena, "bmod_rt_rows_%s", name), type, args, n_args);
     call->is_staged = true;
     return call;
-}
-
-static Ir *copy_of(const IrMap *copies, Ir *value) {
-    Ir *copy = ir_map_get(copies, value->id);
-    return copy ? copy : value;
 }
 
 /* The product of some factors, given `copies` of what lies outside the product's loop, in one iteration. */
@@ -21,7 +16,7 @@ static Ir *product_of(IrBuilder *b, Ir *const *factors, int count, const Ir *loo
     Ir *product = ir_real(b->module, 1);
     for (int i = 0; i < count; i++)
         product = ir_mul(b, product,
-                         loop ? ir_recompute(b, factors[i], loop, copies) : copy_of(copies, factors[i]));
+                         loop ? ir_recompute(b, factors[i], loop, copies) : ir_copy_of(copies, factors[i]));
     return product;
 }
 

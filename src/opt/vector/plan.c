@@ -4,18 +4,12 @@
 
 enum { MAX_REDUCTION_LOOPS = 3 };
 
-static bool has_varying_operand(const Plan *plan, const Ir *instruction) {
-    for (int i = 0; i < instruction->n_args; i++)
-        if (plan_varies(plan, instruction->args[i])) return true;
-    return false;
-}
-
 /* Returns whether anything was new. */
 static bool find_varying(Plan *plan, IrBlock *block, bool is_masked) {
     Arena *arena = plan->module->arena;
     bool has_changed = false;
     for (Ir *it = block ? block->first : NULL; it; it = it->next) {
-        bool is_varying = it->op == OP_RUNTIME || has_varying_operand(plan, it);
+        bool is_varying = it->op == OP_RUNTIME || ir_set_has_operand(&plan->varying, it);
         if (is_masked) ir_set_add(arena, &plan->masked, it);
         if (is_varying && it->op != OP_FOR) ir_set_add(arena, &plan->varying, it);
         if (ir_class(it) == CLASS_WRITE && (is_varying || is_masked) && ir_is_within(it->args[0], plan->loop))

@@ -1,7 +1,6 @@
 /* sema/short/expansion.h: what the steps of the expansion share. The first steps only annotate names and
  * terms (symbols.c, roles.c, support.c, signs.c); the last ones write the blocks from them (expand.c,
- * rewrite.c, tables.c). Every term keeps its own loop and rows, so other code can be written from the same
- * annotations. */
+ * rewrite.c, tables.c). Every term keeps its own loop and rows. */
 #ifndef BMOD_SEMA_SHORT_EXPANSION_H
 #define BMOD_SEMA_SHORT_EXPANSION_H
 
@@ -53,7 +52,7 @@ struct Symbol {
     bool is_constant;      /* depends on the data alone */
     bool is_random;        /* calls an _rng function */
     DiscreteSet discretes; /* that it is or, through `=`, depends on */
-    int mark;
+    int mark;              /* for the step at work, from clear_marks on */
 
     /* Factors */
     bool is_pooled; /* a root factor over which a parameter has a hierarchical prior */
@@ -116,6 +115,9 @@ typedef struct {
     bool is_too_large;
 } Expansion;
 
+/* Per-row values are written out where they are used, which a chain of definitions can make exponential. */
+enum { MAX_NODES = 1 << 20 };
+
 #define SHORT_ERROR(x, span, ...) CHECK_ERROR((x)->checker, span, __VA_ARGS__)
 
 /* names.c */
@@ -135,6 +137,7 @@ void collect_symbols(Expansion *x, StmtList statements);
 Symbol *symbol_of(const Expansion *x, const Expr *expr);
 /* The same, with any indices peeled off. */
 Symbol *symbol_under(const Expansion *x, const Expr *expr);
+void clear_marks(Expansion *x);
 bool is_row_word(const Expansion *x, const Expr *expr);
 static inline bool symbol_is_container(const Symbol *symbol) { return type_rank(symbol->type) > 0; }
 static inline bool symbol_is_data(const Symbol *symbol) { return symbol->role <= ROLE_OUTCOME; }
@@ -218,9 +221,9 @@ bool infer_sizes(Expansion *x, const Expr *typed, ExprList *sizes);
 bool is_known_from_data(const Expansion *x, const Expr *expr);
 
 /* terms.c */
-/* Sets the term's place and renormalises it; unless it is summed over, it then joins the model block. */
 /* Whether bounds narrow its prior, and that has no CDF to renormalise it with. */
 bool is_cut_without_cdf(const Expansion *x, const Symbol *parameter);
+/* Sets the term's place and renormalises it; unless it is summed over, it then joins the model block. */
 void emit_term(Expansion *x, Term *term);
 /* The statement in the block form, at one element of the place. */
 Stmt *rewrite_term(Expansion *x, const Term *term, const Place *place);

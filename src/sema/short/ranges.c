@@ -168,7 +168,7 @@ static void visit_definitions(Expansion *x, void (*visit)(Expansion *, const Exp
 static void link_factors(Expansion *x, const Expr *expr) { range_of(x, expr); }
 
 void infer_ranges(Expansion *x) {
-    for (int i = 0; i < x->symbols.count; i++) x->symbols.items[i]->mark = 0;
+    clear_marks(x);
     for (int i = 0; i < x->defined.count; i++) mark_declared_data(x, x->defined.items[i]);
     for (int i = 0; i < x->defined.count; i++) read_written_range(x, x->defined.items[i]);
     visit_definitions(x, adopt_ranges);

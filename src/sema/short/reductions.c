@@ -16,7 +16,7 @@ static Expr *reduce(Expansion *x, const Expr *call, const Variable *values) {
 static const Variable *variable_behind(Expansion *x, const Place *place, const Expr *element) {
     if (element->kind != EXPR_INDEX || element->args.items[0]->kind != EXPR_NAME) return NULL;
     const Expr *plain = element_at(x, place, element->args.items[0]->text, element->span);
-    if (strcmp(ast_expr_text(x->arena, plain), ast_expr_text(x->arena, element))) return NULL;
+    if (!ast_expr_equal(plain, element)) return NULL;
     return typed_copy(x, element->args.items[0])->variable;
 }
 

@@ -5,9 +5,6 @@
 
 #include <string.h>
 
-/* Per-row values are written out where they are used, which a chain of definitions can make exponential. */
-enum { MAX_NODES = 1 << 20 };
-
 static const Place single = {0};
 
 /* Stands in for an expression that has been complained about. */

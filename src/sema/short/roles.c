@@ -1,17 +1,13 @@
 /* Decides which names are data, outcomes, parameters and derived values, and refuses cycles. */
 #include "sema/short/expansion.h"
 
-#include <string.h>
-
 enum { UNSEEN, OPEN, CLOSED };
 /* Each link costs a few stack frames in every walk. */
 enum { MAX_CHAIN = 200 };
 
 bool names_reduction(const Expr *expr) {
-    static const char *const names[] = {"mean", "sd", "variance", "median", "min", "max", "sum"};
-    for (int i = 0; expr->kind == EXPR_CALL && expr->args.count == 1 && i < COUNT_OF(names); i++)
-        if (!strcmp(expr->text, names[i])) return true;
-    return false;
+    static const char *const names[] = {"mean", "sd", "variance", "median", "min", "max", "sum", NULL};
+    return expr->kind == EXPR_CALL && expr->args.count == 1 && name_is_among(expr->text, names);
 }
 
 bool expr_is_constant(const Expansion *x, const Expr *expr) {
@@ -91,7 +87,7 @@ static void search_symbol(Search *search, Symbol *symbol, Span use) {
 static Search search_cycles(Expansion *x, bool follows_tilde) {
     Search search = {
         .x = x, .follows_tilde = follows_tilde, .path = {ARENA_ARRAY(x->arena, Symbol *, MAX_CHAIN), 0}};
-    for (int i = 0; i < x->symbols.count; i++) x->symbols.items[i]->mark = UNSEEN;
+    clear_marks(x);
     for (int i = 0; i < x->defined.count; i++)
         search_symbol(&search, x->defined.items[i], x->defined.items[i]->span);
     return search;

@@ -33,18 +33,16 @@ static bool keeps_sizes(const Expr *expr) {
                                         "multiply_lower_tri_self_transpose",
                                         "dirichlet_rng",
                                         "multi_normal_rng",
-                                        "multi_normal_cholesky_rng"};
+                                        "multi_normal_cholesky_rng",
+                                        NULL};
     if (expr->kind != EXPR_CALL) return expr->op != OPERATOR_LEFT_DIV;
-    for (int i = 0; i < COUNT_OF(names); i++)
-        if (!strcmp(expr->text, names[i])) return true;
-    return expr->callee.broadcast == BROADCAST_MAP;
+    return name_is_among(expr->text, names) || expr->callee.broadcast == BROADCAST_MAP;
 }
 
 /* Which argument gives the length of the call's result, or -1. */
 static int length_position(const Expr *expr) {
     const Function *function = expr->callee.function;
-    if (expr->kind != EXPR_CALL || type_rank(expr->type) != 1 ||
-        (function && !function->span.source->is_library))
+    if (expr->kind != EXPR_CALL || type_rank(expr->type) != 1 || (function && span_is_users(function->span)))
         return -1;
     if (!strncmp(expr->text, "linspaced_", strlen("linspaced_"))) return 0;
     return strncmp(expr->text, "rep_", strlen("rep_")) ? -1 : 1;

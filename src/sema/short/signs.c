@@ -15,15 +15,10 @@ typedef struct {
     LIST(Pair) pairs;
 } Products;
 
-static bool is_among(const char *name, const char *const *names) {
-    while (*names && strcmp(name, *names)) names++;
-    return *names;
-}
-
 static bool is_product(const Expr *expr) {
     static const char *const scalings[] = {"diag_pre_multiply", "diag_post_multiply", "quad_form_diag",
                                            "diag_matrix", NULL};
-    if (expr->kind == EXPR_CALL) return is_among(expr->text, scalings);
+    if (expr->kind == EXPR_CALL) return name_is_among(expr->text, scalings);
     return expr->op == OPERATOR_MUL || expr->op == OPERATOR_ELT_MUL || expr->op == OPERATOR_NEGATE;
 }
 
@@ -78,7 +73,7 @@ static bool is_zero_centred(const Expansion *x, const Symbol *parameter) {
     const Expr *prior = parameter->definition->value;
     if (!strcmp(prior->text, "student_t")) return prior->args.count == 3 && is_zero(x, prior->args.items[1]);
     return !strcmp(prior->text, "std_normal") ||
-           (is_among(prior->text, symmetric) && prior->args.count && is_zero(x, prior->args.items[0]));
+           (name_is_among(prior->text, symmetric) && prior->args.count && is_zero(x, prior->args.items[0]));
 }
 
 static bool is_correlation(const Symbol *parameter) {
@@ -147,7 +142,7 @@ static void mark_pooled_factors(const Products *products, const Symbol *paramete
 
 void check_signs(Expansion *x) {
     Products products = {.x = x};
-    for (int i = 0; i < x->symbols.count; i++) x->symbols.items[i]->mark = 0;
+    clear_marks(x);
     for (int i = 0; i < x->terms.count; i++) {
         const ExprList inputs = definition_inputs(x, x->terms.items[i].stmt);
         for (int k = 0; k < inputs.count; k++) count_uses(&products, inputs.items[k]);

@@ -1,15 +1,11 @@
 /* Each parameter's bounds: its prior's support, narrowed by truncation, by declaration and by use. */
-#include "ast/print.h"
 #include "sema/short/expansion.h"
 
 #include <math.h>
 #include <string.h>
 
 bool literal_value(const Expansion *x, const Expr *expr, double *value) {
-    if (expr->kind == EXPR_INT || expr->kind == EXPR_REAL) {
-        *value = expr->kind == EXPR_INT ? (double)expr->int_value : expr->real_value;
-        return true;
-    }
+    if (ast_literal(expr, value)) return true;
     const Expr *named = symbol_value(symbol_of(x, expr));
     if (named) return literal_value(x, named, value);
     if (expr->kind != EXPR_UNARY || expr->op != OPERATOR_NEGATE ||
@@ -17,10 +13,6 @@ bool literal_value(const Expansion *x, const Expr *expr, double *value) {
         return false;
     *value = -*value;
     return true;
-}
-
-static bool same_text(const Expansion *x, const Expr *a, const Expr *b) {
-    return !strcmp(ast_expr_text(x->arena, a), ast_expr_text(x->arena, b));
 }
 
 bool is_size_call(const Expr *expr) {
@@ -37,7 +29,7 @@ static bool implies(const Expansion *x, Side side, const Expr *bound, const Expr
     if (bound->calls_library)
         return implies(x, side, bound->args.items[0], candidate) ||
                implies(x, side, bound->args.items[1], candidate);
-    return same_text(x, bound, candidate);
+    return ast_expr_equal(bound, candidate);
 }
 
 /* Returns whether the bound changed. */
@@ -126,7 +118,7 @@ typedef struct {
 
 /* Indexing, aliases and the arms of ?: leave a parameter bare. */
 static void narrow_bare(Expansion *x, const Expr *use, const Demand *demand) {
-    if (++x->n_nodes > 1 << 20) return; /* rewriting then reports the size */
+    if (++x->n_nodes > MAX_NODES) return; /* rewriting then reports the size */
     for (int arm = 1; use->kind == EXPR_TERNARY && arm <= 2; arm++)
         narrow_bare(x, use->args.items[arm], demand);
     Symbol *symbol = symbol_under(x, use);

@@ -16,9 +16,10 @@ Symbol *symbol_of(const Expansion *x, const Expr *expr) {
     return expr && expr->kind == EXPR_NAME ? symbol_named(x, expr->text) : NULL;
 }
 
-Symbol *symbol_under(const Expansion *x, const Expr *expr) {
-    while (expr->kind == EXPR_INDEX) expr = expr->args.items[0];
-    return symbol_of(x, expr);
+Symbol *symbol_under(const Expansion *x, const Expr *expr) { return symbol_of(x, ast_root(expr)); }
+
+void clear_marks(Expansion *x) {
+    for (int i = 0; i < x->symbols.count; i++) x->symbols.items[i]->mark = 0;
 }
 
 /* A model that declares or defines `row` has it as an ordinary name. */

@@ -50,8 +50,7 @@ static Place place_of_term(Expansion *x, const Term *term) {
 /* Stan would count the left side once for each element of such an argument. */
 static void check_counted_once(Expansion *x, const Stmt *tilde, const char *density) {
     if (!type_is_scalar(typed_copy(x, tilde->left)->type)) return;
-    ExprList args = EXPRS(x->arena, tilde->left);
-    for (int i = 0; i < tilde->value->args.count; i++) LIST_PUSH(x->arena, args, tilde->value->args.items[i]);
+    const ExprList args = ast_prepend(x->arena, tilde->left, tilde->value->args);
     const Expr *typed = typed_copy(x, ast_call(x->arena, tilde->span, density, args));
     for (int i = 1; typed->callee.broadcast && i < args.count; i++)
         if (type_rank(typed->args.items[i]->type) >

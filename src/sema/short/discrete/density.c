@@ -2,8 +2,7 @@
 #include "sema/short/discrete/discrete.h"
 
 static Expr *call_at(Expansion *x, const Stmt *tilde, const char *function, Expr *point) {
-    ExprList args = EXPRS(x->arena, point);
-    for (int i = 0; i < tilde->value->args.count; i++) LIST_PUSH(x->arena, args, tilde->value->args.items[i]);
+    const ExprList args = ast_prepend(x->arena, point, tilde->value->args);
     return ast_call(x->arena, tilde->value->span, function, ast_clone_exprs(x->arena, args));
 }
 

@@ -45,6 +45,8 @@ const Term *prior_of(const Expansion *x, const Discrete *discrete);
 bool is_listed_call(const Expr *call);
 /* The values (0) or weights (1) of discrete(...), as a vector. */
 Expr *listed_argument(Expansion *x, const Place *place, const Expr *call, int position);
+/* The vector of those that a listed parameter can take. */
+Expr *listed_values(Expansion *x, const Discrete *discrete);
 /* A value of a listed parameter, where an int is needed. */
 Expr *listed_as_int(Expansion *x, Discrete *discrete, Expr *value);
 

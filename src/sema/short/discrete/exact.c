@@ -111,10 +111,8 @@ static void fill_body(Table *t, int first_derived) {
     }
     StmtList rest = add_likelihood(t);
     const StmtList generated = x->model->blocks[BLOCK_GENERATED_QUANTITIES];
-    for (int i = 0; i < generated.count; i++) {
-        const Stmt *stmt = generated.items[i];
-        if (i >= first_derived) LIST_PUSH(x->arena, rest, as_local(x, stmt));
-    }
+    for (int i = first_derived; i < generated.count; i++)
+        LIST_PUSH(x->arena, rest, as_local(x, generated.items[i]));
     for (int i = 0; i < generated.count; i++)
         if (generated.items[i]->kind == STMT_DECLARE)
             tabulate(t, generated.items[i]->variable, i >= first_derived ? &rest : &t->body);

@@ -103,7 +103,7 @@ static void visit_symbol(Expansion *x, Symbol *symbol) {
 }
 
 void find_discretes(Expansion *x) {
-    for (int i = 0; i < x->symbols.count; i++) x->symbols.items[i]->mark = 0;
+    clear_marks(x);
     for (int i = 0; i < x->defined.count; i++) visit_symbol(x, x->defined.items[i]);
     x->model->has_discrete = x->discretes.count;
 }

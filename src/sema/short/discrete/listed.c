@@ -64,7 +64,7 @@ static void store_lists(Expansion *x, const Expr *call) {
     const Span span = call->span;
     Expr *const *lists = call->args.items;
     RowSet *rows = NULL;
-    Expr *values = store_list(x, lists[0], "listed_values", &rows), *weights = NULL;
+    Expr *values = store_list(x, lists[0], "listed_values", &rows);
     memo_add(x, key_of(x, call, 0), values->text);
     add_statements(
         x, BLOCK_TRANSFORMED_DATA,
@@ -73,7 +73,7 @@ static void store_lists(Expansion *x, const Expr *call) {
               "may be NaN\");",
               values));
     if (call->args.count == 1 || !is_fixed(x, lists[1])) return;
-    weights = store_list(x, lists[1], "listed_weights", &rows);
+    Expr *weights = store_list(x, lists[1], "listed_weights", &rows);
     memo_add(x, key_of(x, call, 1), weights->text);
     check_size(x, span, values, QUOTE_EXPR(x, span, "size($1)", weights));
     add_statements(
@@ -108,15 +108,17 @@ Expr *listed_argument(Expansion *x, const Place *place, const Expr *call, int po
     return QUOTE_EXPR(x, span, "rep_vector(1, size($1))", listed_argument(x, place, call, 0));
 }
 
+Expr *listed_values(Expansion *x, const Discrete *discrete) {
+    return listed_argument(x, &single, discrete->symbol->definition->value, 0);
+}
+
 Expr *listed_as_int(Expansion *x, Discrete *discrete, Expr *value) {
-    const Symbol *symbol = discrete->symbol;
     if (!discrete->is_checked_whole)
         add_statements(x, BLOCK_TRANSFORMED_DATA,
                        QUOTE(x, value->span,
                              "for (value in $1) if (value != round(value)) reject(\"a whole number is needed "
-                             "here, but one "
-                             "of the listed values is \", value);",
-                             listed_argument(x, &single, symbol->definition->value, 0)));
+                             "here, but one of the listed values is \", value);",
+                             listed_values(x, discrete)));
     discrete->is_checked_whole = true;
     return QUOTE_EXPR(x, value->span, "to_int($1)", value);
 }

@@ -1,14 +1,10 @@
 /* The states of each discrete parameter and group: how many there are, and the value in each. */
 #include "sema/short/discrete/discrete.h"
 
-static const Place single = {.block = BLOCK_MODEL};
-
 Expr *discrete_value(Expansion *x, const Discrete *discrete) {
     const Span span = discrete->symbol->span;
     if (discrete->is_listed)
-        return QUOTE_EXPR(x, span, "$1[$2]",
-                          listed_argument(x, &single, discrete->symbol->definition->value, 0),
-                          discrete->state);
+        return QUOTE_EXPR(x, span, "$1[$2]", listed_values(x, discrete), discrete->state);
     const Expr *low = discrete->low;
     const char *text = low->kind != EXPR_INT || low->int_value > 1 ? "$1 - 1 + $2"
                        : low->int_value                            ? "$1"
@@ -115,7 +111,7 @@ static void count_own_states(Expansion *x, Discrete *discrete) {
         discrete->count = count_ints(x, discrete);
         return;
     }
-    Expr *values = listed_argument(x, &single, symbol->definition->value, 0);
+    Expr *values = listed_values(x, discrete);
     discrete->count = with_sizes_resolved(x, QUOTE_EXPR(x, symbol->span, "size($1)", values));
     if (discrete->count->kind == EXPR_INT) return;
     discrete->count = name_after(x, symbol, "count");
