@@ -2,9 +2,10 @@
 
 #include "ast/names.h"
 #include "ast/print.h"
+#include "ast/query.h"
+#include "runtime/terminal.h"
 
 #include <jansson.h>
-#include <string.h>
 
 static const char *sizes_text(Arena *arena, ExprList sizes, int first, int end) {
     const char *text = "";
@@ -28,19 +29,6 @@ const char *support_text(Arena *arena, const Expr *lower, const Expr *upper) {
                         upper ? ast_expr_text(arena, upper) : "inf", upper ? "]" : ")");
 }
 
-/* Whether the variable, or an element of it, stands on the left of a `~`. */
-static bool is_variate(const Stmt *stmt, const Variable *variable) {
-    if (!stmt) return false;
-    if (stmt->kind == STMT_TILDE) {
-        const Expr *left = stmt->left;
-        while (left->kind == EXPR_INDEX) left = left->args.items[0];
-        return left->variable == variable;
-    }
-    for (int i = 0; i < stmt->statements.count; i++)
-        if (is_variate(stmt->statements.items[i], variable)) return true;
-    return is_variate(stmt->body, variable) || is_variate(stmt->otherwise, variable);
-}
-
 void describe_blocks(Arena *arena, TypedModel *model) {
     static const char *const roles[BLOCK_COUNT] = {[BLOCK_DATA] = "data",
                                                    [BLOCK_TRANSFORMED_DATA] = "constant",
@@ -55,7 +43,8 @@ void describe_blocks(Arena *arena, TypedModel *model) {
             const Variable *variable = stmt->variable;
             NameInfo info = {variable->name, roles[block], shape_text(arena, variable->type, variable->sizes),
                              NULL, NULL};
-            if (block <= BLOCK_TRANSFORMED_DATA && is_variate(&terms, variable)) info.role = "outcome";
+            if (block <= BLOCK_TRANSFORMED_DATA && ast_has_on_left(&terms, STMT_TILDE, variable))
+                info.role = "outcome";
             if (variable->constraint)
                 info.support = constraint_name(variable->constraint);
             else if (variable->lower || variable->upper || block == BLOCK_PARAMETERS)
@@ -76,7 +65,7 @@ json_t *sema_names_json(const TypedModel *model) {
     return names;
 }
 
-enum { N_FIELDS = 5 };
+enum { N_FIELDS = 5, GAP = 2 };
 
 /* Row -1 is the heading. */
 static const char *field(const TypedModel *model, int row, int column) {
@@ -90,13 +79,16 @@ void sema_print_names(const TypedModel *model, FILE *out) {
     int widths[N_FIELDS] = {0};
     for (int row = -1; row < model->names.count; row++)
         for (int column = 0; column < N_FIELDS; column++)
-            if ((int)strlen(field(model, row, column)) > widths[column])
-                widths[column] = (int)strlen(field(model, row, column));
+            if (bmod_text_width(field(model, row, column)) > widths[column])
+                widths[column] = bmod_text_width(field(model, row, column));
     for (int row = -1; row < model->names.count; row++) {
         int last = N_FIELDS - 1;
         while (last && !*field(model, row, last)) last--;
-        for (int column = 0; column < last; column++)
-            fprintf(out, "%-*s  ", widths[column], field(model, row, column));
-        fprintf(out, "%s\n", field(model, row, last));
+        for (int column = 0; column <= last; column++) {
+            const char *text = field(model, row, column);
+            bmod_print_text(out, text);
+            if (column < last) fprintf(out, "%*s", widths[column] - bmod_text_width(text) + GAP, "");
+        }
+        fputc('\n', out);
     }
 }

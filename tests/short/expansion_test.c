@@ -129,7 +129,8 @@ TEST(short_errors_point_at_the_cause) {
          "3:5: error: 'a' is defined in terms of itself: a -> b -> c -> a"},
         {"a ~ normal(b, 1); b ~ normal(a, 1);", "a -> b -> a"},
         {"a ~ normal(0, 1);\na ~ normal(0, 2);", "2:1: error: 'a' is already defined, on line 1"},
-        {"k ~ poisson(3); y ~ normal(k, 1);", "'k' would be a discrete parameter with infinitely many values"},
+        {"k ~ poisson(3); y ~ normal(k, 1);",
+         "'k' would be a discrete parameter with infinitely many values"},
         {"parameter a; log(a) ~ normal(0, 1);", "may use only data, but 'a' is a parameter"},
         {"parameter a; for (i in 1:2) y ~ normal(a, 1);", "needs the block form"},
         {"real a; y ~ normal(a, 1);", "starts with 'data' or 'parameter'"},
@@ -172,4 +173,17 @@ TEST(short_and_block_forms_both_describe_their_names) {
     assert_int_equal(json_array_size(names), 2);
     assert_string_equal(json_string_value(json_object_get(json_array_get(names, 1), "support")), "[0, 1]");
     json_decref(names);
+}
+
+TEST(short_names_are_listed_as_text_and_in_line) {
+    const char *text =
+        "`gr\u00f6\u00dfe\033[2J` ~ normal(mu, 1); `\u9ad8\u3055` ~ normal(mu, 1); mu ~ normal(0, 1);";
+    const TypedModel *model = sema_analyse(test_arena(), source_named("m.bmod", text), new_diags());
+    char printed[512] = {0};
+    FILE *out = fmemopen(printed, sizeof printed - 1, "w");
+    sema_print_names(model, out);
+    fclose(out);
+    assert_contains(printed, "name       role");
+    assert_contains(printed, "gr\u00f6\u00dfe?[2J  outcome");
+    assert_contains(printed, "\u9ad8\u3055       outcome");
 }
