@@ -2,6 +2,7 @@
 
 #include "ast/build.h"
 #include "ast/names.h"
+#include "ast/query.h"
 
 /* All that is ever put in one variable. */
 typedef struct {
@@ -81,13 +82,9 @@ Flow *flow_new(Arena *arena, const TypedModel *model) {
     return flow;
 }
 
-static bool is_size_call(const Expr *expr) {
-    return expr->callee.builtin >= BUILTIN_SIZE && expr->callee.builtin <= BUILTIN_COLS;
-}
-
 static void gather(void *context, const Expr *expr) {
     Flow *flow = context;
-    if (!expr || (is_size_call(expr) && flow->follow != FOLLOW_ANYTHING)) return;
+    if (!expr || (builtin_is_size(expr->callee.builtin) && flow->follow != FOLLOW_ANYTHING)) return;
     if (expr->kind == EXPR_CALL && suffix_has_variate(name_suffix(expr->text))) {
         LIST_PUSH(flow->arena, flow->reach.densities, (Expr *)expr);
         if (flow->follow == FOLLOW_FORMULAS) return;

@@ -3,6 +3,7 @@
 #include "questions/derive.h"
 
 #include "ast/build.h"
+#include "ast/query.h"
 #include "questions/terms.h"
 
 #include <string.h>
@@ -96,7 +97,7 @@ static void inspect_in_loop(void *context, Stmt *stmt) {
     Inspector *in = context;
     if (stmt->variable) LIST_PUSH(in->arena, in->per_row, stmt->variable);
     if (in->fault || stmt->kind != STMT_ASSIGN) return;
-    const Variable *variable = assigned_root(stmt)->variable;
+    const Variable *variable = ast_root(stmt->left)->variable;
     if (!is_listed(in->per_row, variable) && !is_listed(in->terms->accumulators, variable) &&
         !has_rows(in, variable) && has_changed(in, stmt->value) &&
         flow_reads(in->terms->flow, stmt->value, variable, FOLLOW_VALUES))

@@ -1,4 +1,5 @@
 /* A model's statements may come in any order, but a simulation must draw each value before it uses it. */
+#include "ast/query.h"
 #include "questions/deriver.h"
 
 #include <string.h>
@@ -20,7 +21,7 @@ static void mark_read(void *context, Expr *expr) {
 }
 
 static void mark_write(void *context, Stmt *stmt) {
-    if (stmt->kind == STMT_ASSIGN) mark(context, assigned_root(stmt)->text, WRITES);
+    if (stmt->kind == STMT_ASSIGN) mark(context, ast_root(stmt->left)->text, WRITES);
 }
 
 static bool must_precede(const Deriver *d, const char *first, const char *second, int n_names,

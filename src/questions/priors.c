@@ -1,4 +1,5 @@
 /* What a prior must be like if it is to be drawn from or normalised. */
+#include "ast/query.h"
 #include "questions/deriver.h"
 
 #include <string.h>
@@ -62,18 +63,11 @@ bool check_plain_prior(Deriver *d, const Term *term) {
     return !fault;
 }
 
-static bool is_literal(const Expr *expr) {
-    return expr && (expr->kind == EXPR_INT || expr->kind == EXPR_REAL);
-}
-
-static double literal_value(const Expr *expr) {
-    return expr->kind == EXPR_INT ? (double)expr->int_value : expr->real_value;
-}
-
 /* NULL where the distribution keeps within the bound by itself. */
 static Expr *unless_implied(Expr *bound, const Expr *support, double sign) {
-    return is_literal(bound) && is_literal(support) &&
-                   sign * literal_value(bound) <= sign * literal_value(support)
+    double given = 0, own = 0;
+    return bound && support && ast_literal(bound, &given) && ast_literal(support, &own) &&
+                   sign * given <= sign * own
                ? NULL
                : bound;
 }

@@ -1,5 +1,7 @@
 #include "questions/trees.h"
 
+#include "ast/query.h"
+
 static void visit_expr(Expr *expr, ExprVisitor *visit, void *context) {
     if (!expr) return;
     visit(context, expr);
@@ -32,16 +34,10 @@ void visit_exprs(Stmt *stmt, ExprVisitor *visit, void *context) {
     visit_stmts(stmt, visit_own_exprs, &(Visit){visit, context});
 }
 
-const Expr *assigned_root(const Stmt *assignment) {
-    const Expr *root = assignment->left;
-    while (root->kind == EXPR_INDEX) root = root->args.items[0];
-    return root;
-}
-
 void exprs_append(Arena *arena, ExprList *list, ExprList more) {
     for (int i = 0; i < more.count; i++) LIST_PUSH(arena, *list, more.items[i]);
 }
 
 const Variable *defined_by(const Stmt *stmt) {
-    return stmt->kind == STMT_ASSIGN ? assigned_root(stmt)->variable : stmt->variable;
+    return stmt->kind == STMT_ASSIGN ? ast_root(stmt->left)->variable : stmt->variable;
 }

@@ -4,8 +4,6 @@
 
 #include "ast/ast.h"
 
-/* The name on the left of an assignment, less its indices. */
-const Expr *assigned_root(const Stmt *assignment);
 /* The variable that a checked statement assigns or declares, or NULL. */
 const Variable *defined_by(const Stmt *stmt);
 

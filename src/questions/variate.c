@@ -1,5 +1,6 @@
 #include "questions/variate.h"
 
+#include "ast/query.h"
 #include "sema/pattern.h"
 
 #include <string.h>
@@ -65,12 +66,6 @@ static bool is_fixed(const Expr *expr) {
     return !type_rank(expr->type);
 }
 
-static bool mentions(const Expr *expr, const Variable *variable) {
-    for (int i = 0; expr && i < expr->args.count; i++)
-        if (mentions(expr->args.items[i], variable)) return true;
-    return expr && expr->variable == variable;
-}
-
 static bool holds(const Expr *expr, const Expr *part) {
     for (int i = 0; expr && i < expr->args.count; i++)
         if (holds(expr->args.items[i], part)) return true;
@@ -90,7 +85,7 @@ static const Step *step_of(const Variate *variate, const Expr *expr) {
         const Expr *other = other_operand(expr, step);
         const bool keeps_ints = expr->type.base != BASE_INT || !strcmp(step->log_slope, "0");
         if (keeps_ints && holds(expr->args.items[step->position], variate->raw) &&
-            (!other || (is_fixed(other) && !mentions(other, variate->anchor))))
+            (!other || (is_fixed(other) && !ast_mentions(other, variate->anchor))))
             return step;
     }
     return NULL;
