@@ -120,7 +120,8 @@ static void print_draw(const Study *study, const Question *question, const Predi
             if (!is_chosen(options, it, i)) continue;
             putchar_unlocked(',');
             answer ? print_csv_number(answer[it->offset + i])
-                   : print_csv_field(arena_printf(study->arena, "%s[%lld]", name, (long long)it->rows[i]));
+                   : bmod_print_csv_field(
+                         stdout, arena_printf(study->arena, "%s[%lld]", name, (long long)it->rows[i]));
         }
     }
     putchar('\n');

@@ -3,7 +3,6 @@
 #include "runtime/terminal.h"
 #include "support/number.h"
 
-#include <csv.h>
 #include <math.h>
 #include <string.h>
 
@@ -17,24 +16,17 @@ void print_csv_number(double value) {
         fwrite(text, 1, (size_t)(number_format(text, value) - text), stdout);
 }
 
-void print_csv_field(const char *text) {
-    if (text[strcspn(text, ",\"\r\n")])
-        csv_fwrite(stdout, text, strlen(text));
-    else
-        fputs(text, stdout);
-}
-
 static void print_csv_row(const Printer *printer, const char *outcome, const char *level,
                           const double *numbers) {
     if (!printer->n_rows) {
         fputs("outcome,", stdout);
-        print_csv_field(printer->place);
+        bmod_print_csv_field(stdout, printer->place);
         for (int i = 0; i < printer->n_numbers; i++) printf(",%s", printer->keys[i]);
         putchar('\n');
     }
-    print_csv_field(outcome);
+    bmod_print_csv_field(stdout, outcome);
     putchar(',');
-    level ? print_csv_field(level) : print_csv_number(numbers[0]);
+    level ? bmod_print_csv_field(stdout, level) : print_csv_number(numbers[0]);
     for (int i = 1; i <= printer->n_numbers; i++) putchar(','), print_csv_number(numbers[i]);
     putchar('\n');
 }

@@ -31,6 +31,5 @@ void printer_add_row(Printer *printer, const Categories *outcome, const char *le
 void printer_finish(Printer *printer);
 
 void print_csv_number(double value);
-void print_csv_field(const char *text);
 
 #endif

@@ -4,6 +4,7 @@
 #include "support/colour.h"
 #include "support/unicode.h"
 
+#include <csv.h>
 #include <errno.h>
 #include <math.h>
 #include <string.h>
@@ -49,6 +50,13 @@ int bmod_print_error(const BmodError *error) {
 }
 
 void bmod_print_warning(const char *text) { print_message("warning", "33", text); }
+
+void bmod_print_csv_field(FILE *out, const char *text) {
+    if (strpbrk(text, ",\"\r\n"))
+        csv_fwrite(out, text, strlen(text));
+    else
+        fputs(text, out);
+}
 
 json_t *bmod_json_number(double value) { return isfinite(value) ? json_real(value) : json_null(); }
 

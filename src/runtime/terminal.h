@@ -18,6 +18,9 @@ int bmod_text_width(const char *text);
 int bmod_print_error(const BmodError *error);
 void bmod_print_warning(const char *text);
 
+/* In quotes where it needs them. */
+void bmod_print_csv_field(FILE *out, const char *text);
+
 /* null where JSON has no such number. */
 json_t *bmod_json_number(double value);
 /* Prints the value on standard output and releases it. */

@@ -4,7 +4,6 @@
 #include "runtime/terminal.h"
 #include "support/number.h"
 
-#include <csv.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -57,11 +56,7 @@ void bmod_summary_print_csv(const BmodSummary *summary, FILE *out) {
     fputc('\n', out);
     for (int e = 0; e < summary->estimates.count; e++) {
         const BmodEstimate *estimate = &summary->estimates.items[e];
-        const char *name = estimate->column->shown;
-        if (strpbrk(name, ",\"\r\n"))
-            csv_fwrite(out, name, strlen(name));
-        else
-            fputs(name, out);
+        bmod_print_csv_field(out, estimate->column->shown);
         fprintf(out, ",%" PRId64 ",%" PRId64, summary->n_compared_chains, summary->n_compared_draws);
         for (int s = 0; s < BMOD_N_STATISTICS; s++) print_cell(estimate->of[s], out);
         for (int i = 0; i < requested.count; i++)
