@@ -86,8 +86,8 @@ typedef struct {
 static bool read_by_level(Frames *f, const BmodData *source, const json_t *entry, ByLevel *by) {
     f->source = source;
     const Want *own = want_named(source, text_at(entry, "column"));
-    if (own->is_stood_in) return want_fail_absent(source, own, NULL, f->error);
-    const Column *column = want_column(own, NULL, f->error);
+    if (own->is_stood_in) want_fail_absent(source, own, NULL, f->error);
+    const Column *column = own->is_stood_in ? NULL : want_column(own, NULL, f->error);
     *by = (ByLevel){.values = column ? convert(f, entry, own, column) : NULL};
     if (!by->values) return false;
     JSON_EACH(name, entry, "by") {
@@ -155,8 +155,7 @@ static bool lay_over_levels(Frames *f, const json_t *entry, DataVariable *variab
 }
 
 static const Frame *frame_at(const Frames *f, const json_t *entry, const char *key) {
-    const json_t *index = json_object_get(entry, key);
-    return index ? &f->frames.items[json_integer_value(index)] : NULL;
+    return &f->frames.items[json_integer_value(json_object_get(entry, key))];
 }
 
 static bool lay_over_rows(Frames *f, const json_t *entry, const Frame *frame, DataVariable *variable) {
@@ -175,9 +174,9 @@ static bool lay_over_rows(Frames *f, const json_t *entry, const Frame *frame, Da
 
 static bool load_column(Frames *f, const json_t *entry) {
     Arena *arena = f->data->arena;
-    const Frame *frame = frame_at(f, entry, "frame");
     DataVariable variable;
-    if (frame ? !lay_over_rows(f, entry, frame, &variable) : !lay_over_levels(f, entry, &variable))
+    if (json_object_get(entry, "frame") ? !lay_over_rows(f, entry, frame_at(f, entry, "frame"), &variable)
+                                        : !lay_over_levels(f, entry, &variable))
         return false;
     if (!check_literal_bounds(arena, &variable, entry, f->error)) return false;
     const Column *gaps = variable.with_gaps;
@@ -201,8 +200,10 @@ static bool load_level(Frames *f, const json_t *entry) {
 /* A row's number in its file, its ordinal, or its position in a target. Both frames' rows ascend. */
 static bool load_row_numbers(Frames *f, const json_t *entry) {
     Arena *arena = f->data->arena;
-    const Frame *frame = frame_at(f, entry, "frame"), *target = frame_at(f, entry, "target");
-    if (target && target->source != frame->source && target->table != frame->table)
+    const bool has_target = json_object_get(entry, "target");
+    const Frame *frame = frame_at(f, entry, "frame"),
+                *target = has_target ? frame_at(f, entry, "target") : frame;
+    if (target->source != frame->source && target->table != frame->table)
         return bmod_fail(f->error, "the model takes a mean or the like of values that belong to the fitted "
                                    "rows, so it cannot predict other rows");
     Column *column = ARENA_NEW(arena, Column);
@@ -218,12 +219,13 @@ static bool load_row_numbers(Frames *f, const json_t *entry) {
     for (int64_t i = 0; i < column->count; i++) {
         const int64_t row = rows_at(frame->rows, i);
         const int64_t shown = frame->table ? number_of(frame->table, row) : 1;
-        while (target && position < target->rows.count && rows_at(target->rows, position) < row) position++;
-        if (target && (position == target->rows.count || rows_at(target->rows, position) != row))
+        while (has_target && position < target->rows.count && rows_at(target->rows, position) < row)
+            position++;
+        if (has_target && (position == target->rows.count || rows_at(target->rows, position) != row))
             return bmod_fail(
                 f->error, "%s, row %" PRId64 ": the model uses a value that is made from a missing outcome",
                 frame->table ? frame->table->path : "the data", shown);
-        column->cells[i] = (double)(target ? position + 1 : shown);
+        column->cells[i] = (double)(has_target ? position + 1 : shown);
     }
     define(f, variable_of_column(column->name, column));
     return true;
