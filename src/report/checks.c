@@ -6,13 +6,13 @@
 
 enum { MOST_OUTCOMES = 4, LEAST_FOR_SHAPE = 12, MOST_BY_ROW = 60, HISTOGRAM_BINS = 28 };
 
-typedef enum { MEAN, SD, LEAST, GREATEST, ZEROS, N_STATISTICS } Statistic;
+typedef enum { MEAN, SD, LEAST, GREATEST, SKEWNESS, ZEROS, N_STATISTICS } Statistic;
 
-static const char *const statistic_names[N_STATISTICS] = {"mean", "standard deviation", "least value",
-                                                          "greatest value", "number of zeros"};
+static const char *const statistic_names[N_STATISTICS] = {
+    "mean", "standard deviation", "least value", "greatest value", "skewness", "number of zeros"};
 
 static void describe(const double *values, int64_t count, double of[N_STATISTICS]) {
-    double sum = 0, squares = 0, least = INFINITY, greatest = -INFINITY, zeros = 0;
+    double sum = 0, squares = 0, cubes = 0, least = INFINITY, greatest = -INFINITY, zeros = 0;
     for (int64_t i = 0; i < count; i++) {
         sum += values[i];
         least = values[i] < least ? values[i] : least;
@@ -20,7 +20,12 @@ static void describe(const double *values, int64_t count, double of[N_STATISTICS
         zeros += values[i] == 0;
     }
     of[MEAN] = sum / (double)count;
-    for (int64_t i = 0; i < count; i++) squares += (values[i] - of[MEAN]) * (values[i] - of[MEAN]);
+    for (int64_t i = 0; i < count; i++) {
+        const double deviation = values[i] - of[MEAN];
+        squares += deviation * deviation;
+        cubes += deviation * deviation * deviation;
+    }
+    of[SKEWNESS] = squares > 0 ? cubes * sqrt((double)count) / pow(squares, 1.5) : 0;
     of[SD] = sqrt(squares / (double)(count - 1)), of[LEAST] = least, of[GREATEST] = greatest,
     of[ZEROS] = zeros;
 }
@@ -142,8 +147,8 @@ static void add_outcome(Section *section, Fit *fit, const Replicas *replicas) {
         return;
     }
     if (replicas->n_rows >= LEAST_FOR_SHAPE) add_residuals(section, replicas);
-    add_statistics(section, fit, replicas, (Statistic[]){MEAN, SD, LEAST, GREATEST},
-                   replicas->n_rows < LEAST_FOR_SHAPE ? 2 : 4);
+    add_statistics(section, fit, replicas, (Statistic[]){MEAN, SD, LEAST, GREATEST, SKEWNESS},
+                   replicas->n_rows < LEAST_FOR_SHAPE ? 2 : 5);
 }
 
 static void add_outcomes(Section *section, Fit *fit, const Replicas *replicas, int count) {

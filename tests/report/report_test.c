@@ -100,6 +100,14 @@ TEST(report_finds_a_misfit_and_prefers_the_better_fit) {
     assert_contains(words_of(page, "Comparison"), "comparison-m\n");
 }
 
+/* Three rows in four are near 0 and the rest near 3. */
+TEST(report_finds_skew_that_the_model_lacks) {
+    const char *data = "y\n";
+    for (int i = 0; i < 200; i++) data = arena_printf(test_arena(), "%s%g\n", data, (i % 4 ? 0 : 3) + sin(i));
+    const Page *page = page_of(fit_of("y ~ normal(m, s); m ~ normal(0, 9); s ~ exponential(1);", data), NULL);
+    assert_contains(words_of(page, "Verdict"), "The skewness of y is 0.78");
+}
+
 TEST(report_checks_a_binary_outcome_without_its_missing_rows) {
     const Page *page =
         page_of(fit_of(test_read("models/logistic.bmod"), test_read("models/logistic.csv")), NULL);
