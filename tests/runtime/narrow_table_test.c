@@ -21,8 +21,10 @@ static const BmodSummary *summary_of(const BmodSummaryRequest *request) {
 /* The first line on a terminal of that width, with single spaces. */
 static const char *headings_at(unsigned short width, BmodSummaryRequest request) {
     int screen = -1, line = -1;
-    assert_int_equal(openpty(&screen, &line, NULL, NULL, &(struct winsize){.ws_row = 24, .ws_col = width}),
-                     0);
+    if (openpty(&screen, &line, NULL, NULL, &(struct winsize){.ws_row = 24, .ws_col = width})) {
+        print_message("This system has no pseudo-terminals, so narrow tables were not tried.\n");
+        skip();
+    }
     FILE *out = fdopen(line, "w"), *in = fdopen(screen, "r");
     bmod_summary_print_table(summary_of(&request), false, out);
     fflush(out);
