@@ -11,26 +11,6 @@
 #include "ir/access.h"
 #include "runtime/model.h"
 
-enum { RECOMPUTE_BUDGET = 24 };
-
-/* Whether a few quick operations give the value from what is at hand. */
-static bool is_within_reach(const Carrier *carrier, const Ir *value, int *budget) {
-    if (carry_has(carrier, value) || ir_is_loop(value)) return true;
-    bool is_quick = value->op == OP_LOAD ? carry_load_is_settled(carrier, value)
-                                         : ir_class(value) == CLASS_PURE && ir_ops[value->op].cost <= 1;
-    if (!is_quick || --*budget < 0) return false;
-    for (int i = 0; i < value->n_args; i++)
-        if (!is_within_reach(carrier, value->args[i], budget)) return false;
-    return true;
-}
-
-static bool is_worth_recomputing(const Carrier *carrier, const Ir *value) {
-    int budget = RECOMPUTE_BUDGET;
-    /* An index that steps with its loop must be seen to do so. */
-    bool is_index = value->type == IR_INT && (value->op == OP_ADD || value->op == OP_SUB);
-    return is_index || is_within_reach(carrier, value, &budget);
-}
-
 static Ir *shadow_of(const Reverser *r, const Ir *buffer) { return ir_map_get(&r->shadows, buffer->id); }
 
 /* The call that fills a growing buffer, or NULL. */
@@ -133,6 +113,7 @@ static void reverse_region(Reverser *r, Ir *region) {
     Ir *mirror = region->op == OP_IF ? ir_open_if(&r->b, ad_carried(r, region->args[0]))
                                      : ir_open_for(&r->b, carry_trip_count(&r->carrier, region));
     mirror->is_reversed = region->op != OP_IF;
+    mirror->is_rare = region->is_rare;
     mirror->name = region->name;
     IrBlock *sources[] = {region->body, region->otherwise}, *mirrors[] = {mirror->body, mirror->otherwise};
     for (int i = 0; i < 2 && sources[i]; i++) {
@@ -186,7 +167,7 @@ static void begin_statement(Reverser *r, Ir *statement, IrBuilder at) {
     r->carrier = (Carrier){.module = r->module,
                            .root = statement,
                            .uses = &r->uses,
-                           .recomputes = is_worth_recomputing,
+                           .recomputes = carry_is_quick_to_recompute,
                            .current = at.block};
     r->b = at;
 }

@@ -68,6 +68,13 @@ Ir *ir_op(IrBuilder *b, IrOp op, Ir *const *args) {
     return folded ? folded : emit_copy(b, made, args, made.n_args);
 }
 
+Ir *ir_combine(IrBuilder *b, IrOp op, Ir *x, Ir *y) {
+    if (op == OP_NEG) return x ? ir_unary(b, op, x) : NULL;
+    if (op == OP_MUL) return x && y ? ir_mul(b, x, y) : NULL;
+    if (!y) return x;
+    return x ? ir_binary(b, op, x, y) : ir_combine(b, op == OP_SUB ? OP_NEG : OP_ADD, y, NULL);
+}
+
 Ir *ir_at_least_zero(IrBuilder *b, Ir *count) {
     Ir *zero = ir_int(b->module, 0);
     return ir_select(b, ir_binary(b, OP_LT, count, zero), zero, count);
@@ -85,13 +92,18 @@ Ir *ir_flat_index(IrBuilder *b, Ir *const *sizes, Ir *const *indices, int rank) 
     return flat;
 }
 
+/* A small whole number, with lanes if `like` has them. */
+static Ir *number_like(IrBuilder *b, const Ir *like, IrType type, int number) {
+    Ir *scalar = type == IR_REAL ? ir_real(b->module, number) : ir_int(b->module, number);
+    return like->is_vector ? ir_unary(b, OP_SPLAT, scalar) : scalar;
+}
+
 Ir *ir_convert(IrBuilder *b, Ir *value, IrType type) {
-    IrModule *module = b->module;
     if (value->type == type) return value;
-    if (type == IR_BOOL) return ir_binary(b, OP_NE, value, ir_zero(module, value->type));
+    if (type == IR_BOOL) return ir_binary(b, OP_NE, value, number_like(b, value, value->type, 0));
     if (value->type != IR_BOOL) return ir_unary(b, type == IR_REAL ? OP_TO_REAL : OP_TO_INT, value);
-    return ir_select(b, value, type == IR_REAL ? ir_real(module, 1) : ir_int(module, 1),
-                     ir_zero(module, type));
+    Ir *one = number_like(b, value, type, 1);
+    return ir_select(b, value, one, number_like(b, value, type, 0));
 }
 
 /* An instruction whose operands are `head`, then `middle`, then `tail` if there is one. */

@@ -32,6 +32,8 @@ static inline Ir *ir_select(IrBuilder *b, Ir *c, Ir *x, Ir *y) {
     return ir_op(b, OP_SELECT, (Ir *[]){c, x, y});
 }
 static inline Ir *ir_offset(IrBuilder *b, Ir *x, int64_t k) { return ir_add(b, x, ir_int(b->module, k)); }
+/* ADD, SUB, MUL or NEG, where NULL stands for zero, in the result too. */
+Ir *ir_combine(IrBuilder *b, IrOp op, Ir *x, Ir *y);
 Ir *ir_at_least_zero(IrBuilder *b, Ir *count);
 Ir *ir_product(IrBuilder *b, Ir *const *sizes, int rank);
 /* The position of an element among all, the last index fastest. */
@@ -83,6 +85,10 @@ Ir *ir_recompute(IrBuilder *b, Ir *value, const Ir *region, IrMap *copies);
 
 /* fold.c: a simpler equivalent of a pure instruction, which need not be in a block, or NULL. */
 Ir *ir_fold(IrBuilder *b, const Ir *instruction);
+
+/* fold_primitive.c: the same for a PRIMITIVE, and for a comparison of reals. */
+Ir *ir_fold_primitive(IrBuilder *b, const Ir *call);
+Ir *ir_fold_exponential_bound(IrBuilder *b, IrOp op, const Ir *x, const Ir *y);
 
 /* linear.c: sums of ints have one spelling: terms in the order of their definition, then the constant. */
 Ir *ir_fold_int_sum(IrBuilder *b, const Ir *sum);

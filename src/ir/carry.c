@@ -2,7 +2,7 @@
 
 #include "ir/access.h"
 
-enum { MAX_TABLE_RANK = IR_MAX_RANK - 2, DEPENDENCE_BUDGET = 64 };
+enum { MAX_TABLE_RANK = IR_MAX_RANK - 2, DEPENDENCE_BUDGET = 64, RECOMPUTE_BUDGET = 24 };
 
 /* A loop whose iterations, over all its runs, are numbered consecutively. */
 typedef struct {
@@ -26,6 +26,24 @@ bool carry_has(const Carrier *c, const Ir *value) {
 bool carry_load_is_settled(const Carrier *c, const Ir *load) {
     const Ir *buffer = load->args[0];
     return !ir_is_within(buffer, c->root) && ir_last_write(c->uses, buffer) < c->root->position;
+}
+
+/* Whether a few quick operations give the value from what is at hand. */
+static bool is_within_reach(const Carrier *carrier, const Ir *value, int *budget) {
+    if (carry_has(carrier, value) || ir_is_loop(value)) return true;
+    bool is_quick = value->op == OP_LOAD ? carry_load_is_settled(carrier, value)
+                                         : ir_class(value) == CLASS_PURE && ir_ops[value->op].cost <= 1;
+    if (!is_quick || --*budget < 0) return false;
+    for (int i = 0; i < value->n_args; i++)
+        if (!is_within_reach(carrier, value->args[i], budget)) return false;
+    return true;
+}
+
+bool carry_is_quick_to_recompute(const Carrier *carrier, const Ir *value) {
+    int budget = RECOMPUTE_BUDGET;
+    /* An index that steps with its loop must be seen to do so. */
+    bool is_index = value->type == IR_INT && (value->op == OP_ADD || value->op == OP_SUB);
+    return is_index || is_within_reach(carrier, value, &budget);
 }
 
 static IrBuilder in_mirror_of(const Carrier *c, const Ir *value) {
@@ -117,6 +135,7 @@ static Ir *tabulate(Carrier *c, Ir *value) {
         mirrored[0] = ir_add(&b, base, carry_value(c, loop));
     }
     table->name = "table";
+    table->holds_whole_numbers = value->op == OP_TO_REAL;
     IrBuilder b = ir_after(module, value);
     ir_store(&b, table, indices, ir_convert(&b, value, type));
     b = in_mirror_of(c, value);

@@ -35,5 +35,7 @@ Ir *carry_trip_count(Carrier *carrier, Ir *loop);
 bool carry_has(const Carrier *carrier, const Ir *value);
 /* Whether a load would give the same value if it were done after the whole function. */
 bool carry_load_is_settled(const Carrier *carrier, const Ir *load);
+/* A policy for `recomputes`. */
+bool carry_is_quick_to_recompute(const Carrier *carrier, const Ir *value);
 
 #endif

@@ -1,5 +1,4 @@
-/* Local identities. On reals they hold for infinities and NaNs too; only the sign of a zero may change,
- * and, for log(exp(x)), an overflow. */
+/* Local identities. On reals they hold for infinities and NaNs too; only the sign of a zero may change. */
 #include "ir/build.h"
 
 #include <math.h>
@@ -101,7 +100,7 @@ static bool is_choice_of_constants(const Ir *value) {
 static Ir *fold_comparison(IrBuilder *b, IrOp op, Ir *x, Ir *y) {
     if (is_choice_of_constants(x) && is_constant(y))
         return ir_select(b, x->args[0], ir_binary(b, op, x->args[1], y), ir_binary(b, op, x->args[2], y));
-    if (x->type != IR_INT) return NULL;
+    if (x->type != IR_INT) return ir_fold_exponential_bound(b, op, x, y);
     if (op == OP_EQ || op == OP_NE) return x == y ? ir_bool(b->module, op == OP_EQ) : NULL;
     if (ir_proves_at_most(x, y, op == OP_LT ? -1 : 0)) return ir_bool(b->module, true);
     return ir_proves_at_most(y, x, op == OP_LT ? 0 : -1) ? ir_bool(b->module, false) : NULL;
@@ -138,29 +137,6 @@ static Ir *fold_select(IrBuilder *b, Ir *condition, Ir *x, Ir *y) {
     return ir_binary(b, OP_OR, ir_binary(b, OP_AND, condition, x), ir_binary(b, OP_AND, unless, y));
 }
 
-static bool is_primitive(const Ir *value, const char *name) {
-    return value->op == OP_PRIMITIVE && strcmp(value->text, name) == 0;
-}
-
-static Ir *fold_power(IrBuilder *b, Ir *x, double power) {
-    Ir *one = ir_real(b->module, 1);
-    if (power == 0) return one;
-    if (power == 1) return x;
-    if (power == 0.5) return ir_unary(b, OP_SQRT, x);
-    if (power == 2 || power == 3) return ir_mul(b, fold_power(b, x, power - 1), x);
-    if (power == -0.5 || power == -1 || power == -2)
-        return ir_binary(b, OP_DIV, one, fold_power(b, x, -power));
-    return NULL;
-}
-
-static Ir *fold_primitive(IrBuilder *b, const Ir *call) {
-    Ir *x = call->args[0];
-    if (is_primitive(call, "log") && is_primitive(x, "exp")) return x->args[0];
-    if (is_primitive(call, "log") && is_constant(x)) return ir_real(b->module, log(x->real));
-    if (is_primitive(call, "pow") && is_constant(call->args[1])) return fold_power(b, x, call->args[1]->real);
-    return NULL;
-}
-
 static Ir *fold_scalar(IrBuilder *b, const Ir *instruction, Ir *x, Ir *y) {
     IrOp op = instruction->op;
     if (instruction->type == IR_INT && (op == OP_ADD || op == OP_SUB || op == OP_NEG))
@@ -175,7 +151,7 @@ static Ir *fold_scalar(IrBuilder *b, const Ir *instruction, Ir *x, Ir *y) {
 Ir *ir_fold(IrBuilder *b, const Ir *instruction) {
     IrOp op = instruction->op;
     if (instruction->n_args == 0 || op == OP_EXTERN) return NULL;
-    if (op == OP_PRIMITIVE) return fold_primitive(b, instruction);
+    if (op == OP_PRIMITIVE) return ir_fold_primitive(b, instruction);
     Ir *x = instruction->args[0], *y = instruction->args[instruction->n_args > 1];
     if (op == OP_IS_CONSTANT) return ir_int(b->module, is_constant(x));
     if (op == OP_SELECT) return fold_select(b, x, y, instruction->args[2]);

@@ -80,6 +80,10 @@ bool ir_is_bool(const Ir *value, bool constant) {
     return value->op == OP_CONST && value->type == IR_BOOL && value->integer == constant;
 }
 
+bool ir_is_primitive(const Ir *value, const char *name) {
+    return value->op == OP_PRIMITIVE && strcmp(value->text, name) == 0;
+}
+
 void ir_insert(IrBuilder *builder, Ir *instruction) {
     IrBlock *block = builder->block;
     instruction->block = block;

@@ -57,18 +57,21 @@ struct Ir {
     const char *text; /* a constant's; a callee's name; a check's message */
     const char *name; /* for dumps and the generated C */
 
-    bool is_vector;       /* has the module's number of lanes; of a cell: holds such a value */
-    bool is_reversed;     /* FOR: counts down */
-    bool is_brief;        /* FOR: known to take little time, though its count is not a constant */
-    bool is_blocked;      /* FOR: runs only a range of its iterations, which BLOCKS chooses */
-    bool is_written_once; /* a cell that each path stores to exactly once before it is read */
-    bool is_prefetched;   /* LOAD: later elements will soon be wanted too */
-    bool is_cleared;      /* GROWING */
-    bool is_variadic;     /* RUNTIME: after its first operand */
-    bool is_staged;       /* RUNTIME: belongs in `prepare` */
+    bool is_vector;           /* has the module's number of lanes; of a cell: holds such a value */
+    bool is_reversed;         /* FOR: counts down */
+    bool is_brief;            /* FOR: known to take little time, though its count is not a constant */
+    bool is_blocked;          /* FOR: runs only a range of its iterations, which BLOCKS chooses */
+    bool is_over_vectors;     /* FOR: was vectorised, so its iterations may run in any order */
+    bool is_written_once;     /* a cell that each path stores to exactly once before it is read */
+    bool is_prefetched;       /* LOAD: later elements will soon be wanted too */
+    bool holds_whole_numbers; /* a buffer of reals */
+    bool is_cleared;          /* GROWING */
+    bool is_variadic;         /* RUNTIME: after its first operand */
+    bool is_staged;           /* RUNTIME: belongs in `prepare` */
     bool is_by_lane; /* ALLOC: has an element for each lane of one loop, whose index is the iteration modulo
                         the lanes */
     bool is_rare;    /* IF: seldom true */
+    bool suits_all_lanes; /* IF: when one lane needs the body, it is best run for all */
     bool may_have_effect; /* CALL: it may print or draw random numbers */
     bool has_lanes;       /* PRIMITIVE: the library has a version for vector code */
 };
@@ -158,6 +161,7 @@ Ir *ir_undefined(IrModule *module);
 bool ir_is_int(const Ir *value, int64_t constant);
 bool ir_is_real(const Ir *value, double constant);
 bool ir_is_bool(const Ir *value, bool constant);
+bool ir_is_primitive(const Ir *value, const char *name);
 
 void ir_insert(IrBuilder *builder, Ir *instruction);
 void ir_remove(Ir *instruction);
@@ -232,6 +236,7 @@ bool ir_set_has_any(const IrMap *set, Ir *const *values, int count);
 static inline bool ir_set_has_operand(const IrMap *set, const Ir *instruction) {
     return ir_set_has_any(set, instruction->args, instruction->n_args);
 }
+IrMap ir_values_used_twice(Arena *arena, IrBlock *function);
 
 /* print.c and verify.c */
 

@@ -44,3 +44,11 @@ bool ir_set_has_any(const IrMap *set, Ir *const *values, int count) {
         if (ir_set_has(set, values[i])) return true;
     return false;
 }
+
+IrMap ir_values_used_twice(Arena *arena, IrBlock *function) {
+    IrMap once = {0}, twice = {0};
+    IR_WALK_BLOCK (it, function)
+        for (int i = 0; i < it->n_args; i++)
+            if (!ir_set_add(arena, &once, it->args[i])) ir_set_add(arena, &twice, it->args[i]);
+    return twice;
+}

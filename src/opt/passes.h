@@ -31,9 +31,15 @@ void opt_tabulate(IrModule *module, IrBlock *function);
 void opt_fuse(IrModule *module, IrBlock *function);
 void opt_contract(IrModule *module, IrBlock *function);
 void opt_recurrences(IrModule *module, IrBlock *function);
+void opt_distribute(IrModule *module, IrBlock *function);
+void opt_reciprocals(IrModule *module, IrBlock *function);
+void opt_strips(IrModule *module, IrBlock *function);
 /* Inlines the primitives that have no version for vector code, or all of them. */
 void opt_expand_scalar_primitives(IrModule *module, IrBlock *function);
 void opt_expand_primitives(IrModule *module, IrBlock *function);
+
+/* Within a loop that will run in lanes: dot products and the like. Returns whether there were any. */
+bool opt_unroll_light_loops(IrModule *module, IrBlock *block);
 
 /* For a loop that ir_clone has just made, and that writes to no buffer outside. */
 void opt_remove_dead_code_in_clone(IrModule *module, Ir *loop);

@@ -1,23 +1,30 @@
 /* Loops and arrays of a few elements, known when compiling, become straight code on scalars. */
 #include "opt/passes.h"
 
-enum { MAX_UNROLLED_TRIPS = 4, MAX_UNROLLED_INSTRUCTIONS = 400, MAX_SPLIT_ELEMENTS = 16 };
+enum {
+    MAX_UNROLLED_TRIPS = 4,
+    MAX_UNROLLED_INSTRUCTIONS = 400,
+    MAX_LIGHT_TRIPS = 8,
+    MAX_LIGHT_INSTRUCTIONS = 64,
+    MAX_SPLIT_ELEMENTS = 16
+};
 
-static bool is_worth_unrolling(Ir *loop) {
-    if (loop->op != OP_FOR || loop->args[0]->op != OP_CONST || loop->args[0]->integer > MAX_UNROLLED_TRIPS)
+static bool is_within_limits(Ir *loop, int max_trips, int max_instructions) {
+    if (loop->op != OP_FOR || loop->args[0]->op != OP_CONST || loop->args[0]->integer > max_trips)
         return false;
     int64_t size = 0;
     IR_WALK (it, loop) size += loop->args[0]->integer;
-    return size <= MAX_UNROLLED_INSTRUCTIONS;
+    return size <= max_instructions;
 }
 
-/* What `generate` would gain does not repay the time to compile it. */
-void opt_unroll(IrModule *module, IrBlock *function) {
-    if (!function || function == ir_entry(module, ENTRY_GENERATE)) return;
-    IR_EACH (loop, function) {
-        opt_unroll(module, loop->body);
-        opt_unroll(module, loop->otherwise);
-        if (!is_worth_unrolling(loop)) continue;
+/* Returns whether it found any. */
+static bool unroll_in(IrModule *module, IrBlock *block, int max_trips, int max_instructions) {
+    if (!block) return false;
+    bool has_changed = false;
+    IR_EACH (loop, block) {
+        has_changed |= unroll_in(module, loop->body, max_trips, max_instructions);
+        has_changed |= unroll_in(module, loop->otherwise, max_trips, max_instructions);
+        if (!is_within_limits(loop, max_trips, max_instructions)) continue;
         IrBuilder b = ir_before(module, loop);
         int64_t count = loop->args[0]->integer;
         for (int64_t i = 0; i < count; i++) {
@@ -27,7 +34,19 @@ void opt_unroll(IrModule *module, IrBlock *function) {
             IR_EACH (it, loop->body) ir_clone(&b, it, &copies);
         }
         ir_remove(loop);
+        has_changed = true;
     }
+    return has_changed;
+}
+
+/* What `generate` would gain does not repay the time to compile it. */
+void opt_unroll(IrModule *module, IrBlock *function) {
+    if (function != ir_entry(module, ENTRY_GENERATE))
+        unroll_in(module, function, MAX_UNROLLED_TRIPS, MAX_UNROLLED_INSTRUCTIONS);
+}
+
+bool opt_unroll_light_loops(IrModule *module, IrBlock *block) {
+    return unroll_in(module, block, MAX_LIGHT_TRIPS, MAX_LIGHT_INSTRUCTIONS);
 }
 
 /* The position of an access among the buffer's elements, or -1 unless that is a constant within it. */

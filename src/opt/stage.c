@@ -109,6 +109,15 @@ static void mirror_region(Stager *s, Carrier *carrier, Ir *region, IrBuilder at)
     }
 }
 
+/* A size that was found under a branch on data is then as well known as any other. */
+static void read_cells_beforehand(const Stager *s, IrBuilder *prepare) {
+    IrList loads = {0};
+    IR_WALK_BLOCK (it, s->density)
+        if (it->op == OP_LOAD && ir_is_cell(it->args[0]) && ir_is_prepared(s->module, it->args[0]))
+            LIST_PUSH(s->module->arena, loads, it);
+    for (int i = 0; i < loads.count; i++) ir_move(prepare, loads.items[i]);
+}
+
 void opt_stage(IrModule *module) {
     Stager s = {.module = module, .density = ir_entry(module, ENTRY_LOG_DENSITY)};
     s.uses = ir_buffer_uses(module->arena, s.density);
@@ -135,6 +144,7 @@ void opt_stage(IrModule *module) {
                            .shares_elements = true};
         mirror_region(&s, &carrier, statement, in_place);
     }
+    read_cells_beforehand(&s, &prepare);
     Ir *constant = ir_load(&prepare, s.constant, NULL);
     IrBuilder end = ir_at_end(module, s.density);
     ir_emit(&end, OP_TARGET, IR_VOID, &constant, 1);

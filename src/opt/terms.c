@@ -35,14 +35,6 @@ static IrList all_targets(Arena *arena, IrBlock *function) {
     return targets;
 }
 
-static IrMap values_used_twice(Arena *arena, IrBlock *function) {
-    IrMap once = {0}, twice = {0};
-    IR_WALK_BLOCK (it, function)
-        for (int i = 0; i < it->n_args; i++)
-            if (!ir_set_add(arena, &once, it->args[i])) ir_set_add(arena, &twice, it->args[i]);
-    return twice;
-}
-
 /* Whether what a cell finally holds is the sum of everything written to it. */
 static bool is_sum_of_writes(const Ir *cell, const IrList *uses) {
     for (int i = 0; i + 1 < uses->count; i++) {
@@ -85,7 +77,7 @@ void opt_split_terms(IrModule *module) {
     for (int round = 0; has_changed && round < MAX_ROUNDS; round++) {
         opt_remove_dead_code(module);
         IrMap buffer_uses = ir_buffer_uses(module->arena, function),
-              used_twice = values_used_twice(module->arena, function);
+              used_twice = ir_values_used_twice(module->arena, function);
         targets = all_targets(module->arena, function);
         has_changed = false;
         for (int i = 0; i < targets.count; i++)

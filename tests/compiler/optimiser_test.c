@@ -47,16 +47,21 @@ static void assert_agree(TestModel *got, TestModel *want, const double *point, d
 }
 
 static void assert_likelihoods_hold(const char *const *likelihoods, int count) {
-    static const int shapes[][2] = {{0, 2}, {1, 2}, {700, 2}, {700, 100000}};
+    static const int shapes[][2] = {{0, 2}, {1, 2}, {700, 2}, {701, 100000}};
     double point[MAX_DIMENSION];
     for (int i = 0; i < MAX_DIMENSION; i++) point[i] = sin(i + 1);
     for (int k = 0; k < count; k++) {
         const char *source = arena_printf(test_arena(), "%smodel { %s }", TABLE, likelihoods[k]);
         const BmodModel *plain = test_compile(source, (TestOptions){.disabled = "all"}),
-                        *optimised = test_compile(source, (TestOptions){0});
+                        *optimised = test_compile(source, (TestOptions){0}),
+                        *fine = test_compile(source, (TestOptions){.is_fine_grained = true});
         for (int i = 0; i < COUNT_OF(shapes); i++) {
             const char *data = table_data(shapes[i][0], shapes[i][1], 0);
-            assert_agree(test_instantiate(optimised, data), test_instantiate(plain, data), point, 1e-10);
+            TestModel *want = test_instantiate(plain, data);
+            assert_agree(test_instantiate(optimised, data), want, point, 1e-10);
+            assert_agree(test_instantiate(fine, data), want, point, 1e-10);
+            if (i + 1 == COUNT_OF(shapes))
+                assert_agree(TEST_MODEL(source, .data = data, .knows_sizes = true), want, point, 1e-10);
         }
     }
 }
@@ -96,6 +101,72 @@ TEST(recurrences_are_unchanged) {
         "1] + c[j] * x[n]; target += dot_self(u); }",
     };
     assert_likelihoods_hold(likelihoods, COUNT_OF(likelihoods));
+}
+
+TEST(rows_split_by_arm_and_by_term_are_unchanged) {
+    static const char *const likelihoods[] = {
+        "h ~ neg_binomial_2_log(X * c + a[g], s);",
+        "if (J > 1) for (n in 1:N) h[n] ~ ordered_logistic(mu * x[n] + a[g[n]], cumulative_sum(b));",
+        "vector[N] eta = X * c + a[g]; for (n in 1:N) { target += -0.1 * square(eta[n]); if (z[n]) target += "
+        "weibull_lpdf(y[n] | s, exp(eta[n])); else if (h[n] == 1) target += weibull_lccdf(y[n] | s, "
+        "exp(eta[n])); else target += weibull_lcdf(y[n] | s, exp(eta[n])); target += mu * eta[n]; }",
+        "for (n in 1:N) { real counted = poisson_log_lpmf(h[n] - 1 | X[n] * c); target += h[n] == 1 ? "
+        "log_sum_exp(mu * x[n], counted) : counted; }",
+    };
+    assert_likelihoods_hold(likelihoods, COUNT_OF(likelihoods));
+}
+
+TEST(loops_taken_in_strips_are_unchanged) {
+    static const char *const likelihoods[] = {
+        "y ~ beta_proportion(inv_logit(X * c), exp(mu + x));",
+        "for (n in 1:N) { vector[J] p = exp(a * y[n]); real total = 0; for (j in 1:J) total = "
+        "log1p_exp(tanh(total) + p[j]); target += log(total + p[g[n]]); }",
+        "for (n in 1:N) { real m = tanh(mu + y[n]); if (m > 0.8) m = lgamma(exp(m)) * log1p(m); else target "
+        "+= log(1 + exp(sin(m))); target += m * m; }",
+        "matrix[N, 3] W = X; for (n in 1:N) for (k in 1:3) W[n, k] += log1p_exp(tanh(W[n, k] * c[k])); "
+        "target += dot_self(W * c);",
+        "for (n in 1:N) 1 + z[n] ~ categorical_logit(c * y[n] + (X[n] * rep_matrix(c, 3))' .* b[1:3]);",
+    };
+    assert_likelihoods_hold(likelihoods, COUNT_OF(likelihoods));
+}
+
+TEST(linear_and_distributed_recurrences_are_unchanged) {
+    static const char *const likelihoods[] = {
+        "real level = mu; for (n in 1:N) { y[n] ~ student_t(3, level, s); if (z[n]) level += inv_logit(c[1]) "
+        "* (y[n] - level); } target += level;",
+        "vector[N] v = rep_vector(s, N); for (n in 2:N) v[n] = sqrt(b[1] + square(y[n - 1] - mu) + "
+        "inv_logit(c[1]) * square(v[n - 1])); y ~ normal(mu, v);",
+        "real p = mu, q = s; for (n in 1:N) { p = 0.5 * q + exp(c[1] * x[n]); q = tanh(p - q); target += "
+        "log1p_exp(p * y[n]); }",
+        "y ~ normal(0.01 * cumulative_sum(a[g] .* x), s);",
+    };
+    assert_likelihoods_hold(likelihoods, COUNT_OF(likelihoods));
+}
+
+/* The product of four slopes overflows, and the slope of a root is infinite where nothing depends on it. */
+TEST(scans_survive_extreme_slopes) {
+    const char *bodies[] = {
+        "real v = 0; for (n in 1:N) v = 1e100 * s * v + (n == N) * s; target += v;",
+        "vector[N] v = rep_vector(s, N); for (n in 2:N) v[n] = sqrt(v[n - 1] * (n < 9)); target += v[5];",
+        "vector[N] v = rep_vector(s, N); for (n in 2:N) v[n] = n < 9 ? v[n - 1] / 2 : log(v[n - 1] * 0); "
+        "target += v[5];"};
+    for (int k = 0; k < COUNT_OF(bodies); k++) {
+        const char *source = arena_printf(test_arena(), "data { int N; } parameters { real s; } model { %s }",
+                                          bodies[k]),
+                   *data = "{\"N\": 50}";
+        assert_agree(TEST_MODEL(source, .data = data), TEST_MODEL(source, .data = data, .disabled = "all"),
+                     (double[]){2}, 1e-14);
+    }
+}
+
+TEST(scales_with_a_log_link_are_still_checked) {
+    TestModel *model = TEST_MODEL(
+        "data { int N; } parameters { vector[N] x; } model { 0 ~ normal(0, exp(x)); }", .data = "{\"N\": 3}");
+    const double refused[] = {-746, 710, NAN, -INFINITY};
+    for (int k = 0; k < COUNT_OF(refused); k++)
+        assert_int_equal(test_evaluate(model, (double[]){0, refused[k], 0}), BMOD_REJECT);
+    assert_int_equal(test_evaluate(model, (double[]){-700, 709, 0}), BMOD_OK);
+    assert_close(model->log_density, -9 - 1.5 * log(2 * M_PI), 1e-12);
 }
 
 /* Raw cross-products would lose every digit here. */
@@ -198,9 +269,9 @@ TEST(counted_while_loops_leave_their_counter_right) {
 }
 
 TEST(each_optimisation_can_be_left_out) {
-    static const char *const names[] = {"simplify", "unroll", "split",       "contract",
-                                        "terms",    "hoist",  "stage",       "fuse",
-                                        "tabulate", "rows",   "recurrences", "vectorise"};
+    static const char *const names[] = {"simplify",    "unroll",    "split",       "contract",   "terms",
+                                        "hoist",       "stage",     "fuse",        "tabulate",   "rows",
+                                        "recurrences", "vectorise", "reciprocals", "distribute", "strips"};
     double point[MAX_DIMENSION];
     for (int i = 0; i < MAX_DIMENSION; i++) point[i] = sin(i + 1);
     for (unsigned i = 0; i < 2 * COUNT_OF(names); i++) {

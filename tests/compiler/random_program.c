@@ -60,7 +60,8 @@ static const char *scalar(Generator *g, int depth) {
                        "log(2 + sin($s))", "sqrt(1 + square($s))", "($c ? $s : $s)", "log_sum_exp($s, $s)",
                        "lgamma(1 + inv_logit($s))", "0.1 * sum($N)", "0.1 * dot_product($M, $M)",
                        "log_sum_exp($M)", "clamp($s)", "first_above($M, $s)", "power($s, 2)",
-                       "tanh(0.01 * target())"),
+                       "tanh(0.01 * target())", "pow(1 + square($s), tanh($s))",
+                       "log((1 + square($s)) / exp(tanh($s)))", "log1m_exp(-1 - square($s))", "atan($s)"),
                   depth - 1);
 }
 
@@ -137,13 +138,17 @@ static const char *statement(Generator *g, int depth) {
             PICK(g, "target += $s;", "target += $s;", "target += -0.1 * square($s);",
                  "x[$n] ~ normal($s, sigma);", "x[$n] ~ normal(b[$m] + mu * flag[$n], sigma);",
                  "flag[$n] ~ bernoulli_logit($s);", "x ~ normal($N, sigma);", "flag ~ bernoulli_logit($N);",
-                 "group ~ poisson_log(tanh($N));", "target += $M;", "x ~ normal(X * b + mu, 1 + square(x));");
+                 "group ~ poisson_log(tanh($N));", "target += $M;", "x ~ normal(X * b + mu, 1 + square(x));",
+                 "group[$n] ~ neg_binomial_2_log(tanh($s), sigma);", "x[$n] ~ normal($s, exp(tanh($s)));",
+                 "if (flag[$n]) target += tanh($s); else target += -square($s);");
     else
         pattern =
             PICK(g, "s = tanh($s);", "t += 0.1 * tanh($s);", "u[$n] = tanh($s);", "u[$n] += 0.1 * tanh($s);",
                  "v[$m] = tanh($s);", "v[$m] += 0.1 * tanh($s);", "W[$n, $m] = tanh($s);", "u = tanh($N);",
                  "v = tanh($M);", "u += 0.1 * tanh($N);", "u[back] = u;",
                  "for (k in 2:N) u[k] = tanh(u[k - 1] * $s + u[k]);", "v = tanh(cumulative_sum($M));",
+                 "for (k in 2:N) u[k] = tanh($s) * (u[k - 1] - x[k]) + tanh($s);",
+                 "for (k in 1:N) { t = flag[k] ? t : 0.5 * t + a[k]; x[k] ~ normal(t, sigma); }",
                  "v[group] = tanh($N);", "u[2:N] = u[1:(N - 1)];", "u[1:(N - 1)] = 0.5 * u[2:N];",
                  "W[$n] = tanh($M)';", "W[:, $m] = u;", "pair[1] = tanh($s);", "pair = {pair[2], tanh($s)};");
     return expand(g, strstr(pattern, "$n") && !index_into(g, 'N') ? "target += $s;" : pattern, 2);

@@ -65,6 +65,7 @@ TEST(random_programs_agree_between_back_ends) {
 
 TEST(random_programs_agree_in_small_pieces_and_blocks) {
     compare_seeds(601, 8, (TestOptions){.is_fine_grained = true}, false);
+    compare_seeds(621, 8, (TestOptions){.is_fine_grained = true, .knows_sizes = true}, false);
     compare_seeds(611, 2, (TestOptions){.is_fine_grained = true, .uses_c = true}, false);
 }
 

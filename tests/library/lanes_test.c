@@ -1,5 +1,6 @@
 /* Holds each version of a primitive for vector code to libm, over the whole range of doubles. */
 #include "runtime/random.h"
+#include "runtime/special/special.h"
 #include "tests/frontend/analyse.h"
 #include "tests/library/table.h"
 
@@ -13,6 +14,15 @@ typedef struct {
     double floor, ulps; /* the error is in units of the last place of the larger of `floor` and the result */
 } Lanes;
 
+/* By the recurrence and the asymptotic series. Other arguments are left to the scalar function. */
+static long double exact_digamma(long double x) {
+    if (!(x > 1e-300 && x < 1e300)) return bmod_rt_scalar_polygamma(0, (double)x);
+    long double steps = 0;
+    for (; x < 200; x++) steps += 1 / x;
+    long double s = 1 / (x * x);
+    return logl(x) - 0.5L / x - s * (1 / 12.0L - s * (1 / 120.0L - s / 252)) - steps;
+}
+
 static const Lanes versions[] = {
     {"exp", expl, .ulps = 2},
     {"log", logl, .ulps = 3},
@@ -20,7 +30,11 @@ static const Lanes versions[] = {
     {"expm1", expm1l, .ulps = 3},
     {"tanh", tanhl, .ulps = 4},
     {"lgamma", lgammal, .floor = 16, .ulps = 4},
-    {"pow", .exact_of_two = powl, .ulps = 64},
+    {"digamma", exact_digamma, .floor = 4, .ulps = 4},
+    {"sin", sinl, .ulps = 3},
+    {"cos", cosl, .ulps = 3},
+    {"atan", atanl, .ulps = 3},
+    {"power", .exact_of_two = powl, .ulps = 64},
 };
 
 enum { N_POINTS = 40000 };
@@ -47,10 +61,11 @@ static void fill_points(double *x) {
 }
 
 static void check_version(const Lanes *version) {
-    TestModel *model = TEST_MODEL(TEXT("data { int N; } parameters { vector[N] x, y, w; }\n"
-                                       "model { for (n in 1:N) target += w[n] * %s(x[n]%s); }",
-                                       version->name, version->exact ? "" : ", y[n]"),
-                                  .data = TEXT("{\"N\": %d}", N_POINTS));
+    TestModel *model =
+        TEST_MODEL(TEXT("data { int N; } parameters { vector[N] x, y, w; }\n"
+                        "model { for (n in 1:N) target += w[n] * %s(x[n]%s); }",
+                        version->exact ? version->name : "pow", version->exact ? "" : ", y[n]"),
+                   .data = TEXT("{\"N\": %d}", N_POINTS));
     double *x = ARENA_ARRAY(test_arena(), double, 3 * N_POINTS), *y = x + N_POINTS;
     fill_points(x);
     for (int i = 0; i < N_POINTS; i++) y[i] = x[i % 3 ? (7 * i + i / 4) % N_POINTS : i / 3 % 199];

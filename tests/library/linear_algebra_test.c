@@ -22,6 +22,8 @@ TEST(linear_algebra_solves) {
         {"mdivide_left_spd(S, B)", "S \\ B", 0},
         {"mdivide_right_spd(v', S)", "v' / S", 0},
         {"inverse(A)", "eliminate(A, I)", 0},
+        {"inverse([[0, a], [s, 3]])", "[[3, -a], [-s, 0]] / (-a * s)", 0},
+        {"[[0, 0, a], [1e-20, s, 1], [2, 1, a]] \\ [3 * a, 2 * s + 3, 4 + 3 * a]'", "[1, 2, 3]'", 0},
         {"inverse_spd(S) + chol2inv(M)", "inverse(S) + inverse(T)", 0},
         {"determinant([[a, 3], [4, s]])", "a * s - 12", 0},
         {"determinant(L * M') / prod(diagonal(L))", "prod(diagonal(M))", 0},

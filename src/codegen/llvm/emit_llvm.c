@@ -58,8 +58,8 @@ static LLVMValueRef emit_access(const Emitter *e, const Ir *access) {
             word_aligned(LLVMBuildLoad2(e->b, llvm_type(e, element->type, element->is_vector), address, ""));
     if (access->op == OP_LOAD) return held;
     LLVMValueRef value = llvm_value(e, element);
-    return word_aligned(LLVMBuildStore(
-        e->b, held ? llvm_arithmetic(e, element->type, LLVMAdd, LLVMFAdd, held, value) : value, address));
+    if (held) value = llvm_arithmetic(e, element->type, LLVMAdd, LLVMFAdd, held, value);
+    return word_aligned(LLVMBuildStore(e->b, value, address));
 }
 
 static LLVMBasicBlockRef new_block(const Emitter *e) {

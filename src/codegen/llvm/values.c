@@ -49,7 +49,10 @@ static LLVMValueRef with_flags(LLVMValueRef value, LLVMFastMathFlags flags) {
 LLVMValueRef llvm_arithmetic(const Emitter *e, IrType type, LLVMOpcode on_ints, LLVMOpcode on_reals,
                              LLVMValueRef x, LLVMValueRef y) {
     LLVMValueRef result = LLVMBuildBinOp(e->b, type == IR_REAL ? on_reals : on_ints, x, y, "");
-    return type == IR_REAL ? with_flags(result, LLVMFastMathAllowContract) : result;
+    /* Adding a masked value can be a masked addition only if the sign of a zero sum does not matter. */
+    LLVMFastMathFlags flags =
+        LLVMFastMathAllowContract | (on_reals == LLVMFAdd ? LLVMFastMathNoSignedZeros : 0);
+    return type == IR_REAL ? with_flags(result, flags) : result;
 }
 
 static LLVMValueRef compare(const Emitter *e, IrType type, LLVMIntPredicate on_ints,

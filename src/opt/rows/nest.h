@@ -52,6 +52,15 @@ bool nest_is_on_path(const Nest *nest, const Ir *region);
 /* Whether `user` takes a value of the row's data into the part that depends on parameters. */
 bool nest_consumes(const Nest *nest, const Ir *user, const Ir *value);
 
+/* arms.c */
+/* How many of a block's statements are or hold effects. */
+int count_acting(const IrBlock *block);
+/* Returns a copy of the loop, put before it. */
+Ir *gather_into_arms(IrModule *module, IrMap *data, Ir *loop);
+
+/* counts.c: returns the new loop, or NULL. */
+Ir *separate_counts(IrModule *module, Ir *loop);
+
 /* squares.c: fills in `squares`. */
 void nest_find_squares(Nest *nest);
 
@@ -59,6 +68,8 @@ void nest_find_squares(Nest *nest);
  * emits the loop over `n_chunks` chunks. */
 void nest_describe_rows(const Nest *nest, Ir *table);
 void nest_emit_chunks(const Nest *nest, IrBuilder b, Ir *table, Ir *n_chunks);
+/* The chunks' calls for their data, which are not yet marked as belonging in `prepare`. */
+bool is_row_field(const Ir *instruction);
 /* A call to runtime/rows.h, which `prepare` will make. */
 Ir *call_rows(IrBuilder *b, const char *name, IrType type, Ir *const *args, int n_args);
 

@@ -86,8 +86,12 @@ typedef struct {
     IrMap copies;
 } Chunks;
 
+static const char GET_FIELD[] = "bmod_rt_rows_get";
+
+bool is_row_field(const Ir *instruction) { return instruction->text == GET_FIELD; }
+
 static Ir *field(Chunks *c, Ir *number) {
-    return call_rows(&c->b, "get", IR_REAL, (Ir *[]){c->table, c->chunk, c->row, number}, 4);
+    return ir_call_runtime(&c->b, GET_FIELD, IR_REAL, (Ir *[]){c->table, c->chunk, c->row, number}, 4);
 }
 
 /* Makes the path's iterations those of the current row. Returns the number of the field after them. */

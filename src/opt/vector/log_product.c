@@ -3,8 +3,6 @@
  * positive number. */
 #include "opt/vector/plan.h"
 
-#include <string.h>
-
 enum { MAX_PRODUCTS = 32 };
 
 typedef struct {
@@ -12,10 +10,6 @@ typedef struct {
     IrBuilder outside;
     const Ir *log;
 } Extractor;
-
-static bool is_log(const Ir *value) {
-    return value->op == OP_PRIMITIVE && (!strcmp(value->text, "log") || !strcmp(value->text, "log1p"));
-}
 
 static bool is_final_sum(const Plan *plan, const Ir *instruction) {
     if (instruction->op != OP_ACCUM || !ir_is_cell(instruction->args[0])) return false;
@@ -33,7 +27,7 @@ static void find_summed_logs(const Plan *plan, const IrBlock *block, IrMap *need
     for (Ir *it = block ? block->last : NULL; it; it = it->prev) {
         find_summed_logs(plan, it->body, needed, logs);
         find_summed_logs(plan, it->otherwise, needed, logs);
-        if (is_log(it) && plan_varies(plan, it) && !ir_set_has(needed, it))
+        if (is_logarithm(it) && plan_varies(plan, it) && !ir_set_has(needed, it))
             LIST_PUSH(plan->module->arena, *logs, it);
         for (int i = 0; i < it->n_args; i++) {
             bool is_summed = is_final_sum(plan, it) || (is_linear_in(plan, it, i) && !ir_set_has(needed, it));
@@ -41,13 +35,6 @@ static void find_summed_logs(const Plan *plan, const IrBlock *block, IrMap *need
                 ir_set_add(plan->module->arena, needed, it->args[i]);
         }
     }
-}
-
-static Ir *combine(IrBuilder *b, IrOp op, Ir *x, Ir *y) {
-    if (op == OP_NEG) return x ? ir_unary(b, op, x) : NULL;
-    if (op == OP_MUL) return x && y ? ir_mul(b, x, y) : NULL;
-    if (!y) return x;
-    return x ? ir_binary(b, op, x, y) : combine(b, op == OP_SUB ? OP_NEG : OP_ADD, y, NULL);
 }
 
 /* value = rest + factor * log, where NULL stands for zero. */
@@ -65,15 +52,15 @@ static Split split(Extractor *e, IrBuilder *inside, Ir *value) {
     if (!x.factor && !y.factor) return (Split){value, NULL};
     Ir *factor = value->op == OP_MUL
                      ? ir_mul(&e->outside, x.factor ? x.factor : x.rest, y.factor ? y.factor : y.rest)
-                     : combine(&e->outside, value->op, x.factor, y.factor);
-    return (Split){combine(inside, value->op, x.rest, y.rest), factor};
+                     : ir_combine(&e->outside, value->op, x.factor, y.factor);
+    return (Split){ir_combine(inside, value->op, x.rest, y.rest), factor};
 }
 
 /* Returns the sum of the log over the loop, and appends the loop that finishes it to `chosen`.
  * For log1p the product is held less 1, which keeps small arguments: (1 + p)(1 + x) - 1 = p x + (p + x). That
  * suits products that grow, so log1p(-x) is taken as -log1p(x / (1 - x)). */
 static Ir *sum_by_product(Extractor *e, Ir *log, IrList *chosen) {
-    bool is_less_one = strcmp(log->text, "log") != 0, is_inverted = is_less_one && log->args[0]->op == OP_NEG;
+    bool is_less_one = ir_is_primitive(log, "log1p"), is_inverted = is_less_one && log->args[0]->op == OP_NEG;
     IrModule *module = e->plan->module;
     Ir *zero = ir_real(module, 0), *one = ir_real(module, 1), *lanes = ir_int(module, module->lanes),
        *x = log->args[0];
@@ -98,7 +85,8 @@ static Ir *sum_by_product(Extractor *e, Ir *log, IrList *chosen) {
     if (is_less_one)
         is_ordinary = ir_binary(&b, OP_AND, is_ordinary, ir_binary(&b, OP_LT, ir_real(module, -0.5), x));
     ir_store(&b, products, &lane, product);
-    ir_open_if(&b, ir_unary(&b, OP_NOT, is_ordinary))->is_rare = true;
+    Ir *rescaling = ir_open_if(&b, ir_unary(&b, OP_NOT, is_ordinary));
+    rescaling->is_rare = rescaling->suits_all_lanes = true;
     product = one;
     for (int i = 0; i < 2; i++) {
         ir_accum(&b, sum, NULL,

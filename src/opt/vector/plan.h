@@ -36,6 +36,15 @@ LaneLayout plan_layout(const Plan *plan, const Ir *access, int *dimension);
  * its indices follow from those alone. Returns their number, or -1. */
 int plan_reduction_loops(const Plan *plan, const Ir *accum, Ir **loops);
 
+static inline bool is_logarithm(const Ir *value) {
+    return ir_is_primitive(value, "log") || ir_is_primitive(value, "log1p");
+}
+
+/* choices.c. The number of elements that the lanes of an access choose among, if they are few; or 0. */
+int plan_choices(const Plan *plan, const Ir *access);
+/* Returns whether there were any, in which case the plan is out of date. */
+bool spell_out_choices(const Plan *plan);
+
 /* log_product.c: appends to `chosen` the loops that it adds. */
 void sum_logs_by_products(const Plan *plan, IrList *chosen);
 

@@ -30,6 +30,7 @@ static double access_cost(const Plan *plan, const Ir *access, double *once) {
     Ir *loops[IR_MAX_RANK];
     double cost = ir_ops[access->op].cost;
     LaneLayout layout = plan_layout(plan, access, &dimension);
+    if (plan_choices(plan, access)) return cost * plan_choices(plan, access);
     if (layout == LANES_SCATTERED) return (cost + 0.5) * plan->module->lanes;
     if (layout != LANES_UNIFORM || access->op != OP_ACCUM || ir_is_within(access->args[0], plan->loop))
         return cost;
@@ -77,10 +78,11 @@ static double choose(IrModule *module, IrBlock *block, IrList *chosen) {
 }
 
 /* Returns whether it found any. Their bodies may hold further primitives. */
-static bool expand_varying_primitives(const Plan *plan) {
+static bool expand_varying_primitives(const Plan *plan, bool keeps_logarithms) {
     IrList calls = {0};
     IR_WALK_BLOCK (it, plan->loop->body)
-        if (it->op == OP_PRIMITIVE && plan_varies(plan, it)) LIST_PUSH(plan->module->arena, calls, it);
+        if (it->op == OP_PRIMITIVE && plan_varies(plan, it) && !(keeps_logarithms && is_logarithm(it)))
+            LIST_PUSH(plan->module->arena, calls, it);
     for (int i = 0; i < calls.count; i++)
         expand_primitive(plan->module, calls.items[i], calls.items[i]->has_lanes ? "__lanes" : "");
     ir_apply_replacements(plan->loop->body);
@@ -108,24 +110,37 @@ static bool still_exists(const Ir *statement) {
     return statement->block != NULL;
 }
 
+static void expand_all(IrModule *module, const IrList *chosen, bool keeps_logarithms) {
+    Plan plan;
+    for (bool has_expanded = true; has_expanded;) {
+        has_expanded = false;
+        for (int i = 0; i < chosen->count; i++)
+            has_expanded |= still_exists(chosen->items[i]) && plan_loop(module, chosen->items[i], &plan) &&
+                            expand_varying_primitives(&plan, keeps_logarithms);
+        if (has_expanded) opt_simplify(module);
+    }
+    opt_remove_dead_code(module);
+}
+
 void opt_vectorise(IrModule *module) {
     if (module->lanes == 1) return;
     IrList chosen = {0};
     for (int i = 0; i < module->functions.count; i++)
         if (ir_is_hot(i)) choose(module, module->functions.items[i].body, &chosen);
     Plan plan;
-    for (int i = 0, n_original = chosen.count; i < n_original; i++)
-        if (plan_loop(module, chosen.items[i], &plan)) sum_logs_by_products(&plan, &chosen);
-    opt_simplify(module);
-    opt_remove_dead_code(module);
-    for (bool has_expanded = true; has_expanded;) {
-        has_expanded = false;
-        for (int i = 0; i < chosen.count; i++)
-            has_expanded |= still_exists(chosen.items[i]) && plan_loop(module, chosen.items[i], &plan) &&
-                            expand_varying_primitives(&plan);
-        if (has_expanded) opt_simplify(module);
+    for (int i = 0; i < chosen.count; i++) {
+        Ir *loop = chosen.items[i];
+        bool has_changed = opt_unroll_light_loops(module, loop->body);
+        has_changed |= plan_loop(module, loop, &plan) && spell_out_choices(&plan);
+        if (has_changed) opt_split_small_arrays(module, loop->body);
     }
+    opt_simplify(module);
+    expand_all(module, &chosen, true);
+    for (int i = 0, n_original = chosen.count; i < n_original; i++)
+        if (still_exists(chosen.items[i]) && plan_loop(module, chosen.items[i], &plan))
+            sum_logs_by_products(&plan, &chosen);
     opt_remove_dead_code(module);
+    expand_all(module, &chosen, false);
     IrMap transposed = {0};
     for (int i = 0; i < chosen.count; i++) {
         if (!still_exists(chosen.items[i]) || !plan_loop(module, chosen.items[i], &plan)) continue;

@@ -48,6 +48,7 @@ static void widen_arm(Widener *w, const IrBlock *arm, Ir *is_taken) {
     w->mask = active_where(w, is_taken);
     Ir *guard = ir_open_if(&w->b, ir_unary(&w->b, OP_ANY, w->mask));
     guard->is_rare = arm->owner->is_rare && arm == arm->owner->body;
+    if (arm->owner->suits_all_lanes) w->mask = outer;
     widen_block(w, arm);
     ir_close(&w->b, guard);
     w->mask = outer;
@@ -173,6 +174,7 @@ static Ir *widen_whole_vectors(Widener *w, Ir *first, int copies) {
     Ir *step = ir_int(w->module, (int64_t)copies * w->module->lanes);
     Ir *n_steps = ir_binary(&w->b, OP_QUOT, ir_at_least_zero(&w->b, ir_sub(&w->b, w->end, first)), step);
     Ir *loop = ir_open_for(&w->b, n_steps), *start = ir_add(&w->b, first, ir_mul(&w->b, step, loop));
+    loop->is_over_vectors = true;
     if (!w->setup) w->setup = loop;
     for (w->copy = copies - 1; w->copy >= 0; w->copy--)
         widen_body(w, ir_offset(&w->b, start, (int64_t)w->copy * w->module->lanes), false);
@@ -193,6 +195,7 @@ void widen_loop(const Plan *plan, IrMap *transposed) {
         ir_open_if(&w.b, ir_binary(&w.b, OP_LT, first, w.end));
     } else {
         w.setup = ir_open_for(&w.b, ir_vector_count(&w.b, ir_sub(&w.b, w.end, first)));
+        w.setup->is_over_vectors = true;
         first = ir_add(&w.b, first, ir_mul(&w.b, ir_int(module, module->lanes), w.setup));
     }
     widen_body(&w, first, true);

@@ -25,3 +25,5 @@ double bmod_rt_scalar_lambert_w(int64_t branch, double x) {
 double bmod_rt_scalar_ldexp(double x, int64_t exponent) { return scalbln(x, exponent); }
 
 double bmod_rt_scalar_pow(double x, double p) { return pow(x, p); }
+double bmod_rt_scalar_sin(double x) { return sin(x); }
+double bmod_rt_scalar_cos(double x) { return cos(x); }

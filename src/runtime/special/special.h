@@ -45,6 +45,8 @@ double bmod_rt_scalar_von_mises_tail(int64_t part, double x, double kappa);
 
 /* elementary.c */
 double bmod_rt_scalar_pow(double x, double p);
+double bmod_rt_scalar_sin(double x);
+double bmod_rt_scalar_cos(double x);
 double bmod_rt_scalar_lambert_w(int64_t branch, double x);
 double bmod_rt_scalar_ldexp(double x, int64_t exponent);
 

@@ -84,12 +84,17 @@ static void hand_on(Recurrence *r, const Ir *example) {
                                ? ir_write(&b, access->op, cells[which], NULL, ir_stored_value(access))
                                : ir_load(&b, cells[which], NULL));
     }
+    /* Each element is stored once, by the last iteration that writes it. */
     b = ir_at_end(r->module, loop->body);
-    for (int which = 0; which < 2; which++) {
-        indices_at(r, &b, example, loop, shifts[which], indices);
-        if (is_written[which]) ir_store(&b, buffer, indices, ir_load(&b, cells[which], NULL));
-    }
+    int stored = !is_written[0];
+    indices_at(r, &b, example, loop, shifts[stored], indices);
+    if (is_written[stored]) ir_store(&b, buffer, indices, ir_load(&b, cells[stored], NULL));
     ir_store(&b, cells[0], NULL, ir_load(&b, cells[1], NULL));
+    if (!is_written[0] || !is_written[1]) return;
+    b = ir_after(r->module, loop);
+    indices_at(r, &b, example, loop->is_reversed ? zero : ir_offset(&b, loop->args[0], -1), shifts[1],
+               indices);
+    ir_store(&b, buffer, indices, ir_load(&b, cells[0], NULL));
 }
 
 void opt_recurrences(IrModule *module, IrBlock *function) {
