@@ -39,7 +39,7 @@ void opt_expand_scalar_primitives(IrModule *module, IrBlock *function);
 void opt_expand_primitives(IrModule *module, IrBlock *function);
 
 /* Within a loop that will run in lanes: dot products and the like. Returns whether there were any. */
-bool opt_unroll_light_loops(IrModule *module, IrBlock *block);
+bool opt_unroll_light_loops(IrModule *module, Ir *outer);
 
 /* For a loop that ir_clone has just made, and that writes to no buffer outside. */
 void opt_remove_dead_code_in_clone(IrModule *module, Ir *loop);

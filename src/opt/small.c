@@ -4,8 +4,9 @@
 enum {
     MAX_UNROLLED_TRIPS = 4,
     MAX_UNROLLED_INSTRUCTIONS = 400,
-    MAX_LIGHT_TRIPS = 8,
-    MAX_LIGHT_INSTRUCTIONS = 64,
+    MAX_LIGHT_TRIPS = 32,
+    LIGHT_BODY_INSTRUCTIONS = 7,
+    MANY_ROWS = 256,
     MAX_SPLIT_ELEMENTS = 16
 };
 
@@ -45,8 +46,12 @@ void opt_unroll(IrModule *module, IrBlock *function) {
         unroll_in(module, function, MAX_UNROLLED_TRIPS, MAX_UNROLLED_INSTRUCTIONS);
 }
 
-bool opt_unroll_light_loops(IrModule *module, IrBlock *block) {
-    return unroll_in(module, block, MAX_LIGHT_TRIPS, MAX_LIGHT_INSTRUCTIONS);
+/* Only many rows repay the time to compile long runs. */
+bool opt_unroll_light_loops(IrModule *module, Ir *outer) {
+    const Ir *count = outer->args[0];
+    bool has_few_rows = count->op == OP_CONST && count->integer < MANY_ROWS;
+    int trips = has_few_rows ? MAX_LIGHT_TRIPS / 4 : MAX_LIGHT_TRIPS;
+    return unroll_in(module, outer->body, trips, trips * LIGHT_BODY_INSTRUCTIONS);
 }
 
 /* The position of an access among the buffer's elements, or -1 unless that is a constant within it. */

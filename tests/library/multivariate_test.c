@@ -98,6 +98,7 @@ TEST(multivariate_categories_have_their_densities) {
          0},
         {"hmm_hidden_state_prob([[a, s], [1, -a]], [[a, 1 - a], [0.3, 0.7]], [s, 1 - s]')",
          "append_col(paths(a, s) * [1, 1]', paths(a, s)' * [1, 1]') / sum(paths(a, s))", 0},
+        {"hmm_marginal([[a - 2000, s - 900], [0, 0]], [[1, 0], [0, 1]], [1, 0]')", "a + s - 2900", 0},
         {"hmm_marginal(B - 900, I, softmax(v))", "log_sum_exp(log_softmax(v) + B * ones_vector(m)) - 900 * m",
          1},
     };

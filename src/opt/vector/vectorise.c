@@ -110,6 +110,13 @@ static bool still_exists(const Ir *statement) {
     return statement->block != NULL;
 }
 
+static void straighten(IrModule *module, Ir *loop, bool unrolls) {
+    Plan plan;
+    bool has_changed = unrolls && opt_unroll_light_loops(module, loop);
+    has_changed |= plan_loop(module, loop, &plan) && spell_out_choices(&plan);
+    if (has_changed) opt_split_small_arrays(module, loop->body);
+}
+
 static void expand_all(IrModule *module, const IrList *chosen, bool keeps_logarithms) {
     Plan plan;
     for (bool has_expanded = true; has_expanded;) {
@@ -125,17 +132,14 @@ static void expand_all(IrModule *module, const IrList *chosen, bool keeps_logari
 void opt_vectorise(IrModule *module) {
     if (module->lanes == 1) return;
     IrList chosen = {0};
-    for (int i = 0; i < module->functions.count; i++)
+    for (int i = 0; i < module->functions.count; i++) {
+        int first = chosen.count;
         if (ir_is_hot(i)) choose(module, module->functions.items[i].body, &chosen);
-    Plan plan;
-    for (int i = 0; i < chosen.count; i++) {
-        Ir *loop = chosen.items[i];
-        bool has_changed = opt_unroll_light_loops(module, loop->body);
-        has_changed |= plan_loop(module, loop, &plan) && spell_out_choices(&plan);
-        if (has_changed) opt_split_small_arrays(module, loop->body);
+        for (int k = first; k < chosen.count; k++) straighten(module, chosen.items[k], i != ENTRY_GENERATE);
     }
     opt_simplify(module);
     expand_all(module, &chosen, true);
+    Plan plan;
     for (int i = 0, n_original = chosen.count; i < n_original; i++)
         if (still_exists(chosen.items[i]) && plan_loop(module, chosen.items[i], &plan))
             sum_logs_by_products(&plan, &chosen);

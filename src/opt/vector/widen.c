@@ -188,6 +188,8 @@ void widen_loop(const Plan *plan, IrMap *transposed) {
     Widener w = {
         .plan = plan, .module = module, .transposed = transposed, .b = ir_before(module, plan->loop)};
     Ir *count = plan->loop->args[0], *first = NULL;
+    IR_WALK_BLOCK (it, plan->loop->body)
+        w.n_data_loads += it->op == OP_LOAD && ir_is_prepared(module, it->args[0]);
     opt_loop_range(&w.b, plan->loop, &first, &w.end);
     if (is_worth_interleaving(plan)) first = widen_whole_vectors(&w, first, INTERLEAVING);
     if (is_worth_separate_tail(plan) || (count->op == OP_CONST && count->integer % module->lanes == 0)) {

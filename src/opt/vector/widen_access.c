@@ -1,7 +1,7 @@
 /* Loads, stores and additions in lanes, for each layout of opt/vector/plan.h. */
 #include "opt/vector/widener.h"
 
-enum { FEW_BUFFERS = 12 };
+enum { FEW_STREAMS = 12 };
 
 static void move_to_end(Ir **items, int count, int position) {
     Ir *moved = items[position];
@@ -119,12 +119,10 @@ static void finish_reduction(const Widener *w, const Reduction *reduction) {
 }
 
 /* A processor follows only a few streams from memory by itself: not all the columns of a long table. */
-static bool is_worth_prefetching(Widener *w, Ir *load) {
-    const Plan *plan = w->plan;
-    bool is_among_many =
-        ir_enclosing_loop(load->block) != plan->loop || plan->accesses.list.count > FEW_BUFFERS;
-    return plan->loop->is_blocked && is_among_many && ir_is_prepared(w->module, load->args[0]) &&
-           ir_set_add(w->module->arena, &w->prefetched, load->args[0]);
+static bool is_worth_prefetching(const Widener *w, const Ir *load) {
+    bool is_among_many = ir_enclosing_loop(load->block) != w->plan->loop || w->n_data_loads > FEW_STREAMS;
+    return w->plan->loop->is_blocked && is_among_many && ir_is_prepared(w->module, load->args[0]) &&
+           plan_varies(w->plan, load);
 }
 
 Ir *widen_access(Widener *w, Ir *access) {

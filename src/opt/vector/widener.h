@@ -20,8 +20,8 @@ typedef struct {
     Ir *end;   /* of the iterations */
     Ir *setup; /* what the new loops share goes before this */
     LIST(Reduction) reductions;
-    IrMap prefetched; /* buffers */
-    int copy;         /* of the body, among those that one iteration interleaves */
+    int n_data_loads;
+    int copy; /* of the body, among those that one iteration interleaves */
 
     IrBuilder b;
     IrMap scalars; /* a uniform value, a buffer, or the first lane of a consecutive value */
