@@ -74,8 +74,10 @@ void add_states(Section *section, const Fit *fit) {
         section_say(
             section, ITEM_TEXT,
             "The posterior is the prior times the likelihood, scaled to sum to 1 over %s. The log of the "
-            "evidence, which is that sum before scaling, is %.6g.",
-            counted(fit->arena, fit->n_draws, "state"), fit->draws->log_evidence);
+            "evidence%s, which is that sum before scaling, is %.6g.",
+            counted(fit->arena, fit->n_draws, "state"),
+            fit->draws->has_transformed_outcome ? " for the transformed outcome" : "",
+            fit->draws->log_evidence);
     for (int i = 0; i < chosen.count; i++) add_margins(section, fit, chosen.items[i]->column);
     say_left_out(section, fit, chosen.count);
 }

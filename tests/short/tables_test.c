@@ -30,6 +30,8 @@ TEST(short_factors_are_sorted_shared_and_labelled) {
     assert_contains(LOAD(groups, CSV("y,g,u\n1,9007199254740993,5\n2,9007199254740992,6\n")), "g[2] = 2 1\n");
     assert_contains(LOAD(groups, CSV("y,g,u\n1,1.1,5\n2,1.10,6\n")),
                     "the levels '1.1' and '1.10' are one number");
+    assert_contains(LOAD(groups, CSV("y,g,u\n1,007,5\n2,7,5\n")), "the levels '007' and '7' are one number");
+    assert_contains(LOAD(groups, CSV("y,g,u\n1,0,5\n2,0.0,5\n3,07,6\n4,12,7\n")), "n_g: 0 7 12\n");
     assert_contains(LOAD(groups, CSV("y,g,u\n1,1,5\n2,2,6\n3,?,7\n")),
                     "the levels of 'g' are numbers, except '?'");
     const char *games = LOAD("s[home] ~ normal(0, 1); y ~ normal(s[home] - s[away], 1); best = s[\"c\"];",

@@ -176,8 +176,7 @@ bool bmod_fit_by_sampling(BmodFitting *fitting, BmodError *error) {
     if (!bmod_find_start(fitting->arena, sampling, error) || !choose_columns(fitting, error)) return false;
     json_object_set_new(fitting->manifest, "options", bmod_record_options(fitting->arena, sampling));
     if (!sampling->instance->dimension) bmod_record_evidence(sampling->instance, fitting->manifest);
-    const json_t *evidence = json_object_get(fitting->manifest, "log_evidence");
-    if (json_is_number(evidence)) sampling->draws->log_evidence = json_number_value(evidence);
+    bmod_draws_take_evidence(sampling->draws, fitting->manifest);
     return sampling->options->resume ? resume(fitting, error)
                                      : claim(fitting, error) && sample_into_directory(fitting, error);
 }

@@ -136,21 +136,26 @@ static const double *text_values(Arena *arena, const TextSet *texts) {
     return values;
 }
 
-/* Items 1.1 and 1.10 of a questionnaire must not become one level; 3 and 3.0 may. */
+static size_t leading_zeros(const char *number) {
+    const size_t count = strspn(number, "0");
+    return count - (count && !is_digit(number[count]));
+}
+
+/* Items 1.1 and 1.10 of a questionnaire must not become one level, nor codes 007 and 7; 3 and 3.0 may. */
 static bool check_distinct(Arena *arena, const Column *column, const double *values, BmodError *error) {
     TextSet seen = {0};
-    int *first = ARENA_ARRAY(arena, int, column->texts.list.count);
+    const char **firsts = ARENA_ARRAY(arena, const char *, column->texts.list.count);
     for (int i = 0; i < column->texts.list.count; i++) {
-        if (values[i] == floor(values[i])) continue;
         char text[CELL_TEXT_MAX];
-        const int n_before = seen.list.count;
-        const int known = text_set_add(arena, &seen, text, (size_t)(cell_format(text, values[i]) - text));
-        if (known == n_before)
-            first[known] = i;
-        else
+        const char *spelling = column->texts.list.items[i];
+        const char **first =
+            &firsts[text_set_add(arena, &seen, text, (size_t)(cell_format(text, values[i]) - text))];
+        if (!*first)
+            *first = spelling;
+        else if (values[i] != floor(values[i]) || leading_zeros(*first) != leading_zeros(spelling))
             return column_fail(column, first_cell_of_text(column, i), error,
                                "the levels '%s' and '%s' are one number. Spell them alike, or rename one",
-                               column->texts.list.items[first[known]], column->texts.list.items[i]);
+                               *first, spelling);
     }
     return true;
 }

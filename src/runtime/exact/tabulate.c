@@ -64,13 +64,18 @@ static bool find_evidence(BmodEvaluator *evaluator, double *log_evidence, BmodEr
     return false;
 }
 
+static void record(const BmodInstance *instance, double log_evidence, json_t *manifest) {
+    json_object_update_new(manifest,
+                           json_pack("{sf so*}", "log_evidence", log_evidence, "transformed_outcome",
+                                     schema_member(instance, "transformed_outcome")));
+}
+
 void bmod_record_evidence(const BmodInstance *instance, json_t *manifest) {
     BmodEvaluator *evaluator = bmod_evaluator_new(instance, 0);
     evaluator->muted = true;
     BmodError ignored; /* the chains meet the same fault, and report it */
     double log_evidence = 0;
-    if (find_evidence(evaluator, &log_evidence, &ignored))
-        json_object_set_new(manifest, "log_evidence", json_real(log_evidence));
+    if (find_evidence(evaluator, &log_evidence, &ignored)) record(instance, log_evidence, manifest);
     bmod_evaluator_free(evaluator);
 }
 
@@ -135,9 +140,9 @@ bool bmod_exact_tabulate(const BmodInstance *instance, const BmodWords *save, Bm
                     bmod_exact_reserve(draws, n_states, error);
     if (ok) {
         fill_states(&t, values);
-        json_object_update_new(manifest,
-                               json_pack("{sI sf}", "states", (json_int_t)draws->chains.items[0].count,
-                                         "log_evidence", draws->log_evidence));
+        json_object_set_new(manifest, "states", json_integer(draws->chains.items[0].count));
+        record(instance, draws->log_evidence, manifest);
+        bmod_draws_take_evidence(draws, manifest);
     }
     free(values);
     bmod_evaluator_free(evaluator);

@@ -141,3 +141,9 @@ void bmod_draws_copy_row(const BmodDraws *draws, const BmodChainDraws *chain, in
     for (int column = 0; column < draws->columns.count; column++)
         row[column] = *bmod_draw_at(chain, draw, column);
 }
+
+void bmod_draws_take_evidence(BmodDraws *draws, const json_t *manifest) {
+    const json_t *evidence = json_object_get(manifest, "log_evidence");
+    if (json_is_number(evidence)) draws->log_evidence = json_number_value(evidence);
+    draws->has_transformed_outcome = json_is_true(json_object_get(manifest, "transformed_outcome"));
+}

@@ -41,6 +41,7 @@ typedef struct {
     double *log_likelihood; /* constants included; may be -inf */
     /* Known exactly wherever the model has no continuous parameter, even in a fit of draws. Else NaN. */
     double log_evidence;
+    bool has_transformed_outcome; /* that is then the evidence for log(y), say, and not for y */
 } BmodDraws;
 
 BmodDraws *bmod_draws_new(void);
@@ -52,6 +53,7 @@ void bmod_draws_add_column(BmodDraws *draws, const char *name, bool dotted);
 void bmod_draws_add_variable(BmodDraws *draws, const char *name, int rank, const int64_t *sizes);
 /* Takes level labels and free variables from the "variables" of fit.json. */
 void bmod_draws_describe(BmodDraws *draws, const json_t *variables);
+void bmod_draws_take_evidence(BmodDraws *draws, const json_t *manifest);
 /* -1 if there is none. */
 int bmod_draws_find(const BmodDraws *draws, const char *name);
 

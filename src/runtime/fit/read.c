@@ -113,8 +113,7 @@ static bool add_path(Reading *reading, const char *path, BmodError *error) {
 /* Exact fits of one model and one data set are the same table, so it is read once. */
 static bool read_contents(const Reading *reading, BmodError *error) {
     BmodDraws *draws = reading->draws;
-    const json_t *evidence = json_object_get(reading->manifest, "log_evidence");
-    if (json_is_number(evidence)) draws->log_evidence = json_number_value(evidence);
+    bmod_draws_take_evidence(draws, reading->manifest);
     const int64_t n_states = state_count(reading->manifest);
     if (!n_states) return bmod_read_stan_csv(draws, &reading->chain_paths, error);
     if (draws->chains.count || reading->chain_paths.count)

@@ -216,7 +216,12 @@ static void note_rowless_likelihood(Expansion *x, const Term *term) {
 }
 
 void finish_schema(Expansion *x) {
-    for (int i = 0; i < x->terms.count; i++) note_rowless_likelihood(x, &x->terms.items[i]);
+    for (int i = 0; i < x->terms.count; i++) {
+        const Expr *left = x->terms.items[i].stmt->left;
+        if (left->kind != EXPR_INDEX && left->args.count > 0)
+            json_object_set_new(x->schema, "transformed_outcome", json_true());
+        note_rowless_likelihood(x, &x->terms.items[i]);
+    }
     for (int i = 0; i < x->row_sets.count; i++)
         json_object_set_new(x->row_sets.items[i]->entry, "group",
                             json_integer(table_root(x->row_sets.items[i])->index));
