@@ -7,7 +7,7 @@ import shutil
 import sys
 from pathlib import Path
 
-N_ROWS, N_PREDICTORS, N_GROUPS, N_TIMES = 1500, 5, 30, 600
+N_ROWS, N_PREDICTORS, N_GROUPS, N_TIMES = 2100, 7, 45, 730
 
 
 def poisson(rng: random.Random, rate: float) -> int:
@@ -21,39 +21,63 @@ def inv_logit(x: float) -> float:
     return 1 / (1 + math.exp(-x))
 
 
+def logistic(rng: random.Random) -> float:
+    return math.log(rng.expovariate(1) / rng.expovariate(1))
+
+
 def series(rng: random.Random) -> dict[str, object]:
-    returns, cases, log_variance, state = [], [], 0.0, 2.0
-    for week in range(1, N_TIMES + 1):
-        log_variance = 0.9 * log_variance + rng.gauss(0, 0.35)
-        returns.append(rng.gauss(0, math.exp(log_variance / 2)))
-        cases.append(poisson(rng, math.exp(state + 0.4 * math.sin(2 * math.pi * week / 52))))
-        state = 0.5 + 0.4 * state + 0.35 * math.log1p(cases[-1])
-    return {"T": N_TIMES, "returns": returns, "cases": cases}
+    returns, demand, log_variance, level = [], [], 0.0, 0.0
+    for day in range(N_TIMES):
+        z = rng.gauss(0, 1)
+        returns.append(z * math.exp(log_variance / 2))
+        log_variance = 0.9 * log_variance + 0.3 * (abs(z) - math.sqrt(2 / math.pi)) - 0.1 * z
+        level += rng.gauss(0.005, 0.05)
+        demand.append(
+            level + 0.5 * math.sin(day % 7) + 0.4 * rng.gauss(0, 1) / math.sqrt(rng.gammavariate(2, 0.5))
+        )
+    weekdays = [day % 7 + 1 for day in range(N_TIMES)]
+    return {"T": N_TIMES, "returns": returns, "demand": demand, "weekday": weekdays}
+
+
+def positive_count(rng: random.Random, mean: float, dispersion: float) -> int:
+    count = 0
+    while count == 0:
+        count = poisson(rng, rng.gammavariate(dispersion, mean / dispersion))
+    return count
 
 
 def row(rng: random.Random, slopes: list[list[float]], effects: list[float]) -> dict[str, object]:
     """One row's predictors, and its outcome in each of the regressions."""
     x = [rng.gauss(0, 1) for _ in range(N_PREDICTORS)]
     first, second, third = (sum(b * value for b, value in zip(own, x, strict=True)) for own in slopes)
-    life = rng.weibullvariate(math.exp(-(first + effects[0]) / 1.4), 1.4)
-    follow_up, exposure, dose = rng.expovariate(0.5), rng.uniform(0.5, 3), rng.lognormvariate(0, 1.5)
-    latent = first + effects[0] + math.log(rng.expovariate(1) / rng.expovariate(1))
-    mean, precision = inv_logit(first), math.exp(3 + second / 2)
-    heavy = rng.gauss(0, 1) / math.sqrt(rng.gammavariate(2.5, 0.4))
-    saturation = 1 / (1 + (math.exp(effects[1]) / dose) ** 1.3)
+    entry, follow_up = rng.uniform(0, 1), rng.expovariate(0.5)
+    death = math.log(math.exp(0.8 * entry) + 0.8 * rng.expovariate(math.exp(first - 1.5))) / 0.8
+    relapse = math.exp(first + effects[0] + logistic(rng) / 2)
+    latent = first + math.exp(second / 2) * logistic(rng)
+    traffic, age = rng.uniform(0.5, 3), rng.uniform(0.5, 12)
+    price, quality = ([rng.gauss(0, 1) for _ in range(3)] for _ in range(2))
+    odds = [math.exp(0.3 * k + (effects[0] - 1) * price[k] + 0.7 * quality[k]) for k in range(3)]
+    grown = 1 - math.exp(-math.exp(effects[1] / 2 - 1) * (age + 0.4))
+    is_thrifty = rng.random() < inv_logit(third)
     return {
         "X": x,
-        "time": min(life, follow_up),
-        "died": int(life < follow_up),
-        "rating": 1 + sum(latent > cut for cut in (-1.5, -0.4, 0.5, 1.8)),
-        "exposure": exposure,
-        "visits": poisson(rng, exposure * math.exp(0.5 + first + effects[0]) * rng.gammavariate(3, 1 / 3)),
-        "caught": 0 if rng.random() < inv_logit(second - 0.7) else poisson(rng, math.exp(1 + first)),
-        "cover": rng.betavariate(mean * precision, (1 - mean) * precision),
-        "wage": 2 + first + math.exp(second / 2) * heavy,
-        "choice": rng.choices([1, 2, 3, 4], [1, math.exp(first), math.exp(second), math.exp(third)])[0],
-        "dose": dose,
-        "response": (1 + math.exp(2 + effects[0]) * saturation) * rng.lognormvariate(0, 0.2),
+        "entry": entry,
+        "exit_age": min(death, entry + follow_up),
+        "died": int(death < entry + follow_up),
+        "time": min(relapse, follow_up),
+        "relapsed": int(relapse < follow_up),
+        "answer": 1 + sum(latent > cut for cut in (-1.2, 0.1, 1.4)),
+        "traffic": traffic,
+        "accidents": poisson(rng, traffic * math.exp(0.5 + first + effects[0] + rng.gauss(0, 0.4))),
+        "consultations": positive_count(rng, math.exp(1 + first), 2)
+        if rng.random() < inv_logit(second)
+        else 0,
+        "price": price,
+        "quality": quality,
+        "brand": rng.choices([1, 2, 3], odds)[0],
+        "age": age,
+        "fish_length": math.exp(4 + effects[0] / 2) * grown * rng.lognormvariate(0, 0.1),
+        "spending": rng.gauss(first - 1.5, 0.7) if is_thrifty else rng.gauss(second + 2, 1.2),
     }
 
 
