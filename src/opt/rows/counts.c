@@ -8,7 +8,7 @@ typedef struct {
     IrMap of_row;    /* the iteration, in any way */
     IrMap of_number; /* the iteration itself, and not just whole numbers that it looks up in the data */
     IrMap of_slow;   /* a slow function of the row */
-    IrMap is_unique; /* anything else of the row */
+    IrMap of_unique; /* anything else of the row */
 } Sources;
 
 static bool spread(Arena *arena, IrMap *set, Ir *it, const Ir *loop) {
@@ -25,20 +25,20 @@ static Sources find_sources(IrModule *module, Ir *loop, const IrAccesses *access
     ir_set_add(arena, &s.of_number, loop);
     for (int i = 0; i < accesses->list.count; i++)
         if (ir_access_writes(accesses->list.items[i]))
-            ir_set_add(arena, &s.is_unique, accesses->list.items[i]->buffer);
+            ir_set_add(arena, &s.of_unique, accesses->list.items[i]->buffer);
     for (bool has_changed = true; has_changed;) {
         has_changed = false;
         IR_WALK_BLOCK (it, loop->body) {
             has_changed |= spread(arena, &s.of_row, it, loop);
             if (it->op == OP_LOAD && ir_is_prepared(module, it->args[0])) {
                 bool is_whole = it->type == IR_INT || it->args[0]->holds_whole_numbers;
-                if (!is_whole && ir_set_has_operand(&s.of_number, it)) ir_set_add(arena, &s.is_unique, it);
+                if (!is_whole && ir_set_has_operand(&s.of_number, it)) ir_set_add(arena, &s.of_unique, it);
             } else if (spread(arena, &s.of_number, it, loop) && it->type != IR_INT) {
-                ir_set_add(arena, &s.is_unique, it);
+                ir_set_add(arena, &s.of_unique, it);
             }
             if (it->op == OP_PRIMITIVE && ir_set_has(&s.of_row, it)) ir_set_add(arena, &s.of_slow, it);
             has_changed |= spread(arena, &s.of_slow, it, loop);
-            has_changed |= spread(arena, &s.is_unique, it, loop);
+            has_changed |= spread(arena, &s.of_unique, it, loop);
         }
     }
     return s;
@@ -52,7 +52,7 @@ Ir *separate_counts(IrModule *module, Ir *loop) {
     bool has_unique_rows = false;
     IR_WALK_BLOCK (it, loop->body) {
         if (ir_is_index_check(it)) return NULL;
-        bool is_unique = ir_set_has(&s.is_unique, it) || ir_set_has(&s.of_number, it);
+        bool is_unique = ir_set_has(&s.of_unique, it) || ir_set_has(&s.of_number, it);
         has_unique_rows |= it->op == OP_TARGET && is_unique;
         if (it->op == OP_TARGET && !is_unique && ir_set_has(&s.of_slow, it))
             ir_set_add(module->arena, &moved, it);

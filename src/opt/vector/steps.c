@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-enum { CALL_LATENCY = 40, ASSUMED_TRIPS = 8, LONGEST_CHAIN = 85, FINE_LONGEST_CHAIN = 9 };
+enum { CALL_LATENCY = 40, ASSUMED_TRIPS = 8, LONGEST_CHAIN = 85, FINE_LONGEST_CHAIN = 9, LONGEST_STEP = 400 };
 
 typedef struct {
     Steps *steps;
@@ -34,6 +34,15 @@ static int latency_of(const Ir *it) {
     }
 }
 
+/* Only an innermost loop is followed more than once, which keeps the work linear in a deep nest. */
+static int64_t trips_to_follow(const Ir *region) {
+    if (region->op != OP_FOR) return 1;
+    IR_WALK_BLOCK (it, region->body)
+        if (it->op == OP_FOR) return 1;
+    const Ir *count = region->args[0];
+    return count->op == OP_CONST && count->integer < ASSUMED_TRIPS ? count->integer : ASSUMED_TRIPS;
+}
+
 static int chain_through(Divider *d, const IrBlock *block);
 
 /* When a statement is done, counting from the start of the step. */
@@ -47,14 +56,10 @@ static int finish(Divider *d, const Ir *it) {
     int end = begin + latency_of(it);
     d->ready[it->position] = end;
     if (ir_writes(it) && is_inside(d, it->args[0])) d->ready[it->args[0]->position] = end;
-    /* Each further trip of a loop adds at least a sum's time. */
-    int64_t trips =
-        it->op != OP_FOR ? 1 : (it->args[0]->op == OP_CONST ? it->args[0]->integer : ASSUMED_TRIPS);
-    for (int trip = 0; trip < trips && trip < ASSUMED_TRIPS && it->body && !it->is_rare; trip++) {
+    for (int64_t trip = it->body && !it->is_rare ? trips_to_follow(it) : 0; trip > 0; trip--) {
         int body = chain_through(d, it->body), otherwise = chain_through(d, it->otherwise);
         end = body > end ? body : end;
         end = otherwise > end ? otherwise : end;
-        if (end > d->longest_chain) break;
     }
     return end;
 }
@@ -109,7 +114,7 @@ static Ir *take_step(Divider *d, Ir *first) {
         }
         int end = finish(d, it);
         if (end > longest) longest = end;
-        if (longest > d->longest_chain && best) {
+        if (best && (longest > d->longest_chain || it->position - first->position > LONGEST_STEP)) {
             ir_set_add(d->arena, &d->steps->starts, best);
             return best;
         }
@@ -178,7 +183,6 @@ bool find_steps(IrModule *module, Ir *loop, Steps *steps) {
     IR_WALK_BLOCK (it, loop->body) {
         /* Each iteration of a strip gets an equal part of a private array. */
         if (ir_is_buffer(it) && !ir_is_cell(it) && ir_is_within(*ir_sizes(it), loop)) return false;
-
         if (is_recomputed(&d, it)) ir_set_add(arena, &steps->recomputed, it);
     }
     find_last_uses(&d, loop->body);

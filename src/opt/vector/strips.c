@@ -40,7 +40,6 @@ static Home *home_of(Stripper *s, const Ir *value) {
 
 static Ir *new_table(const Stripper *s, IrType type, Ir *width) {
     IrBuilder b = ir_at_start(s->module, s->strip->body);
-
     Ir *size = ir_mul(&b, ir_int(s->module, STRIP_VECTORS), width),
        *table = ir_alloc(&b, type, NULL, &size, 1);
     table->name = "strip";
