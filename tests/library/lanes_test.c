@@ -18,7 +18,8 @@ typedef struct {
 static long double exact_digamma(long double x) {
     if (!(x > 1e-300 && x < 1e300)) return bmod_rt_scalar_polygamma(0, (double)x);
     long double steps = 0;
-    for (; x < 200; x++) steps += 1 / x;
+    for (int k = 0; k < 200; k++) steps += 1 / (x + k);
+    x += 200;
     long double s = 1 / (x * x);
     return logl(x) - 0.5L / x - s * (1 / 12.0L - s * (1 / 120.0L - s / 252)) - steps;
 }
