@@ -32,7 +32,7 @@ extern const IrOpInfo ir_ops[OP_COUNT];
 
 typedef enum { IR_VOID, IR_BOOL, IR_INT, IR_REAL, IR_TEXT } IrType;
 
-enum { IR_MAX_RANK = 16, IR_PREFETCH_ELEMENTS = 128 };
+enum { IR_MAX_RANK = 16, IR_PREFETCH_ELEMENTS = 64 };
 
 typedef struct Ir Ir;
 typedef struct IrBlock IrBlock;
@@ -61,7 +61,7 @@ struct Ir {
     bool is_reversed;         /* FOR: counts down */
     bool is_brief;            /* FOR: known to take little time, though its count is not a constant */
     bool is_blocked;          /* FOR: runs only a range of its iterations, which BLOCKS chooses */
-    bool is_over_vectors;     /* FOR: was vectorised, so its iterations may run in any order */
+    bool suits_strips;        /* FOR: was vectorised, and may run as opt/vector/strips.c has it */
     bool is_written_once;     /* a cell that each path stores to exactly once before it is read */
     bool is_prefetched;       /* LOAD: later elements will soon be wanted too */
     bool holds_whole_numbers; /* a buffer of reals */

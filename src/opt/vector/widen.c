@@ -3,7 +3,13 @@
  * further than a buffer's padding. */
 #include "opt/vector/widener.h"
 
-enum { MAX_COPIED_BODY = 60, MAX_INTERLEAVED_BODY = 6, INTERLEAVING = 4 };
+enum {
+    MAX_COPIED_BODY = 60,
+    MAX_INTERLEAVED_BODY = 6,
+    INTERLEAVING = 4,
+    CACHED_ELEMENTS = 1 << 22,
+    INSTRUCTIONS_PER_FETCH = 16
+};
 
 /* Of a count, over the active lanes. */
 static Ir *greatest(Widener *w, Ir *count) {
@@ -169,12 +175,28 @@ static bool is_worth_interleaving(const Plan *plan) {
     return has_sum && is_long && size <= MAX_INTERLEAVED_BODY && !plan->accesses.has_inner_loop;
 }
 
+/* A light body on more data than any cache holds waits for memory, which keeps up best when it is read
+ * evenly. */
+static bool is_bound_by_memory(const Plan *plan) {
+    const Ir *count = plan->loop->args[0];
+    double n_loads = 0, size = 0;
+    IR_WALK_BLOCK (it, plan->loop->body) {
+        const Ir *inner = ir_enclosing_loop(it->block), *trips = inner->args[0];
+        double times = inner != plan->loop && trips->op == OP_CONST ? (double)trips->integer : 1;
+        size += times;
+        if (it->op == OP_LOAD && ir_is_prepared(plan->module, it->args[0]) && plan_varies(plan, it))
+            n_loads += times;
+    }
+    return count->op == OP_CONST && n_loads * (double)count->integer > CACHED_ELEMENTS &&
+           n_loads * INSTRUCTIONS_PER_FETCH > size;
+}
+
 /* Runs as many steps of `copies` whole vectors as fit after `first`, and returns where they end. */
 static Ir *widen_whole_vectors(Widener *w, Ir *first, int copies) {
     Ir *step = ir_int(w->module, (int64_t)copies * w->module->lanes);
     Ir *n_steps = ir_binary(&w->b, OP_QUOT, ir_at_least_zero(&w->b, ir_sub(&w->b, w->end, first)), step);
     Ir *loop = ir_open_for(&w->b, n_steps), *start = ir_add(&w->b, first, ir_mul(&w->b, step, loop));
-    loop->is_over_vectors = true;
+    loop->suits_strips = !is_bound_by_memory(w->plan);
     if (!w->setup) w->setup = loop;
     for (w->copy = copies - 1; w->copy >= 0; w->copy--)
         widen_body(w, ir_offset(&w->b, start, (int64_t)w->copy * w->module->lanes), false);
@@ -197,7 +219,7 @@ void widen_loop(const Plan *plan, IrMap *transposed) {
         ir_open_if(&w.b, ir_binary(&w.b, OP_LT, first, w.end));
     } else {
         w.setup = ir_open_for(&w.b, ir_vector_count(&w.b, ir_sub(&w.b, w.end, first)));
-        w.setup->is_over_vectors = true;
+        w.setup->suits_strips = !is_bound_by_memory(plan);
         first = ir_add(&w.b, first, ir_mul(&w.b, ir_int(module, module->lanes), w.setup));
     }
     widen_body(&w, first, true);
