@@ -36,6 +36,10 @@ IrAccesses ir_accesses(Arena *arena, Ir *statement);
 static inline bool ir_access_writes(const IrAccess *access) {
     return access->is_stored || access->is_accumulated;
 }
+/* Whether the order of the accesses matters, as it does not for additions alone. */
+static inline bool ir_access_is_ordered(const IrAccess *access) {
+    return access->is_stored || (access->is_accumulated && access->is_read);
+}
 bool ir_writes_outside(const IrAccesses *accesses);
 /* Whether a loop's iterations may run in any order, up to the rounding of sums. */
 bool ir_is_parallel(const IrAccesses *of_loop);

@@ -31,7 +31,7 @@ static bool is_read_ahead(const Ir *loop, const IrList *uses) {
 
 static void add_buffer(Graph *g, const IrAccess *access, const IrList *uses) {
     Dependence *d = g->d;
-    if (!access->is_stored && !(access->is_accumulated && access->is_read)) return;
+    if (!ir_access_is_ordered(access)) return;
     for (int i = 1; i < uses->count; i++) add_edge(g, uses->items[i - 1], uses->items[i]);
     if (access->own_dimensions || is_read_ahead(d->loop, uses)) return;
     LIST_PUSH(d->module->arena, d->carried, access->buffer);
@@ -60,7 +60,7 @@ bool find_dependence(IrModule *module, Ir *loop, Dependence *d) {
     *d = (Dependence){.module = module, .loop = loop};
     IrAccesses accesses = ir_accesses(module->arena, loop);
     Graph g = {.d = d};
-    if (accesses.has_runtime_call || ir_is_parallel(&accesses) || !add_operands(&g)) return false;
+    if (accesses.has_runtime_call || !add_operands(&g)) return false;
     IrMap uses = ir_buffer_uses(module->arena, loop->body);
     for (int i = 0; i < accesses.list.count; i++)
         add_buffer(&g, accesses.list.items[i], ir_map_get(&uses, accesses.list.items[i]->buffer->id));
@@ -74,6 +74,9 @@ bool find_dependence(IrModule *module, Ir *loop, Dependence *d) {
                 has_changed |= ir_set_add(module->arena, &d->leading, last.from);
         }
     }
+    IR_EACH (it, loop->body)
+        if (!ir_set_has(&d->leading, it) || ir_set_has(&d->following, it))
+            ir_set_add(module->arena, &d->not_before, it);
     return d->carried.count > 0;
 }
 

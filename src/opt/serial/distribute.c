@@ -18,17 +18,16 @@ static void distribute(IrModule *module, Ir *loop) {
     Dependence d;
     if (ir_number(loop->body) > MAX_INSTRUCTIONS || !find_dependence(module, loop, &d) || replace_by_scan(&d))
         return;
-    IrMap not_before = {0}, after = {0};
+    IrMap after = {0};
     int cost_before = 0, cost_after = 0;
     IR_EACH (it, loop->body) {
-        bool is_after = !ir_set_has(&d.leading, it), is_before = !is_after && !ir_set_has(&d.following, it);
-        if (is_before) cost_before += cost_of(it);
-        if (!is_before) ir_set_add(module->arena, &not_before, it);
+        bool is_after = !ir_set_has(&d.leading, it);
+        if (!ir_set_has(&d.not_before, it)) cost_before += cost_of(it);
         if (is_after) cost_after += cost_of(it);
         if (is_after) ir_set_add(module->arena, &after, it);
     }
     int least = module->is_fine_grained ? 0 : LEAST_MOVED_COST;
-    if (cost_before >= least) loop = split_loop(module, loop, &not_before);
+    if (cost_before >= least) loop = split_loop(module, loop, &d.not_before);
     if (cost_after >= least) split_loop(module, loop, &after);
 }
 

@@ -10,7 +10,7 @@ typedef struct {
 
 typedef struct {
     const Dependence *d;
-    IrBuilder b;
+    IrBuilder b; /* in a block that joins the loop only if the recurrence is linear */
     IrMap lines; /* by value that depends on x */
 } Scanner;
 
@@ -63,8 +63,7 @@ static bool find_line(Scanner *s, const Ir *it, Line *line) {
     }
 }
 
-/* What the cell holds at the end of an iteration. The instructions that it makes are dead unless that is
- * used. */
+/* What the cell holds at the end of an iteration. */
 static bool follow_cell(Scanner *s, const Ir *cell, Line *held) {
     const Dependence *d = s->d;
     *held = (Line){ir_real(d->module, 1), NULL};
@@ -84,10 +83,6 @@ bool replace_by_scan(const Dependence *d) {
     IrModule *module = d->module;
     Ir *loop = d->loop, *cell = d->carried.items[0];
     if (d->carried.count > 1 || !ir_is_cell(cell) || cell->type != IR_REAL) return false;
-    IrMap later = {0};
-    IR_EACH (it, loop->body)
-        if (!ir_set_has(&d->leading, it) || ir_set_has(&d->following, it))
-            ir_set_add(module->arena, &later, it);
     Scanner s = {.d = d, .b = ir_at_end(module, ir_block_new(module, NULL))};
     Line next;
     if (!follow_cell(&s, cell, &next)) return false;
@@ -99,7 +94,7 @@ bool replace_by_scan(const Dependence *d) {
     ir_move_all(&b, s.b.block);
     ir_store(&b, slopes, &loop, or_zero(&s, next.slope));
     ir_store(&b, offsets, &loop, or_zero(&s, next.offset));
-    Ir *second = split_loop(module, loop, &later);
+    Ir *second = split_loop(module, loop, &d->not_before);
 
     b = ir_before(module, second);
     Ir *args[] = {slopes, offsets, starts, count, ir_int(module, loop->is_reversed), ir_load(&b, cell, NULL)};

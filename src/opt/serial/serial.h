@@ -8,9 +8,10 @@
 typedef struct {
     IrModule *module;
     Ir *loop;
-    IrList carried;  /* the buffers that one iteration leaves to the next */
-    IrMap leading;   /* what those depend on */
-    IrMap following; /* what depends on those. The recurrence itself is in both. */
+    IrList carried;   /* the buffers that one iteration leaves to the next */
+    IrMap leading;    /* what those depend on */
+    IrMap following;  /* what depends on those. The recurrence itself is in both. */
+    IrMap not_before; /* all but what the recurrence waits for */
 } Dependence;
 
 /* dependence.c. False if there is no recurrence, or if the statements must stay together. */
