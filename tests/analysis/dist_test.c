@@ -143,8 +143,10 @@ TEST(dist_moments_are_right_or_said_not_to_exist) {
     for (int c = 0; c < COUNT_OF(cases); c++) {
         Description description = law_describe(open_law(cases[c].text), 0.9);
         for (int m = 0; m < N_MOMENTS; m++) {
-            test_close(description.moments[m], cases[c].moments[m], 1e-7, cases[c].text, __FILE__, __LINE__);
-            assert_int_equal(description.is_undefined[m], isnan(cases[c].moments[m]) != 0);
+            const double wanted = cases[c].moments[m];
+            assert_int_equal(description.is_undefined[m], isnan(wanted) != 0);
+            if (!isnan(wanted))
+                test_close(description.moments[m], wanted, 1e-7, cases[c].text, __FILE__, __LINE__);
         }
     }
     assert_contains(BMOD("dist", "student_t(2, 0, 1)").out, "sd               infinite");

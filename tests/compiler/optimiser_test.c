@@ -143,20 +143,29 @@ TEST(linear_and_distributed_recurrences_are_unchanged) {
     assert_likelihoods_hold(likelihoods, COUNT_OF(likelihoods));
 }
 
-/* The product of four slopes overflows, and the slope of a root is infinite where nothing depends on it. */
+static TestModel *evaluated_at_two(const char *body) {
+    const char *source =
+        arena_printf(test_arena(), "data { int N; } parameters { real s; } model { %s }", body);
+    TestModel *model = TEST_MODEL(source, .data = "{\"N\": 50}");
+    assert_int_equal(test_evaluate(model, (double[]){2}), BMOD_OK);
+    return model;
+}
+
 TEST(scans_survive_extreme_slopes) {
-    const char *bodies[] = {
-        "real v = 0; for (n in 1:N) v = 1e100 * s * v + (n == N) * s; target += v;",
-        "vector[N] v = rep_vector(s, N); for (n in 2:N) v[n] = sqrt(v[n - 1] * (n < 9)); target += v[5];",
-        "vector[N] v = rep_vector(s, N); for (n in 2:N) v[n] = n < 9 ? v[n - 1] / 2 : log(v[n - 1] * 0); "
-        "target += v[5];"};
-    for (int k = 0; k < COUNT_OF(bodies); k++) {
-        const char *source = arena_printf(test_arena(), "data { int N; } parameters { real s; } model { %s }",
-                                          bodies[k]),
-                   *data = "{\"N\": 50}";
-        assert_agree(TEST_MODEL(source, .data = data), TEST_MODEL(source, .data = data, .disabled = "all"),
-                     (double[]){2}, 1e-14);
-    }
+    /* The product of four slopes overflows, and must not meet the zeros. */
+    TestModel *model =
+        evaluated_at_two("real v = 0; for (n in 1:N) v = 1e100 * s * v + (n == N) * s; target += v;");
+    assert_close(model->log_density, 2, 0);
+
+    /* The slopes are infinite where nothing depends on them. */
+    model = evaluated_at_two(
+        "vector[N] v = rep_vector(s, N); for (n in 2:N) v[n] = sqrt(v[n - 1] * (n < 9)); target += v[5];");
+    assert_close(model->log_density, pow(2, 1.0 / 16), 1e-14);
+    assert_close(model->gradient[0], pow(2, 1.0 / 16) / 32, 1e-14);
+    model = evaluated_at_two("vector[N] v = rep_vector(s, N); for (n in 2:N) v[n] = n < 9 ? v[n - 1] / 2 : "
+                             "log(v[n - 1] * 0); target += v[5];");
+    assert_close(model->log_density, 2.0 / 16, 1e-14);
+    assert_close(model->gradient[0], 1.0 / 16, 1e-14);
 }
 
 TEST(scales_with_a_log_link_are_still_checked) {
@@ -194,7 +203,8 @@ TEST(sums_of_logs_survive_extreme_factors) {
     for (int k = 0; k < COUNT_OF(specials); k++) {
         point[3] = point[11] = specials[k];
         assert_int_equal(test_evaluate(model, point), BMOD_OK);
-        assert_close(model->log_density, log(specials[k]), 0);
+        const double expected = log(specials[k]);
+        assert_true(isnan(expected) ? isnan(model->log_density) : model->log_density == expected);
     }
 }
 

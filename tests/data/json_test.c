@@ -19,7 +19,7 @@ TEST(data_json_reads_stans_spellings) {
     int64_t big = 0;
     const double want[] = {NAN, -INFINITY, INFINITY, -INFINITY, NAN, 1000};
     assert_true(bmod_data_reals(data, "x", 2, (int64_t[]){2, 3}, x, &error));
-    for (int i = 0; i < 6; i++) assert_close(x[i], want[i], 0);
+    for (int i = 0; i < 6; i++) assert_true(isnan(want[i]) ? isnan(x[i]) : x[i] == want[i]);
     assert_true(bmod_data_reals(data, "e", 2, (int64_t[]){0, 3}, x, &error));
     assert_false(bmod_data_reals(data, "e", 2, (int64_t[]){1, 1}, x, &error));
     assert_false(bmod_data_ints(data, "big", 0, NULL, &big, &error));

@@ -1,9 +1,10 @@
-/* The test program: `build/tests [PART...]` runs the tests whose names contain any PART, or all. */
+/* What one test can call on: its arena and folder, files, programs and assertions. */
 #include "tests/support/test.h"
+
+#include "tests/support/runner.h"
 
 #include <fcntl.h>
 #include <ftw.h>
-#include <libgen.h>
 #include <math.h>
 #include <spawn.h>
 #include <stdbool.h>
@@ -13,11 +14,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static Arena *program_arena, *current_arena;
-static LIST(struct CMUnitTest) tests;
+static Arena *current_arena;
 static const char *bmod_path;
 static char *folder;
-static int n_finished;
 
 typedef struct Deferred {
     void (*release)(void *);
@@ -47,13 +46,13 @@ static int tear_down(void **state) {
     for (; deferred; deferred = deferred->earlier) deferred->release(deferred->resource);
     int status = nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
     arena_free(current_arena);
-    n_finished++;
     return status;
 }
 
-void test_register(const char *name, CMUnitTestFunction function) {
-    if (!program_arena) program_arena = arena_new();
-    LIST_PUSH(program_arena, tests, ((struct CMUnitTest){name, function, set_up, tear_down, NULL}));
+bool test_passes(const char *name, CMUnitTestFunction function, const char *bmod) {
+    bmod_path = bmod;
+    const struct CMUnitTest test = {name, function, set_up, tear_down, NULL};
+    return _cmocka_run_group_tests("bmod", &test, 1, NULL, NULL) == 0;
 }
 
 Arena *test_arena(void) { return current_arena; }
@@ -104,7 +103,7 @@ TestRun test_run_words(const char *const *words) {
 }
 
 void test_close(double got, double want, double tolerance, const char *what, const char *file, int line) {
-    if (got == want || (isnan(got) && isnan(want))) return;
+    if (got == want) return;
     if (isfinite(want) && fabs(got - want) <= tolerance * fmax(1, fabs(want))) return;
     print_error("%s is %.17g, expected %.17g\n", what, got, want);
     _fail(file, line);
@@ -114,18 +113,4 @@ void test_contains(const char *text, const char *part, const char *file, int lin
     if (strstr(text, part)) return;
     print_error("expected \"%s\" in:\n%s\n", part, text);
     _fail(file, line);
-}
-
-int main(int argc, char **argv) {
-    bmod_path = arena_printf(program_arena, "%s/bmod", dirname(argv[0]));
-    int n_chosen = 0;
-    for (int i = 0; i < tests.count; i++) {
-        bool chosen = argc == 1;
-        for (int a = 1; a < argc; a++) chosen = chosen || strstr(tests.items[i].name, argv[a]);
-        if (chosen) tests.items[n_chosen++] = tests.items[i];
-    }
-    int n_failed = _cmocka_run_group_tests("bmod", tests.items, (size_t)n_chosen, NULL, NULL);
-    printf("%d passed, %d failed\n", n_finished - n_failed, n_failed);
-    arena_free(program_arena);
-    return n_failed || !n_finished;
 }

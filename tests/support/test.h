@@ -46,7 +46,7 @@ TestRun test_run_words(const char *const *words);
 #define TEST_RUN(...) test_run_words((const char *const[]){__VA_ARGS__, NULL})
 #define BMOD(...) TEST_RUN(test_bmod(), __VA_ARGS__)
 
-/* |got - want| <= tolerance * max(1, |want|); equal infinities, and two NaNs, also agree. */
+/* |got - want| <= tolerance * max(1, |want|); equal infinities also agree, and a NaN never does. */
 #define assert_close(got, want, tolerance) test_close(got, want, tolerance, #got, __FILE__, __LINE__)
 void test_close(double got, double want, double tolerance, const char *what, const char *file, int line);
 
