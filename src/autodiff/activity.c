@@ -2,16 +2,23 @@
 #include "autodiff/adjoints.h"
 
 #include "ir/access.h"
+#include "ir/dependence.h"
+
+static bool is_active(const IrDependence *dependence, Ir *it, IrArrival arrival) {
+    (void)dependence;
+    if (it->op == OP_RESULT || (it->op == OP_ARGUMENT && it->integer == ARGUMENT_IN)) return true;
+    return arrival.by_operand && it->op != OP_RUNTIME && (it->type == IR_REAL || ir_writes(it));
+}
+
+/* A call only reads its packed arguments. */
+static bool is_written(const IrDependence *dependence, Ir *it, const Ir *buffer) {
+    (void)dependence;
+    if (it->op == OP_CALL) return buffer == it->args[1];
+    return ir_writes(it) && buffer == it->args[0];
+}
 
 void ad_find_active(Reverser *r, IrBlock *function) {
-    Arena *arena = r->module->arena;
-    for (bool has_changed = true; has_changed;) {
-        has_changed = false;
-        IR_WALK_BLOCK (it, function) {
-            bool is_source = it->op == OP_RESULT || (it->op == OP_ARGUMENT && it->integer == ARGUMENT_IN);
-            if (!is_source && (it->op == OP_RUNTIME || !ir_set_has_operand(&r->active, it))) continue;
-            if (it->type == IR_REAL) ir_set_add(arena, &r->active, it);
-            if (ir_writes(it)) has_changed |= ir_set_add(arena, &r->active, it->args[it->op == OP_CALL]);
-        }
-    }
+    IrDependence activity = {is_active, is_written, .values = r->active};
+    ir_follow_dependence(r->module->arena, &activity, function);
+    r->active = activity.values;
 }

@@ -1,6 +1,7 @@
 #include "ir/slice.h"
 
 #include "ir/access.h"
+#include "ir/dependence.h"
 
 #include <stdlib.h>
 
@@ -11,21 +12,15 @@ bool ir_slicer_block_varies(const IrSlicer *slicer, const IrBlock *block) {
     return block->owner != NULL;
 }
 
+static bool follows_from_argument(const IrDependence *dependence, Ir *it, IrArrival arrival) {
+    (void)dependence;
+    return it->op == OP_ARGUMENT || arrival.by_operand || (arrival.by_control && ir_writes(it));
+}
+
 IrSlicer ir_slicer(IrModule *module, IrBlock *function) {
-    IrSlicer slicer = {module, function, .uses = ir_buffer_uses(module->arena, function)};
-    for (bool has_changed = true; has_changed;) {
-        has_changed = false;
-        IR_WALK_BLOCK (it, function) {
-            if (it->op != OP_ARGUMENT && !ir_set_has_operand(&slicer.varying, it) &&
-                !(ir_writes(it) && ir_slicer_block_varies(&slicer, it->block)))
-                continue;
-            ir_set_add(module->arena, &slicer.varying, it);
-            for (int i = 0; i < it->n_args && ir_writes(it); i++)
-                if (ir_is_buffer(it->args[i]))
-                    has_changed |= ir_set_add(module->arena, &slicer.varying, it->args[i]);
-        }
-    }
-    return slicer;
+    IrDependence varying = {.depends = follows_from_argument};
+    ir_follow_dependence(module->arena, &varying, function);
+    return (IrSlicer){module, function, ir_buffer_uses(module->arena, function), varying.values};
 }
 
 static void include(IrSlice *slice, Ir *value) {

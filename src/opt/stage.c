@@ -2,6 +2,7 @@
  * kinds of work is split: `prepare` gets the original with the data's part, which fills tables, and the
  * density gets a mirror of it with the rest. */
 #include "ir/carry.h"
+#include "ir/dependence.h"
 #include "opt/passes.h"
 
 typedef struct {
@@ -10,38 +11,39 @@ typedef struct {
     IrMap uses;
     IrMap varying; /* instructions and buffers that must wait for the parameters */
     IrMap mixed;   /* regions that hold such instructions */
-    bool has_changed;
-    Ir *constant; /* cell: the sum of the terms that depend on data alone */
+    Ir *constant;  /* cell: the sum of the terms that depend on data alone */
 } Stager;
 
 static bool varies(const Stager *s, const Ir *value) { return ir_set_has(&s->varying, value); }
 
 static void mark(Stager *s, Ir *value) {
-    if (!ir_set_add(s->module->arena, &s->varying, value)) return;
-    s->has_changed = true;
+    ir_set_add(s->module->arena, &s->varying, value);
     for (Ir *region = value->block->owner; region && ir_set_add(s->module->arena, &s->mixed, region);)
         region = region->block->owner;
 }
 
-/* The density can read only what a buffer holds once `prepare` has ended. */
-static bool can_read_later(const Stager *s, Ir *read, const Ir *buffer) {
-    return !buffer->block->owner &&
-           ir_last_write(&s->uses, buffer) < ir_statement_in(s->density, read)->position;
+/* A `while` cannot be split, since its two halves would not know how often to run. */
+static bool must_wait(const IrDependence *dependence, Ir *it, IrArrival arrival) {
+    if (arrival.by_operand || arrival.by_control || it->op == OP_ARGUMENT) return true;
+    if (it->op == OP_WHILE)
+        IR_WALK_BLOCK (inner, it->body)
+            if (ir_set_has(&dependence->values, inner)) return true;
+    return it->op == OP_RUNTIME && !it->is_staged;
 }
 
-static void analyse_block(Stager *s, IrBlock *block, bool is_under_varying) {
-    if (!block) return;
-    IR_EACH (it, block) {
-        bool is_varying =
-            is_under_varying || it->op == OP_ARGUMENT || (it->op == OP_RUNTIME && !it->is_staged) ||
-            (it->op == OP_WHILE && ir_set_has(&s->mixed, it)) || ir_set_has_operand(&s->varying, it);
-        if (is_varying) mark(s, it);
-        for (int i = 0; is_varying && i < it->n_args; i++)
-            if (ir_is_buffer(it->args[i]) && (ir_writes(it) || !can_read_later(s, it, it->args[i])))
-                mark(s, it->args[i]);
-        analyse_block(s, it->body, is_varying);
-        analyse_block(s, it->otherwise, is_varying);
-    }
+/* The density can read only what a buffer holds once `prepare` has ended. */
+static bool needs_buffer_in_density(const IrDependence *dependence, Ir *it, const Ir *buffer) {
+    const Stager *s = dependence->context;
+    return ir_writes(it) || buffer->block->owner ||
+           ir_last_write(&s->uses, buffer) >= ir_statement_in(s->density, it)->position;
+}
+
+static void find_varying(Stager *s) {
+    IrDependence waiting = {must_wait, needs_buffer_in_density, .context = s};
+    ir_follow_dependence(s->module->arena, &waiting, s->density);
+    s->varying = waiting.values;
+    IR_WALK_BLOCK (it, s->density)
+        if (varies(s, it)) mark(s, it);
 }
 
 /* A failure in the density is explained by another function. And a quotient is quicker as a product, whose
@@ -121,10 +123,7 @@ static void read_cells_beforehand(const Stager *s, IrBuilder *prepare) {
 void opt_stage(IrModule *module) {
     Stager s = {.module = module, .density = ir_entry(module, ENTRY_LOG_DENSITY)};
     s.uses = ir_buffer_uses(module->arena, s.density);
-    do {
-        s.has_changed = false;
-        analyse_block(&s, s.density, false);
-    } while (s.has_changed);
+    find_varying(&s);
     rewrite_varying(&s);
 
     IrBuilder prepare = ir_at_end(module, ir_entry(module, ENTRY_PREPARE));

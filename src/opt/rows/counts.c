@@ -1,46 +1,61 @@
 /* A term such as lgamma(y[n] + phi) has few distinct rows, even where the predictors make each row of its
  * loop unique. This gives the slow terms that read only whole numbers a loop of their own, whose rows can be
  * merged. */
+#include "ir/dependence.h"
 #include "opt/rows/nest.h"
 
 /* What a value depends on. */
 typedef struct {
+    const IrModule *module;
     IrMap of_row;    /* the iteration, in any way */
     IrMap of_number; /* the iteration itself, and not just whole numbers that it looks up in the data */
     IrMap of_slow;   /* a slow function of the row */
     IrMap of_unique; /* anything else of the row */
 } Sources;
 
-static bool spread(Arena *arena, IrMap *set, Ir *it, const Ir *loop) {
-    const Ir *region = it->block->owner;
-    if (!ir_set_has_operand(set, it) && !(region != loop && ir_set_has(set, region))) return false;
-    bool is_new = ir_set_add(arena, set, it);
-    return (ir_writes(it) && ir_set_add(arena, set, it->args[0])) || is_new;
+static bool reads_data(const Sources *s, const Ir *it) {
+    return it->op == OP_LOAD && ir_is_prepared(s->module, it->args[0]);
+}
+
+static bool is_reached(const IrDependence *dependence, Ir *it, IrArrival arrival) {
+    (void)dependence, (void)it;
+    return arrival.by_operand || arrival.by_control;
+}
+
+static bool is_of_number(const IrDependence *dependence, Ir *it, IrArrival arrival) {
+    return !reads_data(dependence->context, it) && is_reached(dependence, it, arrival);
+}
+
+static bool is_slow(const IrDependence *dependence, Ir *it, IrArrival arrival) {
+    const Sources *s = dependence->context;
+    return (it->op == OP_PRIMITIVE && ir_set_has(&s->of_row, it)) || is_reached(dependence, it, arrival);
+}
+
+static bool is_unique_to_row(const IrDependence *dependence, Ir *it, IrArrival arrival) {
+    const Sources *s = dependence->context;
+    if (is_reached(dependence, it, arrival)) return true;
+    if (it->type == IR_INT) return false;
+    if (!reads_data(s, it)) return ir_set_has(&s->of_number, it);
+    return !it->args[0]->holds_whole_numbers && ir_set_has_operand(&s->of_number, it);
+}
+
+static IrMap follow(const Sources *s, Ir *loop, IrDependence dependence) {
+    dependence.context = s;
+    ir_follow_dependence(s->module->arena, &dependence, loop->body);
+    return dependence.values;
 }
 
 static Sources find_sources(IrModule *module, Ir *loop, const IrAccesses *accesses) {
-    Arena *arena = module->arena;
-    Sources s = {0};
-    ir_set_add(arena, &s.of_row, loop);
-    ir_set_add(arena, &s.of_number, loop);
+    Sources s = {.module = module};
+    ir_set_add(module->arena, &s.of_row, loop);
+    ir_set_add(module->arena, &s.of_number, loop);
     for (int i = 0; i < accesses->list.count; i++)
         if (ir_access_writes(accesses->list.items[i]))
-            ir_set_add(arena, &s.of_unique, accesses->list.items[i]->buffer);
-    for (bool has_changed = true; has_changed;) {
-        has_changed = false;
-        IR_WALK_BLOCK (it, loop->body) {
-            has_changed |= spread(arena, &s.of_row, it, loop);
-            if (it->op == OP_LOAD && ir_is_prepared(module, it->args[0])) {
-                bool is_whole = it->type == IR_INT || it->args[0]->holds_whole_numbers;
-                if (!is_whole && ir_set_has_operand(&s.of_number, it)) ir_set_add(arena, &s.of_unique, it);
-            } else if (spread(arena, &s.of_number, it, loop) && it->type != IR_INT) {
-                ir_set_add(arena, &s.of_unique, it);
-            }
-            if (it->op == OP_PRIMITIVE && ir_set_has(&s.of_row, it)) ir_set_add(arena, &s.of_slow, it);
-            has_changed |= spread(arena, &s.of_slow, it, loop);
-            has_changed |= spread(arena, &s.of_unique, it, loop);
-        }
-    }
+            ir_set_add(module->arena, &s.of_unique, accesses->list.items[i]->buffer);
+    s.of_row = follow(&s, loop, (IrDependence){is_reached, .values = s.of_row});
+    s.of_number = follow(&s, loop, (IrDependence){is_of_number, .values = s.of_number});
+    s.of_slow = follow(&s, loop, (IrDependence){.depends = is_slow});
+    s.of_unique = follow(&s, loop, (IrDependence){is_unique_to_row, .values = s.of_unique});
     return s;
 }
 

@@ -1,23 +1,28 @@
 #include "opt/vector/plan.h"
 
+#include "ir/dependence.h"
+
 #include <string.h>
 
 enum { MAX_REDUCTION_LOOPS = 3 };
 
-/* Returns whether anything was new. */
-static bool find_varying(Plan *plan, IrBlock *block, bool is_masked) {
-    Arena *arena = plan->module->arena;
-    bool has_changed = false;
-    for (Ir *it = block ? block->first : NULL; it; it = it->next) {
-        bool is_varying = it->op == OP_RUNTIME || ir_set_has_operand(&plan->varying, it);
-        if (is_masked) ir_set_add(arena, &plan->masked, it);
-        if (is_varying && it->op != OP_FOR) ir_set_add(arena, &plan->varying, it);
-        if (ir_class(it) == CLASS_WRITE && (is_varying || is_masked) && ir_is_within(it->args[0], plan->loop))
-            has_changed |= ir_set_add(arena, &plan->varying, it->args[0]);
-        has_changed |= find_varying(plan, it->body, is_masked || is_varying);
-        has_changed |= find_varying(plan, it->otherwise, is_masked || is_varying);
-    }
-    return has_changed;
+/* The lanes keep step in an inner loop, even if their counts differ. */
+static bool differs_between_lanes(const IrDependence *dependence, Ir *it, IrArrival arrival) {
+    (void)dependence;
+    return it->op == OP_RUNTIME || (arrival.by_operand && it->op != OP_FOR);
+}
+
+static bool writes_own_buffer(const IrDependence *dependence, Ir *it, const Ir *buffer) {
+    const Ir *loop = dependence->context;
+    return ir_class(it) == CLASS_WRITE && ir_is_within(buffer, loop);
+}
+
+static void find_varying(Plan *plan) {
+    IrDependence lanes = {differs_between_lanes, writes_own_buffer, .context = plan->loop};
+    ir_set_add(plan->module->arena, &lanes.values, plan->loop);
+    ir_follow_dependence(plan->module->arena, &lanes, plan->loop->body);
+    plan->varying = lanes.values;
+    plan->masked = lanes.controlled;
 }
 
 static bool can_run_in_lanes(const Plan *plan, const Ir *it) {
@@ -54,8 +59,7 @@ bool plan_loop(IrModule *module, Ir *loop, Plan *plan) {
     if (plan->accesses.has_runtime_call && calls_only_for_one_draw(loop))
         plan->accesses.has_runtime_call = false;
     if (loop->op != OP_FOR || !ir_is_parallel(&plan->accesses)) return false;
-    ir_set_add(module->arena, &plan->varying, loop);
-    while (find_varying(plan, loop->body, false)) continue;
+    find_varying(plan);
     IR_WALK_BLOCK (it, loop->body)
         if (!can_run_in_lanes(plan, it)) return false;
     return true;

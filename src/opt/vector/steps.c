@@ -4,7 +4,18 @@
 
 #include <limits.h>
 
-enum { CALL_LATENCY = 40, ASSUMED_TRIPS = 8, LONGEST_CHAIN = 85, FINE_LONGEST_CHAIN = 9, LONGEST_STEP = 400 };
+/* Latencies in cycles, as on recent x86 cores. A product and the sum that takes it make up one operation of
+ * four or five. */
+enum { SUM_LATENCY = 2, PRODUCT_LATENCY = 3, DIVISION_LATENCY = 14, ROOT_LATENCY = 20, CALL_LATENCY = 40 };
+
+enum {
+    /* The processor overlaps the vectors of a strip only while a step's chain, in cycles, and its length, in
+     * instructions, fit the window in which it reorders. */
+    LONGEST_CHAIN = 85,
+    LONGEST_STEP = 400,
+    FINE_LONGEST_CHAIN = 9, /* so that the small programs of tests are divided too */
+    ASSUMED_TRIPS = 8,      /* of an inner loop: enough to show whether its iterations wait for each other */
+};
 
 typedef struct {
     Steps *steps;
@@ -21,18 +32,23 @@ static bool is_inside(const Divider *d, const Ir *value) {
     return value != d->steps->loop && ir_is_within(value, d->steps->loop);
 }
 
-/* A product and the sum that takes it make up one operation of four or five cycles. */
 static int latency_of(const Ir *it) {
     if (it->op == OP_EXTERN || it->op == OP_RUNTIME) return CALL_LATENCY;
-    if (!it->is_vector && it->type != IR_REAL) return it->op == OP_ACCUM ? 2 : 0;
+    if (!it->is_vector && it->type != IR_REAL) return it->op == OP_ACCUM ? SUM_LATENCY : 0;
     switch (it->op) {
-    case OP_DIV: return 14;
-    case OP_SQRT: return 20;
-    case OP_MUL: return 3;
+    case OP_DIV: return DIVISION_LATENCY;
+    case OP_SQRT: return ROOT_LATENCY;
+    case OP_MUL: return PRODUCT_LATENCY;
     case OP_NEG: return 0;
-    default: return ir_class(it) == CLASS_PURE && ir_ops[it->op].cost ? 2 : 0;
+    default: return ir_class(it) == CLASS_PURE && ir_ops[it->op].cost ? SUM_LATENCY : 0;
     }
 }
+
+/* A step is ended no sooner than this, since handing values on has its own cost. */
+static int shortest_chain(const Divider *d) { return d->longest_chain / 3; }
+
+/* A region is divided within if it would take up most of a step. */
+static int longest_whole_region(const Divider *d) { return 2 * d->longest_chain / 3; }
 
 /* Only an innermost loop is followed more than once, which keeps the work linear in a deep nest. */
 static int64_t trips_to_follow(const Ir *region) {
@@ -81,7 +97,7 @@ static bool is_worth_entering(Divider *d, Ir *region) {
     int start = d->start;
     d->start = region->position + 1;
     bool is_long =
-        chain_through(d, region->body) + chain_through(d, region->otherwise) > 2 * d->longest_chain / 3;
+        chain_through(d, region->body) + chain_through(d, region->otherwise) > longest_whole_region(d);
     d->start = start;
     return is_long;
 }
@@ -108,9 +124,12 @@ static Ir *take_step(Divider *d, Ir *first) {
             divide(d, it->otherwise);
             return it->next;
         }
-        if (longest >= d->longest_chain / 3 && !d->is_tied[it->position]) {
+        if (longest >= shortest_chain(d) && !d->is_tied[it->position]) {
             int count = handed_on(d, first, it);
-            if (count <= fewest) fewest = count, best = it;
+            if (count <= fewest) {
+                fewest = count;
+                best = it;
+            }
         }
         int end = finish(d, it);
         if (end > longest) longest = end;
@@ -139,7 +158,9 @@ static bool is_recomputed(const Divider *d, const Ir *value) {
         n_handed_on += is_inside(d, value->args[i]) && value->args[i]->op != OP_FOR &&
                        !ir_set_has(&d->steps->recomputed, value->args[i]);
     /* A mask is dearer to store than the one number that it tests. */
-    return n_handed_on <= (value->type == IR_BOOL && value->n_args == 2 && value->args[0]->type != IR_BOOL);
+    const bool is_comparison =
+        value->type == IR_BOOL && value->n_args == 2 && value->args[0]->type != IR_BOOL;
+    return n_handed_on <= (is_comparison ? 1 : 0);
 }
 
 /* A value that is recomputed needs its operands wherever it is used. */
