@@ -105,7 +105,8 @@ static StmtList write_answer(Deriver *d) {
         [DERIVE_TOTALS] = write_total,          [DERIVE_POINTWISE] = write_pointwise,
         [DERIVE_OUTCOMES] = write_draw,         [DERIVE_MEANS] = write_moment,
         [DERIVE_VARIANCES] = write_moment,      [DERIVE_PRIOR_DRAW] = write_draw,
-        [DERIVE_NORMALISER] = write_normaliser, [DERIVE_MARGINAL] = write_marginal};
+        [DERIVE_NORMALISER] = write_normaliser, [DERIVE_MARGINAL] = write_marginal,
+        [DERIVE_REPLICAS] = write_draw};
     const DeriveKind kind = d->request.kind;
     if (kind == DERIVE_OBSERVED) return (StmtList){0};
     if (!terms_check_known(d->terms, d->error)) d->has_failed = true;

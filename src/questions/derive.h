@@ -15,9 +15,10 @@
 typedef enum {
     DERIVE_TOTALS, /* by position: the log prior, the log likelihood, and the hierarchical part of the first
                     */
-    DERIVE_POINTWISE,  /* by key, as are the next four */
+    DERIVE_POINTWISE,  /* by key, as are the next five */
     DERIVE_OUTCOMES,   /* on the data's own scale, if the transform on the left of `~` has an inverse */
-    DERIVE_MEANS,      /* of the left of `~` as written */
+    DERIVE_REPLICAS,   /* one draw of what the next is the mean of */
+    DERIVE_MEANS,      /* of the left of `~` as written, unless that only renumbers ints, as y + 1 does */
     DERIVE_VARIANCES,  /* likewise */
     DERIVE_PRIOR_DRAW, /* of each element that is given as NaN */
     DERIVE_OBSERVED,   /* nothing but the layout */

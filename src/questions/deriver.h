@@ -36,6 +36,8 @@ typedef struct {
          (term) < (d)->terms->terms.items + (d)->terms->terms.count; (term)++)
 
 /* items.c */
+/* Whether answers are about the data themselves, and not about a function of them on the left of `~`. */
+bool is_on_data_scale(const Deriver *d, const Variate *variate);
 /* The number of the variate's subject, which is added on first use. */
 Expr *subject_of(Deriver *d, const Term *term, const Variate *variate);
 int subject_add(Deriver *d, Subject subject);
@@ -66,6 +68,8 @@ Stmt *if_present(const Deriver *d, const Variate *variate, Stmt *body, Stmt *oth
 Stmt *each_element(const Deriver *d, const Item *item, Expr *values, Stmt *body);
 /* The item's distribution's function with that ending, of `first` if that is not NULL, and the arguments. */
 Expr *item_call(const Deriver *d, const Item *item, const char *ending, Expr *first);
+/* Whether there is such a function. */
+bool item_has(const Deriver *d, const Term *term, const char *ending);
 /* Its log density, truncated to bounds that may be NULL. NULL on failure. */
 Expr *item_log_density(Deriver *d, const Item *item, Expr *lower, Expr *upper);
 

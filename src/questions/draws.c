@@ -1,8 +1,6 @@
 /* What each term becomes in the programs that simulate, or give expected values. */
 #include "questions/deriver.h"
 
-#include "sema/checker.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -31,7 +29,8 @@ static Expr *generator(const Deriver *d, const Item *item) {
     const char *name = item->term->density->name;
     Expr *size =
         strncmp(name, "lkj_corr", strlen("lkj_corr")) ? NULL : EXPR_AT(d, item->term, "rows($1)", item->raw);
-    Expr *call = item_call(d, item, "rng", size);
+    const bool may_pass_ints = item->term->role == TERM_LIKELIHOOD && item_has(d, item->term, "_real_rng");
+    Expr *call = item_call(d, item, may_pass_ints ? "_real_rng" : "rng", size);
     if (needs_total(item->term->density))
         LIST_PUSH(d->arena, call->args, EXPR_AT(d, item->term, "sum($1)", item->raw));
     return call;
@@ -67,26 +66,29 @@ static Expr *or_else(const Deriver *d, const Item *item, Expr *bound, double oth
     return bound ? bound : ast_real(d->arena, item->term->stmt->span, otherwise);
 }
 
-/* Declares drawn__, on the scale of the data and within all bounds. */
+/* `written` on the scale of the answer. */
+static Expr *as_answered(const Deriver *d, const Variate *variate, Expr *written) {
+    return is_on_data_scale(d, variate) ? variate_inverse(d->arena, variate, written) : written;
+}
+
+/* Declares drawn__, on the scale of the answer. An outcome's declared bounds only check the data: the
+ * likelihood is not renormalised for them, and so the draw ignores them too. A draw that no value of the data
+ * transforms to, as a negative one for sqrt(y), is made again. */
 static Stmt *draw_scalar(const Deriver *d, const Item *item, Stmt *then) {
     const Term *term = item->term;
     const Variate *variate = item->variate;
-    const Variable *anchor = variate->anchor;
-    Expr *lower = NULL, *upper = NULL, *drawn = ast_name(d->arena, term->stmt->span, "drawn__");
-    item_bounds(d, item, &lower, &upper);
-    const bool is_transformed = variate->is_invertible && variate->written != variate->raw;
-    if (!lower && !upper && !is_transformed)
+    Expr *lower = term->density->lower, *upper = term->density->upper;
+    Expr *drawn = ast_name(d->arena, term->stmt->span, "drawn__");
+    if (term->role == TERM_PRIOR) item_bounds(d, item, &lower, &upper);
+    Expr *raw = as_answered(d, variate, drawn);
+    if (!lower && !upper && raw == drawn)
         return pattern_stmts(d->arena, drawn->span, "real drawn__ = $1; @",
                              EXPRS(d->arena, generator(d, item)), then);
 
-    Expr *raw = variate_inverse(d->arena, variate, drawn);
-    Expr *raw_lower = is_transformed ? bound_by_key(d, anchor, anchor->lower, item->key) : NULL;
-    Expr *raw_upper = is_transformed ? bound_by_key(d, anchor, anchor->upper, item->key) : NULL;
-    Expr *fits = EXPR_AT(d, term, "drawn__ >= low__ && drawn__ <= high__ && $1 >= $2 && $1 <= $3", raw,
-                         or_else(d, item, raw_lower, -INFINITY), or_else(d, item, raw_upper, INFINITY));
+    Expr *fits = EXPR_AT(d, term, "drawn__ >= low__ && drawn__ <= high__ && !is_nan($1)", raw);
     const Distribution *distribution = term->density->distribution;
     const bool has_cdf = (lower || upper) && distribution && distribution->members[MEMBER_LCDF] &&
-                         distribution->members[MEMBER_LCCDF] && !raw_lower && !raw_upper;
+                         distribution->members[MEMBER_LCCDF];
     Stmt *rest = pattern_stmts(d->arena, drawn->span, "if (!$1) { @ }", EXPRS(d->arena, fits),
                                has_cdf ? invert_cdf(d, item) : NULL);
     LIST_PUSH(d->arena, rest->statements,
@@ -110,7 +112,7 @@ static Stmt *draw_item(Deriver *d, const Item *item) {
             d, item, each_element(d, item, ast_name(d->arena, term->stmt->span, "drawn__"), store(d, item)));
     } else {
         Stmt *put = store(d, item);
-        if (item->variate->is_invertible)
+        if (is_on_data_scale(d, item->variate))
             put = pattern_stmts(d->arena, term->stmt->span, "value__ = $1; @",
                                 EXPRS(d->arena, variate_inverse(d->arena, item->variate,
                                                                 ast_name(d->arena, put->span, "value__"))),
@@ -143,8 +145,7 @@ static bool check_outcome(Deriver *d, const Term *term, const char *ending, cons
         (density->per_item && !density->is_sequence))
         (void)REFUSE(d, span,
                      "this is not one distribution of some data, so nothing can be predicted from it");
-    else if (!table_has(d->model->checker, arena_printf(d->arena, "%s_%s", density->name, ending),
-                        density->checked->span.source->is_library))
+    else if (!item_has(d, term, ending))
         (void)REFUSE(d, span, "bmod knows no %s for '%s'", needed, density->name);
     return !d->has_failed;
 }
@@ -161,8 +162,10 @@ static const char *moment_ending(const Deriver *d) {
 
 static Stmt *write_item_moment(Deriver *d, const Item *item) {
     Expr *moment = item_call(d, item, moment_ending(d), NULL);
+    Expr *value = ast_name(d->arena, moment->span, "value__");
+    if (d->request.kind == DERIVE_MEANS) value = as_answered(d, item->variate, value);
     return each_element(d, item, moment,
-                        STMTS_AT(d, item->term, "note_rng($1, key__, value__);", item->subject));
+                        STMTS_AT(d, item->term, "note_rng($1, key__, $2);", item->subject, value));
 }
 
 Stmt *write_moment(Deriver *d, const Term *term) {

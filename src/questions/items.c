@@ -26,9 +26,16 @@ bool needs_total(const Density *density) {
     return strstr(density->name, "multinomial") && density->checked->span.source->is_library;
 }
 
+/* A mean does not survive a transform's inverse. But ints are only ever shifted or reflected, which it does.
+ */
+bool is_on_data_scale(const Deriver *d, const Variate *variate) {
+    const bool goes_with_means = derive_predicts(d->request.kind) && d->request.kind != DERIVE_OUTCOMES;
+    return variate->is_invertible &&
+           (!goes_with_means || variate->written == variate->raw || variate->written->type.base == BASE_INT);
+}
+
 Expr *subject_of(Deriver *d, const Term *term, const Variate *variate) {
-    const bool is_moment = d->request.kind == DERIVE_MEANS || d->request.kind == DERIVE_VARIANCES;
-    const bool is_raw = is_moment ? variate->written == variate->raw : variate->is_invertible;
+    const bool is_raw = is_on_data_scale(d, variate);
     const char *name = is_raw ? column_name(d, variate->anchor) : NULL;
     const Span text = term->stmt->kind == STMT_TILDE ? term->stmt->left->span : variate->written->span;
     if (!name)
@@ -193,6 +200,11 @@ static Expr *call_of(const Deriver *d, const Item *item, const char *name, Expr 
 
 Expr *item_call(const Deriver *d, const Item *item, const char *ending, Expr *first) {
     return call_of(d, item, arena_printf(d->arena, "%s_%s", item->term->density->name, ending), first);
+}
+
+bool item_has(const Deriver *d, const Term *term, const char *ending) {
+    return table_has(d->model->checker, arena_printf(d->arena, "%s_%s", term->density->name, ending),
+                     term->density->checked->span.source->is_library);
 }
 
 Expr *item_log_density(Deriver *d, const Item *item, Expr *lower, Expr *upper) {

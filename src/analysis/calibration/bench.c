@@ -89,6 +89,7 @@ bool bench_prepare(Bench *bench, BmodError *error) {
         return false;
     if (needs_prior(bench) && !(bench->prior = question_new(study, ASK_PRIOR_DRAW, NULL, error)))
         return bench_fail_to_draw(error);
+    question_lift_bounds(bench->simulator);
     bench->code = native_load(study->arena, study->model, NULL, error);
     return bench->code;
 }

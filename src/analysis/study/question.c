@@ -114,7 +114,8 @@ Question *question_new(Study *study, QuestionKind kind, const NewData *new_data,
     static const DeriveKind derived[] = {
         [ASK_TOTALS] = DERIVE_TOTALS,         [ASK_POINTWISE] = DERIVE_POINTWISE,
         [ASK_OUTCOMES] = DERIVE_OUTCOMES,     [ASK_MEANS] = DERIVE_MEANS,
-        [ASK_PRIOR_DRAW] = DERIVE_PRIOR_DRAW, [ASK_VARIANCES] = DERIVE_VARIANCES};
+        [ASK_PRIOR_DRAW] = DERIVE_PRIOR_DRAW, [ASK_VARIANCES] = DERIVE_VARIANCES,
+        [ASK_REPLICAS] = DERIVE_REPLICAS};
     Question *question = question_derive(study, derived[kind], new_data, NULL, error);
     return question && (kind != ASK_PRIOR_DRAW || check_prior_draws(question, error)) ? question : NULL;
 }

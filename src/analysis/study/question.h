@@ -14,6 +14,8 @@ typedef enum {
     ASK_MEANS,      /* their expected values */
     ASK_PRIOR_DRAW, /* the parameters, with each that is NaN drawn from its prior; all if they are NULL */
     ASK_VARIANCES,  /* of the outcomes */
+    ASK_REPLICAS,   /* a draw of what ASK_MEANS is the mean of: on the scale that the model wrote, and given
+                     * the observed values of outcomes that are predictors too */
 } QuestionKind;
 
 /* A run of an answer's values that belongs to one outcome. Under ASK_POINTWISE, outcomes that share rows
@@ -81,6 +83,10 @@ bool question_at_draws(const Question *question, const int64_t *chosen, int64_t 
 typedef void SeriesVisitor(void *context, int64_t index, double *series, int worker);
 /* Visits every value of the answer, on all cores, holding only a few rows' draws at a time. */
 bool question_each_series(const Question *question, SeriesVisitor *visit, void *context, BmodError *error);
+
+/* Takes the declared bounds off the outcomes of this ASK_OUTCOMES question in the study's model. They are
+ * checks of the data and no part of the likelihood, so simulated data need not meet them. */
+void question_lift_bounds(const Question *question);
 
 /* A copy of the study's data in which the outcomes are an answer of this ASK_OUTCOMES question, for
  * a model that is not compiled for the study's own. Reductions such as mean(y) stay as they were. The caller

@@ -46,6 +46,17 @@ static bool check_replaceable(const Question *question, BmodError *error) {
                      "a prior depends on the outcome, so it would change with each simulated data set");
 }
 
+void question_lift_bounds(const Question *question) {
+    const StmtList data = question->study->model->blocks[BLOCK_DATA];
+    for (int s = 0; s < question->derived->subjects.count; s++) {
+        for (int i = 0; i < data.count; i++) {
+            Variable *variable = data.items[i]->variable;
+            if (variable && bmod_has_word(&question->derived->subjects.items[s].copies, variable->name))
+                variable->lower = variable->upper = NULL;
+        }
+    }
+}
+
 BmodData *question_data_with(const Question *question, const double *outcomes, BmodError *error) {
     if (!check_replaceable(question, error)) return NULL;
     const BmodData *original = question->study->data;
