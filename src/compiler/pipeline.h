@@ -19,6 +19,10 @@ typedef struct {
     bool verifies_each_pass; /* otherwise only the result */
 } PipelineOptions;
 
+/* Each pass once, in the order in which they first run: those that can be left out, or the others. */
+typedef LIST(const char *) PassNames;
+PassNames pipeline_pass_names(Arena *arena, bool are_required);
+
 /* Whether each name in the list is that of an optimisation. */
 bool pipeline_knows(Arena *arena, const char *list, BmodError *error);
 

@@ -13,7 +13,7 @@ static void release_data(void *data) { bmod_data_free(data); }
 static void release_instance(void *instance) { bmod_instance_free(instance); }
 static void release_evaluator(void *evaluator) { bmod_evaluator_free(evaluator); }
 
-static BmodData *load_json(const char *schema, const char *json, BmodError *error) {
+BmodData *test_load_json(const char *schema, const char *json, BmodError *error) {
     const char *path = json ? test_file("data.json", json) : NULL;
     BmodData *data =
         bmod_data_load(schema, &(BmodDataRequest){.paths = &path, .n_paths = path != NULL}, error);
@@ -32,7 +32,7 @@ const BmodModel *test_compile(const char *text, TestOptions options) {
     Target target = {0};
     IrModule *module = NULL;
     const BmodData *data =
-        typed && options.knows_sizes ? load_json(typed->schema, options.data, &error) : NULL;
+        typed && options.knows_sizes ? test_load_json(typed->schema, options.data, &error) : NULL;
     if (typed && target_find(options.cpu, &target, &error))
         module =
             pipeline_run(arena, typed,
@@ -52,7 +52,7 @@ const BmodModel *test_compile(const char *text, TestOptions options) {
 
 TestModel *test_instantiate(const BmodModel *compiled, const char *json) {
     TestModel *model = ARENA_NEW(test_arena(), TestModel);
-    const BmodData *data = load_json(compiled->schema, json, &model->error);
+    const BmodData *data = test_load_json(compiled->schema, json, &model->error);
     if (!data) return model;
     BmodInstance *instance = bmod_instance_new(compiled, data, 1, &model->error);
     if (!instance) return model;

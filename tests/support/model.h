@@ -23,6 +23,9 @@ typedef struct {
     double *gradient, *draw;
 } TestModel;
 
+/* NULL on failure. */
+BmodData *test_load_json(const char *schema, const char *json, BmodError *error);
+
 /* Fails the test if the model does not compile. All is released when the test ends. */
 TestModel *test_try_model(const char *source, TestOptions options);
 /* The two halves of that, to try one model on several data sets. */

@@ -6,6 +6,7 @@
 
 #include "runtime/parallel.h"
 
+#include <glob.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,6 +43,18 @@ static double seconds_now(void) {
 static void give_up(const char *what) {
     perror(what);
     exit(EXIT_FAILURE);
+}
+
+void test_register_files(const char *pattern, CMUnitTestFunction function) {
+    if (!arena) arena = arena_new();
+    glob_t files;
+    if (glob(pattern, 0, NULL, &files)) {
+        fprintf(stderr, "No file matches %s. Tests run from the project's root.\n", pattern);
+        exit(EXIT_FAILURE);
+    }
+    for (size_t i = 0; i < files.gl_pathc; i++)
+        test_register(arena_printf(arena, "%s", files.gl_pathv[i]), function);
+    globfree(&files);
 }
 
 static void start(Test *test, const char *bmod) {

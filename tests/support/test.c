@@ -51,7 +51,7 @@ static int tear_down(void **state) {
 
 bool test_passes(const char *name, CMUnitTestFunction function, const char *bmod) {
     bmod_path = bmod;
-    const struct CMUnitTest test = {name, function, set_up, tear_down, NULL};
+    const struct CMUnitTest test = {name, function, set_up, tear_down, (void *)name};
     return _cmocka_run_group_tests("bmod", &test, 1, NULL, NULL) == 0;
 }
 

@@ -12,6 +12,8 @@
 #include <cmocka.h>
 
 void test_register(const char *name, CMUnitTestFunction function);
+/* One test for each file that matches; its state is the path. */
+void test_register_files(const char *pattern, CMUnitTestFunction function);
 
 /* Defines a test. It runs from the project's root. */
 #define TEST(name) \

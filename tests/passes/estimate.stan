@@ -1,0 +1,4 @@
+// function: prepare
+// has: runtime "bmod_rt_.*cost
+parameters { real a; }
+model { target += sin(a); }

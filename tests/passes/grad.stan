@@ -1,0 +1,3 @@
+// has: primitive "cos"
+parameters { real a; }
+model { target += sin(a); }
