@@ -16,7 +16,7 @@ LINK := -fuse-ld=gold -pthread $(if $(SANITIZE),-fsanitize=$(SANITIZE))
 archive = $(abspath $(wildcard $(shell $(CC) -print-file-name=$1)))
 OPENBLAS := $(or $(call archive,openblas-serial/libopenblas.a),-lopenblas) -lgfortran $(call archive,libquadmath.a) \
     -Wl,--wrap=blas_memory_alloc,--wrap=blas_memory_free
-CORE_LIBS := -lgsl -lgslcblas -ljansson -lcsv -lutf8proc -lstdc++
+CORE_LIBS := -lgsl -lgslcblas -ljansson -lcsv -lutf8proc -lz -lstdc++
 RUNTIME_LIBS := -Wl,-Bstatic $(CORE_LIBS) $(OPENBLAS) -Wl,-Bdynamic -lm
 
 # LLVM 19 or newer. With none (or `make LLVM_CONFIG=`), bmod has the C back end only.
@@ -26,7 +26,7 @@ ifneq ($(LLVM_CONFIG),)
   LLVM := $(shell $(LLVM_CONFIG) --includedir) $(shell $(LLVM_CONFIG) --libdir)
   INCLUDES += -isystem $(firstword $(LLVM)) -DBMOD_WITH_LLVM
   LLVM_LIBS := -L$(lastword $(LLVM)) $(shell $(LLVM_CONFIG) --link-static --libs orcjit native passes) \
-      -Wl,-Bstatic -lz -lzstd -Wl,-Bdynamic
+      -Wl,-Bstatic -lzstd -Wl,-Bdynamic
 else
   LEFT_OUT := src/codegen/llvm/%
 endif

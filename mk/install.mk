@@ -10,7 +10,8 @@ SHARED_FILES = $(BUILD)/bmod.1:man/man1/bmod.1 \
     share/completion/_bmod:zsh/$(if $(filter /usr,$(PREFIX)),vendor-completions,site-functions)/_bmod \
     $(foreach part,syntax ftdetect ftplugin,share/vim/$(part)/bmod.vim:vim/vimfiles/$(part)/bmod.vim)
 
-VERSIONED := $(call objects,src/cli/main.c) $(BUILD)/lint/src/cli/main.c.ok
+VERSIONED_SOURCES := src/cli/main.c src/runtime/fit/manifest.c
+VERSIONED := $(call objects,$(VERSIONED_SOURCES)) $(VERSIONED_SOURCES:%=$(BUILD)/lint/%.ok)
 $(VERSIONED): VERSION
 $(VERSIONED): private INCLUDES += -DBMOD_VERSION='"$(VERSION)"'
 

@@ -3,9 +3,10 @@
 #include "cli/commands.h"
 #include "cli/compile.h"
 #include "parser/parser.h"
-#include "runtime/fit/directory.h"
 #include "runtime/terminal.h"
 #include "sema/schema.h"
+#include "support/output_file.h"
+#include "support/path.h"
 
 #include <stdlib.h>
 
@@ -53,7 +54,6 @@ static bool print_stage(Arena *arena, const char *path, const Compiler *compiler
     return compiler->backend->emit(module, &compiler->target, out, &error) || !bmod_print_error(&error);
 }
 
-/* The text is complete before the file is touched. */
 static int emit_to_file(Arena *arena, const char *path, const Compiler *compiler,
                         const BuildOptions *options) {
     char *text = NULL;
@@ -61,10 +61,11 @@ static int emit_to_file(Arena *arena, const char *path, const Compiler *compiler
     FILE *memory = open_memstream(&text, &length);
     int status = print_stage(arena, path, compiler, options, memory) ? BMOD_EXIT_DONE : BMOD_EXIT_FAULT;
     fclose(memory);
-    FILE *file = status == BMOD_EXIT_DONE ? fopen(options->output, "wb") : NULL;
-    if (file) fwrite(text, 1, length, file);
+    const FileKind listing = {"listing", .comment_start = options->emit == EMIT_LLVM ? "; " : "// ",
+                              .comment_end = ""};
     BmodError error;
-    if (status == BMOD_EXIT_DONE && !finish_file(file, options->output, &error))
+    if (status == BMOD_EXIT_DONE &&
+        !file_save(&listing, options->output, file_write_bytes, &(Bytes){text, length}, &error))
         status = bmod_print_error(&error);
     free(text);
     return status;
@@ -126,7 +127,7 @@ int command_build(Arena *arena, int argc, char **argv) {
     status = compiler_choose(arena, command.name, &compiling, &compiler);
     if (status != BMOD_EXIT_DONE) return status;
     const char *path = operands.items[0];
-    if (options.output && bmod_is_same_file(path, options.output))
+    if (options.output && is_same_file(path, options.output))
         return bmod_usage_error(command.name, "the output would replace the model itself");
     if (options.emit == EMIT_NOTHING)
         return options.output ? build_sampler(arena, path, &compiler, &options)

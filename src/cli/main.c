@@ -37,6 +37,7 @@ static void print_usage(FILE *out) {
 }
 
 int main(int argc, char **argv) {
+    bmod_prepare_output();
     if (argc < 2) {
         print_usage(stderr);
         return BMOD_EXIT_USAGE;
@@ -56,7 +57,7 @@ int main(int argc, char **argv) {
         Arena *arena = arena_new();
         int status = commands[i].run(arena, argc - 1, argv + 1);
         arena_free(arena);
-        return status;
+        return bmod_finish_output(status);
     }
     return bmod_usage_error("bmod", "'%s' is not a command%s%s", argv[1],
                             suggestion.best ? "; the nearest is " : "",

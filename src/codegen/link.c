@@ -1,6 +1,9 @@
 /* A model and the runtime, linked into a sampler or a shared library. */
 #include "codegen/codegen.h"
 
+#include "support/output_file.h"
+
+#include <elf.h>
 #include <errno.h>
 #include <libgen.h>
 #include <limits.h>
@@ -13,10 +16,12 @@ const Backend *const default_backend = &llvm_backend;
 const Backend *const default_backend = &c_backend;
 #endif
 
+#define RUNTIME_ARCHIVE "libbmod-sampler.a"
+
 static const char *find_runtime(Arena *arena, BmodError *error) {
     char program[PATH_MAX] = {0};
     if (readlink("/proc/self/exe", program, sizeof program - 1) < 0) program[0] = '\0';
-    const char *library = arena_printf(arena, "%s/libbmod-sampler.a", dirname(program));
+    const char *library = arena_printf(arena, "%s/" RUNTIME_ARCHIVE, dirname(program));
     if (access(library, R_OK) == 0) return library;
     bmod_fail(error, "cannot read %s, which belongs beside bmod: %s", library, strerror(errno));
     return NULL;
@@ -36,23 +41,37 @@ static bool add_library_flags(Arena *arena, const char *folder, Words *words, Bm
     return finish_file(file, path, error);
 }
 
+/* Every release's runtime holds the name of the fit's format. So does bmod itself, but it alone also names
+ * the archive. */
+static bool is_built_model(Bytes file) {
+    return bytes_begin_with(file, ELFMAG) && bytes_hold(file, "bmod fit") &&
+           !bytes_hold(file, RUNTIME_ARCHIVE);
+}
+
+static const FileKind built_model = {"sampler or library", .recognises = is_built_model, .is_program = true};
+
+static bool deliver(const char *linked, const char *path, BmodError *error) {
+    Bytes program;
+    if (!file_view_open(linked, &program))
+        return bmod_fail(error, "cannot read %s: %s", linked, strerror(errno));
+    const bool is_saved = file_save(&built_model, path, file_write_bytes, &program, error);
+    file_view_close(program);
+    return is_saved;
+}
+
 bool codegen_build(const Backend *backend, const IrModule *module, const Target *target, bool is_shared,
                    const char *path, BmodError *error) {
+    if (!file_can_save(&built_model, path, error)) return false;
     Arena *arena = module->arena;
     const char *runtime = find_runtime(arena, error), *folder = runtime ? scratch_new(arena, error) : NULL;
     if (!folder) return false;
-    const char *partial =
-        arena_printf(arena, "%s%s.partial-%d", path[0] == '/' ? "" : "./", path, (int)getpid());
-    const char *rest[] = {runtime, "-o", partial, BMOD_SAMPLER_LINK};
+    const char *linked = arena_printf(arena, "%s/linked", folder);
+    const char *rest[] = {runtime, "-o", linked, BMOD_SAMPLER_LINK};
     Words words = {0};
-    scratch_remove_on_signal(partial);
-    bool is_built = finish_file(fopen(partial, "wx"), path, error) &&
-                    backend->write_inputs(module, target, folder, &words, error) &&
+    bool is_built = backend->write_inputs(module, target, folder, &words, error) &&
                     (!is_shared || add_library_flags(arena, folder, &words, error));
     add_words(arena, &words, rest, COUNT_OF(rest));
-    is_built = is_built && run_c_compiler(arena, &words, error) &&
-               (rename(partial, path) == 0 || finish_file(NULL, path, error));
-    if (!is_built) remove(partial);
+    is_built = is_built && run_c_compiler(arena, &words, error) && deliver(linked, path, error);
     scratch_remove(folder);
     return is_built;
 }

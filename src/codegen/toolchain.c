@@ -1,5 +1,7 @@
 #include "codegen/toolchain.h"
 
+#include "support/output_file.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -16,7 +18,7 @@ static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
 /* What a signal that ends the process clears away first. Of folders in use at once, only the first is known.
  */
 static struct {
-    const char *_Atomic folder, *_Atomic file;
+    const char *_Atomic folder;
     _Atomic pid_t compiler;
 } pending;
 
@@ -38,9 +40,8 @@ static void remove_folder(const char *path) {
 
 static void clear_away(int number) {
     const pid_t compiler = pending.compiler;
-    const char *folder = pending.folder, *file = pending.file;
+    const char *folder = pending.folder;
     if (compiler) kill(compiler, SIGTERM);
-    if (file) unlink(file);
     if (folder) remove_folder(folder);
     signal(number, SIG_DFL);
     raise(number);
@@ -63,19 +64,17 @@ const char *scratch_new(Arena *arena, BmodError *error) {
     return folder;
 }
 
-void scratch_remove_on_signal(const char *path) { pending.file = path; }
-
 void scratch_remove(const char *folder) {
     remove_folder(folder);
     if (pending.folder != folder) return;
     change_handlers(clear_away, SIG_DFL);
-    pending.file = pending.folder = NULL;
+    pending.folder = NULL;
 }
 
 bool finish_file(FILE *file, const char *path, BmodError *error) {
     bool has_failed = !file || ferror(file);
     if (file && fclose(file) != 0) has_failed = true;
-    return !has_failed || bmod_fail(error, "cannot write %s: %s", path, strerror(errno));
+    return !has_failed || file_cannot_write(path, errno, error);
 }
 
 bool run_c_compiler(Arena *arena, const Words *arguments, BmodError *error) {

@@ -14,8 +14,6 @@ void add_words(Arena *arena, Words *words, const char *const *added, int count);
 /* A private temporary folder, or NULL; and its removal with the files in it, which Ctrl-C also sees to. */
 const char *scratch_new(Arena *arena, BmodError *error);
 void scratch_remove(const char *folder);
-/* Until then, Ctrl-C removes this file too. */
-void scratch_remove_on_signal(const char *path);
 
 /* Closes a file that was opened for writing (or that could not be: NULL), and reports any failure. */
 bool finish_file(FILE *file, const char *path, BmodError *error);

@@ -13,7 +13,8 @@ enum { OPERAND = 1, FIRST_LONG_CODE = 256, HELP_COLUMN = 26 };
 typedef struct {
     const BmodOption *option;
     const BmodOptionGroup *group;
-    int code; /* what getopt_long returns for it */
+    int code;         /* what getopt_long returns for it */
+    const char *word; /* the value that it was given, or NULL */
 } Entry;
 
 typedef struct {
@@ -79,7 +80,7 @@ static Table make_table(Arena *arena, const BmodCommand *command) {
              option++) {
             bool is_flag = option->kind == BMOD_OPTION_FLAG;
             int code = option->letter ? option->letter : FIRST_LONG_CODE + table.entries.count;
-            LIST_PUSH(arena, table.entries, ((Entry){option, group, code}));
+            LIST_PUSH(arena, table.entries, ((Entry){option, group, code, NULL}));
             LIST_PUSH(arena, table.long_options,
                       ((struct option){option->name, is_flag ? no_argument : required_argument, NULL, code}));
             if (option->letter)
@@ -143,13 +144,29 @@ const char *bmod_set_option(Arena *arena, const BmodOptionGroup *group, const Bm
     return NULL;
 }
 
+static bool is_same_value(const BmodOption *option, const char *word, const char *other) {
+    double x = NAN, y = NAN;
+    if (option->kind != BMOD_OPTION_INTEGER && option->kind != BMOD_OPTION_REAL) return !strcmp(word, other);
+    return number_parse(word, strlen(word), &x) && number_parse(other, strlen(other), &y) && x == y;
+}
+
+bool bmod_values_conflict(const BmodOption *option, const char *earlier, const char *later) {
+    const bool takes_one = option->kind != BMOD_OPTION_FLAG && option->kind != BMOD_OPTION_WORDS &&
+                           option->kind != BMOD_OPTION_NAMES;
+    return takes_one && earlier && !is_same_value(option, earlier, later);
+}
+
 static int apply(Arena *arena, const BmodCommand *command, const Table *table, int code, const char *word) {
     if (code == ':') return bmod_usage_error(command->name, "%s needs a value", word);
     for (int i = 0; i < table->entries.count; i++) {
-        const Entry *entry = &table->entries.items[i];
+        Entry *entry = &table->entries.items[i];
         if (code == '?' && entry->code == optopt)
             return bmod_usage_error(command->name, "--%s takes no value", entry->option->name);
         if (entry->code != code) continue;
+        if (bmod_values_conflict(entry->option, entry->word, optarg))
+            return bmod_usage_error(command->name, "--%s takes one value, but is given both '%s' and '%s'",
+                                    entry->option->name, entry->word, optarg);
+        entry->word = optarg;
         if (command->given) LIST_PUSH(arena, *command->given, entry->option->name);
         const char *wanted = bmod_set_option(arena, entry->group, entry->option, optarg);
         if (!wanted) return BMOD_EXIT_DONE;

@@ -2,12 +2,16 @@
 
 #include "runtime/options.h"
 #include "support/colour.h"
+#include "support/spreadsheet.h"
 #include "support/unicode.h"
 
-#include <csv.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <math.h>
+#include <signal.h>
+#include <stdio_ext.h>
 #include <string.h>
+#include <unistd.h>
 #include <utf8proc.h>
 
 static void print_safely(FILE *out, const char *text, const char *allowed) {
@@ -52,10 +56,15 @@ int bmod_print_error(const BmodError *error) {
 void bmod_print_warning(const char *text) { print_message("warning", "33", text); }
 
 void bmod_print_csv_field(FILE *out, const char *text) {
-    if (strpbrk(text, ",\"\r\n"))
-        csv_fwrite(out, text, strlen(text));
-    else
-        fputs(text, out);
+    /* Where a spreadsheet splits at semicolons or tabs, a bare one would begin a cell with no guard. */
+    const bool is_quoted = strpbrk(text, ",\"\r\n;\t");
+    if (is_quoted) fputc('"', out);
+    if (spreadsheet_needs_guard(text, strlen(text))) fputc('\'', out);
+    for (; *text; text++) {
+        if (*text == '"') fputc('"', out);
+        fputc(*text, out);
+    }
+    if (is_quoted) fputc('"', out);
 }
 
 json_t *bmod_json_number(double value) { return isfinite(value) ? json_real(value) : json_null(); }
@@ -66,9 +75,19 @@ void bmod_print_json(json_t *value) {
     json_decref(value);
 }
 
+void bmod_prepare_output(void) {
+    signal(SIGXFSZ, SIG_IGN);
+    /* A file that took the number of a closed stream would get all that is printed there. */
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+}
+
 int bmod_finish_output(int status) {
-    if (fflush(stdout) == 0 && !ferror(stdout)) return status;
+    const int cause = fflush(stdout) ? errno : 0;
+    if (!ferror(stdout)) return status;
+    __fpurge(stdout);
+    clearerr(stdout);
     BmodError error;
-    bmod_fail(&error, "cannot write to standard output: %s", strerror(errno));
+    bmod_fail(&error, "cannot write to standard output%s%s", cause ? ": " : "", cause ? strerror(cause) : "");
     return bmod_print_error(&error);
 }

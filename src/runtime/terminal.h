@@ -18,7 +18,7 @@ int bmod_text_width(const char *text);
 int bmod_print_error(const BmodError *error);
 void bmod_print_warning(const char *text);
 
-/* In quotes where it needs them. */
+/* In quotes where it needs them, and guarded as support/spreadsheet.h says. */
 void bmod_print_csv_field(FILE *out, const char *text);
 
 /* null where JSON has no such number. */
@@ -26,7 +26,9 @@ json_t *bmod_json_number(double value);
 /* Prints the value on standard output and releases it. */
 void bmod_print_json(json_t *value);
 
-/* `status`, unless standard output could not be written. */
+/* Comes first in a program, so that a size limit or a closed stream fails a write as a full disk does. */
+void bmod_prepare_output(void);
+/* `status`, unless standard output could not be written, which is said once. */
 int bmod_finish_output(int status);
 
 #endif

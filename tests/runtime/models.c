@@ -3,6 +3,7 @@
 #include "runtime/commands.h"
 #include "runtime/commands/summary.h"
 #include "runtime/fit/read.h"
+#include "runtime/terminal.h"
 
 #include <math.h>
 #include <signal.h>
@@ -169,6 +170,7 @@ pid_t start_command(const BmodModel *model, const char *const *words) {
     if (chdir(test_path("")) || !freopen(arena_printf(test_arena(), ".out-%d", getpid()), "w", stdout) ||
         !freopen(arena_printf(test_arena(), ".err-%d", getpid()), "w", stderr))
         abort();
+    bmod_prepare_output();
     exit(dispatch(model, count, (char **)words));
 }
 

@@ -5,8 +5,8 @@
 #include "runtime/fit/comments.h"
 #include "runtime/fit/directory.h"
 #include "runtime/terminal.h"
+#include "support/path.h"
 
-#include <signal.h>
 #include <string.h>
 
 /* With STAN_THREADS false, cmdstanpy starts a process for each chain. In one process, it would drop all but
@@ -36,7 +36,7 @@ BmodChainFile *bmod_stan_output(const StanCall *call, const char *path, int n_co
     const char *const inputs[] = {it->data_file,          it->init,          it->metric_file,
                                   it->constrained_params, it->fitted_params, it->unconstrained_params};
     for (int i = 0; i < COUNT_OF(inputs); i++) {
-        if (!inputs[i] || !bmod_is_same_file(inputs[i], path)) continue;
+        if (!inputs[i] || !is_same_file(inputs[i], path)) continue;
         bmod_fail(error, "the output would replace the input %s", inputs[i]);
         return NULL;
     }
@@ -88,7 +88,6 @@ int bmod_run_as_cmdstan(Arena *arena, const BmodModel *model, const BmodWords *w
             fputs(info, stdout);
         return bmod_finish_output(BMOD_EXIT_DONE);
     }
-    signal(SIGXFSZ, SIG_IGN);
     BmodError error;
     StanCall call = {.arena = arena};
     if (!parse(&call, model, words, &error)) {

@@ -9,7 +9,6 @@
 #include "runtime/terminal.h"
 
 #include <inttypes.h>
-#include <signal.h>
 
 static void warn_of_rejections(const BmodFitting *run, BmodSummary *summary) {
     BmodRejections all = {0};
@@ -68,8 +67,6 @@ int bmod_command_run(const BmodModel *model, const BmodDataOptions *files, const
     if (!bmod_settle_prior(model, &settled.prior, &error)) return bmod_print_error(&error);
     BmodDataOptions data = *files;
     data.omits_outcomes = options->prior;
-    /* A file size limit should fail a write, as a full disk does, and not end the process unexplained. */
-    signal(SIGXFSZ, SIG_IGN);
     BmodInstance *instance =
         bmod_load(model, &data, options->seed < 0 ? bmod_new_seed() : (uint64_t)options->seed);
     if (!instance) return BMOD_EXIT_FAULT;

@@ -171,19 +171,13 @@ bool bmod_fit_has_results(const BmodFitDirectory *directory) {
     return bmod_list_files(directory->arena, directory->path, is_chain_part).count;
 }
 
-bool bmod_fit_write(const BmodFitDirectory *directory, const char *name, void write(const void *, FILE *),
+bool bmod_fit_write(const BmodFitDirectory *directory, const char *name, FileWriter *write,
                     const void *content, BmodError *error) {
-    const char *path = arena_printf(directory->arena, "%s/%s", directory->path, name);
-    const char *unfinished = arena_printf(directory->arena, "%s/" UNFINISHED_FILE, directory->path);
-    FILE *file = fopen(unfinished, "we");
-    if (file) {
-        write(content, file);
-        bool failed = ferror(file);
-        if (fclose(file) == 0 && !failed && rename(unfinished, path) == 0) return true;
-    }
-    bmod_fail(error, "cannot write %s: %s", path, strerror(errno));
-    unlink(unfinished);
-    return false;
+    const FilePlace place =
+        file_place_at(arena_printf(directory->arena, "%s/%s", directory->path, name),
+                      arena_printf(directory->arena, "%s/" UNFINISHED_FILE, directory->path));
+    const int failure = file_fill_place(&place, write, content);
+    return !failure || file_cannot_write(place.path, failure, error);
 }
 
 static bool replace(BmodFitDirectory *directory, BmodError *error) {
@@ -211,9 +205,4 @@ bool bmod_fit_commit(BmodFitDirectory *directory, BmodError *error) {
 void bmod_fit_discard(const BmodFitDirectory *directory) {
     remove_fit_files(directory->arena, directory->path);
     if (directory->was_created) rmdir(directory->path);
-}
-
-bool bmod_is_same_file(const char *path, const char *other) {
-    struct stat x, y;
-    return stat(path, &x) == 0 && stat(other, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
 }

@@ -3,7 +3,7 @@
 #define BMOD_RUNTIME_FIT_DIRECTORY_H
 
 #include "runtime/options.h"
-#include "support/error.h"
+#include "support/output_file.h"
 
 #include <dirent.h>
 #include <stdint.h>
@@ -33,7 +33,7 @@ bool bmod_fit_claim(Arena *arena, const char *requested, const char *model_name,
 bool bmod_fit_reopen(Arena *arena, const char *path, BmodFitDirectory *directory, BmodError *error);
 
 /* Writes one of the fit's files, so that it is either whole or as it was before. */
-bool bmod_fit_write(const BmodFitDirectory *directory, const char *name, void write(const void *, FILE *),
+bool bmod_fit_write(const BmodFitDirectory *directory, const char *name, FileWriter *write,
                     const void *content, BmodError *error);
 
 /* Whether any chain has a file yet. */
@@ -55,6 +55,5 @@ long bmod_chain_file_number(const char *name);
 
 /* The names that pass the filter, chain-2 before chain-10. None if the directory cannot be read. */
 BmodWords bmod_list_files(Arena *arena, const char *path, int filter(const struct dirent *));
-bool bmod_is_same_file(const char *path, const char *other);
 
 #endif

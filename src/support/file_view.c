@@ -1,0 +1,53 @@
+#include "support/file_view.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+bool file_view_open(const char *path, Bytes *view) {
+    *view = (Bytes){"", 0};
+    const int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0) return false;
+    struct stat status;
+    bool ok = !fstat(file, &status);
+    if (ok && status.st_size) {
+        const void *start = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
+        ok = start != MAP_FAILED;
+        if (ok) *view = (Bytes){start, (size_t)status.st_size};
+    }
+    const int cause = errno;
+    close(file);
+    errno = cause;
+    return ok;
+}
+
+void file_view_close(Bytes view) {
+    if (view.length) munmap((void *)view.start, view.length);
+}
+
+bool bytes_begin_with(Bytes bytes, const char *text) {
+    return bytes.length >= strlen(text) && !memcmp(bytes.start, text, strlen(text));
+}
+
+bool bytes_hold(Bytes bytes, const char *text) {
+    return memmem(bytes.start, bytes.length, text, strlen(text));
+}
+
+uint32_t checksum_add(uint32_t so_far, const void *bytes, size_t length) {
+    return (uint32_t)crc32_z(so_far, bytes, length);
+}
+
+uint32_t checksum_of_text(Bytes text) {
+    uint32_t checksum = 0;
+    const char *start = text.start, *end = start + text.length;
+    for (const char *at = start; (at = memchr(at, '\r', (size_t)(end - at))); at++) {
+        if (at + 1 == end || at[1] != '\n') continue;
+        checksum = checksum_add(checksum, start, (size_t)(at - start));
+        start = at + 1;
+    }
+    return checksum_add(checksum, start, (size_t)(end - start));
+}
