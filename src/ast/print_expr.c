@@ -1,3 +1,4 @@
+#include "ast/comparisons.h"
 #include "ast/names.h"
 #include "ast/print.h"
 #include "support/number.h"
@@ -123,7 +124,9 @@ static void print_operation(const Expr *expr, FILE *out) {
     int level = (int)level_of(expr);
     if (expr->kind == EXPR_BINARY) {
         bool groups_right = level == LEVEL_POWER;
-        print_operand(args[0], level + groups_right, out);
+        /* Without parentheses, the short form would read a chain, or the negation of the whole. */
+        const int least = args[0]->op == OPERATOR_NOT ? LEVEL_POWER : level + 1;
+        print_operand(args[0], operator_compares(expr->op) ? least : level + groups_right, out);
         fprintf(out, " %s ", operator_name(expr->op));
         print_operand(args[1], level + !groups_right, out);
         return;

@@ -1,4 +1,5 @@
 /* The types of operators. Those that are not elementwise arithmetic become calls of the library. */
+#include "ast/comparisons.h"
 #include "sema/checker.h"
 
 Type check_unary(Checker *checker, Expr *expr) {
@@ -64,7 +65,7 @@ static Type linear_result(Checker *checker, Expr *expr, Type left, Type right) {
 }
 
 static const char *advice(Operator op, Type left, Type right) {
-    if (op >= OPERATOR_EQ && op <= OPERATOR_GE) return "; compare the elements in a loop";
+    if (operator_compares(op)) return "; compare the elements in a loop";
     if (op == OPERATOR_MOD || op == OPERATOR_INT_DIV) return "; it takes two ints";
     if (op == OPERATOR_POW) return "; '.^' works element by element";
     if (left.array_rank || right.array_rank)
@@ -74,7 +75,19 @@ static const char *advice(Operator op, Type left, Type right) {
     return type_rank(left) == 1 && type_rank(right) == 1 ? "; transpose one with '" : "";
 }
 
+/* Blocks and functions keep Stan's meaning. The short form has dealt with its own by now. */
+static void warn_of_slip(Checker *checker, const Expr *expr) {
+    if (checker_in_library(checker)) return;
+    const char *slip =
+        comparison_is_chain(expr)
+            ? "as in Stan, this compares the 0 or 1 of the first comparison with the last term; "
+              "for both comparisons, join them with '&&', as in 'a < x && x < b'"
+            : comparison_slip(checker->arena, expr);
+    if (slip) diag_add(checker->diags, DIAG_WARNING, expr->span, "%s", slip);
+}
+
 Type check_binary(Checker *checker, Expr *expr) {
+    warn_of_slip(checker, expr);
     if (expr->op == OPERATOR_OR || expr->op == OPERATOR_AND) {
         check_condition(checker, expr->args.items[0]);
         check_condition(checker, expr->args.items[1]);

@@ -15,12 +15,23 @@ typedef struct {
     const char *name, *role, *shape, *support, *note;
 } NameInfo;
 
+/* Text of the short form that meant something else when fits of versions 1 and 2 were made. */
+typedef struct {
+    const char *what; /* a clause; NULL if there is no such text */
+    Span span;
+    bool keeps_posterior; /* only a bound and a normalising constant differ, so old draws are still right */
+} Revision;
+
 typedef struct {
     const Source *source;
     StmtList blocks[BLOCK_COUNT]; /* that of BLOCK_FUNCTIONS is empty: functions are reached through calls */
     const char *schema;           /* how tables and JSON become the data block: see runtime/data/loader.h */
     LIST(NameInfo) names;
     bool has_discrete; /* parameters; without any, every kind of Summing gives the same model */
+    /* Short form: an argument of a `~` that may be invalid within the parameters' bounds, as a scale
+     * `a + b * x` is. Rejection then cuts the prior. Its source is NULL if there is none. */
+    Span cut_argument;
+    Revision revision;
     Checker *checker;
 } TypedModel;
 

@@ -155,6 +155,7 @@ bool short_expand(TypedModel *model, StmtList statements, Summing summing) {
     Checker *checker = model->checker;
     const int n_errors = checker->diags->n_errors;
     Expansion x = {.arena = checker->arena, .checker = checker, .model = model, .summing = summing};
+    read_comparisons(&x, statements);
     collect_symbols(&x, statements);
     for (int i = 0; i < COUNT_OF(steps) && checker->diags->n_errors == n_errors; i++) steps[i](&x);
     release_names(&x);

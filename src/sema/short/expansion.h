@@ -148,7 +148,13 @@ static inline const Expr *symbol_value(const Symbol *symbol) {
 }
 /* The parts of a definition other than its left side; some are NULL. */
 ExprList definition_inputs(const Expansion *x, const Stmt *stmt);
+/* All the expressions that it is written with; some are NULL. */
+ExprList statement_parts(const Expansion *x, const Stmt *stmt);
 const char *source_text(const Expansion *x, Span span);
+
+/* slips.c */
+/* Gives chains and the like their meaning, in place. */
+void read_comparisons(Expansion *x, StmtList statements);
 
 /* roles.c */
 void assign_roles(Expansion *x);
@@ -241,5 +247,7 @@ Expr *rewrite_reduction(Expansion *x, const Place *place, const Expr *call, Rang
 
 /* report.c */
 void report_names(Expansion *x);
+/* The model keeps the first revision that changes the posterior, or else the first. */
+void record_revision(Expansion *x, Revision revision);
 
 #endif

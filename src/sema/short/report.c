@@ -62,3 +62,8 @@ void report_names(Expansion *x) {
         }
     }
 }
+
+void record_revision(Expansion *x, Revision revision) {
+    const Revision kept = x->model->revision;
+    if (!kept.what || (kept.keeps_posterior && !revision.keeps_posterior)) x->model->revision = revision;
+}

@@ -126,12 +126,17 @@ static void add_definition(Expansion *x, const Stmt *stmt) {
                     symbol->declaration->qualifier == QUALIFIER_DATA ? "data" : "a parameter");
 }
 
-static void collect_statement_uses(Expansion *x, const Stmt *stmt) {
+ExprList statement_parts(const Expansion *x, const Stmt *stmt) {
     const Variable *variable = stmt->kind == STMT_DECLARE ? stmt->variable : &(Variable){0};
-    const Expr *const parts[] = {stmt->left,      stmt->value,     stmt->lower,      stmt->upper,
-                                 variable->lower, variable->upper, variable->offset, variable->multiplier};
-    for (int i = 0; i < COUNT_OF(parts); i++) collect_uses(x, parts[i]);
-    for (int i = 0; i < variable->sizes.count; i++) collect_uses(x, variable->sizes.items[i]);
+    ExprList parts = EXPRS(x->arena, stmt->left, stmt->value, stmt->lower, stmt->upper, variable->lower,
+                           variable->upper, variable->offset, variable->multiplier);
+    for (int i = 0; i < variable->sizes.count; i++) LIST_PUSH(x->arena, parts, variable->sizes.items[i]);
+    return parts;
+}
+
+static void collect_statement_uses(Expansion *x, const Stmt *stmt) {
+    const ExprList parts = statement_parts(x, stmt);
+    for (int i = 0; i < parts.count; i++) collect_uses(x, parts.items[i]);
 }
 
 static void sort_by_position(Symbols symbols) {
