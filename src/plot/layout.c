@@ -1,4 +1,5 @@
 /* Where a figure's titles, legend, panels and axes go. */
+#include "plot/labels.h"
 #include "plot/marks.h"
 #include "plot/markup.h"
 
@@ -12,13 +13,14 @@ enum {
     EDGE = 8,
     TICK = 4,
     CATEGORY_ROW = 17,
-    SLANTED_WIDTH = 90
+    MOST_LABEL_LINES = 6 /* of an axis's title, past which it would squeeze the panel out */
 };
 
 typedef struct {
     const Panel *panel;
     Scale x, y;
-    bool is_slanted; /* the categories of x */
+    TickLabels x_ticks, y_ticks;
+    Lines title, x_label, y_label;
 } Frame;
 
 /* A row or a column of panels, with the room that their axes and titles need. */
@@ -28,7 +30,7 @@ typedef struct {
 
 typedef struct {
     const Layer *layer;
-    const char *text;
+    Lines text;
     double left;
     int line;
 } Key;
@@ -64,17 +66,34 @@ static void write_text(const Layout *layout, const char *text, double x, double 
     fputs("</text>\n", out);
 }
 
+/* One under another, as their angle has it, with the first at x and y. */
+static void write_lines(const Layout *layout, Lines lines, double x, double y, Style style) {
+    const double turn = style.angle * M_PI / 180, step = line_height(style.font);
+    for (int i = 0; i < lines.count; i++)
+        write_text(layout, lines.items[i], x - i * step * sin(turn), y + i * step * cos(turn), style);
+}
+
+/* What the lines after the first add to the height of a text. */
+static double further_height(Lines lines, double font) {
+    return lines.count ? (lines.count - 1) * line_height(font) : 0;
+}
+
+static double label_height(Lines lines) {
+    return lines.count ? LINE + 2 + further_height(lines, LABEL_FONT) : 0;
+}
+
+/* A key of several lines shares none of them. */
 static void add_key(Layout *layout, const Layer *layer) {
-    Key key = {layer, text_shortened(layout->arena, layer->label, TICK_FONT, layout->width - 40), EDGE, 0};
+    Key key = {layer, text_wrapped(layout->arena, layer->label, TICK_FONT, layout->width - 40), EDGE, 0};
     for (int k = 0; k < layout->legend.count; k++) {
         const Key *earlier = &layout->legend.items[k];
         if (!strcmp(earlier->layer->label, layer->label)) return;
-        key.left = earlier->left + KEY_WIDTH + text_width(earlier->text, TICK_FONT) + 13;
-        key.line = earlier->line;
+        key.left = earlier->left + KEY_WIDTH + text_width(earlier->layer->label, TICK_FONT) + 13;
+        key.line = earlier->line + earlier->text.count - 1;
     }
-    if (key.left > EDGE && key.left + KEY_WIDTH + 4 + text_width(key.text, TICK_FONT) > layout->width - 2)
+    if (key.left > EDGE && key.left + KEY_WIDTH + 4 + text_width(layer->label, TICK_FONT) > layout->width - 2)
         key.left = EDGE, key.line++;
-    LIST_PUSH(layout->arena, layout->legend, key);
+    if (key.text.count) LIST_PUSH(layout->arena, layout->legend, key);
 }
 
 static void plan_heading(Layout *layout) {
@@ -87,44 +106,46 @@ static void plan_heading(Layout *layout) {
             if (figure->panels.items[p]->layers.items[l].label)
                 add_key(layout, &figure->panels.items[p]->layers.items[l]);
     layout->legend_top = 4 + (LINE + 2) * layout->title.count + (LINE - 1) * layout->subtitle.count;
-    int n_lines = layout->legend.count ? layout->legend.items[layout->legend.count - 1].line + 1 : 0;
+    const Key *last = layout->legend.count ? &layout->legend.items[layout->legend.count - 1] : NULL;
+    int n_lines = last ? last->line + last->text.count : 0;
     layout->height = layout->legend_top + (n_lines ? 3 + LINE * n_lines : 0);
-}
-
-static void shorten_ticks(Arena *arena, Scale *scale, double width) {
-    for (int t = 0; t < scale->ticks.count; t++)
-        scale->ticks.items[t].text = text_shortened(arena, scale->ticks.items[t].text, TICK_FONT, width);
 }
 
 static void widen(double *room, double needed) { *room = fmax(*room, needed); }
 
+static Lines axis_title(Arena *arena, const Axis *axis, double length) {
+    const double room = length + 2 * EDGE;
+    if (!axis->label) return (Lines){0};
+    return text_wrapped(arena, text_shortened(arena, axis->label, LABEL_FONT, MOST_LABEL_LINES * room),
+                        LABEL_FONT, room);
+}
+
 static void plan_y(Layout *layout, Frame *frame, Track *row, Track *column) {
     const Panel *panel = frame->panel;
+    const double n_rows = fmax(2.5, fmin(panel->y.n_categories, 200));
     double margins = (panel->title ? LINE : 0) + 44;
-    double length = panel->y.n_categories ? fmax(CATEGORY_ROW, panel->y.row_height) *
-                                                fmax(2.5, fmin(panel->y.n_categories, 200))
+    double length = panel->y.n_categories ? fmax(CATEGORY_ROW, panel->y.row_height) * n_rows
                                           : fmax(30, layout->figure->panel_height - margins);
     frame->y = scale_of(panel, false);
     scale_choose_ticks(layout->arena, &frame->y, length, false);
-    shorten_ticks(layout->arena, &frame->y, fmax(0.4 * layout->figure->panel_width, 110));
+    frame->y_ticks = labels_beside(layout->arena, &frame->y, fmax(0.42 * layout->figure->panel_width, 110));
+    if (panel->y.n_categories) widen(&length, (frame->y_ticks.height + TICK) * n_rows);
+    frame->y_label = axis_title(layout->arena, &panel->y, length);
     widen(&row->length, length);
-    widen(&row->before, EDGE + (panel->title ? LINE : 0));
-    widen(&column->before, EDGE + (panel->y.label ? LINE + 2 : 0) +
-                               (panel->y.is_bare ? 0 : scale_widest_tick(&frame->y) + TICK + 2));
+    widen(&column->before,
+          EDGE + label_height(frame->y_label) + (panel->y.is_bare ? 0 : frame->y_ticks.width + TICK + 2));
 }
 
 static void plan_x(Layout *layout, Frame *frame, Track *row, const Track *column) {
     const Axis *axis = &frame->panel->x;
     frame->x = scale_of(frame->panel, true);
     scale_choose_ticks(layout->arena, &frame->x, column->length, true);
-    frame->is_slanted =
-        axis->n_categories && scale_widest_tick(&frame->x) + 4 > column->length / frame->x.ticks.count;
-    if (frame->is_slanted) {
-        double to_first = column->before + column->length / axis->n_categories / 2;
-        shorten_ticks(layout->arena, &frame->x, fmin(SLANTED_WIDTH, to_first * M_SQRT2 - 4));
-    }
-    double numbers = frame->is_slanted ? scale_widest_tick(&frame->x) * M_SQRT1_2 + LINE : LINE + 2;
-    widen(&row->after, 4 + (axis->is_bare ? 0 : numbers) + (axis->label ? LINE + 2 : 0));
+    frame->x_ticks = labels_below(layout->arena, &frame->x, column->length, column->before);
+    frame->x_label = axis_title(layout->arena, axis, column->length);
+    frame->title = text_wrapped(layout->arena, frame->panel->title, LABEL_FONT * 1.07, column->length + EDGE);
+    widen(&row->before, EDGE + (frame->title.count ? LINE + further_height(frame->title, LABEL_FONT) : 0));
+    widen(&row->after,
+          4 + (axis->is_bare ? 0 : frame->x_ticks.height + TICK + 1) + label_height(frame->x_label));
 }
 
 static void plan_panels(Layout *layout) {
@@ -132,14 +153,12 @@ static void plan_panels(Layout *layout) {
     int n_columns = layout->n_columns;
     for (int p = 0; p < figure->panels.count; p++) {
         layout->frames[p].panel = figure->panels.items[p];
-
         plan_y(layout, &layout->frames[p], &layout->rows[p / n_columns], &layout->columns[p % n_columns]);
     }
     double spare = layout->width - EDGE;
     for (int c = 0; c < n_columns; c++) spare -= layout->columns[c].before + (layout->columns[c].after = 4);
     for (int c = 0; c < n_columns; c++) layout->columns[c].length = fmax(30, spare / n_columns);
     for (int p = 0; p < figure->panels.count; p++)
-
         plan_x(layout, &layout->frames[p], &layout->rows[p / n_columns], &layout->columns[p % n_columns]);
     double left = 0;
     for (int p = 0; p < layout->n_rows * n_columns; p++) {
@@ -180,23 +199,22 @@ static Style tick_style(const Scale *scale, const char *anchor, int angle) {
 
 static void write_ticks(const Layout *layout, const Frame *frame) {
     const Scale *x = &frame->x, *y = &frame->y;
-    for (int t = 0; t < y->ticks.count; t++)
-        write_text(layout, y->ticks.items[t].text, x->start - TICK - 2,
-                   scale_pixel(y, y->ticks.items[t].value) + 0.35 * TICK_FONT, tick_style(y, "end", 0));
-    for (int t = 0; t < x->ticks.count; t++) {
-        const Tick *tick = &x->ticks.items[t];
-        double at = scale_pixel(x, tick->value), half = text_width(tick->text, TICK_FONT) / 2;
-        if (frame->is_slanted)
-            write_text(layout, tick->text, at + 3, y->start + 12, tick_style(x, "end", -45));
-        else
-            write_text(layout, tick->text, fmax(half, fmin(at, x->end + EDGE - half)), y->start + LINE,
-                       tick_style(x, "middle", 0));
+    for (int t = 0; t < y->ticks.count; t++) {
+        const Lines lines = frame->y_ticks.texts[t];
+        const double middle = scale_pixel(y, y->ticks.items[t].value) + 0.35 * TICK_FONT;
+        write_lines(layout, lines, x->start - TICK - 2, middle - further_height(lines, TICK_FONT) / 2,
+                    tick_style(y, "end", 0));
     }
-}
-
-static void write_label(const Layout *layout, const char *text, double room, double x, double y,
-                        Style style) {
-    if (text) write_text(layout, text_shortened(layout->arena, text, style.font, room), x, y, style);
+    for (int t = 0; t < x->ticks.count; t++) {
+        const Lines lines = frame->x_ticks.texts[t];
+        double at = scale_pixel(x, x->ticks.items[t].value), half = lines_width(lines, TICK_FONT) / 2;
+        if (frame->x_ticks.angle)
+            write_lines(layout, lines, at + 3 - further_height(lines, TICK_FONT) / 2, y->start + 10,
+                        tick_style(x, "end", frame->x_ticks.angle));
+        else
+            write_lines(layout, lines, fmax(half, fmin(at, x->end + EDGE - half)), y->start + LINE,
+                        tick_style(x, "middle", 0));
+    }
 }
 
 static void write_frame(const Layout *layout, int index) {
@@ -210,12 +228,13 @@ static void write_frame(const Layout *layout, int index) {
     for (int l = 0; l < panel->layers.count; l++) layer_write(&panel->layers.items[l], x, y, layout->out);
     write_axis_lines(layout, frame);
     write_ticks(layout, frame);
-    write_label(layout, panel->title, 0.93 * column->length, x->start, y->end - 7,
+    write_lines(layout, frame->title, x->start, y->end - 7 - further_height(frame->title, LABEL_FONT),
                 (Style){LABEL_FONT, COLOUR_INK, .is_bold = true});
-    write_label(layout, panel->x.label, column->length + 2 * EDGE, (x->start + x->end) / 2,
-                y->start + row->after - 7, (Style){LABEL_FONT, COLOUR_INK, .anchor = "middle"});
-    write_label(layout, panel->y.label, row->length + 2 * EDGE, x->start - column->before + EDGE + 10,
-                (y->start + y->end) / 2, (Style){LABEL_FONT, COLOUR_INK, "middle", .angle = -90});
+    write_lines(layout, frame->x_label, (x->start + x->end) / 2,
+                y->start + row->after - 7 - further_height(frame->x_label, LABEL_FONT),
+                (Style){LABEL_FONT, COLOUR_INK, .anchor = "middle"});
+    write_lines(layout, frame->y_label, x->start - column->before + EDGE + 10, (y->start + y->end) / 2,
+                (Style){LABEL_FONT, COLOUR_INK, "middle", .angle = -90});
     fputs("</g>\n", layout->out);
 }
 
@@ -231,7 +250,7 @@ static void write_heading(const Layout *layout) {
         const Key *key = &layout->legend.items[k];
         double middle = layout->legend_top + 10 + LINE * key->line;
         layer_write_key(key->layer, key->left, middle, layout->out);
-        write_text(layout, key->text, key->left + KEY_WIDTH + 4, middle + 0.35 * TICK_FONT,
+        write_lines(layout, key->text, key->left + KEY_WIDTH + 4, middle + 0.35 * TICK_FONT,
                    (Style){TICK_FONT, .colour = COLOUR_INK});
     }
 }

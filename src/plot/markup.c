@@ -64,15 +64,32 @@ const char *text_shortened(Arena *arena, const char *text, double font_size, dou
     return arena_printf(arena, "%.*s…%s", head, text, advance(text, whole - 0.4 * kept, &ems));
 }
 
+/* The last place up to `limit` at which a line may end: before a space or, failing that, after a mark that
+ * divides a name. */
+static const char *line_end(const char *text, const char *limit) {
+    const char *space = memrchr(text, ' ', (size_t)(limit - text) + 1);
+    if (space && space > text) return space;
+    for (const char *at = limit - 1; at > text; at--)
+        if (strchr("_[(,:/-", *at)) return at + 1;
+    return limit;
+}
+
 Lines text_wrapped(Arena *arena, const char *text, double font_size, double width) {
     Lines lines = {0};
     while (text && *text) {
         double ems = 0;
-        const char *end = advance(text, width > 2 * font_size ? width / font_size - 1 : 1, &ems);
-        const char *space = *end ? memrchr(text, ' ', (size_t)(end - text) + 1) : NULL;
-        if (space && space > text) end = space;
+        const char *end = advance(text, width / font_size, &ems);
+        if (*end || end == text || ems * font_size > width)
+            end = advance(text, fmax(1, width / font_size - 1), &ems);
+        if (*end) end = line_end(text, end);
         LIST_PUSH(arena, lines, arena_strndup(arena, text, (size_t)(end - text)));
         text = end + strspn(end, " ");
     }
     return lines;
+}
+
+double lines_width(Lines lines, double font_size) {
+    double widest = 0;
+    for (int i = 0; i < lines.count; i++) widest = fmax(widest, text_width(lines.items[i], font_size));
+    return widest;
 }

@@ -16,7 +16,10 @@ double text_width(const char *text, double font_size);
 const char *text_shortened(Arena *arena, const char *text, double font_size, double width);
 
 typedef LIST(const char *) Lines;
-/* Broken at spaces. None for NULL. */
+/* Whole, and broken at spaces where it can be. None for NULL. */
 Lines text_wrapped(Arena *arena, const char *text, double font_size, double width);
+double lines_width(Lines lines, double font_size);
+/* From one line of a text to the next. */
+static inline double line_height(double font_size) { return font_size + 2; }
 
 #endif
