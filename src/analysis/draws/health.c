@@ -40,12 +40,18 @@ double examine_draws(const BmodDraws *draws, const json_t *manifest, const char 
             culprit = estimate->column->shown;
         worst = fmax(worst, estimate->of[BMOD_RHAT]);
     }
+    const bool is_one_chain = summary->chains.count == 1;
     if (worst > doubtful_rhat)
         LIST_PUSH(arena, *warnings,
                   arena_printf(
                       arena,
-                      "The chains of %s have not mixed (R-hat is %.2f for %s), so its results may be wrong.",
-                      name, worst, culprit));
+                      "The chain%s of %s %s not mixed (R-hat is %.2f for %s), so its results may be wrong.",
+                      is_one_chain ? "" : "s", name, is_one_chain ? "has" : "have", worst, culprit));
+    for (int c = 0; c < summary->chains.count && !(worst > doubtful_rhat); c++)
+        if (summary->chains.items[c].is_stuck)
+            LIST_PUSH(arena, *warnings,
+                      arena_printf(arena, "Chain %" PRId64 " of %s never moved, so its results may be wrong.",
+                                   summary->chains.items[c].id, name));
     if (summary->total.n_divergent)
         LIST_PUSH(arena, *warnings,
                   arena_printf(arena,

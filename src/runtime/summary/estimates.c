@@ -199,21 +199,35 @@ static bool has_nan(const double *values, int64_t count) {
     return false;
 }
 
+double bmod_unit_of(BmodSorted sorted) {
+    const double size = fmax(fabs(sorted.values[0]), fabs(sorted.values[sorted.count - 1]));
+    return isnormal(size) && (size > 1e50 || size < 1e-50) ? ldexp(1, ilogb(size)) : 1;
+}
+
 static void estimate_column(const Plan *plan, Workspace *work, BmodEstimate *estimate) {
-    double *of = estimate->of, *sorted = work->sorter.sorted;
+    double *of = estimate->of;
     int64_t count = plan->count;
     double variance_of_squares = moments(work->values, count, work->derived, of);
     if (isnan(of[BMOD_MEAN]) && has_nan(work->values, count)) return;
 
     bmod_sort(&work->sorter, work->values);
-    bmod_describe_sorted(plan->summary, (BmodSorted){sorted, NULL, count}, estimate);
+    const BmodSorted sorted = {work->sorter.sorted, NULL, count};
+    bmod_describe_sorted(plan->summary, sorted, estimate);
+    const double unit = bmod_unit_of(sorted);
+    if (unit != 1) {
+        for (int64_t i = 0; i < count; i++) work->values[i] /= unit;
+        variance_of_squares = moments(work->values, count, work->derived, of);
+    }
+    const double second = of[BMOD_SD] * of[BMOD_SD] * (double)(count - 1) / (double)count;
+    of[BMOD_MEAN] *= unit;
+    of[BMOD_SD] *= unit;
     if (estimate->is_constant || plan->half_length < 2) return;
 
-    double range = sorted[count - 1] - sorted[0], ess_of_squares = ess_of(work, work->derived);
+    const bool is_finite = isfinite(sorted.values[0]) && isfinite(sorted.values[count - 1]);
+    const double ess_of_squares = ess_of(work, work->derived);
     rank_diagnostics(plan, work, estimate);
-    if (!isfinite(range)) return;
-    double second = of[BMOD_SD] * of[BMOD_SD] * (double)(count - 1) / (double)count;
-    of[BMOD_MCSE_SD] = sqrt(variance_of_squares / (4 * second * ess_of_squares));
+    if (!is_finite) return;
+    of[BMOD_MCSE_SD] = unit * sqrt(variance_of_squares / (4 * second * ess_of_squares));
     of[BMOD_ESS_MEAN] = ess_of(work, work->values);
     of[BMOD_MCSE_MEAN] = of[BMOD_SD] / sqrt(of[BMOD_ESS_MEAN]);
     double lower = ess_below(plan, work, of[BMOD_Q5]), upper = ess_below(plan, work, of[BMOD_Q95]);

@@ -95,14 +95,29 @@ static double rise_from(const BmodLocalFit *fit, double edge, double peak) {
     return (bmod_local_polynomial(fit, peak) - bmod_local_polynomial(fit, edge)) / sqrt(variance);
 }
 
-/* Starts at the densest quarter of the draws, which for a normal is 0.637 sd wide, and fits a cubic to the
- * log density around it. The window narrows until the cubic fits. */
+/* A peak with this share of the draws is found even if a lower one holds more. Its density is then known to
+ * about 1 / sqrt(draws in it), and must be the higher by this many such errors. */
+static const double least_peak_share = 0.05, errors_to_be_higher = 4;
+
+/* Where the densest quarter of the draws lies or, away from that, a higher and narrower peak. Returns the
+ * scale of that peak: for a normal, the densest quarter is 0.637 sd wide. */
+static double find_peak(BmodSorted draws, double *centre) {
+    double wide[2], narrow[2];
+    const double wide_share = bmod_narrowest_interval(draws, 0.25, wide);
+    const double narrow_share = bmod_narrowest_interval(draws, least_peak_share, narrow);
+    const double ratio = narrow_share / wide_share * (wide[1] - wide[0]) / (narrow[1] - narrow[0]);
+    const bool is_apart = narrow[0] > wide[1] || narrow[1] < wide[0];
+    const bool is_higher = log(ratio) > errors_to_be_higher / sqrt(narrow_share * (double)draws.count);
+    const double *ends = is_apart && is_higher ? narrow : wide;
+    *centre = ends[0] / 2 + ends[1] / 2;
+    return (ends[1] - ends[0]) / 0.637;
+}
+
+/* Fits a cubic to the log density around the peak. The window narrows until the cubic fits. */
 static double density_peak(BmodSorted draws) {
     const double least = draws.values[0], most = draws.values[draws.count - 1];
-    double quarter[2];
-    bmod_narrowest_interval(draws, 0.25, quarter);
-    double peak = quarter[0] / 2 + quarter[1] / 2;
-    double radius = 2.2 * (quarter[1] - quarter[0]) / 0.637 * pow((double)draws.count / 4000, -1.0 / 9);
+    double peak = NAN;
+    double radius = 2.2 * find_peak(draws, &peak) * pow((double)draws.count / 4000, -1.0 / 9);
     for (int i = 0; i <= MOST_NARROWINGS; i++, radius *= 0.75) {
         BmodLocalFit fit = bmod_local_window(draws.values, draws.count, peak, radius, least, most);
         if (!bmod_local_fit(&fit, CUBIC_TERMS)) continue;

@@ -3,6 +3,7 @@
 #include "runtime/summary/summary.h"
 #include "runtime/terminal.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -31,29 +32,48 @@ static const struct {
                    {"ess_tail", BMOD_ESS_TAIL, SPARE_ESS_TAIL},
                    {"rhat", BMOD_RHAT, SPARE_RHAT}};
 
-/* Three digits of the spread. With heavy tails the sd overstates it, and the interval is the better guide. */
-static int decimals_for(const BmodEstimate *estimate) {
-    double width = estimate->of[BMOD_Q97_5] - estimate->of[BMOD_Q2_5];
-    double spread = width > 0 ? fmin(estimate->of[BMOD_SD], width) : estimate->of[BMOD_SD];
-    if (estimate->is_constant || !(spread > 0 && isfinite(spread))) return -1;
-    return (int)fmax(0, 2 - floor(log10(spread)));
+/* Those that give three digits of the spread; negative for a spread in the thousands, and NaN if there is none.
+ * With heavy tails the sd overstates it, and the interval is the better guide. Where the draws span many
+ * powers of ten on one side of zero, the median must keep two digits. */
+static double decimals_for(const BmodEstimate *estimate) {
+    const double *of = estimate->of, width = of[BMOD_Q97_5] - of[BMOD_Q2_5];
+    double spread = width > 0 ? fmin(of[BMOD_SD], width) : of[BMOD_SD];
+    if (of[BMOD_Q2_5] > 0 || of[BMOD_Q97_5] < 0) spread = fmin(spread, 10 * fabs(of[BMOD_Q50]));
+    return estimate->is_constant || !(spread > 0 && isfinite(spread)) ? NAN : 2 - floor(log10(spread));
 }
 
-static void format_cell(char *cell, double value, int decimals) {
+/* Past these, a number has an exponent. */
+enum { MOST_DECIMALS = 7, MOST_WHOLE_DIGITS = 9 };
+enum { USUAL_DIGITS = 4 };
+
+/* Enough to tell the ends of the interval from the median, however far from zero they all lie. */
+static int digits_for(const BmodEstimate *estimate) {
+    const double n_whole = floor(log10(fabs(estimate->of[BMOD_Q50]))) + 1;
+    return (int)fmin(DBL_DIG + 1, fmax(USUAL_DIGITS, n_whole + decimals_for(estimate)));
+}
+
+static void format_cell(char *cell, double value, double decimals, int digits) {
+    const double n_whole = floor(log10(fabs(value))) + 1;
     if (isnan(value))
         snprintf(cell, BMOD_CELL_SIZE, "NA");
-    else if (decimals < 0 || decimals > 7 || fabs(value) >= 1e9)
-        snprintf(cell, BMOD_CELL_SIZE, "%.4g", value);
+    else if (n_whole <= MOST_WHOLE_DIGITS && (isnan(decimals) ? n_whole > USUAL_DIGITS : decimals <= MOST_DECIMALS))
+        snprintf(cell, BMOD_CELL_SIZE, "%.*f", (int)fmax(0, decimals), value);
     else
-        snprintf(cell, BMOD_CELL_SIZE, "%.*f", decimals, value);
+        snprintf(cell, BMOD_CELL_SIZE, "%.*g", digits, value);
+}
+
+/* A small value, such as the sd, does not need all the digits of the median. */
+static void format_on_its_scale(char *cell, const BmodEstimate *estimate, double value) {
+    const double n_spare = fmax(0, floor(log10(fabs(estimate->of[BMOD_Q50] / value))));
+    format_cell(cell, value, decimals_for(estimate), (int)fmax(USUAL_DIGITS, digits_for(estimate) - n_spare));
 }
 
 void bmod_format_statistic(const BmodEstimate *estimate, BmodStatistic statistic, char cell[BMOD_CELL_SIZE]) {
     bool is_ess = statistic >= BMOD_ESS_BULK && statistic <= BMOD_ESS_MEAN;
-    format_cell(cell, estimate->of[statistic],
-                is_ess                   ? 0
-                : statistic == BMOD_RHAT ? 3
-                                         : decimals_for(estimate));
+    if (is_ess || statistic == BMOD_RHAT)
+        format_cell(cell, estimate->of[statistic], is_ess ? 0 : 3, USUAL_DIGITS);
+    else
+        format_on_its_scale(cell, estimate, estimate->of[statistic]);
 }
 
 static void add_statistic(BmodTable *table, const char *heading, const BmodEstimate *estimate,
@@ -66,7 +86,7 @@ static void add_statistic(BmodTable *table, const char *heading, const BmodEstim
 static void add_on_its_scale(BmodTable *table, const char *heading, const BmodEstimate *estimate,
                              double value) {
     char cell[BMOD_CELL_SIZE];
-    format_cell(cell, value, decimals_for(estimate));
+    format_on_its_scale(cell, estimate, value);
     bmod_table_cell(table, heading, "%s", cell);
 }
 

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { MOST_NAMED = 3, ESS_A_CHAIN = 100, ESS_ENOUGH = 400 };
+enum { MOST_NAMED = 3, ESS_A_CHAIN = 100, ESS_ENOUGH = 400, LEAST_DRAWS_TO_JUDGE = 12 };
 
 /* Above zero for an estimate that has the problem, and more the worse it has it. */
 typedef double Severity(const BmodSummary *summary, const BmodEstimate *estimate);
@@ -74,23 +74,14 @@ static void warn_of_divergences(BmodSummary *summary) {
     const BmodChainHealth *total = &summary->total;
     if (!total->n_divergent) return;
     const char *where = offenders(summary, divergence_severity, divergence_phrase);
+    const double percent = 100.0 * (double)total->n_divergent / (double)total->n_draws;
     WARN(summary,
          "%" PRId64 " of %" PRId64
-         " draws (%.2g%%) diverged: the sampler met a region too sharply curved to follow, "
-         "so the estimates may be biased.%s%s%s Try --target-accept 0.95 or more. If divergences remain, use "
+         " draws (%.*g%%) diverged: the sampler met a region too sharply curved to follow, or one that the "
+         "model rejects, so the estimates may be biased.%s%s%s Try --target-accept 0.95 or more. If divergences remain, use "
          "tighter priors, declare any bounds that the model needs, or write correlated effects as L * z.",
-         total->n_divergent, total->n_draws, 100.0 * (double)total->n_divergent / (double)total->n_draws,
+         total->n_divergent, total->n_draws, percent < 99 ? 2 : 3, percent,
          where ? " They cluster where " : "", where ? where : "", where ? "." : "");
-}
-
-static void warn_of_depth(BmodSummary *summary) {
-    const BmodChainHealth *total = &summary->total;
-    if (total->n_at_max_depth * 100 <= total->n_draws) return;
-    WARN(summary,
-         "%" PRId64 " of %" PRId64 " draws stopped at the tree depth limit of %" PRId64
-         ". That costs time, not correctness, but often means that the data and priors leave some parameter "
-         "undetermined. Look for a flat prior or redundant parameters, or raise --max-depth.",
-         total->n_at_max_depth, total->n_draws, summary->draws->max_depth);
 }
 
 static void warn_of_chains(BmodSummary *summary) {
@@ -135,16 +126,18 @@ static double ess_severity(const BmodSummary *summary, const BmodEstimate *estim
 }
 
 static const char *ess_phrase(Arena *arena, const BmodEstimate *estimate) {
-    return arena_printf(arena, "%s (%.0f)", estimate->column->shown, least_ess(estimate));
+    return arena_printf(arena, "%s (%.0f)", estimate->column->shown, floor(least_ess(estimate)));
 }
 
 static void warn_of_mixing(BmodSummary *summary) {
     const char *unmixed = offenders(summary, rhat_severity, rhat_phrase);
     if (unmixed)
         WARN(summary,
-             "The chains disagree: R-hat is above %.4g for %s. Do not rely on these estimates yet. Try more "
-             "--warmup and --draws; if that fails, the posterior may have several modes, or a parameter that "
-             "needs a more informative prior.",
+             "%s: R-hat is above %.4g for %s. Do not rely on these estimates yet. Try more --warmup and "
+             "--draws; if that fails, the posterior may have several modes, or a parameter that needs a more "
+             "informative prior.",
+             summary->n_compared_chains > 1 ? "The chains disagree"
+                                            : "The first and second halves of the chain differ",
              bmod_rhat_limit(summary), unmixed);
     const char *scarce = offenders(summary, ess_severity, ess_phrase);
     if (scarce)
@@ -152,8 +145,47 @@ static void warn_of_mixing(BmodSummary *summary) {
              "The effective sample size is below %.0f for %s, so means and intervals are imprecise. Try more "
              "--draws.",
              bmod_ess_limit(summary), scarce);
-    if (summary->n_compared_draws < 12)
-        WARN(summary, "The chains are too short to tell whether they have converged. Try more --draws.");
+    if (summary->n_compared_draws < LEAST_DRAWS_TO_JUDGE)
+        WARN(summary, "%s converged. Try more --draws.",
+             summary->chains.count > 1 ? "The chains are too short to tell whether they have"
+                                       : "The chain is too short to tell whether it has");
+}
+
+/* The one chain that has most of the draws at the depth limit, and is there most of the time; or NULL. */
+static const BmodChainHealth *chain_at_depth_limit(const BmodSummary *summary) {
+    for (int c = 0; c < summary->chains.count && summary->chains.count > 1; c++) {
+        const BmodChainHealth *chain = &summary->chains.items[c];
+        if (2 * chain->n_at_max_depth > chain->n_draws &&
+            4 * chain->n_at_max_depth > 3 * summary->total.n_at_max_depth)
+            return chain;
+    }
+    return NULL;
+}
+
+/* Paths that are cut short bias nothing in the long run, but a chain of them may not get anywhere in this one.
+ */
+static void warn_of_depth(BmodSummary *summary, bool has_mixed) {
+    const BmodChainHealth *total = &summary->total, *chain = chain_at_depth_limit(summary);
+    if (total->n_at_max_depth * 100 <= total->n_draws && !chain) return;
+    if (chain)
+        WARN(summary,
+             "Chain %" PRId64 " stopped at the tree depth limit of %" PRId64 " in %" PRId64 " of its %" PRId64
+             " draws, unlike the others. Its steps are too small to explore, so the estimates may be wrong. "
+             "Try a longer --warmup, or other starting values with --init.",
+             chain->id, summary->draws->max_depth, chain->n_at_max_depth, chain->n_draws);
+    else
+        WARN(summary,
+             "%" PRId64 " of %" PRId64 " draws stopped at the tree depth limit of %" PRId64
+             ". %s It often means that the data and priors leave some parameter undetermined. Look for a flat "
+             "prior or redundant parameters, or raise --max-depth.",
+             total->n_at_max_depth, total->n_draws, summary->draws->max_depth,
+             has_mixed ? "That costs time, though R-hat and ESS show no harm to these variables."
+                       : "The sampler may have seen only part of the posterior, so the estimates may be wrong.");
+}
+
+static double judged_severity(const BmodSummary *summary, const BmodEstimate *estimate) {
+    (void)summary;
+    return !isnan(estimate->of[BMOD_RHAT]);
 }
 
 static double stuck_severity(const BmodSummary *summary, const BmodEstimate *estimate) {
@@ -166,10 +198,14 @@ static double not_finite_severity(const BmodSummary *summary, const BmodEstimate
     return !isfinite(estimate->of[BMOD_MEAN]);
 }
 
-/* Far beyond anything that a proper prior gives, in any sensible unit. */
+/* Some quantities are this wide in their own units, as the mass of a star is in grams. Their chains settle,
+ * which those of an improper posterior do only against the end of the doubles. */
+static const double vast_width = 1e18, absurd_width = 1e100;
+
 static double runaway_severity(const BmodSummary *summary, const BmodEstimate *estimate) {
-    (void)summary;
-    return estimate->column->is_free ? estimate->of[BMOD_Q97_5] - estimate->of[BMOD_Q2_5] - 1e18 : 0;
+    const bool is_unsettled = rhat_severity(summary, estimate) > 0 || ess_severity(summary, estimate) > 0;
+    if (!estimate->column->is_free) return 0;
+    return estimate->of[BMOD_Q97_5] - estimate->of[BMOD_Q2_5] - (is_unsettled ? vast_width : absurd_width);
 }
 
 static void warn_of_values(BmodSummary *summary) {
@@ -188,8 +224,8 @@ static void warn_of_values(BmodSummary *summary) {
     const char *not_finite = offenders(summary, not_finite_severity, name_alone);
     if (not_finite)
         WARN(summary,
-             "Some draws are infinite or not a number for %s. Look for overflow or an unassigned value.",
-             not_finite);
+             "Some %s infinite or not a number for %s. Look for overflow or an unassigned value.",
+             summary->draws->weights ? "possible values are" : "draws are", not_finite);
 }
 
 void bmod_add_warnings(BmodSummary *summary) {
@@ -199,8 +235,10 @@ void bmod_add_warnings(BmodSummary *summary) {
     }
     warn_of_missing_draws(summary);
     warn_of_divergences(summary);
+    const int n_before = summary->warnings.count;
     warn_of_chains(summary);
     warn_of_mixing(summary);
-    warn_of_depth(summary);
+    warn_of_depth(summary,
+                  summary->warnings.count == n_before && offenders(summary, judged_severity, name_alone));
     warn_of_values(summary);
 }

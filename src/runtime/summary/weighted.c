@@ -24,14 +24,15 @@ BmodSorted bmod_weighted_table(BmodSorter *sorter, const double *values, const d
 
 /* About the mode, so that a tiny variance is not lost beside the mean's rounding. */
 static void set_moments(BmodSorted table, double *of) {
-    double origin = isfinite(of[BMOD_MODE]) ? of[BMOD_MODE] : 0, shift = 0, variance = 0;
-    for (int64_t i = 0; i < table.count; i++) shift += table.masses[i] * (table.values[i] - origin);
+    const double unit = bmod_unit_of(table);
+    double origin = isfinite(of[BMOD_MODE]) ? of[BMOD_MODE] / unit : 0, shift = 0, variance = 0;
+    for (int64_t i = 0; i < table.count; i++) shift += table.masses[i] * (table.values[i] / unit - origin);
     for (int64_t i = 0; i < table.count; i++) {
-        double deviation = table.values[i] - origin - shift;
+        double deviation = table.values[i] / unit - origin - shift;
         variance += table.masses[i] * deviation * deviation;
     }
-    of[BMOD_MEAN] = origin + shift;
-    of[BMOD_SD] = sqrt(variance);
+    of[BMOD_MEAN] = unit * (origin + shift);
+    of[BMOD_SD] = unit * sqrt(variance);
     of[BMOD_MCSE_MEAN] = of[BMOD_MCSE_SD] = 0;
 }
 
