@@ -1,6 +1,9 @@
 /* Predictive checks: which figures and statistics suit an outcome, and what they find. */
+#include "questions/derive.h"
+#include "report/departure.h"
 #include "report/replicas.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -52,22 +55,14 @@ typedef struct {
     const double *simulated;
 } Check;
 
-/* Beyond all but one in 200 of the simulated values; with few of those, far beyond. The verdict hears of it.
- */
-static bool is_misfit(Fit *fit, const char *quantity, BmodSorted sorted, double observed) {
-    int64_t n_beyond = sorted.count / 200;
-    double low = sorted.values[n_beyond], high = sorted.values[sorted.count - 1 - n_beyond];
-    double margin = (sorted.count < 400 ? (high - low) / 2 : 0) + 1e-12 * fabs(observed);
-    fit->n_statistics_checked++;
-    if (observed >= low - margin && observed <= high + margin) return false;
-    int digits =
-        (int)fmin(15, 4 + fmax(0, log10(fabs(observed) / fmax(low - observed, observed - high)) - 1));
-    LIST_PUSH(
-        fit->arena, fit->misfits,
-        arena_printf(fit->arena,
-                     "The %s is %.*g, but %s of the data sets simulated from the fit have %.*g to %.*g.",
-                     quantity, digits, observed, n_beyond ? "99%" : "all", digits, low, digits, high));
-    return true;
+static void judge_statistic(const Replicas *replicas, Figure *figure, const char *quantity, BmodSorted sorted,
+                            double observed) {
+    const UsualRange usual = usual_range(sorted);
+    const double beyond = fmax(usual.low - observed, observed - usual.high);
+    if (!(beyond > usual.margin + 1e-12 * fabs(observed))) return;
+    const int digits = (int)fmin(15, 4 + fmax(0, log10(fabs(observed) / beyond) - 1));
+    name_misfit(replicas, figure, "The %s is %.*g, but %s of the data sets simulated from the fit have %.*g to %.*g.",
+                quantity, digits, observed, usual.is_trimmed ? "99%" : "all", digits, usual.low, digits, usual.high);
 }
 
 static void add_check(Section *section, Fit *fit, const Replicas *replicas, Check check) {
@@ -83,9 +78,7 @@ static void add_check(Section *section, Fit *fit, const Replicas *replicas, Chec
     plot_histogram(panel, sorted, check.grain);
     if (!replicas->observed) return;
     PLOT(panel, MARK_X_RULES, 1, &check.observed, .colour = COLOUR_INK, .size = 2.2, .label = "Observed");
-
-    if (!fit_is_prior(fit) && is_misfit(fit, quantity, sorted, check.observed))
-        figure->title = arena_printf(arena, CELL_FLAG "%s", figure->title);
+    if (is_judged(replicas)) judge_statistic(replicas, figure, quantity, sorted, check.observed);
 }
 
 static void add_statistics(Section *section, Fit *fit, const Replicas *replicas, const Statistic *which,
@@ -107,7 +100,7 @@ static void add_statistics(Section *section, Fit *fit, const Replicas *replicas,
 
 static bool is_within(const double *values, int64_t count, double low, double high) {
     for (int64_t i = 0; i < count; i++)
-        if (values[i] < low || values[i] > high) return false;
+        if (!(values[i] >= low && values[i] <= high)) return false;
     return true;
 }
 
@@ -130,8 +123,25 @@ static void add_whole_outcome(Section *section, Fit *fit, const Replicas *replic
     }
 }
 
+/* Figures and statistics pass over such values, so they would flatter the fit. */
+static void note_overflow(Fit *fit, const Replicas *replicas) {
+    int n_spoilt = 0;
+    for (int set = 0; set < replicas->n_sets; set++)
+        n_spoilt += !is_within(replica(replicas, set), replicas->n_rows, -DBL_MAX, DBL_MAX);
+    if (!n_spoilt) return;
+    LIST_PUSH(fit->arena, fit->gaps,
+              arena_printf(fit->arena,
+                           "In %s of the %s simulated data sets, some values of %s are too large to compute, or "
+                           "undefined. The figures leave those out.%s",
+                           grouped(fit->arena, n_spoilt), grouped(fit->arena, replicas->n_sets),
+                           replicas->categories.name,
+                           fit_is_prior(fit) ? " The priors allow far more than is plausible: try narrower ones." : ""));
+}
+
 static void add_outcome(Section *section, Fit *fit, const Replicas *replicas) {
     bool is_int = replicas->outcome->is_int;
+    note_overflow(fit, replicas);
+    fit->n_outcomes_judged += is_judged(replicas);
     if (replicas->n_rows == 1) {
         add_check(section, fit, replicas,
                   (Check){"value", replicas->observed ? *replicas->observed : NAN, is_int, replicas->sets});
@@ -159,22 +169,34 @@ static void add_outcomes(Section *section, Fit *fit, const Replicas *replicas, i
                     : "If the model suits the data, the observed ones look like one more of them.");
     for (int i = 0; i < count && i < MOST_OUTCOMES; i++)
         if (replicas[i].n_rows) add_outcome(section, fit, &replicas[i]);
-    if (count > MOST_OUTCOMES)
-        section_say(section, ITEM_OMISSION, "Only the first %d of %d outcomes are checked.", MOST_OUTCOMES,
-                    count);
+    if (count <= MOST_OUTCOMES) return;
+    const char *gap = arena_printf(fit->arena, "Only the first %d of %d outcomes are checked.", MOST_OUTCOMES, count);
+    section_say(section, ITEM_OMISSION, "%s", gap);
+    LIST_PUSH(fit->arena, fit->gaps, gap);
+}
+
+/* Every term is known to be a prior. */
+static bool lacks_outcomes(Study *study) {
+    BmodError unused;
+    return !model_outcome_names(study->arena, study->model).count && question_new(study, ASK_TOTALS, NULL, &unused);
 }
 
 void add_checks(Section *section, Fit *fit) {
+    if (!fit->study) {
+        section_say(section, ITEM_OMISSION, "Not shown: %s.", fit->why_no_study);
+        return;
+    }
     Arena *scratch = arena_new();
     BmodError error;
     int count = 0;
-    const Replicas *replicas = fit->study ? replicate(fit, scratch, MOST_OUTCOMES, &count, &error) : NULL;
-    if (replicas && count)
+    const Replicas *replicas = replicate(fit, scratch, MOST_OUTCOMES, &count, &error);
+    if (replicas && count) {
         add_outcomes(section, fit, replicas, count);
-    else
-        section_say(section, ITEM_OMISSION, "Not shown: %s.",
-                    replicas     ? "the model has no outcome"
-                    : fit->study ? error.text
-                                 : fit->why_no_study);
+    } else if (replicas || lacks_outcomes(fit->study)) {
+        section_say(section, ITEM_OMISSION, "Not shown: the model has no outcome.");
+    } else {
+        section_say(section, ITEM_OMISSION, "Not shown: %s.", error.text);
+        LIST_PUSH(fit->arena, fit->gaps, arena_printf(fit->arena, "No data could be simulated: %s.", error.text));
+    }
     arena_free(scratch);
 }

@@ -29,7 +29,8 @@ struct Fit {
     Loo *loo;        /* NULL if there is none */
     const char *why_no_loo;
     BmodWords misfits; /* what the predictive checks found, as sentences */
-    int n_statistics_checked;
+    BmodWords gaps;    /* where they could not be made, likewise */
+    int n_outcomes_judged;
     BmodWords binary_outcomes; /* as those checks found */
 };
 

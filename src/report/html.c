@@ -28,9 +28,10 @@ static const char style[] =
     "a,summary{color:var(--good);text-decoration:none;cursor:pointer}a:hover{text-decoration:underline}\n"
     "p{max-width:50em;margin:.5em 0}code{white-space:nowrap;font-size:.92em;font-style:normal}\n"
     ".omission{color:var(--soft);font-size:.93em;font-style:italic}\n"
-    ".good,.bad,.warning{border-left:4px solid var(--bad);background:var(--tint);padding:8px 14px}\n"
-    ".good,.bad{font-size:1.13em;font-weight:600;max-width:44.25em}.good{border-color:var(--good)}\n"
+    ".good,.bad,.open,.warning{border-left:4px solid var(--bad);background:var(--tint);padding:8px 14px}\n"
+    ".good,.bad,.open{font-size:1.13em;font-weight:600;max-width:44.25em}.good{border-color:var(--good)}\n"
     ".good:before{content:'✓ ';color:var(--good)}.bad:before{content:'▲ ';color:var(--bad)}\n"
+    ".open{border-color:var(--soft)}.open:before{content:'? ';color:var(--soft)}\n"
     ".warning{border-left-width:2px}\n"
     "pre{background:var(--tint);padding:12px 14px;overflow:auto;max-height:32em;font-size:.88em;tab-size:4;"
     "white-space:pre-wrap}\n"
@@ -109,6 +110,7 @@ static void write_item(const Item *item, FILE *out) {
         [ITEM_OMISSION] = "<p class=\"omission\">",
         [ITEM_GOOD] = "<p class=\"good\">",
         [ITEM_BAD] = "<p class=\"bad\">",
+        [ITEM_OPEN] = "<p class=\"open\">",
         [ITEM_WARNING] = "<p class=\"warning\">",
     };
     if (item->kind == ITEM_FIGURE) {

@@ -1,24 +1,20 @@
-/* The figures of a predictive check. Real data are in ink, and simulated data in blue. */
+/* The figures of an outcome's own values, and what they find. Real data are in ink, and simulated data in blue. */
+#include "report/departure.h"
 #include "report/replicas.h"
 
-#include "runtime/summary/sort.h"
+#include "runtime/summary/local_fit.h"
 
+#include <gsl/gsl_cdf.h>
 #include <math.h>
 
-enum {
-    MOST_CURVES = 40,
-    MOST_BARS = 36,
-    MOST_POOLED = 50000,
-    MOST_DOTS = 1000,
-    MOST_BINS = 10,
-    MOST_NAMED = 7,
-    LEAST_BIN = 8
-};
+enum { MOST_CURVES = 40, MOST_BARS = 36, MOST_POOLED = 50000, MOST_NAMED = 7, MOST_KNOTS = 11 };
 
-static Figure *outcome_figure(Section *section, const Replicas *replicas, const char *kind,
-                              const char *what) {
-    const char *name = replicas->categories.name;
-    return section_figure(section, kind, name, arena_printf(section->page->arena, "%s: %s", name, what));
+/* Values from all the simulated sets. */
+static BmodSorted pooled_values(Arena *arena, const Replicas *replicas) {
+    int64_t total = replicas->n_sets * replicas->n_rows, count = total < MOST_POOLED ? total : MOST_POOLED;
+    double *pooled = bmod_array_in(arena, count);
+    for (int64_t i = 0; i < count; i++) pooled[i] = replicas->sets[scattered_index(i, count, total)];
+    return sorted_draws(arena, pooled, count);
 }
 
 /* Through every other point of the estimate, and down to zero at a bound. Returns where it begins and ends.
@@ -36,6 +32,40 @@ static void plot_curve(Panel *panel, const double *values, int64_t count, Layer 
     layer.x = x, layer.y = y;
     panel_add(panel, layer);
     arena_free(scratch);
+}
+
+/* Shares each value between the knots on either side, which smooths about as much as the curves do. */
+static void share_among(const double *knots, int n_knots, const double *values, int64_t count, double *shares) {
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t above = bmod_count_below(knots, n_knots, values[i]);
+        if (!above || above == n_knots) {
+            shares[above ? n_knots - 1 : 0]++;
+            continue;
+        }
+        const double part = (values[i] - knots[above - 1]) / (knots[above] - knots[above - 1]);
+        shares[above] += part;
+        shares[above - 1] += 1 - part;
+    }
+}
+
+/* The knots are the quantiles that for a normal would be evenly spaced, over 2.5 sd either side. */
+static void judge_overlay(const Replicas *replicas, Figure *figure) {
+    Arena *arena = figure->arena;
+    const BmodSorted pooled = pooled_values(arena, replicas);
+    if (!pooled.count) return;
+    const int n_knots = (int)fmin(MOST_KNOTS, 4 + sqrt((double)replicas->n_rows) / 2);
+    double knots[MOST_KNOTS];
+    for (int k = 0; k < n_knots; k++)
+        knots[k] = bmod_quantile(pooled, gsl_cdf_ugaussian_P(5.0 * k / (n_knots - 1) - 2.5));
+    const Features shares = features_new(arena, n_knots, replicas->n_sets, 1, true);
+    share_among(knots, n_knots, replicas->observed, replicas->n_rows, shares.observed);
+    for (int set = 0; set < replicas->n_sets; set++)
+        share_among(knots, n_knots, replica(replicas, set), replicas->n_rows, shares.simulated + set * n_knots);
+    const Departure departure = departure_of(shares);
+    if (departure.is_misfit)
+        name_misfit(replicas, figure,
+                    "The distribution of %s has another shape than in simulated data, with %s values near %.4g.",
+                    replicas->categories.name, departure.is_worst_high ? "more" : "fewer", knots[departure.worst]);
 }
 
 void add_overlay(Section *section, const Replicas *replicas) {
@@ -56,6 +86,7 @@ void add_overlay(Section *section, const Replicas *replicas) {
     bool is_narrow = replicas->observed;
     panel->x.low = fmin(real[0], is_narrow ? spread.middle[0] : spread.low[0]);
     panel->x.high = fmax(real[1], is_narrow ? spread.middle[1] : spread.high[1]);
+    if (is_judged(replicas)) judge_overlay(replicas, figure);
 }
 
 typedef struct {
@@ -65,12 +96,8 @@ typedef struct {
 
 /* Whole numbers in bins that cover nearly all of the real and of the simulated values. */
 static Bins whole_bins(Arena *arena, const Replicas *replicas) {
-    int64_t total = replicas->n_sets * replicas->n_rows, count = total < MOST_POOLED ? total : MOST_POOLED;
-    double *pooled = bmod_array_in(arena, count);
-    for (int64_t i = 0; i < count; i++)
-        pooled[i] = replicas->sets[(int64_t)((double)i * (double)total / (double)count)];
     const BmodSorted sorted[] = {
-        sorted_draws(arena, pooled, count),
+        pooled_values(arena, replicas),
         sorted_draws(arena, replicas->observed, replicas->observed ? replicas->n_rows : 0)};
     double low = INFINITY, high = -INFINITY;
     for (int i = 0; i < 2; i++) {
@@ -87,17 +114,12 @@ static Bins whole_bins(Arena *arena, const Replicas *replicas) {
     return (Bins){low, width, (int)floor((high - low) / width) + 1};
 }
 
-/* Returns how many lie outside. */
-static int64_t count_into(double *counts, Bins bins, const double *values, int64_t count) {
-    int64_t n_outside = 0;
+/* One more count than there are bins: the last is of the values in none. */
+static void count_into(double *counts, Bins bins, const double *values, int64_t count) {
     for (int64_t i = 0; i < count; i++) {
         double bin = (values[i] - bins.first) / bins.width;
-        if (bin >= 0 && bin < bins.count)
-            counts[(int)bin]++;
-        else
-            n_outside++;
+        counts[bin >= 0 && bin < bins.count ? (int)bin : bins.count]++;
     }
-    return n_outside;
 }
 
 /* The outcome's values along a horizontal axis, by name if they are a few categories. Then `origin` is the
@@ -117,30 +139,67 @@ static Axis frequency_axis(Arena *arena, const Categories *categories, Bins bins
     return (Axis){.categories = names, .n_categories = labels.count};
 }
 
+/* "3", "10 to 14" or a category's name. The bin after the last has all that lies beyond the axis. */
+static const char *bin_name(Arena *arena, const Categories *categories, Bins bins, int bin) {
+    const double first = bins.first + bin * bins.width;
+    if (bin == bins.count)
+        return arena_printf(arena, "outside %.15g to %.15g", bins.first, first - 1);
+    if (bins.width > 1) return arena_printf(arena, "%.15g to %.15g", first, first + bins.width - 1);
+    const char *label = category_label(categories, first);
+    return label ? arena_printf(arena, "'%s'", label) : arena_printf(arena, "%.15g", first);
+}
+
+static void judge_frequencies(const Replicas *replicas, Figure *figure, Bins bins, Features counts, Spread spread) {
+    const Departure departure = departure_of(counts);
+    const int bin = departure.worst;
+    if (departure.is_misfit)
+        name_misfit(replicas, figure,
+                    "The counts of the values of %s are unlike those in simulated data: it is %s in %s, but in "
+                    "%.0f to %.0f in 90%% of the simulated sets.",
+                    replicas->categories.name, bin_name(figure->arena, &replicas->categories, bins, bin),
+                    counted(figure->arena, (int64_t)counts.observed[bin], "row"), spread.low[bin],
+                    spread.high[bin]);
+}
+
 void add_frequencies(Section *section, const Replicas *replicas) {
     Figure *figure = outcome_figure(section, replicas, "check", "counts");
     Arena *arena = figure->arena;
     Bins bins = whole_bins(arena, replicas);
-    double *x = bmod_array_in(arena, bins.count), *real = bmod_array_in(arena, bins.count);
-    double *simulated = bmod_array_in(arena, (int64_t)bins.count * replicas->n_sets);
+    const Features counts = features_new(arena, bins.count + 1, replicas->n_sets, 1, true);
+    double *x = bmod_array_in(arena, bins.count), *real = counts.observed;
     double origin = 0;
     const Axis values = frequency_axis(arena, &replicas->categories, bins, &origin);
     for (int b = 0; b < bins.count; b++) x[b] = bins.first - origin + b * bins.width + (bins.width - 1) / 2;
     for (int set = 0; set < replicas->n_sets; set++)
-        count_into(simulated + set * bins.count, bins, replica(replicas, set), replicas->n_rows);
+        count_into(counts.simulated + set * counts.count, bins, replica(replicas, set), replicas->n_rows);
     Panel *panel =
         figure_add_panel(figure, NULL, values, (Axis){"Rows", .is_whole = true, .includes_zero = true});
     if (replicas->observed) {
-        int64_t n_outside = count_into(real, bins, replicas->observed, replicas->n_rows);
+        count_into(real, bins, replicas->observed, replicas->n_rows);
+        const int64_t n_outside = (int64_t)real[bins.count];
         if (n_outside)
             figure->subtitle = arena_printf(arena, "Without %s beyond the axis",
                                             counted(arena, n_outside, "observed value"));
         PLOT(panel, MARK_BARS, bins.count, x, real, .colour = COLOUR_GREY, .opacity = 0.4,
              .label = "Observed");
     }
-    Spread spread = spread_of(arena, simulated, replicas->n_sets, bins.count);
+    Spread spread = spread_of(arena, counts.simulated, replicas->n_sets, counts.count);
     PLOT(panel, MARK_Y_INTERVALS, bins.count, x, spread.middle, spread.low, spread.high,
          .size = bins.count > 12 ? 1.3 : 2.2, .label = "Simulated: median and 90%");
+    if (is_judged(replicas)) judge_frequencies(replicas, figure, bins, counts, spread);
+}
+
+static void judge_rows(const Replicas *replicas, Figure *figure, Spread spread) {
+    const int n_rows = (int)replicas->n_rows;
+    const Departure departure = departure_of((Features){n_rows, replicas->n_sets, replicas->observed,
+                                                        replicas->sets, .grain = replicas->outcome->is_int});
+    const int worst = departure.worst;
+    if (departure.is_misfit)
+        name_misfit(replicas, figure,
+                    "%s is outside its 90%% interval in %d of %d rows. Furthest is row %.0f, at %.4g against "
+                    "%.4g to %.4g.",
+                    replicas->categories.name, count_outside(spread, replicas->observed, n_rows), n_rows,
+                    replicas->rows[worst], replicas->observed[worst], spread.low[worst], spread.high[worst]);
 }
 
 void add_rows(Section *section, const Replicas *replicas) {
@@ -153,101 +212,5 @@ void add_rows(Section *section, const Replicas *replicas) {
     if (replicas->observed)
         PLOT(panel, MARK_POINTS, replicas->n_rows, replicas->rows, replicas->observed, .colour = COLOUR_INK,
              .size = replicas->n_rows > 30 ? 4 : 5.5, .label = "Observed");
-}
-
-/* Rows in order of their expected values, cut into runs of about one size. Equal values stay together. */
-typedef struct {
-    const uint32_t *order;
-    int count;
-    int64_t starts[MOST_BINS + 1];
-} Runs;
-
-static Runs runs_of(Arena *arena, const Replicas *replicas) {
-    int64_t n_rows = replicas->n_rows;
-    if (!replicas->expected || !replicas->observed) return (Runs){0};
-    BmodSorter sorter = bmod_sorter_new(arena, n_rows);
-    bmod_sort(&sorter, replicas->expected);
-    Runs runs = {.order = sorter.order};
-    int64_t size = (int64_t)fmax(LEAST_BIN, ceil((double)n_rows / MOST_BINS));
-    for (int64_t end = 0; end < n_rows; runs.starts[++runs.count] = end) {
-        end = n_rows - end < size + size / 2 ? n_rows : end + size;
-        while (end < n_rows && sorter.sorted[end] == sorter.sorted[end - 1]) end++;
-    }
-    return runs;
-}
-
-static void average_runs(const Runs *runs, const double *values, double *means) {
-    for (int r = 0; r < runs->count; r++)
-        for (int64_t i = runs->starts[r]; i < runs->starts[r + 1]; i++)
-            means[r] += values[runs->order[i]] / (double)(runs->starts[r + 1] - runs->starts[r]);
-}
-
-void add_calibration(Section *section, const Replicas *replicas) {
-    Arena *arena = section->page->arena;
-    Runs runs = runs_of(arena, replicas);
-    if (runs.count < 2) return;
-    double x[MOST_BINS] = {0}, y[MOST_BINS] = {0},
-           *simulated = bmod_array_in(arena, (int64_t)runs.count * replicas->n_sets);
-    average_runs(&runs, replicas->expected, x);
-    average_runs(&runs, replicas->observed, y);
-    for (int set = 0; set < replicas->n_sets; set++)
-        average_runs(&runs, replica(replicas, set), simulated + set * runs.count);
-    Spread spread = spread_of(arena, simulated, replicas->n_sets, runs.count);
-    const char *event = category_label(&replicas->categories, 1);
-    Figure *figure = outcome_figure(section, replicas, "calibration", "calibration");
-    Panel *panel =
-        figure_add_panel(figure, NULL, (Axis){.label = "Predicted probability, in groups of rows"},
-                         (Axis){.label = arena_printf(arena, "Share that are %s", event ? event : "1")});
-    const double unit[] = {0, 1};
-    PLOT(panel, MARK_LINE, 2, unit, unit, .colour = COLOUR_GREY, .size = 1, .is_dashed = true,
-         .is_backdrop = true);
-    PLOT(panel, MARK_Y_INTERVALS, runs.count, x, .low = spread.low, .high = spread.high, .size = 7,
-         .opacity = 0.4, .label = "Simulated: 90%");
-    PLOT(panel, MARK_POINTS, runs.count, x, y, .colour = COLOUR_INK, .label = "Observed");
-}
-
-/* Between the 5% and 95% points of each run's simulated residuals, out to the first and the last row. */
-static void plot_residual_band(Panel *panel, const Replicas *replicas, const Runs *runs) {
-    double x[MOST_BINS + 2] = {0}, low[MOST_BINS + 2], high[MOST_BINS + 2];
-    average_runs(runs, replicas->expected, x + 1);
-    x[0] = replicas->expected[runs->order[0]];
-    x[runs->count + 1] = replicas->expected[runs->order[replicas->n_rows - 1]];
-    double *residuals = bmod_array_in(panel->arena, MOST_POOLED / MOST_BINS);
-    for (int r = 0; r < runs->count; r++) {
-        int64_t length = runs->starts[r + 1] - runs->starts[r], count = MOST_POOLED / MOST_BINS;
-        for (int64_t i = 0; i < count; i++) {
-            uint32_t row = runs->order[runs->starts[r] + i * length / count];
-            residuals[i] = replica(replicas, (int)(i % replicas->n_sets))[row] - replicas->expected[row];
-        }
-        Spread spread = spread_of(panel->arena, residuals, count, 1);
-        low[r + 1] = *spread.low, high[r + 1] = *spread.high;
-    }
-    low[0] = low[1], low[runs->count + 1] = low[runs->count];
-    high[0] = high[1], high[runs->count + 1] = high[runs->count];
-    PLOT(panel, MARK_BAND, runs->count + 2, x, .low = low, .high = high, .label = "Simulated: 90%");
-}
-
-void add_residuals(Section *section, const Replicas *replicas) {
-    Arena *arena = section->page->arena;
-    Runs runs = runs_of(arena, replicas);
-    if (runs.count < 2) return;
-    Figure *figure = outcome_figure(section, replicas, "residuals", "residuals");
-    Panel *panel = figure_add_panel(
-        figure, NULL, (Axis){.label = arena_printf(arena, "Expected %s", replicas->categories.name)},
-        (Axis){.label = "Observed − expected"});
-    plot_residual_band(panel, replicas, &runs);
-    PLOT(panel, MARK_Y_RULES, 1, .y = &(double){0}, .colour = COLOUR_GREY, .is_dashed = true);
-    int64_t count = replicas->n_rows < MOST_DOTS ? replicas->n_rows : MOST_DOTS;
-    double x[MOST_DOTS], y[MOST_DOTS];
-    for (int64_t i = 0; i < count; i++) {
-        /* A stride of the golden ratio falls in step with no pattern of the rows, and scatters neighbours. */
-        int64_t row = count < replicas->n_rows
-                          ? (int64_t)(fmod((double)i * 0.6180339887, 1) * (double)replicas->n_rows)
-                          : i;
-        x[i] = replicas->expected[row], y[i] = replicas->observed[row] - x[i];
-    }
-    PLOT(panel, MARK_POINTS, count, x, y, .colour = COLOUR_INK, .size = count > 200 ? 2.6 : 3.8,
-         .opacity = count > 200 ? 0.45 : 0.7,
-         .label = count < replicas->n_rows ? arena_printf(arena, "%s of the rows", grouped(arena, count))
-                                           : "Observed");
+    if (is_judged(replicas)) judge_rows(replicas, figure, spread);
 }

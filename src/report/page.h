@@ -12,6 +12,7 @@ typedef enum {
     ITEM_OMISSION, /* what is not shown, and why */
     ITEM_GOOD,     /* a verdict */
     ITEM_BAD,
+    ITEM_OPEN, /* nothing failed, but a check could not be made */
     ITEM_WARNING,
     ITEM_CODE,
     ITEM_TABLE, /* folded away under its text, if it has one */

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { VALUES_WANTED = 2000000, LEAST_SETS = 40, MOST_SETS = 1000, MOST_MEANS = 100 };
+enum { VALUES_WANTED = 2000000, LEAST_SETS = 40, MOST_SETS = 1000 };
 
 typedef struct {
     int64_t size; /* of each */
@@ -25,60 +25,92 @@ static double *ask_many(const Fit *fit, Arena *arena, const Question *question, 
     return question_at_draws(question, chosen, count, keep_answer, &answers, error) ? answers.values : NULL;
 }
 
-static double *expected_values(const Fit *fit, Arena *arena, int64_t size, int n_sets) {
+/* NULL if some outcome has no mean. */
+static const double *ask_means(const Fit *fit, Arena *arena, int64_t size, int n_sets) {
     BmodError unused;
     const Question *question = question_new(fit->study, ASK_MEANS, NULL, &unused);
-    int count = n_sets < MOST_MEANS ? n_sets : MOST_MEANS;
-    double *means =
-        question && question_size(question) == size ? ask_many(fit, arena, question, count, &unused) : NULL;
-    for (int64_t i = size; means && i < count * size; i += size)
-        for (int64_t row = 0; row < size; row++) means[row] += means[i + row];
-    for (int64_t row = 0; means && row < size; row++) means[row] /= count;
-    return means;
+    return question && question_size(question) == size ? ask_many(fit, arena, question, n_sets, &unused) : NULL;
 }
 
-static Replicas gather(const Study *study, Arena *arena, const Outcome *outcome, const double *answers,
+/* NULL unless all are finite. */
+static double *average_means(Arena *arena, const Replicas *replicas) {
+    double *expected = bmod_array_in(arena, replicas->n_rows);
+    for (int set = 0; set < replicas->n_sets; set++)
+        for (int64_t i = 0; i < replicas->n_rows; i++) expected[i] += expected_in(replicas, set, i) / replicas->n_sets;
+    for (int64_t i = 0; i < replicas->n_rows; i++)
+        if (!isfinite(expected[i])) return NULL;
+    return expected;
+}
+
+static Replicas gather(Fit *fit, Arena *arena, const Outcome *outcome, const double *answers,
                        int64_t size, int n_sets, const double *means) {
     int64_t *kept = ARENA_ARRAY(arena, int64_t, outcome->count), count = 0;
     for (int64_t i = 0; i < outcome->count; i++)
         if (!isnan(outcome->observed[i])) kept[count++] = i;
     bool is_observed = count;
     for (; !is_observed && count < outcome->count; count++) kept[count] = count;
-    Replicas replicas = {outcome,
-                         categories_of(study, outcome->name),
-                         count,
-                         n_sets,
-                         bmod_array_in(arena, count),
-                         bmod_array_in(arena, count),
-                         bmod_array_in(arena, count),
-                         bmod_array_in(arena, count * n_sets)};
-    bool has_means = means;
+    int64_t *slots = ARENA_ARRAY(arena, int64_t, count);
+    Replicas replicas = {.fit = fit,
+                         .outcome = outcome,
+                         .categories = categories_of(fit->study, outcome->name),
+                         .n_rows = count,
+                         .n_sets = n_sets,
+                         .rows = bmod_array_in(arena, count),
+                         .observed = is_observed ? bmod_array_in(arena, count) : NULL,
+                         .sets = bmod_array_in(arena, count * n_sets),
+                         .means = means,
+                         .answer_size = size,
+                         .slots = slots};
     for (int64_t i = 0; i < count; i++) {
+        slots[i] = outcome->offset + kept[i];
         replicas.rows[i] = (double)outcome->rows[kept[i]];
-        replicas.observed[i] = outcome->observed[kept[i]];
-        has_means = has_means && isfinite(replicas.expected[i] = means[outcome->offset + kept[i]]);
+        if (is_observed) replicas.observed[i] = outcome->observed[kept[i]];
     }
     for (int set = 0; set < n_sets; set++)
-        for (int64_t i = 0; i < count; i++)
-            replicas.sets[set * count + i] = answers[set * size + outcome->offset + kept[i]];
-    if (!is_observed) replicas.observed = NULL;
-    if (!has_means) replicas.expected = NULL;
+        for (int64_t i = 0; i < count; i++) replicas.sets[set * count + i] = answers[set * size + slots[i]];
+    if (means) replicas.expected = average_means(arena, &replicas);
     return replicas;
 }
 
-Replicas *replicate(const Fit *fit, Arena *scratch, int most, int *count, BmodError *error) {
-    const Question *question = question_new(fit->study, ASK_OUTCOMES, NULL, error);
+Replicas *replicate(Fit *fit, Arena *scratch, int most, int *count, BmodError *error) {
+    const Question *question = question_new(fit->study, fit_is_prior(fit) ? ASK_OUTCOMES : ASK_REPLICAS, NULL, error);
     if (!question) return NULL;
     int64_t size = question_size(question);
     int n_sets = (int)fmax(LEAST_SETS, fmin(MOST_SETS, VALUES_WANTED / (double)size));
     const double *answers = ask_many(fit, scratch, question, n_sets, error);
     if (!answers) return NULL;
-    const double *means = fit_is_prior(fit) ? NULL : expected_values(fit, scratch, size, n_sets);
+    const double *means = fit_is_prior(fit) ? NULL : ask_means(fit, scratch, size, n_sets);
     const Outcome *outcomes = question_outcomes(question, count);
     Replicas *replicas = ARENA_ARRAY(scratch, Replicas, most);
     for (int i = 0; i < *count && i < most; i++)
-        replicas[i] = gather(fit->study, scratch, &outcomes[i], answers, size, n_sets, means);
+        replicas[i] = gather(fit, scratch, &outcomes[i], answers, size, n_sets, means);
     return replicas;
+}
+
+/* A stride of the golden ratio, which also scatters neighbours. */
+int64_t scattered_index(int64_t i, int64_t count, int64_t total) {
+    return count < total ? (int64_t)(fmod((double)i * 0.6180339887498949, 1) * (double)total) : i;
+}
+
+Figure *outcome_figure(Section *section, const Replicas *replicas, const char *kind, const char *what) {
+    const char *name = replicas->categories.name;
+    return section_figure(section, kind, name, arena_printf(section->page->arena, "%s: %s", name, what));
+}
+
+void name_misfit(const Replicas *replicas, Figure *figure, const char *format, ...) {
+    Fit *fit = replicas->fit;
+    va_list args;
+    va_start(args, format);
+    LIST_PUSH(fit->arena, fit->misfits, arena_vprintf(fit->arena, format, args));
+    va_end(args);
+    if (strncmp(figure->title, CELL_FLAG, strlen(CELL_FLAG)))
+        figure->title = arena_printf(fit->arena, CELL_FLAG "%s", figure->title);
+}
+
+int count_outside(Spread spread, const double *values, int count) {
+    int n_outside = 0;
+    for (int i = 0; i < count; i++) n_outside += values[i] < spread.low[i] || values[i] > spread.high[i];
+    return n_outside;
 }
 
 Spread spread_of(Arena *arena, const double *values, int64_t n_sets, int64_t count) {

@@ -42,23 +42,49 @@ static void add_checklist(Section *section, const Fit *fit) {
     if (!table->rows.count) section->items.count--;
 }
 
+static bool has_rhat(const BmodSummary *summary) {
+    for (int e = 0; e < summary->estimates.count; e++)
+        if (!summary->estimates.items[e].column->is_discrete && !isnan(summary->estimates.items[e].of[BMOD_RHAT]))
+            return true;
+    return false;
+}
+
+/* What can be said of a fit that has no warnings: a clause, and its grounds as the end of a sentence. */
+typedef struct {
+    const char *claim, *grounds;
+} Soundness;
+
+static Soundness soundness_of(const Fit *fit) {
+    if (!fit->summary->estimates.count) return (Soundness){"The model has nothing to estimate", ""};
+    if (fit->draws->weights)
+        return (Soundness){"The result is exact", ": nothing was sampled, so there is no sampling error"};
+    if (!has_rhat(fit->summary))
+        return (Soundness){"The draws raise no warning", ": nothing continuous varies in them"};
+    return (Soundness){"The sampling went well",
+                       fit->summary->chains.count > 1
+                           ? ": the chains agree, and there are enough effective draws"
+                           : ": the halves of the one chain agree, and there are enough effective draws"};
+}
+
 static void add_headline(Section *section, const Fit *fit) {
+    const Soundness sound = soundness_of(fit);
     if (fit->summary->warnings.count)
         section_say(section, ITEM_BAD, "Do not rely on these estimates until the %s below %s dealt with.",
                     fit->summary->warnings.count > 1 ? "warnings" : "warning",
                     fit->summary->warnings.count > 1 ? "are" : "is");
     else if (fit->misfits.count)
-        section_say(section, ITEM_BAD, "%s, but the model misses features of the data.",
-                    fit->draws->weights ? "The result is exact" : "The sampling went well");
-    else if (!fit->summary->estimates.count)
-        section_say(section, ITEM_GOOD, "The model has nothing to estimate.");
-    else if (fit->draws->weights)
-        section_say(section, ITEM_GOOD,
-                    "The result is exact: nothing was sampled, so there is no sampling error.");
+        section_say(section, ITEM_BAD, "%s, but the model misses features of the data.", sound.claim);
+    else if (fit->loo && fit->loo->n_unreliable)
+        section_say(section, ITEM_BAD, "%s, but the fit leans heavily on %s.", sound.claim,
+                    fit->loo->n_unreliable > 1 ? "single points" : "a single point");
+    else if (fit->gaps.count)
+        section_say(section, ITEM_OPEN, "%s, but %s could not be checked in full.", sound.claim,
+                    fit_is_prior(fit) ? "what data the prior implies" : "whether the model suits the data");
+    else if (!fit->study)
+        section_say(section, ITEM_OPEN, "%s%s. Whether the model suits the data could not be checked.",
+                    sound.claim, sound.grounds);
     else
-        section_say(section, ITEM_GOOD, "The sampling went well: %s, and there are enough effective draws.",
-                    fit->summary->chains.count > 1 ? "the chains agree"
-                                                   : "the halves of the one chain agree");
+        section_say(section, ITEM_GOOD, "%s%s.", sound.claim, sound.grounds);
 }
 
 static void add_warnings(Section *section, const BmodWords *warnings) {
@@ -70,17 +96,18 @@ void add_verdict(Section *section, const Fit *fit) {
     add_warnings(section, &fit->summary->warnings);
     add_warnings(section, &fit->misfits);
     if (fit->loo && fit->loo->n_unreliable)
-        section_say(section, ITEM_WARNING, "The leave-one-out score is unreliable at %s.",
+        section_say(section, ITEM_WARNING,
+                    "Pareto k is high at %s, so the leave-one-out score is unreliable. Such a point is an "
+                    "outlier, or nearly alone in deciding some parameter.",
                     counted(fit->arena, fit->loo->n_unreliable, "point"));
+    add_warnings(section, &fit->gaps);
     if (fit_is_prior(fit))
         section_say(section, ITEM_TEXT,
                     "This fit ignores the outcomes: all that follows describes the prior.");
-    else if (!fit->n_statistics_checked)
-        section_say(section, ITEM_TEXT, "Whether the model suits the data could not be checked.");
-    else if (!fit->misfits.count)
+    else if (fit->n_outcomes_judged && !fit->misfits.count && !fit->gaps.count)
         section_say(
             section, ITEM_TEXT,
-            "Data simulated from the fit agree with the real data in the few statistics that were checked. "
+            "Data simulated from the fit agree with the real data in the figures and statistics that were checked. "
             "That does not show that the model is right, so look at the predictive check too.");
     if (!fit->draws->weights) add_checklist(section, fit);
 }
