@@ -1,8 +1,9 @@
 /* Building and saving figures. */
-#include "plot/file.h"
 #include "plot/plot.h"
+#include "support/output_file.h"
 
-static const FileKind figure_file = {"figure", FIGURE_OPENING};
+static const FileKind figure_file = {"figure", FIGURE_OPENING, .comment_start = "<!-- ",
+                                     .comment_end = " -->"};
 
 Figure *figure_new(Arena *arena, const char *title) {
     Figure *figure = ARENA_NEW(arena, Figure);
@@ -26,12 +27,10 @@ void panel_add(Panel *panel, Layer layer) {
     LIST_PUSH(panel->arena, panel->layers, layer);
 }
 
-bool figure_can_save(const char *path, BmodError *error) {
-    return file_is_replaceable(&figure_file, path, error);
-}
+bool figure_can_save(const char *path, BmodError *error) { return file_can_save(&figure_file, path, error); }
+
+static void write_figure(const void *figure, FILE *out) { figure_write(figure, out); }
 
 bool figure_save(const Figure *figure, const char *path, BmodError *error) {
-    FILE *file = file_begin(&figure_file, path, error);
-    if (file) figure_write(figure, file);
-    return file && file_finish(file, path, error);
+    return file_save(&figure_file, path, write_figure, figure, error);
 }

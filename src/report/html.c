@@ -1,11 +1,12 @@
 /* A page as one HTML file. */
-#include "plot/file.h"
 #include "plot/markup.h"
 #include "report/page.h"
+#include "support/output_file.h"
 
 #include <string.h>
 
-static const FileKind page_file = {"report", "<!DOCTYPE html>\n<!-- A report made by bmod. -->\n"};
+static const FileKind page_file = {"report", "<!DOCTYPE html>\n<!-- A report made by bmod. -->\n",
+                                   .comment_start = "<!-- ", .comment_end = " -->"};
 
 static const char head[] =
     "<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
@@ -156,7 +157,8 @@ static void write_contents(const Page *page, FILE *out) {
     fputs("</nav>\n", out);
 }
 
-static void write_page(const Page *page, FILE *out) {
+static void write_page(const void *content, FILE *out) {
+    const Page *page = content;
     fputs(head, out);
     write_between(out, "<title>", page->title, "</title>\n<style>\n");
     fputs(style, out);
@@ -172,12 +174,8 @@ static void write_page(const Page *page, FILE *out) {
     fputs("</body>\n</html>\n", out);
 }
 
-bool page_can_save(const char *path, BmodError *error) {
-    return file_is_replaceable(&page_file, path, error);
-}
+bool page_can_save(const char *path, BmodError *error) { return file_can_save(&page_file, path, error); }
 
 bool page_save(const Page *page, const char *path, BmodError *error) {
-    FILE *file = file_begin(&page_file, path, error);
-    if (file) write_page(page, file);
-    return file && file_finish(file, path, error);
+    return file_save(&page_file, path, write_page, page, error);
 }

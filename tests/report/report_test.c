@@ -181,7 +181,7 @@ TEST(report_saves_figures_and_replaces_only_its_own_files) {
     for (int twice = 0; twice < 2; twice++)
         assert_int_equal(BMOD("report", draws, "-o", page, "--figures", folder).status, 0);
     const char *figure = test_read(test_path("figures/levels-a.svg"));
-    assert_contains(test_read(page), figure + strlen(FIGURE_OPENING));
+    assert_contains(test_read(page), strstr(figure, "<svg"));
 
     const char *before = test_read(draws);
     TestRun run = BMOD("report", draws, "-o", draws);
