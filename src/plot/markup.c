@@ -37,7 +37,8 @@ void markup_write(FILE *out, const char *text) {
 static double ems_of(const char *at, Character character) {
     if (character.length > 1) return character.columns == 2 ? 1 : 0.65 * character.columns;
     if (strchr(" !'(),-./:;I[]fijlrt|", *at)) return 0.3;
-    if (strchr("%@MWmw", *at)) return 0.9;
+    if (strchr("@W", *at)) return 1;
+    if (strchr("%Mmw", *at)) return 0.9;
     return isupper((unsigned char)*at) ? 0.72 : 0.57;
 }
 

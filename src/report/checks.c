@@ -33,7 +33,8 @@ static void describe(const double *values, int64_t count, double of[N_STATISTICS
     of[ZEROS] = zeros;
 }
 
-/* Of the central 99%, with bins that hold equally many of the values that whole numbers can take. */
+/* Of the central 99%, with bins that hold equally many of the values that whole numbers can take. On a log
+ * axis, `sorted` holds logarithms. */
 static void plot_histogram(Panel *panel, BmodSorted sorted, double grain) {
     double low = bmod_quantile(sorted, 0.005), high = bmod_quantile(sorted, 0.995),
            width = (high - low) / fmin(HISTOGRAM_BINS, 1.3 * sqrt((double)sorted.count));
@@ -46,7 +47,27 @@ static void plot_histogram(Panel *panel, BmodSorted sorted, double grain) {
         if (bin >= 0 && bin < n_bins) counts[(int)bin]++;
     }
     for (int b = 0; b < n_bins; b++) left[b] = low + (b + 0.05) * width, right[b] = low + (b + 0.95) * width;
+    for (int b = 0; b < n_bins && panel->x.is_log; b++) left[b] = exp(left[b]), right[b] = exp(right[b]);
     PLOT(panel, MARK_BARS, n_bins, .y = counts, .low = left, .high = right, .label = "Simulated");
+}
+
+/* Under wide priors a few sets are so far out that one bar would hold all the others. */
+static bool wants_log_axis(BmodSorted sorted, double observed) {
+    const double median = bmod_quantile(sorted, 0.5);
+    return sorted.values[0] >= 0 && !(observed <= 0) && median > 0 &&
+           bmod_quantile(sorted, 0.995) > HISTOGRAM_BINS * median;
+}
+
+static void plot_log_histogram(Figure *figure, Panel *panel, BmodSorted sorted) {
+    Arena *arena = figure->arena;
+    double *logs = bmod_array_in(arena, sorted.count);
+    for (int64_t i = 0; i < sorted.count; i++) logs[i] = log(sorted.values[i]);
+    const BmodSorted positive = sorted_draws(arena, logs, sorted.count);
+    if (positive.count < sorted.count)
+        figure->subtitle = arena_printf(arena, "Without %s where it is 0",
+                                        counted(arena, sorted.count - positive.count, "data set"));
+    panel->x = (Axis){arena_printf(arena, "%s (log scale)", panel->x.label), .is_log = true};
+    plot_histogram(panel, positive, 0);
 }
 
 typedef struct {
@@ -61,12 +82,12 @@ static void judge_statistic(const Replicas *replicas, Figure *figure, const char
     const double beyond = fmax(usual.low - observed, observed - usual.high);
     if (!(beyond > usual.margin + 1e-12 * fabs(observed))) return;
     const int digits = (int)fmin(15, 4 + fmax(0, log10(fabs(observed) / beyond) - 1));
-    name_misfit(replicas, figure, "The %s is %.*g, but %s of the data sets simulated from the fit have %.*g to %.*g.",
-                quantity, digits, observed, usual.is_trimmed ? "99%" : "all", digits, usual.low, digits, usual.high);
+    name_misfit(replicas, figure, "The %s is %.*g, but %s of the data sets simulated from the %s have %.*g to %.*g.",
+                quantity, digits, observed, usual.is_trimmed ? "99%" : "all", fit_is_prior(replicas->fit) ? "prior" : "fit", digits, usual.low, digits, usual.high);
 }
 
-static void add_check(Section *section, Fit *fit, const Replicas *replicas, Check check) {
-    Arena *arena = fit->arena;
+static void add_check(Section *section, const Replicas *replicas, Check check) {
+    Arena *arena = section->page->arena;
     BmodSorted sorted = sorted_draws(arena, check.simulated, replicas->n_sets);
     if (!sorted.count) return;
     const char *outcome = replicas->categories.name;
@@ -75,10 +96,13 @@ static void add_check(Section *section, Fit *fit, const Replicas *replicas, Chec
         section_figure(section, "check", quantity, arena_printf(arena, "%s: %s", outcome, check.name));
     Panel *panel = figure_add_panel(figure, NULL, (Axis){quantity, .is_whole = check.grain == 1},
                                     (Axis){"Data sets", .is_whole = true});
-    plot_histogram(panel, sorted, check.grain);
+    if (wants_log_axis(sorted, replicas->observed ? check.observed : NAN))
+        plot_log_histogram(figure, panel, sorted);
+    else
+        plot_histogram(panel, sorted, check.grain);
     if (!replicas->observed) return;
     PLOT(panel, MARK_X_RULES, 1, &check.observed, .colour = COLOUR_INK, .size = 2.2, .label = "Observed");
-    if (is_judged(replicas)) judge_statistic(replicas, figure, quantity, sorted, check.observed);
+    judge_statistic(replicas, figure, quantity, sorted, check.observed);
 }
 
 static void add_statistics(Section *section, Fit *fit, const Replicas *replicas, const Statistic *which,
@@ -94,7 +118,7 @@ static void add_statistics(Section *section, Fit *fit, const Replicas *replicas,
         double grain = !replicas->outcome->is_int || *s == SD ? 0
                        : *s == MEAN                           ? 1 / (double)replicas->n_rows
                                                               : 1;
-        add_check(section, fit, replicas, (Check){statistic_names[*s], of[*s], grain, simulated[*s]});
+        add_check(section, replicas, (Check){statistic_names[*s], of[*s], grain, simulated[*s]});
     }
 }
 
@@ -143,7 +167,7 @@ static void add_outcome(Section *section, Fit *fit, const Replicas *replicas) {
     note_overflow(fit, replicas);
     fit->n_outcomes_judged += is_judged(replicas);
     if (replicas->n_rows == 1) {
-        add_check(section, fit, replicas,
+        add_check(section, replicas,
                   (Check){"value", replicas->observed ? *replicas->observed : NAN, is_int, replicas->sets});
         return;
     }

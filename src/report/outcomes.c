@@ -103,7 +103,8 @@ static Bins whole_bins(Arena *arena, const Replicas *replicas) {
     for (int i = 0; i < 2; i++) {
         if (!sorted[i].count) continue;
         bool is_short = sorted[i].values[sorted[i].count - 1] - sorted[i].values[0] < MOST_BARS / 3.0;
-        double tail = is_short ? 0 : replicas->observed ? 0.004 : 0.025;
+        /* The far tail of a prior would leave the rest in one bin. */
+        double tail = is_short ? 0 : !i && fit_is_prior(replicas->fit) ? 0.1 : replicas->observed ? 0.004 : 0.025;
         low = fmin(low, floor(bmod_quantile(sorted[i], tail)));
         high = fmax(high, ceil(bmod_quantile(sorted[i], 1 - tail)));
     }

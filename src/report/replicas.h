@@ -39,7 +39,7 @@ static inline double expected_in(const Replicas *replicas, int set, int64_t row)
 /* The ith of `count` among `total`, in step with no pattern of the rows. All in order, if there is room. */
 int64_t scattered_index(int64_t i, int64_t count, int64_t total);
 
-/* A prior need not look like the data. */
+/* Of a prior, only the statistics are: its data need not have the shape of the real ones. */
 static inline bool is_judged(const Replicas *replicas) {
     return replicas->observed && !fit_is_prior(replicas->fit);
 }

@@ -73,7 +73,9 @@ static void add_headline(Section *section, const Fit *fit) {
                     fit->summary->warnings.count > 1 ? "warnings" : "warning",
                     fit->summary->warnings.count > 1 ? "are" : "is");
     else if (fit->misfits.count)
-        section_say(section, ITEM_BAD, "%s, but the model misses features of the data.", sound.claim);
+        section_say(section, ITEM_BAD, "%s, but %s.", sound.claim,
+                    fit_is_prior(fit) ? "the prior all but rules out data like those observed"
+                                      : "the model misses features of the data");
     else if (fit->loo && fit->loo->n_unreliable)
         section_say(section, ITEM_BAD, "%s, but the fit leans heavily on %s.", sound.claim,
                     fit->loo->n_unreliable > 1 ? "single points" : "a single point");
