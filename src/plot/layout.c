@@ -251,7 +251,7 @@ static void write_heading(const Layout *layout) {
         double middle = layout->legend_top + 10 + LINE * key->line;
         layer_write_key(key->layer, key->left, middle, layout->out);
         write_lines(layout, key->text, key->left + KEY_WIDTH + 4, middle + 0.35 * TICK_FONT,
-                   (Style){TICK_FONT, .colour = COLOUR_INK});
+                    (Style){TICK_FONT, .colour = COLOUR_INK});
     }
 }
 

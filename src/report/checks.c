@@ -82,8 +82,10 @@ static void judge_statistic(const Replicas *replicas, Figure *figure, const char
     const double beyond = fmax(usual.low - observed, observed - usual.high);
     if (!(beyond > usual.margin + 1e-12 * fabs(observed))) return;
     const int digits = (int)fmin(15, 4 + fmax(0, log10(fabs(observed) / beyond) - 1));
-    name_misfit(replicas, figure, "The %s is %.*g, but %s of the data sets simulated from the %s have %.*g to %.*g.",
-                quantity, digits, observed, usual.is_trimmed ? "99%" : "all", fit_is_prior(replicas->fit) ? "prior" : "fit", digits, usual.low, digits, usual.high);
+    name_misfit(replicas, figure,
+                "The %s is %.*g, but %s of the data sets simulated from the %s have %.*g to %.*g.", quantity,
+                digits, observed, usual.is_trimmed ? "99%" : "all",
+                fit_is_prior(replicas->fit) ? "prior" : "fit", digits, usual.low, digits, usual.high);
 }
 
 static void add_check(Section *section, const Replicas *replicas, Check check) {
@@ -153,13 +155,14 @@ static void note_overflow(Fit *fit, const Replicas *replicas) {
     for (int set = 0; set < replicas->n_sets; set++)
         n_spoilt += !is_within(replica(replicas, set), replicas->n_rows, -DBL_MAX, DBL_MAX);
     if (!n_spoilt) return;
-    LIST_PUSH(fit->arena, fit->gaps,
-              arena_printf(fit->arena,
-                           "In %s of the %s simulated data sets, some values of %s are too large to compute, or "
-                           "undefined. The figures leave those out.%s",
-                           grouped(fit->arena, n_spoilt), grouped(fit->arena, replicas->n_sets),
-                           replicas->categories.name,
-                           fit_is_prior(fit) ? " The priors allow far more than is plausible: try narrower ones." : ""));
+    LIST_PUSH(
+        fit->arena, fit->gaps,
+        arena_printf(
+            fit->arena,
+            "In %s of the %s simulated data sets, some values of %s are too large to compute, or "
+            "undefined. The figures leave those out.%s",
+            grouped(fit->arena, n_spoilt), grouped(fit->arena, replicas->n_sets), replicas->categories.name,
+            fit_is_prior(fit) ? " The priors allow far more than is plausible: try narrower ones." : ""));
 }
 
 static void add_outcome(Section *section, Fit *fit, const Replicas *replicas) {
@@ -194,7 +197,8 @@ static void add_outcomes(Section *section, Fit *fit, const Replicas *replicas, i
     for (int i = 0; i < count && i < MOST_OUTCOMES; i++)
         if (replicas[i].n_rows) add_outcome(section, fit, &replicas[i]);
     if (count <= MOST_OUTCOMES) return;
-    const char *gap = arena_printf(fit->arena, "Only the first %d of %d outcomes are checked.", MOST_OUTCOMES, count);
+    const char *gap =
+        arena_printf(fit->arena, "Only the first %d of %d outcomes are checked.", MOST_OUTCOMES, count);
     section_say(section, ITEM_OMISSION, "%s", gap);
     LIST_PUSH(fit->arena, fit->gaps, gap);
 }
@@ -202,7 +206,8 @@ static void add_outcomes(Section *section, Fit *fit, const Replicas *replicas, i
 /* Every term is known to be a prior. */
 static bool lacks_outcomes(Study *study) {
     BmodError unused;
-    return !model_outcome_names(study->arena, study->model).count && question_new(study, ASK_TOTALS, NULL, &unused);
+    return !model_outcome_names(study->arena, study->model).count &&
+           question_new(study, ASK_TOTALS, NULL, &unused);
 }
 
 void add_checks(Section *section, Fit *fit) {
@@ -220,7 +225,8 @@ void add_checks(Section *section, Fit *fit) {
         section_say(section, ITEM_OMISSION, "Not shown: the model has no outcome.");
     } else {
         section_say(section, ITEM_OMISSION, "Not shown: %s.", error.text);
-        LIST_PUSH(fit->arena, fit->gaps, arena_printf(fit->arena, "No data could be simulated: %s.", error.text));
+        LIST_PUSH(fit->arena, fit->gaps,
+                  arena_printf(fit->arena, "No data could be simulated: %s.", error.text));
     }
     arena_free(scratch);
 }

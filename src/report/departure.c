@@ -1,5 +1,5 @@
-/* The real data are taken as one more set. Every set gets the same measures of strangeness, so if the model is
- * right the real one is as likely as any to come first, whatever the features' distribution. */
+/* The real data are taken as one more set. Every set gets the same measures of strangeness, so if the model
+ * is right the real one is as likely as any to come first, whatever the features' distribution. */
 #include "report/departure.h"
 
 #include "analysis/draws/density.h"
@@ -21,8 +21,9 @@ static const double outside_score = 1.645;
 static const double rounding = 1e-9;
 
 Features features_new(Arena *arena, int count, int n_sets, double grain, bool is_ordered) {
-    return (Features){count, n_sets, bmod_array_in(arena, count), bmod_array_in(arena, (int64_t)count * n_sets),
-                      grain, is_ordered};
+    return (Features){
+        count, n_sets,    bmod_array_in(arena, count), bmod_array_in(arena, (int64_t)count * n_sets),
+        grain, is_ordered};
 }
 
 UsualRange usual_range(BmodSorted simulated) {
@@ -75,8 +76,8 @@ static Features scores_of(Arena *arena, Features features) {
     return scored;
 }
 
-/* How much of each of the slowest cosines is in the scores. A gentle bend adds up here, though no one score is
- * far out. */
+/* How much of each of the slowest cosines is in the scores. A gentle bend adds up here, though no one score
+ * is far out. */
 static Features waves_of(Arena *arena, Features scores) {
     const int count = scores.count - 1 < MOST_WAVES ? scores.count - 1 : MOST_WAVES;
     const Features waves = features_new(arena, count, scores.n_sets, 0, false);
@@ -110,11 +111,14 @@ static int furthest(const double *scores, int count) {
     return worst;
 }
 
-static double furthest_score(const double *scores, int count) { return fabs(scores[furthest(scores, count)]); }
+static double furthest_score(const double *scores, int count) {
+    return fabs(scores[furthest(scores, count)]);
+}
 
 static bool stands_out(Arena *arena, Features scores, Strangeness *strangeness) {
     double *simulated = bmod_array_in(arena, scores.n_sets);
-    for (int set = 0; set < scores.n_sets; set++) simulated[set] = strangeness(set_of(scores, set), scores.count);
+    for (int set = 0; set < scores.n_sets; set++)
+        simulated[set] = strangeness(set_of(scores, set), scores.count);
     const UsualRange usual = usual_range(sorted_draws(arena, simulated, scores.n_sets));
     return strangeness(scores.observed, scores.count) > usual.high + usual.margin;
 }
@@ -124,7 +128,8 @@ Departure departure_of(Features features) {
     const Features scores = scores_of(arena, features);
     Departure departure = {.worst = furthest(scores.observed, scores.count)};
     departure.is_worst_high = scores.observed[departure.worst] > 0;
-    departure.is_misfit = stands_out(arena, scores, sum_of_squares) || stands_out(arena, scores, number_outside) ||
+    departure.is_misfit = stands_out(arena, scores, sum_of_squares) ||
+                          stands_out(arena, scores, number_outside) ||
                           stands_out(arena, scores, furthest_score) ||
                           (scores.is_ordered && scores.count > 1 &&
                            stands_out(arena, scores_of(arena, waves_of(arena, scores)), furthest_score));

@@ -1,5 +1,5 @@
-/* report/departure.h: whether the real data stand out among the simulated sets, in the numbers that one figure
- * shows of each. */
+/* report/departure.h: whether the real data stand out among the simulated sets, in the numbers that one
+ * figure shows of each. */
 #ifndef BMOD_REPORT_DEPARTURE_H
 #define BMOD_REPORT_DEPARTURE_H
 
@@ -23,8 +23,8 @@ typedef struct {
     bool is_worst_high;
 } Departure;
 
-/* Takes the features together, so that having many does not raise the rate of false alarms. Those that are not
- * finite in every set are passed over. */
+/* Takes the features together, so that having many does not raise the rate of false alarms. Those that are
+ * not finite in every set are passed over. */
 Departure departure_of(Features features);
 
 /* What a statistic may be without surprise, given its simulated values: the range without one in 200 at each

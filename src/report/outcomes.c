@@ -1,4 +1,5 @@
-/* The figures of an outcome's own values, and what they find. Real data are in ink, and simulated data in blue. */
+/* The figures of an outcome's own values, and what they find. Real data are in ink, and simulated data in
+ * blue. */
 #include "report/departure.h"
 #include "report/replicas.h"
 
@@ -35,7 +36,8 @@ static void plot_curve(Panel *panel, const double *values, int64_t count, Layer 
 }
 
 /* Shares each value between the knots on either side, which smooths about as much as the curves do. */
-static void share_among(const double *knots, int n_knots, const double *values, int64_t count, double *shares) {
+static void share_among(const double *knots, int n_knots, const double *values, int64_t count,
+                        double *shares) {
     for (int64_t i = 0; i < count; i++) {
         const int64_t above = bmod_count_below(knots, n_knots, values[i]);
         if (!above || above == n_knots) {
@@ -60,12 +62,14 @@ static void judge_overlay(const Replicas *replicas, Figure *figure) {
     const Features shares = features_new(arena, n_knots, replicas->n_sets, 1, true);
     share_among(knots, n_knots, replicas->observed, replicas->n_rows, shares.observed);
     for (int set = 0; set < replicas->n_sets; set++)
-        share_among(knots, n_knots, replica(replicas, set), replicas->n_rows, shares.simulated + set * n_knots);
+        share_among(knots, n_knots, replica(replicas, set), replicas->n_rows,
+                    shares.simulated + set * n_knots);
     const Departure departure = departure_of(shares);
     if (departure.is_misfit)
-        name_misfit(replicas, figure,
-                    "The distribution of %s has another shape than in simulated data, with %s values near %.4g.",
-                    replicas->categories.name, departure.is_worst_high ? "more" : "fewer", knots[departure.worst]);
+        name_misfit(
+            replicas, figure,
+            "The distribution of %s has another shape than in simulated data, with %s values near %.4g.",
+            replicas->categories.name, departure.is_worst_high ? "more" : "fewer", knots[departure.worst]);
 }
 
 void add_overlay(Section *section, const Replicas *replicas) {
@@ -104,7 +108,10 @@ static Bins whole_bins(Arena *arena, const Replicas *replicas) {
         if (!sorted[i].count) continue;
         bool is_short = sorted[i].values[sorted[i].count - 1] - sorted[i].values[0] < MOST_BARS / 3.0;
         /* The far tail of a prior would leave the rest in one bin. */
-        double tail = is_short ? 0 : !i && fit_is_prior(replicas->fit) ? 0.1 : replicas->observed ? 0.004 : 0.025;
+        double tail = is_short                            ? 0
+                      : !i && fit_is_prior(replicas->fit) ? 0.1
+                      : replicas->observed                ? 0.004
+                                                          : 0.025;
         low = fmin(low, floor(bmod_quantile(sorted[i], tail)));
         high = fmax(high, ceil(bmod_quantile(sorted[i], 1 - tail)));
     }
@@ -143,23 +150,23 @@ static Axis frequency_axis(Arena *arena, const Categories *categories, Bins bins
 /* "3", "10 to 14" or a category's name. The bin after the last has all that lies beyond the axis. */
 static const char *bin_name(Arena *arena, const Categories *categories, Bins bins, int bin) {
     const double first = bins.first + bin * bins.width;
-    if (bin == bins.count)
-        return arena_printf(arena, "outside %.15g to %.15g", bins.first, first - 1);
+    if (bin == bins.count) return arena_printf(arena, "outside %.15g to %.15g", bins.first, first - 1);
     if (bins.width > 1) return arena_printf(arena, "%.15g to %.15g", first, first + bins.width - 1);
     const char *label = category_label(categories, first);
     return label ? arena_printf(arena, "'%s'", label) : arena_printf(arena, "%.15g", first);
 }
 
-static void judge_frequencies(const Replicas *replicas, Figure *figure, Bins bins, Features counts, Spread spread) {
+static void judge_frequencies(const Replicas *replicas, Figure *figure, Bins bins, Features counts,
+                              Spread spread) {
     const Departure departure = departure_of(counts);
     const int bin = departure.worst;
     if (departure.is_misfit)
-        name_misfit(replicas, figure,
-                    "The counts of the values of %s are unlike those in simulated data: it is %s in %s, but in "
-                    "%.0f to %.0f in 90%% of the simulated sets.",
-                    replicas->categories.name, bin_name(figure->arena, &replicas->categories, bins, bin),
-                    counted(figure->arena, (int64_t)counts.observed[bin], "row"), spread.low[bin],
-                    spread.high[bin]);
+        name_misfit(
+            replicas, figure,
+            "The counts of the values of %s are unlike those in simulated data: it is %s in %s, but in "
+            "%.0f to %.0f in 90%% of the simulated sets.",
+            replicas->categories.name, bin_name(figure->arena, &replicas->categories, bins, bin),
+            counted(figure->arena, (int64_t)counts.observed[bin], "row"), spread.low[bin], spread.high[bin]);
 }
 
 void add_frequencies(Section *section, const Replicas *replicas) {

@@ -31,8 +31,12 @@ typedef struct {
 
 static Ordering ordering_new(Arena *arena, const Replicas *replicas, const Runs *runs) {
     const int64_t n_rows = replicas->n_rows;
-    Ordering ordering = {replicas, runs, ARENA_ARRAY(arena, int64_t, n_rows), bmod_array_in(arena, n_rows),
-                         bmod_sorter_new(arena, n_rows), false};
+    Ordering ordering = {replicas,
+                         runs,
+                         ARENA_ARRAY(arena, int64_t, n_rows),
+                         bmod_array_in(arena, n_rows),
+                         bmod_sorter_new(arena, n_rows),
+                         false};
     BmodRandom random = bmod_random_new(1, 1, BMOD_STREAM_MODEL);
     for (int64_t i = 0; i < n_rows; i++) {
         const uint64_t other = bmod_random_bits(&random) % (uint64_t)(i + 1);
@@ -65,7 +69,8 @@ static Moments moments_of(const Ordering *ordering, int run, const double *value
     const int64_t first = ordering->runs->starts[run], end = ordering->runs->starts[run + 1];
     Moments sum = {0};
     for (int64_t i = first; i < end; i++) {
-        const uint32_t at = ordering->sorter.order[ordering->is_reversed ? ordering->sorter.count - 1 - i : i];
+        const uint32_t at =
+            ordering->sorter.order[ordering->is_reversed ? ordering->sorter.count - 1 - i : i];
         const double value = values[ordering->shuffled[at]], residual = value - ordering->means[at];
         sum.expected += ordering->means[at], sum.value += value, sum.residual += residual;
         sum.absolute += fabs(residual), sum.square += residual * residual;
@@ -87,7 +92,8 @@ static void add_set(Profile *profile, const Ordering *ordering, int set, bool is
     const int count = ordering->runs->count;
     double spreads[MOST_RUNS], size = 0;
     for (int r = 0; r < count; r++) {
-        const Moments run = moments_of(ordering, r, is_observed ? replicas->observed : replica(replicas, set));
+        const Moments run =
+            moments_of(ordering, r, is_observed ? replicas->observed : replica(replicas, set));
         if (is_observed) profile->expected[r] += run.expected / replicas->n_sets;
         add_to(profile->means, set, is_observed, r, run.value);
         add_to(profile->leans, set, is_observed, r, run.square > 0 ? run.residual / sqrt(run.square) : 0);

@@ -29,21 +29,23 @@ static double *ask_many(const Fit *fit, Arena *arena, const Question *question, 
 static const double *ask_means(const Fit *fit, Arena *arena, int64_t size, int n_sets) {
     BmodError unused;
     const Question *question = question_new(fit->study, ASK_MEANS, NULL, &unused);
-    return question && question_size(question) == size ? ask_many(fit, arena, question, n_sets, &unused) : NULL;
+    return question && question_size(question) == size ? ask_many(fit, arena, question, n_sets, &unused)
+                                                       : NULL;
 }
 
 /* NULL unless all are finite. */
 static double *average_means(Arena *arena, const Replicas *replicas) {
     double *expected = bmod_array_in(arena, replicas->n_rows);
     for (int set = 0; set < replicas->n_sets; set++)
-        for (int64_t i = 0; i < replicas->n_rows; i++) expected[i] += expected_in(replicas, set, i) / replicas->n_sets;
+        for (int64_t i = 0; i < replicas->n_rows; i++)
+            expected[i] += expected_in(replicas, set, i) / replicas->n_sets;
     for (int64_t i = 0; i < replicas->n_rows; i++)
         if (!isfinite(expected[i])) return NULL;
     return expected;
 }
 
-static Replicas gather(Fit *fit, Arena *arena, const Outcome *outcome, const double *answers,
-                       int64_t size, int n_sets, const double *means) {
+static Replicas gather(Fit *fit, Arena *arena, const Outcome *outcome, const double *answers, int64_t size,
+                       int n_sets, const double *means) {
     int64_t *kept = ARENA_ARRAY(arena, int64_t, outcome->count), count = 0;
     for (int64_t i = 0; i < outcome->count; i++)
         if (!isnan(outcome->observed[i])) kept[count++] = i;
@@ -73,7 +75,8 @@ static Replicas gather(Fit *fit, Arena *arena, const Outcome *outcome, const dou
 }
 
 Replicas *replicate(Fit *fit, Arena *scratch, int most, int *count, BmodError *error) {
-    const Question *question = question_new(fit->study, fit_is_prior(fit) ? ASK_OUTCOMES : ASK_REPLICAS, NULL, error);
+    const Question *question =
+        question_new(fit->study, fit_is_prior(fit) ? ASK_OUTCOMES : ASK_REPLICAS, NULL, error);
     if (!question) return NULL;
     int64_t size = question_size(question);
     int n_sets = (int)fmax(LEAST_SETS, fmin(MOST_SETS, VALUES_WANTED / (double)size));

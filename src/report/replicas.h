@@ -5,9 +5,9 @@
 #include "analysis/prediction/categories.h"
 #include "report/fit.h"
 
-/* One outcome, without the rows in which it is missing, unless it is missing in all. All its values are on the
- * scale that its name says: for a posterior the one that the model writes, as do the expected values, and for a
- * prior that of the data. */
+/* One outcome, without the rows in which it is missing, unless it is missing in all. All its values are on
+ * the scale that its name says: for a posterior the one that the model writes, as do the expected values, and
+ * for a prior that of the data. */
 typedef struct {
     Fit *fit;
     const Outcome *outcome;

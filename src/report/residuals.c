@@ -31,12 +31,13 @@ void add_calibration(Section *section, const Replicas *replicas) {
 
     const Departure departure = departure_of(profile.means);
     if (departure.is_misfit)
-        name_misfit(replicas, figure,
-                    "The calibration of %s is poor: %d of %d groups of rows lie outside their 90%% intervals. "
-                    "Where the predicted probability is %.2f, the observed share is %.2f. A predictor may be "
-                    "missing, or its effect curved.",
-                    replicas->categories.name, count_outside(spread, y, runs.count), runs.count,
-                    x[departure.worst], y[departure.worst]);
+        name_misfit(
+            replicas, figure,
+            "The calibration of %s is poor: %d of %d groups of rows lie outside their 90%% intervals. "
+            "Where the predicted probability is %.2f, the observed share is %.2f. A predictor may be "
+            "missing, or its effect curved.",
+            replicas->categories.name, count_outside(spread, y, runs.count), runs.count, x[departure.worst],
+            y[departure.worst]);
 }
 
 /* Between the 5% and 95% points of each run's simulated residuals, out to the first and the last row. */
@@ -88,10 +89,11 @@ static void judge_residuals(const Replicas *replicas, Figure *figure) {
                     "predictor or an interaction may be missing, or an effect curved.",
                     name, profile.expected[bend.worst], bend.is_worst_high ? "above" : "below");
     if (fan.is_misfit)
-        name_misfit(replicas, figure,
-                    "The spread of the residuals of %s changes with its expected value, and not as in simulated "
-                    "data: near %.4g it is %s, beside the rest.",
-                    name, profile.expected[fan.worst], fan.is_worst_high ? "wide" : "narrow");
+        name_misfit(
+            replicas, figure,
+            "The spread of the residuals of %s changes with its expected value, and not as in simulated "
+            "data: near %.4g it is %s, beside the rest.",
+            name, profile.expected[fan.worst], fan.is_worst_high ? "wide" : "narrow");
     if (size.is_misfit)
         name_misfit(replicas, figure, "The residuals of %s are mostly %s than those of simulated data.", name,
                     size.is_worst_high ? "larger" : "smaller");

@@ -44,7 +44,8 @@ static void add_checklist(Section *section, const Fit *fit) {
 
 static bool has_rhat(const BmodSummary *summary) {
     for (int e = 0; e < summary->estimates.count; e++)
-        if (!summary->estimates.items[e].column->is_discrete && !isnan(summary->estimates.items[e].of[BMOD_RHAT]))
+        if (!summary->estimates.items[e].column->is_discrete &&
+            !isnan(summary->estimates.items[e].of[BMOD_RHAT]))
             return true;
     return false;
 }
@@ -76,12 +77,13 @@ static void add_headline(Section *section, const Fit *fit) {
         section_say(section, ITEM_BAD, "%s, but %s.", sound.claim,
                     fit_is_prior(fit) ? "the prior all but rules out data like those observed"
                                       : "the model misses features of the data");
-    else if (fit->loo && fit->loo->n_unreliable)
-        section_say(section, ITEM_BAD, "%s, but the fit leans heavily on %s.", sound.claim,
-                    fit->loo->n_unreliable > 1 ? "single points" : "a single point");
     else if (fit->gaps.count)
         section_say(section, ITEM_OPEN, "%s, but %s could not be checked in full.", sound.claim,
                     fit_is_prior(fit) ? "what data the prior implies" : "whether the model suits the data");
+    else if (fit->loo && fit->loo->n_unreliable)
+        section_say(section, ITEM_OPEN,
+                    "%s, but the fit leans too heavily on %s for leave-one-out to check it.", sound.claim,
+                    counted(fit->arena, fit->loo->n_unreliable, "point"));
     else if (!fit->study)
         section_say(section, ITEM_OPEN, "%s%s. Whether the model suits the data could not be checked.",
                     sound.claim, sound.grounds);
@@ -107,9 +109,9 @@ void add_verdict(Section *section, const Fit *fit) {
         section_say(section, ITEM_TEXT,
                     "This fit ignores the outcomes: all that follows describes the prior.");
     else if (fit->n_outcomes_judged && !fit->misfits.count && !fit->gaps.count)
-        section_say(
-            section, ITEM_TEXT,
-            "Data simulated from the fit agree with the real data in the figures and statistics that were checked. "
-            "That does not show that the model is right, so look at the predictive check too.");
+        section_say(section, ITEM_TEXT,
+                    "Data simulated from the fit agree with the real data in the figures and statistics that "
+                    "were checked. "
+                    "That does not show that the model is right, so look at the predictive check too.");
     if (!fit->draws->weights) add_checklist(section, fit);
 }

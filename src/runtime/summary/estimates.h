@@ -19,7 +19,8 @@ BmodSorted bmod_weighted_table(BmodSorter *sorter, const double *values, const d
 
 void bmod_add_warnings(BmodSummary *summary);
 
-/* A power of two to divide the values by, so that their fourth powers neither overflow nor vanish. Mostly 1. */
+/* A power of two to divide the values by, so that their fourth powers neither overflow nor vanish. Mostly 1.
+ */
 double bmod_unit_of(BmodSorted sorted);
 
 #endif

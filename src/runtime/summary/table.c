@@ -32,9 +32,9 @@ static const struct {
                    {"ess_tail", BMOD_ESS_TAIL, SPARE_ESS_TAIL},
                    {"rhat", BMOD_RHAT, SPARE_RHAT}};
 
-/* Those that give three digits of the spread; negative for a spread in the thousands, and NaN if there is none.
- * With heavy tails the sd overstates it, and the interval is the better guide. Where the draws span many
- * powers of ten on one side of zero, the median must keep two digits. */
+/* Those that give three digits of the spread; negative for a spread in the thousands, and NaN if there is
+ * none. With heavy tails the sd overstates it, and the interval is the better guide. Where the draws span
+ * many powers of ten on one side of zero, the median must keep two digits. */
 static double decimals_for(const BmodEstimate *estimate) {
     const double *of = estimate->of, width = of[BMOD_Q97_5] - of[BMOD_Q2_5];
     double spread = width > 0 ? fmin(of[BMOD_SD], width) : of[BMOD_SD];
@@ -56,7 +56,8 @@ static void format_cell(char *cell, double value, double decimals, int digits) {
     const double n_whole = floor(log10(fabs(value))) + 1;
     if (isnan(value))
         snprintf(cell, BMOD_CELL_SIZE, "NA");
-    else if (n_whole <= MOST_WHOLE_DIGITS && (isnan(decimals) ? n_whole > USUAL_DIGITS : decimals <= MOST_DECIMALS))
+    else if (n_whole <= MOST_WHOLE_DIGITS &&
+             (isnan(decimals) ? n_whole > USUAL_DIGITS : decimals <= MOST_DECIMALS))
         snprintf(cell, BMOD_CELL_SIZE, "%.*f", (int)fmax(0, decimals), value);
     else
         snprintf(cell, BMOD_CELL_SIZE, "%.*g", digits, value);

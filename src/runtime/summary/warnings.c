@@ -78,7 +78,8 @@ static void warn_of_divergences(BmodSummary *summary) {
     WARN(summary,
          "%" PRId64 " of %" PRId64
          " draws (%.*g%%) diverged: the sampler met a region too sharply curved to follow, or one that the "
-         "model rejects, so the estimates may be biased.%s%s%s Try --target-accept 0.95 or more. If divergences remain, use "
+         "model rejects, so the estimates may be biased.%s%s%s Try --target-accept 0.95 or more. If "
+         "divergences remain, use "
          "tighter priors, declare any bounds that the model needs, or write correlated effects as L * z.",
          total->n_divergent, total->n_draws, percent < 99 ? 2 : 3, percent,
          where ? " They cluster where " : "", where ? where : "", where ? "." : "");
@@ -162,7 +163,8 @@ static const BmodChainHealth *chain_at_depth_limit(const BmodSummary *summary) {
     return NULL;
 }
 
-/* Paths that are cut short bias nothing in the long run, but a chain of them may not get anywhere in this one.
+/* Paths that are cut short bias nothing in the long run, but a chain of them may not get anywhere in this
+ * one.
  */
 static void warn_of_depth(BmodSummary *summary, bool has_mixed) {
     const BmodChainHealth *total = &summary->total, *chain = chain_at_depth_limit(summary);
@@ -174,13 +176,15 @@ static void warn_of_depth(BmodSummary *summary, bool has_mixed) {
              "Try a longer --warmup, or other starting values with --init.",
              chain->id, summary->draws->max_depth, chain->n_at_max_depth, chain->n_draws);
     else
-        WARN(summary,
-             "%" PRId64 " of %" PRId64 " draws stopped at the tree depth limit of %" PRId64
-             ". %s It often means that the data and priors leave some parameter undetermined. Look for a flat "
-             "prior or redundant parameters, or raise --max-depth.",
-             total->n_at_max_depth, total->n_draws, summary->draws->max_depth,
-             has_mixed ? "That costs time, though R-hat and ESS show no harm to these variables."
-                       : "The sampler may have seen only part of the posterior, so the estimates may be wrong.");
+        WARN(
+            summary,
+            "%" PRId64 " of %" PRId64 " draws stopped at the tree depth limit of %" PRId64
+            ". %s It often means that the data and priors leave some parameter undetermined. Look for a flat "
+            "prior or redundant parameters, or raise --max-depth.",
+            total->n_at_max_depth, total->n_draws, summary->draws->max_depth,
+            has_mixed
+                ? "That costs time, though R-hat and ESS show no harm to these variables."
+                : "The sampler may have seen only part of the posterior, so the estimates may be wrong.");
 }
 
 static double judged_severity(const BmodSummary *summary, const BmodEstimate *estimate) {
@@ -223,8 +227,7 @@ static void warn_of_values(BmodSummary *summary) {
              stuck);
     const char *not_finite = offenders(summary, not_finite_severity, name_alone);
     if (not_finite)
-        WARN(summary,
-             "Some %s infinite or not a number for %s. Look for overflow or an unassigned value.",
+        WARN(summary, "Some %s infinite or not a number for %s. Look for overflow or an unassigned value.",
              summary->draws->weights ? "possible values are" : "draws are", not_finite);
 }
 
