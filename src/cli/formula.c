@@ -5,6 +5,7 @@
 #include "formula/model.h"
 #include "runtime/terminal.h"
 #include "support/path.h"
+#include "support/unicode.h"
 
 static const char command_name[] = "bmod formula";
 
@@ -32,9 +33,11 @@ static const BmodOption formula_options[] = {
 static bool read_choices(Arena *arena, FormulaOptions *options, BmodError *error) {
     ModelChoices *choices = &options->choices;
     for (int i = 0; i < options->priors.count; i++)
-        if (!priors_add(&choices->priors, options->priors.items[i], error)) return false;
+        if (!priors_add(&choices->priors, text_composed(arena, options->priors.items[i]), error))
+            return false;
     for (int i = 0; i < options->references.count; i++) {
-        const char *option = options->references.items[i], *equals = strchr(option, '=');
+        const char *option = text_composed(arena, options->references.items[i]),
+                   *equals = strchr(option, '=');
         if (!equals)
             return bmod_fail(error, "--reference takes COLUMN=LEVEL, not %s", text_shown(arena, option));
         LIST_PUSH(
@@ -49,8 +52,8 @@ static const Formula *read_formula(Arena *arena, const char *text, const BmodDat
     Diags diags = {.arena = arena};
     BmodError error;
     BmodWords headings = {0};
-    const Node *tree = formula_syntax(arena, text, &diags);
-    if (tree && node_uses(tree, ".") && !sample_headings(arena, data, &headings, &error)) {
+    const Node *tree = formula_syntax(arena, text_composed(arena, text), &diags);
+    if (tree && node_uses(tree, ".") && !sample_headings(arena, tree, data, &headings, &error)) {
         bmod_print_error(&error);
         return NULL;
     }

@@ -1,42 +1,40 @@
-/* Finds the columns of a design that the earlier ones determine, by modified Gram-Schmidt. */
-#include "formula/design.h"
+/* Leaves out the columns of a design that the earlier ones determine, and records how they do. */
+#include "formula/overlaps.h"
 
-#include <gsl/gsl_cblas.h>
 #include <gsl/gsl_statistics_double.h>
 
-/* A column is an alias if less than this part of its length is left. R's lm draws the same line. */
-static const double least_remainder = 1e-7;
-enum { TRIAL_ROWS_PER_COLUMN = 20 };
+/* As parts of an alias's own size: a term of its relation that is mere rounding, and how closely a new row
+ * must keep the relation. */
+static const double negligible = 1e-9, closeness = 1e-6;
 
-/* Looks at `n` rows, `stride` apart. Returns how many columns are aliases there. */
-static int mark_aliases(const Design *design, int n, size_t stride, bool *is_alias) {
-    Arena *scratch = arena_new();
-    double *basis = arena_alloc(scratch, (size_t)design->columns.count, (size_t)n * sizeof *basis);
-    double *next = basis;
-    int count = 0;
-    for (int c = 0; c < design->columns.count; c++) {
-        const double *numbers = design->columns.items[c].value->numbers;
-        const double centre = design->has_intercept ? gsl_stats_mean(numbers, stride, (size_t)n) : 0;
-        for (int i = 0; i < n; i++) next[i] = numbers[(size_t)i * stride] - centre;
-        const double length = cblas_dnrm2(n, next, 1);
-        for (const double *unit = basis; unit < next; unit += n)
-            cblas_daxpy(n, -cblas_ddot(n, unit, 1, next, 1), unit, 1, next, 1);
-        const double remainder = cblas_dnrm2(n, next, 1);
-        is_alias[c] = remainder <= least_remainder * length;
-        count += is_alias[c];
-        if (is_alias[c]) continue;
-        cblas_dscal(n, 1 / remainder, next, 1);
-        next += n;
-    }
-    arena_free(scratch);
-    return count;
+/* 0.99999999999997 is 1. */
+static double tidied(double number) {
+    const double round = rounded_to_digits(number, 6);
+    return fabs(round - number) <= negligible * fabs(number) ? round : rounded_to_digits(number, 12);
 }
 
-/* Columns that are independent in a few rows are so in all, which spares most large tables the full cost. */
-static void find_aliases(const Sample *sample, const Design *design, bool *is_alias) {
-    const int n = (int)sample->rows.count, stride = (n / (TRIAL_ROWS_PER_COLUMN * design->columns.count)) | 1;
-    if (mark_aliases(design, n / stride, (size_t)stride, is_alias) && stride > 1)
-        mark_aliases(design, n, 1, is_alias);
+static Alias alias_of(const Sample *sample, const Design *design, const Overlap *overlaps, int column) {
+    const Predictor *columns = design->columns.items;
+    const size_t n = (size_t)sample->rows.count;
+    const Overlap *overlap = &overlaps[column];
+    const double *numbers = columns[column].value->numbers;
+    Alias alias = {.column = columns[column]};
+    double *rest = arena_copy(sample->arena, numbers, n, sizeof *rest);
+    bool is_whole = alias.column.is_indicator;
+    for (int c = 0; c < column; c++) {
+        if (fabs(overlap->weights[c]) * overlaps[c].length <= negligible * overlap->length) continue;
+        const double weight = tidied(overlap->weights[c]);
+        LIST_PUSH(sample->arena, alias.parts, ((AliasPart){weight, columns[c]}));
+        for (size_t i = 0; i < n; i++) rest[i] -= weight * columns[c].value->numbers[i];
+        is_whole &= columns[c].is_indicator;
+    }
+    const double size = overlap->length > 0 ? overlap->length / sqrt((double)n) : fabs(numbers[0]);
+    const double mean = gsl_stats_mean(rest, 1, n);
+    if (design->has_intercept && fabs(mean) > negligible * size) alias.constant = tidied(mean);
+    double worst = 0;
+    for (size_t i = 0; i < n; i++) worst = fmax(worst, fabs(rest[i] - alias.constant));
+    if (!is_whole || worst > 0) alias.tolerance = pow(10, ceil(log10(fmax(closeness * size, 2 * worst))));
+    return alias;
 }
 
 /* Why the column tells nothing by itself, or NULL. */
@@ -50,23 +48,28 @@ void design_drop_aliases(const Sample *sample, Design *design, BmodWords *warnin
     Arena *arena = sample->arena;
     const Predictors all = design->columns;
     if (!all.count) return;
-    bool *is_alias = ARENA_ARRAY(arena, bool, all.count);
-    /* With too few rows the last columns are always aliases, however much each may matter. */
-    if (all.count + design->has_intercept <= sample->rows.count)
-        find_aliases(sample, design, is_alias);
-    else
+    const Overlap *overlaps = overlaps_of(sample, design);
+    int rank = design->has_intercept;
+    for (int c = 0; c < all.count; c++) rank += !overlaps[c].weights;
+    /* Once the columns can fit any outcome, all further ones are aliases, however much each may matter. */
+    const bool lacks_rows = rank >= sample->rows.count && all.count + design->has_intercept > rank;
+    if (lacks_rows)
         LIST_PUSH(arena, *warnings,
                   "There are more coefficients than rows, so the estimates rest on the priors.");
-    design->columns = (Predictors){0};
+    Predictors kept = {0};
     for (int c = 0; c < all.count; c++) {
-        const char *reason = blank_reason(sample, design, all.items[c].value);
-        if (!reason && is_alias[c])
+        Predictor column = all.items[c];
+        const char *reason = blank_reason(sample, design, column.value);
+        if (!reason && overlaps[c].weights && !lacks_rows)
             reason = "the columns before it determine it, and their coefficients include its effect";
-        if (reason)
-            LIST_PUSH(
-                arena, *warnings,
-                arena_printf(arena, "%s is left out: %s.", text_shown(arena, all.items[c].label), reason));
-        else
-            LIST_PUSH(arena, design->columns, all.items[c]);
+        if (reason) {
+            LIST_PUSH(arena, *warnings,
+                      arena_printf(arena, "%s is left out: %s.", text_shown(arena, column.label), reason));
+            LIST_PUSH(arena, design->aliases, alias_of(sample, design, overlaps, c));
+        } else {
+            if (!lacks_rows) column.own_spread = overlaps[c].own_spread;
+            LIST_PUSH(arena, kept, column);
+        }
     }
+    design->columns = kept;
 }

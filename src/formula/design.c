@@ -42,33 +42,32 @@ static const char *stem_of_node(Arena *arena, const Node *node) {
     return stem_of(arena, node_is_call(node, "I") ? node->label + 1 : node->label);
 }
 
-/* A level that is listed but never occurs has no column, as in R's lm. */
+/* A level that is listed but never occurs has no column, as in R's lm. One that occurs only where the outcome
+ * is missing comes last, and its column of zeros is left out as any other is. */
 static bool settle_levels(const Sample *sample, Factor *factor, References references) {
     Arena *arena = sample->arena;
-    const char *name = text_shown(arena, factor->source->label);
+    LIST(FactorLevel) unfitted = {0};
     int count = 0;
     for (int i = 0; i < factor->levels.count; i++) {
         const FactorLevel level = factor->levels.items[i];
-        if (!level.count && level.code >= 0 && !factor->logical)
-            return bmod_fail(
-                sample->error,
-                "the level %s of %s occurs only where the outcome is missing, so nothing tells its "
-                "effect. Remove those rows",
-                text_shown(arena, level.label), name);
-        if (level.count) factor->levels.items[count++] = level;
+        if (level.count)
+            factor->levels.items[count++] = level;
+        else if (level.code >= 0)
+            LIST_PUSH(arena, unfitted, level);
     }
     factor->levels.count = count;
     if (count < 2)
         return bmod_fail(
             sample->error,
-            "%s has only the level %s, so there is nothing to contrast. Take it out of the formula", name,
-            factor_levels_shown(arena, factor));
+            "%s has only the level %s, so there is nothing to contrast. Take it out of the formula",
+            text_shown(arena, factor->source->label), factor_levels_shown(arena, factor));
     for (int i = 0; node_is_column(factor->source) && i < references.count; i++) {
         Reference *reference = &references.items[i];
         if (strcmp(reference->column, factor->source->text)) continue;
         reference->is_used = true;
         if (!factor_set_reference(sample, factor, reference->level)) return false;
     }
+    for (int i = 0; i < unfitted.count; i++) factor->levels.items[factor->levels.count++] = unfitted.items[i];
     return true;
 }
 
@@ -88,7 +87,8 @@ static Predictors columns_of_variable(const Sample *sample, const DesignVariable
             arena_printf(arena, "%s%s", stem_of_node(arena, factor->source), stem_of(arena, level));
         LIST_PUSH(arena, columns,
                   ((Predictor){arena_printf(arena, "%s%s", label, level), label, stem,
-                               factor_indicator(sample, factor, i), factor->logical ? NULL : factor}));
+                               factor_indicator(sample, factor, i), factor->logical ? NULL : factor,
+                               .is_indicator = true}));
     }
     return columns;
 }
@@ -103,7 +103,8 @@ static Predictors interactions(const Sample *sample, Predictors left, Predictors
                       ((Predictor){arena_printf(arena, "%s:%s", a->label, b->label),
                                    arena_printf(arena, "%s:%s", a->term, b->term),
                                    arena_printf(arena, "%s_%s", a->stem, b->stem),
-                                   .value = value_operation(sample, a->value, "*", b->value)}));
+                                   .value = value_operation(sample, a->value, "*", b->value),
+                                   .is_indicator = a->is_indicator && b->is_indicator}));
     return columns;
 }
 
@@ -153,6 +154,20 @@ static bool looks_like_codes(const Sample *sample, const DesignVariable *variabl
     return count > 2 && count == greatest;
 }
 
+/* Finds a term whose columns mark each row once. */
+static bool find_held_intercept(const Sample *sample, Predictors columns) {
+    double n_marked = 0;
+    for (int c = 0, first = 0; c < columns.count; c++) {
+        if (strcmp(columns.items[c].term, columns.items[first].term)) first = c, n_marked = 0;
+        if (!columns.items[c].is_indicator) continue;
+        for (int64_t i = 0; i < sample->rows.count; i++) n_marked += columns.items[c].value->numbers[i];
+        if (n_marked < (double)sample->rows.count) continue;
+        for (int k = first; k <= c; k++) columns.items[k].holds_intercept = true;
+        return true;
+    }
+    return false;
+}
+
 bool design_of(const Sample *sample, const Terms *terms, References references, Design *design,
                BmodWords *warnings) {
     DesignVariable *variables = ARENA_ARRAY(sample->arena, DesignVariable, terms->variables.count);
@@ -163,11 +178,13 @@ bool design_of(const Sample *sample, const Terms *terms, References references, 
         if (!variable_of(sample, variable->node, &variable->factor, &variable->number)) return false;
         if (variable->factor && !settle_levels(sample, variable->factor, references)) return false;
     }
-    *design = (Design){.has_intercept = terms->has_intercept};
+    *design = (Design){.has_intercept = terms->has_intercept,
+                       .varies_by_group = terms != &sample->formula->population};
     for (int v = 0; v < terms->variables.count; v++)
         if (looks_like_codes(sample, &variables[v]))
             LIST_PUSH(sample->arena, design->possible_codes, variables[v].node->label);
     if (!add_terms(sample, terms, variables, design)) return false;
     design_drop_aliases(sample, design, warnings);
+    design->has_constant = design->has_intercept || find_held_intercept(sample, design->columns);
     return true;
 }

@@ -11,14 +11,32 @@ typedef struct {
     const char *stem;  /* the label in letters, digits and '_', to make names from */
     const Value *value;
     const Factor *factor; /* if it marks one level of a column, and nothing else */
+    bool is_indicator;    /* a product of factors' levels, so exactly 0 or 1 */
+    bool holds_intercept; /* one of the levels that share out the intercept, as in 0 + g */
+    double own_spread;    /* see overlaps.h */
 } Predictor;
 
 typedef LIST(Predictor) Predictors;
 
+typedef struct {
+    double weight;
+    Predictor column;
+} AliasPart;
+
+/* A column that is left out. In the fitted rows it is within `tolerance` of the constant plus the parts. */
+typedef struct {
+    Predictor column;
+    double constant, tolerance;
+    LIST(AliasPart) parts;
+} Alias;
+
 /* The intercept is none of the columns. */
 typedef struct {
     bool has_intercept;
+    bool has_constant; /* an intercept, or columns that hold one */
+    bool varies_by_group;
     Predictors columns;
+    LIST(Alias) aliases;
     BmodWords possible_codes; /* columns that are used as numbers, but hold only 1, 2, 3... */
 } Design;
 

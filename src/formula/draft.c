@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+enum { OWN_SPREAD_DIGITS = 3 };
+
 void draft_line(Draft *draft, Part part, const char *format, ...) {
     va_list args;
     va_start(args, format);
@@ -44,6 +46,8 @@ const char *draft_text(const Draft *draft) {
         [PART_PRIORS] = "\n// Priors.\n",
         [PART_GROUPS] = "\n",
         [PART_REPORTED] = "\n// On the original scale: where the predictors are 0, not at their means.\n",
+        [PART_ESTIMABLE] =
+            "\n// These hold in the fitted rows. The data do not identify a prediction where one fails.\n",
     };
     size_t size = 1;
     for (int p = 0; p < PART_COUNT; p++) {
@@ -76,9 +80,10 @@ const Value *draft_column(Draft *draft, const Predictor *predictor) {
     if (value->is_column) return value;
     const int index = text_set_add(arena, &draft->column_texts, value->text, strlen(value->text));
     if (index == draft->column_names.count) {
-
+        const char *stem = predictor->stem;
+        const bool has_meaning = !strcmp(stem, "row") || !strncmp(stem, ESTIMABLE, strlen(ESTIMABLE));
         const char *name =
-            draft_name(draft, isdigit((unsigned char)*predictor->stem) ? "x%s" : "%s", predictor->stem);
+            draft_name(draft, has_meaning || isdigit((unsigned char)*stem) ? "x%s" : "%s", stem);
         LIST_PUSH(arena, draft->column_names, written_name(arena, name));
         draft_line(draft, PART_COLUMNS, "%s = %s;", draft->column_names.items[index],
                    value_text(arena, value, BINDS_SUM));
@@ -87,11 +92,19 @@ const Value *draft_column(Draft *draft, const Predictor *predictor) {
     return arena_copy(arena, &named, 1, sizeof named);
 }
 
-const char *draft_spread(const Draft *draft, const Value *value, bool has_intercept) {
-    const Sample *sample = draft->sample;
-    if (has_intercept) return value_call(sample, "sd", value)->text;
-    const Value *square = value_operation(sample, value, "^", value_constant(sample, 2));
-    return value_call(sample, "sqrt", value_call(sample, "mean", square))->text;
+/* A column that the others nearly determine, as x does x^2 if it is a year, needs a large coefficient to
+ * explain anything. What they leave of it then stands for its sd. */
+const char *draft_spread(Draft *draft, const Design *design, const Predictor *predictor) {
+    if (predictor->own_spread == 0)
+        return value_spread(draft->sample, draft_column(draft, predictor),
+                            design->has_constant && !predictor->holds_intercept)
+            ->text;
+    if (!draft->has_own_spreads)
+        draft_comment(
+            draft, PART_PRIORS,
+            "A number in place of a predictor's sd is the sd of what the other predictors leave of it.");
+    draft->has_own_spreads = true;
+    return written_number(draft->arena, rounded_to_digits(predictor->own_spread, OWN_SPREAD_DIGITS));
 }
 
 void draft_tilde(Draft *draft, Part part, const char *name, const char *index, const char *prior) {
@@ -116,16 +129,19 @@ bool draft_prior(Draft *draft, Part part, Parameter parameter, const ChosenPrior
         return bmod_fail(draft->sample->error,
                          "--prior-for: %s cannot have that prior, which is for the class %s", name,
                          kind == PRIOR_LKJ ? "cor" : "sd");
+    const char *bounds =
+        parameter.start ? arena_printf(draft->arena, "<offset=%s>", parameter.start) : parameter.bounds;
+    const char *prior = chosen ? chosen->text : parameter.prior;
     if (kind == PRIOR_FIXED) {
-        draft_line(draft, part, "%s = %s;", name, chosen->text);
+        draft_line(draft, part, "%s = %s;", name, prior);
     } else if (kind == PRIOR_FLAT) {
-        draft_line(draft, part, "parameter real%s %s;  // flat prior",
-                   parameter.bounds ? parameter.bounds : "", name);
-    } else if (chosen && parameter.bounds) {
-        draft_line(draft, part, "parameter real%s %s;", parameter.bounds, name);
-        draft_line(draft, part, "%s ~ %s;", name, chosen->text);
+        draft_line(draft, part, "parameter real%s %s;  // flat prior", bounds ? bounds : "", name);
+    } else if (parameter.start || (chosen && bounds)) {
+        draft_line(draft, part, "parameter real%s %s;%s", bounds, name,
+                   parameter.start ? "  // where chains start" : "");
+        draft_line(draft, part, "%s ~ %s;", name, prior);
     } else {
-        draft_tilde(draft, part, parameter.target.name, "", chosen ? chosen->text : parameter.prior);
+        draft_tilde(draft, part, parameter.target.name, "", prior);
     }
     const char *label = parameter.target.label;
     if (label && strcmp(parameter.target.name + strlen("b_"), label)) draft_remark(draft, part, label);

@@ -4,8 +4,11 @@
 
 #include "formula/design.h"
 #include "formula/priors.h"
+#include "formula/scales.h"
 
 #define CENTRED_INTERCEPT "Intercept_centred"
+/* `predict` gives no number for a row in which a derived value whose name starts so is 0. */
+#define ESTIMABLE "estimable"
 
 /* In the order of the file. */
 typedef enum {
@@ -16,6 +19,7 @@ typedef enum {
     PART_PRIORS,
     PART_GROUPS,
     PART_REPORTED,
+    PART_ESTIMABLE,
     PART_COUNT,
 } Part;
 
@@ -31,10 +35,10 @@ typedef struct {
     TextSet names;
     TextSet column_texts; /* the expressions that have a name */
     BmodWords column_names;
-    TextSet group_effects;
+    TextSet group_effects, relations;
 
-    /* The outcome on the scale of the linear predictor, or NULL where that scale has no unit. */
-    const Value *scaled_outcome;
+    Scales scales;
+    bool has_own_spreads;
     const char *sigma; /* NULL if the family has none */
 } Draft;
 
@@ -52,14 +56,15 @@ const char *draft_name(Draft *draft, const char *format, ...) __attribute__((for
 /* The column under a name, which the file defines unless the data have it. */
 const Value *draft_column(Draft *draft, const Predictor *predictor);
 
-/* What a prior's scale takes from a value: its sd, or its root mean square where no intercept absorbs its
+/* What a prior's scale takes from a column: its sd, or its root mean square where no intercept absorbs its
  * mean. */
-const char *draft_spread(const Draft *draft, const Value *value, bool has_intercept);
+const char *draft_spread(Draft *draft, const Design *design, const Predictor *predictor);
 
 typedef struct {
     PriorTarget target;
     const char *prior;  /* the default */
     const char *bounds; /* such as "<lower=0>", or NULL */
+    const char *start;  /* where chains start if not near 0, or NULL */
 } Parameter;
 
 /* Writes the chosen prior, or the default if that is NULL. False if it is of a kind that does not apply. */
@@ -72,6 +77,9 @@ void draft_tilde(Draft *draft, Part part, const char *name, const char *index, c
 
 /* A simplex, whose prior is uniform if `prior` is NULL. Returns its name as written. */
 const char *draft_shares(Draft *draft, Part part, const char *name, int count, const char *prior);
+
+/* estimable.c */
+void draft_estimable(Draft *draft, const Design *design);
 
 /* groups.c */
 bool draft_group(Draft *draft, const GroupTerm *term);

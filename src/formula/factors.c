@@ -113,8 +113,7 @@ static bool fail_call(const Sample *sample, const Node *call) {
                      text_shown(sample->arena, call->label));
 }
 
-/* Adds the levels that "a", -1, 1:5 or c(...) spells. */
-static bool list_levels(Arena *arena, const Node *node, BmodWords *labels) {
+bool list_levels(Arena *arena, const Node *node, BmodWords *labels) {
     const Node *const *args = node->args.items;
     if (node_is_call(node, "c")) {
         for (int i = 0; i < node->args.count; i++)
@@ -124,7 +123,8 @@ static bool list_levels(Arena *arena, const Node *node, BmodWords *labels) {
     double first = 0, last = 0;
     if (node_is_operator(node, ":", 2)) {
         if (!text_number(args[0]->label, &first) || !text_number(args[1]->label, &last)) return false;
-        for (int i = 0; i <= fabs(last - first) && i < MOST_IN_RANGE; i++)
+        if (fabs(last - first) >= MOST_IN_RANGE) return false;
+        for (int i = 0; i <= fabs(last - first); i++)
             LIST_PUSH(arena, *labels, arena_printf(arena, "%.15g", first + copysign(i, last - first)));
         return true;
     }

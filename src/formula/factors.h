@@ -33,6 +33,9 @@ const Value *factor_indicator(const Sample *sample, const Factor *factor, int po
 /* The same for a level of a column. NULL on failure. */
 const Value *column_has_level(const Sample *sample, const Node *name, const char *level);
 
+/* Adds the levels that "a", -1, 1:5 or c(...) spells. False if the node is anything else. */
+bool list_levels(Arena *arena, const Node *node, BmodWords *labels);
+
 /* The first few, for a message. */
 const char *factor_levels_shown(Arena *arena, const Factor *factor);
 

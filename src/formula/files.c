@@ -1,8 +1,9 @@
 #include "formula/files.h"
 
+#include "support/output_file.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -39,26 +40,12 @@ bool files_make_rereadable(Arena *arena, BmodWords paths, BmodError *error) {
     return true;
 }
 
-static bool holds(Arena *arena, const char *path, const char *text) {
-    const size_t length = strlen(text);
-    struct stat status;
-    FILE *file = !stat(path, &status) && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
-    if (!file) return false;
-    char *content = ARENA_ARRAY(arena, char, length + 1);
-    const bool is_same = fread(content, 1, length + 1, file) == length && !memcmp(content, text, length);
-    fclose(file);
+static bool holds(const char *path, const char *text) {
+    Bytes content;
+    if (!file_view_open(path, &content)) return false;
+    const bool is_same = content.length == strlen(text) && bytes_begin_with(content, text);
+    file_view_close(content);
     return is_same;
-}
-
-/* Returns 0 or an errno. */
-static int create(const char *path, const char *text) {
-    FILE *file = fopen(path, "wx");
-    if (!file) return errno;
-    const bool is_written = fputs(text, file) >= 0;
-    if (!fclose(file) && is_written) return 0;
-    const int reason = errno;
-    unlink(path);
-    return reason;
 }
 
 const char *files_save_model(Arena *arena, const char *requested, const char *stem, const char *text,
@@ -67,8 +54,8 @@ const char *files_save_model(Arena *arena, const char *requested, const char *st
     for (int number = 1;; number++) {
         const char *path =
             requested ? requested : arena_printf(arena, number == 1 ? "%s.bmod" : "%s-%d.bmod", stem, number);
-        const int reason = create(path, text);
-        if (!reason || (reason == EEXIST && holds(arena, path, text))) return path;
+        const int reason = file_create(path, text);
+        if (!reason || (reason == EEXIST && holds(path, text))) return path;
         if (reason == EEXIST && !requested) continue;
         if (reason == EEXIST)
             bmod_fail(error, "%s exists and holds something else. Remove it, or give --model another name",

@@ -9,10 +9,10 @@ enum { MOST_CORRELATED = 20 };
 /* Its mean is the sd that moves the outcome by its own spread, or a unitless predictor by 1. */
 static const char *default_sd_prior(const Group *group, const GroupEffect *effect) {
     const Draft *draft = group->draft;
-    const char *rate = effect->column ? draft_spread(draft, effect->column, group->has_intercept) : "1";
-    return draft->scaled_outcome ? arena_printf(draft->arena, "exponential(%s / %s)", rate,
-                                                draft_spread(draft, draft->scaled_outcome, true))
-                                 : arena_printf(draft->arena, "exponential(%s)", rate);
+    const char *rate = effect->spread ? effect->spread : "1";
+    return draft->scales.spread
+               ? arena_printf(draft->arena, "exponential(%s / %s)", rate, draft->scales.spread)
+               : arena_printf(draft->arena, "exponential(%s)", rate);
 }
 
 /* rstanarm's prior: the variances are shares of count * (sigma * spread)^2. */
@@ -41,7 +41,7 @@ static bool write_sds(Group *group, GroupEffect *effects, int count) {
         const Parameter sd = {{draft_name(draft, "sd_%s__%s", group->stem, effect->stem),
                                .batch = arena_printf(draft->arena, "sd_%s", group->stem), .class = "sd"},
                               default_sd_prior(group, effect),
-                              "<lower=0>"};
+                              .bounds = "<lower=0>"};
         effect->sd = written_name(draft->arena, sd.target.name);
         const ChosenPrior *chosen = priors_find(draft->priors, sd.target);
         if (chosen && chosen->kind == PRIOR_DECOV)
@@ -157,7 +157,7 @@ static bool write_two(Group *group, const char *batch) {
     Draft *draft = group->draft;
     const Parameter cor = {{correlation_name(group, 0, 1), .batch = batch, .class = "cor"},
                            "uniform(-1, 1)",
-                           "<lower=-1, upper=1>"};
+                           .bounds = "<lower=-1, upper=1>"};
     const char *name = written_name(draft->arena, cor.target.name);
     const ChosenPrior *chosen = priors_find(draft->priors, cor.target);
     if (chosen && chosen->kind == PRIOR_LKJ && !strcmp(chosen->text, "1")) chosen = NULL;

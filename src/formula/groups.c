@@ -91,8 +91,10 @@ static bool moves_intercepts(const Group *group, const Design *design) {
                                    !strncmp(target, "sd_", 3) || !strncmp(target, "cor_", 4);
         if (is_for_groups && !strstr(target, CENTRED_INTERCEPT)) return false;
     }
-    for (int c = 0; c < design->columns.count; c++)
-        if (shift_of(group->draft->sample, design->columns.items[c].value) > most_shift) return true;
+    for (int c = 0; c < design->columns.count; c++) {
+        const Predictor *column = &design->columns.items[c];
+        if (column->own_spread > 0 || shift_of(group->draft->sample, column->value) > most_shift) return true;
+    }
     return false;
 }
 
@@ -106,8 +108,9 @@ static bool add_effects(Group *group, const Design *design, bool is_moved) {
     for (int c = 0; c < design->columns.count; c++) {
         const Predictor *predictor = &design->columns.items[c];
         if (!claim_effect(group, predictor->label)) return false;
-        LIST_PUSH(draft->arena, group->effects,
-                  group_effect(group, predictor->stem, draft_column(draft, predictor)));
+        GroupEffect effect = group_effect(group, predictor->stem, draft_column(draft, predictor));
+        effect.spread = draft_spread(draft, design, predictor);
+        LIST_PUSH(draft->arena, group->effects, effect);
     }
     return true;
 }
@@ -127,7 +130,7 @@ static void add_summands(const Group *group, bool is_centred) {
 }
 
 bool draft_group(Draft *draft, const GroupTerm *term) {
-    Group group = {.draft = draft, .has_intercept = term->effects.has_intercept};
+    Group group = {.draft = draft};
     Design design;
     if (!name_groups(&group, term->factors) ||
         !design_of(draft->sample, &term->effects, draft->references, &design, &draft->warnings))
@@ -135,6 +138,7 @@ bool draft_group(Draft *draft, const GroupTerm *term) {
     const bool can_centre = term->is_correlated && design.has_intercept;
     const bool is_moved = can_centre && moves_intercepts(&group, &design);
     if (!add_effects(&group, &design, is_moved)) return false;
+    draft_estimable(draft, &design);
     if (can_centre && !is_moved && design.columns.count == 1 &&
         shift_of(draft->sample, design.columns.items[0].value) > least_shift)
         group.at_mean = group_effect(&group, "centred", NULL);

@@ -9,13 +9,13 @@ typedef struct {
     const Value *column; /* NULL for an intercept */
     const char *name;    /* not in backquotes */
     const char *element, *sd;
+    const char *spread; /* of the column; NULL for an intercept */
 } GroupEffect;
 
 typedef struct {
     Draft *draft;
     const char *stem, *label;
     const char *index; /* such as "[school, class]" */
-    bool has_intercept;
     LIST(GroupEffect) effects;
     /* If it has a name: a line's height at the mean of its one predictor, which is sampled in place of its
      * intercept. The data tell that height and the slope apart, so chains mix about twice as well. */

@@ -49,38 +49,12 @@ static bool read_offsets(Regression *it) {
     return true;
 }
 
-/* The outcome in the units of sigma. */
-static const Value *spread_outcome(const Regression *it) {
-    const Sample *sample = it->draft.sample;
-    const Likelihood *likelihood = it->response.likelihood;
-    const Value *outcome = it->response.outcome;
-    if (likelihood->family == FAMILY_LOGNORMAL) outcome = value_call(sample, "log", outcome);
-    return it->offset && likelihood->link == LINK_IDENTITY ? value_operation(sample, outcome, "-", it->offset)
-                                                           : outcome;
-}
-
-/* Where the intercept's prior is centred. A measured outcome has an arbitrary unit, and so has an offset;
- * neither should move the posterior. NULL on failure. */
-static const Value *typical_intercept(const Regression *it) {
-    const Sample *sample = it->draft.sample;
-    if (it->draft.scaled_outcome) return value_call(sample, "mean", it->draft.scaled_outcome);
-    const bool is_measured = family_is_measured(it->response.likelihood->family);
-    const Value *centre = is_measured
-                              ? value_call(sample, "log", value_call(sample, "mean", it->response.outcome))
-                              : value_constant(sample, 0);
-    if (isfinite(centre->numbers[0]))
-        return it->offset ? value_operation(sample, centre, "-", value_call(sample, "mean", it->offset))
-                          : centre;
-    bmod_fail(sample->error, "--link log needs an outcome whose mean is above 0");
-    return NULL;
-}
-
-static const char *prior_width(const Regression *it) {
-    const Draft *draft = &it->draft;
-    return draft->scaled_outcome
-               ? arena_printf(draft->arena, PRIOR_WIDTH " * %s",
-                              draft_spread(draft, draft->scaled_outcome, it->design.has_intercept))
-               : PRIOR_WIDTH;
+/* Chains start near 0, where a large offset would make these links' probabilities exactly 0 or 1. */
+static const char *intercept_start(const Regression *it) {
+    const Link link = it->response.likelihood->link;
+    if (!it->offset || (link != LINK_PROBIT && link != LINK_CLOGLOG)) return NULL;
+    const double start = round(it->draft.scales.centre->numbers[0]);
+    return start == 0 ? NULL : written_number(it->draft.arena, start);
 }
 
 static bool write_coefficient(Regression *it, const Predictor *predictor, const char *width) {
@@ -95,11 +69,13 @@ static bool write_coefficient(Regression *it, const Predictor *predictor, const 
         LIST_PUSH(arena, it->shifts, arena_printf(arena, "%s * %s", written, mean));
     }
     LIST_PUSH(arena, draft->summands, arena_printf(arena, "%s * %s", written, multiplied));
-    const char *prior = arena_printf(arena, "normal(0, %s / %s)", width,
-                                     draft_spread(draft, column, it->design.has_intercept));
-    return draft_parameter(
-        draft, PART_PRIORS,
-        (Parameter){{name, predictor->label, predictor->term, .class = "b"}, .prior = prior});
+    const char *prior = arena_printf(arena, "normal(%s, %s / %s)",
+                                     predictor->holds_intercept ? draft->scales.centre->text : "0", width,
+                                     draft_spread(draft, &it->design, predictor));
+    return draft_parameter(draft, PART_PRIORS,
+                           (Parameter){{name, predictor->label, predictor->term, .class = "b"},
+                                       .prior = prior,
+                                       .start = predictor->holds_intercept ? intercept_start(it) : NULL});
 }
 
 /* Replaces the last `count` summands, which are one factor's, by their sum for each level. A row then costs
@@ -131,12 +107,12 @@ static bool write_coefficients(Regression *it, const char *width) {
 /* This and the next return the name that they define, or NULL on failure. */
 static const char *write_intercept(Regression *it, const char *reported, const char *width) {
     Draft *draft = &it->draft;
-    const Value *centre = typical_intercept(it);
-    if (!centre) return NULL;
     const char *name = it->is_centred ? draft_name(draft, CENTRED_INTERCEPT) : reported;
     LIST_PUSH(draft->arena, draft->summands, name);
-    const char *prior = arena_printf(draft->arena, "normal(%s, %s)", centre->text, width);
-    return draft_parameter(draft, PART_PRIORS, (Parameter){{name, .class = "Intercept"}, .prior = prior})
+    const char *prior = arena_printf(draft->arena, "normal(%s, %s)", draft->scales.centre->text, width);
+    return draft_parameter(
+               draft, PART_PRIORS,
+               (Parameter){{name, .class = "Intercept"}, .prior = prior, .start = intercept_start(it)})
                ? name
                : NULL;
 }
@@ -153,13 +129,17 @@ static const char *write_cutpoints(Regression *it, const char *reported) {
                   "--prior-for: shares takes a prior such as dirichlet(rep_vector(2, %d))", count);
         return NULL;
     }
-    draft_comment(draft, PART_PRIORS,
-                  "The probability of each category where the predictors are at their means.");
+    const char *stretch = chosen ? NULL : draft->scales.spread;
+    draft_comment(
+        draft, PART_PRIORS,
+        stretch ? "Roughly each category's share of all rows. Strong predictors spread the cutpoints further."
+                : "The probability of each category where the predictors are at their means.");
     const char *shares = draft_shares(draft, PART_PRIORS, target.name, count, chosen ? chosen->text : NULL);
     const char *shift =
         it->offset ? arena_printf(draft->arena, " + %s", value_call(draft->sample, "mean", it->offset)->text)
                    : "";
-    draft_line(draft, PART_PRIORS, "vector[%d] %s = %s(cumulative_sum(%s[1:%d]))%s;", count - 1, name,
+    draft_line(draft, PART_PRIORS, "vector[%d] %s = %s%s(cumulative_sum(%s[1:%d]))%s;", count - 1, name,
+               stretch ? arena_printf(draft->arena, "%s * ", stretch) : "",
                it->response.likelihood->link == LINK_LOGIT ? "logit" : "inv_Phi", shares, count - 1, shift);
     fill_in(it, "cuts", name);
     return name;
@@ -167,7 +147,8 @@ static const char *write_cutpoints(Regression *it, const char *reported) {
 
 static bool write_population(Regression *it) {
     Draft *draft = &it->draft;
-    const char *width = prior_width(it), *reported = NULL;
+    const char *spread = draft->scales.spread, *reported = NULL;
+    const char *width = spread ? arena_printf(draft->arena, PRIOR_WIDTH " * %s", spread) : PRIOR_WIDTH;
 
     if (it->design.has_intercept) {
         reported = draft_name(draft, is_ordinal(it) ? "cutpoints" : "b_Intercept");
@@ -179,6 +160,7 @@ static bool write_population(Regression *it) {
         LIST_PUSH(draft->arena, it->shifts, centred);
     }
     if (!write_coefficients(it, width)) return false;
+    draft_estimable(draft, &it->design);
     if (!it->is_centred) return true;
 
     if (is_ordinal(it))
@@ -187,14 +169,12 @@ static bool write_population(Regression *it) {
     return true;
 }
 
-/* A shape or a precision is in the hundreds where a model fits closely, so its prior spans several powers of
- * ten. */
 static bool write_family_parameters(Regression *it) {
     static const Parameter parameters[] = {
-        {{.class = "sigma"}, NULL, "<lower=0>"},
-        {{.class = "nu"}, "gamma(2, 0.1) T[1, ]", "<lower=1>"},
-        {{.class = "shape"}, "lognormal(2, 2)", "<lower=0>"},
-        {{.class = "phi"}, "lognormal(2, 2)", "<lower=0>"},
+        {{.class = "sigma"}, .bounds = "<lower=0>"},
+        {{.class = "nu"}, "gamma(2, 0.1) T[1, ]", .bounds = "<lower=1>"},
+        {{.class = "shape"}, .bounds = "<lower=0>"},
+        {{.class = "phi"}, .bounds = "<lower=0>"},
     };
     Draft *draft = &it->draft;
     for (int i = 0; i < COUNT_OF(parameters); i++) {
@@ -204,11 +184,11 @@ static bool write_family_parameters(Regression *it) {
             continue;
         parameter.target.name = draft_name(draft, "%s", class);
         fill_in(it, class, parameter.target.name);
-        if (!parameter.prior) {
+        if (!strcmp(class, "sigma")) {
             draft->sigma = parameter.target.name;
-            parameter.prior = arena_printf(draft->arena, "exponential(1 / %s)",
-                                           draft_spread(draft, spread_outcome(it), true));
+            parameter.prior = arena_printf(draft->arena, "exponential(1 / %s)", draft->scales.noise);
         }
+        if (!parameter.prior) parameter.prior = scales_shape_prior(draft->sample, &it->response);
         if (!draft_parameter(draft, PART_PRIORS, parameter)) return false;
     }
     return true;
@@ -263,11 +243,7 @@ static bool read_regression(Regression *it, const ModelChoices *choices) {
     if (is_ordinal(it) && !it->design.has_intercept)
         return bmod_fail(sample->error,
                          "an ordinal model's cutpoints are its intercepts, so '0 +' and '- 1' do not apply");
-    if (it->response.likelihood->link != LINK_IDENTITY) return true;
-    draft->scaled_outcome = spread_outcome(it);
-    return !value_is_constant(sample, draft->scaled_outcome) ||
-           bmod_fail(sample->error,
-                     "the offset accounts for all of the outcome, so there is no spread to model");
+    return scales_of(sample, &it->response, it->offset, &it->design, &draft->scales);
 }
 
 static bool check_finished(const Draft *draft) {

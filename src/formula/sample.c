@@ -5,22 +5,6 @@
 
 #include <inttypes.h>
 
-static ReadMode read_nothing(const void *context, const char *name, bool is_csv) {
-    (void)context, (void)name, (void)is_csv;
-    return READ_NOTHING;
-}
-
-bool sample_headings(Arena *arena, const BmodDataOptions *files, BmodWords *headings, BmodError *error) {
-    Inputs inputs = {.arena = arena, .encoding = files->encoding, .mode_of = read_nothing};
-    bool ok = true;
-    for (int i = 0; ok && i < files->paths.count; i++)
-        ok = inputs_read(&inputs, files->paths.items[i], error);
-    for (int i = 0; i < inputs.headings.count; i++)
-        if (*inputs.headings.items[i].name) LIST_PUSH(arena, *headings, inputs.headings.items[i].name);
-    inputs_release(&inputs);
-    return ok;
-}
-
 static void want(Sample *sample, const char *name, ReadMode mode) {
     Want *known = want_named(sample->data, name);
     if (known && mode > known->mode) known->mode = mode;
@@ -29,12 +13,22 @@ static void want(Sample *sample, const char *name, ReadMode mode) {
     LIST_PUSH(sample->arena, sample->data_names, name);
 }
 
+static void want_columns(Sample *sample, Nodes names) {
+    for (int i = 0; i < names.count; i++) want(sample, names.items[i]->text, READ_NUMBERS);
+}
+
+/* "a", or c("a", "b") */
+static bool is_text(const Node *node) {
+    return node->kind == NODE_TEXT ||
+           (node_is_call(node, "c") && node->args.count && is_text(node->args.items[0]));
+}
+
 /* A column is read as the written model will read it: as text where it has levels. */
 static void want_levels_as_text(Sample *sample, const Node *node) {
     for (int i = 0; i < node->args.count; i++) {
         const Node *arg = node->args.items[i];
         const bool meets_text =
-            node->kind == NODE_OPERATOR && node->args.items[node->args.count - 1 - i]->kind == NODE_TEXT;
+            node->kind == NODE_OPERATOR && is_text(node->args.items[node->args.count - 1 - i]);
         if (node_is_column(arg) && (meets_text || (!i && node_makes_factor(node))))
             want(sample, arg->text, READ_TEXT);
         want_levels_as_text(sample, arg);
@@ -69,17 +63,64 @@ static void want_options(Sample *sample, BmodWords options) {
              READ_NUMBERS);
 }
 
-static bool read_columns(Sample *sample, Nodes names, const BmodDataOptions *files) {
-    const Formula *formula = sample->formula;
-    for (int i = 0; i < names.count; i++) want(sample, names.items[i]->text, READ_NUMBERS);
-    want_levels_as_text(sample, formula->tree);
-    for (int g = 0; g < formula->groups.count; g++)
-        for (int i = 0; i < formula->groups.items[g].factors.count; i++)
-            want(sample, formula->groups.items[g].factors.items[i]->text, READ_TEXT);
+static void open_data(Sample *sample, const BmodDataOptions *files) {
+    Arena *arena = arena_new();
+    sample->data = ARENA_NEW(arena, BmodData);
+    *sample->data = (BmodData){.arena = arena,
+                               .schema = json_object(),
+                               .inputs = {.arena = arena, .encoding = files->encoding},
+                               .drop_missing = files->drop_missing};
+}
+
+/* A name in a model has a space for a line break, and so cannot tell these two headers apart. */
+static bool check_broken_headings(const Sample *sample) {
+    const Inputs *inputs = &sample->data->inputs;
+    for (const Heading *broken = inputs->headings.items;
+         broken < inputs->headings.items + inputs->headings.count; broken++) {
+        const char *name = name_on_one_line(sample->arena, broken->name);
+        if (!strcmp(name, broken->name) || !sample_names(sample, name)) continue;
+        for (int i = 0; i < inputs->headings.count; i++)
+            if (!strcmp(inputs->headings.items[i].name, name))
+                return bmod_fail(
+                    sample->error,
+                    "%s: the headers %s and %s differ only in a line break. Rename one of the two",
+                    broken->path, text_shown(sample->arena, broken->name), text_shown(sample->arena, name));
+    }
+    return true;
+}
+
+static bool read_columns(Sample *sample, const Node *tree, const BmodDataOptions *files) {
+    want_levels_as_text(sample, tree);
     want_options(sample, files->settings);
     want_options(sample, files->bindings);
     const BmodDataRequest request = bmod_data_request(files);
-    return wants_read(sample->data, &request, sample->error);
+    return wants_read(sample->data, &request, sample->error) && check_broken_headings(sample);
+}
+
+/* The formula may know a column by a looser spelling, or through --bind. */
+static const char *name_of_heading(const Sample *sample, const Heading *heading) {
+    for (int i = 0; i < sample->data->wants.count; i++) {
+        const Want *wanted = sample->data->wants.items[i];
+        if (wanted->found.count && !strcmp(wanted->found.items[0]->name, heading->name)) return wanted->name;
+    }
+    return heading->name;
+}
+
+bool sample_headings(Arena *arena, const Node *tree, const BmodDataOptions *files, BmodWords *headings,
+                     BmodError *error) {
+    Sample sample = {.arena = arena, .error = error};
+    open_data(&sample, files);
+    Nodes names = {0};
+    node_list_columns(arena, tree, &names);
+    want_columns(&sample, names);
+    const bool ok = read_columns(&sample, tree, files);
+    const Inputs *inputs = &sample.data->inputs;
+    for (int i = 0; ok && i < inputs->headings.count; i++)
+        if (*inputs->headings.items[i].name)
+            LIST_PUSH(arena, *headings,
+                      name_on_one_line(arena, name_of_heading(&sample, &inputs->headings.items[i])));
+    sample_release(&sample);
+    return ok;
 }
 
 static bool find_table(Sample *sample, Nodes names) {
@@ -123,18 +164,18 @@ static bool choose_rows(Sample *sample, Nodes left) {
 }
 
 bool sample_read(Sample *sample, const BmodDataOptions *files) {
-    Arena *arena = arena_new();
-    sample->data = ARENA_NEW(arena, BmodData);
-    *sample->data = (BmodData){.arena = arena,
-                               .schema = json_object(),
-                               .inputs = {.arena = arena, .encoding = files->encoding},
-                               .drop_missing = files->drop_missing};
+    open_data(sample, files);
     Nodes names = {0};
     node_list_columns(sample->arena, sample->formula->tree->args.items[0], &names);
     const int n_left = names.count;
     const Nodes predictors = list_predictors(sample, false);
     for (int i = 0; i < predictors.count; i++) LIST_PUSH(sample->arena, names, predictors.items[i]);
-    return read_columns(sample, names, files) && find_table(sample, names) &&
+    const Formula *formula = sample->formula;
+    want_columns(sample, names);
+    for (int g = 0; g < formula->groups.count; g++)
+        for (int i = 0; i < formula->groups.items[g].factors.count; i++)
+            want(sample, formula->groups.items[g].factors.items[i]->text, READ_TEXT);
+    return read_columns(sample, formula->tree, files) && find_table(sample, names) &&
            choose_rows(sample, (Nodes){names.items, n_left});
 }
 

@@ -17,8 +17,9 @@ typedef struct {
     BmodWords data_names; /* of the formula's columns, and of --set and --bind */
 } Sample;
 
-/* The names in the files' headers. */
-bool sample_headings(Arena *arena, const BmodDataOptions *files, BmodWords *headings, BmodError *error);
+/* The names in the files' headers, as the formula spells those that it has. */
+bool sample_headings(Arena *arena, const Node *tree, const BmodDataOptions *files, BmodWords *headings,
+                     BmodError *error);
 
 /* The caller sets the first three fields, and releases the sample whether or not this succeeds. */
 bool sample_read(Sample *sample, const BmodDataOptions *files);

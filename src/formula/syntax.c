@@ -23,10 +23,11 @@ static const struct {
     int precedence;
     bool is_spaced;
 } operators[] = {
-    {"~", LOOSEST, true}, {"||", 2, true}, {"|", 2, true},      {"&&", 3, true}, {"&", 3, true},
-    {"==", 5, true},      {"!=", 5, true}, {"<=", 5, true},     {">=", 5, true}, {"<", 5, true},
-    {">", 5, true},       {"+", 6, true},  {"-", 6, true},      {"*", 7, true},  {"/", 7, false},
-    {"%in%", 8, true},    {":", 9, false}, {"^", POWER, false},
+    {"~", LOOSEST, true}, {"||", 2, true},   {"|", 2, true},   {"&&", 3, true},      {"&", 3, true},
+    {"==", 5, true},      {"!=", 5, true},   {"<=", 5, true},  {">=", 5, true},      {"<", 5, true},
+    {">", 5, true},       {"+", 6, true},    {"-", 6, true},   {"**", POWER, false}, {"*", 7, true},
+    {"/", 7, false},      {"%in%", 8, true}, {"%%", 8, false}, {"%/%", 8, false},    {":", 9, false},
+    {"^", POWER, false},
 };
 
 static Span span_from(const Reader *reader, const char *start) {
@@ -53,7 +54,7 @@ static bool take(Reader *reader, char sign) {
 static Node *fail_expecting(Reader *reader, const char *wanted) {
     const char next = peek(reader);
     if (next == '$') return fail(reader, "name the column alone, without '$'");
-    if (next == '%') return fail(reader, "of R's operators with '%', formulas have only %in%");
+    if (next == '%') return fail(reader, "of R's operators with '%', formulas have only %in%, %% and %/%");
     if (next == '=') return fail(reader, "write '~' after the outcome, and '==' to compare");
     return fail(reader, arena_printf(reader->arena, "expected %s", wanted));
 }
@@ -114,7 +115,8 @@ static Node *read_number(Reader *reader) {
     const char *start = reader->at, *end = start + name_length(start);
     if ((end[-1] == 'e' || end[-1] == 'E') && (*end == '-' || *end == '+')) end += 1 + name_length(end + 1);
     double number = 0;
-    if (!number_parse(start, (size_t)(end - start), &number) || !isfinite(number))
+    const bool is_marked_whole = end[-1] == 'L';
+    if (!number_parse(start, (size_t)(end - start - is_marked_whole), &number) || !isfinite(number))
         return fail(reader, "this is no number; a name that starts with a digit goes in backquotes");
     reader->at = end;
     return make(reader, start, (Node){NODE_NUMBER, .text = "", .number = number});
@@ -194,9 +196,10 @@ static Node *read_expression(Reader *reader, int least) {
         const Node *right =
             read_expression(reader, operators[i].precedence + (operators[i].precedence != POWER));
         if (!right) return NULL;
-        Node node = {NODE_OPERATOR, .text = operators[i].sign,
+        const char *sign = operators[i].precedence == POWER ? "^" : operators[i].sign;
+        Node node = {NODE_OPERATOR, .text = sign,
                      .label = arena_printf(reader->arena, operators[i].is_spaced ? "%s %s %s" : "%s%s%s",
-                                           left->label, operators[i].sign, right->label)};
+                                           left->label, sign, right->label)};
         LIST_PUSH(reader->arena, node.args, left);
         LIST_PUSH(reader->arena, node.args, right);
         left = make(reader, reader->source->text + left->span.start, node);
@@ -236,7 +239,14 @@ bool node_is_column(const Node *node) {
            strcmp(node->label, "pi") && strcmp(node->label, ".");
 }
 
-const Node *node_of_column(Arena *arena, const char *name, Span span) {
+const char *name_on_one_line(Arena *arena, const char *name) {
+    char *line = arena_printf(arena, "%s", name);
+    for (char *at = line; (at = strpbrk(at, "\r\n"));) *at = ' ';
+    return line;
+}
+
+const Node *node_of_column(Arena *arena, const char *header, Span span) {
+    const char *name = name_on_one_line(arena, header);
     Node node = {NODE_NAME, span, .text = name, .label = name};
     if (name_length(name) < strlen(name) || isdigit((unsigned char)*name) || !node_is_column(&node))
         node.label = arena_printf(arena, "`%s`", name);

@@ -32,7 +32,9 @@ const Node *node_bare(const Node *node); /* without its parentheses */
 
 /* Any name is a column but TRUE, FALSE, pi and the dot, unless those are in backquotes. */
 bool node_is_column(const Node *node);
-const Node *node_of_column(Arena *arena, const char *name, Span span);
+const Node *node_of_column(Arena *arena, const char *header, Span span);
+/* A model's names hold no line break. With a space in its place, a name still finds its header. */
+const char *name_on_one_line(Arena *arena, const char *name);
 void node_list_columns(Arena *arena, const Node *node, Nodes *names);
 bool node_uses(const Node *node, const char *name);
 

@@ -123,7 +123,10 @@ static void add_groups(Expander *x, const Node *bar) {
             if ((node_is_call(factor, "factor") || node_is_call(factor, "as.factor")) &&
                 factor->args.count == 1)
                 factor = factor->args.items[0];
-            if (!node_is_column(factor)) COMPLAIN(x, factor, "groups are named by columns, as in (1 | a/b)");
+            if (!node_is_column(factor))
+                COMPLAIN(x, factor,
+                         "groups are named by columns, as in (1 | a/b). A '|' that means 'or' goes in I(), "
+                         "as in I(k == 1 | k == 2)");
             if (product_has(&by.terms.items[t], v)) LIST_PUSH(x->arena, group.factors, factor);
         }
         LIST_PUSH(x->arena, x->formula->groups, group);
@@ -175,7 +178,7 @@ static Products expand_operator(Expander *x, const Node *node, Standing standing
     if (*sign == '^') return powered(x, node);
     if (is_bar(node)) COMPLAIN(x, node, "a group term goes in parentheses, as in y ~ x + (1 | g)");
     if (*sign == '~') COMPLAIN(x, node, "a formula has one '~'");
-    if (!strchr(":*/%", *sign)) return variable_term(x, node);
+    if (!strchr(":*/", *sign) && strcmp(sign, "%in%")) return variable_term(x, node);
     const Products left = expand(x, first, MULTIPLIED), right = expand(x, last, MULTIPLIED);
     if (!left.count || !right.count) COMPLAIN(x, node, "one side of '%s' has no term left", sign);
     if (*sign == ':') return crossed(x, node, left, right);

@@ -1,4 +1,5 @@
 /* A formula's expressions as values. */
+#include "formula/conditions.h"
 #include "formula/factors.h"
 #include "runtime/data/cells.h"
 
@@ -32,20 +33,40 @@ static const Value *translate_name(const Sample *sample, const Node *node) {
     return value;
 }
 
-/* g == "a", and g %in% c("a", "b") */
-static const Value *translate_membership(const Sample *sample, const Node *member, Nodes choices) {
+static const Value *translate_equality(const Sample *sample, const Node *member, const Node *choice) {
+    if (choice->kind == NODE_TEXT)
+        return node_is_column(member) ? column_has_level(sample, member, choice->text)
+                                      : refuse(sample, member, "only a column can be compared with text");
+    const Value *left = translate(sample, member), *right = left ? translate(sample, choice) : NULL;
+    return right ? value_operation(sample, left, "==", right) : NULL;
+}
+
+/* The members of c("a", "b") or c(1:3, 7), or the node itself. */
+static void list_choices(Arena *arena, const Node *node, Nodes *choices) {
+    BmodWords range = {0};
+    if (node_is_call(node, "c")) {
+        for (int i = 0; i < node->args.count; i++) list_choices(arena, node->args.items[i], choices);
+    } else if (node_is_operator(node, ":", 2) && list_levels(arena, node, &range)) {
+        for (int i = 0; i < range.count; i++) {
+            Node number = {NODE_NUMBER, node->span, .text = "", .label = range.items[i]};
+            text_number(number.label, &number.number);
+            LIST_PUSH(arena, *choices, arena_copy(arena, &number, 1, sizeof number));
+        }
+    } else {
+        LIST_PUSH(arena, *choices, node);
+    }
+}
+
+/* g %in% c("a", "b") */
+static const Value *translate_membership(const Sample *sample, const Node *member, const Node *set) {
+    Nodes choices = {0};
+    list_choices(sample->arena, node_bare(set), &choices);
     const Value *any = NULL;
     for (int i = 0; i < choices.count; i++) {
-        const Node *choice = choices.items[i];
-        const Value *is_choice = NULL;
-        if (choice->kind == NODE_TEXT && !node_is_column(member))
-            return refuse(sample, member, "only a column can be compared with text");
-        if (choice->kind == NODE_TEXT) {
-            is_choice = column_has_level(sample, member, choice->text);
-        } else {
-            const Value *left = translate(sample, member), *right = left ? translate(sample, choice) : NULL;
-            is_choice = right ? value_operation(sample, left, "==", right) : NULL;
-        }
+        if (node_is_column(choices.items[i]))
+            return refuse(sample, set,
+                          "%in% takes a list of values. To compare two columns row by row, use ==");
+        const Value *is_choice = translate_equality(sample, member, choices.items[i]);
         if (!is_choice) return NULL;
         any = any ? value_operation(sample, any, "|", is_choice) : is_choice;
     }
@@ -66,24 +87,33 @@ static const Value *translate_sign(const Sample *sample, const Node *node) {
     return arena_copy(sample->arena, &negative, 1, sizeof negative);
 }
 
-static const Value *translate_operator(const Sample *sample, const Node *node) {
-    if (node->args.count == 1) return translate_sign(sample, node);
+/* R's %/% rounds down, and its %% has the sign of the divisor. */
+static const Value *whole_division(const Sample *sample, const Value *left, const char *sign,
+                                   const Value *right) {
+    const Value *quotient = value_call(sample, "floor", value_operation(sample, left, "/", right));
+    if (!strcmp(sign, "%/%")) return quotient;
+    return value_operation(sample, left, "-", value_operation(sample, right, "*", quotient));
+}
+
+static const Value *translate_operator(const Sample *sample, const Node *written) {
+    if (written->args.count == 1) return translate_sign(sample, written);
+    const char *slip = condition_slip(sample->arena, written);
+    if (slip) return refuse(sample, written, slip);
+    const Node *node = condition_as_meant(sample->arena, written);
     const Node *first = node->args.items[0], *second = node->args.items[1];
     const bool is_equal = !strcmp(node->text, "==");
-    if (!strcmp(node->text, "%in%"))
-        return translate_membership(sample, first,
-                                    node_is_call(second, "c") ? second->args : (Nodes){&second, 1});
+    if (!strcmp(node->text, "%in%")) return translate_membership(sample, first, second);
     if ((is_equal || !strcmp(node->text, "!=")) && (first->kind == NODE_TEXT || second->kind == NODE_TEXT)) {
-        const bool is_first = first->kind == NODE_TEXT;
-        const Value *equal =
-            translate_membership(sample, is_first ? second : first, (Nodes){is_first ? &first : &second, 1});
+        const Value *equal = first->kind == NODE_TEXT ? translate_equality(sample, second, first)
+                                                      : translate_equality(sample, first, second);
         return is_equal ? equal : negation(sample, equal);
     }
-    if (!value_has_operator(node->text))
+    const bool divides = *node->text == '%';
+    if (!divides && !value_has_operator(node->text))
         return refuse(sample, node,
                       arena_printf(sample->arena, "'%s' is no operator on columns", node->text));
     const Value *left = translate(sample, first), *right = left ? translate(sample, second) : NULL;
-    return right ? value_operation(sample, left, node->text, right) : NULL;
+    return right ? (divides ? whole_division : value_operation)(sample, left, node->text, right) : NULL;
 }
 
 static const Value *translate_choice(const Sample *sample, const Node *call) {

@@ -4,6 +4,7 @@
 #include "ast/print.h"
 
 #include <gsl/gsl_statistics_double.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 typedef enum {
@@ -50,10 +51,16 @@ const char *written_text(Arena *arena, const char *text) {
 }
 
 /* A product of ints must fit 32 bits, so large numbers are written as reals. */
-static const char *written_number(Arena *arena, double number) {
+const char *written_number(Arena *arena, double number) {
     char text[CELL_TEXT_MAX];
     cell_format(text, number);
     return arena_printf(arena, fabs(number) > 1e4 && !strpbrk(text, ".en") ? "%s.0" : "%s", text);
+}
+
+double rounded_to_digits(double number, int n_digits) {
+    char text[CELL_TEXT_MAX];
+    snprintf(text, sizeof text, "%.*g", n_digits, number);
+    return strtod(text, NULL);
 }
 
 const char *value_text(Arena *arena, const Value *value, Binds least) {
@@ -169,21 +176,29 @@ bool value_has_function(const char *name) { return function_named(name); }
  * do, it becomes a number. A median or an extreme may be compared with the column, and keeps every digit. */
 static const char *reduction_text(const Sample *sample, const ColumnFunction *function, double result) {
     if (function->of_column == mean_of || function->of_column == sd_of)
-        result = strtod(arena_printf(sample->arena, "%.12g", result), NULL);
+        result = rounded_to_digits(result, 12);
     return written_number(sample->arena, result);
+}
+
+const Value *value_mapped(const Sample *sample, const Value *argument, const char *opening,
+                          double (*function)(double), const char *closing) {
+    const char *text = arena_printf(sample->arena, "%s%s%s", opening, argument->text, closing);
+    double *numbers = NULL;
+    const Value *value =
+        value_new(sample, (Value){text, BINDS_ATOM, .uses_outcome = argument->uses_outcome}, &numbers);
+    for (int64_t i = 0; i < sample->rows.count; i++) numbers[i] = function(argument->numbers[i]);
+    return value;
 }
 
 const Value *value_call(const Sample *sample, const char *name, const Value *argument) {
     const ColumnFunction *function = function_named(name);
+    if (function->of_row)
+        return value_mapped(sample, argument, arena_printf(sample->arena, "%s(", name), function->of_row,
+                            ")");
     const size_t n = (size_t)sample->rows.count;
     double *numbers = NULL;
     Value *value = value_new(sample, (Value){.binds = BINDS_ATOM}, &numbers);
     value->text = arena_printf(sample->arena, "%s(%s)", name, argument->text);
-    if (function->of_row) {
-        value->uses_outcome = argument->uses_outcome;
-        for (size_t i = 0; i < n; i++) numbers[i] = function->of_row(argument->numbers[i]);
-        return value;
-    }
     const double result = function->of_column(memcpy(numbers, argument->numbers, n * sizeof *numbers), n);
     for (size_t i = 0; i < n; i++) numbers[i] = result;
     const bool counts_same_rows = argument->uses_outcome || !sample_lacks_outcomes(sample);
@@ -191,4 +206,10 @@ const Value *value_call(const Sample *sample, const char *name, const Value *arg
     value->text = reduction_text(sample, function, result);
     value->binds = result < 0 ? BINDS_SIGN : BINDS_ATOM;
     return value;
+}
+
+const Value *value_spread(const Sample *sample, const Value *value, bool is_about_mean) {
+    if (is_about_mean) return value_call(sample, "sd", value);
+    const Value *square = value_operation(sample, value, "^", value_constant(sample, 2));
+    return value_call(sample, "sqrt", value_call(sample, "mean", square));
 }

@@ -41,6 +41,11 @@ const Value *value_operation(const Sample *sample, const Value *left, const char
 /* Functions of each row, such as log, and reductions over the sample's rows, such as mean. */
 bool value_has_function(const char *name);
 const Value *value_call(const Sample *sample, const char *name, const Value *argument);
+/* A function of each row that formulas do not have. Its text is the argument's between the two others. */
+const Value *value_mapped(const Sample *sample, const Value *argument, const char *opening,
+                          double (*function)(double), const char *closing);
+/* The sd, or the root mean square. */
+const Value *value_spread(const Sample *sample, const Value *value, bool is_about_mean);
 
 /* In parentheses if it binds less tightly than that. */
 const char *value_text(Arena *arena, const Value *value, Binds least);
@@ -49,5 +54,8 @@ bool value_is_constant(const Sample *sample, const Value *value);
 /* As the short form spells them. */
 const char *written_name(Arena *arena, const char *name);
 const char *written_text(Arena *arena, const char *text);
+const char *written_number(Arena *arena, double number);
+
+double rounded_to_digits(double number, int n_digits);
 
 #endif

@@ -183,7 +183,6 @@ TEST(formula_says_what_is_wrong) {
         {"y ~ typo", "'2x' is not a number"},
         {"y ~ log(f)", "Compare text with a level"},
         {"y ~ log(x)", "row 2: 'log(x)' is infinite"},
-        {"gap ~ f", "only where the outcome is missing"},
         {"same ~ x", "same in every row"},
         {"two ~ x", "Use --family bernoulli"},
         {"f ~ x", "--family ordinal"},
