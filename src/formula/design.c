@@ -174,6 +174,10 @@ bool design_of(const Sample *sample, const Terms *terms, References references, 
     for (int v = 0; v < terms->variables.count; v++) {
         DesignVariable *variable = &variables[v];
         variable->node = terms->variables.items[v];
+        if (variable->node->kind == NODE_CALL && value_has_reduction(variable->node->text))
+            return bmod_fail(sample->error,
+                             "%s is one number, and no term. Arithmetic goes in I(), as in I(x - mean(x))",
+                             text_shown(sample->arena, variable->node->label));
         if (!terms_use(terms, v)) continue;
         if (!variable_of(sample, variable->node, &variable->factor, &variable->number)) return false;
         if (variable->factor && !settle_levels(sample, variable->factor, references)) return false;

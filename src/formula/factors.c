@@ -94,7 +94,7 @@ const Value *factor_indicator(const Sample *sample, const Factor *factor, int po
     double *numbers = NULL;
     const Value *value = value_new(sample,
                                    (Value){text, BINDS_COMPARISON, .is_logical = true,
-                                           .uses_outcome = node_uses(sample->formula->outcome, name)},
+                                           .uses_outcome = bmod_has_word(&sample->outcome_names, name)},
                                    &numbers);
     for (int64_t i = 0; i < sample->rows.count; i++) numbers[i] = factor->codes[i] == level->code;
     return value;

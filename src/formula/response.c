@@ -88,6 +88,11 @@ static bool code_binary(const Sample *sample, const Factor *factor, Response *re
             "the family bernoulli needs two levels, but the outcome %s has %s. Say what counts as 1, "
             "as in (y == \"level\") ~ x",
             outcome_shown(sample), factor_levels_shown(sample->arena, factor));
+    if (!factor->logical)
+        response->coding = arena_printf(
+            sample->arena, "The model is for the probability of %s, the second level, and not of %s.",
+            text_shown(sample->arena, factor->levels.items[1].label),
+            text_shown(sample->arena, factor->levels.items[0].label));
     response->outcome = is_spelled_once(sample, factor)
                             ? column_has_level(sample, factor->source, factor->levels.items[1].label)
                             : factor_indicator(sample, factor, 1);

@@ -138,25 +138,30 @@ static bool find_table(Sample *sample, Nodes names) {
     return sample->table || bmod_fail(sample->error, "the formula names no column of a table");
 }
 
-/* As in the short form, a row may lack its outcome, but nothing else unless it is dropped. */
+/* As in the short form, a row may lack its outcome, but nothing else unless it is dropped. A column may be on
+ * both sides, as in I(after - before) ~ before, if the outcome has one of its own. */
 static bool choose_rows(Sample *sample, Nodes left) {
     const Node *outcome = sample->formula->outcome;
     const Nodes predictors = list_predictors(sample, true);
     Columns required = {0}, outcomes = {0};
+    BmodWords predictor_names = {0};
     for (int i = 0; i < predictors.count; i++) {
-        const Node *name = predictors.items[i];
-        if (node_uses(outcome, name->text))
-            return bmod_fail(sample->error, "%s is in the outcome, so it cannot also be a predictor",
-                             text_shown(sample->arena, name->text));
-        LIST_PUSH(sample->arena, required, sample_column(sample, name->text));
+        LIST_PUSH(sample->arena, predictor_names, predictors.items[i]->text);
+        LIST_PUSH(sample->arena, required, sample_column(sample, predictors.items[i]->text));
     }
     const Node *trials = sample->formula->failures ? sample->formula->tree : sample->formula->trials;
     for (int i = 0; i < left.count; i++) {
         const char *name = left.items[i]->text;
-        if (node_uses(outcome, name)) LIST_PUSH(sample->arena, outcomes, sample_column(sample, name));
+        if (node_uses(outcome, name) && !bmod_has_word(&predictor_names, name)) {
+            LIST_PUSH(sample->arena, sample->outcome_names, name);
+            LIST_PUSH(sample->arena, outcomes, sample_column(sample, name));
+        }
         if (trials && node_uses(trials, name))
             LIST_PUSH(sample->arena, required, sample_column(sample, name));
     }
+    if (!outcomes.count && left.count && node_uses(outcome, left.items[0]->text))
+        return bmod_fail(sample->error, "%s is the outcome, so it cannot also be a predictor",
+                         text_shown(sample->arena, left.items[0]->text));
     if (!outcomes.count) return bmod_fail(sample->error, "the outcome, left of the '~', names no column");
     if (!require_complete(sample->data, required, sample->error)) return false;
     sample->rows = complete_rows(sample->arena, sample->table->kept, outcomes.items, outcomes.count);

@@ -13,8 +13,9 @@ typedef struct {
     const Formula *formula;
     BmodData *data;
     Table *table;
-    Rows rows;            /* those kept that have an outcome */
-    BmodWords data_names; /* of the formula's columns, and of --set and --bind */
+    Rows rows;               /* those kept that have an outcome */
+    BmodWords outcome_names; /* its columns that are no predictors, which a row may lack */
+    BmodWords data_names;    /* of the formula's columns, and of --set and --bind */
 } Sample;
 
 /* The names in the files' headers, as the formula spells those that it has. */

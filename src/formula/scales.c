@@ -74,6 +74,14 @@ static const Value *linked_mean(const Sample *sample, const Response *response) 
         value_operation(sample, events, "/", value_constant(sample, round(n_chances) + 2 * half_event)));
 }
 
+/* exp(offset), in its plainest form. */
+static const Value *exposure_of(const Sample *sample, const Value *offset) {
+    const Nodes offsets = sample->formula->offsets;
+    return offsets.count == 1 && node_is_call(offsets.items[0], "log")
+               ? value_of(sample, offsets.items[0]->args.items[0])
+               : value_call(sample, "exp", offset);
+}
+
 /* The intercept that would give the outcome its mean, were there no predictors: exactly for counts, and
  * roughly for the rest if there is an offset. */
 static const Value *centre_of(const Sample *sample, const Response *response, const Value *offset) {
@@ -82,7 +90,7 @@ static const Value *centre_of(const Sample *sample, const Response *response, co
     if (!offset) return centre;
     if (family != FAMILY_POISSON && family != FAMILY_NEGBINOMIAL)
         return less_offset(sample, centre, value_call(sample, "mean", offset));
-    const Value *exposure = value_call(sample, "mean", value_call(sample, "exp", offset));
+    const Value *exposure = value_call(sample, "mean", exposure_of(sample, offset));
     return less_offset(sample, centre, value_call(sample, "log", exposure));
 }
 

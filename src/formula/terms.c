@@ -167,6 +167,26 @@ static Standing opposite(Standing standing) {
     return standing == ADDED ? REMOVED : standing == REMOVED ? ADDED : MULTIPLIED;
 }
 
+/* Its operator is one of arithmetic or logic that has no meaning for terms. */
+static bool is_one_variable(const Node *node) {
+    return node->kind == NODE_OPERATOR && !strchr("+-^:*/|~", *node->text) && strcmp(node->text, "%in%");
+}
+
+static Products expand_parentheses(Expander *x, const Node *node, Standing standing) {
+    const Node *inner = node->args.items[0];
+    return is_one_variable(inner) ? variable_term(x, inner) : expand(x, inner, standing);
+}
+
+/* The sum that a condition outside parentheses has swallowed, as in y ~ a + b > 3, or NULL. */
+static const Node *swallowed_sum(const Node *node) {
+    if (node_is_operator(node, "+", 2)) return node;
+    for (int i = 0; node->kind == NODE_OPERATOR && i < node->args.count; i++) {
+        const Node *sum = swallowed_sum(node->args.items[i]);
+        if (sum) return sum;
+    }
+    return NULL;
+}
+
 static Products expand_operator(Expander *x, const Node *node, Standing standing) {
     const char *sign = node->text;
     const Node *first = node->args.items[0], *last = node->args.items[node->args.count - 1];
@@ -178,7 +198,12 @@ static Products expand_operator(Expander *x, const Node *node, Standing standing
     if (*sign == '^') return powered(x, node);
     if (is_bar(node)) COMPLAIN(x, node, "a group term goes in parentheses, as in y ~ x + (1 | g)");
     if (*sign == '~') COMPLAIN(x, node, "a formula has one '~'");
-    if (!strchr(":*/", *sign) && strcmp(sign, "%in%")) return variable_term(x, node);
+    if (is_one_variable(node) && swallowed_sum(node))
+        COMPLAIN(x, node,
+                 "'%s' takes in all of '%s', which makes this one term. Put each condition in I(), as in a + "
+                 "I(b > 3)",
+                 sign, swallowed_sum(node)->label);
+    if (is_one_variable(node)) return variable_term(x, node);
     const Products left = expand(x, first, MULTIPLIED), right = expand(x, last, MULTIPLIED);
     if (!left.count || !right.count) COMPLAIN(x, node, "one side of '%s' has no term left", sign);
     if (*sign == ':') return crossed(x, node, left, right);
@@ -194,7 +219,7 @@ static Products expand(Expander *x, const Node *node, Standing standing) {
         return (Products){0};
     }
     switch (node->kind) {
-    case NODE_PARENTHESES: return expand(x, node->args.items[0], standing);
+    case NODE_PARENTHESES: return expand_parentheses(x, node, standing);
     case NODE_OPERATOR: return expand_operator(x, node, standing);
     case NODE_NAME: return strcmp(node->label, ".") ? variable_term(x, node) : other_columns(x, node);
     case NODE_CALL: return variable_term(x, node);

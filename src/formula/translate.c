@@ -26,7 +26,7 @@ static const Value *translate_name(const Sample *sample, const Node *node) {
     const Value *value = value_new(sample,
                                    (Value){written_name(sample->arena, node->text), BINDS_ATOM,
                                            .is_logical = column_is_yes_no(column), .is_column = true,
-                                           .uses_outcome = node_uses(sample->formula->outcome, node->text)},
+                                           .uses_outcome = bmod_has_word(&sample->outcome_names, node->text)},
                                    &numbers);
     for (int64_t i = 0; i < sample->rows.count; i++)
         numbers[i] = column_cell(converted, rows_at(sample->rows, i));

@@ -172,6 +172,8 @@ static const ColumnFunction *function_named(const char *name) {
 
 bool value_has_function(const char *name) { return function_named(name); }
 
+bool value_has_reduction(const char *name) { return function_named(name) && function_named(name)->of_column; }
+
 /* A reduction in a model needs a column, and also counts the rows that lack an outcome. Where that will not
  * do, it becomes a number. A median or an extreme may be compared with the column, and keeps every digit. */
 static const char *reduction_text(const Sample *sample, const ColumnFunction *function, double result) {

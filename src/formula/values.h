@@ -40,6 +40,7 @@ bool value_has_operator(const char *sign);
 const Value *value_operation(const Sample *sample, const Value *left, const char *sign, const Value *right);
 /* Functions of each row, such as log, and reductions over the sample's rows, such as mean. */
 bool value_has_function(const char *name);
+bool value_has_reduction(const char *name);
 const Value *value_call(const Sample *sample, const char *name, const Value *argument);
 /* A function of each row that formulas do not have. Its text is the argument's between the two others. */
 const Value *value_mapped(const Sample *sample, const Value *argument, const char *opening,

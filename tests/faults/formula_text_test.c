@@ -58,6 +58,10 @@ TEST(formula_gives_the_spelling_of_a_slipped_condition) {
         {"y ~ I(0 < x > 1)", "Write 0 < x & x > 1"},
         {"y ~ I(k %in% sex)", "use =="},
         {"y ~ (k == 1 | 2)", "goes in I()"},
+        {"y ~ w + x > 0", "as in a + I(b > 3)"},
+        {"y ~ x > 0 + w", "as in a + I(b > 3)"},
+        {"y ~ x + !k + w", "as in a + I(b > 3)"},
+        {"y ~ x - mean(x)", "as in I(x - mean(x))"},
         {"(k == 1 | 2) ~ x", "Write k %in% c(1, 2)"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
@@ -65,6 +69,13 @@ TEST(formula_gives_the_spelling_of_a_slipped_condition) {
         assert_int_equal(refused.run.status, 1);
         assert_contains(refused.run.err, cases[i][1]);
     }
+}
+
+/* Taking x from the outcome takes 1 from its slope. */
+TEST(formula_regresses_a_change_on_its_baseline) {
+    const double whole = MEAN(FIT_FORMULA("y ~ x", conditions, "--prior-for=b=flat"), "b_x");
+    assert_within(MEAN(FIT_FORMULA("I(y - x) ~ x", conditions, "--prior-for=b=flat"), "b_x"), whole - 1,
+                  0.02);
 }
 
 static const char *table_headed(const char *header) {
