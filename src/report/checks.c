@@ -130,6 +130,13 @@ static bool is_within(const double *values, int64_t count, double low, double hi
     return true;
 }
 
+static void add_binomial_calibration(Section *section, const Replicas *counts) {
+    Arena *scratch = arena_new();
+    const Replicas shares = as_shares(scratch, counts);
+    add_calibration(section, &shares);
+    arena_free(scratch);
+}
+
 static void add_whole_outcome(Section *section, Fit *fit, const Replicas *replicas) {
     const char *distribution = replicas->outcome->distribution ? replicas->outcome->distribution : "";
     int64_t total = replicas->n_sets * replicas->n_rows;
@@ -140,6 +147,7 @@ static void add_whole_outcome(Section *section, Fit *fit, const Replicas *replic
     } else if (strstr(distribution, "ordered")) {
         add_statistics(section, fit, replicas, (Statistic[]){MEAN, SD}, 2);
     } else if (!strstr(distribution, "categorical")) {
+        if (!strncmp(distribution, "binomial", strlen("binomial"))) add_binomial_calibration(section, replicas);
         if (replicas->n_rows >= LEAST_FOR_SHAPE) add_residuals(section, replicas);
         bool has_zeros =
             !is_within(replicas->sets, total, 1, INFINITY) ||

@@ -151,9 +151,9 @@ static Axis frequency_axis(Arena *arena, const Categories *categories, Bins bins
 static const char *bin_name(Arena *arena, const Categories *categories, Bins bins, int bin) {
     const double first = bins.first + bin * bins.width;
     if (bin == bins.count) return arena_printf(arena, "outside %.15g to %.15g", bins.first, first - 1);
-    if (bins.width > 1) return arena_printf(arena, "%.15g to %.15g", first, first + bins.width - 1);
+    if (bins.width > 1) return arena_printf(arena, "from %.15g to %.15g", first, first + bins.width - 1);
     const char *label = category_label(categories, first);
-    return label ? arena_printf(arena, "'%s'", label) : arena_printf(arena, "%.15g", first);
+    return label ? arena_printf(arena, "'%s'", label) : arena_printf(arena, "equal to %.15g", first);
 }
 
 static void judge_frequencies(const Replicas *replicas, Figure *figure, Bins bins, Features counts,
@@ -163,10 +163,10 @@ static void judge_frequencies(const Replicas *replicas, Figure *figure, Bins bin
     if (departure.is_misfit)
         name_misfit(
             replicas, figure,
-            "The counts of the values of %s are unlike those in simulated data: it is %s in %s, but in "
-            "%.0f to %.0f in 90%% of the simulated sets.",
-            replicas->categories.name, bin_name(figure->arena, &replicas->categories, bins, bin),
-            counted(figure->arena, (int64_t)counts.observed[bin], "row"), spread.low[bin], spread.high[bin]);
+            "The counts of the values of %s are unlike those in simulated data: it is %s in %s, against "
+                    "%.0f to %.0f in 90%% of the simulated sets.",
+                    replicas->categories.name, bin_name(figure->arena, &replicas->categories, bins, bin),
+                    counted(figure->arena, (int64_t)counts.observed[bin], "row"), spread.low[bin], spread.high[bin]);
 }
 
 void add_frequencies(Section *section, const Replicas *replicas) {

@@ -26,17 +26,14 @@ typedef struct {
     int64_t *shuffled; /* so that ties are not split by the order of the file, which may be the outcome's */
     double *means;     /* of the shuffled rows */
     BmodSorter sorter;
+    double *parabola; /* in the means, with no slope and a sum of 0 and of squares 1; or all 0 */
     bool is_reversed;
 } Ordering;
 
 static Ordering ordering_new(Arena *arena, const Replicas *replicas, const Runs *runs) {
     const int64_t n_rows = replicas->n_rows;
-    Ordering ordering = {replicas,
-                         runs,
-                         ARENA_ARRAY(arena, int64_t, n_rows),
-                         bmod_array_in(arena, n_rows),
-                         bmod_sorter_new(arena, n_rows),
-                         false};
+    Ordering ordering = {replicas, runs, .shuffled = ARENA_ARRAY(arena, int64_t, n_rows), .means = bmod_array_in(arena, n_rows),
+ .sorter = bmod_sorter_new(arena, n_rows), .parabola = bmod_array_in(arena, n_rows)};
     BmodRandom random = bmod_random_new(1, 1, BMOD_STREAM_MODEL);
     for (int64_t i = 0; i < n_rows; i++) {
         const uint64_t other = bmod_random_bits(&random) % (uint64_t)(i + 1);
@@ -44,6 +41,23 @@ static Ordering ordering_new(Arena *arena, const Replicas *replicas, const Runs 
         ordering.shuffled[other] = i;
     }
     return ordering;
+}
+
+static void set_parabola(Ordering *ordering, double centre) {
+    const int64_t count = ordering->sorter.count;
+    double second = 0, third = 0, squares = 0;
+    for (int64_t i = 0; i < count; i++) {
+        const double x = ordering->means[i] - centre;
+        second += x * x / (double)count, third += x * x * x / (double)count;
+    }
+    for (int64_t i = 0; i < count; i++) {
+        const double x = ordering->means[i] - centre;
+        ordering->parabola[i] = x * x - second - x * third / second;
+        squares += ordering->parabola[i] * ordering->parabola[i];
+    }
+    /* Through two distinct means a line passes too, and only rounding is left. */
+    const bool is_curved = squares > 1e-12 * second * second;
+    for (int64_t i = 0; i < count; i++) ordering->parabola[i] = is_curved ? ordering->parabola[i] / sqrt(squares) : 0;
 }
 
 /* Where the sign of a slope is in doubt, some draws would run backwards, and cancel what the others show. */
@@ -58,6 +72,7 @@ static void order_as_in(Ordering *ordering, int set) {
         agreement += (ordering->means[i] - centre) * replicas->expected[ordering->shuffled[i]];
     bmod_sort(&ordering->sorter, ordering->means);
     ordering->is_reversed = agreement < 0;
+    set_parabola(ordering, centre);
 }
 
 /* Each a mean over the rows of one run. */
@@ -79,6 +94,15 @@ static Moments moments_of(const Ordering *ordering, int run, const double *value
     return (Moments){sum.expected / n, sum.value / n, sum.residual / n, sum.absolute / n, sum.square / n};
 }
 
+static double bow_of(const Ordering *ordering, const double *values) {
+    double product = 0, squares = 0;
+    for (int64_t i = 0; i < ordering->sorter.count; i++) {
+        const double residual = values[ordering->shuffled[i]] - ordering->means[i];
+        product += residual * ordering->parabola[i], squares += residual * residual;
+    }
+    return product / sqrt(squares);
+}
+
 /* A simulated set gets a place of its own, and the real one a share of the average. */
 static void add_to(Features features, int set, bool is_observed, int feature, double value) {
     if (is_observed)
@@ -90,10 +114,10 @@ static void add_to(Features features, int set, bool is_observed, int feature, do
 static void add_set(Profile *profile, const Ordering *ordering, int set, bool is_observed) {
     const Replicas *replicas = ordering->replicas;
     const int count = ordering->runs->count;
+    const double *values = is_observed ? replicas->observed : replica(replicas, set);
     double spreads[MOST_RUNS], size = 0;
     for (int r = 0; r < count; r++) {
-        const Moments run =
-            moments_of(ordering, r, is_observed ? replicas->observed : replica(replicas, set));
+        const Moments run = moments_of(ordering, r, values);
         if (is_observed) profile->expected[r] += run.expected / replicas->n_sets;
         add_to(profile->means, set, is_observed, r, run.value);
         add_to(profile->leans, set, is_observed, r, run.square > 0 ? run.residual / sqrt(run.square) : 0);
@@ -102,15 +126,18 @@ static void add_set(Profile *profile, const Ordering *ordering, int set, bool is
     }
     for (int r = 0; r < count; r++) add_to(profile->spreads, set, is_observed, r, spreads[r] - size);
     add_to(profile->size, set, is_observed, 0, size);
+    add_to(profile->bow, set, is_observed, 0, bow_of(ordering, values));
 }
 
 Profile profile_of(Arena *arena, const Replicas *replicas, const Runs *runs) {
     const int n_sets = replicas->n_sets;
-    const double grain = replicas->outcome->is_int ? runs->count / (double)replicas->n_rows : 0;
+    const bool is_whole = replicas->outcome->is_int && !replicas->trials;
+    const double grain = is_whole ? runs->count / (double)replicas->n_rows : 0;
     Profile profile = {.means = features_new(arena, runs->count, n_sets, grain, true),
                        .leans = features_new(arena, runs->count, n_sets, 0, true),
                        .spreads = features_new(arena, runs->count, n_sets, 0, true),
-                       .size = features_new(arena, 1, n_sets, 0, false)};
+                       .size = features_new(arena, 1, n_sets, 0, false),
+.bow = features_new(arena, 1, n_sets, 0, false)};
     Arena *scratch = arena_new();
     Ordering ordering = ordering_new(scratch, replicas, runs);
     for (int set = 0; set < n_sets; set++) {
@@ -120,7 +147,7 @@ Profile profile_of(Arena *arena, const Replicas *replicas, const Runs *runs) {
     }
     arena_free(scratch);
     /* An average over draws could fall just short of a value that nearly all simulated sets take. */
-    for (int r = 0; r < runs->count && replicas->outcome->is_int; r++) {
+    for (int r = 0; r < runs->count && is_whole; r++) {
         const double length = (double)(runs->starts[r + 1] - runs->starts[r]);
         profile.means.observed[r] = round(profile.means.observed[r] * length) / length;
     }

@@ -25,10 +25,10 @@ static double *ask_many(const Fit *fit, Arena *arena, const Question *question, 
     return question_at_draws(question, chosen, count, keep_answer, &answers, error) ? answers.values : NULL;
 }
 
-/* NULL if some outcome has no mean. */
-static const double *ask_means(const Fit *fit, Arena *arena, int64_t size, int n_sets) {
+/* NULL if some outcome has no such moment. */
+static const double *ask_moments(const Fit *fit, Arena *arena, QuestionKind kind, int64_t size, int n_sets) {
     BmodError unused;
-    const Question *question = question_new(fit->study, ASK_MEANS, NULL, &unused);
+    const Question *question = question_new(fit->study, kind, NULL, &unused);
     return question && question_size(question) == size ? ask_many(fit, arena, question, n_sets, &unused)
                                                        : NULL;
 }
@@ -82,12 +82,43 @@ Replicas *replicate(Fit *fit, Arena *scratch, int most, int *count, BmodError *e
     int n_sets = (int)fmax(LEAST_SETS, fmin(MOST_SETS, VALUES_WANTED / (double)size));
     const double *answers = ask_many(fit, scratch, question, n_sets, error);
     if (!answers) return NULL;
-    const double *means = fit_is_prior(fit) ? NULL : ask_means(fit, scratch, size, n_sets);
+    const double *means = fit_is_prior(fit) ? NULL : ask_moments(fit, scratch, ASK_MEANS, size, n_sets);
     const Outcome *outcomes = question_outcomes(question, count);
     Replicas *replicas = ARENA_ARRAY(scratch, Replicas, most);
     for (int i = 0; i < *count && i < most; i++)
         replicas[i] = gather(fit, scratch, &outcomes[i], answers, size, n_sets, means);
     return replicas;
+}
+
+/* With mean m = n p and variance v = n p (1 - p), n = m^2 / (m - v). NULL on failure. */
+static double *find_trials(Arena *arena, const Replicas *counts) {
+    const int64_t size = counts->answer_size;
+    const double *means = ask_moments(counts->fit, arena, ASK_MEANS, size, 1);
+    const double *variances = ask_moments(counts->fit, arena, ASK_VARIANCES, size, 1);
+    if (!means || !variances) return NULL;
+    double *trials = bmod_array_in(arena, counts->n_rows);
+    for (int64_t i = 0; i < counts->n_rows; i++) {
+        const double mean = means[counts->slots[i]], variance = variances[counts->slots[i]];
+        /* Where there are none or p is all but 0, so is the share, whatever it is divided by. */
+        trials[i] = mean > variance ? fmax(1, round(mean * mean / (mean - variance))) : 1;
+    }
+    return trials;
+}
+
+static double *divided(Arena *arena, const double *values, int n_sets, const Replicas *shares) {
+    double *quotients = bmod_array_in(arena, n_sets * shares->n_rows);
+    for (int64_t i = 0; i < n_sets * shares->n_rows; i++) quotients[i] = values[i] / shares->trials[i % shares->n_rows];
+    return quotients;
+}
+
+Replicas as_shares(Arena *arena, const Replicas *counts) {
+    Replicas shares = *counts;
+    shares.trials = counts->expected && counts->observed ? find_trials(arena, counts) : NULL;
+    shares.expected = shares.trials ? average_means(arena, &shares) : NULL;
+    if (!shares.expected) return shares;
+    shares.observed = divided(arena, counts->observed, 1, &shares);
+    shares.sets = divided(arena, counts->sets, counts->n_sets, &shares);
+    return shares;
 }
 
 /* A stride of the golden ratio, which also scatters neighbours. */

@@ -22,10 +22,15 @@ typedef struct {
     const double *means;
     int64_t answer_size;
     const int64_t *slots;
+    const double *trials; /* NULL unless the values are shares of these */
 } Replicas;
 
 /* Of the first `most` outcomes. `count` becomes the number of all. NULL on failure. */
 Replicas *replicate(Fit *fit, Arena *scratch, int most, int *count, BmodError *error);
+
+/* A binomial outcome as shares of its trials, so that rows with few and with many can be compared. It has no
+ * expected values if the trials cannot be found. */
+Replicas as_shares(Arena *arena, const Replicas *counts);
 
 static inline const double *replica(const Replicas *replicas, int set) {
     return replicas->sets + set * replicas->n_rows;
@@ -33,7 +38,8 @@ static inline const double *replica(const Replicas *replicas, int set) {
 
 /* Under the draw that gave that set. Only if there are expected values. */
 static inline double expected_in(const Replicas *replicas, int set, int64_t row) {
-    return replicas->means[set * replicas->answer_size + replicas->slots[row]];
+    const double mean = replicas->means[set * replicas->answer_size + replicas->slots[row]];
+    return replicas->trials ? mean / replicas->trials[row] : mean;
 }
 
 /* The ith of `count` among `total`, in step with no pattern of the rows. All in order, if there is room. */

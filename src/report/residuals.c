@@ -10,18 +10,21 @@ enum {
     LEAST_RUN_JUDGED = 3, /* so that a dozen rows make enough runs to show a bend */
 };
 
+static const char bend_advice[] = "A predictor or an interaction may be missing, or an effect curved.";
+
 void add_calibration(Section *section, const Replicas *replicas) {
     Arena *arena = section->page->arena;
-    const Runs runs = runs_of(arena, replicas, LEAST_RUN_DRAWN);
+    const Runs runs = runs_of(arena, replicas, replicas->trials ? 1 : LEAST_RUN_DRAWN);
     if (runs.count < 2) return;
     const Profile profile = profile_of(arena, replicas, &runs);
     const double *x = profile.expected, *y = profile.means.observed;
     Spread spread = spread_of(arena, profile.means.simulated, replicas->n_sets, runs.count);
     const char *event = category_label(&replicas->categories, 1);
+    const char *share = replicas->trials ? "Share of successes" : arena_printf(arena, "Share that are %s", event ? event : "1");
     Figure *figure = outcome_figure(section, replicas, "calibration", "calibration");
     Panel *panel =
         figure_add_panel(figure, NULL, (Axis){.label = "Predicted probability, in groups of rows"},
-                         (Axis){.label = arena_printf(arena, "Share that are %s", event ? event : "1")});
+                         (Axis){.label = share});
     const double unit[] = {0, 1};
     PLOT(panel, MARK_LINE, 2, unit, unit, .colour = COLOUR_GREY, .size = 1, .is_dashed = true,
          .is_backdrop = true);
@@ -34,10 +37,9 @@ void add_calibration(Section *section, const Replicas *replicas) {
         name_misfit(
             replicas, figure,
             "The calibration of %s is poor: %d of %d groups of rows lie outside their 90%% intervals. "
-            "Where the predicted probability is %.2f, the observed share is %.2f. A predictor may be "
-            "missing, or its effect curved.",
-            replicas->categories.name, count_outside(spread, y, runs.count), runs.count, x[departure.worst],
-            y[departure.worst]);
+            "Where the predicted probability is %.2f, the observed share is %.2f. %s",
+replicas->categories.name, count_outside(spread, y, runs.count), runs.count, x[departure.worst],
+            y[departure.worst], bend_advice);
 }
 
 /* Between the 5% and 95% points of each run's simulated residuals, out to the first and the last row. */
@@ -82,12 +84,15 @@ static void judge_residuals(const Replicas *replicas, Figure *figure) {
     const Runs runs = runs_of(arena, replicas, LEAST_RUN_JUDGED);
     const Profile profile = profile_of(arena, replicas, &runs);
     const Departure bend = departure_of(profile.leans), fan = departure_of(profile.spreads),
-                    size = departure_of(profile.size);
+                    size = departure_of(profile.size), bow = departure_of(profile.bow);
     if (bend.is_misfit)
         name_misfit(replicas, figure,
-                    "The residuals of %s bend with its expected value: near %.4g, the data lie %s it. A "
-                    "predictor or an interaction may be missing, or an effect curved.",
-                    name, profile.expected[bend.worst], bend.is_worst_high ? "above" : "below");
+                    "The residuals of %s bend with its expected value: near %.4g, the data lie %s it. %s",
+                    name, profile.expected[bend.worst], bend.is_worst_high ? "above" : "below", bend_advice);
+    else if (bow.is_misfit && !fan.is_misfit) /* a fan makes large bows by chance */
+        name_misfit(replicas, figure,
+                    "The residuals of %s bend with its expected value: towards the ends, the data lie %s it. %s",
+                    name, bow.is_worst_high ? "above" : "below", bend_advice);
     if (fan.is_misfit)
         name_misfit(
             replicas, figure,
