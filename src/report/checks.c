@@ -53,9 +53,10 @@ static void plot_histogram(Panel *panel, BmodSorted sorted, double grain) {
 
 /* Under wide priors a few sets are so far out that one bar would hold all the others. */
 static bool wants_log_axis(BmodSorted sorted, double observed) {
-    const double median = bmod_quantile(sorted, 0.5);
-    return sorted.values[0] >= 0 && !(observed <= 0) && median > 0 &&
-           bmod_quantile(sorted, 0.995) > HISTOGRAM_BINS * median;
+    const double median = bmod_quantile(sorted, 0.5),
+                 typical = median > 0 ? median : bmod_quantile(sorted, 0.75);
+    return sorted.values[0] >= 0 && !(observed <= 0) && typical > 0 &&
+           bmod_quantile(sorted, 0.995) > HISTOGRAM_BINS * typical;
 }
 
 static void plot_log_histogram(Figure *figure, Panel *panel, BmodSorted sorted) {
@@ -93,9 +94,10 @@ static void add_check(Section *section, const Replicas *replicas, Check check) {
     BmodSorted sorted = sorted_draws(arena, check.simulated, replicas->n_sets);
     if (!sorted.count) return;
     const char *outcome = replicas->categories.name;
-    const char *quantity = arena_printf(arena, "%s of %s", check.name, outcome);
-    Figure *figure =
-        section_figure(section, "check", quantity, arena_printf(arena, "%s: %s", outcome, check.name));
+    const char *quantity = arena_printf(arena, "%s of %s", check.name, scale_name(replicas));
+    Figure *figure = section_figure(section, "check", arena_printf(arena, "%s of %s", check.name, outcome),
+                                    arena_printf(arena, "%s: %s", outcome, check.name));
+    figure->subtitle = scale_key(replicas);
     Panel *panel = figure_add_panel(figure, NULL, (Axis){quantity, .is_whole = check.grain == 1},
                                     (Axis){"Data sets", .is_whole = true});
     if (wants_log_axis(sorted, replicas->observed ? check.observed : NAN))
@@ -147,7 +149,8 @@ static void add_whole_outcome(Section *section, Fit *fit, const Replicas *replic
     } else if (strstr(distribution, "ordered")) {
         add_statistics(section, fit, replicas, (Statistic[]){MEAN, SD}, 2);
     } else if (!strstr(distribution, "categorical")) {
-        if (!strncmp(distribution, "binomial", strlen("binomial"))) add_binomial_calibration(section, replicas);
+        if (!strncmp(distribution, "binomial", strlen("binomial")))
+            add_binomial_calibration(section, replicas);
         if (replicas->n_rows >= LEAST_FOR_SHAPE) add_residuals(section, replicas);
         bool has_zeros =
             !is_within(replicas->sets, total, 1, INFINITY) ||

@@ -8,7 +8,7 @@
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
-enum { MOST_CURVES = 40, MOST_BARS = 36, MOST_POOLED = 50000, MOST_NAMED = 7, MOST_KNOTS = 11 };
+enum { MOST_CURVES = 40, MOST_BARS = 36, MOST_POOLED = 50000, MOST_NAMED = 12, MOST_KNOTS = 11 };
 
 /* Values from all the simulated sets. */
 static BmodSorted pooled_values(Arena *arena, const Replicas *replicas) {
@@ -132,15 +132,16 @@ static void count_into(double *counts, Bins bins, const double *values, int64_t 
 
 /* The outcome's values along a horizontal axis, by name if they are a few categories. Then `origin` is the
  * value that is drawn at 0. */
-static Axis frequency_axis(Arena *arena, const Categories *categories, Bins bins, double *origin) {
+static Axis frequency_axis(Arena *arena, const Replicas *replicas, Bins bins, double *origin) {
+    const Categories *categories = &replicas->categories;
     const BmodWords labels = categories->labels;
     *origin = 0;
     if (bins.width > 1)
-        return (Axis){arena_printf(arena, "%s, in bins of %g", categories->name, bins.width),
+        return (Axis){arena_printf(arena, "%s, in bins of %g", scale_name(replicas), bins.width),
                       .is_whole = true};
     if (!labels.count || labels.count > MOST_NAMED || bins.first < categories->first ||
         bins.first + bins.count > categories->first + labels.count)
-        return (Axis){categories->name, .is_whole = true};
+        return (Axis){scale_name(replicas), .is_whole = true};
     const char **names = ARENA_ARRAY(arena, const char *, labels.count);
     for (int i = 0; i < labels.count; i++) names[i] = labels.items[i] ? labels.items[i] : "";
     *origin = categories->first;
@@ -164,9 +165,9 @@ static void judge_frequencies(const Replicas *replicas, Figure *figure, Bins bin
         name_misfit(
             replicas, figure,
             "The counts of the values of %s are unlike those in simulated data: it is %s in %s, against "
-                    "%.0f to %.0f in 90%% of the simulated sets.",
-                    replicas->categories.name, bin_name(figure->arena, &replicas->categories, bins, bin),
-                    counted(figure->arena, (int64_t)counts.observed[bin], "row"), spread.low[bin], spread.high[bin]);
+            "%.0f to %.0f in 90%% of the simulated sets.",
+            replicas->categories.name, bin_name(figure->arena, &replicas->categories, bins, bin),
+            counted(figure->arena, (int64_t)counts.observed[bin], "row"), spread.low[bin], spread.high[bin]);
 }
 
 void add_frequencies(Section *section, const Replicas *replicas) {
@@ -176,7 +177,8 @@ void add_frequencies(Section *section, const Replicas *replicas) {
     const Features counts = features_new(arena, bins.count + 1, replicas->n_sets, 1, true);
     double *x = bmod_array_in(arena, bins.count), *real = counts.observed;
     double origin = 0;
-    const Axis values = frequency_axis(arena, &replicas->categories, bins, &origin);
+    const Axis values = frequency_axis(arena, replicas, bins, &origin);
+    if (!values.n_categories) figure->subtitle = scale_key(replicas);
     for (int b = 0; b < bins.count; b++) x[b] = bins.first - origin + b * bins.width + (bins.width - 1) / 2;
     for (int set = 0; set < replicas->n_sets; set++)
         count_into(counts.simulated + set * counts.count, bins, replica(replicas, set), replicas->n_rows);
@@ -214,7 +216,8 @@ void add_rows(Section *section, const Replicas *replicas) {
     Figure *figure = outcome_figure(section, replicas, "rows", "row by row");
     Spread spread = spread_of(figure->arena, replicas->sets, replicas->n_sets, replicas->n_rows);
     Panel *panel = figure_add_panel(figure, NULL, (Axis){"Row", .is_whole = true},
-                                    (Axis){replicas->categories.name, .is_whole = replicas->outcome->is_int});
+                                    (Axis){scale_name(replicas), .is_whole = replicas->outcome->is_int});
+    figure->subtitle = scale_key(replicas);
     PLOT(panel, MARK_Y_INTERVALS, replicas->n_rows, replicas->rows, .low = spread.low, .high = spread.high,
          .size = fmin(8, 170 / (double)replicas->n_rows), .opacity = 0.4, .label = "Simulated: 90%");
     if (replicas->observed)

@@ -32,8 +32,12 @@ typedef struct {
 
 static Ordering ordering_new(Arena *arena, const Replicas *replicas, const Runs *runs) {
     const int64_t n_rows = replicas->n_rows;
-    Ordering ordering = {replicas, runs, .shuffled = ARENA_ARRAY(arena, int64_t, n_rows), .means = bmod_array_in(arena, n_rows),
- .sorter = bmod_sorter_new(arena, n_rows), .parabola = bmod_array_in(arena, n_rows)};
+    Ordering ordering = {replicas,
+                         runs,
+                         .shuffled = ARENA_ARRAY(arena, int64_t, n_rows),
+                         .means = bmod_array_in(arena, n_rows),
+                         .sorter = bmod_sorter_new(arena, n_rows),
+                         .parabola = bmod_array_in(arena, n_rows)};
     BmodRandom random = bmod_random_new(1, 1, BMOD_STREAM_MODEL);
     for (int64_t i = 0; i < n_rows; i++) {
         const uint64_t other = bmod_random_bits(&random) % (uint64_t)(i + 1);
@@ -57,7 +61,8 @@ static void set_parabola(Ordering *ordering, double centre) {
     }
     /* Through two distinct means a line passes too, and only rounding is left. */
     const bool is_curved = squares > 1e-12 * second * second;
-    for (int64_t i = 0; i < count; i++) ordering->parabola[i] = is_curved ? ordering->parabola[i] / sqrt(squares) : 0;
+    for (int64_t i = 0; i < count; i++)
+        ordering->parabola[i] = is_curved ? ordering->parabola[i] / sqrt(squares) : 0;
 }
 
 /* Where the sign of a slope is in doubt, some draws would run backwards, and cancel what the others show. */
@@ -137,7 +142,7 @@ Profile profile_of(Arena *arena, const Replicas *replicas, const Runs *runs) {
                        .leans = features_new(arena, runs->count, n_sets, 0, true),
                        .spreads = features_new(arena, runs->count, n_sets, 0, true),
                        .size = features_new(arena, 1, n_sets, 0, false),
-.bow = features_new(arena, 1, n_sets, 0, false)};
+                       .bow = features_new(arena, 1, n_sets, 0, false)};
     Arena *scratch = arena_new();
     Ordering ordering = ordering_new(scratch, replicas, runs);
     for (int set = 0; set < n_sets; set++) {

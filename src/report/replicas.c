@@ -107,7 +107,8 @@ static double *find_trials(Arena *arena, const Replicas *counts) {
 
 static double *divided(Arena *arena, const double *values, int n_sets, const Replicas *shares) {
     double *quotients = bmod_array_in(arena, n_sets * shares->n_rows);
-    for (int64_t i = 0; i < n_sets * shares->n_rows; i++) quotients[i] = values[i] / shares->trials[i % shares->n_rows];
+    for (int64_t i = 0; i < n_sets * shares->n_rows; i++)
+        quotients[i] = values[i] / shares->trials[i % shares->n_rows];
     return quotients;
 }
 
@@ -124,6 +125,21 @@ Replicas as_shares(Arena *arena, const Replicas *counts) {
 /* A stride of the golden ratio, which also scatters neighbours. */
 int64_t scattered_index(int64_t i, int64_t count, int64_t total) {
     return count < total ? (int64_t)(fmod((double)i * 0.6180339887498949, 1) * (double)total) : i;
+}
+
+/* Labels that start from 0 are those of a comparison, whose name says what 1 means. */
+static bool is_numbered(const Replicas *replicas) {
+    return replicas->categories.labels.count && replicas->categories.first;
+}
+
+const char *scale_name(const Replicas *replicas) {
+    const char *name = replicas->categories.name;
+    return is_numbered(replicas) ? arena_printf(replicas->fit->arena, "the category number of %s", name)
+                                 : name;
+}
+
+const char *scale_key(const Replicas *replicas) {
+    return is_numbered(replicas) ? categories_key(replicas->fit->arena, &replicas->categories) : NULL;
 }
 
 Figure *outcome_figure(Section *section, const Replicas *replicas, const char *kind, const char *what) {

@@ -50,6 +50,10 @@ static inline bool is_judged(const Replicas *replicas) {
     return replicas->observed && !fit_is_prior(replicas->fit);
 }
 
+/* What to call the values where they are shown as numbers, and what those stand for, or NULL. */
+const char *scale_name(const Replicas *replicas);
+const char *scale_key(const Replicas *replicas);
+
 Figure *outcome_figure(Section *section, const Replicas *replicas, const char *kind, const char *what);
 /* Marks the figure, and gives the verdict a sentence. */
 void name_misfit(const Replicas *replicas, Figure *figure, const char *format, ...)

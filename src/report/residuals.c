@@ -20,11 +20,11 @@ void add_calibration(Section *section, const Replicas *replicas) {
     const double *x = profile.expected, *y = profile.means.observed;
     Spread spread = spread_of(arena, profile.means.simulated, replicas->n_sets, runs.count);
     const char *event = category_label(&replicas->categories, 1);
-    const char *share = replicas->trials ? "Share of successes" : arena_printf(arena, "Share that are %s", event ? event : "1");
+    const char *share = replicas->trials ? "Share of successes"
+                                         : arena_printf(arena, "Share that are %s", event ? event : "1");
     Figure *figure = outcome_figure(section, replicas, "calibration", "calibration");
-    Panel *panel =
-        figure_add_panel(figure, NULL, (Axis){.label = "Predicted probability, in groups of rows"},
-                         (Axis){.label = share});
+    Panel *panel = figure_add_panel(figure, NULL, (Axis){.label = "Predicted probability, in groups of rows"},
+                                    (Axis){.label = share});
     const double unit[] = {0, 1};
     PLOT(panel, MARK_LINE, 2, unit, unit, .colour = COLOUR_GREY, .size = 1, .is_dashed = true,
          .is_backdrop = true);
@@ -38,7 +38,7 @@ void add_calibration(Section *section, const Replicas *replicas) {
             replicas, figure,
             "The calibration of %s is poor: %d of %d groups of rows lie outside their 90%% intervals. "
             "Where the predicted probability is %.2f, the observed share is %.2f. %s",
-replicas->categories.name, count_outside(spread, y, runs.count), runs.count, x[departure.worst],
+            replicas->categories.name, count_outside(spread, y, runs.count), runs.count, x[departure.worst],
             y[departure.worst], bend_advice);
 }
 
@@ -90,9 +90,10 @@ static void judge_residuals(const Replicas *replicas, Figure *figure) {
                     "The residuals of %s bend with its expected value: near %.4g, the data lie %s it. %s",
                     name, profile.expected[bend.worst], bend.is_worst_high ? "above" : "below", bend_advice);
     else if (bow.is_misfit && !fan.is_misfit) /* a fan makes large bows by chance */
-        name_misfit(replicas, figure,
-                    "The residuals of %s bend with its expected value: towards the ends, the data lie %s it. %s",
-                    name, bow.is_worst_high ? "above" : "below", bend_advice);
+        name_misfit(
+            replicas, figure,
+            "The residuals of %s bend with its expected value: towards the ends, the data lie %s it. %s",
+            name, bow.is_worst_high ? "above" : "below", bend_advice);
     if (fan.is_misfit)
         name_misfit(
             replicas, figure,
