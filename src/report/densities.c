@@ -81,7 +81,8 @@ static bool add_density(Section *section, const Fit *fit, const BmodEstimate *es
     if (wants_prior)
         prior.density = study_stated_prior(fit->study, (int)(column - fit->draws->columns.items),
                                            &prior.lower, &prior.upper, error);
-    if (!prior.density) prior.lower = -INFINITY, prior.upper = INFINITY;
+    /* With no word of the bounds, smoothing should still not carry a positive quantity below zero. */
+    if (!prior.density) prior.lower = draws.values[0] >= 0 ? 0 : -INFINITY, prior.upper = INFINITY;
     Curve curve = is_discrete ? (Curve){0} : density_curve(arena, draws, prior.lower, prior.upper);
     Figure *figure = section_figure(section, "density", column->shown, column->shown);
     figure->panel_height = 180;

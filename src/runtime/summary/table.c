@@ -189,8 +189,8 @@ static bool print_rows(const BmodSummary *summary, bool all, FILE *out) {
 
 static void print_health(const BmodSummary *summary, FILE *out) {
     const BmodChainHealth *total = &summary->total;
-    fprintf(out, "\n%" PRId64 " draws from %d chain%s", total->n_draws, summary->chains.count,
-            summary->chains.count == 1 ? "" : "s");
+    fprintf(out, "\n%" PRId64 " draw%s from %d chain%s", total->n_draws, total->n_draws == 1 ? "" : "s",
+            summary->chains.count, summary->chains.count == 1 ? "" : "s");
     if (summary->has_sampler_columns) fprintf(out, "; %" PRId64 " divergent", total->n_divergent);
     if (summary->has_sampler_columns && summary->draws->max_depth)
         fprintf(out, ", %" PRId64 " at the depth limit", total->n_at_max_depth);

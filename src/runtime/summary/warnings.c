@@ -127,7 +127,7 @@ static double ess_severity(const BmodSummary *summary, const BmodEstimate *estim
 }
 
 static const char *ess_phrase(Arena *arena, const BmodEstimate *estimate) {
-    return arena_printf(arena, "%s (%.0f)", estimate->column->shown, floor(least_ess(estimate)));
+    return arena_printf(arena, "%s (%.0f)", estimate->column->shown, least_ess(estimate));
 }
 
 static void warn_of_mixing(BmodSummary *summary) {
@@ -216,8 +216,10 @@ static void warn_of_values(BmodSummary *summary) {
     const char *runaway = offenders(summary, runaway_severity, name_alone);
     if (runaway)
         WARN(summary,
-             "Draws run off towards infinity for %s: the posterior is probably improper, and then none of "
-             "these estimates means anything. Give each parameter a proper prior.",
+             "Draws run off towards infinity for %s: the posterior is improper, or on too vast a scale to "
+             "sample, and "
+             "none of these estimates means anything. Give each parameter a proper prior, in units that suit "
+             "it.",
              runaway);
     const char *stuck = offenders(summary, stuck_severity, name_alone);
     if (stuck)
