@@ -44,15 +44,26 @@ static const char *blank_reason(const Sample *sample, const Design *design, cons
     return design->has_intercept ? "it is the same in every row, as the intercept is" : NULL;
 }
 
+/* Once the columns can fit any outcome, all further ones are aliases, however much each may matter. But an
+ * alias among the cells of a table, even of one with a row for each cell, stands for a cell that is empty. */
+static bool has_too_few_rows(const Sample *sample, const Design *design, const Overlap *overlaps) {
+    int rank = design->has_intercept;
+    bool has_surplus = false;
+    for (int c = 0; c < design->columns.count; c++) {
+        const Predictor *column = &design->columns.items[c];
+        rank += !overlaps[c].weights;
+        has_surplus |= overlaps[c].weights && overlaps[c].length > 0 &&
+                       !(column->is_indicator && column->is_interaction);
+    }
+    return has_surplus && rank >= sample->rows.count;
+}
+
 void design_drop_aliases(const Sample *sample, Design *design, BmodWords *warnings) {
     Arena *arena = sample->arena;
     const Predictors all = design->columns;
     if (!all.count) return;
     const Overlap *overlaps = overlaps_of(sample, design);
-    int rank = design->has_intercept;
-    for (int c = 0; c < all.count; c++) rank += !overlaps[c].weights;
-    /* Once the columns can fit any outcome, all further ones are aliases, however much each may matter. */
-    const bool lacks_rows = rank >= sample->rows.count && all.count + design->has_intercept > rank;
+    const bool lacks_rows = has_too_few_rows(sample, design, overlaps);
     if (lacks_rows)
         LIST_PUSH(arena, *warnings,
                   "There are more coefficients than rows, so the estimates rest on the priors.");

@@ -99,12 +99,13 @@ static Predictors interactions(const Sample *sample, Predictors left, Predictors
     Predictors columns = {0};
     for (const Predictor *b = right.items; b < right.items + right.count; b++)
         for (const Predictor *a = left.items; a < left.items + left.count; a++)
-            LIST_PUSH(arena, columns,
-                      ((Predictor){arena_printf(arena, "%s:%s", a->label, b->label),
-                                   arena_printf(arena, "%s:%s", a->term, b->term),
-                                   arena_printf(arena, "%s_%s", a->stem, b->stem),
-                                   .value = value_operation(sample, a->value, "*", b->value),
-                                   .is_indicator = a->is_indicator && b->is_indicator}));
+            LIST_PUSH(
+                arena, columns,
+                ((Predictor){arena_printf(arena, "%s:%s", a->label, b->label),
+                             arena_printf(arena, "%s:%s", a->term, b->term),
+                             arena_printf(arena, "%s_%s", a->stem, b->stem),
+                             .value = value_operation(sample, a->value, "*", b->value),
+                             .is_interaction = true, .is_indicator = a->is_indicator && b->is_indicator}));
     return columns;
 }
 

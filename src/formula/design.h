@@ -11,6 +11,7 @@ typedef struct {
     const char *stem;  /* the label in letters, digits and '_', to make names from */
     const Value *value;
     const Factor *factor; /* if it marks one level of a column, and nothing else */
+    bool is_interaction;
     bool is_indicator;    /* a product of factors' levels, so exactly 0 or 1 */
     bool holds_intercept; /* one of the levels that share out the intercept, as in 0 + g */
     double own_spread;    /* see overlaps.h */

@@ -7,20 +7,19 @@ static const char *with_term(Arena *arena, const char *sum, double weight, const
     const char *term = !column             ? size
                        : fabs(weight) == 1 ? column
                                            : arena_printf(arena, "%s * %s", size, column);
-    if (!sum) return arena_printf(arena, "%s%s", weight < 0 ? "-" : "", term);
+    if (!*sum) return arena_printf(arena, "%s%s", weight < 0 ? "-" : "", term);
     return arena_printf(arena, "%s %c %s", sum, weight < 0 ? '-' : '+', term);
 }
 
 static const char *relation_text(Draft *draft, const Alias *alias) {
     Arena *arena = draft->arena;
     const char *column = value_text(arena, alias->column.value, BINDS_SUM);
-    const char *sum =
-        alias->constant != 0 || !alias->parts.count ? with_term(arena, NULL, alias->constant, NULL) : NULL;
+    const char *sum = alias->constant == 0 ? "" : with_term(arena, "", alias->constant, NULL);
     for (const AliasPart *part = alias->parts.items; part < alias->parts.items + alias->parts.count; part++)
         sum = with_term(arena, sum, part->weight, draft_column(draft, &part->column)->text);
+    if (!*sum) sum = "0";
     if (alias->tolerance == 0) return arena_printf(arena, "%s == %s", column, sum);
-    return arena_printf(arena, strpbrk(sum, " -") ? "abs(%s - (%s)) < %g" : "abs(%s - %s) < %g", column, sum,
-                        alias->tolerance);
+    return arena_printf(arena, "abs(%s - (%s)) < %g", column, sum, alias->tolerance);
 }
 
 void draft_estimable(Draft *draft, const Design *design) {
