@@ -103,6 +103,8 @@ int command_calibrate(Arena *arena, int argc, char **argv) {
     data.paths = (BmodWords){operands.items + 1, operands.count - 1};
     const char *model = operands.items[0];
     if (is_directory(model)) {
+        BmodError error;
+        if (!bmod_fit_check_inputs(arena, model, &error)) return bmod_print_error(&error);
         const char *home = bmod_fit_home(arena, model);
         model = arena_printf(arena, "%s/" BMOD_FIT_MODEL, home);
         if (!data.paths.count) {

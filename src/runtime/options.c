@@ -150,7 +150,8 @@ static bool is_same_value(const BmodOption *option, const char *word, const char
     return number_parse(word, strlen(word), &x) && number_parse(other, strlen(other), &y) && x == y;
 }
 
-bool bmod_values_conflict(const BmodOption *option, const char *earlier, const char *later) {
+/* Whether the later word would undo the earlier, which is NULL if there was none. */
+static bool values_conflict(const BmodOption *option, const char *earlier, const char *later) {
     const bool takes_one = option->kind != BMOD_OPTION_FLAG && option->kind != BMOD_OPTION_WORDS &&
                            option->kind != BMOD_OPTION_NAMES;
     return takes_one && earlier && !is_same_value(option, earlier, later);
@@ -163,7 +164,7 @@ static int apply(Arena *arena, const BmodCommand *command, const Table *table, i
         if (code == '?' && entry->code == optopt)
             return bmod_usage_error(command->name, "--%s takes no value", entry->option->name);
         if (entry->code != code) continue;
-        if (bmod_values_conflict(entry->option, entry->word, optarg))
+        if (values_conflict(entry->option, entry->word, optarg))
             return bmod_usage_error(command->name, "--%s takes one value, but is given both '%s' and '%s'",
                                     entry->option->name, entry->word, optarg);
         entry->word = optarg;

@@ -64,9 +64,6 @@ const BmodOption *bmod_find_option(const BmodOptionGroup *group, const char *nam
 const char *bmod_set_option(Arena *arena, const BmodOptionGroup *group, const BmodOption *option,
                             const char *word);
 
-/* Whether the later word would undo the earlier, which is NULL if there was none. */
-bool bmod_values_conflict(const BmodOption *option, const char *earlier, const char *later);
-
 /* Prints a usage error and returns BMOD_EXIT_USAGE. */
 int bmod_usage_error(const char *command, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

@@ -37,6 +37,12 @@ bool bytes_hold(Bytes bytes, const char *text) {
     return memmem(bytes.start, bytes.length, text, strlen(text));
 }
 
+Bytes bytes_after_line(Bytes bytes) {
+    const char *newline = memchr(bytes.start, '\n', bytes.length);
+    const size_t skipped = newline ? (size_t)(newline + 1 - bytes.start) : bytes.length;
+    return (Bytes){bytes.start + skipped, bytes.length - skipped};
+}
+
 uint32_t checksum_add(uint32_t so_far, const void *bytes, size_t length) {
     return (uint32_t)crc32_z(so_far, bytes, length);
 }

@@ -17,6 +17,8 @@ void file_view_close(Bytes view);
 
 bool bytes_begin_with(Bytes bytes, const char *text);
 bool bytes_hold(Bytes bytes, const char *text);
+/* All but the first line. */
+Bytes bytes_after_line(Bytes bytes);
 
 /* CRC-32, which goes on from `so_far`; that is 0 at the start. */
 uint32_t checksum_add(uint32_t so_far, const void *bytes, size_t length);

@@ -30,19 +30,15 @@ static const char *seal_of(Arena *arena, Bytes body) {
     return arena_printf(arena, SEAL "%08" PRIx32 ".", checksum_of_text(body));
 }
 
-static Bytes after(Bytes bytes, size_t count) { return (Bytes){bytes.start + count, bytes.length - count}; }
-
 static Provenance provenance_of(Arena *arena, const FileKind *kind, Bytes file) {
     if (kind->recognises) return kind->recognises(file) ? MADE_BY_BMOD : FOREIGN;
     const char *opening = kind->opening ? kind->opening : "";
     if (!bytes_begin_with(file, opening)) return FOREIGN;
-    const Bytes rest = after(file, strlen(opening));
-    const char *newline = memchr(rest.start, '\n', rest.length);
-    const Bytes line = {rest.start, newline ? (size_t)(newline + 1 - rest.start) : rest.length};
-    if (bytes_hold(line, SEAL))
-        return bytes_hold(line, seal_of(arena, after(rest, line.length))) ? MADE_BY_BMOD : EDITED;
-    if (kind->comment_start && bytes_hold(rest, SEAL)) return EDITED;
-    return kind->opening ? MADE_BY_BMOD : FOREIGN;
+    const Bytes rest = {file.start + strlen(opening), file.length - strlen(opening)};
+    const Bytes body = bytes_after_line(rest), line = {rest.start, rest.length - body.length};
+    if (bytes_hold(line, SEAL)) return bytes_hold(line, seal_of(arena, body)) ? MADE_BY_BMOD : EDITED;
+    if (!kind->opening) return FOREIGN;
+    return kind->comment_start && bytes_hold(rest, SEAL) ? EDITED : MADE_BY_BMOD;
 }
 
 /* A file that is already just what would be saved, `body`, loses nothing whoever wrote it. */
@@ -61,12 +57,6 @@ static bool may_replace(Arena *arena, const FileKind *kind, const char *path, By
     return provenance == MADE_BY_BMOD ||
            bmod_fail(error, "%s is not a %s made by bmod, so it is never replaced; choose another name", path,
                      kind->name);
-}
-
-/* With its closing slash. */
-static const char *folder_of(Arena *arena, const char *path) {
-    const char *name = basename(path);
-    return name == path ? "./" : arena_strndup(arena, path, (size_t)(name - path));
 }
 
 static const char *spare_beside(Arena *arena, const char *path) {

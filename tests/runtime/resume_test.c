@@ -75,7 +75,7 @@ TEST(resume_refuses_what_would_mix_or_lose_draws) {
         "data { vector[5] y; } parameters { real mu; } model { y ~ normal(mu, 1); }", "other", NULL);
     assert_int_equal(TEST_RUN(other, "--resume", test_path("fit"), "--draws", "30").status, 1);
     test_file("fit/data.json", "{\"y\": [3, -1, 0.5, 7, 9]}");
-    assert_contains(RESUME("--draws", "30").err, "its model or data have changed");
+    assert_contains(RESUME("--draws", "30").err, "fit/data.json has been changed");
     assert_string_equal(test_read(test_path("fit/chain-3.csv")), rows);
     assert_string_equal(test_read(test_path("fit/fit.json")), manifest);
 }

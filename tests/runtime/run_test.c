@@ -42,7 +42,7 @@ TEST(a_fit_holds_all_that_made_it) {
         "y_rep,noise,offset\n# Adaptation terminated\n# Step size = ");
     json_t *manifest = json_load_file(test_path("deep/fit/fit.json"), 0, NULL);
     assert_true(json_is_true(json_object_get(manifest, "complete")));
-    assert_int_equal(json_integer_value(json_object_get(manifest, "format_version")), 2);
+    assert_int_equal(json_integer_value(json_object_get(manifest, "format_version")), 3);
     assert_in_range(json_integer_value(json_object_get(manifest, "gradient_evaluations")), 5000, 25000);
     json_decref(manifest);
     COMMAND(&proportion_model, "run", "deep/fit/data.json", "--seed", "3", "-o", "again");

@@ -4,9 +4,11 @@
 #include "analysis/native.h"
 #include "parser/source.h"
 #include "questions/prior_only.h"
+#include "runtime/exact/exact.h"
 #include "runtime/fit/directory.h"
 #include "runtime/fit/manifest.h"
 #include "runtime/fit/read.h"
+#include "runtime/fit/recheck.h"
 
 #include <sys/stat.h>
 
@@ -77,6 +79,37 @@ static bool load(Study *study, BmodDataRequest request, BmodError *error) {
     return study->data;
 }
 
+static bool recheck_table(Study *study, const BmodInstance *instance, const char *home, BmodError *error) {
+    BmodWords saved = {0};
+    json_t *variables = json_object_get(study->manifest, "variables");
+    for (void *at = json_object_iter(variables); at; at = json_object_iter_next(variables, at))
+        LIST_PUSH(study->arena, saved, json_object_iter_key(at));
+    BmodDraws *fresh = bmod_draws_new();
+    json_t *manifest = json_pack("{s{}}", "variables");
+    const bool ok = bmod_exact_tabulate(instance, &saved, fresh, manifest, error) &&
+                    bmod_recheck_table(fresh, study->draws, home, error);
+    json_decref(manifest);
+    bmod_draws_free(fresh);
+    return ok;
+}
+
+static bool draws_belong_to_model(Study *study, const char *home, BmodError *error) {
+    if (bmod_manifest_vouches(study->manifest)) return true;
+    const Revision *revision = &study->model->revision;
+    const bool is_revised =
+        revision->what && bmod_manifest_version(study->manifest) < BMOD_FIRST_CHECKED_VERSION;
+    if (is_revised && !revision->keeps_posterior)
+        return bmod_fail(
+            error,
+            "%s: %s, so the draws that an earlier release saved in %s belong to another model. `bmod "
+            "summary` still reads them; for anything else, make a new fit with `bmod run`",
+            span_location(study->arena, revision->span), revision->what, study->name);
+    const BmodInstance *instance = study_instance(study, error);
+    if (!instance) return false;
+    return study->draws->weights ? recheck_table(study, instance, home, error)
+                                 : bmod_recheck_draws(instance, study->draws, !is_revised, home, error);
+}
+
 static bool open_fit(Study *study, BmodError *error) {
     Arena *arena = study->arena;
     struct stat status;
@@ -84,6 +117,7 @@ static bool open_fit(Study *study, BmodError *error) {
         return bmod_fail(error,
                          "%s is a file, but this needs a fit's directory, which holds its model and data",
                          study->name);
+    if (!bmod_fit_check_inputs(arena, study->name, error)) return false;
     study->draws = bmod_read_draws(&(BmodWords){&study->name, 1}, error);
     if (!study->draws) return false;
 
@@ -96,12 +130,13 @@ static bool open_fit(Study *study, BmodError *error) {
 
     study->manifest = manifest;
     study->seed = (uint64_t)json_integer_value(json_object_get(manifest, "seed"));
-    study->is_prior = json_is_true(json_object_get(json_object_get(manifest, "options"), "prior"));
+    study->is_prior = bmod_manifest_is_prior(manifest);
     study->source = source_read(arena, arena_printf(arena, "%s/" BMOD_FIT_MODEL, home), error);
     const char *data = arena_printf(arena, "%s/" BMOD_FIT_DATA, home);
     return study->source &&
            load(study, (BmodDataRequest){.paths = &data, .n_paths = 1, .omits_outcomes = study->is_prior},
-                error);
+                error) &&
+           draws_belong_to_model(study, home, error);
 }
 
 Study *study_open(const char *fit, BmodError *error) {

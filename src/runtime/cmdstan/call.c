@@ -3,9 +3,7 @@
 #include "runtime/cmdstan/cmdstan.h"
 #include "runtime/commands/load.h"
 #include "runtime/fit/comments.h"
-#include "runtime/fit/directory.h"
 #include "runtime/terminal.h"
-#include "support/path.h"
 
 #include <string.h>
 
@@ -31,31 +29,6 @@ BmodColumns bmod_stan_columns(const StanCall *call, BmodLeadingColumns n_leading
     return columns;
 }
 
-BmodChainFile *bmod_stan_output(const StanCall *call, const char *path, int n_columns, BmodError *error) {
-    const StanArguments *it = &call->arguments;
-    const char *const inputs[] = {it->data_file,          it->init,          it->metric_file,
-                                  it->constrained_params, it->fitted_params, it->unconstrained_params};
-    for (int i = 0; i < COUNT_OF(inputs); i++) {
-        if (!inputs[i] || !is_same_file(inputs[i], path)) continue;
-        bmod_fail(error, "the output would replace the input %s", inputs[i]);
-        return NULL;
-    }
-    const int digits = it->sig_figs < 0 ? 0 : it->sig_figs ? (int)it->sig_figs : 1;
-    return bmod_chain_file_new(call->arena, path, n_columns, digits);
-}
-
-BmodChainFile *bmod_stan_begin_output(const StanCall *call, const char *method, const char *comments,
-                                      const BmodWords *names, BmodError *error) {
-    BmodChainFile *file = bmod_stan_output(call, call->arguments.output_file, names->count, error);
-    if (!file) return NULL;
-    bmod_chain_file_open(file);
-    bmod_chain_file_add_text(file,
-                             bmod_method_comments(call->arena, call->instance, method, call->arguments.id));
-    bmod_chain_file_add_text(file, comments);
-    bmod_chain_file_add_header(file, names);
-    return file;
-}
-
 static bool answer(StanCall *call, const BmodModel *model, const BmodData *data, BmodError *error) {
     static bool (*const methods[])(const StanCall *, BmodError *) = {
         bmod_stan_sample, bmod_stan_optimize, bmod_stan_log_prob, bmod_stan_generate_quantities};
@@ -74,7 +47,8 @@ static bool answer(StanCall *call, const BmodModel *model, const BmodData *data,
 
 /* cmdstanr always names a profile file, which CmdStan writes only for a model with `profile` blocks. */
 static bool parse(StanCall *call, const BmodModel *model, const BmodWords *words, BmodError *error) {
-    if (!bmod_stan_parse(call->arena, words, &call->arguments, error)) return false;
+    if (!bmod_stan_parse(call->arena, words, &call->arguments, error) || !bmod_stan_check_lists(call, error))
+        return false;
     return !call->arguments.profile_file || !strstr(model->source, "profile(") ||
            bmod_fail(error, "this sampler cannot honour 'profile_file': it does not time profile blocks");
 }

@@ -46,10 +46,25 @@ bool bmod_stan_generate_quantities(const StanCall *call, BmodError *error);
 
 /* With every variable that `run` saves by default. */
 BmodColumns bmod_stan_columns(const StanCall *call, BmodLeadingColumns n_leading);
-/* Not yet open. NULL if that would overwrite one of the call's inputs. */
+
+/* output.c. A new file grows as rows are added. An earlier one stays until its replacement is complete. */
+/* Not yet open. NULL if that would replace one of the call's inputs, or any file but an earlier output. */
 BmodChainFile *bmod_stan_output(const StanCall *call, const char *path, int n_columns, BmodError *error);
+/* Comes once all are closed, or the process is about to end. After a failed write none of them is left. */
+bool bmod_stan_settle_outputs(BmodChainFile *const *files, int64_t count, bool are_complete,
+                              BmodError *error);
 /* Opens the call's one output, and writes all that comes before its rows. */
 BmodChainFile *bmod_stan_begin_output(const StanCall *call, const char *method, const char *comments,
                                       const BmodWords *names, BmodError *error);
+/* Closes and settles that. False if it fails, or was not complete. */
+bool bmod_stan_end_output(BmodChainFile *file, bool is_complete, BmodError *error);
+
+/* names.c */
+/* Fails unless each list of files, such as a.csv,b.csv, has one for each chain. */
+bool bmod_stan_check_lists(const StanCall *call, BmodError *error);
+/* A chain's file, with chains counted from 0: its own of a list, or else NAME_ID.EXT if there are several
+ * chains. They share an input unless the first has such a file. */
+const char *bmod_stan_output_name(const StanCall *call, int64_t chain);
+const char *bmod_stan_input_name(const StanCall *call, const char *given, int64_t chain);
 
 #endif

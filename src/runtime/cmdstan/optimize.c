@@ -95,5 +95,5 @@ bool bmod_stan_optimize(const StanCall *call, BmodError *error) {
     const bool ok =
         bmod_start_point(&chain->nuts, &start, &chain->nuts.current, error) && ascend(&climb, error);
     bmod_chain_free(chain);
-    return bmod_chain_file_close(file, error) && ok;
+    return bmod_stan_end_output(file, ok, error);
 }

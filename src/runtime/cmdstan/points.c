@@ -3,6 +3,7 @@
 #include "runtime/fit/formats.h"
 #include "runtime/sampler/start.h"
 #include "runtime/terminal.h"
+#include "support/rereadable.h"
 
 #include <string.h>
 
@@ -86,6 +87,8 @@ static bool read_points(const StanCall *call, BmodEvaluator *evaluator, Points *
     if (!path == !unconstrained)
         return bmod_fail(error, "give one of constrained_params and unconstrained_params");
     if (unconstrained) return read_unconstrained(call, unconstrained, points, error);
+    path = rereadable_path(call->arena, path, error);
+    if (!path) return false;
     if (bmod_is_stan_csv(path)) return read_draws(call, evaluator, path, points, error);
     return bmod_read_point(evaluator, path, add_point(call, points), error);
 }
@@ -107,7 +110,7 @@ static bool write_densities(const StanCall *call, BmodEvaluator *evaluator, cons
         memcpy(row + 1, gradient, (size_t)coordinates.count * sizeof *row);
         if (ok) bmod_chain_file_add_row(file, row);
     }
-    return bmod_chain_file_close(file, error) && ok;
+    return bmod_stan_end_output(file, ok, error);
 }
 
 bool bmod_stan_log_prob(const StanCall *call, BmodError *error) {
@@ -135,7 +138,7 @@ static bool write_quantities(const StanCall *call, BmodEvaluator *evaluator, con
         if (ok) bmod_chain_file_add_row(file, maker.row);
     }
     if (maker.rejections.count) bmod_print_warning(bmod_rejections_warning(call->arena, &maker.rejections));
-    return bmod_chain_file_close(file, error) && ok;
+    return bmod_stan_end_output(file, ok, error);
 }
 
 bool bmod_stan_generate_quantities(const StanCall *call, BmodError *error) {

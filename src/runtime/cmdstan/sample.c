@@ -9,8 +9,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
-#include <unistd.h>
 
 typedef struct {
     const StanArguments *arguments;
@@ -92,20 +90,6 @@ static void chain_job(void *jobs, int64_t index, int worker) {
     if (job->failed) bmod_stop = true;
 }
 
-/* NAME_ID.EXT, for NAME.EXT. */
-static const char *numbered(Arena *arena, const char *path, int64_t id) {
-    const char *dot = strrchr(basename(path), '.');
-    const size_t stem = dot ? (size_t)(dot - path) : strlen(path);
-    return arena_printf(arena, "%.*s_%" PRId64 "%s", (int)stem, path, id, path + stem);
-}
-
-/* Several chains each read a numbered file if the first has one. */
-static const char *input_for(const StanCall *call, const char *path, int64_t id) {
-    const bool is_numbered = path && call->arguments.num_chains > 1 &&
-                             !access(numbered(call->arena, path, call->arguments.id), F_OK);
-    return is_numbered ? numbered(call->arena, path, id) : path;
-}
-
 static bool read_metric(const char *path, BmodMetric *metric, BmodError *error) {
     BmodData *file = bmod_data_load(NULL, &(BmodDataRequest){.paths = &path, .n_paths = 1}, error);
     bool ok = file && bmod_data_reals(file, "inv_metric", 1, &metric->dimension, metric->scale, error);
@@ -118,7 +102,7 @@ static bool read_metric(const char *path, BmodMetric *metric, BmodError *error) 
     return ok;
 }
 
-static bool plan_job(const StanCall *call, const BmodColumns *columns, int64_t id, Job *job,
+static bool plan_job(const StanCall *call, const BmodColumns *columns, int64_t index, Job *job,
                      BmodError *error) {
     const StanArguments *it = &call->arguments;
     const BmodSamplerSettings settings = {.n_draws = it->num_samples,
@@ -128,14 +112,14 @@ static bool plan_job(const StanCall *call, const BmodColumns *columns, int64_t i
                                           .metric = it->metric == STAN_DIAG_E    ? BMOD_METRIC_DIAG
                                                     : it->metric == STAN_DENSE_E ? BMOD_METRIC_DENSE
                                                                                  : BMOD_METRIC_AUTO};
-    job->chain = bmod_chain_new(call->instance, &settings, id, &bmod_stop);
+    job->chain = bmod_chain_new(call->instance, &settings, it->id + index, &bmod_stop);
     job->maker = bmod_row_maker(job->chain->arena, columns, job->chain->evaluator);
-    const char *path = it->num_chains > 1 ? numbered(call->arena, it->output_file, id) : it->output_file;
-    job->file = bmod_stan_output(call, path, columns->names.count, error);
+    job->file = bmod_stan_output(call, bmod_stan_output_name(call, index), columns->names.count, error);
     return job->file &&
-           bmod_start_parse(call->arena, call->instance, input_for(call, it->init, id), &job->start, error) &&
+           bmod_start_parse(call->arena, call->instance, bmod_stan_input_name(call, it->init, index),
+                            &job->start, error) &&
            (!it->metric_file ||
-            read_metric(input_for(call, it->metric_file, id), &job->chain->metric, error));
+            read_metric(bmod_stan_input_name(call, it->metric_file, index), &job->chain->metric, error));
 }
 
 static bool check_tuning(const StanArguments *it, BmodError *error) {
@@ -148,8 +132,10 @@ static bool check_tuning(const StanArguments *it, BmodError *error) {
     return !refusal || bmod_fail(error, "this sampler cannot honour %s", refusal);
 }
 
-static void last_words(const void *unused) {
-    (void)unused;
+static void last_words(const void *context) {
+    const BmodWatch *watch = context;
+    BmodError ignored;
+    bmod_stan_settle_outputs(watch->files, watch->n_files, false, &ignored);
     fputs("Error: interrupted\n", stderr);
 }
 
@@ -157,9 +143,11 @@ static bool run_jobs(const StanCall *call, Job *jobs, BmodError *error) {
     const int64_t n_chains = call->arguments.num_chains, n_threads = call->arguments.num_threads;
     BmodChainFile **files = ARENA_ARRAY(call->arena, BmodChainFile *, n_chains);
     for (int64_t c = 0; c < n_chains; c++) files[c] = jobs[c].file;
-    bmod_watch_begin(&(BmodWatch){files, n_chains, last_words, NULL});
+    const BmodWatch watch = {files, n_chains, last_words, &watch};
+    bmod_watch_begin(&watch);
     bmod_run_chains(n_chains, n_threads > 0 ? (int)n_threads : bmod_core_count(), chain_job, jobs);
     bmod_watch_end();
+    if (!bmod_stan_settle_outputs(files, n_chains, !bmod_stop, error)) return false;
     for (const Job *job = jobs; job < jobs + n_chains; job++) {
         if (job->failed) return bmod_fail(error, "%s", job->error.text);
         if (job->maker.rejections.count)
@@ -187,7 +175,7 @@ bool bmod_stan_sample(const StanCall *call, BmodError *error) {
     bool ok = true;
     for (int64_t c = 0; ok && c < it->num_chains; c++) {
         jobs[c] = (Job){.arguments = it, .form = &form};
-        ok = plan_job(call, &columns, it->id + c, &jobs[c], error);
+        ok = plan_job(call, &columns, c, &jobs[c], error);
     }
     ok = ok && run_jobs(call, jobs, error);
     for (int64_t c = 0; c < it->num_chains && jobs[c].chain; c++) bmod_chain_free(jobs[c].chain);

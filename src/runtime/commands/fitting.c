@@ -5,8 +5,11 @@
 #include "runtime/commands/progress.h"
 #include "runtime/commands/watch.h"
 #include "runtime/exact/exact.h"
+#include "runtime/fit/checksums.h"
 #include "runtime/fit/manifest.h"
 #include "runtime/terminal.h"
+
+#include <string.h>
 
 static bool choose_columns(BmodFitting *fitting, BmodError *error) {
     BmodSampling *sampling = &fitting->sampling;
@@ -59,10 +62,19 @@ static bool write_manifest(const BmodFitting *fitting, const json_t *manifest, B
     return bmod_fit_write(&fitting->directory, BMOD_FIT_MANIFEST, write_json, manifest, error);
 }
 
+static bool write_and_record(const BmodFitting *fitting, const char *name, FileWriter *write,
+                             const void *content, BmodError *error) {
+    return bmod_fit_write(&fitting->directory, name, write, content, error) &&
+           bmod_record_file(fitting->arena, fitting->manifest, fitting->directory.path, name, error);
+}
+
+/* The manifest comes first, to make the directory a fit, and again to hold the checksums. */
 static bool write_inputs(const BmodFitting *fitting, BmodError *error) {
     const BmodInstance *instance = fitting->sampling.instance;
-    return bmod_fit_write(&fitting->directory, BMOD_FIT_MODEL, write_text, instance->model->source, error) &&
-           bmod_fit_write(&fitting->directory, BMOD_FIT_DATA, write_data, instance->data, error);
+    return write_manifest(fitting, fitting->manifest, error) &&
+           write_and_record(fitting, BMOD_FIT_MODEL, write_text, instance->model->source, error) &&
+           write_and_record(fitting, BMOD_FIT_DATA, write_data, instance->data, error) &&
+           write_manifest(fitting, fitting->manifest, error);
 }
 
 static bool claim(BmodFitting *fitting, BmodError *error) {
@@ -130,6 +142,10 @@ static bool run_chains(BmodFitting *fitting, BmodError *error) {
         if (fitting->outcomes[c].failed) return bmod_fail(error, "%s", fitting->outcomes[c].error.text);
     if (bmod_was_interrupted()) return bmod_fail(error, "interrupted");
     record_outcomes(fitting, true);
+    for (int c = 0; c < draws->chains.count; c++) {
+        const BmodChainFile *file = fitting->sampling.files[c];
+        bmod_record_checksum(fitting->arena, fitting->manifest, basename(file->path), file->checksum);
+    }
     return write_manifest(fitting, fitting->manifest, error);
 }
 
@@ -149,8 +165,8 @@ static void begin_watch(BmodFitting *fitting) {
 static bool sample_into_directory(BmodFitting *fitting, BmodError *error) {
     begin_watch(fitting);
     const bool ok =
-        write_manifest(fitting, fitting->manifest, error) &&
-        (fitting->earlier_manifest || (write_inputs(fitting, error) && add_chains(fitting, error))) &&
+        (fitting->earlier_manifest ? write_manifest(fitting, fitting->manifest, error)
+                                   : write_inputs(fitting, error) && add_chains(fitting, error)) &&
         run_chains(fitting, error);
     bmod_watch_end();
     if (!ok) abandon(fitting, error);
@@ -163,7 +179,7 @@ static bool resume(BmodFitting *fitting, BmodError *error) {
         !add_chains(fitting, error) || !bmod_take_up_fit(fitting, error))
         return false;
     const BmodDraws *draws = fitting->sampling.draws;
-    bool is_done = json_is_true(json_object_get(fitting->earlier_manifest, "complete"));
+    bool is_done = bmod_manifest_is_complete(fitting->earlier_manifest);
     for (int c = 0; c < draws->chains.count; c++)
         is_done &= draws->chains.items[c].count == draws->chains.items[c].capacity;
     if (is_done && !options->quiet)
@@ -189,8 +205,8 @@ bool bmod_fit_exactly(BmodFitting *fitting, BmodError *error) {
         return false;
     json_object_update_new(fitting->manifest, json_pack("{s{sb} si}", "options", "prior",
                                                         sampling->options->prior, "gradient_evaluations", 0));
-    bool ok = write_manifest(fitting, fitting->manifest, error) && write_inputs(fitting, error) &&
-              bmod_fit_write(&fitting->directory, BMOD_FIT_TABLE, bmod_exact_write, sampling->draws, error);
+    bool ok = write_inputs(fitting, error) &&
+              write_and_record(fitting, BMOD_FIT_TABLE, bmod_exact_write, sampling->draws, error);
     json_object_set_new(fitting->manifest, "complete", json_true());
     ok = ok && write_manifest(fitting, fitting->manifest, error);
     if (!ok) bmod_fit_discard(&fitting->directory);

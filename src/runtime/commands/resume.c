@@ -1,18 +1,21 @@
 /* `--resume`: a later run takes up the draws that a fit holds. */
 #include "runtime/commands/fitting.h"
+#include "runtime/fit/checksums.h"
 #include "runtime/fit/formats.h"
 #include "runtime/fit/manifest.h"
+#include "runtime/fit/recheck.h"
+#include "runtime/terminal.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <string.h>
 #include <unistd.h>
 
 static bool file_holds(const char *path, const char *text) {
-    FILE *file = fopen(path, "re");
-    if (!file) return false;
-    while (*text && getc_unlocked(file) == (unsigned char)*text) text++;
-    const bool is_same = !*text && getc_unlocked(file) == EOF;
-    fclose(file);
+    Bytes file;
+    if (!file_view_open(path, &file)) return false;
+    const bool is_same = checksum_of_text(file) == checksum_of_text((Bytes){text, strlen(text)});
+    file_view_close(file);
     return is_same;
 }
 
@@ -34,13 +37,29 @@ static bool copy_chain(BmodFitting *fitting, const BmodDraws *earlier, BmodChain
 
 static bool read_chain(BmodFitting *fitting, BmodChainDraws *chain, BmodError *error) {
     const char *path = bmod_chain_path(fitting->arena, fitting->directory.path, chain->id, BMOD_CHAIN_DRAWS);
-    if (access(path, F_OK) && errno == ENOENT) return true;
+    BmodChainSource source = {path, path, fitting->earlier_manifest};
     BmodDraws *earlier = bmod_draws_new();
+    const bool is_missing = access(path, F_OK) && errno == ENOENT;
+    if (is_missing) bmod_note_gap(earlier, path, "is missing");
     const bool ok = bmod_agree_on_columns(earlier, &fitting->sampling.columns.names, true, path, error) &&
-                    bmod_read_stan_csv(earlier, &(BmodWords){&path, 1}, error) &&
+                    (is_missing || bmod_read_chains(earlier, &(BmodChainSources){&source, 1}, error)) &&
                     copy_chain(fitting, earlier, chain, error);
+    if (ok && earlier->gap && bmod_manifest_is_complete(source.manifest) && !fitting->sampling.options->quiet)
+        bmod_print_lines(
+            stderr, arena_printf(earlier->arena, "note: %s What it lacks is drawn again.\n", earlier->gap));
     bmod_draws_free(earlier);
     return ok;
+}
+
+/* What the first run was given stays on record. A fit that had no checksums gains them. */
+static bool inherit_record(const BmodFitting *fitting, BmodError *error) {
+    static const char *const inputs[] = {BMOD_FIT_MODEL, BMOD_FIT_DATA};
+    json_t *sources = json_object_get(fitting->earlier_manifest, "made_from");
+    json_object_set(fitting->manifest, "made_from", sources ? sources : json_null());
+    for (int i = 0; i < COUNT_OF(inputs); i++)
+        if (!bmod_record_file(fitting->arena, fitting->manifest, fitting->directory.path, inputs[i], error))
+            return false;
+    return true;
 }
 
 static bool take_up(BmodFitting *fitting, BmodError *error) {
@@ -54,7 +73,9 @@ static bool take_up(BmodFitting *fitting, BmodError *error) {
         return bmod_fail(error, "it is a fit of another model");
     for (int c = 0; c < sampling->draws->chains.count; c++)
         if (!read_chain(fitting, &sampling->draws->chains.items[c], error)) return false;
-    return true;
+    return (bmod_manifest_vouches(fitting->earlier_manifest) ||
+            bmod_recheck_draws(sampling->instance, sampling->draws, true, path, error)) &&
+           inherit_record(fitting, error);
 }
 
 bool bmod_take_up_fit(BmodFitting *fitting, BmodError *error) {

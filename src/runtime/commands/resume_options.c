@@ -1,5 +1,6 @@
 /* What a fit records of its run's options, and how `--resume` reads them back. */
 #include "runtime/commands/fitting.h"
+#include "runtime/fit/checksums.h"
 #include "runtime/fit/comments.h"
 #include "runtime/fit/manifest.h"
 #include "runtime/terminal.h"
@@ -101,7 +102,8 @@ int bmod_plan_resume(Arena *arena, const BmodCommand *command, const BmodWords *
     const BmodRunOptions asked = *options;
     BmodError error;
     json_t *manifest = bmod_manifest_read(arena, asked.resume, &error);
-    const bool ok = manifest && (read_options(arena, manifest, options, &error) ||
+    const bool ok = manifest && ((read_options(arena, manifest, options, &error) &&
+                                  bmod_check_inputs(arena, manifest, asked.resume, &error)) ||
                                  bmod_fail(&error, "cannot resume %s: %s", asked.resume, error.text));
     const char *name = json_string_value(json_object_get(manifest, "model"));
     if (model_name) *model_name = arena_printf(arena, "%s", name ? name : BMOD_FIT_MODEL);

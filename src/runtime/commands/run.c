@@ -19,12 +19,25 @@ static void warn_of_rejections(const BmodFitting *run, BmodSummary *summary) {
     if (all.count) LIST_PUSH(run->arena, summary->warnings, bmod_rejections_warning(run->arena, &all));
 }
 
+static void print_checkpoint_notes(const BmodFitting *run, const BmodChainOutcome *outcome, int64_t id) {
+    const char *path = bmod_chain_path(run->arena, run->directory.path, id, BMOD_CHAIN_STATE);
+    const char *cause = outcome->checkpoint_fault ? outcome->checkpoint_fault : "is missing";
+    if (outcome->warmed_up_again)
+        bmod_print_lines(stderr, arena_printf(run->arena,
+                                              "note: chain %" PRId64
+                                              " had no usable checkpoint, so it warmed up again: %s %s.\n",
+                                              id, path, cause));
+    else if (outcome->checkpoint_fault)
+        bmod_print_lines(stderr,
+                         arena_printf(run->arena,
+                                      "note: %s %s, so chain %" PRId64 " went on from an earlier point.\n",
+                                      path, cause, id));
+}
+
 static void print_notes(const BmodFitting *run) {
     const BmodDraws *draws = run->sampling.draws;
-    for (int c = 0; c < draws->chains.count; c++)
-        if (run->outcomes[c].warmed_up_again)
-            fprintf(stderr, "note: chain %" PRId64 " had no usable checkpoint, so it warmed up again.\n",
-                    draws->chains.items[c].id);
+    for (int c = 0; !draws->weights && c < draws->chains.count; c++)
+        print_checkpoint_notes(run, &run->outcomes[c], draws->chains.items[c].id);
     fputs("Saved the fit in ", stderr);
     bmod_print_text(stderr, run->directory.path);
     if (!draws->weights) fprintf(stderr, " (seed %" PRIu64 ")", run->sampling.instance->seed);
@@ -81,6 +94,7 @@ int bmod_command_run(const BmodModel *model, const BmodDataOptions *files, const
         .directory = BMOD_NO_DIRECTORY,
         .manifest = bmod_manifest_new(instance),
         .outcomes = ARENA_ARRAY(draws->arena, BmodChainOutcome, options->n_chains)};
+    bmod_manifest_add_sources(run.manifest, files);
     int status = fit(&run, &error) ? report(&run) : bmod_print_error(&error);
     json_decref(run.earlier_manifest);
     json_decref(run.manifest);

@@ -1,4 +1,5 @@
 #include "runtime/commands/load.h"
+#include "runtime/fit/directory.h"
 
 #define FIELD(name) offsetof(BmodRunOptions, name)
 
@@ -8,7 +9,8 @@ static const BmodOption run_options[] = {
     {"force", BMOD_OPTION_FLAG, FIELD(force), .help = "replace the fit in DIR, once the new one is complete"},
     {"seed", BMOD_OPTION_INTEGER, FIELD(seed), "N", "the same seed gives the same draws (a new one)",
      .high = BMOD_SEED_MAX},
-    {"chains", BMOD_OPTION_INTEGER, FIELD(n_chains), "N", "how many chains (4)", .low = 1, .high = 1e4},
+    {"chains", BMOD_OPTION_INTEGER, FIELD(n_chains), "N", "how many chains (4)", .low = 1,
+     .high = BMOD_MOST_CHAINS},
     {"draws", BMOD_OPTION_INTEGER, FIELD(sampler.n_draws), "N", "draws from each chain (1000)", .low = 1,
      .high = 1e9},
     {"warmup", BMOD_OPTION_INTEGER, FIELD(sampler.n_warmup), "N",

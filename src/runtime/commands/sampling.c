@@ -66,12 +66,9 @@ static bool warm_up(Job *job) {
 }
 
 static bool restore_or_warm_up(Job *job) {
-    const BmodRestoration result = bmod_checkpoints_restore(&job->checkpoints, job->chain, job->draws.count);
-    if (result == BMOD_OTHER_POSTERIOR)
-        return bmod_fail(&job->outcome->error,
-                         "cannot resume %s: its model or data have changed since its draws were made",
-                         job->sampling->directory);
-    if (result == BMOD_NOT_SAVED) {
+    const bool is_restored = bmod_checkpoints_restore(&job->checkpoints, job->chain, job->draws.count);
+    job->outcome->checkpoint_fault = job->checkpoints.fault;
+    if (!is_restored) {
         bmod_chain_free(job->chain);
         job->chain = new_chain(job);
         return warm_up(job);
@@ -83,9 +80,10 @@ static bool restore_or_warm_up(Job *job) {
 /* The comments above earlier draws count them, so those are written again, to a file that then takes over. */
 static void begin_file(Job *job, double *row) {
     const BmodChainForm form = bmod_plain_form(job->chain);
-    const char *spare =
-        bmod_chain_path(job->arena, job->sampling->directory, job->draws.id, BMOD_CHAIN_SPARE);
-    bmod_chain_file_open_beside(job->file, job->draws.count ? spare : job->file->path);
+    if (job->draws.count)
+        job->file->place.spare =
+            bmod_chain_path(job->arena, job->sampling->directory, job->draws.id, BMOD_CHAIN_SPARE);
+    bmod_chain_file_open(job->file);
     bmod_chain_file_add_text(job->file, bmod_settings_comments(job->arena, job->chain, &form));
     bmod_chain_file_add_header(job->file, &job->sampling->columns.names);
     bmod_chain_file_add_text(job->file, bmod_tuning_comments(job->arena, job->chain, &form));
@@ -93,7 +91,7 @@ static void begin_file(Job *job, double *row) {
         bmod_draws_copy_row(job->sampling->draws, &job->draws, d, row);
         bmod_chain_file_add_row(job->file, row);
     }
-    if (job->draws.count) bmod_chain_file_take_over(job->file, spare);
+    if (job->draws.count) bmod_chain_file_take_over(job->file);
 }
 
 static void add_checkpoint(Job *job) {

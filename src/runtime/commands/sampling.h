@@ -28,8 +28,9 @@ typedef struct {
     int rank;
     int64_t n_recentred;
     BmodRejections rejections;
-    bool was_tuned;       /* so it has files */
-    bool warmed_up_again; /* it had draws, but no checkpoint */
+    bool was_tuned;               /* so it has files */
+    bool warmed_up_again;         /* it had draws, but no checkpoint */
+    const char *checkpoint_fault; /* what was wrong with the file of them, or NULL */
     bool failed, could_not_write;
     BmodError error;
 } BmodChainOutcome;

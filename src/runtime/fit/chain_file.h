@@ -6,12 +6,13 @@
 #define BMOD_RUNTIME_FIT_CHAIN_FILE_H
 
 #include "runtime/options.h"
-#include "support/error.h"
+#include "support/output_file.h"
 
 #include <pthread.h>
 
 typedef struct {
-    const char *path;
+    const char *path; /* for messages */
+    FilePlace place;  /* at first that path itself, with no spare */
     int n_columns;
     int digits; /* significant ones; 0 for the fewest that read back exactly */
     pthread_mutex_t lock;
@@ -19,16 +20,16 @@ typedef struct {
     _Atomic int failure; /* an errno, or 0 */
     char *buffer;
     size_t length;
+    uint32_t checksum; /* of the header and the rows, without their line endings */
 } BmodChainFile;
 
 /* Touches no file yet. */
 BmodChainFile *bmod_chain_file_new(Arena *arena, const char *path, int n_columns, int digits);
 
-/* Empties any file that is there. */
+/* Empties the place's spare if it has one, and else any file that is there. */
 void bmod_chain_file_open(BmodChainFile *file);
-/* These two leave it whole until all that was added between them is safely on disk, in `spare`. */
-void bmod_chain_file_open_beside(BmodChainFile *file, const char *spare);
-void bmod_chain_file_take_over(BmodChainFile *file, const char *spare);
+/* Puts the spare in its place, once all that it has been given is safely on disk. */
+void bmod_chain_file_take_over(BmodChainFile *file);
 
 void bmod_chain_file_add_text(BmodChainFile *file, const char *lines);
 void bmod_chain_file_add_header(BmodChainFile *file, const BmodWords *names);

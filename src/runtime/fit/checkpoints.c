@@ -1,11 +1,14 @@
 #include "runtime/fit/checkpoints.h"
 
+#include "support/output_file.h"
+
 #include <errno.h>
 #include <math.h>
-#include <string.h>
 #include <unistd.h>
 
-static const int64_t end_marker = 0x746e696f706b6863; /* "chkpoint" */
+static const int64_t end_marker = 0x746e696f706b6863;       /* "chkpoint" */
+static const int64_t checksums_marker = 0x6d75736b63656863; /* "checksum" */
+static const char damaged[] = "is damaged";
 
 /* `witness` is the current point in the model's own coordinates, by which to know the posterior again. */
 static void exchange(BmodCheckpoints *checkpoints, BmodChain *chain, BmodPoint *witness) {
@@ -16,21 +19,34 @@ static void exchange(BmodCheckpoints *checkpoints, BmodChain *chain, BmodPoint *
     bmod_exchange_progress(stream, chain);
     bmod_exchange_words(stream, &witness->log_density, 1);
     bmod_exchange_words(stream, witness->position, chain->metric.dimension);
-    bmod_exchange_marker(stream, end_marker);
+    bmod_exchange_marker(stream, checkpoints->has_checksums ? stream->checksum : end_marker);
+}
+
+static void read_tuning(BmodCheckpoints *checkpoints, BmodChain *chain) {
+    BmodStateStream *stream = &checkpoints->stream;
+    bmod_exchange_marker(stream, checksums_marker);
+    checkpoints->has_checksums = !stream->failed;
+    if (!checkpoints->has_checksums) stream->failed = fseeko(stream->file, 0, SEEK_SET);
+    bmod_exchange_tuning(stream, chain);
 }
 
 /* Leaves the file at that checkpoint's end. */
 static bool read_latest(BmodCheckpoints *checkpoints, BmodChain *chain, int64_t n_draws, BmodPoint *witness) {
     BmodStateStream *stream = &checkpoints->stream;
-    bmod_exchange_tuning(stream, chain);
-    off_t latest = -1;
+    read_tuning(checkpoints, chain);
+    off_t latest = -1, start = 0;
+    uint32_t checksum_before_latest = 0;
     while (!stream->failed) {
-        const off_t start = ftello(stream->file);
+        const uint32_t checksum = stream->checksum;
+        start = ftello(stream->file);
         exchange(checkpoints, chain, witness);
         if (stream->failed || checkpoints->n_draws < 0 || checkpoints->n_draws > n_draws) break;
         latest = start;
+        checksum_before_latest = checksum;
     }
+    if (stream->failed && ftello(stream->file) != start) checkpoints->fault = damaged;
     stream->failed = latest < 0 || fseeko(stream->file, latest, SEEK_SET);
+    stream->checksum = checksum_before_latest;
     exchange(checkpoints, chain, witness);
     return !stream->failed;
 }
@@ -40,43 +56,48 @@ static bool is_about(double log_density, double expected) {
     return fabs(log_density - expected) <= 1e-3 + 1e-9 * fabs(expected);
 }
 
-static BmodRestoration verify(BmodChain *chain, BmodPoint *witness) {
+static bool gives_saved_density(BmodChain *chain, BmodPoint *witness) {
     BmodNuts *nuts = &chain->nuts;
     double *log_density = bmod_array_in(chain->arena, 1);
     if (bmod_log_density(chain->evaluator, witness->position, witness->gradient, log_density) != BMOD_OK ||
         !is_about(*log_density, witness->log_density))
-        return BMOD_OTHER_POSTERIOR;
+        return false;
     bmod_copy_point(witness, &nuts->current, chain->metric.dimension);
     const bool agrees =
         bmod_evaluate(nuts, witness) == BMOD_OK && is_about(witness->log_density, nuts->current.log_density);
     nuts->n_gradients--;
-    return agrees ? BMOD_RESTORED : BMOD_NOT_SAVED;
+    return agrees;
 }
 
-BmodRestoration bmod_checkpoints_restore(BmodCheckpoints *checkpoints, BmodChain *chain, int64_t n_draws) {
+bool bmod_checkpoints_restore(BmodCheckpoints *checkpoints, BmodChain *chain, int64_t n_draws) {
     FILE *file = fopen(checkpoints->path, "r+e");
-    if (!file) return BMOD_NOT_SAVED;
+    if (!file && errno != ENOENT) checkpoints->fault = "cannot be opened";
+    if (!file) return false;
     checkpoints->stream = (BmodStateStream){file, .is_reading = true};
     BmodPoint witness = bmod_point_in(chain->arena, chain->metric.dimension);
     chain->evaluator->muted = true;
-    const BmodRestoration result =
-        read_latest(checkpoints, chain, n_draws, &witness) ? verify(chain, &witness) : BMOD_NOT_SAVED;
+    const bool is_restored =
+        read_latest(checkpoints, chain, n_draws, &witness) && gives_saved_density(chain, &witness);
     chain->evaluator->muted = false;
-    if (result != BMOD_RESTORED) {
+    if (!is_restored) {
         fclose(file);
-        *checkpoints = (BmodCheckpoints){.path = checkpoints->path};
-        return result;
+        *checkpoints = (BmodCheckpoints){.path = checkpoints->path, .fault = damaged};
+        return false;
     }
     checkpoints->stream.is_reading = false;
     const off_t end = ftello(file);
     if (fflush(file) || ftruncate(fileno(file), end) || fseeko(file, end, SEEK_SET))
         checkpoints->failure = errno;
-    return result;
+    return true;
 }
 
 void bmod_checkpoints_begin(BmodCheckpoints *checkpoints, BmodChain *chain) {
     checkpoints->stream = (BmodStateStream){.file = fopen(checkpoints->path, "we")};
-    if (checkpoints->stream.file) bmod_exchange_tuning(&checkpoints->stream, chain);
+    checkpoints->has_checksums = true;
+    if (checkpoints->stream.file) {
+        bmod_exchange_marker(&checkpoints->stream, checksums_marker);
+        bmod_exchange_tuning(&checkpoints->stream, chain);
+    }
     if (!checkpoints->stream.file || checkpoints->stream.failed) checkpoints->failure = errno;
     bmod_checkpoints_add(checkpoints, chain);
 }
@@ -92,6 +113,5 @@ void bmod_checkpoints_add(BmodCheckpoints *checkpoints, BmodChain *chain) {
 bool bmod_checkpoints_close(BmodCheckpoints *checkpoints, BmodError *error) {
     if (checkpoints->stream.file && fclose(checkpoints->stream.file) && !checkpoints->failure)
         checkpoints->failure = errno;
-    return !checkpoints->failure ||
-           bmod_fail(error, "cannot write %s: %s", checkpoints->path, strerror(checkpoints->failure));
+    return !checkpoints->failure || file_cannot_write(checkpoints->path, checkpoints->failure, error);
 }

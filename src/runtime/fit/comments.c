@@ -27,8 +27,8 @@ const char *bmod_model_identifier(Arena *arena, const BmodModel *model) {
 
 const char *bmod_method_comments(Arena *arena, const BmodInstance *instance, const char *method, int64_t id) {
     return arena_printf(arena,
-                        "# written_by = bmod\n# stan_version_major = " BMOD_STAN_MAJOR
-                        "\n# stan_version_minor = " BMOD_STAN_MINOR
+                        BMOD_FIRST_COMMENT
+                        "# stan_version_major = " BMOD_STAN_MAJOR "\n# stan_version_minor = " BMOD_STAN_MINOR
                         "\n# stan_version_patch = 0\n# model = %s\n# method = %s\n# id = %" PRId64
                         "\n# seed = %" PRIu64 "\n",
                         bmod_model_identifier(arena, instance->model), method, id, instance->seed);

@@ -7,6 +7,7 @@
 /* The release of Stan whose files and command line these follow. */
 #define BMOD_STAN_MAJOR "2"
 #define BMOD_STAN_MINOR "39"
+#define BMOD_FIRST_COMMENT "# written_by = bmod\n"
 
 /* What the settings of a chain leave unsaid. */
 typedef struct {

@@ -14,6 +14,8 @@
 #define BMOD_FIT_DATA "data.json"
 #define BMOD_FIT_TABLE "table.csv"
 
+enum { BMOD_MOST_CHAINS = 10000 };
+
 typedef struct {
     Arena *arena;
     const char *path;      /* where the run writes */

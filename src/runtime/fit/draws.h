@@ -31,6 +31,7 @@ typedef struct {
     LIST(BmodChainDraws) chains;
     int64_t max_depth; /* 0 if unknown */
     bool incomplete;
+    const char *gap; /* sentences that name the chain files that are missing, empty or short; or NULL */
     size_t n_bytes;
 
     /* An exact fit is one chain with a row for each joint state of its discrete parameters, and no sampler

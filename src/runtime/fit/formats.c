@@ -9,6 +9,18 @@ const char *bmod_spill_directory(void) {
     return chosen && *chosen ? chosen : "/var/tmp";
 }
 
+void bmod_note_gap(BmodDraws *draws, const char *path, const char *fault) {
+    enum { LONGEST_GAP = 600 };
+    static const char more[] = " There are more.";
+    draws->incomplete = true;
+    if (!draws->gap)
+        draws->gap = arena_printf(draws->arena, "%s %s.", path, fault);
+    else if (strlen(draws->gap) < LONGEST_GAP)
+        draws->gap = arena_printf(draws->arena, "%s %s %s.", draws->gap, path, fault);
+    else if (!strstr(draws->gap, more))
+        draws->gap = arena_printf(draws->arena, "%s%s", draws->gap, more);
+}
+
 bool bmod_agree_on_columns(BmodDraws *draws, const BmodWords *names, bool dotted, const char *path,
                            BmodError *error) {
     if (!draws->columns.count)

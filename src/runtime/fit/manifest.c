@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { FORMAT_VERSION = 2 };
+enum { FORMAT_VERSION = 3 };
 static const char format_name[] = "bmod fit";
 
 static bool has_random_data(const BmodInstance *instance) {
@@ -12,11 +12,48 @@ static bool has_random_data(const BmodInstance *instance) {
     return memcmp(&instance->preparer->random, &unused, sizeof unused) != 0;
 }
 
+/* null for a word that is not UTF-8. */
+static json_t *words_json(const BmodWords *words) {
+    json_t *array = json_array();
+    for (int i = 0; i < words->count; i++) {
+        json_t *word = json_string(words->items[i]);
+        json_array_append_new(array, word ? word : json_null());
+    }
+    return array;
+}
+
 json_t *bmod_manifest_new(const BmodInstance *instance) {
-    return json_pack("{ss si sb so? sI sb sI s{}}", "format", format_name, "format_version", FORMAT_VERSION,
-                     "complete", false, "model", json_string(instance->model->source_name), "seed",
+    return json_pack("{ss si ss sb so? sn sI sb sI s{} s{}}", "format", format_name, "format_version",
+                     FORMAT_VERSION, "release", BMOD_VERSION, "complete", false, "model",
+                     json_string(instance->model->source_name), "made_from", "seed",
                      (json_int_t)instance->seed, "random_data", has_random_data(instance), "dimension",
-                     (json_int_t)instance->dimension, "variables");
+                     (json_int_t)instance->dimension, "checksums", "variables");
+}
+
+void bmod_manifest_add_sources(json_t *manifest, const BmodDataOptions *data) {
+    json_object_set_new(manifest, "made_from",
+                        json_pack("{so so so so? sb}", "data", words_json(&data->paths), "set",
+                                  words_json(&data->settings), "bind", words_json(&data->bindings),
+                                  "encoding", json_string(data->encoding), "drop_missing",
+                                  data->drop_missing));
+}
+
+int64_t bmod_manifest_version(const json_t *manifest) {
+    return json_integer_value(json_object_get(manifest, "format_version"));
+}
+
+bool bmod_manifest_is_complete(const json_t *manifest) {
+    return json_is_true(json_object_get(manifest, "complete"));
+}
+
+bool bmod_manifest_vouches(const json_t *manifest) {
+    const char *release = json_string_value(json_object_get(manifest, "release"));
+    return release && !strcmp(release, BMOD_VERSION) &&
+           json_object_size(json_object_get(manifest, "checksums"));
+}
+
+int64_t bmod_manifest_option(const json_t *manifest, const char *name) {
+    return json_integer_value(json_object_get(json_object_get(manifest, "options"), name));
 }
 
 bool bmod_manifest_is_prior(const json_t *manifest) {
@@ -66,7 +103,9 @@ static json_t *load(Arena *arena, const char *directory, BmodError *error) {
     json_t *manifest = json_load_file(arena_printf(arena, "%s/" BMOD_FIT_MANIFEST, directory), 0, &fault);
     const char *format = json_string_value(json_object_get(manifest, "format"));
     if (format && !strcmp(format, format_name)) return manifest;
-    bmod_fail(error, "%s is not a fit: %s", directory,
+    const bool is_garbled = !manifest && json_error_code(&fault) != json_error_cannot_open_file;
+    bmod_fail(error, "%s is not a fit: %s%s", directory,
+              is_garbled ? "its " BMOD_FIT_MANIFEST " is damaged: " : "",
               manifest ? "its " BMOD_FIT_MANIFEST " is another program's" : fault.text);
     json_decref(manifest);
     return NULL;
@@ -74,7 +113,7 @@ static json_t *load(Arena *arena, const char *directory, BmodError *error) {
 
 json_t *bmod_manifest_read(Arena *arena, const char *directory, BmodError *error) {
     json_t *manifest = load(arena, directory, error);
-    if (json_integer_value(json_object_get(manifest, "format_version")) <= FORMAT_VERSION) return manifest;
+    if (bmod_manifest_version(manifest) <= FORMAT_VERSION) return manifest;
     bmod_fail(error, "%s was written by a newer version of bmod; upgrade to read it", directory);
     json_decref(manifest);
     return NULL;

@@ -1,7 +1,9 @@
 #include "runtime/exact/exact.h"
+#include "runtime/fit/checksums.h"
 #include "runtime/fit/directory.h"
 #include "runtime/fit/formats.h"
 #include "runtime/fit/manifest.h"
+#include "support/rereadable.h"
 
 #include <errno.h>
 #include <string.h>
@@ -10,28 +12,24 @@
 
 typedef struct {
     BmodDraws *draws;
-    BmodWords chain_paths;
+    BmodChainSources chains;
     const char *first_fit;
-    json_t *manifest; /* of the first fit */
+    json_t *manifests; /* an array, with one for each fit */
 } Reading;
 
-static bool have_same_file(Arena *arena, const char *one_fit, const char *other_fit, const char *name) {
-    FILE *one = fopen(arena_printf(arena, "%s/%s", one_fit, name), "re");
-    FILE *other = fopen(arena_printf(arena, "%s/%s", other_fit, name), "re");
-    bool same = one && other;
-    for (int byte = 0; same && byte != EOF;) same = (byte = getc_unlocked(one)) == getc_unlocked(other);
-    if (one) fclose(one);
-    if (other) fclose(other);
-    return same;
-}
+static const json_t *first_manifest(const Reading *reading) { return json_array_get(reading->manifests, 0); }
 
-static bool check_same_fit(const Reading *reading, const char *path, BmodError *error) {
+static bool check_same_fit(const Reading *reading, const json_t *manifest, const char *path,
+                           BmodError *error) {
     Arena *arena = reading->draws->arena;
-    const char *difference = !have_same_file(arena, reading->first_fit, path, BMOD_FIT_MODEL)  ? "models"
-                             : !have_same_file(arena, reading->first_fit, path, BMOD_FIT_DATA) ? "data"
-                                                                                               : NULL;
-    return !difference ||
-           bmod_fail(error, "cannot pool %s and %s: their %s differ", reading->first_fit, path, difference);
+    const json_t *const manifests[] = {first_manifest(reading), manifest};
+    const char *const directories[] = {reading->first_fit, path};
+    const char *conflict = bmod_manifest_conflict(manifest, manifests[0]);
+    if (!conflict && bmod_share_input(arena, BMOD_FIT_MODEL, manifests, directories, error) &&
+        bmod_share_input(arena, BMOD_FIT_DATA, manifests, directories, error))
+        return true;
+    return bmod_fail(error, "cannot pool %s and %s: %s", reading->first_fit, path,
+                     conflict ? conflict : error->text);
 }
 
 static int is_chain_file(const struct dirent *entry) { return bmod_chain_file_number(entry->d_name) >= 0; }
@@ -41,25 +39,32 @@ static int64_t state_count(const json_t *manifest) {
     return json_integer_value(json_object_get(manifest, "states"));
 }
 
+static void note_missing_chains(BmodDraws *draws, const json_t *manifest, const char *path) {
+    const int64_t first = bmod_manifest_option(manifest, "first_chain");
+    const int64_t count = bmod_manifest_option(manifest, "chains");
+    for (int64_t c = 0; first <= INT32_MAX && c < count && c < BMOD_MOST_CHAINS; c++) {
+        const char *file = bmod_chain_path(draws->arena, path, first + c, BMOD_CHAIN_DRAWS);
+        if (!access(file, F_OK)) continue;
+        bmod_note_gap(draws, file,
+                      bmod_manifest_is_complete(manifest) ? "is missing" : "has not been written");
+    }
+}
+
 static bool add_fit(Reading *reading, const char *path, BmodError *error) {
     Arena *arena = reading->draws->arena;
     json_t *manifest = bmod_manifest_read(arena, path, error);
     if (!manifest) return false;
-    if (!reading->manifest) {
-        reading->manifest = json_incref(manifest);
-        reading->first_fit = path;
+    json_array_append_new(reading->manifests, manifest);
+    if (!bmod_manifest_is_complete(manifest)) reading->draws->incomplete = true;
+    note_missing_chains(reading->draws, manifest, path);
+    const BmodWords names = bmod_list_files(arena, path, is_chain_file);
+    for (int i = 0; i < names.count; i++) {
+        const char *file = arena_printf(arena, "%s/%s", path, names.items[i]);
+        LIST_PUSH(arena, reading->chains, ((BmodChainSource){file, file, manifest}));
     }
-    const BmodWords chains = bmod_list_files(arena, path, is_chain_file);
-    if (!json_is_true(json_object_get(manifest, "complete")) ||
-        (!state_count(manifest) &&
-         chains.count < json_integer_value(json_object_get(json_object_get(manifest, "options"), "chains"))))
-        reading->draws->incomplete = true;
-    const char *conflict = bmod_manifest_conflict(manifest, reading->manifest);
-    json_decref(manifest);
-    for (int i = 0; i < chains.count; i++)
-        LIST_PUSH(arena, reading->chain_paths, arena_printf(arena, "%s/%s", path, chains.items[i]));
-    if (conflict) return bmod_fail(error, "cannot pool %s and %s: %s", reading->first_fit, path, conflict);
-    return path == reading->first_fit || check_same_fit(reading, path, error);
+    if (reading->first_fit) return check_same_fit(reading, manifest, path, error);
+    reading->first_fit = path;
+    return true;
 }
 
 static int is_visible(const struct dirent *entry) { return entry->d_name[0] != '.'; }
@@ -68,20 +73,33 @@ static bool has_manifest(Arena *arena, const char *path) {
     return !access(arena_printf(arena, "%s/" BMOD_FIT_MANIFEST, path), F_OK);
 }
 
-/* The directory itself, unless it is no fit and some of its subdirectories are. */
+/* The directory itself, unless it is no fit and some of its subdirectories are. One that holds chains is
+ * a piece even if it has lost its manifest, so that its loss is reported. */
 static BmodWords pieces_of(Arena *arena, const char *path) {
     BmodWords pieces = {0};
     const BmodWords names =
         has_manifest(arena, path) ? (BmodWords){0} : bmod_list_files(arena, path, is_visible);
     for (int i = 0; i < names.count; i++) {
         const char *piece = arena_printf(arena, "%s/%s", path, names.items[i]);
-        if (has_manifest(arena, piece)) LIST_PUSH(arena, pieces, piece);
+        if (has_manifest(arena, piece) || bmod_list_files(arena, piece, is_chain_file).count)
+            LIST_PUSH(arena, pieces, piece);
     }
     if (!pieces.count) LIST_PUSH(arena, pieces, path);
     return pieces;
 }
 
 const char *bmod_fit_home(Arena *arena, const char *path) { return pieces_of(arena, path).items[0]; }
+
+bool bmod_fit_check_inputs(Arena *arena, const char *path, BmodError *error) {
+    const BmodWords pieces = pieces_of(arena, path);
+    bool ok = true;
+    for (int i = 0; ok && i < pieces.count; i++) {
+        json_t *manifest = bmod_manifest_read(arena, pieces.items[i], error);
+        ok = manifest && bmod_check_inputs(arena, manifest, pieces.items[i], error);
+        json_decref(manifest);
+    }
+    return ok;
+}
 
 static bool add_directory(Reading *reading, const char *path, BmodError *error) {
     BmodWords pieces = pieces_of(reading->draws->arena, path);
@@ -104,32 +122,39 @@ static bool add_path(Reading *reading, const char *path, BmodError *error) {
         return bmod_fail(
             error, "%s is a model, but this needs a fit: the directory that `bmod run` makes of a model",
             path);
-    if (!S_ISREG(status.st_mode) || !bmod_is_stan_csv(path))
-        return bmod_read_draw_table(reading->draws, path, error);
-    LIST_PUSH(reading->draws->arena, reading->chain_paths, path);
+    const char *copy = rereadable_path(reading->draws->arena, path, error);
+    if (!copy) return false;
+    if (S_ISCHR(status.st_mode) || !bmod_is_stan_csv(copy))
+        return bmod_read_draw_table(reading->draws, copy, error);
+    LIST_PUSH(reading->draws->arena, reading->chains,
+              ((BmodChainSource){strcmp(path, "-") ? path : "standard input", copy, NULL}));
     return true;
 }
 
 /* Exact fits of one model and one data set are the same table, so it is read once. */
 static bool read_contents(const Reading *reading, BmodError *error) {
     BmodDraws *draws = reading->draws;
-    bmod_draws_take_evidence(draws, reading->manifest);
-    const int64_t n_states = state_count(reading->manifest);
-    if (!n_states) return bmod_read_stan_csv(draws, &reading->chain_paths, error);
-    if (draws->chains.count || reading->chain_paths.count)
+    const json_t *manifest = first_manifest(reading);
+    bmod_draws_take_evidence(draws, manifest);
+    const int64_t n_states = state_count(manifest);
+    if (!n_states)
+        return bmod_read_chains(draws, &reading->chains, error) &&
+               (draws->chains.count || !draws->gap || bmod_fail(error, "there are no draws: %s", draws->gap));
+    if (draws->chains.count || reading->chains.count)
         return bmod_fail(error, "%s is an exact table, which cannot be pooled with draws",
                          reading->first_fit);
-    return bmod_exact_read(draws, reading->first_fit, n_states,
-                           json_object_get(reading->manifest, "variables"), error);
+    return bmod_exact_read(draws, reading->first_fit, n_states, json_object_get(manifest, "variables"),
+                           error) &&
+           bmod_check_file(draws->arena, manifest, reading->first_fit, BMOD_FIT_TABLE, error);
 }
 
 BmodDraws *bmod_read_draws(const BmodWords *paths, BmodError *error) {
-    Reading reading = {.draws = bmod_draws_new()};
+    Reading reading = {.draws = bmod_draws_new(), .manifests = json_array()};
     bool ok = true;
     for (int i = 0; ok && i < paths->count; i++) ok = add_path(&reading, paths->items[i], error);
     ok = ok && read_contents(&reading, error);
-    if (ok) bmod_draws_describe(reading.draws, json_object_get(reading.manifest, "variables"));
-    json_decref(reading.manifest);
+    if (ok) bmod_draws_describe(reading.draws, json_object_get(first_manifest(&reading), "variables"));
+    json_decref(reading.manifests);
     if (ok) return reading.draws;
     bmod_draws_free(reading.draws);
     return NULL;

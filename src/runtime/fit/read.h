@@ -12,4 +12,7 @@ BmodDraws *bmod_read_draws(const BmodWords *paths, BmodError *error);
  * the pieces of one run, the first of those. */
 const char *bmod_fit_home(Arena *arena, const char *path);
 
+/* Comes before any use of a fit's model or data: fails if either was changed, though not if it is absent. */
+bool bmod_fit_check_inputs(Arena *arena, const char *path, BmodError *error);
+
 #endif

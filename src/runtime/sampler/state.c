@@ -1,5 +1,7 @@
 #include "runtime/sampler/state.h"
 
+#include "support/file_view.h"
+
 #include <stdlib.h>
 
 /* Raise it whenever these words or their meaning change. A chain that was saved under another warms up again.
@@ -11,6 +13,7 @@ void bmod_exchange_words(BmodStateStream *stream, void *words, int64_t count) {
     const size_t n_done = stream->is_reading ? fread(words, sizeof(int64_t), (size_t)count, stream->file)
                                              : fwrite(words, sizeof(int64_t), (size_t)count, stream->file);
     stream->failed = n_done != (size_t)count;
+    stream->checksum = checksum_add(stream->checksum, words, n_done * sizeof(int64_t));
 }
 
 /* Returns the value that the file has, or `low` if that is out of range. */

@@ -10,7 +10,8 @@
 typedef struct {
     FILE *file;
     bool is_reading;
-    bool failed; /* the file ended or could not be written, or what it holds is not for this chain */
+    bool failed;       /* the file ended or could not be written, or what it holds is not for this chain */
+    uint32_t checksum; /* of the words so far */
 } BmodStateStream;
 
 void bmod_exchange_words(BmodStateStream *stream, void *words, int64_t count);
