@@ -5,6 +5,7 @@
 #include "formula/model.h"
 #include "runtime/terminal.h"
 #include "support/path.h"
+#include "support/rereadable.h"
 #include "support/unicode.h"
 
 static const char command_name[] = "bmod formula";
@@ -110,7 +111,11 @@ static void show_model(Arena *arena, const char *text, const char *path, bool pr
 
 static int fit_formula(Arena *arena, const char *text, FormulaOptions *options, RunRequest *request) {
     BmodError error;
-    if (!files_make_rereadable(arena, request->data.paths, &error)) return bmod_print_error(&error);
+    const BmodWords paths = request->data.paths;
+    for (int i = 0; i < paths.count; i++) {
+        paths.items[i] = rereadable_path(arena, paths.items[i], &error);
+        if (!paths.items[i]) return bmod_print_error(&error);
+    }
     const Formula *formula = read_formula(arena, text, &request->data);
     rewind(stdin);
     const char *stem = NULL;
