@@ -99,6 +99,17 @@ static void emit_derived(Expansion *x, Symbol *symbol) {
     LIST_PUSH(x->arena, x->model->blocks[place.block], loop_over(x, &place, fill));
 }
 
+static void check_data_leave_room(Expansion *x, const Symbol *parameter) {
+    Expr *lower = parameter->variable->lower, *upper = parameter->variable->upper;
+    if (!lower || !upper || !is_known_from_data(x, lower) || !is_known_from_data(x, upper)) return;
+    const char *message = arena_printf(
+        x->arena, "'%s' %s, but no value does so in every row; check the signs of the data there",
+        parameter->name, parameter->narrowed_by);
+    add_statements(x, BLOCK_TRANSFORMED_DATA,
+                   QUOTE(x, parameter->span, "if ($1 >= $2) reject($3);", lower, upper,
+                         ast_string(x->arena, parameter->span, message)));
+}
+
 void emit_symbol(Expansion *x, Symbol *symbol) {
     if (symbol->variable || (symbol->discrete && symbol->discretes & x->summed)) return;
     if (symbol->role == ROLE_DERIVED) {
@@ -113,6 +124,7 @@ void emit_symbol(Expansion *x, Symbol *symbol) {
         symbol->variable->lower = rewrite_fixed(x, symbol->declaration->lower, false);
         symbol->variable->upper = rewrite_fixed(x, symbol->declaration->upper, false);
     }
+    if (symbol->is_bound_by_data) check_data_leave_room(x, symbol);
     add_variable(x, BLOCK_PARAMETERS, symbol->variable, NULL);
 }
 

@@ -1,5 +1,5 @@
 /* sema/short/expansion.h: what the steps of the expansion share. The first steps only annotate names and
- * terms (symbols.c, roles.c, support.c, signs.c); the last ones write the blocks from them (expand.c,
+ * terms (symbols.c, roles.c, support/); the last ones write the blocks from them (expand.c,
  * rewrite.c, tables.c). Every term keeps its own loop and rows. */
 #ifndef BMOD_SEMA_SHORT_EXPANSION_H
 #define BMOD_SEMA_SHORT_EXPANSION_H
@@ -9,6 +9,7 @@
 #include "sema/schema.h"
 
 typedef struct Symbol Symbol;
+typedef struct Findings Findings; /* see support/support.h */
 typedef LIST(Symbol *) Symbols;
 
 /* See discrete/discrete.h. A set has a bit for each discrete parameter. */
@@ -62,8 +63,9 @@ struct Symbol {
 
     /* Parameters. The bounds are expressions of the short form. */
     Expr *bounds[SIDE_COUNT];
-    bool is_narrowed[SIDE_COUNT];   /* beyond the prior's own support and truncation */
-    uint64_t positions[SIDE_COUNT]; /* elements that single uses would narrow */
+    bool is_narrowed[SIDE_COUNT]; /* beyond the prior's own support and truncation */
+    bool is_bound_by_data;        /* as `rate` is in poisson(rate * exposure) */
+    Findings *findings;
     const char *narrowed_by;
     Discrete *discrete; /* or NULL */
 
@@ -112,6 +114,7 @@ typedef struct {
     Frame scope;     /* every variable so far, for finding types */
     const char *row; /* the variable of loops over rows */
     int depth, n_nodes;
+    int bounds_version, n_walks, n_walk_steps; /* see support/support.h */
     bool is_too_large;
 } Expansion;
 
@@ -137,6 +140,7 @@ void collect_symbols(Expansion *x, StmtList statements);
 Symbol *symbol_of(const Expansion *x, const Expr *expr);
 /* The same, with any indices peeled off. */
 Symbol *symbol_under(const Expansion *x, const Expr *expr);
+bool is_user_function(const Expansion *x, const char *name);
 void clear_marks(Expansion *x);
 bool is_row_word(const Expansion *x, const Expr *expr);
 static inline bool symbol_is_container(const Symbol *symbol) { return type_rank(symbol->type) > 0; }
@@ -174,15 +178,13 @@ bool covers(Range a, Range b);
 /* `X * v` for a data matrix, which is taken a row at a time. */
 bool is_row_product(const Expansion *x, const Expr *expr);
 
-/* support.c */
+/* support/ */
 void infer_supports(Expansion *x);
 /* False unless it is a literal, perhaps negated or named. */
 bool literal_value(const Expansion *x, const Expr *expr, double *value);
 bool is_size_call(const Expr *expr);
 /* A bound of a library distribution, in terms of the call's arguments, or NULL. */
 Expr *support_bound(Expansion *x, const Expr *call, Side side);
-
-/* signs.c */
 void check_signs(Expansion *x);
 
 /* tables.c */
@@ -246,6 +248,8 @@ void emit_symbol(Expansion *x, Symbol *symbol);
 Expr *rewrite_reduction(Expansion *x, const Place *place, const Expr *call, Range range, bool wants_int);
 
 /* report.c */
+/* A continuous parameter's bounds. */
+const char *bounds_text(Expansion *x, const Symbol *parameter);
 void report_names(Expansion *x);
 /* The model keeps the first revision that changes the posterior, or else the first. */
 void record_revision(Expansion *x, Revision revision);

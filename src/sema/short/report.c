@@ -30,6 +30,12 @@ static const char *shape_of(Expansion *x, const Symbol *symbol) {
     return range ? arena_printf(x->arena, "%s %s", element, range) : element;
 }
 
+const char *bounds_text(Expansion *x, const Symbol *parameter) {
+    return parameter->is_bound_by_data
+               ? "what the data allow"
+               : support_text(x->arena, parameter->bounds[SIDE_LOWER], parameter->bounds[SIDE_UPPER]);
+}
+
 static const char *support_of(Expansion *x, const Symbol *symbol) {
     const Variable *declared = symbol->declaration;
     if (declared && declared->constraint) return constraint_name(declared->constraint);
@@ -37,8 +43,7 @@ static const char *support_of(Expansion *x, const Symbol *symbol) {
     if (symbol->discrete)
         return arena_printf(x->arena, "%s to %s", ast_expr_text(x->arena, symbol->bounds[SIDE_LOWER]),
                             ast_expr_text(x->arena, symbol->bounds[SIDE_UPPER]));
-    if (symbol->role == ROLE_PARAMETER)
-        return support_text(x->arena, symbol->bounds[SIDE_LOWER], symbol->bounds[SIDE_UPPER]);
+    if (symbol->role == ROLE_PARAMETER) return bounds_text(x, symbol);
     return declared && (declared->lower || declared->upper)
                ? support_text(x->arena, declared->lower, declared->upper)
                : NULL;

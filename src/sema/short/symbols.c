@@ -39,7 +39,7 @@ ExprList definition_inputs(const Expansion *x, const Stmt *stmt) {
     return inputs;
 }
 
-static bool is_user_function(const Expansion *x, const char *name) {
+bool is_user_function(const Expansion *x, const char *name) {
     for (int i = 0; i < x->checker->user_functions.count; i++)
         if (!strcmp(x->checker->user_functions.items[i]->name, name)) return true;
     return false;

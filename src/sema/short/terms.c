@@ -32,7 +32,7 @@ static void renormalise(Expansion *x, const Symbol *parameter, Stmt *prior) {
                     parameter->name, parameter->narrowed_by, distribution);
     const char *note = arena_printf(
         x->arena, "'%s' %s, so its %s prior is truncated to %s%s.", parameter->name, parameter->narrowed_by,
-        distribution, support_text(x->arena, parameter->bounds[SIDE_LOWER], parameter->bounds[SIDE_UPPER]),
+        distribution, bounds_text(x, parameter),
         has_cdf || parameter->discrete ? " and renormalised" : "; having no CDF, it is not renormalised");
     schema_append(x->schema, "notes", json_string(note));
 }
