@@ -28,8 +28,8 @@ static const char *find_runtime(Arena *arena, BmodError *error) {
 }
 
 /* Only BridgeStan's names are exported, so that any number of models can share a process. Each -u brings in
- * one of the files of runtime/bridgestan, which also says what --wrap is for. A thread that has used OpenBLAS
- * runs some of the library's code as it ends, so the library is never unloaded. */
+ * one of the files of runtime/bridgestan, which also says what --wrap is for. OpenBLAS's work areas are never
+ * unmapped, so the library is never unloaded. */
 static bool add_library_flags(Arena *arena, const char *folder, Words *words, BmodError *error) {
     const char *path = arena_printf(arena, "%s/exports.map", folder);
     const char *flags[] = {"-shared", "-Wl,-u,bs_log_density,-u,bs_param_constrain",

@@ -45,6 +45,19 @@ TEST(output_that_was_emitted_is_replaced_only_until_it_is_edited) {
     }
 }
 
+TEST(output_of_report_is_replaced_only_until_it_is_edited) {
+    succeeded(shell(FIT_LINE " && bmod report fit --figures figures && bmod report fit --figures figures"));
+    assert_refused(shell("sed -i 's/Verdict/Mine/' fit.html; bmod report fit"), "fit.html has been edited");
+    assert_refused(shell("sed -i 's/sigma/noise/' figures/*; bmod report fit -o new.html --figures figures"),
+                   ".svg has been edited");
+    assert_contains(test_read(test_path("fit.html")), "Mine");
+}
+
+TEST(output_of_run_spares_a_users_table_in_a_fit) {
+    succeeded(shell(FIT_LINE " && bmod summary fit --csv >fit/table.csv"));
+    assert_refused(shell(FIT_LINE " --force"), "holds 'table.csv', which is not part of a fit");
+}
+
 TEST(output_may_go_to_devices_pipes_and_descriptors) {
     const char *emit = "bmod build $IN/line.bmod --emit blocks", *text = succeeded(shell("%s", emit));
     assert_string_equal(succeeded(shell("%s -o /dev/stdout | cat", emit)), text);

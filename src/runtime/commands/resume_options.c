@@ -62,8 +62,7 @@ static bool read_options(Arena *arena, const json_t *manifest, BmodRunOptions *o
                                        "target_accept", "max_depth",   "metric"};
     const json_t *recorded = json_object_get(manifest, "options");
     const BmodOptionGroup group = bmod_run_options(options);
-    if (json_object_get(manifest, "states"))
-        return bmod_fail(error, "it is exact, so there is nothing to add");
+    if (bmod_manifest_states(manifest)) return bmod_fail(error, "it is exact, so there is nothing to add");
     if (!read_option(arena, &group, "seed", json_object_get(manifest, "seed")))
         return bmod_fail(error, "its " BMOD_FIT_MANIFEST " has no valid 'seed'");
     for (int i = 0; i < COUNT_OF(keys); i++)

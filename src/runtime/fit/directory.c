@@ -99,6 +99,17 @@ void bmod_fit_release(BmodFitDirectory *directory) {
     }
 }
 
+/* Only an exact fit has a table, so in any other a file of that name is the user's. */
+static BmodWords list_other_files(Arena *arena, const char *path) {
+    BmodWords others = bmod_list_files(arena, path, is_other_file);
+    BmodError ignored;
+    json_t *manifest = bmod_manifest_read(arena, path, &ignored);
+    if (!bmod_manifest_states(manifest) && !access(arena_printf(arena, "%s/" BMOD_FIT_TABLE, path), F_OK))
+        LIST_PUSH(arena, others, BMOD_FIT_TABLE);
+    json_decref(manifest);
+    return others;
+}
+
 static bool claim_replacement(BmodFitDirectory *directory, bool force, BmodError *error) {
     Arena *arena = directory->arena;
     const char *path = directory->requested;
@@ -109,7 +120,7 @@ static bool claim_replacement(BmodFitDirectory *directory, bool force, BmodError
         return bmod_fail(
             error, "the fit %s already exists; choose another -o, go on with it by --resume, or add --force",
             path);
-    BmodWords others = bmod_list_files(arena, path, is_other_file);
+    BmodWords others = list_other_files(arena, path);
     if (others.count)
         return bmod_fail(error, "%s holds '%s', which is not part of a fit; move it, or choose another -o",
                          path, others.items[0]);

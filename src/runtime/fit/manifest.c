@@ -46,6 +46,10 @@ bool bmod_manifest_is_complete(const json_t *manifest) {
     return json_is_true(json_object_get(manifest, "complete"));
 }
 
+int64_t bmod_manifest_states(const json_t *manifest) {
+    return json_integer_value(json_object_get(manifest, "states"));
+}
+
 bool bmod_manifest_vouches(const json_t *manifest) {
     const char *release = json_string_value(json_object_get(manifest, "release"));
     return release && !strcmp(release, BMOD_VERSION) &&

@@ -20,6 +20,8 @@ json_t *bmod_manifest_read(Arena *arena, const char *directory, BmodError *error
 
 int64_t bmod_manifest_version(const json_t *manifest);
 bool bmod_manifest_is_complete(const json_t *manifest);
+/* 0 unless the fit is exact. */
+int64_t bmod_manifest_states(const json_t *manifest);
 /* Whether this release made the fit, and gave it checksums. Files that match those then mean what they did.
  */
 bool bmod_manifest_vouches(const json_t *manifest);

@@ -34,11 +34,6 @@ static bool check_same_fit(const Reading *reading, const json_t *manifest, const
 
 static int is_chain_file(const struct dirent *entry) { return bmod_chain_file_number(entry->d_name) >= 0; }
 
-/* 0 unless the fit is exact. */
-static int64_t state_count(const json_t *manifest) {
-    return json_integer_value(json_object_get(manifest, "states"));
-}
-
 static void note_missing_chains(BmodDraws *draws, const json_t *manifest, const char *path) {
     const int64_t first = bmod_manifest_option(manifest, "first_chain");
     const int64_t count = bmod_manifest_option(manifest, "chains");
@@ -136,7 +131,7 @@ static bool read_contents(const Reading *reading, BmodError *error) {
     BmodDraws *draws = reading->draws;
     const json_t *manifest = first_manifest(reading);
     bmod_draws_take_evidence(draws, manifest);
-    const int64_t n_states = state_count(manifest);
+    const int64_t n_states = bmod_manifest_states(manifest);
     if (!n_states)
         return bmod_read_chains(draws, &reading->chains, error) &&
                (draws->chains.count || !draws->gap || bmod_fail(error, "there are no draws: %s", draws->gap));
