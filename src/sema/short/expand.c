@@ -158,12 +158,14 @@ static void emit_blocks(Expansion *x) {
     const int first_derived = x->model->blocks[BLOCK_GENERATED_QUANTITIES].count;
     emit_derived_values(x);
     emit_exact_table(x, first_derived);
+    note_missing_rows(x);
     finish_schema(x);
 }
 
 bool short_expand(TypedModel *model, StmtList statements, Summing summing) {
-    void (*const steps[])(Expansion *) = {assign_roles, find_discretes,  infer_ranges, infer_supports,
-                                          check_signs,  group_discretes, emit_blocks,  report_names};
+    void (*const steps[])(Expansion *) = {assign_roles,          find_discretes, infer_ranges,
+                                          find_level_reductions, infer_supports, check_signs,
+                                          group_discretes,       emit_blocks,    report_names};
     Checker *checker = model->checker;
     const int n_errors = checker->diags->n_errors;
     Expansion x = {.arena = checker->arena, .checker = checker, .model = model, .summing = summing};

@@ -95,6 +95,12 @@ typedef struct {
     Place place; /* once the blocks are being written */
 } Term;
 
+/* A reduction that runs within each level of the value that it helps to define. */
+typedef struct {
+    Span span;
+    const Symbol *owner;
+} LevelReduction;
+
 typedef struct {
     Arena *arena;
     Checker *checker;
@@ -103,6 +109,7 @@ typedef struct {
     Symbols symbols;
     Symbols defined; /* declared or defined, in the order of the source */
     LIST(Term) terms;
+    LIST(LevelReduction) level_reductions;
     Discretes discretes;  /* each after those that its prior uses */
     LIST(Group *) groups; /* the outermost */
     DiscreteSet summed;
@@ -141,10 +148,18 @@ Symbol *symbol_of(const Expansion *x, const Expr *expr);
 /* The same, with any indices peeled off. */
 Symbol *symbol_under(const Expansion *x, const Expr *expr);
 bool is_user_function(const Expansion *x, const char *name);
+bool symbols_include(Symbols symbols, const Symbol *symbol);
+/* In the arguments of each `~`, and in the definitions that those need. */
+int count_needed_uses(const Expansion *x, const Symbol *symbol);
 void clear_marks(Expansion *x);
 bool is_row_word(const Expansion *x, const Expr *expr);
 static inline bool symbol_is_container(const Symbol *symbol) { return type_rank(symbol->type) > 0; }
 static inline bool symbol_is_data(const Symbol *symbol) { return symbol->role <= ROLE_OUTCOME; }
+/* A continuous parameter with one value. */
+static inline bool is_single_parameter(const Symbol *symbol) {
+    return symbol->role == ROLE_PARAMETER && !symbol->discrete && !range_rank(symbol->range) &&
+           !symbol_is_container(symbol);
+}
 /* The value of a name defined by `=`, or NULL. */
 static inline const Expr *symbol_value(const Symbol *symbol) {
     return symbol && symbol->definition && symbol->definition->kind == STMT_ASSIGN ? symbol->definition->value
@@ -177,6 +192,14 @@ bool has_factor(Range range, const Symbol *factor);
 bool covers(Range a, Range b);
 /* `X * v` for a data matrix, which is taken a row at a time. */
 bool is_row_product(const Expansion *x, const Expr *expr);
+
+/* by_level.c */
+void find_level_reductions(Expansion *x);
+/* The value within whose levels the call runs, or NULL. */
+const Symbol *reduced_by_level(const Expansion *x, const Expr *call);
+
+/* missing_row.c */
+void note_missing_rows(Expansion *x);
 
 /* support/ */
 void infer_supports(Expansion *x);

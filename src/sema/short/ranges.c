@@ -19,11 +19,7 @@ static Symbol *column_of(const Expansion *x, const Expr *expr) {
     return symbol && symbol_is_data(symbol) && !symbol_is_container(symbol) ? symbol : NULL;
 }
 
-bool has_factor(Range range, const Symbol *factor) {
-    for (int i = 0; i < range.factors.count; i++)
-        if (range.factors.items[i] == factor) return true;
-    return false;
-}
+bool has_factor(Range range, const Symbol *factor) { return symbols_include(range.factors, factor); }
 
 /* The range that indices such as [g, h] or [row] spell. False if they spell none. */
 static bool spelled_range(Expansion *x, Expr *const *indices, int count, Range *range) {

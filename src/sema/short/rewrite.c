@@ -208,7 +208,8 @@ static Expr *rewrite_call(Expansion *x, const Place *place, const Expr *expr, bo
     if (matrix && matrix->is_whole && type_equal(matrix->type, (Type){BASE_MATRIX, 0}) &&
         !strcmp(expr->text, "cols"))
         return ast_clone_expr(x->arena, matrix->variable->sizes.items[1]);
-    const Range range = names_reduction(expr) ? range_of(x, expr->args.items[0]) : (Range){0};
+    Range range = names_reduction(expr) ? range_of(x, expr->args.items[0]) : (Range){0};
+    range.is_rows |= !range_rank(range) && reduced_by_level(x, expr); /* sum(1) */
     if (range_rank(range) && discretes_in(x, expr) && place->block < BLOCK_GENERATED_QUANTITIES) {
         SHORT_ERROR(x, expr->span, "this %s depends on a discrete parameter, so no '~' can use it",
                     expr->text);

@@ -18,6 +18,26 @@ Symbol *symbol_of(const Expansion *x, const Expr *expr) {
 
 Symbol *symbol_under(const Expansion *x, const Expr *expr) { return symbol_of(x, ast_root(expr)); }
 
+bool symbols_include(Symbols symbols, const Symbol *symbol) {
+    for (int i = 0; i < symbols.count; i++)
+        if (symbols.items[i] == symbol) return true;
+    return false;
+}
+
+static int count_in(const Expansion *x, const Expr *expr, const Symbol *symbol) {
+    int count = symbol_of(x, expr) == symbol;
+    for (int i = 0; expr && i < expr->args.count; i++) count += count_in(x, expr->args.items[i], symbol);
+    return count;
+}
+
+int count_needed_uses(const Expansion *x, const Symbol *symbol) {
+    int count = 0;
+    for (int i = 0; i < x->terms.count; i++) count += count_in(x, x->terms.items[i].stmt->value, symbol);
+    for (int i = 0; i < x->defined.count; i++)
+        if (x->defined.items[i]->is_needed) count += count_in(x, symbol_value(x->defined.items[i]), symbol);
+    return count;
+}
+
 void clear_marks(Expansion *x) {
     for (int i = 0; i < x->symbols.count; i++) x->symbols.items[i]->mark = 0;
 }

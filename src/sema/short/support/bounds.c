@@ -64,11 +64,6 @@ bool takes_bounds(const Symbol *symbol) {
            !(declared && (declared->constraint || declared->offset || declared->multiplier));
 }
 
-bool is_single_parameter(const Symbol *symbol) {
-    return symbol->role == ROLE_PARAMETER && !symbol->discrete && !range_rank(symbol->range) &&
-           !symbol_is_container(symbol);
-}
-
 static void start_from_prior(Expansion *x, Symbol *parameter) {
     const Stmt *prior = parameter->definition;
     if (prior) {

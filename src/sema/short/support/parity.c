@@ -6,8 +6,7 @@ Flip flip_of(Expansion *x, Symbols flipped, bool is_by_element) {
 }
 
 static Parity parity_of_symbol(Expansion *x, Flip *flip, Symbol *symbol) {
-    for (int i = 0; i < flip->flipped.count; i++)
-        if (flip->flipped.items[i] == symbol) return PARITY_ODD;
+    if (symbols_include(flip->flipped, symbol)) return PARITY_ODD;
     if (!symbol_value(symbol) || symbol->is_constant) return PARITY_ABSENT;
     Findings *findings = findings_of(x, symbol);
     if (findings->parity_at != flip->number) findings->parity = (int)parity_of(x, flip, symbol_value(symbol));

@@ -47,7 +47,7 @@ static void gather_operands(Products *products, const Expr *expr, Symbols *opera
 static void gather_factors(Expansion *x, const Expr *expr, Symbols *factors) {
     Symbol *symbol = symbol_under(x, expr);
     if (!walk_enter(x)) return;
-    if (symbol && symbol->role == ROLE_PARAMETER && !has_factor((Range){.factors = *factors}, symbol))
+    if (symbol && symbol->role == ROLE_PARAMETER && !symbols_include(*factors, symbol))
         LIST_PUSH(x->arena, *factors, symbol);
     if (symbol_value(symbol) && !symbol->is_constant) gather_factors(x, symbol_value(symbol), factors);
     for (int i = 0; (is_product(expr) || operator_divides(expr->op)) && i < expr->args.count; i++)

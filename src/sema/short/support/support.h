@@ -104,8 +104,6 @@ bool calls_library(const Expansion *x, const Expr *expr, const char *name);
 
 /* bounds.c */
 bool takes_bounds(const Symbol *symbol);
-/* A continuous parameter with one value. */
-bool is_single_parameter(const Symbol *symbol);
 /* `reason` follows the parameter's name in a note. Returns whether the bound changed. */
 bool narrow(Expansion *x, Symbol *parameter, Side side, Expr *candidate, const char *reason);
 /* Whether its bounds are numbers that leave it nothing. */
