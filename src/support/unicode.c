@@ -65,6 +65,8 @@ int32_t text_next_character(const char **text, const char *end) {
 
 int32_t character_lowered(int32_t character) { return utf8proc_tolower(character); }
 
+bool character_is_currency(int32_t character) { return utf8proc_category(character) == UTF8PROC_CATEGORY_SC; }
+
 bool character_is_blank(int32_t character) {
     return character == '\t' || character == '\r' || character == '\n' || character == ZERO_WIDTH_SPACE ||
            character == BYTE_ORDER_MARK || utf8proc_category(character) == UTF8PROC_CATEGORY_ZS;

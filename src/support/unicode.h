@@ -24,6 +24,7 @@ const char *text_disarmed(Arena *arena, const char *text);
 /* Reads the character at `*text`, which is before `end`. A stray byte reads as U+FFFD. */
 int32_t text_next_character(const char **text, const char *end);
 int32_t character_lowered(int32_t character);
+bool character_is_currency(int32_t character);
 /* A space of any width, a tab or a line end. */
 bool character_is_blank(int32_t character);
 

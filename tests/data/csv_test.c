@@ -38,8 +38,7 @@ TEST(data_csv_decimal_marks_are_never_guessed) {
                     "row 3, column 'y': '1.234' is ambiguous");
     assert_contains(LOAD(one_column, CSV("y;z\n1,5;1\n1.234;1\n")),
                     "'1,5' has a comma, but '1.234' in row 3");
-    assert_contains(LOAD(one_column, CSV("y;z\n1.234,5;1\n")),
-                    "'1.234,5' is not a number. Save numbers without");
+    assert_contains(LOAD(one_column, CSV("y;z\n1.234,5;1\n")), "y[1] = 1234.5\n");
 }
 
 TEST(data_csv_faults_name_row_column_and_cause) {

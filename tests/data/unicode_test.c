@@ -44,7 +44,8 @@ TEST(data_levels_that_look_alike_are_refused) {
                         arena_printf(test_arena(), "row 4, column 'g': the level '%s' differs", pair[1]));
         assert_contains(shown, arena_printf(test_arena(), "from '%s' in row 2", pair[0]));
     }
-    assert_contains(LOAD(models[0], CSV("y,g\n1,papa\n1,papà\n1,a.b\n1,ab\n1,a b\n1,.\n1,..\n")), "n_g = 7");
+    assert_contains(LOAD(models[0], CSV("y,g\n1,papa\n1,papà\n1,a.b\n1,ab\n1,a b\n1,b..\n1,b...\n")),
+                    "n_g = 7");
 }
 
 TEST(data_levels_saved_in_a_fit_stay_as_they_are) {

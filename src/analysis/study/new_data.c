@@ -8,16 +8,9 @@ bool new_data_is_short(const BmodData *data) { return json_object_get(data->sche
 
 static bool is_named(const char *name, const char *other) { return name && other && !strcmp(name, other); }
 
-static const Labels *labels_of(const BmodData *data, const char *size) {
-    for (int i = 0; i < data->labels.count; i++)
-        if (is_named(data->labels.items[i].size, size)) return &data->labels.items[i];
-    return NULL;
-}
-
 bool new_data_extends(const BmodData *data, const char *size) {
     if (!data->fitted) return false;
-    if (schema_entry(data, "factors", "size", size))
-        return labels_of(data, size)->count > labels_of(data->fitted, size)->count;
+    if (schema_entry(data, "factors", "size", size)) return data_adds_levels(data, size);
     const json_t *frame = schema_entry(data, "frames", "size", size);
     return data->has_new_rows && frame && frame_is_predicted(data, frame);
 }
@@ -26,7 +19,7 @@ bool new_data_positions(const BmodData *data, const char *size, int64_t *positio
     if (!new_data_extends(data, size)) return false;
     memset(positions, -1, (size_t)count * sizeof *positions);
     if (!schema_entry(data, "factors", "size", size)) return true;
-    const Labels *now = labels_of(data, size), *then = labels_of(data->fitted, size);
+    const Labels *now = data_labels_of(data, size), *then = data_labels_of(data->fitted, size);
     TextSet fitted = {0};
     for (int64_t i = 0; i < then->count; i++)
         text_set_add(data->arena, &fitted, then->texts[i], strlen(then->texts[i]));

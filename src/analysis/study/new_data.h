@@ -15,6 +15,7 @@ typedef struct Grid {
     double *values;            /* NULL for a factor */
     const char *const *levels; /* NULL for a number */
     const char *held;
+    struct Groups *groups; /* see groups.h */
 } Grid;
 
 /* These two are NULL on failure. The second has the fitted rows alone, as `model` lays them out. */

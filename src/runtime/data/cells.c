@@ -1,6 +1,8 @@
 #include "runtime/data/cells.h"
 
-#include <inttypes.h>
+#include "runtime/data/formats.h"
+#include "runtime/data/missing.h"
+
 #include <strings.h>
 
 enum { LONGEST_NUMBER = 64 };
@@ -22,14 +24,6 @@ void cell_trim(const char **text, size_t *length) {
     }
     *text = start;
     *length = (size_t)(end - start);
-}
-
-static bool means_missing(const char *text, size_t length) {
-    static const char *const spellings[] = {"",    "NA",   "NaN",  "nan",  "N/A",
-                                            "n/a", "#N/A", "#N/D", "NULL", "null"};
-    for (int i = 0; length <= 4 && i < COUNT_OF(spellings); i++)
-        if (strlen(spellings[i]) == length && !memcmp(spellings[i], text, length)) return true;
-    return false;
 }
 
 static bool parse_number(const char *text, size_t length, double *value) {
@@ -57,83 +51,52 @@ static bool may_group_thousands(const char *text, size_t length, const char *mar
            is_digit(mark[1]) && is_digit(mark[2]) && is_digit(mark[3]);
 }
 
-static void note_mark(Arena *arena, DecimalMark *seen, char mark, const char *text, size_t length,
-                      int64_t index) {
-    const char *at = seen->sure.text ? NULL : memchr(text, mark, length);
-    if (!at) return;
-    Sighting *sighting = may_group_thousands(text, length, at) ? &seen->unsure : &seen->sure;
-    if (!sighting->text) *sighting = (Sighting){arena_strndup(arena, text, length), index};
+/* Between commas a point is decimal unless the user says otherwise, which spares ordinary files all doubt. */
+static bool is_decimal_here(const Table *table, char mark) {
+    return mark == '.' &&
+           (!table || (table->separator != ';' && table->marks.stated != ',' && table->marks.fitted != ','));
+}
+
+/* False if the number has this mark, and it may yet prove to separate thousands. */
+static bool take_mark(Arena *arena, Column *column, char mark, const char *text, size_t length) {
+    Sighting *first = mark == ',' ? &column->comma : &column->point;
+    const char *at = first->text && !first->is_presumed ? NULL : memchr(text, mark, length);
+    if (!at) return true;
+    const bool is_unsure = may_group_thousands(text, length, at);
+    if (is_unsure && !is_decimal_here(column->table, mark)) return false;
+    if (!first->text || !is_unsure)
+        *first = (Sighting){arena_strndup(arena, text, length), column->count, is_unsure};
+    return true;
 }
 
 void column_push_field(Arena *arena, Column *column, ReadMode mode, const char *text, size_t length) {
     double cell = NAN;
-    if (parse_number(text, length, &cell)) {
-        note_mark(arena, &column->point, '.', text, length, column->count);
-        note_mark(arena, &column->comma, ',', text, length, column->count);
-        if (mode == READ_TEXT) cell = cell_of_text(text_set_add(arena, &column->texts, text, length));
-    } else {
-        cell = means_missing(text, length) ? NAN
-                                           : cell_of_text(text_set_add(arena, &column->texts, text, length));
-    }
+    const bool is_number = parse_number(text, length, &cell);
+    const bool is_settled = is_number && take_mark(arena, column, '.', text, length) &&
+                            take_mark(arena, column, ',', text, length);
+    if (!is_number && text_means_missing(text, length))
+        cell = NAN;
+    else if (!is_settled || mode == READ_TEXT)
+        cell = cell_of_text(text_set_add(arena, &column->texts, text, length));
+    column->has_spellings = mode == READ_TEXT;
     column_push(column, cell);
-}
-
-static int64_t first_cell_of_text(const Column *column, int text) {
-    int64_t index = 0;
-    while (index < column->count - 1 && cell_text(column->cells[index]) != text) index++;
-    return index;
 }
 
 static bool check_encoding(const Column *column, BmodError *error) {
     for (int i = 0; i < column->texts.list.count; i++)
         if (!text_is_utf8(column->texts.list.items[i]))
-            return column_fail(column, first_cell_of_text(column, i), error,
+            return column_fail(column, column_first_of_text(column, i), error,
                                "the text is not UTF-8. Save the file as CSV UTF-8, or name its encoding, "
                                "as in --encoding windows-1252");
     return true;
 }
 
-/* Which decimal marks are beyond doubt somewhere in a table. */
-typedef struct {
-    bool comma, point;
-} SureMarks;
-
-static const Sighting *any_sighting(const DecimalMark *mark) {
-    if (mark->sure.text) return &mark->sure;
-    return mark->unsure.text ? &mark->unsure : NULL;
-}
-
-static bool fail_unsure(const Column *column, const Sighting *sighting, BmodError *error) {
-    return column_fail(column, sighting->index, error,
-                       "'%s' is ambiguous: the mark may be decimal or may separate thousands. Save numbers "
-                       "without thousands separators, or with other than three decimals",
-                       sighting->text);
-}
-
-/* Semicolons separate fields where commas are decimal, so there the burden of proof is on the point. */
-static bool check_marks(const Column *column, SureMarks table, BmodError *error) {
-    const Sighting *comma = any_sighting(&column->comma), *point = any_sighting(&column->point);
-    if (comma && point)
-        return column_fail(column, comma->index, error,
-                           "'%s' has a comma, but '%s' in row %" PRId64 " has a point. Use one decimal mark "
-                           "and no thousands separator",
-                           comma->text, point->text, table_file_row(column->table, point->index));
-    const bool has_semicolons = column->table->separator == ';';
-    if (comma == &column->comma.unsure && (table.point || !(table.comma || has_semicolons)))
-        return fail_unsure(column, comma, error);
-    if (point == &column->point.unsure && (table.comma || (has_semicolons && !table.point)))
-        return fail_unsure(column, point, error);
+/* An identifier too long for a double stays text. */
+static bool are_all_numbers(const TextSet *texts) {
+    double value = 0;
+    for (int i = 0; i < texts->list.count; i++)
+        if (!text_number(texts->list.items[i], &value) || fabs(value) >= 0x1p53) return false;
     return true;
-}
-
-/* The value of each text, or NULL if one is no number. An identifier too long for a double stays text. */
-static const double *text_values(Arena *arena, const TextSet *texts) {
-    double *values = ARENA_ARRAY(arena, double, texts->list.count);
-    for (int i = 0; i < texts->list.count; i++) {
-        const char *text = texts->list.items[i];
-        if (!text_number(text, &values[i]) || fabs(values[i]) >= 0x1p53) return NULL;
-    }
-    return values;
 }
 
 static size_t leading_zeros(const char *number) {
@@ -141,7 +104,11 @@ static size_t leading_zeros(const char *number) {
     return count - (count && !is_digit(number[count]));
 }
 
-/* Items 1.1 and 1.10 of a questionnaire must not become one level, nor codes 007 and 7; 3 and 3.0 may. */
+bool spellings_are_one_level(const char *a, const char *b, double value) {
+    if (leading_zeros(a) != leading_zeros(b)) return false;
+    return value == floor(value) || strlen(a + strcspn(a, ".,")) == strlen(b + strcspn(b, ".,"));
+}
+
 static bool check_distinct(Arena *arena, const Column *column, const double *values, BmodError *error) {
     TextSet seen = {0};
     const char **firsts = ARENA_ARRAY(arena, const char *, column->texts.list.count);
@@ -152,35 +119,37 @@ static bool check_distinct(Arena *arena, const Column *column, const double *val
             &firsts[text_set_add(arena, &seen, text, (size_t)(cell_format(text, values[i]) - text))];
         if (!*first)
             *first = spelling;
-        else if (values[i] != floor(values[i]) || leading_zeros(*first) != leading_zeros(spelling))
-            return column_fail(column, first_cell_of_text(column, i), error,
+        else if (!spellings_are_one_level(*first, spelling, values[i]))
+            return column_fail(column, column_first_of_text(column, i), error,
                                "the levels '%s' and '%s' are one number. Spell them alike, or rename one",
                                *first, spelling);
     }
     return true;
 }
 
-static bool settle_column(Arena *arena, Column *column, SureMarks marks, BmodError *error) {
+static bool settle_column(Arena *arena, Column *column, BmodError *error) {
     if (!check_encoding(column, error)) return false;
-    const double *values = text_values(arena, &column->texts);
-    if (!values) return true;
-    if (!check_marks(column, marks, error) || !check_distinct(arena, column, values, error)) return false;
+    if (!are_all_numbers(&column->texts)) return true;
+    double *values = ARENA_ARRAY(arena, double, column->texts.list.count);
+    if (!column_text_values(arena, column, values, &column->written, error)) return false;
+    if (column->has_spellings && !check_distinct(arena, column, values, error)) return false;
     for (int64_t i = 0; column->texts.list.count && i < column->count; i++)
         if (cell_text(column->cells[i]) >= 0) column->cells[i] = values[cell_text(column->cells[i])];
+    if (column->has_spellings) column->spellings = column->texts;
     column->texts = (TextSet){0};
     return true;
 }
 
-bool table_settle(const Inputs *inputs, const Table *table, BmodError *error) {
-    SureMarks marks = {0};
+bool table_settle(const Inputs *inputs, Table *table, BmodError *error) {
     for (int i = 0; i < inputs->columns.count; i++) {
         const Column *column = inputs->columns.items[i];
-        marks.comma |= column->table == table && column->comma.sure.text;
-        marks.point |= column->table == table && column->point.sure.text;
+        if (column->table != table) continue;
+        table->marks.has_comma |= column->comma.text != NULL;
+        table->marks.has_point |= column->point.text && !column->point.is_presumed;
     }
     for (int i = 0; i < inputs->columns.count; i++) {
         Column *column = inputs->columns.items[i];
-        if (column->table == table && !settle_column(inputs->arena, column, marks, error)) return false;
+        if (column->table == table && !settle_column(inputs->arena, column, error)) return false;
     }
     return true;
 }
@@ -201,8 +170,8 @@ void column_compose(Arena *arena, Column *column) {
     column->texts = composed;
 }
 
-/* NaN for any other word. Italian Excel saves its truth values as VERO and FALSO. */
-static double yes_no_value(const char *text) {
+/* Italian Excel saves its truth values as VERO and FALSO. */
+double yes_no_value(const char *text) {
     static const char *const words[] = {"no", "yes", "false", "true", "falso", "vero"};
     for (int i = 0; i < COUNT_OF(words); i++)
         if (!strcasecmp(text, words[i])) return i % 2;
@@ -224,16 +193,28 @@ bool column_is_yes_no(const Column *column) {
     return column_is_words(column);
 }
 
+bool column_is_labels(const Column *column) {
+    return column_is_words(column) && !column_is_yes_no(column) &&
+           column_texts_kind(column) != TEXTS_QUANTITIES;
+}
+
+const char *column_labels_doubt(Arena *arena, const Column *column) {
+    if (column_texts_kind(column) != TEXTS_DOUBTFUL) return NULL;
+    return arena_printf(arena,
+                        "%s has a few values such as %s, which are taken for the levels of a factor. For a "
+                        "quantity, write the numbers alone.",
+                        text_shown(arena, column->name), text_shown(arena, column->texts.list.items[0]));
+}
+
 static bool fail_word(Arena *arena, const Column *column, int64_t index, const char *advice,
                       BmodError *error) {
     const char *text = column->texts.list.items[cell_text(column->cells[index])];
-    if (*text && is_digit(strchr(text, 0)[-1]) &&
-        strlen(text) == strspn(text, "0123456789+-.,' \xc2\xa0\xe2\x80\xaf"))
-        advice = "Save numbers without thousands separators";
-    else if (strpbrk(text, "0123456789") && !column_is_words(column))
-        advice = "Write the number alone";
-    else if (!column_is_words(column))
-        advice = "Correct it, or write NA for a missing value";
+    const char *cause = text_why_no_number(arena, text);
+    if (cause) return column_fail(column, index, error, "%s %s", text_shown(arena, text), cause);
+    if (!column_is_words(column) || column_texts_kind(column) == TEXTS_QUANTITIES)
+        advice = strpbrk(text, "0123456789")
+                     ? "Write the number alone"
+                     : "Correct it, or write NA for a missing value, or declare it as one with --na";
     return column_fail(column, index, error, "%s is not a number%s%s", text_shown(arena, text),
                        advice ? ". " : "", advice ? advice : "");
 }
@@ -241,15 +222,17 @@ static bool fail_word(Arena *arena, const Column *column, int64_t index, const c
 const Column *column_as_numbers(Arena *arena, const Column *column, const char *advice, BmodError *error) {
     const TextSet *texts = &column->texts;
     if (!texts->list.count) return column;
-    bool has_yes_no = false;
     double *values = ARENA_ARRAY(arena, double, texts->list.count);
     const bool is_words = column_is_words(column);
-    for (int i = 0; i < texts->list.count; i++) {
-        const char *text = texts->list.items[i];
-        if (!text_number(text, &values[i])) values[i] = is_words ? yes_no_value(text) : NAN;
-        has_yes_no |= is_words && !isnan(values[i]);
+    bool has_yes_no = false;
+    for (int i = 0; is_words && i < texts->list.count; i++) {
+        values[i] = yes_no_value(texts->list.items[i]);
+        has_yes_no |= !isnan(values[i]);
     }
     Column *numbers = arena_copy(arena, column, 1, sizeof *column);
+    const bool is_labels = is_words && column_texts_kind(column) == TEXTS_LABELS;
+    if (!has_yes_no && !is_labels && !column_text_values(arena, column, values, &numbers->written, error))
+        return NULL;
     numbers->texts = (TextSet){0};
     numbers->cells = arena_copy(arena, column->cells, (size_t)column->count, sizeof *column->cells);
     for (int64_t i = 0; i < column->count; i++) {

@@ -87,6 +87,12 @@ bool column_has_missing(const Column *column) {
     return false;
 }
 
+int64_t column_first_of_text(const Column *column, int text) {
+    int64_t index = 0;
+    while (index < column->count - 1 && cell_text(column->cells[index]) != text) index++;
+    return index;
+}
+
 int64_t column_width(const Column *column) {
     int64_t width = 1;
     for (int i = 1; i < column->rank; i++) width *= column->sizes[i];

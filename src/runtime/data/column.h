@@ -53,11 +53,20 @@ typedef struct {
     int64_t index, row;
 } RowRun;
 
+/* What tells whether the mark in 1,234 or 1.234 is decimal. A mark is '.', ',' or 0 for none. */
+typedef struct {
+    char stated;               /* by --decimal */
+    char fitted;               /* that of the fit's files, for new data */
+    bool fitted_groups;        /* in those, the other mark separated thousands */
+    bool has_comma, has_point; /* as a decimal mark beyond doubt, in some column */
+} Marks;
+
 /* Columns that belong together row by row: a CSV file, or the arrays of one length in a JSON file. */
 typedef struct {
     const char *path;
     bool is_csv;
     char separator;
+    Marks marks;
     int64_t n_title_rows; /* skipped above the header, blank ones aside */
     int group;            /* JSON: the K of keys that are written "_tableK.name" */
     int64_t n_rows;
@@ -75,12 +84,17 @@ int64_t table_ordinal(const Table *table, int64_t index);
 typedef struct {
     const char *text; /* NULL if there is none */
     int64_t index;
+    bool is_presumed; /* like 1.234, it does not prove its mark decimal */
 } Sighting;
 
-/* "1,5" surely has a decimal comma, but the comma of "1,234" may separate thousands. */
+/* How the texts were written from which a column's numbers were read. */
 typedef struct {
-    Sighting sure, unsure;
-} DecimalMark;
+    const char *example; /* NULL if they were plain numbers */
+    double value;        /* of the example */
+    const char *unit;
+    char mark;
+    bool has_groups;
+} Written;
 
 typedef struct Column {
     const char *name; /* as the file spells it */
@@ -96,7 +110,10 @@ typedef struct Column {
     double *gathered; /* where matrix_gather put their cells */
     TextSet texts;
     bool has_saved_levels; /* its texts come from a fit, whose draws depend on them just as they are */
-    DecimalMark comma, point;
+    Sighting comma, point; /* the first number that was read with that decimal mark */
+    Written written;
+    bool has_spellings;
+    TextSet spellings; /* of levels that are all numbers, which the cells then hold */
     const char *fault; /* why the value cannot be used, should a model need it */
 } Column;
 
@@ -127,6 +144,8 @@ bool matrix_is_gathered(const Column *matrix);
 /* The product of the sizes, or INT64_MAX if that overflows. */
 int64_t shape_count(int rank, const int64_t *sizes);
 bool column_has_missing(const Column *column);
+/* The index of the first cell that holds the text of that number. */
+int64_t column_first_of_text(const Column *column, int text);
 
 /* Cells to a row. */
 int64_t column_width(const Column *column);

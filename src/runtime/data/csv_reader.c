@@ -1,9 +1,11 @@
 /* A CSV file to columns, in one pass and one block at a time. Fields that nobody wants are only counted. */
 #include "runtime/data/cells.h"
 #include "runtime/data/csv_layout.h"
+#include "runtime/data/missing.h"
+#include "runtime/data/summaries.h"
+#include "support/spreadsheet.h"
 
 #include <inttypes.h>
-#include <strings.h>
 
 enum { BLOCK_BYTES = 1 << 20 };
 
@@ -11,8 +13,6 @@ typedef struct {
     Column *column; /* NULL if unwanted */
     ReadMode mode;
 } Sink;
-
-typedef enum { LABEL_NONE, LABEL_TOTAL, LABEL_MEAN } Label;
 
 typedef struct {
     Inputs *inputs;
@@ -28,22 +28,10 @@ typedef struct {
     int n_fields;
     int n_used; /* fields up to the last that is not empty */
     bool after_return;
-    Label label;     /* of the latest row that is not blank */
-    int64_t n_means; /* rows with such a label */
+    bool has_word;       /* a row's first word may label it as a summary */
+    Statistic statistic; /* that it names */
+    LabelledRows labelled;
 } CsvReader;
-
-/* What the first cell of a row may say of the rest, in English or Italian. */
-static Label label_of(const char *text, size_t length) {
-    static const char *const totals[] = {"sum", "somma", "grand total"}, *const means[] = {"mean", "average",
-                                                                                           "media"};
-    if (length < 3 || *text < 'A') return LABEL_NONE;
-    if (!strncasecmp(text, "tot", 3)) return LABEL_TOTAL;
-    for (int i = 0; i < COUNT_OF(totals); i++)
-        if (length == strlen(totals[i]) && !strncasecmp(text, totals[i], length)) return LABEL_TOTAL;
-    for (int i = 0; i < COUNT_OF(means); i++)
-        if (length == strlen(means[i]) && !strncasecmp(text, means[i], length)) return LABEL_MEAN;
-    return LABEL_NONE;
-}
 
 static void read_field(void *field, size_t length, void *state) {
     CsvReader *reader = state;
@@ -51,7 +39,11 @@ static void read_field(void *field, size_t length, void *state) {
     const int index = reader->n_fields++;
     const Sink *sink = index < reader->sinks.count ? &reader->sinks.items[index] : NULL;
     if (!sink || sink->column || !reader->n_used) cell_trim(&text, &length);
-    if (length && !reader->n_used) reader->label = label_of(text, length);
+    if (length && *text == '\'' && spreadsheet_is_guarded(text, length)) text++, length--;
+    if (length && !reader->has_word && *text >= 'A') {
+        reader->statistic = statistic_named(text, length);
+        reader->has_word = !text_means_missing(text, length);
+    }
     if (length) reader->n_used = index + 1;
     Arena *arena = reader->inputs->arena;
     if (!reader->has_header)
@@ -107,8 +99,9 @@ static bool take_row(CsvReader *reader) {
     const RowRun *run = table->runs.count ? &table->runs.items[table->runs.count - 1] : NULL;
     if (!run || run->row + table->n_rows - run->index != reader->row)
         LIST_PUSH(reader->inputs->arena, table->runs, ((RowRun){table->n_rows, reader->row}));
+    if (reader->has_word && reader->statistic)
+        LIST_PUSH(reader->inputs->arena, reader->labelled, ((LabelledRow){table->n_rows, reader->statistic}));
     table->n_rows++;
-    reader->n_means += reader->label == LABEL_MEAN;
     return true;
 }
 
@@ -131,6 +124,7 @@ static void read_record(int terminator, void *state) {
     else
         reader->has_failed = !take_header(reader);
     reader->header.count = reader->n_fields = reader->n_used = 0;
+    reader->has_word = false;
     reader->row++;
 }
 
@@ -162,36 +156,6 @@ static bool parse_blocks(CsvReader *reader, FILE *in, char *block, size_t length
     return ok && !reader->has_failed;
 }
 
-/* Whether the last cell is the sum, or the mean, of those above. The mean of a constant proves nothing. */
-static bool ends_in_summary(const Column *column, Label label) {
-    double sum = 0, least = INFINITY;
-    int64_t count = 0;
-    for (const double *cell = column->cells; cell < column->cells + column->count - 1; cell++) {
-        if (isnan(*cell)) continue;
-        sum += *cell;
-        least = fmin(least, *cell);
-        count++;
-    }
-    const double summary = label == LABEL_MEAN ? sum / (double)count : sum,
-                 last = column->cells[column->count - 1];
-    return sum != 0 && fabs(last - summary) <= 1e-3 * fabs(summary) && (label == LABEL_TOTAL || last > least);
-}
-
-/* A spreadsheet's row of totals or means would pass for one more observation. But "average" in several rows
- * is a level. */
-static bool check_last_row(const CsvReader *reader) {
-    const int64_t last = reader->table->n_rows - 1;
-    if (!reader->label || last < 2 || (reader->label == LABEL_MEAN && reader->n_means > 1)) return true;
-    for (int i = 0; i < reader->sinks.count; i++) {
-        const Column *column = reader->sinks.items[i].column;
-        if (column && ends_in_summary(column, reader->label))
-            return column_fail(column, last, reader->error,
-                               "this is the %s of the rows above. Delete the row",
-                               reader->label == LABEL_MEAN ? "mean" : "total");
-    }
-    return true;
-}
-
 bool inputs_read_csv(Inputs *inputs, FILE *in, const char *path, BmodError *error) {
     Arena *scratch = arena_new();
     char *block = arena_alloc(scratch, BLOCK_BYTES, 1);
@@ -199,7 +163,8 @@ bool inputs_read_csv(Inputs *inputs, FILE *in, const char *path, BmodError *erro
     Table *table = ARENA_NEW(inputs->arena, Table);
     CsvReader reader = {.inputs = inputs, .table = table, .error = error, .row = 1};
     reader.layout = csv_layout(inputs, block, length, length < BLOCK_BYTES);
-    *table = (Table){.path = path, .is_csv = true, .separator = reader.layout.separator};
+    *table =
+        (Table){.path = path, .is_csv = true, .separator = reader.layout.separator, .marks = inputs->marks};
     LIST_PUSH(inputs->arena, inputs->tables, table);
     if (inputs->grid_width) assume_header(&reader);
     const bool ok = parse_blocks(&reader, in, block, length);
@@ -215,6 +180,7 @@ bool inputs_read_csv(Inputs *inputs, FILE *in, const char *path, BmodError *erro
         if (!column) continue;
         column->sizes[0] = table->n_rows;
         inputs_finish_column(inputs, column);
+        inputs_forget_codes(inputs, column);
     }
-    return table_settle(inputs, table, error) && check_last_row(&reader);
+    return table_settle(inputs, table, error) && table_check_summaries(inputs, table, reader.labelled, error);
 }

@@ -152,7 +152,36 @@ bool frame_is_predicted(const BmodData *data, const json_t *frame) {
     return false;
 }
 
+const Labels *data_labels_of(const BmodData *data, const char *size) {
+    for (int i = 0; i < data->labels.count; i++)
+        if (!strcmp(data->labels.items[i].size, size)) return &data->labels.items[i];
+    return NULL;
+}
+
+bool data_adds_levels(const BmodData *data, const char *size) {
+    return data->fitted && data_labels_of(data, size)->count > data_labels_of(data->fitted, size)->count;
+}
+
+static bool load_frame_of_new_levels(Frames *f, const json_t *entry) {
+    BmodData *data = f->data;
+    bool has_rows = false;
+    JSON_EACH(size, entry, "new_levels_of") has_rows |= data_adds_levels(data, json_string_value(size));
+    Frame frame = {has_rows ? data->predicted : NULL, {has_rows, NULL}, data};
+    if (frame.table) frame.rows = frame.table->kept;
+    JSON_EACH(name, entry, "columns") {
+        const Want *want = want_named(data, json_string_value(name));
+        const Column *column = want->found.items[0];
+        if (has_rows && (want->is_stood_in || (column->table && column->table != frame.table)))
+            return want_fail_absent(data, want, NULL, f->error);
+        frame.rows = complete_rows(data->arena, frame.rows, &column, 1);
+    }
+    LIST_PUSH(data->arena, f->frames, frame);
+    define(f, variable_of_size(data->arena, text_at(entry, "size"), frame.rows.count));
+    return true;
+}
+
 static bool load_frame(Frames *f, const json_t *entry) {
+    if (json_object_get(entry, "new_levels_of")) return load_frame_of_new_levels(f, entry);
     Arena *arena = f->data->arena;
     const bool predicts = f->data->fitted && frame_is_predicted(f->data, entry);
     f->source = f->data->fitted && !predicts ? f->data->fitted : f->data;

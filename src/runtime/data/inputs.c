@@ -96,6 +96,10 @@ void inputs_finish_column(const Inputs *inputs, Column *column) {
     column_finish(column);
 }
 
+void inputs_forget_codes(const Inputs *inputs, Column *column) {
+    if (inputs->forget_codes && column->table) inputs->forget_codes(inputs->context, column);
+}
+
 void inputs_release(Inputs *inputs) {
     for (int i = 0; i < inputs->columns.count; i++) free(inputs->columns.items[i]->storage);
     inputs->columns.count = 0;

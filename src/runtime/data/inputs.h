@@ -24,7 +24,10 @@ typedef struct {
     const char *encoding; /* NULL for UTF-8 */
     /* Which names are worth reading. NULL reads all, as numbers. */
     ReadMode (*mode_of)(const void *context, const char *name, bool is_csv);
+    /* Makes the values that the user declared to be codes missing. May be NULL. */
+    void (*forget_codes)(const void *context, Column *column);
     const void *context;
+    Marks marks;
     int grid_width; /* if not 0, a file is CSV with no header, and its columns are named 1, 2, ... */
 
     LIST(Column *) columns;
@@ -41,6 +44,7 @@ void inputs_release(Inputs *inputs);
 ReadMode inputs_mode(const Inputs *inputs, const char *name, bool is_csv);
 Column *inputs_add_column(Inputs *inputs, const char *name, const char *path);
 void inputs_finish_column(const Inputs *inputs, Column *column);
+void inputs_forget_codes(const Inputs *inputs, Column *column);
 bool inputs_read_json(Inputs *inputs, FILE *in, const char *path, BmodError *error);
 bool inputs_read_csv(Inputs *inputs, FILE *in, const char *path, BmodError *error);
 

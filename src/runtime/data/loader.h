@@ -11,7 +11,8 @@
  * - frames: {size, columns, group, line, labelled, counts_rows}. `size` counts the rows in which
  *   none of the columns is missing. All frames of one group lie in one table. If all the columns
  *   are single values there is one row, unless `counts_rows`. `observes` marks the frame of a likelihood,
- *   and `reduces` that of a reduction.
+ *   and `reduces` that of a reduction. A frame with `new_levels_of`, the sizes of some factors, has rows only
+ *   in a prediction that adds a level to one of them: the new rows.
  * - rowless: the line of a likelihood that has no frame. prior_only: the program has no likelihood.
  * - variables: {name, as, ...}, over the rows of `frame`, or else over the levels of the factor
  *   columns `by`, which is a single value where there are none. Positions count from 1. `as` is:
@@ -24,7 +25,7 @@
  *   - file_row: the number of each row in its file
  * - reduced_factors: the sizes of those over whose levels a reduction runs.
  * - parameter_factors: the sizes of those for each of whose levels there is a parameter.
- * - pooled: the factor columns over which a parameter has a hierarchical prior.
+ * - estimable: the per-row values that are 0 in a row whose prediction the data do not identify.
  * - internal: output variables that the compiler made for its own use.
  * - labels: for each output variable, the size of each dimension.
  * - notes: sentences for the user. */
@@ -158,6 +159,10 @@ bool frames_list_required(const BmodData *data, Columns *required, BmodError *er
 bool frames_load(BmodData *data, BmodError *error);
 /* Whether the frame has the rows of a likelihood, or of the parameters that go with them. */
 bool frame_is_predicted(const BmodData *data, const json_t *frame);
+/* NULL if that size has none. */
+const Labels *data_labels_of(const BmodData *data, const char *size);
+/* Whether a prediction gives the factor of that size more levels than the fit had. */
+bool data_adds_levels(const BmodData *data, const char *size);
 /* Makes the want one missing value. */
 void want_stand_in(BmodData *data, Want *want);
 /* A copy with `filler` for each missing value. */

@@ -59,7 +59,7 @@ bool wants_set(BmodData *data, const char *text, BmodError *error) {
     } else {
         Column *column = inputs_add_column(inputs, want->name, "--set");
         column_push_field(data->arena, column, READ_NUMBERS, value, strlen(value));
-        if (column->comma.unsure.text || column->comma.sure.text || !text_is_utf8(value))
+        if ((strchr(value, ',') && text_number(value, &(double){0})) || !text_is_utf8(value))
             return bmod_fail(error,
                              "--set %s: write a number with a decimal point, an array as [1, 2], and "
                              "text in UTF-8",
