@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 
 #include "analysis/prediction/effects.h"
+#include "analysis/prediction/gaps.h"
 #include "analysis/prediction/predictions.h"
 #include "cli/predict_printer.h"
 #include "runtime/commands/load.h"
@@ -70,11 +71,31 @@ static bool print_effects(Study *study, const BmodDataOptions *data, const Predi
     printer_finish(&printer);
     if (*effects->held)
         print_note(arena_printf(study->arena, "the other predictors are held at %s", effects->held));
+    if (effects->unidentified) print_note(effects->unidentified);
     return true;
 }
 
 static bool is_chosen(const PredictOptions *options, const Outcome *outcome, int64_t index) {
     return !options->missing || isnan(outcome->observed[index]);
+}
+
+/* Names the rows that the data do not identify, and fails if no other is left. All outcomes have the same. */
+static bool check_identified(Arena *arena, const Question *question, const PredictOptions *options,
+                             BmodError *error) {
+    int count = 0, n_chosen = 0;
+    const Outcome *outcome = question_outcomes(question, &count);
+    Gaps gaps = {0};
+    for (int64_t i = 0; i < outcome->count; i++) {
+        if (!is_chosen(options, outcome, i)) continue;
+        n_chosen++;
+        if (outcome->broken && outcome->broken[i])
+            gaps_add(arena, &gaps, arena_printf(arena, "%lld", (long long)outcome->rows[i]),
+                     outcome->broken[i]);
+    }
+    const char *sentence = gaps_sentence(arena, &gaps, gaps.places.count > 1 ? "rows" : "row", "");
+    if (sentence && gaps.places.count == n_chosen) return bmod_fail(error, "%s", sentence);
+    if (sentence) print_note(sentence);
+    return true;
 }
 
 static bool print_summaries(Study *study, const Question *question, const PredictOptions *options,
@@ -98,7 +119,7 @@ static bool print_summaries(Study *study, const Question *question, const Predic
             printer_add_row(&printer, &outcome, NULL,
                             (double[1 + MOST_NUMBERS]){(double)it->rows[i], it->observed[i], p->mean[at],
                                                        p->sd[at], p->lower[at], p->median[at], p->upper[at]});
-            has_undefined |= isnan(p->mean[at]);
+            has_undefined |= isnan(p->mean[at]) && !(it->broken && it->broken[i]);
         }
     }
     printer_finish(&printer);
@@ -158,6 +179,7 @@ static bool predict(Study *study, const BmodDataOptions *data, const PredictOpti
                                       &(NewData){data, options->new_levels, NULL}, error);
     if (!question) return false;
     question_print_notes(question, stderr);
+    if (!check_identified(study->arena, question, options, error)) return false;
     if (options->seed >= 0) question_reseed(question, (uint64_t)options->seed);
     return (options->draws ? print_draws : print_summaries)(study, question, options, error);
 }

@@ -48,15 +48,40 @@ static Stmt *over_variable(Deriver *d, const Variable *variable, const char *pat
                          NULL);
 }
 
+static StmtList statements_for_output(Deriver *d, const Variable *output) {
+    StmtList blocks = {0};
+    ast_append(d->arena, &blocks, d->model->blocks[BLOCK_TRANSFORMED_PARAMETERS]);
+    ast_append(d->arena, &blocks, d->model->blocks[BLOCK_GENERATED_QUANTITIES]);
+    return slice_block(d, blocks, output);
+}
+
+static StmtList list_unidentified_rows(Deriver *d) {
+    Arena *arena = d->arena;
+    const json_t *names = json_object_get(d->schema, "estimable");
+    StmtList lists = {0};
+    d->narrows = false;
+    for (int i = 0; i < (int)json_array_size(names); i++) {
+        const Variable *holds =
+            declared_in(d, BLOCK_GENERATED_QUANTITIES, json_string_value(json_array_get(names, (size_t)i)));
+        StmtList list = statements_for_output(d, holds);
+        LIST_PUSH(arena, list,
+                  pattern_stmts(
+                      arena, holds->span,
+                      "for (key__ in 1:size($2)) if ($2[key__] == 0) note_gap_rng($1, key__);",
+                      EXPRS(arena, ast_int(arena, holds->span, i), ast_name(arena, holds->span, holds->name)),
+                      NULL));
+        LIST_PUSH(arena, lists, ast_block(arena, holds->span, list));
+        LIST_PUSH(arena, d->derived->relations, holds->name);
+    }
+    return lists;
+}
+
 static StmtList own_points(Deriver *d, const Variable *log_lik) {
     Stmt *notes = over_variable(
         d, log_lik,
         "for (key__ in first_wanted_rng($1):min($3, last_wanted_rng($1))) note_rng($1, key__, $2);");
-    StmtList blocks = {0};
-    ast_append(d->arena, &blocks, d->model->blocks[BLOCK_TRANSFORMED_PARAMETERS]);
-    ast_append(d->arena, &blocks, d->model->blocks[BLOCK_GENERATED_QUANTITIES]);
     d->narrows = type_rank(log_lik->type) == 1;
-    StmtList statements = slice_block(d, blocks, log_lik);
+    StmtList statements = statements_for_output(d, log_lik);
     LIST_PUSH(d->arena, statements, notes);
     return statements;
 }
@@ -131,6 +156,7 @@ static Stmt *write_body(Deriver *d) {
                          !lacks_jacobian(d, &(Expr){.kind = EXPR_NAME, .variable = (Variable *)log_lik});
     choose_parameters(d);
     Stmt *answer = ast_block(arena, span, d->uses_own_points ? own_points(d, log_lik) : write_answer(d));
+    if (d->request.summed.count && !d->has_failed) answer = over_all_nodes(d, answer);
     visit_exprs(answer, rename_replaced, d);
     StmtList with_copies = {0};
     for (int i = 0; i < d->replaced.count; i++) {
@@ -145,6 +171,7 @@ static Stmt *write_body(Deriver *d) {
         d->request.kind == DERIVE_TOTALS || d->has_failed ? (StmtList){0} : rewrite_layout(d, lay_out_term);
     if (d->uses_own_points)
         LIST_PUSH(arena, layout, over_variable(d, log_lik, "for (key__ in 1:$3) note_point_rng($1, key__);"));
+    if (derive_predicts(d->request.kind)) ast_append(arena, &layout, list_unidentified_rows(d));
     return AST_STMT(arena, .kind = STMT_IF, .span = span,
                     .value = ast_library_call(arena, span, "is_laying_out_rng", (ExprList){0}),
                     .body = ast_block(arena, span, layout), .otherwise = ast_block(arena, span, with_copies));

@@ -35,6 +35,9 @@ typedef struct {
     /* The parameters whose NaN elements are first drawn from their priors; under DERIVE_MARGINAL, the one
      * that is asked about. */
     BmodWords parameters;
+    /* Those among them that are set to their prior's centre instead, and those that a mean or variance is
+     * summed or integrated over. See hierarchy.h. */
+    BmodWords centred, summed;
 } DeriveRequest;
 
 typedef struct {
@@ -57,6 +60,7 @@ typedef struct {
     TypedModel model;
     LIST(Subject) subjects;
     VariableList givens;  /* the data variables that a prediction reads and does not simulate */
+    BmodWords relations;  /* the model's `estimable` values, by the number under which a layout names them */
     LIST(Span) positions; /* where the answer is by position: the statement behind each */
     /* Whether a random answer draws only what is wanted, so that parts of it need streams of their own. */
     bool skips_unwanted;

@@ -113,6 +113,20 @@ TermWriter lay_out_term;
 
 /* draws.c */
 TermWriter write_draw, write_moment;
+/* Puts value__ where later statements will read it. */
+Stmt *store_value(const Deriver *d, const Item *item);
+/* Of the function that gives the value of a typical group. */
+const char *centre_ending(const Deriver *d, const Term *prior);
+bool has_centre(const Deriver *d, const Term *prior);
+
+/* latents.c */
+bool is_discrete_prior(const Deriver *d, const Term *prior);
+/* Whether there is a rule for summing or integrating over it. */
+bool has_nodes(const Deriver *d, const Term *prior);
+/* What a summed parameter's prior, and an element of an outcome's mean or variance, become in `answer`. */
+ItemWriter set_to_node;
+Stmt *keep_moment(const Deriver *d, const Item *item, bool is_variance, Expr *value);
+Stmt *over_all_nodes(const Deriver *d, Stmt *answer);
 
 /* chains.c */
 /* Finds the outcomes on which outcomes depend. A simulation adds them to `replaced`. */

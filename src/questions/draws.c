@@ -4,8 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Puts value__ where later statements will read it. */
-static Stmt *store(const Deriver *d, const Item *item) {
+Stmt *store_value(const Deriver *d, const Item *item) {
     const Term *term = item->term;
     Expr *key = ast_name(d->arena, term->stmt->span, "key__");
     StmtList stores = {0};
@@ -36,9 +35,9 @@ static Expr *generator(const Deriver *d, const Item *item) {
     return call;
 }
 
-/* Bisects for the value at which the CDF is uniform between its values at the bounds. The upper tail is used
- * where the bounds are above the median, and the scale of asinh spans every magnitude. */
-static Stmt *invert_cdf(const Deriver *d, const Item *item) {
+/* Bisects for the value at which the CDF is `share` of the way between its values at the bounds. The upper
+ * tail is used where the bounds are above the median, and the scale of asinh spans every magnitude. */
+static Stmt *invert_cdf(const Deriver *d, const Item *item, const char *share) {
     const Term *term = item->term;
     const bool is_int = term->density->distribution->variate->type.base == BASE_INT;
     Expr *at = EXPR_AT(d, term, is_int ? "truncate_to_int(floor(at__))" : "at__", NULL);
@@ -46,7 +45,7 @@ static Stmt *invert_cdf(const Deriver *d, const Item *item) {
     return STMTS_AT(
         d, term,
         "real left__ = asinh(fmax(low__ - $4, -$3)); real right__ = asinh(fmin(high__ + 0.5 * $4, $3));"
-        "real u__ = std_uniform_rng(); real goal__ = 0; int is_far__ = 0;"
+        "real u__ = $5; real goal__ = 0; int is_far__ = 0;"
         "for (step__ in -2:90) {"
         "  real middle__ = step__ < 0 ? left__ : (step__ == 0 ? right__ : 0.5 * (left__ + right__));"
         "  real at__ = step__ < 0 ? fmax(low__ - $4, -$3) : sinh(middle__);"
@@ -59,11 +58,16 @@ static Stmt *invert_cdf(const Deriver *d, const Item *item) {
         "}"
         "drawn__ = fmin(fmax($4 ? round(sinh(right__)) : sinh(right__), low__), high__);",
         item_call(d, item, "lcdf", at), item_call(d, item, "lccdf", at), limit,
-        ast_int(d->arena, term->stmt->span, is_int));
+        ast_int(d->arena, term->stmt->span, is_int), EXPR_AT(d, term, share, NULL));
 }
 
 static Expr *or_else(const Deriver *d, const Item *item, Expr *bound, double otherwise) {
     return bound ? bound : ast_real(d->arena, item->term->stmt->span, otherwise);
+}
+
+static bool has_both_tails(const Term *term) {
+    const Distribution *distribution = term->density->distribution;
+    return distribution && distribution->members[MEMBER_LCDF] && distribution->members[MEMBER_LCCDF];
 }
 
 /* `written` on the scale of the answer. */
@@ -86,11 +90,9 @@ static Stmt *draw_scalar(const Deriver *d, const Item *item, Stmt *then) {
                              EXPRS(d->arena, generator(d, item)), then);
 
     Expr *fits = EXPR_AT(d, term, "drawn__ >= low__ && drawn__ <= high__ && !is_nan($1)", raw);
-    const Distribution *distribution = term->density->distribution;
-    const bool has_cdf = (lower || upper) && distribution && distribution->members[MEMBER_LCDF] &&
-                         distribution->members[MEMBER_LCCDF];
+    const bool has_cdf = (lower || upper) && has_both_tails(term);
     Stmt *rest = pattern_stmts(d->arena, drawn->span, "if (!$1) { @ }", EXPRS(d->arena, fits),
-                               has_cdf ? invert_cdf(d, item) : NULL);
+                               has_cdf ? invert_cdf(d, item, "std_uniform_rng()") : NULL);
     LIST_PUSH(d->arena, rest->statements,
               pattern_stmts(d->arena, drawn->span,
                             "if (!$1) reject(\"no draw falls within the bounds\"); drawn__ = $2; @",
@@ -109,9 +111,10 @@ static Stmt *draw_item(Deriver *d, const Item *item) {
     Stmt *draw = NULL;
     if (term->density->has_scalar_items) {
         draw = draw_scalar(
-            d, item, each_element(d, item, ast_name(d->arena, term->stmt->span, "drawn__"), store(d, item)));
+            d, item,
+            each_element(d, item, ast_name(d->arena, term->stmt->span, "drawn__"), store_value(d, item)));
     } else {
-        Stmt *put = store(d, item);
+        Stmt *put = store_value(d, item);
         if (is_on_data_scale(d, item->variate))
             put = pattern_stmts(d->arena, term->stmt->span, "value__ = $1; @",
                                 EXPRS(d->arena, variate_inverse(d->arena, item->variate,
@@ -126,12 +129,38 @@ static Stmt *draw_item(Deriver *d, const Item *item) {
     return pattern_stmts(d->arena, draw->span, "if (is_nan($1)) { @ }", EXPRS(d->arena, first), draw);
 }
 
+const char *centre_ending(const Deriver *d, const Term *prior) {
+    return item_has(d, prior, "_centre") ? "_centre" : "_mean";
+}
+
+bool has_centre(const Deriver *d, const Term *prior) { return item_has(d, prior, centre_ending(d, prior)); }
+
+/* That of a distribution that is cut off is its median. */
+static Stmt *set_to_centre(Deriver *d, const Item *item) {
+    const Term *term = item->term;
+    Expr *lower = NULL, *upper = NULL;
+    item_bounds(d, item, &lower, &upper);
+    if ((!lower && !upper) || !has_both_tails(term))
+        return each_element(d, item, item_call(d, item, centre_ending(d, term), NULL), store_value(d, item));
+    Stmt *median =
+        pattern_stmts(d->arena, term->stmt->span, "real low__ = $1; real high__ = $2; real drawn__; @",
+                      EXPRS(d->arena, or_else(d, item, lower, -INFINITY), or_else(d, item, upper, INFINITY)),
+                      invert_cdf(d, item, "0.5"));
+    LIST_PUSH(d->arena, median->statements,
+              each_element(d, item, ast_name(d->arena, median->span, "drawn__"), store_value(d, item)));
+    return median;
+}
+
 static Stmt *draw_parameter(Deriver *d, const Term *term) {
     if (!is_asked_about(d, term)) return NULL;
     /* Whether such an addend only normalises a prior is for DERIVE_NORMALISER to say. */
     if (!term->variates.count && !term->has_other_variates) return NULL;
     if (!check_plain_prior(d, term)) return NULL;
     const Variate *variate = &term->variates.items[0];
+    if (bmod_has_word(&d->request.summed, variate->anchor->name))
+        return each_item(d, term, set_to_node, false);
+    if (bmod_has_word(&d->request.centred, variate->anchor->name))
+        return each_item(d, term, set_to_centre, false);
     Stmt *draw = each_item(d, term, draw_item, false);
     if (!is_sorted(variate->anchor)) return draw;
     return pattern_stmts(d->arena, term->stmt->span, "@ $1 = sort_asc($1);", EXPRS(d->arena, variate->raw),
@@ -160,12 +189,22 @@ static const char *moment_ending(const Deriver *d) {
     return d->request.kind == DERIVE_MEANS ? "_mean" : "_variance";
 }
 
+static Stmt *hand_over_moment(const Deriver *d, const Item *item, bool is_variance) {
+    Expr *value = ast_name(d->arena, item->term->stmt->span, "value__");
+    if (!is_variance) value = as_answered(d, item->variate, value);
+    return each_element(d, item, item_call(d, item, is_variance ? "_variance" : "_mean", NULL),
+                        d->request.summed.count
+                            ? keep_moment(d, item, is_variance, value)
+                            : STMTS_AT(d, item->term, "note_rng($1, key__, $2);", item->subject, value));
+}
+
+/* A variance over summed parameters needs the means too. */
 static Stmt *write_item_moment(Deriver *d, const Item *item) {
-    Expr *moment = item_call(d, item, moment_ending(d), NULL);
-    Expr *value = ast_name(d->arena, moment->span, "value__");
-    if (d->request.kind == DERIVE_MEANS) value = as_answered(d, item->variate, value);
-    return each_element(d, item, moment,
-                        STMTS_AT(d, item->term, "note_rng($1, key__, $2);", item->subject, value));
+    const bool is_variance = d->request.kind == DERIVE_VARIANCES;
+    StmtList moments = STMTS(d->arena, hand_over_moment(d, item, is_variance));
+    if (is_variance && d->request.summed.count)
+        LIST_PUSH(d->arena, moments, hand_over_moment(d, item, false));
+    return ast_block(d->arena, item->term->stmt->span, moments);
 }
 
 Stmt *write_moment(Deriver *d, const Term *term) {

@@ -53,7 +53,7 @@ static void add_effect(Section *section, const Fit *fit, const Effect *effect) {
              .low = effect->lower, .high = effect->upper, .label = label);
 }
 
-/* Returns why it is not shown, or NULL. */
+/* Returns why some or all of it is not shown, or NULL. */
 static const char *add_predictor(Section *section, const Fit *fit, const char *predictor) {
     int64_t n_levels = study_count_levels(fit->study, predictor);
     if (n_levels > MOST_LEVELS)
@@ -64,6 +64,8 @@ static const char *add_predictor(Section *section, const Fit *fit, const char *p
     const Effect *effects = study_effects(fit->study, predictor, NULL, 0.95, &count, &error);
     if (!effects) return arena_printf(fit->arena, "Not shown for %s: %s.", predictor, error.text);
     for (int i = 0; i < count; i++) add_effect(section, fit, &effects[i]);
+    if (count && effects->unidentified)
+        return arena_printf(fit->arena, "Left out, since %s.", effects->unidentified);
     return count ? NULL
                  : arena_printf(fit->arena, "Not shown for %s: no outcome has a mean that varies with it.",
                                 predictor);

@@ -62,9 +62,9 @@ TEST(predict_draws_new_levels_only_when_asked) {
 TEST(predict_draws_the_latent_values_of_new_rows) {
     const char *fit = fit_of(
         "y ~ normal(e[row] + 10 * k, 0.1); e[row] ~ normal(0, 3); k[row] ~ bernoulli(0.5);", "y\n1\n2\n");
-    const json_t *fresh = BMOD_JSON("predict", fit, test_file("new.csv", "id\n1\n2\n"), "--mean");
+    const json_t *fresh = BMOD_JSON("predict", fit, test_file("new.csv", "id\n1\n2\n"));
     assert_within(number_at(fresh, "1/mean"), 5, 0.37);
-    assert_within(number_at(fresh, "1/sd"), sqrt(34), 0.2);
+    assert_within(number_at(fresh, "1/sd"), sqrt(34.01), 0.2);
     assert_within(number_at(BMOD_JSON("predict", fit, "--mean"), "1/mean"), 2, 0.02);
 }
 
@@ -132,21 +132,6 @@ TEST(predict_never_uses_a_stand_in_for_a_missing_value) {
                  "model { y ~ multinomial_logit(b * x); }",
                  "x,y\n1,5\n2,7\n");
     assert_refused(BMOD("predict", fit, test_file("new.csv", "x\n1\n3\n")), "number of trials");
-}
-
-TEST(predict_averages_an_effect_over_pooled_levels) {
-    static const char *const models[] = {"y ~ normal(a[g] + b * x + 0 * u, 1); a[g] ~ normal(u, tau);",
-                                         "y ~ normal(tau * z[g] + b * x, 1); z[g] ~ normal(0, 1);"};
-    for (int i = 0; i < COUNT_OF(models); i++) {
-        const char *fit =
-            fit_of(arena_printf(test_arena(), "%s b ~ normal(0, 1); tau ~ gamma(9, 3);", models[i]), rows);
-        const json_t *groups =
-            BMOD_JSON("predict", fit, test_file("new.csv", "g,x,u\na,5,0\nc,5,1\n"), "--mean");
-        const TestRun effect = BMOD("predict", fit, "--along", "x", "--json");
-        assert_close(number_at(printed_json(effect), "49/mean"),
-                     (number_at(groups, "0/mean") + number_at(groups, "1/mean")) / 2, 1e-12);
-        assert_contains(effect.err, "g = the average over its levels");
-    }
 }
 
 TEST(predict_takes_the_trials_from_cases_and_controls) {

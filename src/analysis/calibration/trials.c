@@ -13,9 +13,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Draws from the priors know nothing of `reject` or of the bounds of transformed parameters. A trial that
+ * these rule out is drawn again, which leaves the model's own joint distribution. */
+enum { MOST_ATTEMPTS = 1000 };
+
 /* The continuous parameters are copied by name, since questions lay the discrete ones out among them. */
-static bool find_truths(const Bench *bench, Arena *arena, const BmodInstance *instance,
-                        const double *parameters, int64_t trial, double *truths, BmodError *error) {
+static BmodStatus find_truths(const Bench *bench, Arena *arena, const BmodInstance *instance,
+                              const double *parameters, int64_t trial, double *truths, BmodError *error) {
     double *values = bmod_array_in(arena, instance->n_values),
            *point = bmod_array_in(arena, instance->dimension);
     double *gradient = bmod_array_in(arena, instance->dimension), *log_density = bmod_array_in(arena, 1);
@@ -30,7 +34,10 @@ static bool find_truths(const Bench *bench, Arena *arena, const BmodInstance *in
     evaluator->muted = true;
     const bool ok = bmod_unconstrain(evaluator, values, point, error) &&
                     bmod_generate(evaluator, point, values, error) != BMOD_FAULT;
-    if (!ok || bmod_log_density(evaluator, point, gradient, log_density) != BMOD_OK) *log_density = NAN;
+    const BmodStatus status = ok ? bmod_log_density(evaluator, point, gradient, log_density) : BMOD_FAULT;
+    const bool is_ruled_out = status == BMOD_REJECT || (status == BMOD_OK && *log_density == -INFINITY);
+    if (is_ruled_out) bmod_explain(evaluator, point, error);
+    if (status != BMOD_OK) *log_density = NAN;
     bmod_evaluator_free(evaluator);
     for (int q = 0; q < bench->quantities.count; q++) {
         const Quantity *quantity = &bench->quantities.items[q];
@@ -38,7 +45,7 @@ static bool find_truths(const Bench *bench, Arena *arena, const BmodInstance *in
                     : quantity->generated >= 0 ? values[quantity->generated]
                                                : *log_density;
     }
-    return ok;
+    return is_ruled_out ? BMOD_REJECT : ok ? BMOD_OK : BMOD_FAULT;
 }
 
 static void place_all(const Bench *bench, const BmodDraws *draws, const double *truths, int64_t trial) {
@@ -61,25 +68,26 @@ static void place_all(const Bench *bench, const BmodDraws *draws, const double *
     for (int64_t s = 0; s < n; s++) outcome->is_divergent = outcome->is_divergent || series[s] > 0;
 }
 
-static bool fit_trial(const Bench *bench, const BmodData *data, const double *parameters, int64_t trial,
-                      BmodError *error) {
+static BmodStatus fit_trial(const Bench *bench, const BmodData *data, const double *parameters, int64_t trial,
+                            BmodError *error) {
     BmodInstance *instance = bmod_instance_new(&bench->code->model, data, bench->study->seed, error);
-    if (!instance) return false;
+    if (!instance) return BMOD_FAULT;
     instance->skips_unsaved = true;
     RefitPlan plan = bench->plan->refit;
     plan.first_chain = 1 + trial * plan.n_chains;
     Refit refit;
-    bool ok = refit_begin(&refit, instance, &plan, error) &&
-              ((instance->n_values == bench->layout.instance->n_values &&
-                refit.draws->columns.count == bench->layout.draws->columns.count) ||
-               bmod_fail(error, "the sizes of the model's variables depend on its outcomes"));
+    const bool ok = refit_begin(&refit, instance, &plan, error) &&
+                    ((instance->n_values == bench->layout.instance->n_values &&
+                      refit.draws->columns.count == bench->layout.draws->columns.count) ||
+                     bmod_fail(error, "the sizes of the model's variables depend on its outcomes"));
     double *truths = bmod_array_in(refit.draws->arena, bench->quantities.count);
-    ok = ok && find_truths(bench, refit.draws->arena, instance, parameters, trial, truths, error) &&
-         refit_run(&refit, 1, 1, true, error) < 0;
-    if (ok) place_all(bench, refit.draws, truths, trial);
+    BmodStatus status =
+        ok ? find_truths(bench, refit.draws->arena, instance, parameters, trial, truths, error) : BMOD_FAULT;
+    if (status == BMOD_OK && refit_run(&refit, 1, 1, true, error) >= 0) status = BMOD_FAULT;
+    if (status == BMOD_OK) place_all(bench, refit.draws, truths, trial);
     refit_free(&refit);
     bmod_instance_free(instance);
-    return ok;
+    return status;
 }
 
 static void run_trial(void *shared, int64_t trial, int worker) {
@@ -87,13 +95,17 @@ static void run_trial(void *shared, int64_t trial, int worker) {
     Bench *bench = shared;
     BmodError error;
     Asker *prior = bench->prior ? asker_new(bench->prior) : NULL, *simulator = asker_new(bench->simulator);
-    const double *parameters = prior ? ask(prior, bench->fixed, 2 * (uint64_t)trial, &error) : bench->fixed;
-    if (!parameters) bench_fail_to_draw(&error);
-    const double *outcomes = parameters ? ask(simulator, parameters, 2 * (uint64_t)trial + 1, &error) : NULL;
-    BmodData *data = outcomes ? question_data_with(bench->simulator, outcomes, &error) : NULL;
-    if (!data || !fit_trial(bench, data, parameters, trial, &error))
-        bench->outcomes[trial].failure = strdup(error.text);
-    if (data) bmod_data_free(data);
+    BmodStatus status = BMOD_REJECT;
+    for (uint64_t attempt = 0; attempt < (prior ? MOST_ATTEMPTS : 1) && status == BMOD_REJECT; attempt++) {
+        const uint64_t stream = (attempt << 40) + 2 * (uint64_t)trial;
+        const double *parameters = prior ? ask(prior, bench->fixed, stream, &error) : bench->fixed;
+        if (!parameters) bench_fail_to_draw(&error);
+        const double *outcomes = parameters ? ask(simulator, parameters, stream + 1, &error) : NULL;
+        BmodData *data = outcomes ? question_data_with(bench->simulator, outcomes, &error) : NULL;
+        status = data ? fit_trial(bench, data, parameters, trial, &error) : BMOD_FAULT;
+        if (data) bmod_data_free(data);
+    }
+    if (status != BMOD_OK) bench->outcomes[trial].failure = strdup(error.text);
     asker_free(prior);
     asker_free(simulator);
     bmod_progress_add(&bench->progress, 1, "Simulating and fitting");

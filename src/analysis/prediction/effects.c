@@ -1,19 +1,23 @@
 /* The expected values on a grid, averaged over its groups in each draw. */
 #include "analysis/prediction/effects.h"
 
+#include "analysis/prediction/gaps.h"
 #include "analysis/prediction/predictions.h"
 #include "analysis/study/cache.h"
-#include "analysis/study/new_data.h"
+#include "analysis/study/groups.h"
 #include "runtime/data/loader.h"
 
 #include <math.h>
 
 BmodWords study_predictors(Study *study) {
-    const BmodWords all = data_predictors(study->arena, study->data);
+    const BmodWords lists[] = {data_predictors(study->arena, study->data),
+                               data_level_predictors(study->arena, study->data)};
     BmodWords columns = {0};
-    for (int i = 0; i < all.count; i++)
-        if (want_named(study->data, all.items[i])->found.items[0]->rank == 1)
-            LIST_PUSH(study->arena, columns, all.items[i]);
+    for (const BmodWords *list = lists; list < lists + COUNT_OF(lists); list++)
+        for (int i = 0; i < list->count; i++)
+            if (want_named(study->data, list->items[i])->found.items[0]->rank == 1 &&
+                !bmod_has_word(&columns, list->items[i]))
+                LIST_PUSH(study->arena, columns, list->items[i]);
     return columns;
 }
 
@@ -47,6 +51,24 @@ static void average_groups(void *context, AskedDraw draw) {
     }
 }
 
+/* The relation that the point breaks in some group, or NULL. */
+static const char *broken_at(const Outcome *outcome, const Grid *grid, int64_t point) {
+    for (int64_t j = 0; outcome->broken && is_on_grid(outcome, grid) && j < grid->n_groups; j++)
+        if (outcome->broken[j * grid->count + point]) return outcome->broken[j * grid->count + point];
+    return NULL;
+}
+
+static Gaps gaps_along(Arena *arena, const Outcome *outcome, const Grid *grid) {
+    Gaps gaps = {0};
+    for (int64_t i = 0; i < grid->count; i++)
+        if (broken_at(outcome, grid, i))
+            gaps_add(arena, &gaps,
+                     grid->levels ? text_shown(arena, grid->levels[i])
+                                  : arena_printf(arena, "%.4g", grid->values[i]),
+                     broken_at(outcome, grid, i));
+    return gaps;
+}
+
 const Effect *study_effects(Study *study, const char *predictor, const BmodDataOptions *data, double mass,
                             int *count, BmodError *error) {
     Grid grid = {.predictor = arena_printf(study->arena, "%s", predictor)};
@@ -63,10 +85,21 @@ const Effect *study_effects(Study *study, const char *predictor, const BmodDataO
     for (int o = 0; o < question->outcomes.count; o++) {
         const int64_t first = o * grid.count;
         const double *mean = predictions->mean + first;
+        const Outcome *outcome = &question->outcomes.items[o];
         bool varies = false, is_defined = true;
-        for (int64_t i = 0; i < grid.count; i++) varies |= mean[i] != mean[0], is_defined &= !isnan(mean[i]);
+        for (int64_t i = 0; i < grid.count; i++) {
+            varies |= mean[i] != mean[0];
+            is_defined &= !isnan(mean[i]) || broken_at(outcome, &grid, i);
+        }
+        const Gaps gaps = gaps_along(study->arena, outcome, &grid);
+        const char *unidentified =
+            gaps_sentence(study->arena, &gaps, arena_printf(study->arena, "%s =", grid.predictor), grid.held);
+        if (gaps.places.count == grid.count) {
+            bmod_fail(error, "%s", unidentified);
+            return NULL;
+        }
         if (varies && is_defined)
-            effects[(*count)++] = (Effect){question->outcomes.items[o].name,
+            effects[(*count)++] = (Effect){outcome->name,
                                            grid.predictor,
                                            grid.held,
                                            grid.count,
@@ -74,7 +107,8 @@ const Effect *study_effects(Study *study, const char *predictor, const BmodDataO
                                            grid.levels,
                                            mean,
                                            predictions->lower + first,
-                                           predictions->upper + first};
+                                           predictions->upper + first,
+                                           unidentified};
     }
     return effects;
 }

@@ -5,14 +5,15 @@
 #include "analysis/study/study.h"
 
 /* An outcome's expected value along one predictor. Other numeric predictors are held at their means, and
- * factors at their first level. It is averaged over the levels of a factor that has a hierarchical prior. */
+ * factors at their first level. A factor that has a hierarchical prior stands for a typical group. */
 typedef struct {
     const char *outcome, *predictor;
     const char *held; /* those values, in words; may be empty */
     int64_t count;
-    const double *grid;        /* NULL for a factor */
-    const char *const *levels; /* NULL for a number */
-    const double *mean, *lower, *upper;
+    const double *grid;                 /* NULL for a factor */
+    const char *const *levels;          /* NULL for a number */
+    const double *mean, *lower, *upper; /* NaN at a point that the data do not identify */
+    const char *unidentified;           /* a sentence on those points, or NULL */
 } Effect;
 
 /* The columns along which a short-form model has effects; none for the block form. */

@@ -30,7 +30,9 @@ int64_t bmod_rt_take_value_rng(BmodContext *context, int64_t subject, double key
     int64_t slot = (int64_t)key;
     if (subject >= 0) {
         const Elements *elements = &asker->question->elements[subject];
-        slot = slot >= 1 && slot <= elements->count ? elements->items[slot - 1].slot : -1;
+        const Element *element = slot >= 1 && slot <= elements->count ? &elements->items[slot - 1] : NULL;
+        slot = element ? element->slot : -1;
+        if (element && element->broken) value = NAN;
     }
     if (slot >= asker->first_slot && slot < asker->end_slot) asker->answer[slot - asker->first_slot] += value;
     return 0;
@@ -56,6 +58,15 @@ int64_t bmod_rt_take_element_rng(BmodContext *context, int64_t subject, double k
 int64_t bmod_rt_take_point_rng(BmodContext *context, int64_t subject, double key) {
     (void)context;
     element_at(subject, key)->is_point = true;
+    return 0;
+}
+
+int64_t bmod_rt_take_gap_rng(BmodContext *context, int64_t relation, int64_t key) {
+    (void)context;
+    const Derived *derived = running->question->derived;
+    for (int s = 0; s < derived->subjects.count; s++)
+        if (derived->subjects.items[s].variable->block == BLOCK_DATA)
+            element_at(s, (double)key)->broken = derived->relations.items[relation];
     return 0;
 }
 

@@ -45,6 +45,7 @@ typedef struct {
     int64_t slot;  /* in the answer; negative if it has none */
     int64_t row;   /* what to call it */
     bool is_point;
+    const char *broken; /* see Outcome */
 } Element;
 
 typedef LIST(Element) Elements; /* by key, less one */

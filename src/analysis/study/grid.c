@@ -1,5 +1,5 @@
 /* The rows of a conditional effect: one predictor over its range, and the others at typical values. */
-#include "analysis/study/new_data.h"
+#include "analysis/study/groups.h"
 
 #include "runtime/data/levels.h"
 #include "runtime/data/loader.h"
@@ -72,17 +72,12 @@ static void span_numbers(Arena *arena, const Column *column, bool is_int, Grid *
     }
 }
 
-static bool is_averaged(const BmodData *data, const Grid *grid, const char *column) {
-    return strcmp(column, grid->predictor) && !want_named(data, column)->found.count &&
-           schema_lists(data, "pooled", column);
-}
-
 /* A group is a number in [0, 1), whose digits in mixed radix are its levels. Where there are too many to take
  * all, multiples of the golden ratio spread them evenly. */
 static double *choose_groups(BmodData *data, BmodWords columns, Grid *grid) {
     double n_all = 1;
     for (int i = 0; i < columns.count; i++)
-        if (is_averaged(data, grid, columns.items[i]))
+        if (groups_is_averaged(grid->groups, columns.items[i]))
             n_all *= predictor_levels(data->fitted, columns.items[i])->list.count;
     grid->n_groups = (int64_t)fmin(n_all, MOST_GROUPS);
     double *groups = ARENA_ARRAY(data->arena, double, grid->n_groups);
@@ -101,19 +96,32 @@ static void note_held(Arena *arena, Grid *grid, const char *name, const char *va
     grid->held = arena_printf(arena, "%s%s%s = %s", grid->held, *grid->held ? ", " : "", name, value);
 }
 
-static void fill_column(BmodData *data, Want *want, bool is_int, double *groups, Grid *grid) {
-    Arena *arena = data->arena;
-    const Column *fitted = want_named(data->fitted, want->name)->found.items[0];
-    const TextSet *levels = predictor_levels(data->fitted, want->name);
-    const int64_t width = column_width(fitted), n_rows = data->predicted->n_rows;
-    const bool is_along = !strcmp(want->name, grid->predictor), varies = is_averaged(data, grid, want->name);
-    Column *column = ARENA_NEW(arena, Column);
-    *column =
-        (Column){want->name, "the grid", (Table *)data->predicted, fitted->rank, .count = n_rows * width};
-    column->cells = ARENA_ARRAY(arena, double, column->count);
-    memcpy(column->sizes, fitted->sizes, sizeof column->sizes);
+static const Column *fitted_column(const BmodData *data, const char *name) {
+    return want_named(data->fitted, name)->found.items[0];
+}
+
+/* Makes it the want's only column, shaped like `like` but with the grid's rows. */
+static Column *new_column(BmodData *data, Want *want, const Column *like, const TextSet *texts) {
+    const int64_t n_rows = data->predicted->n_rows;
+    Column *column = ARENA_NEW(data->arena, Column);
+    *column = (Column){want->name, "the grid", (Table *)data->predicted, like->rank ? like->rank : 1,
+                       .count = n_rows * column_width(like)};
+    column->cells = ARENA_ARRAY(data->arena, double, column->count);
+    memcpy(column->sizes, like->sizes, sizeof column->sizes);
     column->sizes[0] = n_rows;
-    if (levels) column->texts = *levels;
+    if (texts) column->texts = *texts;
+    want->found = (Columns){0};
+    LIST_PUSH(data->arena, want->found, column);
+    return column;
+}
+
+static void fill_column(BmodData *data, Want *want, bool is_int, double *groups, Grid *grid) {
+    const Column *fitted = fitted_column(data, want->name);
+    const TextSet *levels = predictor_levels(data->fitted, want->name);
+    const int64_t width = column_width(fitted);
+    const bool is_along = !strcmp(want->name, grid->predictor),
+               varies = groups_is_averaged(grid->groups, want->name);
+    Column *column = new_column(data, want, fitted, levels);
     for (int64_t k = 0; k < width; k++) {
         const double mean = levels ? 0 : spread_of(fitted, k).mean, held = is_int ? round(mean) : mean;
         for (int64_t j = 0; j < grid->n_groups; j++) {
@@ -125,13 +133,20 @@ static void fill_column(BmodData *data, Want *want, bool is_int, double *groups,
                                : held;
         }
     }
-    LIST_PUSH(arena, want->found, column);
     if (is_along) return;
-    const char *value = varies      ? "the average over its levels"
-                        : levels    ? levels->list.items[0]
-                        : width > 1 ? "its column means"
-                                    : arena_printf(arena, "%.4g", column->cells[0]);
-    note_held(arena, grid, want->name, value);
+    const char *value = groups_is_typical(grid->groups, want->name) ? "a typical group"
+                        : varies                                    ? "the average over its levels"
+                        : levels                                    ? levels->list.items[0]
+                        : width > 1                                 ? "its column means"
+                                    : arena_printf(data->arena, "%.4g", column->cells[0]);
+    note_held(data->arena, grid, want->name, value);
+}
+
+/* As a single value, it would be taken for that of the fitted levels too. */
+static void repeat_setting(BmodData *data, Want *want) {
+    const Column *given = want->found.items[0];
+    Column *column = new_column(data, want, given, &given->texts);
+    for (int64_t i = 0; i < column->count; i++) column->cells[i] = given->cells[0];
 }
 
 const TextSet *predictor_levels(const BmodData *data, const char *name) {
@@ -139,6 +154,73 @@ const TextSet *predictor_levels(const BmodData *data, const char *name) {
     BmodError reported_in_fitting;
     return want->mode == READ_TEXT ? levels_of(data->arena, want->found.items, 1, &reported_in_fitting)
                                    : NULL;
+}
+
+/* A group that a chosen one lies in, as a county does in its state, has the level that goes with the choice.
+ */
+typedef struct {
+    const char *inner, *outer;
+    const int *outer_levels; /* for each inner one */
+} Nesting;
+typedef LIST(Nesting) Nestings;
+
+/* NULL unless each level of `inner` lies in one of `outer`. */
+static const int *find_outer_levels(const BmodData *data, const char *inner, const char *outer) {
+    const Column *outside = fitted_column(data, outer);
+    BmodError unused;
+    const Column *inside = want_column(want_named(data->fitted, inner), outside->table, &unused);
+    if (!inside || !inside->table || inside->table != outside->table) return NULL;
+    const TextSet *inner_levels = predictor_levels(data->fitted, inner),
+                  *outer_levels = predictor_levels(data->fitted, outer);
+    int *levels = ARENA_ARRAY(data->arena, int, inner_levels->list.count);
+    memset(levels, -1, (size_t)inner_levels->list.count * sizeof *levels);
+    for (int64_t i = 0; i < inside->table->kept.count; i++) {
+        const int64_t row = rows_at(inside->table->kept, i);
+        const int in = level_of_cell(inner_levels, inside, row),
+                  out = level_of_cell(outer_levels, outside, row);
+        if (in < 0) continue;
+        if (levels[in] >= 0 && levels[in] != out) return NULL;
+        levels[in] = out;
+    }
+    return levels;
+}
+
+static bool is_chosen(const BmodData *data, const Grid *grid, const char *column) {
+    return !strcmp(column, grid->predictor) || want_named(data, column)->found.count;
+}
+
+static Nestings choose_levels(const BmodData *data, BmodWords columns, const Grid *grid) {
+    for (int i = 0; i < columns.count; i++)
+        if (is_chosen(data, grid, columns.items[i]))
+            groups_choose(grid->groups, data->arena, columns.items[i]);
+    Nestings nestings = {0};
+    for (int i = 0; i < columns.count; i++) {
+        const char *inner = columns.items[i];
+        if (!is_chosen(data, grid, inner) || !groups_is_group(grid->groups, inner)) continue;
+        for (int k = 0; k < columns.count; k++) {
+            const char *outer = columns.items[k];
+            const int *levels =
+                groups_is_typical(grid->groups, outer) ? find_outer_levels(data, inner, outer) : NULL;
+            if (!levels) continue;
+            groups_choose(grid->groups, data->arena, outer);
+            LIST_PUSH(data->arena, nestings, ((Nesting){inner, outer, levels}));
+        }
+    }
+    return nestings;
+}
+
+/* An inner level that was never fitted is refused later. */
+static void fill_outer_column(BmodData *data, const Nesting *nesting, Grid *grid) {
+    const Column *inner = want_named(data, nesting->inner)->found.items[0];
+    const TextSet *inner_levels = predictor_levels(data->fitted, nesting->inner);
+    Column *column = new_column(data, want_named(data, nesting->outer), fitted_column(data, nesting->outer),
+                                predictor_levels(data->fitted, nesting->outer));
+    for (int64_t i = 0; i < column->count; i++) {
+        const int level = level_of_cell(inner_levels, inner, inner->rank ? i : 0);
+        column->cells[i] =
+            cell_of_text(level < 0 || nesting->outer_levels[level] < 0 ? 0 : nesting->outer_levels[level]);
+    }
+    note_held(data->arena, grid, nesting->outer, arena_printf(data->arena, "that of the %s", nesting->inner));
 }
 
 static bool span(BmodData *data, const TypedModel *model, BmodWords predictors, Grid *grid,
@@ -150,38 +232,74 @@ static bool span(BmodData *data, const TypedModel *model, BmodWords predictors, 
         return bmod_fail(error, "%s is not a predictor of this model%s%s",
                          text_shown(data->arena, grid->predictor), near ? "; the nearest is " : "",
                          near ? near : "");
-    const Column *column = want_named(data->fitted, grid->predictor)->found.items[0];
+    if (want_named(data, grid->predictor)->found.count)
+        return bmod_fail(error, "'%s' cannot be both set and varied", grid->predictor);
+    const Column *column = fitted_column(data, grid->predictor);
     if (column->rank > 1) return bmod_fail(error, "'%s' is a matrix, not one predictor", grid->predictor);
     const TextSet *levels = predictor_levels(data->fitted, grid->predictor);
     *grid = (Grid){grid->predictor, levels ? levels->list.count : 0,
-                   .levels = levels ? levels->list.items : NULL, .held = ""};
+                   .levels = levels ? levels->list.items : NULL, .held = "", .groups = grid->groups};
     if (!levels) span_numbers(data->arena, column, is_read_as_int(data, model, grid->predictor), grid);
     return true;
 }
 
-bool grid_make(BmodData *data, const TypedModel *model, Grid *grid, BmodError *error) {
-    BmodWords predictors = data_predictors(data->arena, data->fitted);
-    if (!span(data, model, predictors, grid, error)) return false;
-    if (want_named(data, grid->predictor)->found.count)
-        return bmod_fail(error, "'%s' cannot be both set and varied", grid->predictor);
-    data->varied = grid->predictor;
-    double *groups = choose_groups(data, predictors, grid);
-    const int64_t n_rows = grid->count * grid->n_groups;
-    data->predicted = arena_copy(data->arena, &(Table){"the grid", .n_rows = n_rows, .kept.count = n_rows}, 1,
-                                 sizeof(Table));
+/* The predictors, and the outcomes that are predictors too. */
+static BmodWords columns_of_rows(const BmodData *data) {
+    const BmodWords predictors = data_predictors(data->arena, data->fitted);
     BmodWords all = {0};
     for (int i = 0; i < predictors.count; i++) LIST_PUSH(data->arena, all, predictors.items[i]);
     JSON_EACH(entry, data->schema, "columns") {
-        const Columns found = want_named(data->fitted, text_at(entry, "name"))->found;
-        if (flag_at(entry, "observed") && !flag_at(entry, "outcome") && found.items[0]->table)
+        if (flag_at(entry, "observed") && !flag_at(entry, "outcome") &&
+            fitted_column(data, text_at(entry, "name"))->table)
             LIST_PUSH(data->arena, all, text_at(entry, "name"));
     }
-    for (int i = 0; i < all.count; i++) {
-        Want *want = want_named(data, all.items[i]);
-        if (want->found.count)
+    return all;
+}
+
+static bool is_outer(Nestings nestings, const char *column) {
+    for (int i = 0; i < nestings.count; i++)
+        if (!strcmp(nestings.items[i].outer, column)) return true;
+    return false;
+}
+
+static void fill_columns(BmodData *data, const TypedModel *model, BmodWords columns, Nestings nestings,
+                         Grid *grid) {
+    double *groups = choose_groups(data, columns, grid);
+    const int64_t n_rows = grid->count * grid->n_groups;
+    data->predicted = arena_copy(data->arena, &(Table){"the grid", .n_rows = n_rows, .kept.count = n_rows}, 1,
+                                 sizeof(Table));
+    for (int i = 0; i < columns.count; i++) {
+        Want *want = want_named(data, columns.items[i]);
+        if (want->found.count) {
             note_held(data->arena, grid, want->name, cell_shown(data->arena, want->found.items[0], 0));
-        else
+            if (groups_takes_predictor(grid->groups, data, want->name)) repeat_setting(data, want);
+        } else if (!is_outer(nestings, want->name)) {
             fill_column(data, want, is_read_as_int(data, model, want->name), groups, grid);
+        }
     }
+    for (int i = 0; i < nestings.count; i++) fill_outer_column(data, &nestings.items[i], grid);
+}
+
+bool grid_make(BmodData *data, const TypedModel *model, Grid *grid, BmodError *error) {
+    BmodWords all = columns_of_rows(data), filled = {0};
+    const int n_of_rows = all.count;
+    const BmodWords of_levels = data_level_predictors(data->arena, data);
+    for (int i = 0; i < of_levels.count; i++)
+        if (!bmod_has_word(&all, of_levels.items[i])) LIST_PUSH(data->arena, all, of_levels.items[i]);
+    if (!span(data, model, all, grid, error)) return false;
+    groups_find_factors(grid->groups, data);
+    const Nestings nestings = choose_levels(data, all, grid);
+    for (int i = 0; i < all.count; i++)
+        if (i < n_of_rows || groups_takes_predictor(grid->groups, data, all.items[i]))
+            LIST_PUSH(data->arena, filled, all.items[i]);
+    if (!bmod_has_word(&filled, grid->predictor))
+        return bmod_fail(
+            error,
+            "each fitted level has its own value of '%s', so it can vary only for a typical group: "
+            "one whose prior is hierarchical, whose level is not set, and over whose levels the "
+            "model takes no mean",
+            grid->predictor);
+    data->varied = groups_takes_predictor(grid->groups, data, grid->predictor) ? "" : grid->predictor;
+    fill_columns(data, model, filled, nestings, grid);
     return true;
 }

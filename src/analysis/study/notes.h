@@ -12,5 +12,7 @@ int64_t bmod_rt_take_value_rng(BmodContext *context, int64_t subject, double key
 int64_t bmod_rt_take_element_rng(BmodContext *context, int64_t subject, double key, double observed,
                                  double weight);
 int64_t bmod_rt_take_point_rng(BmodContext *context, int64_t subject, double key);
+/* The row with that key breaks one of Derived.relations. */
+int64_t bmod_rt_take_gap_rng(BmodContext *context, int64_t relation, int64_t key);
 
 #endif

@@ -1,7 +1,7 @@
 /* Derives a question's program, and joins it to the fit's parameters and to its data. */
 #include "analysis/study/cache.h"
 
-#include "analysis/study/new_data.h"
+#include "analysis/study/groups.h"
 
 #include <string.h>
 
@@ -62,15 +62,46 @@ static BmodWords parameters_to_draw(const Question *question, const TypedModel *
     return names;
 }
 
+/* A mean is over all that differs from row to row, so no row's own parameters may be left to one draw. */
+static DeriveRequest request_for(const Question *question, TypedModel *model, const NewData *new_data) {
+    Arena *arena = question->study->arena;
+    DeriveRequest request = {question->kind, .parameters = parameters_to_draw(question, model)};
+    if (request.kind != DERIVE_MEANS && request.kind != DERIVE_VARIANCES) return request;
+    const BmodWords new = request.parameters;
+    const Groups *groups = new_data && new_data->grid ? new_data->grid->groups : NULL;
+    const Hierarchy hierarchy = groups ? groups->hierarchy : hierarchy_of(arena, model);
+    request.parameters = (BmodWords){0};
+    for (int i = 0; i < hierarchy.parameters.count; i++) {
+        const Varying *it = &hierarchy.parameters.items[i];
+        const char *name = it->variable->name;
+        const bool is_new = bmod_has_word(&new, name) && (it->is_by_row || !groups);
+        const bool is_typical = groups && groups_replace(groups, it);
+        if (is_typical && !it->is_discrete)
+            LIST_PUSH(arena, request.centred, name);
+        else if (is_typical ||
+                 (it->is_by_row && it->is_summable && (is_new || (!new_data && !it->is_shared))))
+            LIST_PUSH(arena, request.summed, name);
+        else if (!is_new)
+            continue;
+        LIST_PUSH(arena, request.parameters, name);
+    }
+    return request;
+}
+
 /* A model that keeps its discrete parameters may lay out its columns differently from the sampler's. */
 static const BmodData *data_for(Study *study, TypedModel *model, DeriveKind kind, const NewData *new_data,
                                 BmodError *error) {
     if (!derive_predicts(kind) && !strcmp(model->schema, study->model->schema)) return study->data;
+    Grid *grid = new_data ? new_data->grid : NULL;
+    if (grid) {
+        grid->groups = ARENA_NEW(study->arena, Groups);
+        grid->groups->hierarchy = hierarchy_of(study->arena, model);
+    }
     BmodData *data = derive_predicts(kind)
                          ? new_data_load(study, model, new_data ? new_data : &(NewData){0}, error)
                          : new_data_relaid(study, model, error);
     study_own_data(study, data);
-    return data;
+    return data && (!grid || groups_lay_out(grid->groups, data, error)) ? data : NULL;
 }
 
 static bool lay_out(Question *question, BmodError *error) {
@@ -100,8 +131,9 @@ Question *question_derive(Study *study, DeriveKind kind, const NewData *new_data
                            .seed = study->seed,
                            .data = data_for(study, model, kind, new_data, error)};
     if (!question->data) return NULL;
-    const BmodWords named = parameter ? (BmodWords){&parameter, 1} : parameters_to_draw(question, model);
-    Derived *derived = derive(study->arena, model, (DeriveRequest){kind, named}, error);
+    const DeriveRequest request = parameter ? (DeriveRequest){kind, .parameters = {&parameter, 1}}
+                                            : request_for(question, model, new_data);
+    Derived *derived = derive(study->arena, model, request, error);
     question->derived = derived;
     question->instance = derived ? study_compile(study, &derived->model, question->data, error) : NULL;
     if (!question->instance) return NULL;

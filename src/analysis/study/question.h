@@ -27,6 +27,9 @@ typedef struct {
     int64_t offset, count;
     const double *observed; /* NaN where missing, as on new data without the outcome */
     const int64_t *rows;    /* what to call each value: its row in the table, or position, from 1 */
+    /* NULL, or for each value NULL or the name of an `estimable` relation that its row breaks. The data do
+     * not identify a prediction for such a row, and every answer is NaN there. */
+    const char *const *broken;
 } Outcome;
 
 typedef struct Question Question;
@@ -38,7 +41,9 @@ typedef struct {
     struct Grid *grid; /* with no files but --set values: see new_data.h */
 } NewData;
 
-/* `new_data` is NULL for the fitted rows. The study owns the question. NULL on failure. */
+/* `new_data` is NULL for the fitted rows. Means and variances sum out the parameters of new rows; with NULL,
+ * also those of the fitted rows, unless they tie a row's outcomes together. The study owns the question. NULL
+ * on failure. */
 Question *question_new(Study *study, QuestionKind kind, const NewData *new_data, BmodError *error);
 int64_t question_size(const Question *question);
 /* None for ASK_TOTALS and ASK_PRIOR_DRAW. */

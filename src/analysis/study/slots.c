@@ -93,8 +93,11 @@ static void add_outcome(Question *question, const int *members, int n_members) {
             if (has_slot(question, it)) by_row[it->row] = it;
     int64_t *slots = ARENA_ARRAY(arena, int64_t, n_rows + 1), *rows = ARENA_ARRAY(arena, int64_t, n_rows);
     double *observed = ARENA_ARRAY(arena, double, n_rows);
+    const char **broken =
+        question->derived->relations.count ? ARENA_ARRAY(arena, const char *, n_rows) : NULL;
     for (int64_t row = 1; row <= n_rows; row++) {
         if (!by_row[row]) continue;
+        if (broken) broken[outcome.count] = by_row[row]->broken;
         slots[row] = outcome.offset + outcome.count;
         observed[outcome.count] = by_row[row]->weight ? by_row[row]->observed : NAN;
         rows[outcome.count++] = row;
@@ -106,6 +109,7 @@ static void add_outcome(Question *question, const int *members, int n_members) {
             if (has_slot(question, it)) it->slot = slots[it->row];
     outcome.observed = observed;
     outcome.rows = rows;
+    outcome.broken = broken;
     question->size += outcome.count;
     if (outcome.count) LIST_PUSH(arena, question->outcomes, outcome);
 }

@@ -61,7 +61,6 @@ static void declare_factor(Expansion *x, Symbol *root) {
         Symbol *factor = x->symbols.items[i];
         if (!factor->is_factor || factor_root(factor) != root) continue;
         schema_append(entry, "columns", json_string(factor->name));
-        if (root->is_pooled) schema_append(x->schema, "pooled", json_string(factor->name));
         factor->is_column = factor->is_text = factor->is_required = true;
         factor->n_levels = root->n_levels;
         factor->level = fresh_name(x, arena_printf(x->arena, "%s_level", factor->name));
@@ -215,7 +214,26 @@ static void note_rowless_likelihood(Expansion *x, const Term *term) {
         json_object_set_new(x->schema, "rowless", json_integer(span_position(term->stmt->span).line));
 }
 
+/* A per-row value named `estimable` or `estimable_...` says which rows can be predicted, and so goes by the
+ * rows of the first likelihood. */
+static void tie_estimability(Expansion *x) {
+    static const char prefix[] = "estimable_";
+    RowSet *observed = NULL;
+    for (int i = x->row_sets.count - 1; i >= 0; i--)
+        if (json_object_get(x->row_sets.items[i]->entry, "observes")) observed = x->row_sets.items[i];
+    for (int i = 0; observed && i < x->symbols.count; i++) {
+        const Symbol *symbol = x->symbols.items[i];
+        const bool is_named =
+            !strcmp(symbol->name, "estimable") || !strncmp(symbol->name, prefix, strlen(prefix));
+        if (!is_named || symbol->role != ROLE_DERIVED || !symbol->rows || !symbol->is_constant) continue;
+        schema_append(x->schema, "estimable", json_string(symbol->name));
+        if (table_root(symbol->rows) != table_root(observed))
+            table_root(symbol->rows)->same_table = table_root(observed);
+    }
+}
+
 void finish_schema(Expansion *x) {
+    tie_estimability(x);
     for (int i = 0; i < x->terms.count; i++) {
         const Expr *left = x->terms.items[i].stmt->left;
         if (left->kind != EXPR_INDEX && left->args.count > 0)

@@ -1,0 +1,235 @@
+#include "analysis/study/groups.h"
+
+#include "runtime/data/cells.h"
+#include "runtime/data/levels.h"
+#include "runtime/data/loader.h"
+
+#define EACH_FACTOR(factor, groups) \
+    for (Factor *factor = (groups)->factors.items; \
+         (factor) < (groups)->factors.items + (groups)->factors.count; (factor)++)
+
+static Factor *factor_of(const Groups *groups, const char *column) {
+    EACH_FACTOR(factor, groups) {
+        if (column && bmod_has_word(&factor->columns, column)) return factor;
+    }
+    return NULL;
+}
+
+static bool is_laid_out_as(const json_t *entry, const char *kind) {
+    return !strcmp(text_at(entry, "as"), kind);
+}
+
+static bool is_over_levels(const json_t *entry, const Factor *factor) {
+    JSON_EACH(name, entry, "by") {
+        if (bmod_has_word(&factor->columns, json_string_value(name))) return true;
+    }
+    return false;
+}
+
+static const json_t *frame_of(const BmodData *data, const json_t *entry) {
+    const json_t *number = json_object_get(entry, "frame");
+    return number
+               ? json_array_get(json_object_get(data->schema, "frames"), (size_t)json_integer_value(number))
+               : NULL;
+}
+
+static bool can_replace(const Varying *parameter, const Factor *factor) {
+    return parameter->is_pooled &&
+           (parameter->is_discrete ? parameter->is_summable && !factor->is_rigid : parameter->has_centre);
+}
+
+/* A factor that has effects of its own, as the condition in (1 | subject:condition) has, is no group. */
+static void classify(const Groups *groups, const BmodData *data, Factor *factor) {
+    bool has_fixed_effect = false, is_in_pooled = false;
+    factor->is_rigid = bmod_has_word(&groups->hierarchy.reduced, factor->size);
+    JSON_EACH(entry, data->schema, "variables") {
+        const bool is_own = factor_of(groups, text_at(entry, "column")) == factor;
+        has_fixed_effect |= is_own && (is_laid_out_as(entry, "number") || is_laid_out_as(entry, "equals"));
+        factor->is_rigid |= is_over_levels(entry, factor)
+                                ? is_own || json_array_size(json_object_get(entry, "by")) > 1
+                                : is_own && flag_at(frame_of(data, entry), "reduces");
+    }
+    factor->is_uneven = has_fixed_effect || factor->is_rigid;
+    for (int i = 0; i < groups->hierarchy.parameters.count; i++) {
+        const Varying *parameter = &groups->hierarchy.parameters.items[i];
+        if (!bmod_has_word(&parameter->factors, factor->size)) continue;
+        factor->is_group |= parameter->is_pooled && parameter->factors.count == 1;
+        factor->is_uneven |= !can_replace(parameter, factor);
+        is_in_pooled |= parameter->is_pooled;
+        has_fixed_effect |= !parameter->is_pooled;
+    }
+    factor->is_group |= is_in_pooled && !has_fixed_effect;
+}
+
+void groups_find_factors(Groups *groups, const BmodData *data) {
+    JSON_EACH(entry, data->schema, "factors") {
+        Factor factor = {.size = text_at(entry, "size")};
+        JSON_EACH(name, entry, "columns") LIST_PUSH(data->arena, factor.columns, json_string_value(name));
+        LIST_PUSH(data->arena, groups->factors, factor);
+    }
+    EACH_FACTOR(factor, groups) classify(groups, data, factor);
+}
+
+void groups_choose(Groups *groups, Arena *arena, const char *column) {
+    Factor *factor = factor_of(groups, column);
+    if (factor) LIST_PUSH(arena, factor->chosen, column);
+}
+
+/* In skill[home] - skill[away], a chosen team needs its own skill, and meets each of the others in turn. */
+static bool is_typical(const Factor *factor) { return factor && factor->is_group && !factor->chosen.count; }
+
+bool groups_is_group(const Groups *groups, const char *column) {
+    const Factor *factor = factor_of(groups, column);
+    return factor && factor->is_group;
+}
+
+bool groups_is_free(const Groups *groups, const char *column) {
+    return groups_is_group(groups, column) && !bmod_has_word(&factor_of(groups, column)->chosen, column);
+}
+
+bool groups_is_typical(const Groups *groups, const char *column) {
+    return is_typical(factor_of(groups, column));
+}
+
+bool groups_is_averaged(const Groups *groups, const char *column) {
+    const Factor *factor = factor_of(groups, column);
+    return groups_is_free(groups, column) && (factor->is_uneven || factor->chosen.count);
+}
+
+/* The typical group whose levels a variable is laid out over, or NULL. */
+static Factor *typical_owner(const Groups *groups, const json_t *entry) {
+    Factor *factor = factor_of(groups, json_string_value(json_array_get(json_object_get(entry, "by"), 0)));
+    return is_typical(factor) && !factor->is_rigid ? factor : NULL;
+}
+
+bool groups_takes_predictor(const Groups *groups, const BmodData *data, const char *column) {
+    JSON_EACH(entry, data->schema, "variables") {
+        if (typical_owner(groups, entry) && !strcmp(text_at(entry, "column"), column)) return true;
+    }
+    return false;
+}
+
+bool groups_replace(const Groups *groups, const Varying *parameter) {
+    bool has_group = false, has_unchosen = false;
+    EACH_FACTOR(factor, groups) {
+        if (!bmod_has_word(&parameter->factors, factor->size)) continue;
+        if (is_typical(factor)) return can_replace(parameter, factor);
+        has_group |= factor->is_group;
+        has_unchosen |= !factor->chosen.count;
+    }
+    /* As (1 | a:b) beside the effects of a and of b. */
+    return parameter->is_pooled && parameter->has_centre && !has_group && has_unchosen;
+}
+
+BmodWords data_level_predictors(Arena *arena, const BmodData *data) {
+    BmodWords names = {0};
+    JSON_EACH(entry, data->schema, "variables") {
+        const char *column = text_at(entry, "column");
+        if (json_object_get(entry, "by") && column && !bmod_has_word(&names, column) &&
+            !flag_at(schema_entry(data, "columns", "name", column), "observed"))
+            LIST_PUSH(arena, names, column);
+    }
+    return names;
+}
+
+static const Column *grid_column(const BmodData *data, const char *name) {
+    return want_named(data, name)->found.items[0];
+}
+
+static bool is_constant(const Column *column) {
+    for (int64_t i = 1; i < column->count; i++)
+        if (cell_number(column->cells[i]) != cell_number(column->cells[0])) return false;
+    return true;
+}
+
+static void find_levels_per_row(Groups *groups, const BmodData *data) {
+    EACH_FACTOR(factor, groups) {
+        for (int i = 0; i < groups->hierarchy.parameters.count; i++) {
+            const Varying *parameter = &groups->hierarchy.parameters.items[i];
+            factor->has_level_per_row |= parameter->is_discrete &&
+                                         bmod_has_word(&parameter->factors, factor->size) &&
+                                         groups_replace(groups, parameter);
+        }
+    }
+    /* Each round reaches one step further down a nesting. */
+    for (int round = 0; round < groups->factors.count; round++) {
+        JSON_EACH(entry, data->schema, "variables") {
+            Factor *owner = typical_owner(groups, entry);
+            const Factor *outer = factor_of(groups, text_at(entry, "column"));
+            if (owner)
+                owner->has_level_per_row |= (outer && outer->has_level_per_row) ||
+                                            !is_constant(grid_column(data, text_at(entry, "column")));
+        }
+    }
+}
+
+/* Makes the variable anew, and returns its cells. */
+static double *redefine(BmodData *data, const char *name, int64_t count) {
+    Column *column = ARENA_NEW(data->arena, Column);
+    *column = (Column){name,           "the grid",
+                       .rank = 1,      .sizes = {count},
+                       .count = count, .cells = ARENA_ARRAY(data->arena, double, count)};
+    *(DataVariable *)variable_named(data, name) = variable_of_column(name, column);
+    return column->cells;
+}
+
+/* The levels of the rows come first. Each is named like the fitted level that its row had, and so has that
+ * level's draws of whatever is not replaced. */
+static void add_levels(BmodData *data, const Factor *factor) {
+    const int64_t n_rows = data->predicted->n_rows;
+    const Column *own = grid_column(data, factor->columns.items[0]);
+    for (Labels *labels = data->labels.items; labels < data->labels.items + data->labels.count; labels++) {
+        if (strcmp(labels->size, factor->size)) continue;
+        const char **texts = ARENA_ARRAY(data->arena, const char *, n_rows + labels->count);
+        for (int64_t i = 0; i < n_rows + labels->count; i++)
+            texts[i] = i < n_rows && own->table == data->predicted
+                           ? own->texts.list.items[cell_text(own->cells[i])]
+                           : labels->texts[i < n_rows ? 0 : i - n_rows];
+        *labels = (Labels){labels->size, texts, n_rows + labels->count};
+        *(DataVariable *)variable_named(data, factor->size) =
+            variable_of_size(data->arena, factor->size, labels->count);
+    }
+    JSON_EACH(entry, data->schema, "variables") {
+        const json_t *frame = frame_of(data, entry);
+        if (!frame || !frame_is_predicted(data, frame) || !is_laid_out_as(entry, "code") ||
+            !bmod_has_word(&factor->columns, text_at(entry, "column")))
+            continue;
+        double *codes = redefine(data, text_at(entry, "name"), n_rows);
+        for (int64_t i = 0; i < n_rows; i++) codes[i] = (double)(i + 1);
+    }
+}
+
+static bool give_predictor(const Groups *groups, BmodData *data, const json_t *entry, BmodError *error) {
+    const Factor *owner = typical_owner(groups, entry), *outer = factor_of(groups, text_at(entry, "column"));
+    const char *name = text_at(entry, "name"), *text = text_at(entry, "text");
+    const bool is_number = is_laid_out_as(entry, "number");
+    const Column *column = grid_column(data, text_at(entry, "column"));
+    if (is_number && column->texts.list.count) column = column_as_numbers(data->arena, column, NULL, error);
+    if (!column) return false;
+    const TextSet *levels = text ? predictor_levels(data->fitted, text_at(entry, "column"))
+                                 : &variable_named(data, name)->column->texts;
+    const int64_t count = (int64_t)variable_named(data, owner->size)->column->cells[0];
+    double *cells = redefine(data, name, count);
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t row = i < data->predicted->n_rows && owner->has_level_per_row ? i : 0;
+        if (is_number)
+            cells[i] = column->cells[row];
+        else if (text)
+            cells[i] = level_of_cell(levels, column, row) == level_of_text(levels, text);
+        else
+            cells[i] =
+                1 + (double)(outer && outer->has_level_per_row ? row : level_of_cell(levels, column, row));
+    }
+    return true;
+}
+
+bool groups_lay_out(Groups *groups, BmodData *data, BmodError *error) {
+    find_levels_per_row(groups, data);
+    EACH_FACTOR(factor, groups) {
+        if (factor->has_level_per_row) add_levels(data, factor);
+    }
+    JSON_EACH(entry, data->schema, "variables") {
+        if (typical_owner(groups, entry) && !give_predictor(groups, data, entry, error)) return false;
+    }
+    return true;
+}
