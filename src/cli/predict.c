@@ -52,7 +52,8 @@ static Categories introduce(const Study *study, const char *outcome) {
 static bool print_effects(Study *study, const BmodDataOptions *data, const PredictOptions *options,
                           BmodError *error) {
     int count = 0;
-    const Effect *effects = study_effects(study, options->along, data, options->mass, &count, error);
+    const Effect *effects = study_effects(study, options->along, (NewData){data, options->new_levels, NULL},
+                                          options->mass, &count, error);
     if (!effects) return false;
     if (!count)
         return bmod_fail(error, "no outcome has an expected value that changes with %s", options->along);

@@ -180,12 +180,39 @@ static bool is_shared(const Finder *f, const Variable *variable) {
     return n_outcomes > 1;
 }
 
+typedef struct {
+    const Finder *f;
+    Varying *container;
+} IndexSearch;
+
+/* Finds k in a[k], and in r[1, k] where r is made from the container and is as long. */
+static void add_positions(void *context, Expr *expr) {
+    const IndexSearch *search = context;
+    const Deriver *d = &search->f->d;
+    const Variable *own = search->container->variable;
+    const Variable *indexed = expr->kind == EXPR_INDEX ? expr->args.items[0]->variable : NULL;
+    if (!indexed || !flow_reads(d->terms->flow, expr->args.items[0], own, FOLLOW_VALUES)) return;
+    for (int i = 1; i < expr->args.count && i <= indexed->sizes.count; i++) {
+        const Variable *index = ast_root(expr->args.items[i])->variable;
+        const json_t *entry = index ? entry_of(d, index) : NULL;
+        const char *kind = json_string_value(json_object_get(entry, "as"));
+        for (int k = 0; kind && !strcmp(kind, "number") && k < own->sizes.count; k++)
+            if (ast_expr_equal(own->sizes.items[k], indexed->sizes.items[i - 1]))
+                LIST_PUSH(d->arena, search->container->factors,
+                          arena_printf(d->arena, "%s", json_string_value(json_object_get(entry, "column"))));
+    }
+}
+
 static void add_parameter(Finder *f, const Variable *variable) {
     Arena *arena = f->d.arena;
     Varying it = {variable, .is_by_row = is_by_row(f, variable)};
     for (int i = 0; i < variable->sizes.count; i++)
         if (schema_has_size(f->d.schema, "factors", variable->sizes.items[i]))
             LIST_PUSH(arena, it.factors, variable->sizes.items[i]->text);
+    it.is_container = !it.is_by_row && !it.factors.count;
+    if (it.is_container && variable->sizes.count)
+        visit_exprs(&(Stmt){.kind = STMT_BLOCK, .statements = f->d.terms->body}, add_positions,
+                    &(IndexSearch){f, &it});
     if (!it.is_by_row && !it.factors.count) return;
     const Term *prior = prior_of(f, variable);
     if (prior) {
@@ -193,7 +220,7 @@ static void add_parameter(Finder *f, const Variable *variable) {
         it.is_discrete = is_discrete_prior(&f->d, prior);
         it.is_pooled = has_hyperparameters(f, prior);
         it.has_centre = is_plain && !it.is_discrete && has_centre(&f->d, prior);
-        it.is_summable = is_plain && has_nodes(&f->d, prior) && it.factors.count <= 1 &&
+        it.is_summable = is_plain && !it.is_container && has_nodes(&f->d, prior) && it.factors.count <= 1 &&
                          !bmod_has_word(&f->hierarchy.reduced, variable->sizes.items[0]->text);
         it.is_shared = is_shared(f, variable);
         if (!it.is_pooled && is_about_zero(prior)) LIST_PUSH(arena, f->scores, (Variable *)variable);

@@ -9,7 +9,9 @@
 typedef struct {
     const Variable *variable;
     bool is_by_row;
-    BmodWords factors; /* the size of each factor that indexes it */
+    /* The size of each factor that indexes it; for a declared container, each column of positions in it. */
+    BmodWords factors;
+    bool is_container;
     bool is_discrete;
     bool is_pooled;   /* its levels come from a population whose parameters are estimated */
     bool has_centre;  /* it can be among DeriveRequest.centred */

@@ -126,6 +126,11 @@ static Stmt *scalar_node(Deriver *d, const Item *item, Stmt *then) {
 Stmt *set_to_node(Deriver *d, const Item *item) {
     const Term *term = item->term;
     const Span span = term->stmt->span;
+    if (!has_nodes(d, term))
+        return REFUSE(d, span,
+                      "an expected value must integrate over this, and bmod has no rule for '%s'. Simulate "
+                      "the outcome instead",
+                      term->density->name);
     if (term->density->has_scalar_items) {
         Stmt *put = each_element(d, item, ast_name(d->arena, span, "at__"), store_value(d, item));
         return at_element(d, term, item->key, scalar_node(d, item, put));

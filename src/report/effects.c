@@ -61,7 +61,7 @@ static const char *add_predictor(Section *section, const Fit *fit, const char *p
                             counted(fit->arena, n_levels, "level"));
     BmodError error;
     int count = 0;
-    const Effect *effects = study_effects(fit->study, predictor, NULL, 0.95, &count, &error);
+    const Effect *effects = study_effects(fit->study, predictor, (NewData){0}, 0.95, &count, &error);
     if (!effects) return arena_printf(fit->arena, "Not shown for %s: %s.", predictor, error.text);
     for (int i = 0; i < count; i++) add_effect(section, fit, &effects[i]);
     if (count && effects->unidentified)

@@ -64,6 +64,18 @@ TEST(effect_is_of_a_typical_group_however_the_hierarchy_is_spelt) {
                    "sum-to-zero", "within-subject");
 }
 
+TEST(effect_is_of_a_typical_group_where_groups_are_positions_in_a_container) {
+    ASSERT_EFFECTS(GROUPS(""), ROUNDING, "vector", "vector-scores");
+}
+
+TEST(effect_for_a_new_group_has_the_spread_between_groups) {
+    const char *fit =
+        FIT("run", test_file("m.bmod", "y ~ normal(a[g] + x, 1); a[g] ~ normal(m, 3); m ~ normal(0, 0.01);"),
+            GROUPS("d.csv"));
+    const json_t *effect = BMOD_JSON("predict", fit, "--along", "x", "--set", "g=other", "--new-levels");
+    assert_within(number_at(effect, "0/upper"), 1.96 * 3, 0.5);
+}
+
 TEST(effect_is_of_a_typical_group_under_any_link_or_prior) {
     ASSERT_EFFECTS(GROUPS(""), ROUNDING, "log-link", "lognormal", "frailty", "truncated", "heavy-tails");
 }

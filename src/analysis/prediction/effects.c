@@ -69,11 +69,11 @@ static Gaps gaps_along(Arena *arena, const Outcome *outcome, const Grid *grid) {
     return gaps;
 }
 
-const Effect *study_effects(Study *study, const char *predictor, const BmodDataOptions *data, double mass,
-                            int *count, BmodError *error) {
+const Effect *study_effects(Study *study, const char *predictor, NewData settings, double mass, int *count,
+                            BmodError *error) {
     Grid grid = {.predictor = arena_printf(study->arena, "%s", predictor)};
-    const Question *question =
-        question_new(study, ASK_MEANS, &(NewData){.files = data, .grid = &grid}, error);
+    settings.grid = &grid;
+    const Question *question = question_new(study, ASK_MEANS, &settings, error);
     if (!question) return NULL;
     study_equalise(study, EQUALISED_DRAWS);
     const int64_t n_series = question->outcomes.count * grid.count;

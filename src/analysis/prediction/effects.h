@@ -2,7 +2,7 @@
 #ifndef BMOD_ANALYSIS_PREDICTION_EFFECTS_H
 #define BMOD_ANALYSIS_PREDICTION_EFFECTS_H
 
-#include "analysis/study/study.h"
+#include "analysis/study/question.h"
 
 /* An outcome's expected value along one predictor. Other numeric predictors are held at their means, and
  * factors at their first level. A factor that has a hierarchical prior stands for a typical group. */
@@ -21,8 +21,8 @@ BmodWords study_predictors(Study *study);
 /* 0 for a number. */
 int64_t study_count_levels(Study *study, const char *predictor);
 /* One for each outcome that uses the predictor, with central intervals of that mass. The --set values of
- * `data`, which may be NULL, say where else to hold the others. NULL on failure. */
-const Effect *study_effects(Study *study, const char *predictor, const BmodDataOptions *data, double mass,
-                            int *count, BmodError *error);
+ * `settings` say where else to hold the others. NULL on failure. */
+const Effect *study_effects(Study *study, const char *predictor, NewData settings, double mass, int *count,
+                            BmodError *error);
 
 #endif

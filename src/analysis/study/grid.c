@@ -169,7 +169,9 @@ static const int *find_outer_levels(const BmodData *data, const char *inner, con
     const Column *outside = fitted_column(data, outer);
     BmodError unused;
     const Column *inside = want_column(want_named(data->fitted, inner), outside->table, &unused);
-    if (!inside || !inside->table || inside->table != outside->table) return NULL;
+    if (!inside || !inside->table || inside->table != outside->table ||
+        !predictor_levels(data->fitted, outer))
+        return NULL;
     const TextSet *inner_levels = predictor_levels(data->fitted, inner),
                   *outer_levels = predictor_levels(data->fitted, outer);
     int *levels = ARENA_ARRAY(data->arena, int, inner_levels->list.count);
@@ -189,6 +191,14 @@ static bool is_chosen(const BmodData *data, const Grid *grid, const char *column
     return !strcmp(column, grid->predictor) || want_named(data, column)->found.count;
 }
 
+/* Whether the column is chosen, and not set to a new level. */
+static bool has_fitted_levels(const BmodData *data, const Grid *grid, const char *column) {
+    const Columns given = want_named(data, column)->found;
+    const TextSet *levels = predictor_levels(data->fitted, column);
+    return levels && is_chosen(data, grid, column) &&
+           (!given.count || level_of_cell(levels, given.items[0], 0) >= 0);
+}
+
 static Nestings choose_levels(const BmodData *data, BmodWords columns, const Grid *grid) {
     for (int i = 0; i < columns.count; i++)
         if (is_chosen(data, grid, columns.items[i]))
@@ -196,7 +206,7 @@ static Nestings choose_levels(const BmodData *data, BmodWords columns, const Gri
     Nestings nestings = {0};
     for (int i = 0; i < columns.count; i++) {
         const char *inner = columns.items[i];
-        if (!is_chosen(data, grid, inner) || !groups_is_group(grid->groups, inner)) continue;
+        if (!groups_is_group(grid->groups, inner) || !has_fitted_levels(data, grid, inner)) continue;
         for (int k = 0; k < columns.count; k++) {
             const char *outer = columns.items[k];
             const int *levels =
@@ -209,16 +219,14 @@ static Nestings choose_levels(const BmodData *data, BmodWords columns, const Gri
     return nestings;
 }
 
-/* An inner level that was never fitted is refused later. */
 static void fill_outer_column(BmodData *data, const Nesting *nesting, Grid *grid) {
     const Column *inner = want_named(data, nesting->inner)->found.items[0];
     const TextSet *inner_levels = predictor_levels(data->fitted, nesting->inner);
     Column *column = new_column(data, want_named(data, nesting->outer), fitted_column(data, nesting->outer),
                                 predictor_levels(data->fitted, nesting->outer));
     for (int64_t i = 0; i < column->count; i++) {
-        const int level = level_of_cell(inner_levels, inner, inner->rank ? i : 0);
-        column->cells[i] =
-            cell_of_text(level < 0 || nesting->outer_levels[level] < 0 ? 0 : nesting->outer_levels[level]);
+        const int level = nesting->outer_levels[level_of_cell(inner_levels, inner, inner->rank ? i : 0)];
+        column->cells[i] = cell_of_text(level < 0 ? 0 : level);
     }
     note_held(data->arena, grid, nesting->outer, arena_printf(data->arena, "that of the %s", nesting->inner));
 }

@@ -61,6 +61,17 @@ static void classify(const Groups *groups, const BmodData *data, Factor *factor)
     factor->is_group |= is_in_pooled && !has_fixed_effect;
 }
 
+/* A column of numbers is a group too, if all the containers that it gives positions in are pooled. */
+static void add_positions(Groups *groups, Arena *arena, const Varying *parameter) {
+    for (int i = 0; parameter->is_container && i < parameter->factors.count; i++) {
+        const char **column = &parameter->factors.items[i];
+        if (!factor_of(groups, *column))
+            LIST_PUSH(arena, groups->factors, ((Factor){*column, {column, 1}, .is_group = true}));
+        Factor *factor = factor_of(groups, *column);
+        if (!strcmp(factor->size, *column)) factor->is_group &= can_replace(parameter, factor);
+    }
+}
+
 void groups_find_factors(Groups *groups, const BmodData *data) {
     JSON_EACH(entry, data->schema, "factors") {
         Factor factor = {.size = text_at(entry, "size")};
@@ -68,6 +79,8 @@ void groups_find_factors(Groups *groups, const BmodData *data) {
         LIST_PUSH(data->arena, groups->factors, factor);
     }
     EACH_FACTOR(factor, groups) classify(groups, data, factor);
+    for (int i = 0; i < groups->hierarchy.parameters.count; i++)
+        add_positions(groups, data->arena, &groups->hierarchy.parameters.items[i]);
 }
 
 void groups_choose(Groups *groups, Arena *arena, const char *column) {

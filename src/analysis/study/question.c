@@ -74,12 +74,13 @@ static DeriveRequest request_for(const Question *question, TypedModel *model, co
     for (int i = 0; i < hierarchy.parameters.count; i++) {
         const Varying *it = &hierarchy.parameters.items[i];
         const char *name = it->variable->name;
-        const bool is_new = bmod_has_word(&new, name) && (it->is_by_row || !groups);
+        const bool is_new =
+            bmod_has_word(&new, name) && (it->is_by_row || !groups || new_data->draws_new_levels);
         const bool is_typical = groups && groups_replace(groups, it);
         if (is_typical && !it->is_discrete)
             LIST_PUSH(arena, request.centred, name);
         else if (is_typical ||
-                 (it->is_by_row && it->is_summable && (is_new || (!new_data && !it->is_shared))))
+                 (it->is_by_row && (is_new || (!new_data && it->is_summable && !it->is_shared))))
             LIST_PUSH(arena, request.summed, name);
         else if (!is_new)
             continue;
