@@ -174,7 +174,9 @@ static bool print_draws(Study *study, const Question *question, const PredictOpt
 
 static bool predict(Study *study, const BmodDataOptions *data, const PredictOptions *options,
                     BmodError *error) {
-    if (study->draws->incomplete) bmod_print_warning("this fit is incomplete");
+    const char *gap = study->draws->gap;
+    if (study->draws->incomplete)
+        bmod_print_warning("this fit is incomplete%s%s", gap ? ": " : "", gap ? gap : "");
     if (options->along) return print_effects(study, data, options, error);
     Question *question = question_new(study, options->mean ? ASK_MEANS : ASK_OUTCOMES,
                                       &(NewData){data, options->new_levels, NULL}, error);
