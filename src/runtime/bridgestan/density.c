@@ -1,12 +1,11 @@
 /* The log density and its derivatives. */
 #include "runtime/bridgestan/model.h"
+#include "runtime/sampler/curvature.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Relative to a coordinate's size, or to 1. It balances rounding against the error of a fourth-order rule. */
-static const double difference_step = 2e-4;
+static const double hessian_tolerance = 1e-10;
 
 static bool evaluate_own_point(BsWorkspace *work, BmodError *error) {
     return bmod_log_density(work->evaluator, work->point, work->gradient, work->log_density) == BMOD_OK ||
@@ -38,41 +37,28 @@ int bs_log_density(const BsModel *model, bool propto, bool jacobian, const doubl
     return bs_log_density_gradient(model, propto, jacobian, point, log_density, NULL, message);
 }
 
-/* The gradient's rate of change along `direction`: (8 (g(h) - g(-h)) - (g(2h) - g(-2h))) / 12h. */
-static bool differentiate(BsWorkspace *work, const double *point, const double *direction, double *rate,
-                          BmodError *error) {
-    static const double offsets[] = {-2, -1, 1, 2}, weights[] = {1, -8, 8, -1};
-    const int64_t n = work->evaluator->instance->dimension;
-    double reach = 0;
-    for (int64_t i = 0; i < n; i++) {
-        reach = fmax(reach, fabs(direction[i]) / fmax(1, fabs(point[i])));
-        rate[i] = 0;
-    }
-    const double step = difference_step / (reach > 0 ? reach : 1);
-    bool ok = true;
-    work->evaluator->muted = true;
-    for (int k = 0; ok && reach > 0 && k < COUNT_OF(offsets); k++) {
-        for (int64_t i = 0; i < n; i++) work->point[i] = point[i] + offsets[k] * step * direction[i];
-        ok = evaluate_own_point(work, error);
-        for (int64_t i = 0; i < n; i++) rate[i] += weights[k] * work->gradient[i] / (12 * step);
-    }
-    work->evaluator->muted = false;
-    return ok;
+static const double *gradient_at_own_point(void *workspace) {
+    BsWorkspace *work = workspace;
+    const BmodStatus status =
+        bmod_log_density_checked(work->evaluator, work->point, work->gradient, work->log_density);
+    return status == BMOD_OK ? work->gradient : NULL;
 }
 
-static bool find_hessian(BsWorkspace *work, const double *point, double *hessian, BmodError *error) {
+/* Just after an evaluation at the point: the Hessian there, or its product with `vector` if that is not NULL.
+ */
+static bool differentiate(BsWorkspace *work, const double *point, const double *vector, double *result,
+                          BmodError *error) {
     const int64_t n = work->evaluator->instance->dimension;
-    double *axis = bmod_array_new(n);
-    bool ok = true;
-    for (int64_t i = 0; ok && i < n; i++) {
-        axis[i] = 1;
-        ok = differentiate(work, point, axis, hessian + i * n, error);
-        axis[i] = 0;
-        for (int64_t j = 0; j < i; j++)
-            hessian[i * n + j] = hessian[j * n + i] = (hessian[i * n + j] + hessian[j * n + i]) / 2;
-    }
-    free(axis);
-    return ok;
+    double *gradient = memcpy(bmod_array_new(n), work->gradient, (size_t)n * sizeof *gradient);
+    const BmodCurvature problem = {gradient_at_own_point, work, work->point, n, point, gradient,
+                                   hessian_tolerance};
+    work->evaluator->muted = true;
+    const bool ok = vector ? bmod_hessian_times(&problem, vector, result) : bmod_hessian(&problem, result);
+    work->evaluator->muted = false;
+    free(gradient);
+    return ok ||
+           bmod_fail(error,
+                     "there is no Hessian, since the gradient is not finite on either side of the point");
 }
 
 int bs_log_density_hessian(const BsModel *model, bool propto, bool jacobian, const double *point,
@@ -81,7 +67,7 @@ int bs_log_density_hessian(const BsModel *model, bool propto, bool jacobian, con
     BmodError error;
     BsWorkspace *work = bmod_bs_borrow(model, jacobian, &error);
     const bool ok = work && evaluate(work, point, log_density, gradient, &error) &&
-                    find_hessian(work, point, hessian, &error);
+                    differentiate(work, point, NULL, hessian, &error);
     return bmod_bs_finish(model, work, ok, &error, message);
 }
 

@@ -5,6 +5,7 @@
 #include "runtime/kernels/lapack.h"
 #include "runtime/sampler/ascent.h"
 #include "runtime/sampler/chain.h"
+#include "runtime/sampler/curvature.h"
 
 #include <gsl/gsl_blas.h>
 #include <gsl/gsl_multimin.h>
@@ -14,10 +15,13 @@
 enum { MOST_ROUNDS = 30, ITERATIONS_A_ROUND = 100 };
 
 /* All in standard errors. */
-static const double difference_step = 1e-4, probe_step = 0.01, slope_at_rest = 1e-7, slope_allowed = 1e-3;
+static const double probe_step = 0.01, slope_at_rest = 1e-7, slope_allowed = 1e-3;
 
 /* Of the Hessian with a unit diagonal. Below this it is lost in rounding. */
 static const double least_curvature = 1e-12;
+
+/* Relative. Standard errors lose as many digits of it as the parameters are correlated. */
+static const double hessian_tolerance = 1e-8;
 
 typedef struct {
     BmodNuts *nuts;
@@ -40,34 +44,24 @@ static bool evaluate_trial(Search *search) {
 
 static double *axis(const Search *search, int k) { return search->axes + (ptrdiff_t)k * search->n; }
 
-/* A row of minus the Hessian, by central differences; zeros at the edge of the model's domain. */
-static void differentiate(Search *search, int i, double *row) {
-    const double centre = search->at.point.position[i];
-    const double step = difference_step * fmin(search->at.scale[i], 1 + fabs(centre));
-    const double ends[] = {centre - step, centre + step};
-    bool ok = ends[1] > ends[0];
-    bmod_copy_point(&search->trial, &search->at.point, search->n);
-    for (int side = 0; side < 2 && ok; side++) {
-        search->trial.position[i] = ends[side];
-        ok = evaluate_trial(search);
-        for (int j = 0; j < search->n; j++)
-            row[j] =
-                side ? (row[j] - search->trial.gradient[j]) / (ends[1] - ends[0]) : search->trial.gradient[j];
-    }
-    if (!ok) memset(row, 0, (size_t)search->n * sizeof *row);
+static const double *gradient_at_trial(void *context) {
+    Search *search = context;
+    return evaluate_trial(search) ? search->trial.gradient : NULL;
 }
 
 /* Axes that curve the wrong way get a length too, so that the minimiser can leave a saddle. */
 static void find_axes(Search *search) {
     const int n = search->n;
     double *scale = search->at.scale;
-    for (int i = 0; i < n; i++) differentiate(search, i, axis(search, i));
+    bmod_hessian(&(BmodCurvature){gradient_at_trial, search, search->trial.position, n,
+                                  search->at.point.position, search->at.point.gradient, hessian_tolerance},
+                 search->axes);
     for (int i = 0; i < n; i++)
         if (isnormal(axis(search, i)[i])) scale[i] = 1 / sqrt(fabs(axis(search, i)[i]));
     for (int i = 0; i < n; i++)
         for (int j = i; j < n; j++) {
-            double mean = (axis(search, i)[j] + axis(search, j)[i]) / 2 * scale[i] * scale[j];
-            axis(search, i)[j] = isfinite(mean) ? mean : 0;
+            double scaled = -axis(search, i)[j] * scale[i] * scale[j];
+            axis(search, i)[j] = isfinite(scaled) ? scaled : 0;
         }
     int failure = 0;
     dsyevd_("V", "L", &n, search->axes, &n, search->curvatures, search->work, &search->n_work,

@@ -1,0 +1,80 @@
+/* Hessians by differences, against exact ones. */
+#include "runtime/sampler/curvature.h"
+#include "tests/support/model.h"
+
+#include <math.h>
+
+static const double *gradient_at_trial(void *context) {
+    TestModel *model = context;
+    const BmodStatus status = bmod_log_density_checked(model->evaluator, model->draw, model->gradient,
+                                                       bmod_array_in(test_arena(), 1));
+    return status == BMOD_OK ? model->gradient : NULL;
+}
+
+/* Of two parameters. Each error is relative to the curvatures along the axes concerned. */
+static void check_hessian(TestModel *model, const double *point, const double *exact, double tolerance) {
+    assert_int_equal(test_evaluate(model, point), BMOD_OK);
+    const double gradient[] = {model->gradient[0], model->gradient[1]}, vector[] = {1, -2};
+    model->draw = bmod_array_in(test_arena(), 2);
+    const BmodCurvature problem = {gradient_at_trial, model, model->draw, 2, point, gradient, 1e-10};
+    double hessian[4], product[2];
+    assert_true(bmod_hessian(&problem, hessian) && bmod_hessian_times(&problem, vector, product));
+    for (int64_t i = 0; i < 2; i++) {
+        double wanted = 0, size = 0;
+        for (int64_t j = 0; j < 2; j++) {
+            const double element = exact[2 * i + j];
+            assert_close((hessian[2 * i + j] - element) / sqrt(fabs(exact[3 * i] * exact[3 * j])), 0,
+                         tolerance);
+            wanted += element * vector[j];
+            size += fabs(element * vector[j]);
+        }
+        assert_close((product[i] - wanted) / size, 0, tolerance);
+    }
+}
+
+TEST(curvature_of_a_logistic_slope_is_exact_in_any_units) {
+    const BmodModel *compiled = test_compile(
+        "data { real unit; } parameters { real a; real b; }"
+        "model { for (i in 1:20) i % 3 == 0 ~ bernoulli_logit(a + b * unit * (1 + i / 100.0)); }",
+        (TestOptions){0});
+    static const double units[] = {1e-9, 1e-4, 1, 5e4, 1e9}, slopes[] = {0, 0.7, -30};
+    for (int u = 0; u < COUNT_OF(units); u++)
+        for (int s = 0; s < COUNT_OF(slopes); s++) {
+            const double point[] = {-slopes[s], slopes[s] / units[u]};
+            double exact[4] = {0};
+            for (int i = 1; i <= 20; i++) {
+                const double x = units[u] * (1 + i / 100.0), p = 1 / (1 + exp(-point[0] - point[1] * x));
+                for (int k = 0; k < 4; k++) exact[k] -= p * (1 - p) * pow(x, (k > 0) + (k > 2));
+            }
+            check_hessian(test_instantiate(compiled, arena_printf(test_arena(), "{\"unit\": %g}", units[u])),
+                          point, exact, 1e-9);
+        }
+}
+
+TEST(curvature_is_found_for_parameters_of_opposite_scales) {
+    TestModel *model =
+        TEST_MODEL("parameters { real a; real b; } model { a ~ logistic(0, 1e-9); b ~ logistic(0, 1e9); }");
+    const double peak = -2 * exp(1) / pow(1 + exp(1), 2);
+    check_hessian(model, (double[]){1e-9, 1e9}, (double[]){peak * 1e18, 0, 0, peak * 1e-18}, 1e-8);
+    check_hessian(model, (double[]){0, 0}, (double[]){-0.5e18, 0, 0, -0.5e-18}, 1e-6);
+}
+
+TEST(curvature_is_found_beside_the_edges_of_a_domain) {
+    TestModel *model = TEST_MODEL("parameters { real a; real b; }"
+                                  "model { if (b > 1) reject(\"beyond\"); target += 3 * log(a) - exp(b); }");
+    for (int digits = 1; digits < 16; digits += 3) {
+        const double gap = pow(10, -digits);
+        check_hessian(model, (double[]){gap, 1 - gap}, (double[]){-3 / gap / gap, 0, 0, -exp(1 - gap)}, 1e-7);
+    }
+}
+
+TEST(curvature_is_found_far_out_in_a_funnel_and_beside_a_corner) {
+    TestModel *funnel = TEST_MODEL("parameters { real x; real<lower=0> s; } model { x ~ normal(5, s); }");
+    for (int log_s = -12; log_s <= 12; log_s += 6) {
+        const double x = 5 + exp(log_s), gap = x - 5, precision = exp(-2 * log_s),
+                     mixed = 2 * gap * precision;
+        check_hessian(funnel, (double[]){x, log_s}, (double[]){-precision, mixed, mixed, -gap * mixed}, 1e-6);
+    }
+    check_hessian(TEST_MODEL("parameters { vector[2] x; } model { target += -sum(abs(x)) - dot_self(x); }"),
+                  (double[]){1e-5, -0.01}, (double[]){-2, 0, 0, -2}, 1e-8);
+}
