@@ -18,6 +18,16 @@ bool ast_mentions(const Expr *expr, const Variable *variable) {
     return expr->variable == variable;
 }
 
+bool ast_stmt_mentions(const Stmt *stmt, const Variable *variable) {
+    if (!stmt) return false;
+    const Expr *parts[] = {stmt->left, stmt->value, stmt->lower, stmt->upper};
+    for (int i = 0; i < COUNT_OF(parts); i++)
+        if (ast_mentions(parts[i], variable)) return true;
+    for (int i = 0; i < stmt->statements.count; i++)
+        if (ast_stmt_mentions(stmt->statements.items[i], variable)) return true;
+    return ast_stmt_mentions(stmt->body, variable) || ast_stmt_mentions(stmt->otherwise, variable);
+}
+
 bool ast_has_on_left(const Stmt *stmt, StmtKind kind, const Variable *variable) {
     if (!stmt) return false;
     if (stmt->kind == kind) return ast_root(stmt->left)->variable == variable;

@@ -9,8 +9,10 @@ const Expr *ast_root(const Expr *expr);
 /* False unless it is an int or a real as written, with no sign before it. */
 bool ast_literal(const Expr *expr, double *value);
 
-/* These three take NULL as an empty tree. */
+/* These four take NULL as an empty tree. */
 bool ast_mentions(const Expr *expr, const Variable *variable);
+/* The same, but for the arguments of `print` and `reject`, and the sizes in declarations. */
+bool ast_stmt_mentions(const Stmt *stmt, const Variable *variable);
 /* Whether the variable, or a part of it, is the left side of any statement of that kind in the tree. */
 bool ast_has_on_left(const Stmt *stmt, StmtKind kind, const Variable *variable);
 enum { JUMP_CONTINUE = 1, JUMP_BREAK = 2, JUMP_RETURN = 4 };

@@ -26,7 +26,7 @@ const Solver solvers[] = {
     {"solve_powell_tol", SOLVER_ROOT, BMOD_POWELL, false, 3, powell},
     {"algebra_solver", SOLVER_ROOT, BMOD_POWELL, true, 3, powell},
     {"algebra_solver_newton", SOLVER_ROOT, BMOD_NEWTON, true, 3, newton},
-    {"integrate_1d", SOLVER_INTEGRAL, BMOD_GAUSS_KRONROD, true, 1, quadrature},
+    {"integrate_1d", SOLVER_INTEGRAL, BMOD_DOUBLE_EXPONENTIAL, true, 1, quadrature},
     {0},
 };
 

@@ -167,6 +167,7 @@ bool bmod_explain(BmodEvaluator *evaluator, const double *point, BmodError *erro
 BmodStatus bmod_generate(BmodEvaluator *evaluator, const double *point, double *values, BmodError *error) {
     BmodEntry *generate = evaluator->instance->model->generate;
     BmodRandom before = evaluator->random;
+    const BmodUnsolved of_density = evaluator->unsolved;
     if (call(evaluator, generate, point, values, NULL, error) == BMOD_OK) return BMOD_OK;
 
     /* Failure is rare, so replaying it over NaNs is cheaper than filling them in for every draw. */
@@ -176,6 +177,7 @@ BmodStatus bmod_generate(BmodEvaluator *evaluator, const double *point, double *
     evaluator->muted = true;
     BmodStatus status = call(evaluator, generate, point, values, NULL, error);
     evaluator->muted = was_muted;
+    evaluator->unsolved = of_density;
     return status;
 }
 

@@ -10,6 +10,7 @@
 #include "runtime/model.h"
 #include "runtime/prior.h"
 #include "runtime/random.h"
+#include "runtime/unsolved.h"
 
 typedef struct {
     const char *name;
@@ -56,6 +57,7 @@ struct BmodEvaluator {
     BmodBuffer scratch[BMOD_SCRATCH_BUFFERS]; /* for the kernel that is running */
     struct BmodRowTable *row_tables;          /* while `prepare` runs */
     int64_t n_row_tables;
+    BmodUnsolved unsolved;
     bool muted;                                     /* drops what the model prints */
     void (*print)(const char *text, size_t length); /* takes it instead of standard error, if not NULL */
 };

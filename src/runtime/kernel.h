@@ -29,7 +29,7 @@ typedef enum {
     BMOD_BDF,
     BMOD_NEWTON,
     BMOD_POWELL,
-    BMOD_GAUSS_KRONROD
+    BMOD_DOUBLE_EXPONENTIAL
 } BmodMethod;
 
 /* The buffer in which an auxiliary function leaves its results. */

@@ -19,14 +19,18 @@ Value *lower_solver(Lowerer *l, const Expr *call) {
     SolverArguments parts;
     solver_split(solver, call->args, &parts);
     ValueList values = {0};
-    push_int(l, &values, auxiliary_number(l, call->args.items[0]->callee.function));
+    Function *function = call->args.items[0]->callee.function;
+    push_int(l, &values, auxiliary_number(l, function));
     push_int(l, &values, solver->method);
     push_int(l, &values, parts.shared.count);
     push_all(l, &values, parts.controls.items, parts.controls.count);
     for (int i = parts.controls.count; i < SOLVER_CONTROLS; i++)
         LIST_PUSH(l->arena, values, value_scalar(l, ir_real(l->module, solver->defaults[i])));
     Expr **leading = parts.leading.items;
-    if (solver->kind == SOLVER_ODE) push_all(l, &values, &leading[2], 1);
+    if (solver->kind == SOLVER_ODE) {
+        push_int(l, &values, ast_stmt_mentions(function->body, function->parameters.items[0]));
+        push_all(l, &values, &leading[2], 1);
+    }
     push_int(l, &values, 0); /* the target so far */
     if (solver->kind == SOLVER_ODE)
         push_all(l, &values, (Expr *[]){leading[1], leading[0]}, 2);

@@ -12,16 +12,6 @@ static const Variable *defined_by(const Stmt *stmt) {
     return variable;
 }
 
-static bool stmt_mentions(const Stmt *stmt, const Variable *variable) {
-    if (!stmt) return false;
-    const Expr *parts[] = {stmt->left, stmt->value, stmt->lower, stmt->upper};
-    for (int i = 0; i < COUNT_OF(parts); i++)
-        if (ast_mentions(parts[i], variable)) return true;
-    for (int i = 0; i < stmt->statements.count; i++)
-        if (stmt_mentions(stmt->statements.items[i], variable)) return true;
-    return stmt_mentions(stmt->body, variable) || stmt_mentions(stmt->otherwise, variable);
-}
-
 /* The short form defines each variable in statements of its own, before any use. */
 void split_off_unsaved(Lowerer *l, const StmtList *block, StmtList *always, StmtList *on_request) {
     bool *is_optional = ARENA_ARRAY(l->arena, bool, block->count);
@@ -29,7 +19,7 @@ void split_off_unsaved(Lowerer *l, const StmtList *block, StmtList *always, Stmt
         const Variable *variable = defined_by(block->items[i]);
         is_optional[i] = variable && variable->is_unsaved;
         for (int later = i + 1; later < block->count && is_optional[i]; later++)
-            is_optional[i] = is_optional[later] || !stmt_mentions(block->items[later], variable);
+            is_optional[i] = is_optional[later] || !ast_stmt_mentions(block->items[later], variable);
     }
     for (int i = 0; i < block->count; i++)
         LIST_PUSH(l->arena, *(is_optional[i] ? on_request : always), block->items[i]);

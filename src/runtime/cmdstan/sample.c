@@ -69,6 +69,7 @@ static bool run_chain(Job *job) {
     if (!start(job) || !iterate(job, 0, form->n_warmup, form->saves_warmup)) return false;
     if (bmod_stop) return true;
     const double warmed_up = bmod_seconds();
+    job->chain->evaluator->unsolved = (BmodUnsolved){0};
     bmod_chain_file_add_text(job->file, bmod_tuning_comments(arena, job->chain, form));
     if (!iterate(job, form->n_warmup, job->arguments->num_samples, true)) return false;
     const double warmup_seconds = warmed_up - started, sampling_seconds = bmod_seconds() - warmed_up;
@@ -152,6 +153,8 @@ static bool run_jobs(const StanCall *call, Job *jobs, BmodError *error) {
         if (job->failed) return bmod_fail(error, "%s", job->error.text);
         if (job->maker.rejections.count)
             bmod_print_warning(bmod_rejections_warning(call->arena, &job->maker.rejections));
+        if (job->chain->evaluator->unsolved.count)
+            bmod_print_warning(bmod_unsolved_warning(call->arena, job->chain->evaluator->unsolved));
     }
     return !bmod_was_interrupted() || bmod_fail(error, "interrupted");
 }

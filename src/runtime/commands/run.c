@@ -12,10 +12,13 @@
 
 static void warn_of_rejections(const BmodFitting *run, BmodSummary *summary) {
     BmodRejections all = {0};
+    BmodUnsolved unsolved = {0};
     for (int c = 0; c < run->sampling.draws->chains.count; c++) {
         if (!all.count) all.first = run->outcomes[c].rejections.first;
         all.count += run->outcomes[c].rejections.count;
+        bmod_unsolved_add(&unsolved, run->outcomes[c].unsolved);
     }
+    if (unsolved.count) LIST_PUSH(run->arena, summary->warnings, bmod_unsolved_warning(run->arena, unsolved));
     if (all.count) LIST_PUSH(run->arena, summary->warnings, bmod_rejections_warning(run->arena, &all));
 }
 

@@ -126,7 +126,9 @@ static bool run_chain(Job *job) {
     if (!outcome->was_tuned) return true;
     BmodRowMaker maker = bmod_row_maker(job->arena, &job->sampling->columns, job->chain->evaluator);
     begin_file(job, maker.row);
+    job->chain->evaluator->unsolved = (BmodUnsolved){0};
     const bool drew = draw(job, &maker);
+    outcome->unsolved = job->chain->evaluator->unsolved;
     outcome->rejections = maker.rejections;
     bmod_progress_add(&job->shared->progress, job->n_unreported, "Sampling");
     bmod_chain_file_add_text(job->file, bmod_timing_lines(job->arena, "# ", job->checkpoints.warmup_seconds,

@@ -28,6 +28,7 @@ typedef struct {
     int rank;
     int64_t n_recentred;
     BmodRejections rejections;
+    BmodUnsolved unsolved;        /* after warm-up */
     bool was_tuned;               /* so it has files */
     bool warmed_up_again;         /* it had draws, but no checkpoint */
     const char *checkpoint_fault; /* what was wrong with the file of them, or NULL */

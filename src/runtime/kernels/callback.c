@@ -1,6 +1,6 @@
 #include "runtime/kernels/callback.h"
 
-#include "runtime/memory.h"
+#include "runtime/instance.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,6 +15,7 @@ SolverCall solver_unpack(const double *in, bool has_times, int n_own) {
     call.method = (BmodMethod)bmod_unpack_scalar(in, &at);
     int64_t n_shared = (int64_t)bmod_unpack_scalar(in, &at);
     for (int i = 0; i < N_CONTROLS; i++) call.controls[i] = bmod_unpack_scalar(in, &at);
+    if (has_times) call.reads_time = bmod_unpack_scalar(in, &at) != 0;
     if (has_times) call.times = bmod_unpack(in, &at);
     call.start = at;
     bmod_unpack(in, &at); /* the target so far */
@@ -42,6 +43,7 @@ bool callback_open(Callback *callback, BmodContext *context, const SolverCall *c
     *callback = (Callback){.context = context,
                            .call = call,
                            .n_values = n_values,
+                           .message_length = bmod_evaluator_of(context)->message_length,
                            .in = bmod_array_new(call->end),
                            .in_adj = bmod_array_new(call->end),
                            .varying = bmod_resize(NULL, call->n_varying + 1, sizeof(int64_t))};
@@ -63,11 +65,33 @@ void callback_close(Callback *callback) {
     free(callback->result_adj.elements);
 }
 
+int callback_gather_hints(const Callback *callback, double hints[MOST_HINTS]) {
+    int count = 0;
+    for (int64_t at = callback->call->first_shared; at < callback->call->end;) {
+        const BmodPacked shared = bmod_unpack(callback->in, &at);
+        for (int64_t i = 0; i < shared.count && count < MOST_HINTS; i++)
+            hints[count++] = callback->in[shared.start + i];
+    }
+    return count;
+}
+
 bool callback_reject(Callback *callback, const char *format, double shown) {
     if (callback->status != BMOD_OK) return false;
     bmod_rt_append(callback->context, format, shown);
     callback->status = BMOD_REJECT;
     return false;
+}
+
+bool callback_give_up(Callback *callback, const char *format, double shown) {
+    if (callback->status == BMOD_FAULT) return false;
+    bmod_unsolved_add(&bmod_evaluator_of(callback->context)->unsolved, (BmodUnsolved){1, format, shown});
+    return callback_reject(callback, format, shown);
+}
+
+void callback_forgive(Callback *callback) {
+    if (callback->status != BMOD_REJECT) return;
+    callback->status = BMOD_OK;
+    bmod_evaluator_of(callback->context)->message_length = callback->message_length;
 }
 
 bool callback_evaluate(Callback *callback, double *values) {

@@ -9,12 +9,13 @@
 
 #include <stdbool.h>
 
-enum { MOST_OWN_ARGUMENTS = 2, N_CONTROLS = 3 };
+enum { MOST_OWN_ARGUMENTS = 2, N_CONTROLS = 3, MOST_HINTS = 256 };
 
 typedef struct {
     int64_t number; /* of the auxiliary function */
     BmodMethod method;
     double controls[N_CONTROLS]; /* two tolerances, and a limit on the steps */
+    bool reads_time;             /* an ODE's function does */
     BmodPacked times;            /* of an ODE */
     int64_t start, end;          /* of the function's input */
     BmodPacked own[MOST_OWN_ARGUMENTS];
@@ -35,7 +36,8 @@ typedef struct {
     int64_t *varying;
     BmodBuffer result, result_adj;
     int64_t first_value;
-    BmodStatus status; /* of the first failure, after which the function is called no more */
+    size_t message_length; /* the evaluator's, before any call */
+    BmodStatus status;     /* of the first failure, after which the function is called no more */
 } Callback;
 
 /* False, with a message and `status` set, if the controls are not valid. Close it in any case. */
@@ -43,8 +45,18 @@ bool callback_open(Callback *callback, BmodContext *context, const SolverCall *c
                    int64_t n_values);
 void callback_close(Callback *callback);
 
+/* The first values among the arguments that the solver passes on, and returns their count. A narrow peak or a
+ * pulse is usually at one of them. */
+int callback_gather_hints(const Callback *callback, double hints[MOST_HINTS]);
+
 /* Sets the status to BMOD_REJECT with this message, unless there has been a failure. Returns false. */
 bool callback_reject(Callback *callback, const char *format, double shown);
+
+/* The same, where the problem is sound but the solver cannot solve it. These are counted, to warn of them. */
+bool callback_give_up(Callback *callback, const char *format, double shown);
+
+/* Takes back a rejection by the function, at a point that the solver can do without. */
+void callback_forgive(Callback *callback);
 
 /* Each is false after a failure. The derivatives are of a weighted sum of the values, or of one; they need an
  * earlier callback_evaluate, at any point. */

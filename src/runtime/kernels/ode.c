@@ -3,7 +3,7 @@
  * GSL integrates y and then, column by column, S = dy/dp, for which S' = (df/dy) S + df/dp. The p are the
  * varying elements of theta, then y0 if it varies, then t0 if it does. After the result comes, for each time,
  * S and (if the times vary) f, so the adjoint only multiplies. */
-#include "runtime/kernels/callback.h"
+#include "runtime/kernels/forcing.h"
 #include "runtime/memory.h"
 
 #include <gsl/gsl_errno.h>
@@ -20,6 +20,7 @@ typedef struct {
     int64_t n, n_columns; /* of S */
     int64_t n_kept;       /* for each time */
     Callback f;
+    Times pulses; /* those still to come */
 } Ode;
 
 static Ode describe(const SolverCall *call) {
@@ -127,9 +128,17 @@ static gsl_odeiv2_driver *new_driver(const SolverCall *call, const gsl_odeiv2_sy
 static bool advance(Ode *ode, gsl_odeiv2_driver *driver, double *t, double until, double *z) {
     int status = gsl_odeiv2_driver_apply(driver, t, until, z);
     if (status == GSL_EMAXITER)
-        return callback_reject(&ode->f, "the ODE solver reaches its limit of steps at time {}", *t);
+        return callback_give_up(&ode->f, "the ODE solver reaches its limit of steps at time {}", *t);
     return (status == GSL_SUCCESS && ode->f.status == BMOD_OK) ||
-           callback_reject(&ode->f, "the ODE solver cannot get past time {}", *t);
+           callback_give_up(&ode->f, "the ODE solver cannot get past time {}", *t);
+}
+
+/* The error control sees a pulse only if a step ends within it. */
+static bool advance_by_pulses(Ode *ode, gsl_odeiv2_driver *driver, double *t, double until, double *z) {
+    for (Times *pulses = &ode->pulses; pulses->count && *pulses->items < until;
+         pulses->items++, pulses->count--)
+        if (*pulses->items > *t && !advance(ode, driver, t, *pulses->items, z)) return false;
+    return advance(ode, driver, t, until, z);
 }
 
 static void integrate(Ode *ode, const double *in, double *states, double *z) {
@@ -143,12 +152,15 @@ static void integrate(Ode *ode, const double *in, double *states, double *z) {
         callback_reject(&ode->f, "the ODE solver cannot start on {} equations", (double)system.dimension);
         return;
     }
-    for (int64_t k = 0; k < call->times.count && advance(ode, driver, &t, times[k], z);
+    Arena *arena = arena_new();
+    if (call->reads_time) ode->pulses = forcing_find_pulses(arena, &ode->f, t, times[call->times.count - 1]);
+    for (int64_t k = 0; k < call->times.count && advance_by_pulses(ode, driver, &t, times[k], z);
          k++, kept += ode->n_kept) {
         memcpy(states + k * n, z, (size_t)n * sizeof *z);
         memcpy(kept, z + n, (size_t)(n * ode->n_columns) * sizeof *z);
         if (call->times.varies && !evaluate(ode, t, z, kept + n * ode->n_columns)) break;
     }
+    arena_free(arena);
     gsl_odeiv2_driver_free(driver);
 }
 
