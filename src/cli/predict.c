@@ -176,7 +176,8 @@ static bool predict(Study *study, const BmodDataOptions *data, const PredictOpti
                     BmodError *error) {
     const char *gap = study->draws->gap;
     if (study->draws->incomplete)
-        bmod_print_warning("this fit is incomplete%s%s", gap ? ": " : "", gap ? gap : "");
+        bmod_print_warning(
+            arena_printf(study->arena, "this fit is incomplete%s%s", gap ? ": " : "", gap ? gap : ""));
     if (options->along) return print_effects(study, data, options, error);
     Question *question = question_new(study, options->mean ? ASK_MEANS : ASK_OUTCOMES,
                                       &(NewData){data, options->new_levels, NULL}, error);

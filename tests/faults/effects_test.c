@@ -4,12 +4,12 @@
 
 #include <math.h>
 
-#define GROUPS(name) "tests/faults/groups/" name
-#define LATENT(name) "tests/faults/latent-mean/" name
+static const char groups[] = "tests/faults/groups/", latents[] = "tests/faults/latent-mean/";
+static const char grouped_rows[] = "tests/faults/groups/d.csv", sleepstudy[] = COURSE("sleepstudy.csv");
 
 static const char *short_fit(const char *folder, const char *model) {
-    return FIT("run", arena_printf(test_arena(), "%s%s.bmod", folder, model), GROUPS("d.csv"), "--chains",
-               "1", "--warmup", "100", "--draws", "50");
+    return FIT("run", arena_printf(test_arena(), "%s%s.bmod", folder, model), grouped_rows, "--chains", "1",
+               "--warmup", "100", "--draws", "50");
 }
 
 static void assert_point_is(const json_t *effect, size_t point, const char *fit, const char *derived,
@@ -37,8 +37,8 @@ static void assert_effects(const char *folder, const char *const *models, double
 static const double ROUNDING = 1e-12, QUADRATURE = 1e-4;
 
 TEST(effect_of_days_is_that_of_the_population_of_subjects) {
-    const char *fit = FIT("formula", "reaction ~ days + (days | subject)", COURSE("sleepstudy.csv"),
-                          "--model", test_path("m.bmod"));
+    const char *fit =
+        FIT("formula", "reaction ~ days + (days | subject)", sleepstudy, "--model", test_path("m.bmod"));
     const TestRun effect = BMOD("predict", fit, "--along", "days", "--json");
     assert_within(number_at(printed_json(effect), "49/lower"), 312, 5);
     assert_within(number_at(printed_json(effect), "49/upper"), 376, 5);
@@ -53,41 +53,41 @@ TEST(effect_is_of_the_population_for_each_kind_of_group_term) {
                                            "y ~ x + (1 | g:cond)"};
     for (int i = 0; i < COUNT_OF(formulas); i++) {
         const char *fit =
-            FIT("formula", formulas[i], GROUPS("d.csv"), "--chains", "1", "--warmup", "100", "--draws", "50",
+            FIT("formula", formulas[i], grouped_rows, "--chains", "1", "--warmup", "100", "--draws", "50",
                 "--model", test_path(arena_printf(test_arena(), "%d.bmod", i)));
         assert_point_is(BMOD_JSON("predict", fit, "--along", "x"), 0, fit, "b_Intercept", ROUNDING);
     }
 }
 
 TEST(effect_is_of_a_typical_group_however_the_hierarchy_is_spelt) {
-    ASSERT_EFFECTS(GROUPS(""), ROUNDING, "centred", "non-centred", "cholesky", "by-hand", "multi-normal",
+    ASSERT_EFFECTS(groups, ROUNDING, "centred", "non-centred", "cholesky", "by-hand", "multi-normal",
                    "sum-to-zero", "within-subject");
 }
 
 TEST(effect_is_of_a_typical_group_where_groups_are_positions_in_a_container) {
-    ASSERT_EFFECTS(GROUPS(""), ROUNDING, "vector", "vector-scores");
+    ASSERT_EFFECTS(groups, ROUNDING, "vector", "vector-scores");
 }
 
 TEST(effect_for_a_new_group_has_the_spread_between_groups) {
     const char *fit =
         FIT("run", test_file("m.bmod", "y ~ normal(a[g] + x, 1); a[g] ~ normal(m, 3); m ~ normal(0, 0.01);"),
-            GROUPS("d.csv"));
+            grouped_rows);
     const json_t *effect = BMOD_JSON("predict", fit, "--along", "x", "--set", "g=other", "--new-levels");
     assert_within(number_at(effect, "0/upper"), 1.96 * 3, 0.5);
 }
 
 TEST(effect_is_of_a_typical_group_under_any_link_or_prior) {
-    ASSERT_EFFECTS(GROUPS(""), ROUNDING, "log-link", "lognormal", "frailty", "truncated", "heavy-tails");
+    ASSERT_EFFECTS(groups, ROUNDING, "log-link", "lognormal", "frailty", "truncated", "heavy-tails");
 }
 
 TEST(effect_takes_no_fixed_prior_for_a_population) {
-    ASSERT_EFFECTS(GROUPS(""), ROUNDING, "fixed-prior", "prior-in-sigmas", "fixed-slopes");
+    ASSERT_EFFECTS(groups, ROUNDING, "fixed-prior", "prior-in-sigmas", "fixed-slopes");
 }
 
 TEST(effect_keeps_a_chosen_group_within_the_one_that_it_lies_in) {
     static const char *const models[] = {"nested", "nested-sums", "nested-scores"};
     for (int i = 0; i < COUNT_OF(models); i++) {
-        const char *fit = short_fit(GROUPS(""), models[i]);
+        const char *fit = short_fit(groups, models[i]);
         assert_ends_at(BMOD_JSON("predict", fit, "--along", "x"), fit, "want", ROUNDING);
         assert_ends_at(BMOD_JSON("predict", fit, "--along", "x", "--set", "g=g05"), fit, "want_g05",
                        ROUNDING);
@@ -96,7 +96,7 @@ TEST(effect_keeps_a_chosen_group_within_the_one_that_it_lies_in) {
 }
 
 TEST(effect_holds_sets_and_varies_a_predictor_of_the_groups) {
-    const char *fit = short_fit(GROUPS(""), "group-predictor");
+    const char *fit = short_fit(groups, "group-predictor");
     assert_ends_at(BMOD_JSON("predict", fit, "--along", "x"), fit, "want", ROUNDING);
     assert_ends_at(BMOD_JSON("predict", fit, "--along", "u"), fit, "want_u", ROUNDING);
     assert_ends_at(BMOD_JSON("predict", fit, "--along", "x", "--set", "u=2"), fit, "want_set", ROUNDING);
@@ -104,33 +104,33 @@ TEST(effect_holds_sets_and_varies_a_predictor_of_the_groups) {
 }
 
 TEST(effect_sums_out_the_class_of_a_group) {
-    const char *fit = short_fit(GROUPS(""), "discrete-groups");
+    const char *fit = short_fit(groups, "discrete-groups");
     assert_ends_at(BMOD_JSON("predict", fit, "--along", "x"), fit, "want", ROUNDING);
     assert_ends_at(BMOD_JSON("predict", fit, "--along", "u"), fit, "want_u", ROUNDING);
 }
 
 TEST(effect_sums_out_whether_a_ship_is_at_risk) {
-    const json_t *effect =
-        BMOD_JSON("predict", FIT("run", LATENT("zip.bmod"), LATENT("ships2.csv")), "--along", "type");
+    const json_t *effect = BMOD_JSON(
+        "predict", FIT("run", "tests/faults/latent-mean/zip.bmod", "tests/faults/latent-mean/ships2.csv"),
+        "--along", "type");
     assert_within(number_at(effect, "1/lower"), 7.0, 0.25);
     assert_within(number_at(effect, "1/upper"), 9.6, 0.25);
 }
 
 TEST(effect_sums_out_discrete_parameters_of_rows) {
-    ASSERT_EFFECTS(LATENT(""), ROUNDING, "mixture", "abundance", "listed");
+    ASSERT_EFFECTS(latents, ROUNDING, "mixture", "abundance", "listed");
 }
 
 TEST(effect_integrates_out_normal_parameters_of_rows) {
-    ASSERT_EFFECTS(LATENT(""), QUADRATURE, "overdispersed", "two-scores", "both-kinds", "vector",
-                   "in-groups");
+    ASSERT_EFFECTS(latents, QUADRATURE, "overdispersed", "two-scores", "both-kinds", "vector", "in-groups");
 }
 
 TEST(effect_integrates_out_other_parameters_of_rows) {
-    ASSERT_EFFECTS(LATENT(""), QUADRATURE, "gamma-rate", "beta-chance", "heavy-tails", "inefficiency");
+    ASSERT_EFFECTS(latents, QUADRATURE, "gamma-rate", "beta-chance", "heavy-tails", "inefficiency");
 }
 
 TEST(mean_of_a_new_row_sums_out_its_parameters) {
-    const char *fit = short_fit(LATENT(""), "both-kinds");
+    const char *fit = short_fit(latents, "both-kinds");
     assert_ends_at(BMOD_JSON("predict", fit, test_file("new.csv", "x\n1\n5\n"), "--mean"), fit, "want",
                    QUADRATURE);
     assert_ends_at(BMOD_JSON("predict", fit, "--set", "x=5", "--mean"), fit, "want", QUADRATURE);
