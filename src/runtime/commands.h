@@ -15,8 +15,9 @@
 
 typedef struct {
     BmodWords paths; /* the caller sets these from its operands */
-    BmodWords settings, bindings;
+    BmodWords settings, bindings, missing_codes;
     const char *encoding;
+    enum { BMOD_DECIMAL_AUTO, BMOD_DECIMAL_POINT, BMOD_DECIMAL_COMMA } decimal;
     bool drop_missing;
     bool omits_outcomes; /* for --prior */
     BmodData **loaded;   /* the data, if the caller has read them already; the command takes them over */

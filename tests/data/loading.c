@@ -53,14 +53,19 @@ static void check_saved_copy(const char *schema, const BmodData *data, const cha
 }
 
 const char *load_words(const char *model, const char *const *words) {
-    const char *paths[8], *settings[8], *bindings[8];
-    BmodDataRequest request = {.paths = paths, .settings = settings, .bindings = bindings};
+    const char *paths[8], *settings[8], *bindings[8], *codes[8];
+    BmodDataRequest request = {
+        .paths = paths, .settings = settings, .bindings = bindings, .missing_codes = codes};
     for (; *words; words++) {
         const char *value = strchr(*words, '=');
         if (!strncmp(*words, "--set=", 6))
             settings[request.n_settings++] = value + 1;
         else if (!strncmp(*words, "--bind=", 7))
             bindings[request.n_bindings++] = value + 1;
+        else if (!strncmp(*words, "--na=", 5))
+            codes[request.n_missing_codes++] = value + 1;
+        else if (!strncmp(*words, "--decimal=", 10))
+            request.decimal_mark = value[1];
         else if (!strncmp(*words, "--encoding=", 11))
             request.encoding = value + 1;
         else if (!strcmp(*words, "--drop-missing"))

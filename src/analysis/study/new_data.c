@@ -1,8 +1,14 @@
 #include "analysis/study/new_data.h"
 
 #include "analysis/study/cache.h"
+#include "analysis/study/forecast.h"
+#include "analysis/study/new_values.h"
+#include "runtime/data/cells.h"
 #include "runtime/data/levels.h"
 #include "runtime/data/loader.h"
+
+/* Fits have recorded how their files were read since this version of their format. */
+enum { FIRST_RECORDING_VERSION = 3 };
 
 bool new_data_is_short(const BmodData *data) { return json_object_get(data->schema, "columns"); }
 
@@ -53,9 +59,9 @@ static bool can_grow(const BmodData *data, const json_t *factor) {
            !schema_lists(data, "reduced_factors", size);
 }
 
-static bool check_levels(BmodData *data, const Want *want, bool draws_new_levels, BmodError *error) {
+static bool check_levels(const Study *study, BmodData *data, Want *want, bool draws_new_levels,
+                         BmodError *error) {
     const json_t *factor = factor_of(data, want->name);
-    if (draws_new_levels && can_grow(data, factor)) return true;
     Columns seen = {0};
     JSON_EACH(entry, data->schema, "columns") {
         const char *name = text_at(entry, "name");
@@ -66,11 +72,15 @@ static bool check_levels(BmodData *data, const Want *want, bool draws_new_levels
             LIST_PUSH(data->arena, seen, found.items[i]);
     }
     const TextSet *levels = levels_of(data->arena, seen.items, seen.count, error);
+    const json_int_t version = json_integer_value(json_object_get(study->manifest, "format_version"));
+    const FittedLevels fitted = {levels, seen, draws_new_levels && can_grow(data, factor),
+                                 version >= FIRST_RECORDING_VERSION};
+    if (!levels || !new_values_match_levels(data, want, fitted, error)) return false;
     const char *remedy =
         can_grow(data, factor) ? ". With --new-levels, its parameters are drawn from their prior" : "";
-    for (int i = 0; levels && i < want->found.count; i++)
+    for (int i = 0; !fitted.may_add && i < want->found.count; i++)
         if (!check_seen(data->arena, want->found.items[i], levels, remedy, error)) return false;
-    return levels;
+    return true;
 }
 
 /* With no file, --set gives one new row if it covers every predictor, and else changes the fitted rows. */
@@ -78,18 +88,19 @@ static bool has_new_rows(const BmodData *data, const BmodDataRequest *request) {
     const BmodWords predictors = data_predictors(data->arena, data->fitted);
     bool are_all_set = request->n_settings && new_data_is_short(data);
     for (int i = 0; i < predictors.count; i++)
-        are_all_set &= want_named(data, predictors.items[i])->found.count > 0;
+        are_all_set &= want_named(data, predictors.items[i])->found.count ||
+                       want_named(data, predictors.items[i])->is_row;
     return data->predicted || request->n_paths || are_all_set;
 }
 
-static bool adopt_columns(BmodData *data, const NewData *request, BmodError *error) {
+static bool adopt_columns(const Study *study, BmodData *data, const NewData *request, BmodError *error) {
     const BmodWords predictors = data_predictors(data->arena, data->fitted);
     JSON_EACH(entry, data->schema, "columns") {
         Want *want = want_named(data, text_at(entry, "name"));
         const Want *fitted = want_named(data->fitted, want->name);
         if (want->found.count) {
             if (flag_at(entry, "text") && !fitted->is_stood_in &&
-                !check_levels(data, want, request->draws_new_levels, error))
+                !check_levels(study, data, want, request->draws_new_levels, error))
                 return false;
         } else if (flag_at(entry, "observed") && (data->has_new_rows || fitted->is_stood_in)) {
             want_stand_in(data, want);
@@ -136,7 +147,12 @@ static const Column *absent_rows(BmodData *data, const Want *want, Table *table,
 static bool recode(BmodData *data, Want *want, BmodError *error) {
     const DataVariable *fitted = variable_named(data->fitted, want->name);
     const Column *column = want->found.items[0];
-    if (!fitted || !fitted->is_coded || !column->texts.list.count) return true;
+    if (!fitted || !column->texts.list.count) return true;
+    if (!fitted->is_coded) {
+        column = column_as_numbers(data->arena, column, "The fit had numbers here", error);
+        if (column) replace_column(data, want, column);
+        return column;
+    }
     if (!check_seen(data->arena, column, &fitted->column->texts, "", error)) return false;
     Column *codes = (Column *)column_coded(data->arena, column, &fitted->column->texts);
     for (int64_t i = 0; i < codes->count; i++) codes->cells[i] = cell_number(codes->cells[i]);
@@ -185,7 +201,9 @@ static bool finish(BmodData *data, Columns gaps, BmodError *error) {
         for (DataVariable *it = data->variables.items; it < data->variables.items + data->variables.count;
              it++)
             if (it->column->name == gaps.items[i]->name) it->with_gaps = gaps.items[i];
-    return frames_load(data, error);
+    if (!frames_load(data, error) || !new_values_check_units(data, error)) return false;
+    notes_on_values(data);
+    return true;
 }
 
 static bool adopt(Study *study, TypedModel *model, BmodData *data, const NewData *request, BmodError *error) {
@@ -195,13 +213,15 @@ static bool adopt(Study *study, TypedModel *model, BmodData *data, const NewData
     const bool is_short = new_data_is_short(data);
     Columns gaps = {0};
     return (is_short || model_takes_new_rows(study->arena, model, given, error)) &&
-           adopt_columns(data, request, error) &&
+           adopt_columns(study, data, request, error) && forecast_place_rows(data, error) &&
            adopt_declared(data, given, model_outcome_names(study->arena, model), &gaps, error) &&
            finish(data, gaps, error);
 }
 
 BmodData *new_data_load(Study *study, TypedModel *model, const NewData *request, BmodError *error) {
-    const BmodDataRequest files = request->files ? bmod_data_request(request->files) : (BmodDataRequest){0};
+    BmodDataRequest files = request->files ? bmod_data_request(request->files) : (BmodDataRequest){0};
+    files.fitted = study->data;
+    files.predicts = true;
     BmodData *data = data_begin(model->schema, &files, error);
     if (!data) return NULL;
     data->fitted = study->data;

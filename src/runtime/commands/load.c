@@ -11,6 +11,9 @@ static const BmodOption data_options[] = {
     {"bind", BMOD_OPTION_WORDS, FIELD(bindings), "NAME=COLUMN,...", .help = "read NAME from these columns"},
     {"drop-missing", BMOD_OPTION_FLAG, FIELD(drop_missing),
      .help = "leave out rows with a missing predictor"},
+    {"na", BMOD_OPTION_WORDS, FIELD(missing_codes), "[COLUMN=]CODE,...", .help = "codes for a missing value"},
+    {"decimal", BMOD_OPTION_CHOICE, FIELD(decimal), "auto|point|comma",
+     .help = "the decimal mark, where 1,234 or 1.234 leaves a doubt"},
     {"encoding", BMOD_OPTION_TEXT, FIELD(encoding), "NAME", .help = "the data files' encoding (UTF-8)"},
 };
 
@@ -20,6 +23,7 @@ BmodOptionGroup bmod_data_options(BmodDataOptions *values) {
 }
 
 BmodDataRequest bmod_data_request(const BmodDataOptions *options) {
+    static const char marks[] = {[BMOD_DECIMAL_POINT] = '.', [BMOD_DECIMAL_COMMA] = ','};
     return (BmodDataRequest){.paths = options->paths.items,
                              .n_paths = options->paths.count,
                              .settings = options->settings.items,
@@ -27,6 +31,9 @@ BmodDataRequest bmod_data_request(const BmodDataOptions *options) {
                              .bindings = options->bindings.items,
                              .n_bindings = options->bindings.count,
                              .encoding = options->encoding,
+                             .missing_codes = options->missing_codes.items,
+                             .n_missing_codes = options->missing_codes.count,
+                             .decimal_mark = marks[options->decimal],
                              .drop_missing = options->drop_missing,
                              .omits_outcomes = options->omits_outcomes};
 }

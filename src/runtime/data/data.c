@@ -1,4 +1,5 @@
 #include "runtime/data/loader.h"
+#include "runtime/data/record.h"
 
 #include <inttypes.h>
 
@@ -73,8 +74,11 @@ static bool load(BmodData *data, BmodError *error) {
     JSON_EACH(note, data->schema, "notes") add_note(data, "%s", json_string_value(note));
     Columns required = {0};
     declared_list_required(data, &required);
-    return frames_list_required(data, &required, error) && require_complete(data, required, error) &&
-           declared_load(data, error) && frames_load(data, error);
+    if (!frames_list_required(data, &required, error) || !require_complete(data, required, error) ||
+        !declared_load(data, error) || !frames_load(data, error))
+        return false;
+    notes_on_values(data);
+    return true;
 }
 
 BmodData *data_begin(const char *schema, const BmodDataRequest *request, BmodError *error) {
@@ -87,6 +91,7 @@ BmodData *data_begin(const char *schema, const BmodDataRequest *request, BmodErr
                        .omits_outcomes = request->omits_outcomes};
     declared_want(data);
     frames_want(data);
+    if (request->predicts && want_of_row(request->fitted)) want_add_row(data);
     if (schema && !data->schema)
         bmod_fail(error, "the model's description of its data is damaged");
     else if (wants_read(data, request, error))
@@ -98,7 +103,10 @@ BmodData *data_begin(const char *schema, const BmodDataRequest *request, BmodErr
 BmodData *bmod_data_load(const char *schema, const BmodDataRequest *request, BmodError *error) {
     BmodData *data = data_begin(schema, request, error);
     if (data && request->simulates_outcomes) imagine_outcomes(data);
-    if (!data || load(data, error)) return data;
+    if (data && load(data, error)) {
+        record_reading(data, request);
+        return data;
+    }
     bmod_data_free(data);
     return NULL;
 }

@@ -20,8 +20,14 @@ typedef struct {
     int n_settings;
     const char *const *bindings; /* --bind NAME=COLUMN,... */
     int n_bindings;
-    const char *encoding; /* --encoding, or NULL for UTF-8 */
+    const char *encoding;             /* --encoding, or NULL for UTF-8 */
+    const char *const *missing_codes; /* --na [COLUMN=]CODE,... */
+    int n_missing_codes;
+    char decimal_mark; /* --decimal, or 0 */
     bool drop_missing;
+    /* For new files: the data of a fit. How those were read holds for these too, where no option differs. */
+    const BmodData *fitted;
+    bool predicts;           /* so what the files lack comes from that fit */
     bool omits_outcomes;     /* --prior: the short form's likelihood has no rows */
     bool simulates_outcomes; /* so the short form's may be absent, and are then 1 for now */
 } BmodDataRequest;

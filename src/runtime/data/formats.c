@@ -176,13 +176,13 @@ static char likely_mark(const Reading *reading) {
     const bool has_semicolons = table && table->separator == ';';
     const bool is_comma = strchr(reading->column->texts.list.items[reading->unsure], ',');
     const char *unit = reading->amounts[reading->unsure]->unit;
-    if (marks.stated) return marks.stated;
+    const bool is_contradicted = marks.fitted == '.' ? marks.has_comma : marks.has_point;
+    if (marks.stated) return marks.fitted && is_contradicted ? 0 : marks.stated;
     if (!has_semicolons && !marks.has_comma &&
         ((!is_comma && marks.fitted != ',') || !strcmp(unit, "$") || !strcmp(unit, "£")))
         return '.';
     if (is_comma && !marks.has_point && (marks.has_comma || has_semicolons)) return ',';
     if (!is_comma && !marks.has_comma && marks.has_point) return '.';
-    const bool is_contradicted = marks.fitted == '.' ? marks.has_comma : marks.has_point;
     if (!is_contradicted && (marks.fitted_groups || marks.fitted == (is_comma ? ',' : '.')))
         return marks.fitted;
     return !is_comma && !has_semicolons && !marks.has_comma ? '.' : 0;

@@ -12,6 +12,13 @@ void frames_want(BmodData *data) {
     }
 }
 
+Want *want_add_row(BmodData *data) {
+    Want *want = want_add(data, "row", READ_NUMBERS);
+    want->header = "";
+    want->is_row = want->is_exact = true;
+    return want;
+}
+
 void want_stand_in(BmodData *data, Want *want) {
     const Column *missing = variable_of_size(data->arena, want->name, 0).column;
     missing->cells[0] = NAN;
@@ -241,6 +248,30 @@ static bool save_column(Frames *f, const Want *want, const Column *column) {
     return true;
 }
 
+/* Where the likelihood uses `row` as a number, that is a predictor like any column. */
+static void offer_row(Frames *f) {
+    BmodData *data = f->data;
+    JSON_EACH(entry, data->schema, "variables") {
+        if (strcmp(text_at(entry, "as"), "ordinal") || want_named(data, "row")) continue;
+        const size_t frame = (size_t)json_integer_value(json_object_get(entry, "frame"));
+        const Table *table = f->frames.items[frame].table;
+        if (!table ||
+            !frame_is_predicted(data, json_array_get(json_object_get(data->schema, "frames"), frame)))
+            continue;
+        Column *column = ARENA_NEW(data->arena, Column);
+        *column = (Column){"row",
+                           table->path,
+                           (Table *)table,
+                           1,
+                           {table->n_rows},
+                           table->n_rows,
+                           .cells = ARENA_ARRAY(data->arena, double, table->n_rows)};
+        for (int64_t i = 0; i < table->n_rows; i++) column->cells[i] = (double)table_ordinal(table, i);
+        Want *want = want_add_row(data);
+        LIST_PUSH(data->arena, want->found, column);
+    }
+}
+
 bool frames_load(BmodData *data, BmodError *error) {
     Frames f = {.data = data, .source = data, .error = error};
     f.levels =
@@ -259,5 +290,6 @@ bool frames_load(BmodData *data, BmodError *error) {
         for (int i = 0; i < want->found.count && !want->is_stood_in && !data->fitted; i++)
             if (!save_column(&f, want, want->found.items[i])) return false;
     }
+    if (!data->fitted) offer_row(&f);
     return true;
 }

@@ -45,32 +45,43 @@ static bool read_utf8(Inputs *inputs, FILE *in, const char *path, BmodError *err
     return ferror(in) ? bmod_fail(error, "cannot read %s: %s", path, strerror(errno)) : ok;
 }
 
-static bool read_encoded(Inputs *inputs, FILE *in, const char *path, BmodError *error) {
-    iconv_t converter = iconv_open("UTF-8", inputs->encoding);
+static bool read_memory(Inputs *inputs, char *text, size_t size, const char *path, BmodError *error) {
+    FILE *in = fmemopen(text, size, "r");
+    if (!in) return bmod_fail(error, "cannot read %s: %s", path, strerror(errno));
+    const bool ok = read_utf8(inputs, in, path, error);
+    fclose(in);
+    return ok;
+}
+
+static bool read_converted(Inputs *inputs, char *raw, size_t size, const char *path, BmodError *error) {
+    const char *encoding = inputs->encoding ? inputs->encoding : inputs->fitted_encoding;
+    iconv_t converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)converter == -1)
         return bmod_fail(error, "--encoding: %s is unknown; `iconv -l` lists the names",
-                         text_shown(inputs->arena, inputs->encoding));
+                         text_shown(inputs->arena, encoding));
+    Arena *scratch = arena_new();
+    char *text = arena_alloc(scratch, size + 1, 4), *to = text;
+    size_t left = size, room = 4 * size;
+    const bool ok = iconv(converter, &raw, &left, &to, &room) == (size_t)-1
+                        ? bmod_fail(error, "%s: byte %zu is not valid in %s", path, size - left + 1, encoding)
+                        : read_memory(inputs, text, (size_t)(to - text), path, error);
+    iconv_close(converter);
+    arena_free(scratch);
+    return ok;
+}
+
+/* New rows are often typed or saved by another program than the fitted ones. */
+static bool read_encoded(Inputs *inputs, FILE *in, const char *path, BmodError *error) {
     char *raw = NULL;
     size_t size = 0;
     FILE *copy = open_memstream(&raw, &size);
     char buffer[1 << 16];
     for (size_t n = 0; copy && (n = fread(buffer, 1, sizeof buffer, in));) fwrite(buffer, 1, n, copy);
-    bool ok = (copy && !fclose(copy) && !ferror(in)) ||
-              bmod_fail(error, "cannot read %s: %s", path, strerror(errno));
-
-    Arena *scratch = arena_new();
-    char *text = arena_alloc(scratch, size + 1, 4);
-    char *from = raw, *to = text;
-    size_t left = size, room = 4 * size;
-    if (ok && iconv(converter, &from, &left, &to, &room) == (size_t)-1)
-        ok = bmod_fail(error, "%s: byte %zu is not valid in %s", path, size - left + 1, inputs->encoding);
-    iconv_close(converter);
+    bool ok = copy && !fclose(copy) && !ferror(in);
+    if (!ok) bmod_fail(error, "cannot read %s: %s", path, strerror(errno));
+    const bool is_plain = ok && !inputs->encoding && strlen(raw) == size && text_is_utf8(raw);
+    ok = ok && (is_plain ? read_memory : read_converted)(inputs, raw, size, path, error);
     free(raw);
-    FILE *converted = ok ? fmemopen(text, (size_t)(to - text), "r") : NULL;
-    if (ok && !converted) ok = bmod_fail(error, "cannot read %s: %s", path, strerror(errno));
-    ok = ok && read_utf8(inputs, converted, path, error);
-    if (converted) fclose(converted);
-    arena_free(scratch);
     return ok;
 }
 
@@ -78,7 +89,8 @@ static bool read_stream(Inputs *inputs, FILE *in, const char *path, BmodError *e
     if (skip_prefix(in, "PK\3\4") || skip_prefix(in, "\xd0\xcf\x11\xe0") || has_extension(path, ".xlsx"))
         return bmod_fail(error, "%s is a workbook or an archive, not text: save the sheet as CSV UTF-8",
                          path);
-    const bool is_encoded = inputs->encoding && !skip_prefix(in, byte_order_mark);
+    const bool is_encoded =
+        (inputs->encoding || inputs->fitted_encoding) && !skip_prefix(in, byte_order_mark);
     return (is_encoded ? read_encoded : read_utf8)(inputs, in, path, error);
 }
 

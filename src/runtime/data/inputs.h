@@ -7,6 +7,8 @@
 
 #include <stdio.h>
 
+#define RECORD_KEY "_read_with"
+
 typedef enum {
     READ_NOTHING,
     READ_NUMBERS, /* cells that are not numbers are kept as text */
@@ -21,7 +23,8 @@ typedef struct {
 
 typedef struct {
     Arena *arena;
-    const char *encoding; /* NULL for UTF-8 */
+    const char *encoding;        /* NULL for UTF-8 */
+    const char *fitted_encoding; /* without that: the one to use if a file is not UTF-8 */
     /* Which names are worth reading. NULL reads all, as numbers. */
     ReadMode (*mode_of)(const void *context, const char *name, bool is_csv);
     /* Makes the values that the user declared to be codes missing. May be NULL. */
@@ -33,6 +36,7 @@ typedef struct {
     LIST(Column *) columns;
     LIST(Table *) tables;
     LIST(Heading) headings;
+    TextSet record; /* of a file that is a fit's copy of its data; see record.h */
 } Inputs;
 
 /* Adds a CSV or JSON file; "-" is standard input. cells.h turns a column that holds text into numbers. */

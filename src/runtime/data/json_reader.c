@@ -2,9 +2,10 @@
  *
  * A fit's copy of its data adds keys that Stan skips, since they are not identifiers: "_levels.NAME" holds
  * the texts that the codes in NAME stand for, "_rows.NAME" the original positions of the rows of NAME's
- * table, and the prefix "_tableK." keeps tables apart. */
+ * table, and the prefix "_tableK." keeps tables apart. RECORD_KEY tells how the files were read. */
 #include "runtime/data/cells.h"
 #include "runtime/data/json_events.h"
+#include "runtime/data/missing.h"
 
 #include <stdlib.h>
 
@@ -33,7 +34,7 @@ static void begin_member(JsonReader *reader, const char *text, size_t length) {
         reader->group = (int)strtol(number, NULL, 10);
         name = strchr(number, '.') + 1;
     }
-    reader->is_levels = after_prefix(name, "_levels.");
+    reader->is_levels = after_prefix(name, "_levels.") || !strcmp(name, RECORD_KEY);
     const bool is_extra = reader->is_levels || after_prefix(name, "_rows.");
     if (!is_extra) LIST_PUSH(inputs->arena, inputs->headings, ((Heading){name, reader->path, false}));
     const bool is_wanted = is_extra || inputs_mode(inputs, name, false) != READ_NOTHING;
@@ -49,7 +50,15 @@ static Table *table_of(JsonReader *reader, int64_t n_rows) {
             return table;
     }
     Table *table = ARENA_NEW(inputs->arena, Table);
-    *table = (Table){.path = reader->path, .group = reader->group, .n_rows = n_rows, .kept.count = n_rows};
+    *table = (Table){.path = reader->path,
+                     .group = reader->group,
+                     .n_rows = n_rows,
+                     .kept.count = n_rows,
+                     .marks = inputs->marks};
+    /* A copy keeps a column as text if it also has levels, and its numbers must read as they did. */
+    for (const char *mark = ".,"; *mark; mark++)
+        if (text_set_find(&inputs->record, arena_printf(inputs->arena, "mark %c", *mark)) >= 0)
+            table->marks = (Marks){.stated = *mark};
     LIST_PUSH(inputs->arena, inputs->tables, table);
     return table;
 }
@@ -74,7 +83,9 @@ static void end_member(JsonReader *reader) {
     const char *rows_of = after_prefix(column->name, "_rows.");
     column->has_saved_levels = levels_of;
     inputs_finish_column(reader->inputs, column);
-    if (!levels_of && !rows_of) {
+    if (!strcmp(column->name, RECORD_KEY)) {
+        reader->inputs->record = column->texts;
+    } else if (!levels_of && !rows_of) {
         if (column->rank) column->table = table_of(reader, column->sizes[0]);
         reader->previous = column;
     } else if (owner && levels_of && !strcmp(levels_of, owner->name)) {
@@ -99,6 +110,8 @@ static double scalar_cell(JsonReader *reader, JsonEvent event, const char *text,
     const bool is_number = !reader->is_levels && number_parse(text, length, &value);
     if (is_number && (event == EVENT_NUMBER || !isfinite(value))) return value;
     if (!reader->is_levels) cell_trim(&text, &length);
+    /* JSON has null, so a text of letters alone, such as Namibia's NA, is meant as it stands. */
+    if (!reader->is_levels && length && strchr(".#<", *text) && text_means_missing(text, length)) return NAN;
     return cell_of_text(text_set_add(reader->inputs->arena, &reader->column->texts, text, length));
 }
 
@@ -148,7 +161,10 @@ static bool on_event(void *state, JsonEvent event, const char *text, size_t leng
 bool inputs_read_json(Inputs *inputs, FILE *in, const char *path, BmodError *error) {
     JsonReader reader = {.inputs = inputs, .path = path};
     size_t offset = 0;
+    const int first = inputs->columns.count;
     const char *fault = json_events(in, on_event, &reader, &offset);
+    for (int i = first; !fault && strcmp(path, "--set") && i < inputs->columns.count; i++)
+        inputs_forget_codes(inputs, inputs->columns.items[i]);
     if (!fault) return true;
     if (!reader.depth && !reader.leaf_depth)
         return bmod_fail(error, "%s: JSON data must be one object, such as {\"y\": [1, 2]}", path);

@@ -64,10 +64,10 @@ static void write_array(Writer *writer, int dimension) {
     putc_unlocked(']', writer->out);
 }
 
-static void write_levels(FILE *out, const TextSet *levels) {
-    for (int i = 0; i < levels->list.count; i++) {
+static void write_texts(FILE *out, const TextSet *texts) {
+    for (int i = 0; i < texts->list.count; i++) {
         fputc(i ? ',' : '[', out);
-        write_text(out, levels->list.items[i]);
+        write_text(out, texts->list.items[i]);
     }
     fputc(']', out);
 }
@@ -99,7 +99,7 @@ static void write_variable(Writer *writer, Arena *arena, const DataVariable *var
     write_values(writer, number ? arena_printf(arena, "_table%d.%s", number + 1, name) : name, variable);
     if (column->texts.list.count) {
         write_key(writer, arena_printf(arena, "_levels.%s", name));
-        write_levels(writer->out, &column->texts);
+        write_texts(writer->out, &column->texts);
     }
     if (is_new_table && (table->kept.items || table->ordinals)) {
         write_key(writer, arena_printf(arena, "_rows.%s", name));
@@ -112,6 +112,10 @@ void bmod_data_write_json(const BmodData *data, FILE *out) {
     Writer writer = {.out = out};
     flockfile(out);
     fputc('{', out);
+    if (data->record.list.count) {
+        write_key(&writer, RECORD_KEY);
+        write_texts(out, &data->record);
+    }
     for (int i = 0; i < data->saved.count; i++) write_variable(&writer, arena, &data->saved.items[i]);
     fputs("\n}\n", out);
     funlockfile(out);

@@ -151,7 +151,11 @@ static bool lay_over_levels(Frames *f, const json_t *entry, DataVariable *variab
     *variable = variable_of_column(text_at(entry, "name"), by.values);
     variable->rank = by.n_keys;
     for (int k = 0; k < by.n_keys; k++) variable->sizes[k] = by.keys[k].n_levels;
-    return rows_by_level(f->data->arena, by.values, by.keys, by.n_keys, &variable->rows, f->error);
+    if (rows_by_level(f->data->arena, by.values, by.keys, by.n_keys, &variable->rows, f->error)) return true;
+    return !by.n_keys && bmod_fail(f->error,
+                                   "%s. If a parameter with this in its prior has a value in each row, write "
+                                   "it as `theta[row] ~ ...`",
+                                   f->error->text);
 }
 
 static const Frame *frame_at(const Frames *f, const json_t *entry, const char *key) {
@@ -213,8 +217,9 @@ static bool load_row_numbers(Frames *f, const json_t *entry) {
                        .sizes = {frame->rows.count},
                        .count = frame->rows.count,
                        .cells = ARENA_ARRAY(arena, double, frame->rows.count)};
-    int64_t (*const number_of)(const Table *, int64_t) =
-        strcmp(text_at(entry, "as"), "ordinal") ? table_file_row : table_ordinal;
+    const bool is_ordinal = !strcmp(text_at(entry, "as"), "ordinal");
+    int64_t (*const number_of)(const Table *, int64_t) = is_ordinal ? table_ordinal : table_file_row;
+    const int64_t before = is_ordinal ? frame->source->rows_before : 0;
     int64_t position = 0;
     for (int64_t i = 0; i < column->count; i++) {
         const int64_t row = rows_at(frame->rows, i);
@@ -225,13 +230,32 @@ static bool load_row_numbers(Frames *f, const json_t *entry) {
             return bmod_fail(
                 f->error, "%s, row %" PRId64 ": the model uses a value that is made from a missing outcome",
                 frame->table ? frame->table->path : "the data", shown);
-        column->cells[i] = (double)(has_target ? position + 1 : shown);
+        column->cells[i] = (double)(has_target ? position + 1 : before + shown);
     }
     define(f, variable_of_column(column->name, column));
     return true;
 }
 
+/* In a prediction, an option or a grid may give `row` its values. */
+static bool load_given_row(Frames *f, const json_t *entry, const Frame *frame, const Want *row) {
+    const Column *column = want_column(row, frame->table, f->error);
+    if (!column) return false;
+    if (column->rank > 1 || (column->table && column->table != frame->table))
+        return column_fail(column, -1, f->error,
+                           "`row` must be one number, or a column beside the predictors");
+    DataVariable variable = variable_of_column(text_at(entry, "name"), column);
+    variable.rank = 1;
+    variable.rows = frame->rows;
+    variable.sizes[0] = frame->rows.count;
+    define(f, variable);
+    return true;
+}
+
 bool lay_out_variable(Frames *f, const json_t *entry) {
+    const Want *row = f->data->fitted ? want_of_row(f->data) : NULL;
+    if (row && row->found.count && !strcmp(text_at(entry, "as"), "ordinal") &&
+        frame_at(f, entry, "frame")->source == f->data)
+        return load_given_row(f, entry, frame_at(f, entry, "frame"), row);
     if (!strcmp(text_at(entry, "as"), "level")) return load_level(f, entry);
     return text_at(entry, "column") ? load_column(f, entry) : load_row_numbers(f, entry);
 }

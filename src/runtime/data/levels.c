@@ -12,8 +12,7 @@ typedef struct {
     int64_t index;
 } Level;
 
-/* NULL for a missing value. */
-static const char *cell_level(const Column *column, int64_t index, char buffer[CELL_TEXT_MAX]) {
+const char *cell_level(const Column *column, int64_t index, char buffer[CELL_TEXT_MAX]) {
     const double cell = column_cell(column, index);
     if (cell_text(cell) >= 0) return column->texts.list.items[cell_text(cell)];
     if (isnan(cell)) return NULL;

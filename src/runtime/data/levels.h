@@ -8,6 +8,8 @@
  * that only look alike are an error. Only the kept rows of each table count. NULL on failure. */
 const TextSet *levels_of(Arena *arena, const Column *const *columns, int n_columns, BmodError *error);
 
+/* The text of a cell's level, which may be in `buffer`. NULL for a missing value. */
+const char *cell_level(const Column *column, int64_t index, char buffer[CELL_TEXT_MAX]);
 /* The position from 0 of a cell's level; -1 if it has none. */
 int level_of_cell(const TextSet *levels, const Column *column, int64_t index);
 int level_of_text(const TextSet *levels, const char *text);

@@ -40,7 +40,7 @@
 typedef LIST(const Column *) Columns;
 
 /* A name that the model reads. */
-typedef struct {
+typedef struct Want {
     const char *name;
     const char *header; /* what to look for: the name, unless --bind says otherwise */
     ReadMode mode;
@@ -48,8 +48,13 @@ typedef struct {
     bool is_exact;  /* letter case and spaces matter */
     bool is_bound;
     bool is_stood_in; /* an outcome that the data lack, and that is one missing value instead */
+    bool is_row;      /* the number `row`, which no file holds unless --bind says so */
     LIST(const char *) bound_parts;
-    Columns found; /* one for each file that has it; --set overrides them all */
+    const char *setting; /* the value of --set */
+    const struct Want
+        *unbound;        /* if the binding is a fit's: the want without it, for files that lack its header */
+    bool shuns_own_name; /* as that fit did, so only a fit's copy of its data is read without the binding */
+    Columns found;       /* one for each file that has it; --set overrides them all */
 } Want;
 
 /* What a model can read: some rows of a column, in a shape. A text cell reads as its number plus one. */
@@ -73,6 +78,12 @@ typedef struct {
     int64_t count;
 } Labels;
 
+/* From --na. */
+typedef struct {
+    const char *column; /* a header or a want's name; empty for all */
+    const char *text;
+} MissingCode;
+
 struct BmodData {
     Arena *arena;
     json_t *schema;
@@ -83,8 +94,11 @@ struct BmodData {
     const BmodData *fitted;
     const Table *predicted;
     bool has_new_rows;
-    const char *varied; /* for a conditional effect: the only one of its columns that may tell on levels */
+    int64_t rows_before; /* how many the number `row` has counted before the new ones */
+    const char *varied;  /* for a conditional effect: the only one of its columns that may tell on levels */
     LIST(Want *) wants;
+    LIST(MissingCode) codes;
+    TextSet record; /* see record.h */
     DataVariables variables;
     DataVariables saved; /* enough to make the variables again */
     LIST(Labels) labels;
@@ -118,6 +132,11 @@ bool schema_lists(const BmodData *data, const char *list, const char *text);
 /* wants.c */
 Want *want_add(BmodData *data, const char *name, ReadMode mode);
 Want *want_named(const BmodData *data, const char *name);
+/* NULL unless the likelihood uses `row` as a number. In a fit's data, its column holds each row's position.
+ */
+const Want *want_of_row(const BmodData *data);
+/* Whether a file has a column or variable that this name would match. */
+bool want_heading(const BmodData *data, const char *name, bool is_exact);
 /* Applies --bind, reads the files, applies --set, and fills in each want's `found`. */
 bool wants_read(BmodData *data, const BmodDataRequest *request, BmodError *error);
 /* Always false. `hint` may be NULL. */
@@ -131,6 +150,13 @@ bool wants_check_parameter(const BmodData *data, const char *name, BmodError *er
  * after. */
 bool wants_bind(BmodData *data, const char *text, BmodError *error);
 bool wants_set(BmodData *data, const char *text, BmodError *error);
+/* `text` is that of --na. */
+void wants_add_codes(BmodData *data, const char *text);
+
+/* notes.c. Both need the variables. */
+void notes_on_values(BmodData *data);
+/* One of the want's columns as numbers, or NULL if the model reads it only as levels. */
+const Column *want_numbers(const BmodData *data, const Want *want, const Column *column);
 
 /* variables.c */
 DataVariable variable_of_column(const char *name, const Column *column);
@@ -163,6 +189,7 @@ bool frame_is_predicted(const BmodData *data, const json_t *frame);
 const Labels *data_labels_of(const BmodData *data, const char *size);
 /* Whether a prediction gives the factor of that size more levels than the fit had. */
 bool data_adds_levels(const BmodData *data, const char *size);
+Want *want_add_row(BmodData *data);
 /* Makes the want one missing value. */
 void want_stand_in(BmodData *data, Want *want);
 /* A copy with `filler` for each missing value. */

@@ -1,4 +1,4 @@
-/* What --bind and --set say of the names that a model reads. */
+/* What --bind, --set and --na say of the names that a model reads. */
 #include "runtime/data/cells.h"
 #include "runtime/data/loader.h"
 #include "support/suggest.h"
@@ -23,6 +23,15 @@ static Want *option_want(BmodData *data, const char *option, const char *text, c
     return NULL;
 }
 
+/* Of a list with commas. */
+static const char *next_item(Arena *arena, const char **list) {
+    const char *item = *list;
+    size_t length = strcspn(item, ",");
+    *list += length + (item[length] == ',');
+    cell_trim(&item, &length);
+    return arena_strndup(arena, item, length);
+}
+
 bool wants_bind(BmodData *data, const char *text, BmodError *error) {
     const char *value = NULL;
     Want *want = option_want(data, "--bind", text, &value, error);
@@ -31,14 +40,16 @@ bool wants_bind(BmodData *data, const char *text, BmodError *error) {
     want->is_bound = true;
     want->is_exact = false;
     want->header = arena_printf(data->arena, "%s", value);
-    for (const char *at = value; want->is_matrix && strchr(value, ',') && *at;) {
-        const char *part = at;
-        size_t length = strcspn(at, ",");
-        at += length + (at[length] == ',');
-        cell_trim(&part, &length);
-        LIST_PUSH(data->arena, want->bound_parts, arena_strndup(data->arena, part, length));
-    }
+    for (const char *at = value; want->is_matrix && strchr(value, ',') && *at;)
+        LIST_PUSH(data->arena, want->bound_parts, next_item(data->arena, &at));
     return true;
+}
+
+void wants_add_codes(BmodData *data, const char *text) {
+    const char *equals = strrchr(text, '=');
+    const char *column = arena_strndup(data->arena, text, equals ? (size_t)(equals - text) : 0);
+    for (const char *at = equals ? equals + 1 : text; *at;)
+        LIST_PUSH(data->arena, data->codes, ((MissingCode){column, next_item(data->arena, &at)}));
 }
 
 bool wants_set(BmodData *data, const char *text, BmodError *error) {
@@ -59,12 +70,15 @@ bool wants_set(BmodData *data, const char *text, BmodError *error) {
     } else {
         Column *column = inputs_add_column(inputs, want->name, "--set");
         column_push_field(data->arena, column, READ_NUMBERS, value, strlen(value));
+        if (want->mode == READ_TEXT && !isnan(column->cells[0]))
+            text_set_add(data->arena, &column->spellings, value, strlen(value));
         if ((strchr(value, ',') && text_number(value, &(double){0})) || !text_is_utf8(value))
             return bmod_fail(error,
                              "--set %s: write a number with a decimal point, an array as [1, 2], and "
                              "text in UTF-8",
                              text_shown(data->arena, text));
     }
+    want->setting = arena_printf(data->arena, "%s", value);
     LIST_PUSH(data->arena, want->found, inputs->columns.items[index]);
     return true;
 }

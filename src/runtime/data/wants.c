@@ -1,6 +1,8 @@
 /* Matches the names that a model reads with the names in files. */
 #include "runtime/data/cells.h"
 #include "runtime/data/loader.h"
+#include "runtime/data/missing.h"
+#include "runtime/data/record.h"
 #include "support/suggest.h"
 
 #include <stdlib.h>
@@ -18,6 +20,11 @@ Want *want_named(const BmodData *data, const char *name) {
     for (int i = 0; i < data->wants.count; i++)
         if (!strcmp(data->wants.items[i]->name, name)) return data->wants.items[i];
     return NULL;
+}
+
+const Want *want_of_row(const BmodData *data) {
+    const Want *want = want_named(data, "row");
+    return want && want->is_row ? want : NULL;
 }
 
 /* The next letter that counts in a loose match, or 0 at the end. */
@@ -38,6 +45,16 @@ static bool spells(const char *header, size_t length, const char *name, bool is_
         if (letter != next_letter(&name, name_end)) return false;
         if (!letter) return true;
     }
+}
+
+static bool heading_spells(const Heading *heading, const char *name, bool is_exact) {
+    return spells(heading->name, strlen(heading->name), name, heading->is_csv && !is_exact);
+}
+
+bool want_heading(const BmodData *data, const char *name, bool is_exact) {
+    for (int i = 0; i < data->inputs.headings.count; i++)
+        if (heading_spells(&data->inputs.headings.items[i], name, is_exact)) return true;
+    return false;
 }
 
 /* K for the header NAME.K, else 0. */
@@ -68,10 +85,42 @@ static ReadMode mode_of(const void *context, const char *header, bool is_csv) {
     const BmodData *data = context;
     ReadMode mode = READ_NOTHING;
     for (int i = 0; i < data->wants.count; i++) {
-        const Want *want = data->wants.items[i];
-        if (want->mode > mode && may_match(want, header, is_csv && !want->is_exact)) mode = want->mode;
+        for (const Want *want = data->wants.items[i]; want; want = want->unbound)
+            if (want->mode > mode && may_match(want, header, is_csv && !want->is_exact)) mode = want->mode;
     }
     return mode;
+}
+
+/* A code may name its column as the file does, or as the model does. */
+static bool code_is_for(const BmodData *data, MissingCode code, const char *header) {
+    if (!*code.column || spells(header, strlen(header), code.column, true)) return true;
+    for (int i = 0; i < data->wants.count; i++) {
+        const Want *bound = data->wants.items[i];
+        if (strcmp(bound->name, code.column) && strcmp(bound->header, code.column)) continue;
+        for (const Want *want = bound; want; want = want->unbound)
+            if (may_match(want, header, true)) return true;
+    }
+    return false;
+}
+
+static void forget_codes(const void *context, Column *column) {
+    const BmodData *data = context;
+    for (int i = 0; i < data->codes.count; i++)
+        if (code_is_for(data, data->codes.items[i], column->name))
+            column_forget_code(data->arena, column, data->codes.items[i].text);
+}
+
+/* The first `count` are those of this run's options. */
+static bool check_codes(const BmodData *data, int count, BmodError *error) {
+    for (const MissingCode *code = data->codes.items; code < data->codes.items + count; code++) {
+        bool is_used = !*code->column;
+        for (int i = 0; i < data->inputs.headings.count; i++)
+            is_used |= code_is_for(data, *code, data->inputs.headings.items[i].name);
+        if (!is_used)
+            return bmod_fail(error, "--na: the data have no column %s",
+                             text_shown(data->arena, code->column));
+    }
+    return true;
 }
 
 /* One name, or one part of a matrix, to look for in one file. */
@@ -175,27 +224,53 @@ static bool find_in_files(BmodData *data, Want *want, int n_columns, BmodError *
     for (int i = 0; data->schema && i < want->found.count; i++)
         if (want->found.items[i]->fault)
             return column_fail(want->found.items[i], -1, error, "%s", want->found.items[i]->fault);
-    return want->found.count || !want->is_bound || want_fail_absent(data, want, NULL, error);
+    return true;
+}
+
+/* A fit's copy of its data has the model's own names, whatever was bound. */
+static bool find_as_fitted(BmodData *data, Want *want, int n_columns, BmodError *error) {
+    const bool is_copy = data->inputs.record.list.count;
+    if (!is_copy && !find_in_files(data, want, n_columns, error)) return false;
+    if (want->found.count || (want->shuns_own_name && !is_copy)) return true;
+    const Want bound = *want;
+    *want = *bound.unbound;
+    if (!find_in_files(data, want, n_columns, error)) return false;
+    if (!want->found.count) *want = bound;
+    return true;
+}
+
+static bool find_want(BmodData *data, Want *want, const BmodDataRequest *request, int n_columns,
+                      BmodError *error) {
+    if (want->found.count) return true;
+    if (!(want->unbound ? find_as_fitted : find_in_files)(data, want, n_columns, error)) return false;
+    if (want->is_bound && !want->unbound)
+        return want->found.count || want_fail_absent(data, want, NULL, error);
+    return !request->fitted || record_apply_setting(data, want, request, error);
 }
 
 bool wants_read(BmodData *data, const BmodDataRequest *request, BmodError *error) {
     Inputs *inputs = &data->inputs;
     inputs->mode_of = data->schema ? mode_of : NULL;
+    inputs->forget_codes = forget_codes;
     inputs->context = data;
+    inputs->marks.stated = request->decimal_mark;
+    for (int i = 0; i < request->n_missing_codes; i++)
+        wants_add_codes(data, text_composed(data->arena, request->missing_codes[i]));
+    const int n_codes = data->codes.count;
     for (int i = 0; i < request->n_bindings; i++)
         if (!wants_bind(data, text_composed(data->arena, request->bindings[i]), error)) return false;
+    if (request->fitted && request->n_paths && !record_apply(data, request, error)) return false;
     for (int i = 0; i < request->n_paths; i++)
         if (!inputs_read(inputs, request->paths[i], error)) return false;
+    if (!check_codes(data, n_codes, error)) return false;
     const int n_columns = inputs->columns.count;
     for (int i = 0; !data->schema && i < inputs->headings.count; i++)
         if (!want_named(data, inputs->headings.items[i].name))
             want_add(data, inputs->headings.items[i].name, READ_NUMBERS)->is_exact = true;
     for (int i = 0; i < request->n_settings; i++)
         if (!wants_set(data, text_composed(data->arena, request->settings[i]), error)) return false;
-    for (int i = 0; i < data->wants.count; i++) {
-        Want *want = data->wants.items[i];
-        if (!want->found.count && !find_in_files(data, want, n_columns, error)) return false;
-    }
+    for (int i = 0; i < data->wants.count; i++)
+        if (!find_want(data, data->wants.items[i], request, n_columns, error)) return false;
     return true;
 }
 
@@ -229,10 +304,14 @@ bool want_fail_absent(const BmodData *data, const Want *want, const char *hint, 
     const char *remedy =
         arena_printf(arena, "Use --bind %s=%s or --set %s=VALUE if it has another source.", want->name,
                      want->is_matrix ? "COLUMN,COLUMN,..." : "COLUMN", want->name);
+    if (want->unbound)
+        remedy = arena_printf(arena, "The fit read %s from it. %s", want->name, remedy);
+    else if (want->is_bound)
+        remedy = "It was named by --bind.";
     return bmod_fail(error, "%s no %s %s. %s %s%s",
                      is_one_file ? arena_printf(arena, "%s has", first->path) : "the data have",
-                     first->is_csv ? "column" : "variable", text_shown(arena, want->header), names,
-                     want->is_bound ? "It was named by --bind." : remedy, hint);
+                     first->is_csv ? "column" : "variable", text_shown(arena, want->header), names, remedy,
+                     hint);
 }
 
 const Column *want_column(const Want *want, const Table *table, BmodError *error) {
@@ -252,7 +331,7 @@ const Column *want_column(const Want *want, const Table *table, BmodError *error
 bool wants_check_parameter(const BmodData *data, const char *name, BmodError *error) {
     for (int i = 0; i < data->inputs.headings.count; i++) {
         const Heading *heading = &data->inputs.headings.items[i];
-        if (!spells(heading->name, strlen(heading->name), name, heading->is_csv)) continue;
+        if (!heading_spells(heading, name, false)) continue;
         if (is_claimed(data, heading->name, false)) continue;
         return bmod_fail(
             error,
