@@ -180,3 +180,16 @@ TEST(prediction_gives_no_number_where_the_model_says_a_row_is_not_estimable) {
     assert_int_equal(missing.status, 1);
     assert_contains(missing.err, "the data do not identify");
 }
+
+TEST(effect_holds_or_varies_the_number_of_the_row) {
+    const char *fit = FIT("run", test_file("m.bmod", "y ~ normal(b * row + x, 1); b ~ discrete([10]);"),
+                          test_file("d.csv", "y,x\n11,1\n23,3\n32,2\n"));
+    assert_close(number_at(BMOD_JSON("predict", fit, "--along", "x"), "49/mean"), 10 * 2 + 3, ROUNDING);
+    assert_close(number_at(BMOD_JSON("predict", fit, "--along", "row"), "2/mean"), 10 * 3 + 2, ROUNDING);
+}
+
+TEST(effect_along_two_predictors_is_refused) {
+    const TestRun run = BMOD("predict", short_fit(groups, "centred"), "--along", "x", "--along", "g");
+    assert_int_not_equal(run.status, 0);
+    assert_contains(run.err, "--along takes one value");
+}

@@ -18,10 +18,14 @@ BmodWords data_predictors(Arena *arena, const BmodData *data) {
                 text_set_add(arena, &names, want->name, strlen(want->name));
         }
     }
+    const Want *row = want_of_row(data);
+    if (row && row->found.count && row->found.items[0]->table)
+        text_set_add(arena, &names, row->name, strlen(row->name));
     return (BmodWords){names.list.items, names.list.count};
 }
 
 static bool is_read_as_int(const BmodData *data, const TypedModel *model, const char *column) {
+    if (want_named(data, column) == want_of_row(data)) return true;
     JSON_EACH(entry, data->schema, "variables") {
         if (!text_at(entry, "column") || strcmp(text_at(entry, "column"), column)) continue;
         for (int i = 0; i < model->blocks[BLOCK_DATA].count; i++) {
