@@ -212,6 +212,8 @@ Value *lower_call(Lowerer *l, const Expr *expr) {
     if (expr->callee.builtin) return lower_builtin(l, expr);
     Value **args = ARENA_ARRAY(l->arena, Value *, expr->args.count);
     for (int i = 0; i < expr->args.count; i++) args[i] = lower_argument(l, expr->args.items[i]);
+    for (int i = 0; i < expr->args.count; i++)
+        if (args[i]->rank && call_uses_every_element(expr)) check_is_set(l, expr->args.items[i], args[i]);
     return apply_callee(l, &expr->callee, args, expr->args.count);
 }
 

@@ -143,7 +143,7 @@ static void append_value(Lowerer *l, Value *value) {
 
 static void append_all(Lowerer *l, const ExprList *parts) {
     for (int i = 0; i < parts->count; i++) {
-        const Expr *part = parts->items[i];
+        const Expr *part = l->merely_copied = parts->items[i];
         if (part->kind == EXPR_STRING)
             append(l, message_literal(l, part->text), NULL);
         else
@@ -161,7 +161,7 @@ static void fail_with_scalars(Lowerer *l, BmodStatus status, const ExprList *par
     const char *format = "";
     IrList values = {0};
     for (int i = 0; i < parts->count; i++) {
-        const Expr *part = parts->items[i];
+        const Expr *part = l->merely_copied = parts->items[i];
         const char *piece = part->kind == EXPR_STRING ? message_literal(l, part->text) : "[...]";
         if (part->kind != EXPR_STRING && type_rank(part->type) == 0) {
             piece = "{}";

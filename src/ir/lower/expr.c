@@ -145,6 +145,7 @@ static Value *lower_indexing(Lowerer *l, const Expr *expr, Value *source) {
             sizes[rank++] = lower_range(l, index, source, d, &axes[d].start);
         } else if (index->type.array_rank) {
             axes[d].lookup = lower_expr(l, index);
+            check_is_set(l, index, axes[d].lookup);
             sizes[rank++] = axes[d].lookup->sizes[0];
             may_grow = true;
         } else {
@@ -190,7 +191,10 @@ static Value *lower_node(Lowerer *l, const Expr *expr) {
     }
     assert(expr->kind == EXPR_NAME || expr->kind == EXPR_INDEX);
     Value *place = lower_place(l, expr);
-    return place->rank ? place : value_settle(l, place);
+    if (place->rank) return place;
+    Value *value = value_settle(l, place);
+    check_is_set(l, expr, value);
+    return value;
 }
 
 Value *lower_expr(Lowerer *l, const Expr *expr) {

@@ -29,8 +29,9 @@ struct Value {
     Type type;
     int rank;
     Ir *sizes[MAX_RANK];
-    const char *name; /* of the variable that it is or is part of, for messages */
-    bool is_data;     /* known not to depend on parameters; set for variables and arguments only */
+    const char *name;        /* of the variable that it is or is part of, for messages */
+    bool is_data;            /* known not to depend on parameters; set for variables and arguments only */
+    const IrBlock *unset_in; /* of a variable that may hold unset ints: the block that declares it */
 
     Ir *ir; /* SCALAR: the value, where an int may be a bool. STORED: the buffer, with matrices by columns */
     Value **operands; /* REINDEXED: the source. COMPUTED: as `compute` wants */
@@ -91,6 +92,7 @@ struct Lowerer {
     Ir *added_to_target;              /* cell: what an auxiliary function has added */
     const Callee *summed_into_target; /* that of the right side of the latest `target +=` or `~` */
     const Expr *increment;            /* that right side, while it is being lowered */
+    const Expr *merely_copied;        /* an int that may be unset, since it is only stored or printed */
     LIST(const PriorTerm *) prior_terms;
     IrMap flattened; /* by a flat copy: the buffer that it was made from */
 
@@ -163,6 +165,15 @@ void check_term(Lowerer *l, Ir *term);
 Ir *check_int_range(Lowerer *l, Ir *value);
 /* A print, reject or fatal_error. */
 void lower_message(Lowerer *l, const Stmt *stmt);
+
+/* unset.c */
+enum { UNSET_INT = INT32_MIN };
+/* After a declaration, whose value may be NULL. */
+void note_unset(Lowerer *l, const Variable *variable, const Expr *value);
+void note_assigned(Lowerer *l, const Stmt *assignment);
+/* `value` is that of the expression, and each of its elements is about to be used. */
+void check_is_set(Lowerer *l, const Expr *expr, const Value *value);
+bool call_uses_every_element(const Expr *call);
 
 /* places.c. A new place lies within the current one. */
 Place place_of_loop(Lowerer *l, const Stmt *loop, Ir *position);

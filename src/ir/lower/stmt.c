@@ -104,12 +104,13 @@ static void lower_declaration(Lowerer *l, const Stmt *stmt) {
     }
     if (initial)
         check_same_sizes(l, sizes, initial->sizes, variable->sizes.count, "the variable and its value");
-    Ir *unset = variable->type.base == BASE_INT ? int_constant(l, INT32_MIN) : ir_real(l->module, NAN);
+    Ir *unset = variable->type.base == BASE_INT ? int_constant(l, UNSET_INT) : ir_real(l->module, NAN);
     Value *stored =
         value_allocate(l, variable->type, initial && !variable->sizes.count ? initial->sizes : sizes,
                        initial ? NULL : unset);
     if (initial) value_assign(l, stored, initial);
     bind_variable(l, variable, stored);
+    note_unset(l, variable, stmt->value);
 }
 
 /* Whether element i of an expression needs no element of the variable but i. */
@@ -125,6 +126,7 @@ static bool reads_in_step(const Expr *expr, const Variable *variable) {
 
 static void lower_assignment(Lowerer *l, const Stmt *stmt) {
     const Expr *name = ast_root(stmt->left);
+    if (name != stmt->left && name->type.base == BASE_INT) l->merely_copied = stmt->value;
     Value *value = lower_assigned(l, stmt->value, stmt->left->type);
     bool is_safe = name == stmt->left ? reads_in_step(stmt->value, name->variable)
                                       : !ast_mentions(stmt->value, name->variable);
@@ -138,6 +140,7 @@ static void lower_assignment(Lowerer *l, const Stmt *stmt) {
                 view->axes[d].lookup = value_copy(l, view->axes[d].lookup, view->axes[d].lookup->type);
     check_same_sizes(l, place->sizes, value->sizes, place->rank, "the two sides");
     value_assign(l, place, value);
+    note_assigned(l, stmt);
 }
 
 static void lower_sequence(Lowerer *l, Stmt *const *statements, int count);

@@ -174,6 +174,7 @@ const char *source_text(const Expansion *x, Span span);
 /* slips.c */
 /* Gives chains and the like their meaning, in place. */
 void read_comparisons(Expansion *x, StmtList statements);
+void check_compared_sums(Expansion *x);
 
 /* roles.c */
 void assign_roles(Expansion *x);

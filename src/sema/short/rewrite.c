@@ -150,7 +150,9 @@ static Expr *rewrite_indexing(Expansion *x, const Place *place, const Expr *expr
         SHORT_ERROR(
             x, expr->span,
             symbol->role == ROLE_DATA
-                ? "'%s' is a column, which takes no index; if it is a parameter, give it a prior with '~'"
+                ? "'%s' is a column, which takes no index, since each statement runs over the rows; if it is "
+                  "a "
+                  "parameter, give it a prior with '~'"
                 : "'%s' has a value for each row, so its only index is 'row'; for one per level, define it "
                   "with that index",
             symbol->name);

@@ -1,6 +1,7 @@
 /* What people write first, where Stan's reading of it would be a model that nobody means. */
 #include "ast/comparisons.h"
-#include "sema/short/expansion.h"
+#include "ast/print.h"
+#include "sema/short/discrete/discrete.h"
 
 static void read_comparisons_in(Expansion *x, Expr *expr) {
     if (!expr) return;
@@ -20,5 +21,31 @@ void read_comparisons(Expansion *x, StmtList statements) {
     for (int i = 0; i < statements.count; i++) {
         const ExprList parts = statement_parts(x, statements.items[i]);
         for (int k = 0; k < parts.count; k++) read_comparisons_in(x, parts.items[k]);
+    }
+}
+
+/* In a + b * k == 2 the whole sum is compared, and the density is flat in its parameters. */
+static void check_compared_sum(Expansion *x, const Expr *argument) {
+    for (const Expr *named; (named = symbol_value(symbol_of(x, argument)));) argument = named;
+    if (!operator_compares(argument->op)) return;
+    const Expr *left = argument->args.items[0], *right = argument->args.items[1], *last = left;
+    while (last->kind == EXPR_BINARY && last->span.end == left->span.end &&
+           (last->op == OPERATOR_ADD || last->op == OPERATOR_SUB || last->op == OPERATOR_MUL))
+        last = last->args.items[1];
+    const bool is_in_parentheses = left->span.start > argument->span.start;
+    if (last == left || is_in_parentheses || expr_is_constant(x, left) || discretes_in(x, left) ||
+        !expr_is_constant(x, last) || !expr_is_constant(x, right) || !symbol_of(x, last))
+        return;
+    SHORT_ERROR(x, argument->span,
+                "this compares all of '%s'; write '(%s %s %s)' for an indicator, or put the left side in "
+                "parentheses",
+                source_text(x, left->span), source_text(x, last->span), operator_name(argument->op),
+                ast_expr_text(x->arena, right));
+}
+
+void check_compared_sums(Expansion *x) {
+    for (int i = 0; i < x->terms.count; i++) {
+        const ExprList args = x->terms.items[i].stmt->value->args;
+        for (int k = 0; k < args.count; k++) check_compared_sum(x, args.items[k]);
     }
 }

@@ -140,7 +140,11 @@ static void add_definition(Expansion *x, const Stmt *stmt) {
     else if (stmt->op)
         SHORT_ERROR(x, stmt->span, "the short form defines each name once, with a plain '='");
     else if (!symbol)
-        SHORT_ERROR(x, stmt->left->span, "the left of '=' is a name, perhaps indexed by factors");
+        SHORT_ERROR(x, stmt->left->span, "the left of '=' is a name, perhaps indexed by factors%s",
+                    stmt->left->kind == EXPR_CALL
+                        ? "; put the inverse of a link on the right, as in 'p = inv_logit(a + b * x)' or "
+                          "'rate = exp(a + b * x)'"
+                        : "");
     else if (symbol->declaration && symbol->declaration->qualifier)
         SHORT_ERROR(x, name->span, "'%s' is declared as %s, so '=' cannot define it", symbol->name,
                     symbol->declaration->qualifier == QUALIFIER_DATA ? "data" : "a parameter");
