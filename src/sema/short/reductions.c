@@ -138,8 +138,10 @@ static void define_by_level(Expansion *x, const Place *over, const Expr *call, S
     if (is_needed && over->rows && expr_is_constant(x, call)) {
         Place fresh = *over;
         fresh.rows = row_set_new(x, arena_printf(x->arena, "new_%s", result->name), span);
-        for (int i = 0; i < factors.count; i++)
+        for (int i = 0; i < factors.count; i++) {
             schema_append(fresh.rows->entry, "new_levels_of", json_string(factors.items[i]->n_levels));
+            schema_append(x->schema, "parameter_factors", json_string(factors.items[i]->n_levels));
+        }
         reduce_cells(x, &fresh, call, factors, name);
     } else {
         for (int i = 0; is_needed && i < factors.count; i++)

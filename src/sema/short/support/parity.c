@@ -42,6 +42,7 @@ static Parity parity_of_operation(Expansion *x, Flip *flip, const Expr *expr, in
     is_odd |= expr->kind == EXPR_INDEX && n_odd == 1 && is_first_odd;
     is_odd |= expr->kind == EXPR_TERNARY && n_odd == 2 && !is_first_odd;
     is_odd |= operator_adds(expr->op) && n_odd == 2 && !flip->is_by_element;
+    is_odd |= !flip->is_by_element && (calls_library(x, expr, "mean") || calls_library(x, expr, "sum"));
     return is_odd ? PARITY_ODD : PARITY_MIXED;
 }
 
