@@ -12,7 +12,7 @@ TEST(language_indices_out_of_range) {
         {"target += x[two:4];", "index 4 of 'x' is outside 1 to 3"},
         {"real unused = y[billion];", "index 1000000000 of 'y' is outside 1 to 3"},
         {"matrix[2, 3] m = [x', x']; target += m[3, 1];", "index 3 of 'm' is outside 1 to 2"},
-        {"int unset; target += x[unset];", "of 'x' is outside 1 to 3"},
+        {"int unset; target += x[unset];", "'unset' is used here, but was never set"},
         {"target += x[:two][k];", "index 3 of 'x' is outside 1 to 2"},
         {"target += segment(x, two, 3);", "in 'target += segment(x, two, 3)'"},
     };
