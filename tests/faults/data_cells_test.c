@@ -183,6 +183,14 @@ TEST(data_rows_of_summaries_are_refused) {
     for (int i = 0; i < COUNT_OF(observations); i++) assert_null(strstr(with_foot(observations[i]), "error"));
 }
 
+TEST(data_files_of_other_programs_are_named) {
+    assert_contains(LOAD(numbers, CSV("x\n1 123\n2 456\n")), "R's write.table");
+    assert_contains(LOAD(levels, CSV("x,y\nGroup?,\n\"{\"\"ImportId\"\":\"\"QID1\"\"}\",\na,1\n")),
+                    "row 3: this row and the one above are Qualtrics'");
+    assert_contains(LOAD(numbers, test_file("d.csv.gz", "\x1f\x8b\x08")), "compressed with gzip");
+    assert_contains(LOAD(numbers, test_file("d.sav", "$FL2")), "statistics package's own format");
+}
+
 TEST(data_text_that_was_guarded_for_a_spreadsheet_reads_back) {
     assert_contains(LOAD(levels, table_of("'=1+1|'tis")), ": 'tis =1+1\n");
 }

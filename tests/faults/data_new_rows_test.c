@@ -91,6 +91,23 @@ TEST(new_rows_continue_the_series) {
     assert_same_mean(MEANS(fit, NEW(tail), "--bind", "row=t"), 0, fitted, 108);
 }
 
+TEST(new_rows_of_an_effect_vary_or_hold_row) {
+    const char *model = test_file("m.bmod", "y ~ normal(row + 100 * x + 0 * a, 1); a ~ normal(0, 1);");
+    const char *fit = FIT("run", model, test_file("d.csv", "y,x\n1,0\n202,2\n103,1\n"));
+    assert_close(mean_at(BMOD_JSON("predict", fit, "--along", "row"), 2), 103, 1e-12);
+    assert_close(mean_at(BMOD_JSON("predict", fit, "--along", "x"), 49), 202, 1e-12);
+    assert_close(mean_at(BMOD_JSON("predict", fit, "--along", "x", "--set", "row=9"), 49), 209, 1e-12);
+}
+
+TEST(new_data_keep_the_bindings_of_a_built_sampler) {
+    const char *sampler = test_path("sampler"), *fit = test_path("fit");
+    succeeded(BMOD("build", INPUT("line.bmod"), "-o", sampler));
+    succeeded(TEST_RUN(sampler, INPUT("doses.csv"), "--bind", "x=dose", "--seed", "1", "--draws", "200", "-o",
+                       fit));
+    succeeded(TEST_RUN(sampler, "--resume", fit, "--draws", "400"));
+    assert_within(mean_at(MEANS(fit, INPUT("doses.csv")), 2), 3, 0.05);
+}
+
 TEST(new_rows_count_on_after_dropped_rows) {
     const char *model = test_file("m.bmod", "y ~ normal(row + 100 * x + 0 * a, 1); a ~ normal(0, 1);");
     const char *data = test_file("d.csv", "y,x\n1,0\n2,NA\n103,1\n4,NA\n");

@@ -6,6 +6,7 @@
 #include "support/spreadsheet.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 enum { BLOCK_BYTES = 1 << 20 };
 
@@ -31,6 +32,7 @@ typedef struct {
     bool has_word;       /* a row's first word may label it as a summary */
     Statistic statistic; /* that it names */
     LabelledRows labelled;
+    bool is_survey_header; /* the row is the last of Qualtrics' three rows of headers */
 } CsvReader;
 
 static void read_field(void *field, size_t length, void *state) {
@@ -44,6 +46,9 @@ static void read_field(void *field, size_t length, void *state) {
         reader->statistic = statistic_named(text, length);
         reader->has_word = !text_means_missing(text, length);
     }
+    static const char survey_mark[] = "{\"ImportId\":";
+    if (length >= sizeof survey_mark && *text == '{' && !memcmp(text, survey_mark, sizeof survey_mark - 1))
+        reader->is_survey_header = true;
     if (length) reader->n_used = index + 1;
     Arena *arena = reader->inputs->arena;
     if (!reader->has_header)
@@ -88,6 +93,12 @@ static void assume_header(CsvReader *reader) {
 
 static bool take_row(CsvReader *reader) {
     Table *table = reader->table;
+    if (reader->is_survey_header)
+        return bmod_fail(
+            reader->error,
+            "%s, row %" PRId64
+            ": this row and the one above are Qualtrics' further headers, not answers. Delete both",
+            table->path, reader->row);
     if (reader->n_fields < reader->n_named || reader->n_used > reader->sinks.count) {
         const bool is_long = reader->n_fields > reader->n_named;
         return bmod_fail(reader->error, "%s, row %" PRId64 ": the row has %d field%s, but %s %d. %s",
@@ -131,10 +142,11 @@ static void read_record(int terminator, void *state) {
 static bool fail_quote(const CsvReader *reader, struct csv_parser *parser) {
     if (csv_error(parser) != CSV_EPARSE)
         return bmod_fail(reader->error, "%s: %s", reader->table->path, csv_strerror(csv_error(parser)));
-    return bmod_fail(reader->error,
-                     "%s, row %" PRId64 ", column %d: a quote is out of place or never closed. A field that "
-                     "holds a quote must be in quotes, with that quote doubled",
-                     reader->table->path, reader->row, reader->n_fields + 1);
+    return bmod_fail(
+        reader->error,
+        "%s, row %" PRId64 ", column %d: a quote is out of place or never closed. A field that "
+        "holds a quote must be in quotes, with that quote doubled; and spaces do not separate fields",
+        reader->table->path, reader->row, reader->n_fields + 1);
 }
 
 static bool parse_blocks(CsvReader *reader, FILE *in, char *block, size_t length) {
@@ -154,6 +166,17 @@ static bool parse_blocks(CsvReader *reader, FILE *in, char *block, size_t length
     if (!ok && !reader->has_failed) fail_quote(reader, &parser);
     csv_free(&parser);
     return ok && !reader->has_failed;
+}
+
+/* R's write.table puts a row's number and a space before its value, so that "1 123" would pass for 1123. */
+static bool has_numbered_cells(const Column *column) {
+    for (int64_t i = 0; i < column->count; i++) {
+        const int text = cell_text(column->cells[i]);
+        char *end = NULL;
+        if (text < 0 || strtol(column->texts.list.items[text], &end, 10) != i + 1 || *end != ' ')
+            return false;
+    }
+    return column->count > 1;
 }
 
 bool inputs_read_csv(Inputs *inputs, FILE *in, const char *path, BmodError *error) {
@@ -180,6 +203,10 @@ bool inputs_read_csv(Inputs *inputs, FILE *in, const char *path, BmodError *erro
         if (!column) continue;
         column->sizes[0] = table->n_rows;
         inputs_finish_column(inputs, column);
+        if (reader.sinks.count == 1 && has_numbered_cells(column))
+            return column_fail(column, 0, error,
+                               "each row starts with its number and a space, as R's write.table leaves it. "
+                               "Save the file with write.csv");
         inputs_forget_codes(inputs, column);
     }
     return table_settle(inputs, table, error) && table_check_summaries(inputs, table, reader.labelled, error);

@@ -85,10 +85,23 @@ static bool read_encoded(Inputs *inputs, FILE *in, const char *path, BmodError *
     return ok;
 }
 
-static bool read_stream(Inputs *inputs, FILE *in, const char *path, BmodError *error) {
+/* What a file is that cannot be read as text, and what to do; NULL for any other. */
+static const char *foreign_format(FILE *in, const char *path) {
+    static const char *const packages[] = {".sav", ".zsav", ".por", ".dta",   ".sas7bdat",
+                                           ".xpt", ".rds",  ".rda", ".rdata", ".parquet"};
+    for (int i = 0; i < COUNT_OF(packages); i++)
+        if (has_extension(path, packages[i]))
+            return "in a statistics package's own format: export it from there as CSV UTF-8";
+    if (skip_prefix(in, "\x1f\x8b"))
+        return "compressed with gzip: unpack it, or pipe it in with `zcat FILE | bmod ... -`";
     if (skip_prefix(in, "PK\3\4") || skip_prefix(in, "\xd0\xcf\x11\xe0") || has_extension(path, ".xlsx"))
-        return bmod_fail(error, "%s is a workbook or an archive, not text: save the sheet as CSV UTF-8",
-                         path);
+        return "a workbook or an archive, not text: save the sheet as CSV UTF-8";
+    return NULL;
+}
+
+static bool read_stream(Inputs *inputs, FILE *in, const char *path, BmodError *error) {
+    const char *format = foreign_format(in, path);
+    if (format) return bmod_fail(error, "%s is %s", path, format);
     const bool is_encoded =
         (inputs->encoding || inputs->fitted_encoding) && !skip_prefix(in, byte_order_mark);
     return (is_encoded ? read_encoded : read_utf8)(inputs, in, path, error);
