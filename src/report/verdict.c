@@ -81,8 +81,7 @@ static void add_headline(Section *section, const Fit *fit) {
         section_say(section, ITEM_OPEN, "%s, but %s could not be checked in full.", sound.claim,
                     fit_is_prior(fit) ? "what data the prior implies" : "whether the model suits the data");
     else if (fit->loo && fit->loo->n_unreliable)
-        section_say(section, ITEM_OPEN,
-                    "%s, but the fit leans too heavily on %s for leave-one-out to check it.", sound.claim,
+        section_say(section, ITEM_OPEN, "%s, but the leave-one-out check is unreliable at %s.", sound.claim,
                     counted(fit->arena, fit->loo->n_unreliable, "point"));
     else if (!fit->study)
         section_say(section, ITEM_OPEN, "%s%s. Whether the model suits the data could not be checked.",
@@ -95,15 +94,26 @@ static void add_warnings(Section *section, const BmodWords *warnings) {
     for (int i = 0; i < warnings->count; i++) section_say(section, ITEM_WARNING, "%s", warnings->items[i]);
 }
 
+static void warn_of_pareto_k(Section *section, const Loo *loo) {
+    Arena *arena = section->page->arena;
+    int64_t n_high = 0;
+    for (int64_t i = 0; i < loo->n_points; i++) n_high += loo->pareto_k[i] > loo->k_threshold;
+    if (n_high)
+        section_say(
+            section, ITEM_WARNING,
+            "Pareto k is high at %s. Such a point is an outlier, or nearly alone in deciding some parameter.",
+            counted(arena, n_high, "point"));
+    if (loo->n_unreliable > n_high)
+        section_say(section, ITEM_WARNING,
+                    "Pareto k is undefined at %s, where the draws are too few or tied.",
+                    counted(arena, loo->n_unreliable - n_high, "point"));
+}
+
 void add_verdict(Section *section, const Fit *fit) {
     add_headline(section, fit);
     add_warnings(section, &fit->summary->warnings);
     add_warnings(section, &fit->misfits);
-    if (fit->loo && fit->loo->n_unreliable)
-        section_say(section, ITEM_WARNING,
-                    "Pareto k is high at %s, so the leave-one-out score is unreliable. Such a point is an "
-                    "outlier, or nearly alone in deciding some parameter.",
-                    counted(fit->arena, fit->loo->n_unreliable, "point"));
+    if (fit->loo) warn_of_pareto_k(section, fit->loo);
     add_warnings(section, &fit->gaps);
     if (fit_is_prior(fit))
         section_say(section, ITEM_TEXT,

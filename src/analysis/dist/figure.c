@@ -25,8 +25,12 @@ static Shade choose_shade(const DistReport *report) {
                        arena_printf(arena, "P(X ≤ %g) = %.4g", x, exp(law_log_tail(report->law, x, false)))};
     }
     const double *hdi = report->description.hdi;
-    return (Shade){hdi[0], hdi[1],
-                   arena_printf(arena, "%g%% HDI: %.4g to %.4g", 100 * report->mass, hdi[0], hdi[1])};
+    /* Enough to tell the ends apart. */
+    const int digits =
+        hdi[1] > hdi[0] ? (int)fmin(15, fmax(4, 3 + log10(fabs(hdi[1]) / (hdi[1] - hdi[0])))) : 7;
+    return (Shade){
+        hdi[0], hdi[1],
+        arena_printf(arena, "%g%% HDI: %.*g to %.*g", 100 * report->mass, digits, hdi[0], digits, hdi[1])};
 }
 
 /* All but the far tails, out to a bound that is near and to the ends of the shade. */
