@@ -10,6 +10,7 @@
 
 static bool read_fit(Fit *fit, const BmodWords *paths, BmodError *error) {
     bool has_model = is_directory(paths->items[0]);
+    if (has_model && !bmod_fit_check_inputs(fit->arena, fit->name, error)) return false;
     if (has_model) fit->study = study_open(fit->name, error);
     if (!fit->study)
         fit->why_no_study = has_model ? arena_printf(fit->arena, "%s", error->text)

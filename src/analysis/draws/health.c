@@ -25,7 +25,9 @@ static BmodWords names_to_examine(const BmodDraws *draws, const json_t *manifest
 double examine_draws(const BmodDraws *draws, const json_t *manifest, const char *name, BmodWords *warnings) {
     Arena *arena = draws->arena;
     if (draws->incomplete)
-        LIST_PUSH(arena, *warnings, arena_printf(arena, "%s is incomplete: its run did not finish.", name));
+        LIST_PUSH(arena, *warnings,
+                  arena_printf(arena, "%s is incomplete: %s", name,
+                               draws->gap ? draws->gap : "its run did not finish."));
     if (draws->weights) return NAN;
     const BmodWords names = names_to_examine(draws, manifest);
     BmodError ignored;

@@ -47,7 +47,9 @@ static const char *name_alone(Arena *arena, const BmodEstimate *estimate) {
 }
 
 static void warn_of_missing_draws(BmodSummary *summary) {
-    if (summary->draws->incomplete)
+    if (summary->draws->gap)
+        WARN(summary, "This fit is incomplete: %s The summary covers the other draws.", summary->draws->gap);
+    else if (summary->draws->incomplete)
         WARN(summary,
              "This fit is incomplete: its run was stopped early, or is still going. The summary covers "
              "the draws written so far.");
@@ -216,8 +218,8 @@ static void warn_of_values(BmodSummary *summary) {
     const char *runaway = offenders(summary, runaway_severity, name_alone);
     if (runaway)
         WARN(summary,
-             "Draws run off towards infinity for %s: the posterior is improper, or on too vast a scale to "
-             "sample, and "
+             "Draws run off towards infinity for %s: the posterior is probably improper, or else on too vast "
+             "a scale to sample, and "
              "none of these estimates means anything. Give each parameter a proper prior, in units that suit "
              "it.",
              runaway);
