@@ -2,6 +2,7 @@
 
 #include "compiler/pipeline.h"
 #include "parser/source.h"
+#include "questions/exact_jacobian.h"
 #include "questions/prior_only.h"
 #include "runtime/terminal.h"
 
@@ -82,6 +83,7 @@ IrModule *compile_model(Arena *arena, const Compiler *compiler, TypedModel *mode
                                .disabled = compiler->disabled,
                                .omits_jacobian = compiler->omits_jacobian,
                                .stop_after = stop_after};
+    model_add_exact_jacobian(arena, model);
     IrModule *module = pipeline_run(arena, model, &options, &error);
     return module ? module : report(&error);
 }

@@ -1,11 +1,6 @@
 /* What turns the density of a transformed outcome into that of the outcome itself. */
 #include "questions/deriver.h"
 
-static bool is_rescaled(const Variate *variate) {
-    return variate->is_invertible && variate->written != variate->raw &&
-           variate->written->type.base != BASE_INT;
-}
-
 static bool has_formula_of(const Deriver *d, const Expr *expr, const Variable *outcome) {
     return flow_reads(d->terms->flow, expr, outcome, FOLLOW_FORMULAS);
 }
@@ -29,8 +24,8 @@ static bool is_uniform(const Deriver *d, Expr *addend, const Variate *variate) {
 static bool needs_jacobian(Deriver *d, const Term *term, const Variate *variate) {
     bool is_transformed = false;
     for (int i = 0; i < term->variates.count; i++)
-        is_transformed |=
-            term->variates.items[i].anchor == variate->anchor && is_rescaled(&term->variates.items[i]);
+        is_transformed |= term->variates.items[i].anchor == variate->anchor &&
+                          variate_is_rescaled(&term->variates.items[i]);
     if (!is_transformed || variate->is_tail) return false;
     const Addends addends =
         term->density || term->stmt->outcomes.count ? (Addends){0} : addends_of(d->arena, term->value);
@@ -79,7 +74,7 @@ bool lacks_jacobian(const Deriver *d, Expr *expr) {
     const ExprList calls = flow_densities(d->terms->flow, expr);
     for (int i = 0; i < calls.count; i++) {
         const Variate variate = variate_of(calls.items[i]->args.items[0]);
-        if (name_suffix(calls.items[i]->text) < SUFFIX_LCDF && is_rescaled(&variate) &&
+        if (name_suffix(calls.items[i]->text) < SUFFIX_LCDF && variate_is_rescaled(&variate) &&
             !has_formula_of(d, expr, variate.anchor))
             return true;
     }

@@ -57,8 +57,22 @@ static const Variable *anchor_of(const Expr *expr) {
     return is_root(expr->variable) ? expr->variable : NULL;
 }
 
-/* The same for every element: made of literals and single data. */
+static bool is_of_data(const Expr *expr) {
+    for (int i = 0; expr && i < expr->args.count; i++)
+        if (!is_of_data(expr->args.items[i])) return false;
+    return !expr || expr->kind != EXPR_NAME ||
+           (is_root(expr->variable) && expr->variable->block != BLOCK_PARAMETERS);
+}
+
+/* As mean(y), which stays as it was in fitting. */
+static bool is_reduction(const Expr *expr) {
+    return expr->kind == EXPR_CALL && expr->args.count == 1 && type_rank(expr->args.items[0]->type) &&
+           !type_rank(expr->type) && is_of_data(expr);
+}
+
+/* The same for every element: made of literals, single data and reductions of data. */
 static bool is_fixed(const Expr *expr) {
+    if (is_reduction(expr)) return true;
     if (expr->kind == EXPR_NAME)
         return is_root(expr->variable) && expr->variable->block != BLOCK_PARAMETERS && !type_rank(expr->type);
     for (int i = 0; i < expr->args.count; i++)
@@ -85,7 +99,8 @@ static const Step *step_of(const Variate *variate, const Expr *expr) {
         const Expr *other = other_operand(expr, step);
         const bool keeps_ints = expr->type.base != BASE_INT || !strcmp(step->log_slope, "0");
         if (keeps_ints && holds(expr->args.items[step->position], variate->raw) &&
-            (!other || (is_fixed(other) && !ast_mentions(other, variate->anchor))))
+            (!other || (is_fixed(other) &&
+                        (type_rank(variate->anchor->type) || !ast_mentions(other, variate->anchor)))))
             return step;
     }
     return NULL;
@@ -117,6 +132,11 @@ Variate variate_of(Expr *written) {
         at = at->args.items[step->position];
     variate.is_invertible = at == variate.raw;
     return variate;
+}
+
+bool variate_is_rescaled(const Variate *variate) {
+    return variate->is_invertible && variate->written != variate->raw &&
+           variate->written->type.base != BASE_INT;
 }
 
 const Expr *variate_row(const Variate *variate) {

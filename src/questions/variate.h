@@ -15,6 +15,9 @@ typedef struct {
 
 Variate variate_of(Expr *written);
 
+/* Whether a density of it needs a Jacobian to be one of `raw`. */
+bool variate_is_rescaled(const Variate *variate);
+
 /* The first index that `raw` gives the anchor, or NULL. */
 const Expr *variate_row(const Variate *variate);
 /* Whether `raw` lies in one row of the anchor, as y[n] and Y[n, 1:2] do. */

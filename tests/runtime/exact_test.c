@@ -33,16 +33,6 @@ TEST(exact_run_summary_and_built_sampler_print_one_table) {
     assert_string_equal(TEST_RUN(test_path("coins"), "--set", "heads=2", "-o", test_path("b")).out, run.out);
 }
 
-TEST(exact_evidence_names_its_outcome) {
-    const char *model = test_file("m.bmod", "log(y) ~ normal(0, 1);"), *fit = test_path("fit");
-    const TestRun run = BMOD("run", model, "--set", "y=2", "-o", fit);
-    const double of_log = -0.5 * M_LN2 * M_LN2 - 0.5 * log(2 * M_PI);
-    assert_contains(run.out, "The evidence for the transformed outcome is exactly ");
-    assert_string_equal(BMOD("summary", fit).out, run.out);
-    assert_close(number_at(BMOD_JSON("summary", fit), "log_evidence"), of_log, 1e-14);
-    assert_close(number_at(BMOD_JSON("evidence", fit), "0/log_evidence"), of_log - M_LN2, 1e-14);
-}
-
 TEST(exact_evidence_of_a_model_with_no_parameter) {
     const char *fit = FIT("run", test_file("m.bmod", "heads ~ binomial(4, 0.5);"), "--set", "heads=2");
     assert_close(number_at(BMOD_JSON("summary", fit), "log_evidence"), log(0.375), 1e-14);

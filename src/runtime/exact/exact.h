@@ -6,7 +6,9 @@
  *   outputs with an element for each joint state, or with none if there are too many; they are absent where
  *   there is no parameter at all. A likelihood of NaN marks a state outside the support. `tables` maps
  *   each output that differs between states to one with a first index over the states, or to null if there
- *   is no such table. */
+ *   is no such table.
+ * With `transformed_outcome`, `log_jacobian` names the output that makes the likelihood one of the outcomes
+ * as they were recorded. */
 #ifndef BMOD_RUNTIME_EXACT_EXACT_H
 #define BMOD_RUNTIME_EXACT_EXACT_H
 

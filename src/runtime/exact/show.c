@@ -118,7 +118,7 @@ void bmod_print_states(const BmodDraws *draws, bool all, FILE *out) {
     /* A model with no likelihood has evidence 1, which is not worth a line. */
     if (fabs(draws->log_evidence) > 1e-12)
         fprintf(out, "The evidence%s is exactly %s (log %.10g).%s\n%s",
-                draws->has_transformed_outcome ? " for the transformed outcome" : "",
+                draws->has_transformed_outcome ? " for the transformed outcome, without its Jacobian," : "",
                 bmod_exp_text(arena, draws->log_evidence, 10), draws->log_evidence,
                 draws->has_transformed_outcome
                     ? "\nTo compare models, `bmod evidence` gives that for the data as recorded."
@@ -151,7 +151,9 @@ static json_t *frequencies_json(const BmodDraws *draws, int column) {
 
 void bmod_add_states_json(const BmodDraws *draws, json_t *object) {
     if (!isnan(draws->log_evidence))
-        json_object_set_new(object, "log_evidence", bmod_json_number(draws->log_evidence));
+        json_object_set_new(object,
+                            draws->has_transformed_outcome ? "log_evidence_without_jacobian" : "log_evidence",
+                            bmod_json_number(draws->log_evidence));
     if (draws->has_transformed_outcome) json_object_set_new(object, "transformed_outcome", json_true());
     if (draws->weights) {
         json_t *states = json_array();

@@ -64,19 +64,43 @@ static bool find_evidence(BmodEvaluator *evaluator, double *log_evidence, BmodEr
     return false;
 }
 
-static void record(const BmodInstance *instance, double log_evidence, json_t *manifest) {
-    json_object_update_new(manifest,
-                           json_pack("{sf so*}", "log_evidence", log_evidence, "transformed_outcome",
-                                     schema_member(instance, "transformed_outcome")));
+/* From the generated values. Not finite where the outcome is transformed and has no Jacobian. */
+static double log_jacobian_in(const BmodInstance *instance, const double *values) {
+    json_t *name = schema_member(instance, "log_jacobian"),
+           *transformed = schema_member(instance, "transformed_outcome");
+    const BmodVariable *variable = variable_named_by(instance, name);
+    const double log_jacobian = variable ? values[variable->offset] : transformed ? NAN : 0;
+    json_decref(name);
+    json_decref(transformed);
+    return log_jacobian;
+}
+
+static void record(double log_evidence, double log_jacobian, json_t *manifest) {
+    json_object_set_new(manifest, "log_evidence",
+                        json_real(log_evidence + (isfinite(log_jacobian) ? log_jacobian : 0)));
+    if (!isfinite(log_jacobian)) json_object_set_new(manifest, "transformed_outcome", json_true());
+}
+
+/* The density, and every output. The caller frees `values`. */
+static bool evaluate(const BmodInstance *instance, bool is_muted, double *log_evidence, double **values,
+                     BmodError *error) {
+    BmodInstance with_tables = *instance;
+    with_tables.skips_unsaved = false;
+    BmodEvaluator *evaluator = bmod_evaluator_new(&with_tables, 0);
+    evaluator->muted = is_muted;
+    *values = bmod_array_new(instance->n_values);
+    const bool ok = find_evidence(evaluator, log_evidence, error) &&
+                    bmod_generate(evaluator, (double[BMOD_PADDING]){0}, *values, error) == BMOD_OK;
+    bmod_evaluator_free(evaluator);
+    return ok;
 }
 
 void bmod_record_evidence(const BmodInstance *instance, json_t *manifest) {
-    BmodEvaluator *evaluator = bmod_evaluator_new(instance, 0);
-    evaluator->muted = true;
     BmodError ignored; /* the chains meet the same fault, and report it */
-    double log_evidence = 0;
-    if (find_evidence(evaluator, &log_evidence, &ignored)) record(instance, log_evidence, manifest);
-    bmod_evaluator_free(evaluator);
+    double log_evidence = 0, *values = NULL;
+    if (evaluate(instance, true, &log_evidence, &values, &ignored))
+        record(log_evidence, log_jacobian_in(instance, values), manifest);
+    free(values);
 }
 
 static bool choose_columns(Tabulation *t, const BmodWords *save, json_t *manifest, BmodError *error) {
@@ -102,7 +126,7 @@ static bool choose_columns(Tabulation *t, const BmodWords *save, json_t *manifes
 }
 
 /* States outside the support, which the model marks with NaN, are left out. */
-static void fill_states(const Tabulation *t, const double *values) {
+static void fill_states(const Tabulation *t, const double *values, double log_jacobian) {
     BmodDraws *draws = t->draws;
     BmodChainDraws *chain = draws->chains.items;
     const BmodVariable *priors = variable_named_by(t->instance, json_object_get(t->exact, "log_prior"));
@@ -118,7 +142,7 @@ static void fill_states(const Tabulation *t, const double *values) {
         for (int c = 0; c < t->cells.count; c++)
             *bmod_draw_at(chain, row, c) = values[t->cells.items[c].offset + s * t->cells.items[c].stride];
         draws->log_prior[row] = log_prior;
-        draws->log_likelihood[row] = log_likelihood;
+        draws->log_likelihood[row] = log_likelihood + log_jacobian;
         total += draws->weights[row] = exp(log_prior + log_likelihood - draws->log_evidence);
     }
     /* A log evidence of many digits has few left after the point. */
@@ -127,25 +151,21 @@ static void fill_states(const Tabulation *t, const double *values) {
 
 bool bmod_exact_tabulate(const BmodInstance *instance, const BmodWords *save, BmodDraws *draws,
                          json_t *manifest, BmodError *error) {
-    BmodInstance with_tables = *instance;
-    with_tables.skips_unsaved = false;
     json_t *exact = schema_member(instance, "exact");
     const int64_t n_states = count_states(instance, exact);
     Tabulation t = {.instance = instance, .exact = exact, .draws = draws};
-    BmodEvaluator *evaluator = bmod_evaluator_new(&with_tables, 0);
-    double *values = bmod_array_new(instance->n_values);
+    double *values = NULL;
     const bool ok = choose_columns(&t, save, manifest, error) &&
-                    find_evidence(evaluator, &draws->log_evidence, error) &&
-                    bmod_generate(evaluator, (double[BMOD_PADDING]){0}, values, error) == BMOD_OK &&
+                    evaluate(instance, false, &draws->log_evidence, &values, error) &&
                     bmod_exact_reserve(draws, n_states, error);
     if (ok) {
-        fill_states(&t, values);
+        const double log_jacobian = log_jacobian_in(instance, values);
+        fill_states(&t, values, isfinite(log_jacobian) ? log_jacobian : 0);
         json_object_set_new(manifest, "states", json_integer(draws->chains.items[0].count));
-        record(instance, draws->log_evidence, manifest);
+        record(draws->log_evidence, log_jacobian, manifest);
         bmod_draws_take_evidence(draws, manifest);
     }
     free(values);
-    bmod_evaluator_free(evaluator);
     json_decref(exact);
     return ok;
 }
