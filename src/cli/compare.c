@@ -42,10 +42,7 @@ static BmodWords files_matching(Arena *arena, const char *pattern) {
     return paths;
 }
 
-static Loo *open_operand(const Comparison *comparison, int f, const char *path, BmodError *error) {
-    if (is_directory(path))
-        return (comparison->studies[f] = study_open(path, error)) ? study_loo(comparison->studies[f], error)
-                                                                  : NULL;
+static Loo *open_draws(const Comparison *comparison, int f, const char *path, BmodError *error) {
     BmodWords paths = access(path, F_OK) ? files_matching(comparison->arena, path) : (BmodWords){0};
     if (!paths.count) LIST_PUSH(comparison->arena, paths, path);
     for (int i = 0; i < paths.count; i++) {
@@ -89,8 +86,9 @@ static json_t *fit_json(Arena *arena, const Loo *loo, const LooStanding *standin
                   {"p_waic", loo->total_p_waic},
                   {"waic", {-2 * loo->total_elpd_waic.estimate, 2 * loo->total_elpd_waic.se}},
                   {"elpd_waic_diff", standing->waic_difference}};
-    json_t *fit = json_pack("{so? si sI sb}", "fit", json_string(loo->name), "rank", standing->rank + 1,
-                            "points", (json_int_t)loo->n_points, "exact", loo->is_exact);
+    json_t *fit =
+        json_pack("{so? si sI sb sb}", "fit", json_string(loo->name), "rank", standing->rank + 1, "points",
+                  (json_int_t)loo->n_points, "exact", loo->is_exact, "rounded", loo->rounded != NULL);
     for (int t = 0; t < COUNT_OF(totals); t++) {
         set_number(fit, totals[t].name, totals[t].total.estimate);
         set_number(fit, arena_printf(arena, "se_%s", totals[t].name), totals[t].total.se);
@@ -149,6 +147,8 @@ static void print_comparison(const Comparison *comparison) {
     print_remark(arena_printf(table.arena, "%" PRId64 " point%s. %s", n_points, n_points == 1 ? "" : "s",
                               are_several ? loo_verdict(table.arena, comparison->loos, comparison->standings)
                                           : "A higher elpd is better."));
+    for (int f = 0; f < comparison->count; f++)
+        if (comparison->loos[f]->note) print_remark(comparison->loos[f]->note);
 }
 
 static int print_results(const Comparison *comparison, const CompareOptions *options) {
@@ -178,7 +178,13 @@ static int compare(Arena *arena, const BmodWords *paths, const CompareOptions *o
     BmodError error;
     bool ok = true, has_files = false;
     for (int f = 0; ok && f < n; f++)
-        ok = (comparison.loos[f] = open_operand(&comparison, f, paths->items[f], &error));
+        ok = !is_directory(paths->items[f]) || (comparison.studies[f] = study_open(paths->items[f], &error));
+    const Scale *scales = ok ? studies_scales(arena, comparison.studies, n, &error) : NULL;
+    ok = scales;
+    for (int f = 0; ok && f < n; f++)
+        ok = (comparison.loos[f] = comparison.studies[f]
+                                       ? study_loo_on(comparison.studies[f], scales[f], &error)
+                                       : open_draws(&comparison, f, paths->items[f], &error));
     ok = ok && (comparison.standings = loo_compare(arena, comparison.loos, n, &error));
     const int status = ok ? print_results(&comparison, options) : bmod_print_error(&error);
     for (int f = 0; f < n; f++) {
@@ -187,7 +193,9 @@ static int compare(Arena *arena, const BmodWords *paths, const CompareOptions *o
         bmod_draws_free(comparison.files[f]);
     }
     if (ok && has_files && n > 1)
-        fputs("A CSV of draws holds no data, so only the number of points was checked to be the same.\n",
+        fputs("A CSV of draws holds no data or model, so only the number of points was checked to be the "
+              "same,\n"
+              "and not that each is a density in all the fits or a probability in all.\n",
               stderr);
     return status;
 }

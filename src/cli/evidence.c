@@ -35,17 +35,21 @@ typedef struct {
 } Rivals;
 
 static bool weigh(const Rivals *rivals, const BmodWords *paths, BmodError *error) {
+    Study **studies = ARENA_ARRAY(rivals->arena, Study *, rivals->count);
     for (int f = 0; f < rivals->count; f++) {
-        Study *study = rivals->items[f].study = study_open(paths->items[f], error);
+        Study *study = studies[f] = rivals->items[f].study = study_open(paths->items[f], error);
         if (!study) return false;
         const bool is_posterior = !study->is_prior && !rivals->items[0].study->is_prior;
         if (f && is_posterior && !study_same_data(rivals->items[0].study, study, error))
             return bmod_fail(error, "cannot compare %s and %s: %s", paths->items[0], study->name,
                              error->text);
     }
+    const Scale *scales = studies_scales(rivals->arena, studies, rivals->count, error);
+    if (!scales) return false;
     LogSum total = {0};
     for (Rival *rival = rivals->items; rival < rivals->items + rivals->count; rival++) {
-        if (!study_evidence(rival->study, &rival->evidence, error)) return false;
+        if (!study_evidence(rival->study, scales[rival - rivals->items], &rival->evidence, error))
+            return false;
         log_sum_add(&total, log(rival->prior_probability) + rival->evidence.log_evidence);
     }
     for (Rival *rival = rivals->items; rival < rivals->items + rivals->count; rival++)
@@ -66,8 +70,9 @@ static void print_json(const Rivals *rivals) {
     json_t *fits = json_array();
     const Rival *last = &rivals->items[rivals->count - 1];
     for (const Rival *rival = rivals->items; rival <= last; rival++) {
-        json_t *fit =
-            json_pack("{so? sb}", "fit", json_string(rival->study->name), "exact", rival->evidence.is_exact);
+        json_t *fit = json_pack("{so? sb sb so}", "fit", json_string(rival->study->name), "exact",
+                                rival->evidence.is_exact, "rounded", rival->evidence.is_rounded, "notes",
+                                words_json(&rival->evidence.notes));
         set_number(fit, "log_evidence", rival->evidence.log_evidence);
         set_number(fit, "error", rival->evidence.error);
         set_number(fit, "log_bayes_factor", log_factor(rival, last));
@@ -124,6 +129,8 @@ static void print_table(const Rivals *rivals, bool shows_prior) {
     }
     bmod_table_print(&table, stdout);
     if (rivals->count > 1) print_remark(verdict(rivals));
+    for (const Rival *rival = rivals->items; rival <= last; rival++)
+        for (int i = 0; i < rival->evidence.notes.count; i++) print_remark(rival->evidence.notes.items[i]);
 }
 
 static int report(const Rivals *rivals, const EvidenceOptions *options) {

@@ -20,7 +20,7 @@ static void add_conclusion(Section *section, const Contest *contest) {
     for (int f = 0; f < contest->fits.count; f++) {
         const Fit *fit = contest->fits.items[f];
         if (fit->summary->warnings.count) LIST_PUSH(arena, unsound, fit->name);
-        has_unreliable |= fit->loo->n_unreliable > 0;
+        has_unreliable |= contest->loos.items[f]->n_unreliable > 0;
     }
     section_say(section, unsound.count || has_unreliable ? ITEM_BAD : ITEM_GOOD, "%s",
                 loo_verdict(arena, contest->loos.items, contest->standings));
@@ -32,6 +32,8 @@ static void add_conclusion(Section *section, const Contest *contest) {
         section, ITEM_TEXT,
         "The score (elpd) is the log probability of each point when predicted from the others, summed; "
         "higher is better. The weights are those of the mixture of the fits that predicts best.");
+    for (int f = 0; f < contest->loos.count; f++)
+        if (contest->loos.items[f]->note) section_say(section, ITEM_TEXT, "%s", contest->loos.items[f]->note);
 }
 
 static void add_score(BmodTable *table, const char *heading, double value) {
@@ -51,15 +53,16 @@ static void add_standings(Section *section, const Contest *contest) {
     for (int rank = 0; rank < count; rank++) {
         const LooStanding *standing = &contest->standings[loo_with_rank(contest->standings, rank)];
         const Fit *fit = contest->fits.items[standing - contest->standings];
+        const Loo *loo = contest->loos.items[standing - contest->standings];
         bmod_table_row(table, names[rank] = fit->name);
         add_score(table, "Difference", x[rank] = standing->difference.estimate);
         add_score(table, "Its SE", standing->difference.se);
-        add_score(table, "elpd", fit->loo->total_elpd_loo.estimate);
-        add_score(table, "Its SE", fit->loo->total_elpd_loo.se);
-        add_score(table, "Effective parameters", fit->loo->total_p_loo.estimate);
+        add_score(table, "elpd", loo->total_elpd_loo.estimate);
+        add_score(table, "Its SE", loo->total_elpd_loo.se);
+        add_score(table, "Effective parameters", loo->total_p_loo.estimate);
         bmod_table_cell(table, "Weight", "%.2f", standing->weight);
-        bmod_table_cell(table, "Unreliable points", "%s%s", fit->loo->n_unreliable ? CELL_FLAG : "",
-                        grouped(arena, fit->loo->n_unreliable));
+        bmod_table_cell(table, "Unreliable points", "%s%s", loo->n_unreliable ? CELL_FLAG : "",
+                        grouped(arena, loo->n_unreliable));
         low[rank] = x[rank] - 2 * standing->difference.se, high[rank] = x[rank] + 2 * standing->difference.se;
     }
     Panel *panel =
@@ -69,6 +72,18 @@ static void add_standings(Section *section, const Contest *contest) {
     PLOT(panel, MARK_X_RULES, 1, &(double){0}, .colour = COLOUR_GREY, .is_dashed = true);
     PLOT(panel, MARK_X_INTERVALS, count, x, .low = low, .high = high, .size = 2.2,
          .label = "± 2 standard errors");
+}
+
+/* Scores anew those that must be rounded to be compared. */
+static bool put_on_one_scale(Arena *arena, const Contest *contest, BmodError *error) {
+    Study **studies = ARENA_ARRAY(arena, Study *, contest->fits.count);
+    for (int f = 0; f < contest->fits.count; f++) studies[f] = contest->fits.items[f]->study;
+    const Scale *scales = studies_scales(arena, studies, contest->fits.count, error);
+    for (int f = 0; scales && f < contest->fits.count; f++)
+        if (scales[f].roundings.count &&
+            !(contest->loos.items[f] = study_loo_on(studies[f], scales[f], error)))
+            return false;
+    return scales;
 }
 
 static void add_scores(Section *section, Fit *const *fits, int count) {
@@ -81,7 +96,8 @@ static void add_scores(Section *section, Fit *const *fits, int count) {
     }
     BmodError error;
     if (contest.loos.count < 2) return;
-    contest.standings = loo_compare(arena, contest.loos.items, contest.loos.count, &error);
+    if (put_on_one_scale(arena, &contest, &error))
+        contest.standings = loo_compare(arena, contest.loos.items, contest.loos.count, &error);
     if (contest.standings) {
         add_conclusion(section, &contest);
         add_standings(section, &contest);

@@ -173,7 +173,6 @@ TEST(hypothesis_refuses_what_it_cannot_stand_behind) {
         {"twice == 0.2", "no Savage-Dickey ratio for twice"},
         {"p == 2", "prior density at 2 is zero"},
         {"p == 0", "likelihood goes to zero at 0"},
-        {"p == 0.99", "too few draws"},
         {"p == s", "continuous"},
         {"p == 0.1 && s > 0", "continuous"},
         {"log(a) > 0", "not a number"},

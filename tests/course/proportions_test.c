@@ -183,9 +183,10 @@ TEST(course_savage_dickey_for_a_proportion) {
         number_at(BMOD_JSON("hypothesis", fit_counts(1, 45, 90), "theta == 1 / 2"), "0/bayes_factor") /
             7.632272192,
         1, 0.15);
-    TestRun far = BMOD("hypothesis", fit_counts(1, 75, 315), "theta == 0.5");
-    assert_int_equal(far.status, 1);
-    assert_contains(far.err, "bmod evidence");
+    assert_close(
+        number_at(BMOD_JSON("hypothesis", fit_counts(1, 75, 315), "theta == 0.5"), "0/bayes_factor") /
+            3.052676382e-19,
+        1, 0.05);
     assert_digits(DIST("at/0/density", "beta(3, 8)", "--at", "0.5"), 0.703125);
     assert_digits(DIST("at/0/density", "beta(46, 46)", "--at", "0.5"), 7.632272192);
     assert_digits(DIST("at/0/density", "beta(76, 241)", "--at", "0.5"), 3.052676382e-19);

@@ -134,9 +134,10 @@ static Bridged solve(Arena *arena, const Fold *fold, Chains chains) {
         const double variance = above.variance / (above.mean * above.mean * (double)n_proposed) +
                                 below.variance / (below.mean * below.mean * (double)n_held *
                                                   fmin(1, relative_efficiency(&efficiency, held_terms)));
-        return (Bridged){origin + log(r), sqrt(variance)};
+        return (Bridged){origin + log(r), sqrt(variance),
+                         array_greatest(fold->held_log_ratios, n_held) - origin - log(r)};
     }
-    return (Bridged){NAN, INFINITY};
+    return (Bridged){NAN, INFINITY, INFINITY};
 }
 
 static BmodRows gather_halves(Arena *arena, const BmodRows *draws, Chains chains, int first_half,
@@ -230,6 +231,7 @@ bool bridge_sample(const BmodInstance *instance, const BmodRows *draws, Chains c
     const double gap = fabs(halves[0].log_integral - halves[1].log_integral);
     const double error_of_gap = hypot(halves[0].error, halves[1].error);
     *result = (Bridged){(halves[0].log_integral + halves[1].log_integral) / 2,
-                        fmax(least_error, (gap > 3 * error_of_gap ? gap : error_of_gap) / 2)};
+                        fmax(least_error, (gap > 3 * error_of_gap ? gap : error_of_gap) / 2),
+                        fmax(halves[0].greatest_log_ratio, halves[1].greatest_log_ratio)};
     return true;
 }

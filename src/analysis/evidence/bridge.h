@@ -10,7 +10,8 @@ enum { LEAST_DRAWS_TO_BRIDGE = 100 };
 
 typedef struct {
     double log_integral;
-    double error; /* its standard error; infinite if the draws and the proposal do not overlap */
+    double error;              /* its standard error; infinite if the draws and the proposal do not overlap */
+    double greatest_log_ratio; /* of the normalised posterior to the proposal, among the draws */
 } Bridged;
 
 /* `draws` are unconstrained points from the posterior. The result depends on them and the seed alone. */

@@ -3,6 +3,7 @@
 
 #include "analysis/snippet.h"
 #include "ast/build.h"
+#include "ast/comparisons.h"
 #include "ast/names.h"
 #include "support/number.h"
 #include "support/suggest.h"
@@ -201,21 +202,6 @@ static void bind_variable(Binder *binder, Expr *expr) {
     use_input(binder, expr, element);
 }
 
-static bool is_ordering(const Expr *expr) { return is_comparison(expr) && expr->op >= OPERATOR_LT; }
-
-static bool is_in_parentheses(const Expr *left, const Expr *whole) {
-    return left->span.start > whole->span.start;
-}
-
-/* The language reads 2 < x < 4 as (2 < x) < 4, which always holds. */
-static void unchain(Arena *arena, Expr *expr) {
-    Expr *left = expr->args.items[0], *right = expr->args.items[1];
-    if (!is_ordering(left) || is_in_parentheses(left, expr)) return;
-    Span span = {expr->span.source, left->args.items[1]->span.start, expr->span.end};
-    Expr *second = ast_binary(arena, span, expr->op, ast_clone_expr(arena, left->args.items[1]), right);
-    *expr = *ast_binary(arena, expr->span, OPERATOR_AND, left, second);
-}
-
 static void bind(Binder *binder, Expr *expr) {
     if (!expr) return;
     if (expr->kind == EXPR_NAME || expr->kind == EXPR_INDEX) {
@@ -227,7 +213,9 @@ static void bind(Binder *binder, Expr *expr) {
     if (is_random(expr) && binder->saved->draws->weights)
         COMPLAIN(binder, expr->span,
                  "an exact fit has no draws to go with random numbers; 'bmod predict' simulates");
-    if (is_ordering(expr)) unchain(binder->arena, expr);
+    const char *slip = comparison_slip(binder->arena, expr);
+    if (slip) COMPLAIN(binder, expr->span, "%s", slip);
+    comparison_unchain(binder->arena, expr);
     for (int i = 0; i < expr->args.count; i++) bind(binder, expr->args.items[i]);
 }
 

@@ -31,7 +31,7 @@ Chance chance_of(Meter *meter, const double *indicator, double ess_of_inputs);
 
 typedef struct {
     double prior_density, posterior_density;
-    double relative_error; /* of the second, and so of their ratio */
+    double relative_error; /* of their ratio */
     MarginalPrior *prior;
     double lower, upper; /* of the parameter */
 } DensityRatio;
@@ -51,5 +51,9 @@ typedef struct {
 /* False if too few draws are near the point. */
 bool density_at(Arena *arena, Meter *meter, const DensityQuestion *question, double *density,
                 double *relative_error);
+
+/* Another estimate, of the parameter in that column. False where it is not to be trusted. */
+bool density_by_sliding(Study *study, Meter *meter, int column, const DensityQuestion *question,
+                        double *density, double *relative_error);
 
 #endif

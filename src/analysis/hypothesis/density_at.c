@@ -8,8 +8,10 @@
 #include <float.h>
 #include <math.h>
 
-enum { QUADRATIC_TERMS = 3, MOST_WINDOWS = 10, LEAST_DRAWS_IN_A_WINDOW = 30, LEAST_DRAWS_BEYOND = 10 };
-enum { POINTS_A_BIN = 4, N_CONFIRMING = 3 };
+enum { QUADRATIC_TERMS = 3, MOST_WINDOWS = 10, LEAST_DRAWS_IN_A_WINDOW = 30 };
+/* With fewer, an answer would be given only where chance had put too many there. */
+enum { LEAST_DRAWS_BEYOND = 30 };
+enum { DRAWS_AT_A_BOUND = 10, POINTS_A_BIN = 4, N_CONFIRMING = 3 };
 
 static const double widest_radius = 2.5; /* in standard deviations */
 static const double narrowing = 0.6, most_misfit = 4, most_relative_error = 0.25;
@@ -69,8 +71,8 @@ static bool is_confirmed(const Window *windows, int count) {
 /* Nothing is extrapolated: there must be draws on each side of the point, or else a bound close by. */
 static bool is_surrounded(BmodSorted sorted, const DensityQuestion *question, double scale) {
     int64_t n_below = bmod_count_below(sorted.values, sorted.count, question->point);
-    double point = question->point, least = sorted.values[LEAST_DRAWS_BEYOND],
-           most = sorted.values[sorted.count - 1 - LEAST_DRAWS_BEYOND];
+    double point = question->point, least = sorted.values[DRAWS_AT_A_BOUND],
+           most = sorted.values[sorted.count - 1 - DRAWS_AT_A_BOUND];
     if (n_below < LEAST_DRAWS_BEYOND) return least - question->lower < scale / 10 && point >= question->lower;
     return sorted.count - n_below >= LEAST_DRAWS_BEYOND || question->upper - most < scale / 10;
 }
@@ -86,7 +88,7 @@ static double distance_to_bound(const DensityQuestion *question) {
 static bool estimate(Arena *arena, Meter *meter, const DensityQuestion *question, double *density,
                      double *relative_error) {
     BmodSorted sorted = sorted_draws(arena, question->draws, meter->summary->total.n_draws);
-    if (sorted.count < LEAST_DRAWS_IN_A_WINDOW) return false;
+    if (sorted.count < 2 * LEAST_DRAWS_BEYOND) return false;
     double scale = scale_of(sorted);
     if (!is_surrounded(sorted, question, scale)) return false;
     double *series = bmod_array_in(arena, meter->summary->total.n_draws);

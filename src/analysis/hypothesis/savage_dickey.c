@@ -1,10 +1,11 @@
 /* Whether a parameter has a Savage-Dickey ratio at a point, and its two densities there. */
 #include "analysis/draws/derived.h"
 #include "analysis/hypothesis/chance.h"
+#include "analysis/study/cut_prior.h"
 #include "analysis/study/question.h"
+#include "analysis/study/unconstrained.h"
 
 #include <math.h>
-#include <string.h>
 
 static double log_prior_at(void *prior, double x) { return marginal_prior_log_density(prior, x); }
 
@@ -14,11 +15,8 @@ static bool settles_at_bound(Study *study, int column, double bound, BmodError *
     const Question *totals = question_new(study, ASK_TOTALS, NULL, error);
     const int64_t count = totals ? study_count_parameters(study, error) : -1;
     if (count < 0) return false;
-    const BmodColumn *columns = study->draws->columns.items;
-    int first = column;
-    while (first && !strcmp(columns[first - 1].variable, columns[column].variable)) first--;
     double *parameters = bmod_array_in(study->arena, count), log_likelihoods[2];
-    double *value = parameters + study_parameter_offset(study, columns[column].variable) + (column - first);
+    double *value = parameters + study_parameter_place(study, column);
     study_parameters(study, 0, parameters);
     Asker *asker = asker_new(totals);
     for (int i = 0; i < 2; i++) {
@@ -30,6 +28,24 @@ static bool settles_at_bound(Study *study, int column, double bound, BmodError *
     return fabs(log_likelihoods[1] - log_likelihoods[0]) < 0.01 ||
            bmod_fail(error, "the likelihood goes to %s at %g",
                      log_likelihoods[1] > log_likelihoods[0] ? "infinity" : "zero", bound);
+}
+
+/* Sliding misses any part of the posterior at the point that is unlike the draws, which counting them would
+ * see. */
+static bool find_posterior_density(Study *study, Meter *meter, int column, const DensityQuestion *question,
+                                   DensityRatio *ratio) {
+    const double most_errors_apart = 4;
+    double slid = 0, error = 0;
+    const bool is_counted =
+        density_at(study->arena, meter, question, &ratio->posterior_density, &ratio->relative_error);
+    if (!density_by_sliding(study, meter, column, question, &slid, &error)) return is_counted;
+    if (is_counted &&
+        (error > ratio->relative_error ||
+         log(ratio->posterior_density / slid) > most_errors_apart * hypot(error, ratio->relative_error)))
+        return true;
+    ratio->posterior_density = slid;
+    ratio->relative_error = error;
+    return true;
 }
 
 bool savage_dickey(Study *study, Meter *meter, int column, double point, DensityRatio *ratio,
@@ -52,7 +68,13 @@ bool savage_dickey(Study *study, Meter *meter, int column, double point, Density
                                 ratio->upper,
                                 log_prior_at,
                                 ratio->prior};
-    return density_at(study->arena, meter, &question, &ratio->posterior_density, &ratio->relative_error) ||
-           bmod_fail(error, "too few draws of %s are near %g to estimate its density there. %s", name, point,
-                     advice);
+    Uncut uncut;
+    if (!study_uncut_ratio(study, column, point, &uncut, &reason))
+        return bmod_fail(error, "there is no Savage-Dickey ratio for %s: %s", name, reason.text);
+    if (!find_posterior_density(study, meter, column, &question, ratio))
+        return bmod_fail(error, "too few draws of %s are near %g to estimate its density there. %s", name,
+                         point, advice);
+    ratio->prior_density *= exp(uncut.log_share);
+    ratio->relative_error = hypot(ratio->relative_error, uncut.error);
+    return true;
 }

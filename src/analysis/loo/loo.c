@@ -5,6 +5,7 @@
 #include "analysis/draws/health.h"
 #include "analysis/draws/psis.h"
 #include "analysis/loo/points.h"
+#include "analysis/study/points.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -21,16 +22,7 @@ static Loo *loo_new(Arena *arena, const char *name, int64_t n_points, int64_t n_
 }
 
 const char *loo_point_name(Arena *arena, const Loo *loo, int64_t point) {
-    if (!loo->question) return loo->column_names[point];
-    int count = 0;
-    const Outcome *outcomes = question_outcomes(loo->question, &count);
-    for (const Outcome *run = outcomes; run < outcomes + count; run++) {
-        if (point < run->offset || point >= run->offset + run->count) continue;
-        const int64_t row = run->rows ? run->rows[point - run->offset] : point - run->offset + 1;
-        return count == 1 ? arena_printf(arena, "row %" PRId64, row)
-                          : arena_printf(arena, "%s, row %" PRId64, run->name, row);
-    }
-    return arena_printf(arena, "point %" PRId64, point + 1);
+    return loo->question ? question_point_name(arena, loo->question, point) : loo->column_names[point];
 }
 
 LooTotal loo_total(const double *values, int64_t count) {
@@ -106,21 +98,34 @@ static bool check_sizes(const char *name, int64_t n_points, int64_t n_draws, boo
                      n_draws == 1 ? "" : "s");
 }
 
-Loo *study_loo(Study *study, BmodError *error) {
+static const Question *restated_points(Study *study, Restatement how, Scale scale, BmodError *error) {
+    Study *restated = study_restated(study, how, scale.roundings, error);
+    if (!restated) scale_failure(study, error);
+    return restated ? question_new(restated, ASK_POINTWISE, NULL, error) : NULL;
+}
+
+Loo *study_loo(Study *study, BmodError *error) { return study_loo_on(study, (Scale){0}, error); }
+
+Loo *study_loo_on(Study *study, Scale scale, BmodError *error) {
     if (study->is_prior) {
         bmod_fail(error, "%s was run with --prior, and cross-validation needs the posterior", study->name);
         return NULL;
     }
-    const Question *question = question_new(study, ASK_POINTWISE, NULL, error);
+    const Question *question = scale.roundings.count ? restated_points(study, RESTATE_UNSCALED, scale, error)
+                                                     : question_new(study, ASK_POINTWISE, NULL, error);
     const bool is_exact = study->draws->weights;
     if (!question || !check_sizes(study->name, question_size(question), study->n_draws, is_exact, error))
         return NULL;
     Loo *loo = loo_new(study->arena, study->name, question_size(question), study->n_draws);
     loo->question = question;
     loo->is_exact = is_exact;
+    loo->note = scale.note;
+    if (scale.roundings.count && !(loo->rounded = restated_points(study, RESTATE_ROUNDED, scale, error)))
+        return NULL;
     if (!(is_exact ? loo_exact_points(loo, study, error) : loo_sampled_points(loo, study->draws, error)))
         return NULL;
-    examine_draws(study->draws, study->manifest, study->name, &loo->warnings);
+    loo->is_unmixed =
+        examine_draws(study->draws, study->manifest, study->name, &loo->warnings) > UNMIXED_RHAT;
     return complete(study->arena, loo, error);
 }
 
@@ -146,6 +151,6 @@ Loo *draws_loo(const BmodDraws *draws, const char *name, BmodError *error) {
     Loo *loo = loo_new(draws->arena, name, columns.count, n_draws);
     loo->column_names = names.items;
     loo_column_points(loo, draws, columns.items);
-    examine_draws(draws, NULL, name, &loo->warnings);
+    loo->is_unmixed = examine_draws(draws, NULL, name, &loo->warnings) > UNMIXED_RHAT;
     return complete(draws->arena, loo, error);
 }

@@ -4,6 +4,7 @@
 #define BMOD_ANALYSIS_LOO_LOO_H
 
 #include "analysis/study/question.h"
+#include "analysis/study/scales.h"
 
 /* A sum over points, and its standard error, which is NaN with one point. */
 typedef struct {
@@ -14,8 +15,10 @@ LooTotal loo_total(const double *values, int64_t count);
 typedef struct {
     const char *name;
     const Question *question; /* the ASK_POINTWISE one, or NULL for draws with log_lik columns */
+    const Question *rounded;  /* where that only weighs the draws, the one that scores the points; or NULL */
+    const char *note;         /* a sentence that says so */
     int64_t n_points, n_draws;
-    bool is_exact;
+    bool is_exact, is_unmixed;
     const char *const *column_names; /* of the points, where there is no question */
 
     /* For each point. */
@@ -29,8 +32,10 @@ typedef struct {
     BmodWords warnings;   /* whole sentences, which name the fit and the points */
 } Loo;
 
-/* Both are NULL on failure. The result lives as long as the argument. */
+/* These are NULL on failure. The result lives as long as the argument. */
 Loo *study_loo(Study *study, BmodError *error);
+/* On the scale that it shares with other fits. */
+Loo *study_loo_on(Study *study, Scale scale, BmodError *error);
 /* From columns log_lik.1, log_lik.2... */
 Loo *draws_loo(const BmodDraws *draws, const char *name, BmodError *error);
 

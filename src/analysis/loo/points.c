@@ -4,6 +4,7 @@
 #include "analysis/draws/derived.h"
 #include "analysis/draws/efficiency.h"
 #include "analysis/draws/psis.h"
+#include "analysis/study/points.h"
 #include "runtime/parallel.h"
 
 #include <math.h>
@@ -69,9 +70,33 @@ static void visit_sampled(void *context, int64_t point, double *series, int work
               most + log(array_sum(work->likelihoods, n) / (double)n), moments.variance, k);
 }
 
+/* The draws are those of the density, so it is the density that takes a point out of them. Its probability
+ * follows it in `series`. */
+static void visit_rounded(void *context, int64_t point, double *series, int worker) {
+    const Sampled *sampled = context;
+    const Loo *loo = sampled->loo;
+    visit_sampled(context, point, series, worker);
+    if (isnan(loo->elpd_loo[point])) return;
+    const int64_t n = loo->n_draws;
+    const double k = loo->pareto_k[point], *log_probabilities = series + n;
+    const double *weights = k == -INFINITY ? NULL : workspace_of(sampled, worker)->psis.weights;
+    LogSum weighted = {0}, plain = {0};
+    for (int64_t s = 0; s < n; s++) {
+        log_sum_add(&weighted, log_probabilities[s] + (weights ? log(weights[s]) : 0));
+        log_sum_add(&plain, log_probabilities[s]);
+    }
+    const double variance = array_moments(log_probabilities, n).variance;
+    set_point(loo, point,
+              isfinite(variance) ? log_sum_value(weighted) - log(weights ? array_sum(weights, n) : (double)n)
+                                 : NAN,
+              log_sum_value(plain) - log((double)n), variance, k);
+}
+
 bool loo_sampled_points(Loo *loo, const BmodDraws *draws, BmodError *error) {
     Sampled sampled = sampled_begin(loo, draws, NULL);
-    const bool ok = question_each_series(loo->question, visit_sampled, &sampled, error);
+    const bool ok = loo->rounded ? questions_each_series((const Question *[]){loo->question, loo->rounded}, 2,
+                                                         visit_rounded, &sampled, error)
+                                 : question_each_series(loo->question, visit_sampled, &sampled, error);
     sampled_end(&sampled);
     return ok;
 }
@@ -89,44 +114,52 @@ void loo_column_points(Loo *loo, const BmodDraws *draws, const int *columns) {
     sampled_end(&sampled);
 }
 
-/* Sums over the states of an exact fit, for one point with likelihood L. 1 / p(y | the other points) is the
- * posterior mean of 1 / L, plus the mass of the states that this point alone rules out. */
+/* Sums over the states of an exact fit, for one point with likelihood L and score P, which is L unless it is
+ * rounded. Without the point a state weighs its posterior over L, also if the point alone rules it out. */
 typedef struct {
-    LogSum of_inverse, of_likelihood;
-    double mean, squares; /* of log L, by West's weighted update */
+    LogSum without, scored_without, scored;
+    double mean, squares; /* of log P, by West's weighted update */
 } StateSums;
 
-static void add_possible_state(StateSums *sums, int64_t n_points, const double *log_likelihoods,
-                               double log_weight, double *total) {
+typedef struct {
+    int64_t count;
+    const double *log_likelihoods, *log_scores;
+} StatePoints;
+
+static void add_without(StateSums *sums, double log_weight, double log_score) {
+    log_sum_add(&sums->without, log_weight);
+    log_sum_add(&sums->scored_without, log_weight + log_score);
+}
+
+static void add_possible_state(StateSums *sums, StatePoints points, double log_weight, double *total) {
     const double weight = exp(log_weight), before = *total, share = weight / (*total += weight);
-    for (int64_t i = 0; i < n_points; i++) {
-        log_sum_add(&sums[i].of_inverse, log_weight - log_likelihoods[i]);
-        log_sum_add(&sums[i].of_likelihood, log_weight + log_likelihoods[i]);
+    for (int64_t i = 0; i < points.count; i++) {
+        add_without(&sums[i], log_weight - points.log_likelihoods[i], points.log_scores[i]);
+        log_sum_add(&sums[i].scored, log_weight + points.log_scores[i]);
         if (weight == 0) continue;
-        const double gap = log_likelihoods[i] - sums[i].mean;
+        const double gap = points.log_scores[i] - sums[i].mean;
         sums[i].mean += share * gap;
         sums[i].squares += before * share * gap * gap;
     }
 }
 
-static void add_impossible_state(StateSums *sums, int64_t n_points, const double *log_likelihoods,
-                                 double log_rest) {
+static void add_impossible_state(StateSums *sums, StatePoints points, double log_rest) {
     int64_t culprit = -1;
-    for (int64_t i = 0; i < n_points; i++) {
-        if (isfinite(log_likelihoods[i]))
-            log_rest += log_likelihoods[i];
+    for (int64_t i = 0; i < points.count; i++) {
+        if (isfinite(points.log_likelihoods[i]))
+            log_rest += points.log_likelihoods[i];
         else if (culprit < 0)
             culprit = i;
         else
             return;
     }
-    if (culprit >= 0) log_sum_add(&sums[culprit].of_inverse, log_rest);
+    if (culprit >= 0) add_without(&sums[culprit], log_rest, points.log_scores[culprit]);
 }
 
 /* The possible states come first, since they show by how much the Jacobians of transformed outcomes set the
- * points' sum apart from the table's likelihood. */
-static bool sum_states(const Loo *loo, const Study *study, Asker *asker, double *parameters, StateSums *sums,
-                       BmodError *error) {
+ * points' sum apart from the table's likelihood. `scorer` may be NULL. */
+static bool sum_states(const Loo *loo, const Study *study, Asker *asker, Asker *scorer, double *parameters,
+                       StateSums *sums, BmodError *error) {
     const BmodDraws *draws = study->draws;
     double total = 0, log_jacobian = 0;
     for (int64_t visit = 0; visit < 2 * study->n_draws; visit++) {
@@ -134,14 +167,17 @@ static bool sum_states(const Loo *loo, const Study *study, Asker *asker, double 
         const bool wants_possible = visit == s;
         if (isinf(draws->log_prior[s]) || wants_possible == (isinf(draws->log_likelihood[s]) != 0)) continue;
         study_parameters(study, s, parameters);
-        const double *points = ask(asker, parameters, (uint64_t)s, error);
-        if (!points) return false;
+        StatePoints points = {loo->n_points, .log_likelihoods = ask(asker, parameters, (uint64_t)s, error)};
+        if (!points.log_likelihoods) return false;
+        points.log_scores = scorer ? ask(scorer, parameters, (uint64_t)s, error) : points.log_likelihoods;
+        if (!points.log_scores) return false;
         const double log_share = draws->log_prior[s] - draws->log_evidence;
-        if (total == 0) log_jacobian = array_sum(points, loo->n_points) - draws->log_likelihood[s];
+        if (total == 0)
+            log_jacobian = array_sum(points.log_likelihoods, points.count) - draws->log_likelihood[s];
         if (wants_possible)
-            add_possible_state(sums, loo->n_points, points, log_share + draws->log_likelihood[s], &total);
+            add_possible_state(sums, points, log_share + draws->log_likelihood[s], &total);
         else
-            add_impossible_state(sums, loo->n_points, points, log_share - log_jacobian);
+            add_impossible_state(sums, points, log_share - log_jacobian);
     }
     return true;
 }
@@ -150,11 +186,13 @@ bool loo_exact_points(Loo *loo, Study *study, BmodError *error) {
     const int64_t n_parameters = study_count_parameters(study, error);
     if (n_parameters < 0) return false;
     StateSums *sums = ARENA_ARRAY(study->arena, StateSums, loo->n_points);
-    Asker *asker = asker_new(loo->question);
-    const bool ok = sum_states(loo, study, asker, bmod_array_in(study->arena, n_parameters), sums, error);
+    Asker *asker = asker_new(loo->question), *scorer = loo->rounded ? asker_new(loo->rounded) : NULL;
+    const bool ok =
+        sum_states(loo, study, asker, scorer, bmod_array_in(study->arena, n_parameters), sums, error);
     asker_free(asker);
+    asker_free(scorer);
     for (int64_t i = 0; i < loo->n_points; i++)
-        set_point(loo, i, -log_sum_value(sums[i].of_inverse), log_sum_value(sums[i].of_likelihood),
-                  sums[i].squares, -INFINITY);
+        set_point(loo, i, log_sum_value(sums[i].scored_without) - log_sum_value(sums[i].without),
+                  log_sum_value(sums[i].scored), sums[i].squares, -INFINITY);
     return ok;
 }

@@ -63,8 +63,12 @@ const char *loo_verdict(Arena *arena, Loo *const *loos, const LooStanding *stand
     const Loo *best = loos[loo_with_rank(standings, 0)], *next = loos[second];
     const LooTotal gap = standings[second].difference;
     if (best->n_unreliable || next->n_unreliable)
-        return arena_printf(arena, "%s is ahead, but some points are unreliable: see the warnings.",
-                            best->name);
+        return arena_printf(arena,
+                            "%s and %s cannot be ranked, since some points are unreliable: see the warnings.",
+                            best->name, next->name);
+    if (best->is_unmixed || next->is_unmixed)
+        return arena_printf(arena, "%s and %s cannot be ranked, since the chains of %s have not mixed.",
+                            best->name, next->name, best->is_unmixed ? best->name : next->name);
     if (gap.estimate > -4)
         return arena_printf(arena, "%s and %s predict about equally well.", best->name, next->name);
     if (!(-gap.estimate > 2 * gap.se))

@@ -100,7 +100,7 @@ static void complete(Variant *variant, Refit *refit) {
     study->manifest = refit->manifest;
     study->n_draws = count_draws(refit->draws);
     *refit = (Refit){0};
-    variant->has_evidence = study_evidence(study, &variant->evidence, &variant->no_evidence);
+    variant->has_evidence = study_evidence(study, (Scale){0}, &variant->evidence, &variant->no_evidence);
     if (variant->has_evidence)
         variant->warnings = variant->evidence.warnings;
     else

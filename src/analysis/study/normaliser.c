@@ -21,6 +21,11 @@ static bool probe(Probe *it, const double *parameters, BmodError *error) {
     const double *terms = it->asker->answer;
     double total = 0, magnitude = 1;
     for (int64_t i = 0; i < question->size; i++) total += terms[i], magnitude += fabs(terms[i]);
+    for (int64_t i = 0; i < question->size; i++)
+        if (isinf(terms[i]) && !it->first)
+            return refuse_at(question->derived->positions.items[i], error,
+                             "this has no finite total. Either a prior has no mass within its bounds, or an "
+                             "outcome's transform is infinitely steep at one of its values, as sqrt is at 0");
     if (!it->first) {
         it->first = arena_copy(question->study->arena, terms, (size_t)question->size + 1, sizeof *terms);
         it->total = total;

@@ -1,8 +1,9 @@
 /* Whether two fits are of the same outcomes. Their names, and the predictors, may differ. */
 #include "analysis/study/cache.h"
 
-#include "runtime/data/loader.h"
+#include "analysis/study/points.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,12 +31,30 @@ static Observations observations_of(const Question *question) {
     return all;
 }
 
+/* What a fit has as its outcome, if that is an expression that cannot be undone; else NULL. */
+static const char *derived_outcome(const Question *question) {
+    for (int s = 0; s < question->derived->subjects.count; s++)
+        if (!question->derived->subjects.items[s].is_raw) return question->derived->subjects.items[s].name;
+    return NULL;
+}
+
+static const char *advice_on_values(const Question *first, const Question *second) {
+    const char *name = derived_outcome(first) ? derived_outcome(first) : derived_outcome(second);
+    return !name
+               ? ""
+               : arena_printf(first->study->arena,
+                              ". %s is an outcome in its own right, since it is no monotone function of one "
+                              "column. Give both models the same left side",
+                              name);
+}
+
 static bool same_observations(const Question *first, const Question *second, BmodError *error) {
     const Observations a = observations_of(first), b = observations_of(second);
     if (a.count != b.count)
         return bmod_fail(error,
                          "they are fits of different data: one has %d outcome values and the other %d. With "
-                         "--drop-missing, other predictors may drop other rows",
+                         "--drop-missing, other predictors may drop other rows; and a binomial has one value "
+                         "for all the trials that a bernoulli lists",
                          a.count, b.count);
     for (int i = 0; i < a.count; i++) {
         const Observation x = a.items[i], y = b.items[i];
@@ -46,13 +65,13 @@ static bool same_observations(const Question *first, const Question *second, Bmo
         if (fabs(x.value - y.value) > 1e-14 * fabs(x.value))
             return bmod_fail(error,
                              "they are fits of different data: the outcome in row %lld is %.15g in one "
-                             "and %.15g in the other",
-                             (long long)x.row, x.value, y.value);
+                             "and %.15g in the other%s",
+                             (long long)x.row, x.value, y.value, advice_on_values(first, second));
     }
     return true;
 }
 
-static double element_of(const DataVariable *variable, int64_t index) {
+double data_element(const DataVariable *variable, int64_t index) {
     return cell_number(
         column_cell(variable->column, variable_cell_index(variable, column_width(variable->column), index)));
 }
@@ -64,7 +83,7 @@ static bool shared_data_agree(const Study *first, const Study *second, BmodError
                            *other = variable_named(second->data, one->name);
         const bool is_alike = other && one->rank == 1 && other->rank == 1 && one->sizes[0] == other->sizes[0];
         for (int64_t k = 0; is_alike && k < one->sizes[0]; k++)
-            if (fabs(element_of(one, k) - element_of(other, k)) > 0)
+            if (fabs(data_element(one, k) - data_element(other, k)) > 0)
                 return bmod_fail(error, "they are fits of different data: '%s' differs", one->name);
     }
     return true;
@@ -89,4 +108,16 @@ bool study_same_data(Study *first, Study *second, BmodError *error) {
     if (!other) return false;
     const bool are_known = observations_of(one).count || observations_of(other).count;
     return are_known ? same_observations(one, other, error) : shared_data_agree(first, second, error);
+}
+
+const char *question_point_name(Arena *arena, const Question *question, int64_t point) {
+    int count = 0;
+    const Outcome *outcomes = question_outcomes(question, &count);
+    for (const Outcome *run = outcomes; run < outcomes + count; run++) {
+        if (point < run->offset || point >= run->offset + run->count) continue;
+        const int64_t row = run->rows ? run->rows[point - run->offset] : point - run->offset + 1;
+        return count == 1 ? arena_printf(arena, "row %" PRId64, row)
+                          : arena_printf(arena, "%s, row %" PRId64, run->name, row);
+    }
+    return arena_printf(arena, "point %" PRId64, point + 1);
 }

@@ -1,6 +1,7 @@
 /* An answer's values across the draws, a block of rows at a time. */
 #include "analysis/study/cache.h"
 
+#include "analysis/study/points.h"
 #include "runtime/parallel.h"
 
 #include <math.h>
@@ -9,14 +10,15 @@
 enum { DRAWS_A_JOB = 64, SERIES_A_JOB = 8, MAX_PASSES = 16 };
 
 typedef struct {
-    Asker *asker;
+    Asker **askers; /* one for each question */
     double *parameters;
     BmodError error;
     int64_t failed_draw; /* or -1 */
 } Worker;
 
 typedef struct {
-    const Question *question;
+    const Question *question; /* the first */
+    int n_questions;
     SeriesVisitor *visit;
     void *context;
     Worker *workers;
@@ -34,10 +36,13 @@ static void fill(void *shared, int64_t job, int number) {
         if (worker->failed_draw >= 0) return;
         const bool occurs = !study_rules_out(study, draw);
         study_parameters(study, draw, worker->parameters);
-        if (occurs && !asker_run(worker->asker, worker->parameters, part + (uint64_t)draw, &worker->error))
-            worker->failed_draw = draw;
-        for (int64_t i = 0; i < pass->end - pass->first; i++)
-            pass->matrix[i * pass->stride + draw] = occurs ? worker->asker->answer[i] : NAN;
+        for (int q = 0; q < pass->n_questions; q++) {
+            Asker *asker = worker->askers[q];
+            if (occurs && !asker_run(asker, worker->parameters, part + (uint64_t)draw, &worker->error))
+                worker->failed_draw = draw;
+            for (int64_t i = 0; i < pass->end - pass->first; i++)
+                pass->matrix[i * pass->stride + q * study->n_draws + draw] = occurs ? asker->answer[i] : NAN;
+        }
     }
 }
 
@@ -76,28 +81,40 @@ static bool report(const Worker *workers, int n_workers, BmodError *error) {
            bmod_fail(error, "in draw %lld: %.1900s", (long long)first->failed_draw + 1, first->error.text);
 }
 
-bool question_each_series(const Question *question, SeriesVisitor *visit, void *context, BmodError *error) {
+bool questions_each_series(const Question *const *questions, int count, SeriesVisitor *visit, void *context,
+                           BmodError *error) {
+    const Question *question = questions[0];
     const Study *study = question->study;
     Arena *arena = arena_new();
     const int n_workers = bmod_core_count();
     const int64_t n_rows = rows_a_block(question) < question->size ? rows_a_block(question) : question->size;
     /* An odd number of cache lines, so that a draw's values fall in different sets of the cache. */
-    Pass pass = {question, visit, context, ARENA_ARRAY(arena, Worker, n_workers),
-                 .stride = ((study->n_draws + BMOD_PADDING + 7) / 8 | 1) * 8};
+    Pass pass = {question,
+                 count,
+                 visit,
+                 context,
+                 ARENA_ARRAY(arena, Worker, n_workers),
+                 .stride = ((count * study->n_draws + BMOD_PADDING + 7) / 8 | 1) * 8};
     pass.matrix = bmod_array_new(n_rows * pass.stride);
-    KeyRange *wanted = ARENA_ARRAY(arena, KeyRange, question->derived->subjects.count);
-    for (int w = 0; w < n_workers; w++)
-        pass.workers[w] = (Worker){asker_new(question), bmod_array_in(arena, study->cache->n_parameters),
-                                   .failed_draw = -1};
+    KeyRange **wanted = ARENA_ARRAY(arena, KeyRange *, count);
+    for (int q = 0; q < count; q++)
+        wanted[q] = ARENA_ARRAY(arena, KeyRange, questions[q]->derived->subjects.count);
+    for (int w = 0; w < n_workers; w++) {
+        pass.workers[w] = (Worker){ARENA_ARRAY(arena, Asker *, count),
+                                   bmod_array_in(arena, study->cache->n_parameters), .failed_draw = -1};
+        for (int q = 0; q < count; q++) pass.workers[w].askers[q] = asker_new(questions[q]);
+    }
     bool is_done = true;
     for (; is_done && pass.first < question->size; pass.first = pass.end) {
         pass.end = pass.first + n_rows < question->size ? pass.first + n_rows : question->size;
-        advance_keys(question, wanted, pass.end);
-        for (int w = 0; w < n_workers; w++) {
-            Asker *asker = pass.workers[w].asker;
-            asker->first_slot = pass.first;
-            asker->end_slot = pass.end;
-            asker->wanted = wanted;
+        for (int q = 0; q < count; q++) {
+            advance_keys(questions[q], wanted[q], pass.end);
+            for (int w = 0; w < n_workers; w++) {
+                Asker *asker = pass.workers[w].askers[q];
+                asker->first_slot = pass.first;
+                asker->end_slot = pass.end;
+                asker->wanted = wanted[q];
+            }
         }
         bmod_run_jobs((study->n_draws + DRAWS_A_JOB - 1) / DRAWS_A_JOB, n_workers, fill, &pass);
         is_done = report(pass.workers, n_workers, error);
@@ -105,8 +122,13 @@ bool question_each_series(const Question *question, SeriesVisitor *visit, void *
             bmod_run_jobs((pass.end - pass.first + SERIES_A_JOB - 1) / SERIES_A_JOB, n_workers, visit_some,
                           &pass);
     }
-    for (int w = 0; w < n_workers; w++) asker_free(pass.workers[w].asker);
+    for (int w = 0; w < n_workers; w++)
+        for (int q = 0; q < count; q++) asker_free(pass.workers[w].askers[q]);
     free(pass.matrix);
     arena_free(arena);
     return is_done;
+}
+
+bool question_each_series(const Question *question, SeriesVisitor *visit, void *context, BmodError *error) {
+    return questions_each_series(&question, 1, visit, context, error);
 }

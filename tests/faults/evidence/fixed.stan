@@ -1,0 +1,2 @@
+data { real y; }
+model { log(y) ~ normal(0, 1); }
