@@ -118,7 +118,8 @@ TEST(evidence_refuses_what_it_cannot_stand_behind) {
     const char *model = test_file("proper.bmod", proper);
     assert_refused(BMOD("evidence", FIT("run", model, "--set", "y=1", "--prior")), "--prior");
     assert_refused(BMOD("evidence", FIT("run", model, "--set", "y=1", "--draws", "20")), "draws");
-    const char *two_modes = test_file("modes.bmod", "parameter real m; y ~ normal(m * m, 0.1); m ~ normal(0, 3);");
+    const char *two_modes =
+        test_file("modes.bmod", "parameter real m; y ~ normal(m * m, 0.1); m ~ normal(0, 3);");
     assert_refused(BMOD("evidence", FIT("run", two_modes, "--set", "y=4", "--chains", "12")), "not mixed");
     assert_refused(BMOD("evidence", FIT("run", two_modes, "--set", "y=4", "--chains", "1")), "a mode");
     assert_int_equal(BMOD("evidence", fit, "--prior-odds", "1,2").status, 2);
