@@ -43,7 +43,7 @@ static BmodOptionGroup sampling_options(Arena *arena, BmodRunOptions *values) {
     return (BmodOptionGroup){group.title, kept.items, kept.count, values};
 }
 
-static int calibrate(Arena *arena, const char *model, const BmodDataOptions *data, const BmodRunOptions *run,
+static int calibrate(Arena *arena, const char *model, BmodDataRequest request, const BmodRunOptions *run,
                      const CalibrateOptions *options) {
     Findings findings = {arena,
                          options->observed       ? CHECK_PLACEMENT
@@ -62,7 +62,6 @@ static int calibrate(Arena *arena, const char *model, const BmodDataOptions *dat
                             .quiet = run->quiet};
     BmodError error;
     if (options->plot && !figure_can_save(options->plot, &error)) return bmod_print_error(&error);
-    BmodDataRequest request = bmod_data_request(data);
     request.simulates_outcomes = !options->observed;
     Study *study = study_of_model(model, request, findings.seed, &error);
     if (!study) return bmod_print_error(&error);
@@ -70,6 +69,27 @@ static int calibrate(Arena *arena, const char *model, const BmodDataOptions *dat
     const bool ok = (options->observed ? place_truths : run_trials)(study, &plan, &findings.trials, &error);
     const int status = ok ? report_findings(&findings, options, run->strict) : bmod_print_error(&error);
     study_close(study);
+    return status;
+}
+
+/* On the fit's own data, or on new files, which are read as those were. */
+static int calibrate_fit(Arena *arena, const char *fit, BmodDataRequest request, const BmodRunOptions *run,
+                         const CalibrateOptions *options) {
+    BmodError error;
+    if (!bmod_fit_check_inputs(arena, fit, &error)) return bmod_print_error(&error);
+    const char *home = bmod_fit_home(arena, fit), *copy = arena_printf(arena, "%s/" BMOD_FIT_DATA, home);
+    BmodData *fitted = NULL;
+    if (request.n_paths) {
+        request.fitted = fitted =
+            bmod_data_load(NULL, &(BmodDataRequest){.paths = &copy, .n_paths = 1}, &error);
+        if (!fitted) return bmod_print_error(&error);
+    } else {
+        request.paths = &copy;
+        request.n_paths = 1;
+    }
+    const int status =
+        calibrate(arena, arena_printf(arena, "%s/" BMOD_FIT_MODEL, home), request, run, options);
+    bmod_data_free(fitted);
     return status;
 }
 
@@ -102,15 +122,6 @@ int command_calibrate(Arena *arena, int argc, char **argv) {
         return bmod_usage_error(command.name, "--observed needs --true, which also chooses the variables");
     data.paths = (BmodWords){operands.items + 1, operands.count - 1};
     const char *model = operands.items[0];
-    if (is_directory(model)) {
-        BmodError error;
-        if (!bmod_fit_check_inputs(arena, model, &error)) return bmod_print_error(&error);
-        const char *home = bmod_fit_home(arena, model);
-        model = arena_printf(arena, "%s/" BMOD_FIT_MODEL, home);
-        if (!data.paths.count) {
-            data.paths = (BmodWords){0};
-            LIST_PUSH(arena, data.paths, arena_printf(arena, "%s/" BMOD_FIT_DATA, home));
-        }
-    }
-    return calibrate(arena, model, &data, &run, &options);
+    return (is_directory(model) ? calibrate_fit : calibrate)(arena, model, bmod_data_request(&data), &run,
+                                                             &options);
 }

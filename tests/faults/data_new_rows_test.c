@@ -33,6 +33,15 @@ TEST(new_data_keep_the_fits_bindings) {
     assert_close(number_at(bound, "0/observed"), 9, 0);
 }
 
+TEST(new_data_of_a_calibration_keep_the_fits_options) {
+    const char *model = test_file("m.bmod", "y ~ normal(b * x, k); b ~ normal(0, 1); data k;");
+    const char *fit = FIT("run", model, INPUT("doses.csv"), "--bind", "x=dose", "--set", "k=2");
+    const char *own = succeeded(BMOD("calibrate", fit, "--simulations", "10", "--seed", "1", "--json"));
+    assert_string_equal(
+        succeeded(BMOD("calibrate", fit, INPUT("doses.csv"), "--simulations", "10", "--seed", "1", "--json")),
+        own);
+}
+
 TEST(new_data_keep_the_fits_matrix) {
     const char *model = test_file("m.stan", "data { int N; int K; matrix[N, K] X; vector[N] y; }"
                                             "parameters { vector[K] b; }"

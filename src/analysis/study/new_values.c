@@ -31,7 +31,7 @@ static const char *find_by_value(const ByValue *all, double value) {
     char plain[CELL_TEXT_MAX];
     cell_format(plain, value + 0);
     const int at = text_set_find(&all->values, plain);
-    return at < 0 ? NULL : all->texts.items[at];
+    return at >= 0 && at < all->texts.count ? all->texts.items[at] : NULL;
 }
 
 typedef struct {
@@ -82,21 +82,22 @@ static const Column *respelt(const Matching *m, const Column *column) {
     copy->texts = (TextSet){0};
     copy->cells = ARENA_ARRAY(arena, double, column->count);
     TextSet seen = {0};
-    LIST(double) cells = {0};
+    double *cells = ARENA_ARRAY(arena, double, column->count); /* for each text seen */
     bool differs = false;
     for (int64_t i = 0; i < column->count; i++) {
         char buffer[CELL_TEXT_MAX];
         const char *text = cell_level(column, i, buffer);
+        const int n_seen = seen.list.count;
         const int at = text ? text_set_add(arena, &seen, text, strlen(text)) : -1;
-        if (at == cells.count) {
+        if (text && at == n_seen) {
             const double cell = column_cell(column, i);
             const char *level =
                 level_meant(m, column, i, text, isnan(cell) ? text : find_by_value(&spellings, cell));
             if (!level) return NULL;
             differs |= strcmp(level, text) != 0;
-            LIST_PUSH(arena, cells, cell_of_text(text_set_add(arena, &copy->texts, level, strlen(level))));
+            cells[at] = cell_of_text(text_set_add(arena, &copy->texts, level, strlen(level)));
         }
-        copy->cells[i] = text ? cells.items[at] : NAN;
+        copy->cells[i] = text ? cells[at] : NAN;
     }
     return differs ? copy : column;
 }

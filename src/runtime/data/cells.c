@@ -210,7 +210,11 @@ static bool fail_word(Arena *arena, const Column *column, int64_t index, const c
                       BmodError *error) {
     const char *text = column->texts.list.items[cell_text(column->cells[index])];
     const char *cause = text_why_no_number(arena, text);
-    if (cause) return column_fail(column, index, error, "%s %s", text_shown(arena, text), cause);
+    if (cause) {
+        const bool may_be_levels = advice && column_is_words(column);
+        return column_fail(column, index, error, "%s %s%s%s", text_shown(arena, text), cause,
+                           may_be_levels ? ". " : "", may_be_levels ? advice : "");
+    }
     if (!column_is_words(column) || column_texts_kind(column) == TEXTS_QUANTITIES)
         advice = strpbrk(text, "0123456789")
                      ? "Write the number alone"

@@ -254,7 +254,7 @@ static void offer_row(Frames *f) {
     JSON_EACH(entry, data->schema, "variables") {
         if (strcmp(text_at(entry, "as"), "ordinal") || want_named(data, "row")) continue;
         const size_t frame = (size_t)json_integer_value(json_object_get(entry, "frame"));
-        const Table *table = f->frames.items[frame].table;
+        const Table *table = frame < (size_t)f->frames.count ? f->frames.items[frame].table : NULL;
         if (!table ||
             !frame_is_predicted(data, json_array_get(json_object_get(data->schema, "frames"), frame)))
             continue;
