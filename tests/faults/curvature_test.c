@@ -2,6 +2,7 @@
 #include "runtime/sampler/curvature.h"
 #include "tests/support/model.h"
 
+#include <jansson.h>
 #include <math.h>
 
 static const double *gradient_at_trial(void *context) {
@@ -77,4 +78,17 @@ TEST(curvature_is_found_far_out_in_a_funnel_and_beside_a_corner) {
     }
     check_hessian(TEST_MODEL("parameters { vector[2] x; } model { target += -sum(abs(x)) - dot_self(x); }"),
                   (double[]){1e-5, -0.01}, (double[]){-2, 0, 0, -2}, 1e-8);
+}
+
+/* Two groups of 20, with 5 and 12 successes: the slope is the difference of their log odds, over their
+ * distance. */
+TEST(curvature_gives_optimize_the_standard_error_of_a_slope_in_timestamps) {
+    const char *model = test_file("m.stan", "parameters { real a; real b; } model {"
+                                            "{5, 12} ~ binomial_logit(20, a + b * [1.7e9, 1.7e9 + 2e4]); }");
+    json_t *result = json_loads(BMOD("optimize", model, "--json").out, 0, NULL);
+    double slope = NAN, error = NAN;
+    json_unpack(result, "{s[{}{sFsF}]}", "variables", "estimate", &slope, "se", &error);
+    json_decref(result);
+    assert_close(slope * 2e4, log(12.0 / 8) - log(5.0 / 15), 1e-5);
+    assert_close(error * 2e4, sqrt(1.0 / 5 + 1.0 / 15 + 1.0 / 12 + 1.0 / 8), 1e-6);
 }

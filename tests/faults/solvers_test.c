@@ -48,7 +48,7 @@ static void check_cases(const char *name, int n_cases, int n_solvers, double tol
     assert_contains(beyond->error.text, "no such case");
 }
 
-TEST(solvers_find_all_the_mass_of_hard_integrals) { check_cases("integrals", 65, 1, 2e-8); }
+TEST(solvers_find_all_the_mass_of_hard_integrals) { check_cases("integrals", 70, 1, 2e-8); }
 
 TEST(solvers_find_roots_from_poor_starts_at_any_scale) { check_cases("roots", 31, 2, 1e-10); }
 

@@ -17,6 +17,7 @@ typedef struct {
     double lower, upper;
     double hints[MOST_HINTS];
     Integrand integrand;
+    double pivot; /* the end that stays, while the derivative in the other is found */
 } Integral;
 
 static double complement(const Integral *integral, Abscissa at) {
@@ -131,6 +132,49 @@ static double value_at_limit(Integral *integral, int side) {
     return value;
 }
 
+/* The value, and what it adds to the derivative in one limit, times limit - p. The part of the range that
+ * ends there stretches from its other end p, and x - p and xc with it: f + (x - p) df/dx + xc df/dxc. */
+static bool evaluate_stretching(void *context, Abscissa at, int64_t count, double *values) {
+    Integral *integral = context;
+    Callback *f = &integral->f;
+    bool is_defined = call_at(integral, at, values) && (count == 1 || callback_differentiate_one(f, 0));
+    callback_forgive(f);
+    if (!is_defined || count == 1) return is_defined;
+    const int64_t x = f->call->own[OWN_POINT].start, xc = f->call->own[OWN_COMPLEMENT].start;
+    const double from_pivot = at.anchor - integral->pivot + at.offset;
+    values[1] = values[0] + from_pivot * f->in_adj[x] + f->in[xc] * f->in_adj[xc];
+    return isfinite(values[1]);
+}
+
+static bool reads_complement_near(Integral *integral, double limit, double pivot) {
+    static const double nearness = 1e-6;
+    return isfinite(integral->upper - integral->lower) && limit != pivot &&
+           evaluate_stretching(integral, (Abscissa){limit, nearness * (pivot - limit)}, 2, (double[2]){0}) &&
+           integral->f.in_adj[integral->f.call->own[OWN_COMPLEMENT].start] != 0;
+}
+
+/* Leibniz's rule, unless xc carries the limit into the integrand. NaN if there is none. */
+static double partial_in_limit(Integral *integral, int side) {
+    const double limit = side ? integral->upper : integral->lower, sign = side ? 1 : -1;
+    const double pivot = integral->lower < 0 && integral->upper > 0 ? 0
+                         : side                                     ? integral->lower
+                                                                    : integral->upper;
+    integral->pivot = pivot;
+    if (!reads_complement_near(integral, limit, pivot)) return sign * value_at_limit(integral, side);
+    Integrand stretching = integral->integrand;
+    stretching.evaluate = evaluate_stretching;
+    stretching.n_functions = 2;
+    const Quadrature found =
+        quadrature_integrate(integral->arena, &stretching, fmin(limit, pivot), fmax(limit, pivot),
+                             integral->f.call->controls[RELATIVE_TOLERANCE]);
+    double total = found.integrals[1];
+    for (int i = 0; i < found.jumps.count; i++) {
+        const Jump *jump = &found.jumps.items[i];
+        total += (jump->after - jump->before) * (jump->place - pivot);
+    }
+    return found.status == QUADRATURE_DONE ? total / (limit - pivot) : NAN;
+}
+
 static void add_partials(Integral *integral, double adj, double *in_adj) {
     const Quadrature found = integrate(integral);
     for (int64_t k = 0; k < integral->f.call->n_varying && integral->f.status == BMOD_OK; k++) {
@@ -153,7 +197,7 @@ BMOD_KERNEL_ADJOINT(integral) {
         for (int side = 0; side < 2 && integral.f.status == BMOD_OK; side++) {
             const int64_t limit = call.own[side].start;
             if (call.own[side].varies && isfinite(in[limit]))
-                in_adj[limit] += (side ? adj : -adj) * value_at_limit(&integral, side);
+                in_adj[limit] += adj * partial_in_limit(&integral, side);
         }
         integral.integrand.n_functions += call.n_varying;
         integral.integrand.may_hide_mass = result[start] != 0;

@@ -158,7 +158,7 @@ static void fail_at(Work *work, Abscissa at) {
 typedef struct {
     Work *work;
     Abscissa edge;
-    bool is_infinite;
+    double power; /* the distance is that of the edge, times u to this power */
     int64_t function;
 } Remainder;
 
@@ -166,20 +166,21 @@ typedef struct {
 static double remainder_term(double u, void *context) {
     Remainder *rest = context;
     Work *work = rest->work;
-    const Abscissa at = {rest->edge.anchor,
-                         rest->is_infinite ? rest->edge.offset / u : rest->edge.offset * u};
+    const Abscissa at = {rest->edge.anchor, rest->edge.offset * pow(u, rest->power)};
     if (!work->integrand->evaluate(work->integrand->context, at, rest->function + 1, work->values)) {
         fail_at(work, at);
         return 0;
     }
-    return work->values[rest->function] * fabs(at.offset) / u;
+    return work->values[rest->function] * fabs(rest->power * at.offset) / u;
 }
 
 /* A power so close to -1 that doubles cannot get past its mass, or a singularity at a limit to which x
  * rounds, is extrapolated by QUADPACK. That can give a divergent power a finite value too, so the mass must
  * be seen to fall. */
 static void add_remainder(Work *work, const Stretch *stretch, int side, double t, double norm) {
-    Remainder rest = {work, stretch_point(stretch, t, &(double){0}), side && isinf(stretch->end), 0};
+    static const double far_reaching = 8; /* where distances are exact, it steadies the extrapolation */
+    const double power = side && isinf(stretch->end) ? -1 : t == stretch->reach[side] ? far_reaching : 1;
+    Remainder rest = {work, stretch_point(stretch, t, &(double){0}), power, 0};
     gsl_integration_workspace *space = gsl_integration_workspace_alloc(MOST_END_INTERVALS);
     if (!space) out_of_memory();
     for (; rest.function < work->n && work->result.status == QUADRATURE_DONE; rest.function++) {

@@ -3,8 +3,8 @@
 #include <fenv.h>
 #include <math.h>
 
-/* How near an end, or how far towards infinity, the points go: a square of either is still a double. */
-static const double nearest = 1e-140, farthest = 1e140;
+/* How near an end the points go, and the inverse of how far towards infinity: its square is a double too. */
+static const double nearest = 1e-140;
 
 /* Steps in t. Beyond `core` the points are within 1e-7 of an end, or 1e7 away, and features are broad. */
 static const double core = 3, core_step = 1.0 / 16, tail_step = 0.25;
@@ -16,13 +16,14 @@ static const double relative_step = 0.07, least_step = 0.5, dense_until = 1e6;
 static const double spike_ratio = 100;
 
 /* How many more points are tried when all were 0, by whether any underflowed, as the tail of a peak would. */
-enum { SHORT_SEARCH = 1 << 12, LONG_SEARCH = 1 << 18, SEARCH_AFTER_SIGHTING = 4 };
+enum { SHORT_SEARCH = 1 << 15, LONG_SEARCH = 1 << 18, SEARCH_AFTER_SIGHTING = 4 };
 
 Stretch stretch_between(double lower, double upper) {
     Stretch stretch = {.start = isinf(lower) ? upper : lower, .end = isinf(lower) ? lower : upper};
     const double width = upper - lower;
-    stretch.reach[0] = stretch_parameter(&stretch, nearest * fmin(width, 1));
-    stretch.reach[1] = isinf(width) ? stretch_parameter(&stretch, farthest) : -stretch.reach[0];
+    stretch.reach[1] = isinf(width) ? stretch_parameter(&stretch, 1 / nearest)
+                                    : asinh((log(fmax(width, 1)) - log(nearest)) / M_PI);
+    stretch.reach[0] = -stretch.reach[1];
     return stretch;
 }
 
@@ -33,8 +34,9 @@ Abscissa stretch_point(const Stretch *stretch, double t, double *slope) {
         *slope = M_PI_2 * cosine * distance;
         return (Abscissa){stretch->start, copysign(distance, stretch->end)};
     }
-    const double odds = exp(-M_PI * fabs(sine)),
-                 distance = (stretch->end - stretch->start) * odds / (1 + odds);
+    /* The odds alone may underflow where the stretch is vast. */
+    const double root = exp(-M_PI_2 * fabs(sine)), odds = root * root;
+    const double distance = (stretch->end - stretch->start) * root * root / (1 + odds);
     *slope = M_PI * cosine * distance / (1 + odds);
     return t < 0 ? (Abscissa){stretch->start, distance} : (Abscissa){stretch->end, -distance};
 }
@@ -107,16 +109,25 @@ static void add_place(Arena *arena, const Integrand *integrand, Stretch *stretch
     if (!isnan(sample.value)) add_sample(arena, stretch, sample);
 }
 
+/* The slope changes fast, so the step is judged by where it lands too. */
+static double step_after(const Stretch *stretch, const Sample *sample) {
+    const double spacing = fmax(least_step, relative_step * fabs(sample->x));
+    double step = fabs(sample->t) > core ? tail_step : core_step;
+    if (fabs(sample->x) < dense_until) step = fmin(step, spacing / sample->slope);
+    for (;; step /= 2) {
+        const Abscissa at = stretch_point(stretch, sample->t + step, &(double){0});
+        const double x = at.anchor + at.offset;
+        if (fmin(fabs(x), fabs(sample->x)) >= dense_until || fabs(x - sample->x) <= 2 * spacing) return step;
+    }
+}
+
 /* Returns whether any value is not 0. */
 static bool scan(Arena *arena, const Integrand *integrand, Stretch *stretch) {
     for (double t = stretch->reach[0];;) {
         const Sample sample = sample_at(integrand, stretch, t);
         add_sample(arena, stretch, sample);
         if (t == stretch->reach[1]) break;
-        double step = fabs(t) > core ? tail_step : core_step;
-        if (fabs(sample.x) < dense_until)
-            step = fmin(step, fmax(least_step, relative_step * fabs(sample.x)) / sample.slope);
-        t = fmin(t + step, stretch->reach[1]);
+        t = fmin(t + step_after(stretch, &sample), stretch->reach[1]);
     }
     for (int i = 0; i < integrand->n_hints; i++) add_place(arena, integrand, stretch, integrand->hints[i]);
     for (int i = 0; i < stretch->samples.count; i++)
@@ -124,17 +135,17 @@ static bool scan(Arena *arena, const Integrand *integrand, Stretch *stretch) {
     return false;
 }
 
-/* Multiples of the golden ratio fill a range evenly at every count. Towards infinity they are spread over the
- * logarithm of the distance. A sighting does not end the search at once, since there may be more peaks. */
+/* Multiples of the golden ratio fill a range evenly at every count. They go in turn to a likely range and to
+ * a wide one, which towards infinity are of the logarithm of the distance. A sighting does not end the search
+ * at once, since there may be more peaks. */
 static void search(Arena *arena, const Integrand *integrand, Stretch *stretches, int count, int n_points) {
-    static const double golden = 0.6180339887498949, log_nearest = -5, log_farthest = 18;
+    static const double golden = 0.6180339887498949, log_ranges[2][2] = {{-3, 15}, {-45, 45}};
     for (int i = 1; i <= n_points; i++) {
         Stretch *stretch = &stretches[i % count];
-        const int round = i / count;
-        const double share = fmod((round + 0.5) * golden, 1);
-        const double t = isinf(stretch->end)
-                             ? asinh((log_nearest + share * (log_farthest - log_nearest)) / M_PI_2)
-                             : (2 * share - 1) * core / 2;
+        const int turn = i / count, round = turn / 2;
+        const double share = fmod((round + 0.5) * golden, 1), *logs = log_ranges[turn % 2];
+        const double t = isinf(stretch->end) ? asinh((logs[0] + share * (logs[1] - logs[0])) / M_PI_2)
+                                             : (2 * share - 1) * (turn % 2 ? core : core / 3);
         const Sample sample = sample_at(integrand, stretch, t);
         if (!(fabs(sample.value) > 0)) continue;
         add_sample(arena, stretch, sample);

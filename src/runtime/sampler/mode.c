@@ -17,8 +17,12 @@ enum { MOST_ROUNDS = 30, ITERATIONS_A_ROUND = 100 };
 /* All in standard errors. */
 static const double probe_step = 0.01, slope_at_rest = 1e-7, slope_allowed = 1e-3;
 
-/* Of the Hessian with a unit diagonal. Below this it is lost in rounding. */
-static const double least_curvature = 1e-12;
+/* Of the Hessian with a unit diagonal. Below the first it is lost in rounding; below the second, it has few
+ * digits. */
+static const double least_curvature = 1e-12, weak_curvature = 1e-4;
+
+/* The fall in log density that stands for a point outside the model's domain. */
+static const double plateau = 1e10;
 
 /* Relative. Standard errors lose as many digits of it as the parameters are correlated. */
 static const double hessian_tolerance = 1e-8;
@@ -86,7 +90,7 @@ static void fall_and_slopes(const gsl_vector *offset, void *context, double *fal
     const bool ok = evaluate_trial(search);
     if (ok && search->trial.log_density >= search->best.log_density)
         bmod_copy_point(&search->best, &search->trial, search->n);
-    *fall = ok ? fmin(1e10, search->at.point.log_density - search->trial.log_density) : 1e10;
+    *fall = ok ? fmin(plateau, search->at.point.log_density - search->trial.log_density) : plateau;
     if (!ok) gsl_vector_set_zero(&gradient);
     if (slopes) gsl_blas_dgemv(CblasNoTrans, -1, &axes, &gradient, 0, slopes);
 }
@@ -149,6 +153,36 @@ static void judge(Search *search, BmodMode *mode) {
     }
 }
 
+/* The fall in log density as a function of the offset along the axes. */
+typedef struct {
+    Search *search;
+    gsl_vector offset, slopes;
+} AlongAxes;
+
+static const double *slopes_at_offset(void *context) {
+    AlongAxes *along = context;
+    double fall = 0;
+    fall_and_slopes(&along->offset, along->search, &fall, &along->slopes);
+    return fall < plateau ? along->slopes.data : NULL;
+}
+
+/* Strong correlations magnify the Hessian's errors. Along its own axes it is near the identity, so there it
+ * is taken again, as L L', and the inverse of L corrects them. */
+static void polish_axes(Search *search, Arena *arena) {
+    const int n = search->n;
+    AlongAxes along = {search, gsl_vector_view_array(bmod_array_in(arena, n), (size_t)n).vector,
+                       gsl_vector_view_array(bmod_array_in(arena, n), (size_t)n).vector};
+    double *slopes = bmod_array_in(arena, n);
+    for (int k = 0; k < n; k++) slopes[k] = -slope_along(search, k);
+    const BmodCurvature problem = {slopes_at_offset,        &along, along.offset.data, n,
+                                   bmod_array_in(arena, n), slopes, hessian_tolerance};
+    if (!bmod_hessian(&problem, search->work)) return;
+    int failure = 0;
+    dpotrf_("L", &n, search->work, &n, &failure, 1);
+    if (!failure)
+        dtrsm_("R", "L", "T", "N", &n, &n, &(double){1}, search->work, &n, search->axes, &n, 1, 1, 1, 1);
+}
+
 static bool refine(Search *search, Arena *arena, BmodMode *mode) {
     const size_t n = (size_t)search->n;
     gsl_multimin_fdfminimizer *minimiser =
@@ -163,6 +197,7 @@ static bool refine(Search *search, Arena *arena, BmodMode *mode) {
     }
     gsl_multimin_fdfminimizer_free(minimiser);
     judge(search, mode);
+    if (mode->is_maximum && search->curvatures[0] < weak_curvature) polish_axes(search, arena);
     return !search->faulted;
 }
 

@@ -9,7 +9,7 @@ enum { BMOD_MOST_DIMENSIONS_FOR_MODE = 3000 };
 
 typedef struct {
     double *position, log_density;
-    /* A row for each principal axis, one standard error long: their outer products sum to the inverse of
+    /* A row for each axis, one standard error long: their outer products sum to the inverse of
      * minus the Hessian. */
     double *axes;
     /* For each coordinate, its share of the axes along which the point is not a smooth maximum. */

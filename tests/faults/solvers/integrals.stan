@@ -78,6 +78,12 @@ functions {
     if (k == 63) return exp(-b * x);
     if (k == 64) return x;
     if (k == 65) return x * log(x);
+    if (k == 66) return abs(xc);
+    if (k == 67) return abs(xc) ^ -0.5;
+    // Vast and tiny ranges.
+    if (k == 68) return exp(normal_lpdf(x | a, 1));
+    if (k == 69) return exp(lognormal_lpdf(x | 30, a / 10));
+    if (k == 70) return a;
     reject("no such case");
   }
   row_vector limits_and_value(int k, real a, real b) {
@@ -147,6 +153,11 @@ functions {
     if (k == 63) return [a, inf, exp(-a * b) / b];
     if (k == 64) return [a, a, 0];
     if (k == 65) return [a - a, b, b * b * (log(b) / 2 - 0.25)];
+    if (k == 66) return [a, b, square(b - a) / 4];
+    if (k == 67) return [-a, b, sqrt(8 * a) + sqrt(8 * b)];
+    if (k == 68) return [-1e300, 1e300, 1];
+    if (k == 69) return [0, inf, 1];
+    if (k == 70) return [0, 1e-200, a * 1e-200];
     reject("no such case");
   }
 }
