@@ -12,7 +12,7 @@ const char *bmod_unsolved_warning(Arena *arena, BmodUnsolved unsolved) {
     if (blank)
         cause = arena_printf(arena, "%.*s%g%s", (int)(blank - cause), cause, unsolved.shown, blank + 2);
     return arena_printf(arena,
-                        "A solver failed at %" PRId64 " of the points tried, so the results leave out any "
+                        "A solver failed at %" PRId64 " of the points tried, so the results may leave out a "
                         "region where it fails. The last time, %s. Bound the parameters to where a solution "
                         "exists, or change the solver's tolerances.",
                         unsolved.count, cause);

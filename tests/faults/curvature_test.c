@@ -18,7 +18,7 @@ static void check_hessian(TestModel *model, const double *point, const double *e
     const double gradient[] = {model->gradient[0], model->gradient[1]}, vector[] = {1, -2};
     model->draw = bmod_array_in(test_arena(), 2);
     const BmodCurvature problem = {gradient_at_trial, model, model->draw, 2, point, gradient, 1e-10};
-    double hessian[4], product[2];
+    double hessian[4] = {0}, product[2] = {0};
     assert_true(bmod_hessian(&problem, hessian) && bmod_hessian_times(&problem, vector, product));
     for (int64_t i = 0; i < 2; i++) {
         double wanted = 0, size = 0;

@@ -55,6 +55,8 @@ TEST(solvers_find_roots_from_poor_starts_at_any_scale) { check_cases("roots", 31
 /* The error of each step across an edge of a pulse is within the tolerance of 1e-6, and they add up. */
 TEST(solvers_of_odes_do_not_step_over_a_pulse) { check_cases("pulses", 5, 3, 1e-3); }
 
+TEST(solvers_of_odes_keep_digits_of_small_states) { check_cases("small_states", 2, 3, 1e-3); }
+
 TEST(solvers_refuse_and_count_what_has_no_answer) {
     const BmodModel *compiled = compile_file("unsolvable");
     for (int k = 1; k <= 14; k++)
@@ -65,6 +67,15 @@ TEST(solvers_refuse_and_count_what_has_no_answer) {
             assert_true(model->evaluator->unsolved.count > 0);
             assert_contains(model->error.text, k == 7 ? "normal" : k <= 8 ? "integra" : "finds no root");
         }
+}
+
+TEST(solvers_count_an_integral_that_only_underflows) {
+    const BmodModel *compiled = compile_file("integrals");
+    TestModel *zero = choose(compiled, 55, 1), *far_tail = choose(compiled, 60, 1);
+    assert_int_equal(test_evaluate(zero, point), BMOD_OK);
+    assert_int_equal(test_evaluate(far_tail, point), BMOD_OK);
+    assert_int_equal(zero->evaluator->unsolved.count, 0);
+    assert_int_equal(far_tail->evaluator->unsolved.count, 1);
 }
 
 TEST(solvers_leave_a_posterior_alone_that_their_integral_does_not_change) {

@@ -82,9 +82,13 @@ bool callback_reject(Callback *callback, const char *format, double shown) {
     return false;
 }
 
+void callback_doubt(Callback *callback, const char *format, double shown) {
+    bmod_unsolved_add(&bmod_evaluator_of(callback->context)->unsolved, (BmodUnsolved){1, format, shown});
+}
+
 bool callback_give_up(Callback *callback, const char *format, double shown) {
     if (callback->status == BMOD_FAULT) return false;
-    bmod_unsolved_add(&bmod_evaluator_of(callback->context)->unsolved, (BmodUnsolved){1, format, shown});
+    callback_doubt(callback, format, shown);
     return callback_reject(callback, format, shown);
 }
 

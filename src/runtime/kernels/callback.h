@@ -55,6 +55,9 @@ bool callback_reject(Callback *callback, const char *format, double shown);
 /* The same, where the problem is sound but the solver cannot solve it. These are counted, to warn of them. */
 bool callback_give_up(Callback *callback, const char *format, double shown);
 
+/* Counts it without rejecting the point. */
+void callback_doubt(Callback *callback, const char *format, double shown);
+
 /* Takes back a rejection by the function, at a point that the solver can do without. */
 void callback_forgive(Callback *callback);
 

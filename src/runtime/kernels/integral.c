@@ -84,6 +84,10 @@ static Quadrature integrate(Integral *integral) {
     const double tolerance = integral->f.call->controls[RELATIVE_TOLERANCE];
     const Quadrature found = quadrature_integrate(integral->arena, &integral->integrand, integral->lower,
                                                   integral->upper, tolerance);
+    /* 0 is right for a far tail, so the point stands, but the mass may also be hidden or too small for a
+     * double. */
+    if (found.only_underflows)
+        callback_doubt(&integral->f, "an integrand underflowed to 0 wherever it was tried", 0);
     if (found.status == QUADRATURE_UNDEFINED) give_up_at(integral, found.undefined_at);
     if (found.status == QUADRATURE_INACCURATE)
         callback_give_up(&integral->f, "the integral does not converge to the relative tolerance {}",

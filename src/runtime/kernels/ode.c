@@ -111,15 +111,34 @@ static bool set_start(Ode *ode, const double *in, double *z) {
     return true;
 }
 
+/* A state that starts near or below the absolute tolerance would have no correct digits, so for it and its
+ * sensitivities that is scaled down. One that starts at 0 goes by the largest; and a
+ * start that is vanishingly small stands for nothing. */
+static double *tolerance_scales(const Ode *ode, const double *start) {
+    static const double largest_share = 1e-5, least_scale = 1e-15;
+    double *scales = bmod_array_new(system_size(ode)), largest = 0;
+    for (int64_t i = 0; i < ode->n; i++) largest = fmax(largest, fabs(start[i]));
+    for (int64_t at = 0; at < system_size(ode); at++) {
+        const double size = start[at % ode->n] == 0 ? largest : fabs(start[at % ode->n]);
+        const double scale = largest_share * size / ode->call->controls[ABSOLUTE_TOLERANCE];
+        scales[at] = scale < least_scale ? 1 : fmin(scale, 1);
+    }
+    return scales;
+}
+
 /* The multistep methods start at first order, so with a far shorter step. */
-static gsl_odeiv2_driver *new_driver(const SolverCall *call, const gsl_odeiv2_system *system,
+static gsl_odeiv2_driver *new_driver(const Ode *ode, const gsl_odeiv2_system *system, const double *start,
                                      double first_interval) {
+    const SolverCall *call = ode->call;
     const gsl_odeiv2_step_type *type = gsl_odeiv2_step_rkck;
     if (call->method != BMOD_RUNGE_KUTTA)
         type = call->method == BMOD_BDF ? gsl_odeiv2_step_msbdf : gsl_odeiv2_step_msadams;
     double step = first_interval * (call->method == BMOD_RUNGE_KUTTA ? 0.1 : 1e-6);
-    gsl_odeiv2_driver *driver = gsl_odeiv2_driver_alloc_y_new(
-        system, type, step, call->controls[ABSOLUTE_TOLERANCE], call->controls[RELATIVE_TOLERANCE]);
+    double *scales = tolerance_scales(ode, start);
+    gsl_odeiv2_driver *driver =
+        gsl_odeiv2_driver_alloc_scaled_new(system, type, step, call->controls[ABSOLUTE_TOLERANCE],
+                                           call->controls[RELATIVE_TOLERANCE], 1, 0, scales);
+    free(scales);
     if (driver)
         gsl_odeiv2_driver_set_nmax(driver, (unsigned long)fmin(ceil(call->controls[MOST_STEPS]), 1e18));
     return driver;
@@ -147,7 +166,7 @@ static void integrate(Ode *ode, const double *in, double *states, double *z) {
     int64_t n = ode->n;
     double t = in[call->own[OWN_TIME].start], *kept = states + call->times.count * n;
     gsl_odeiv2_system system = {slopes, jacobian, (size_t)system_size(ode), ode};
-    gsl_odeiv2_driver *driver = new_driver(call, &system, times[0] - t);
+    gsl_odeiv2_driver *driver = new_driver(ode, &system, z, times[0] - t);
     if (!driver) {
         callback_reject(&ode->f, "the ODE solver cannot start on {} equations", (double)system.dimension);
         return;

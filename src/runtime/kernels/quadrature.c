@@ -231,7 +231,7 @@ static void add_stretches(Work *work, const Integrand *searched, double lower, d
     int count = 0;
     if (lower < cut) stretches[count++] = stretch_between(lower, cut);
     if (cut < upper) stretches[count++] = stretch_between(cut, upper);
-    survey_stretches(work->arena, searched, stretches, count);
+    work->result.only_underflows |= !survey_stretches(work->arena, searched, stretches, count);
     double norm = work->totals[0].norm;
     for (int i = 0; i < count; i++) norm += rough_norm(&stretches[i]);
     for (int i = 0; i < count; i++) {

@@ -37,6 +37,7 @@ typedef struct {
     double *integrals;
     LIST(Jump) jumps;
     Abscissa undefined_at;
+    bool only_underflows; /* so the integral is 0 for want of anything better */
 } Quadrature;
 
 /* The tolerance is relative to the integral of each function's absolute value. The range is cut at 0. */

@@ -1,10 +1,12 @@
 /* Algebraic equations f(x, theta) = 0. The derivative is that of the implicit function.
  *
  * The method that the model names goes first. If it fails the other is tried, and then both from starts ever
- * further from the guess. No step or test depends on the units of the unknowns or of the equations. */
+ * further from the guess. What counts as a root does not depend on the units of the unknowns or of the
+ * equations. */
 #include "runtime/kernels/callback.h"
 
 #include <float.h>
+#include <gsl/gsl_cblas.h>
 #include <gsl/gsl_linalg.h>
 #include <gsl/gsl_multiroots.h>
 #include <math.h>
@@ -12,6 +14,9 @@
 
 enum { STEP_TOLERANCE, FUNCTION_TOLERANCE, MOST_STEPS };
 enum { N_OTHER_STARTS = 24 };
+/* Newton's first steps are the usual ones, so that of several roots it finds the one that other programs do.
+ */
+enum { N_PLAIN_STEPS = 10 };
 
 /* Residuals, as shares of how much they would change if each unknown changed by its own size: what rounding
  * explains, and the most that a root can have when the function is noisy or the root is multiple. */
@@ -113,14 +118,18 @@ static bool to_step(const System *system, double *residuals) {
     return solve_factored(system, residuals);
 }
 
+/* Leaves the residuals after this multiple of the step in `trial_step`. */
+static bool try_multiple(System *system, double multiple) {
+    for (size_t j = 0; j < system->n; j++) system->trial[j] = system->x[j] + multiple * system->step[j];
+    return find_residuals(system, system->trial, system->trial_step);
+}
+
 /* After this multiple of the step, how long the next would be with the same Jacobian, as a share of this one:
  * Deuflhard's natural monotonicity test. It is negative if that step turns back, and infinite off the domain.
  */
 static double remaining_share(System *system, double multiple) {
     const size_t n = system->n;
-    for (size_t j = 0; j < n; j++) system->trial[j] = system->x[j] + multiple * system->step[j];
-    if (!find_residuals(system, system->trial, system->trial_step) || !to_step(system, system->trial_step))
-        return INFINITY;
+    if (!try_multiple(system, multiple) || !to_step(system, system->trial_step)) return INFINITY;
     double before = 0, after = 0, product = 0;
     for (size_t j = 0; j < n; j++) {
         const double size = fabs(system->x[j]) + fabs(system->step[j]);
@@ -142,6 +151,18 @@ static bool is_within(const System *system, double share, double share_of_typica
     for (size_t i = 0; i < system->n; i++)
         if (!(fabs(system->residuals[i]) <= share * sensitivity(system, i, share_of_typical))) return false;
     return true;
+}
+
+/* The longest of the step's halves that lowers the residuals' norm, or 0. */
+static double choose_plain_multiple(System *system) {
+    static const double shortest = 0x1p-10;
+    const int n = (int)system->n;
+    double multiple = 1;
+    while (multiple >= shortest &&
+           !(try_multiple(system, multiple) &&
+             cblas_dnrm2(n, system->trial_step, 1) < cblas_dnrm2(n, system->residuals, 1)))
+        multiple /= 2;
+    return multiple >= shortest ? multiple : 0;
 }
 
 /* The multiple of the step to take, or 0 if none helps. Far from a root, a level function may only be flat to
@@ -168,7 +189,9 @@ static void run_newton(System *system) {
          n_steps++) {
         factor(system, false);
         memcpy(system->step, system->residuals, system->n * sizeof(double));
-        const double multiple = to_step(system, system->step) ? choose_multiple(system) : 0;
+        if (!to_step(system, system->step)) break;
+        double multiple = n_steps < N_PLAIN_STEPS ? choose_plain_multiple(system) : 0;
+        if (multiple == 0) multiple = choose_multiple(system);
         if (multiple == 0) break;
         for (size_t j = 0; j < system->n; j++) system->x[j] += multiple * system->step[j];
     }

@@ -138,19 +138,24 @@ static bool scan(Arena *arena, const Integrand *integrand, Stretch *stretch) {
 /* Multiples of the golden ratio fill a range evenly at every count. They go in turn to a likely range and to
  * a wide one, which towards infinity are of the logarithm of the distance. A sighting does not end the search
  * at once, since there may be more peaks. */
-static void search(Arena *arena, const Integrand *integrand, Stretch *stretches, int count, int n_points) {
+static bool search(Arena *arena, const Integrand *integrand, Stretch *stretches, int count, int n_points) {
     static const double golden = 0.6180339887498949, log_ranges[2][2] = {{-3, 15}, {-45, 45}};
+    bool has_mass = false;
     for (int i = 1; i <= n_points; i++) {
         Stretch *stretch = &stretches[i % count];
         const int turn = i / count, round = turn / 2;
         const double share = fmod((round + 0.5) * golden, 1), *logs = log_ranges[turn % 2];
-        const double t = isinf(stretch->end) ? asinh((logs[0] + share * (logs[1] - logs[0])) / M_PI_2)
+        /* Far out, a peak of ordinary width is a smaller share of its distance, so more points go there. */
+        const double spread = turn % 2 ? share : cbrt(share);
+        const double t = isinf(stretch->end) ? asinh((logs[0] + spread * (logs[1] - logs[0])) / M_PI_2)
                                              : (2 * share - 1) * (turn % 2 ? core : core / 3);
         const Sample sample = sample_at(integrand, stretch, t);
         if (!(fabs(sample.value) > 0)) continue;
         add_sample(arena, stretch, sample);
         if (SEARCH_AFTER_SIGHTING * i < n_points) n_points = SEARCH_AFTER_SIGHTING * i;
+        has_mass = true;
     }
+    return has_mass;
 }
 
 static void add_peaks(Arena *arena, const Integrand *integrand, Stretch *stretch) {
@@ -165,13 +170,15 @@ static void add_peaks(Arena *arena, const Integrand *integrand, Stretch *stretch
     for (int i = 0; i < tops.count; i++) add_place(arena, integrand, stretch, tops.items[i]);
 }
 
-void survey_stretches(Arena *arena, const Integrand *integrand, Stretch *stretches, int count) {
-    bool has_mass = false;
+bool survey_stretches(Arena *arena, const Integrand *integrand, Stretch *stretches, int count) {
+    bool has_mass = false, underflows = false;
     for (int i = 0; i < count; i++) has_mass |= scan(arena, integrand, &stretches[i]);
     if (!has_mass && integrand->may_hide_mass) {
         feclearexcept(FE_UNDERFLOW);
         for (int i = 0; i < count; i++) sample_at(integrand, &stretches[i], core_step);
-        search(arena, integrand, stretches, count, fetestexcept(FE_UNDERFLOW) ? LONG_SEARCH : SHORT_SEARCH);
+        underflows = fetestexcept(FE_UNDERFLOW);
+        has_mass = search(arena, integrand, stretches, count, underflows ? LONG_SEARCH : SHORT_SEARCH);
     }
     for (int i = 0; i < count; i++) add_peaks(arena, integrand, &stretches[i]);
+    return has_mass || !underflows;
 }

@@ -24,8 +24,9 @@ Abscissa stretch_point(const Stretch *stretch, double t, double *slope);
 /* The t whose point is this far from the start. */
 double stretch_parameter(const Stretch *stretch, double distance);
 
-/* Samples the stretches, at the hints too, and adds the top of every peak that a sample only grazed. */
-void survey_stretches(Arena *arena, const Integrand *integrand, Stretch *stretches, int count);
+/* Samples the stretches, at the hints too, and adds the top of every peak that a sample only grazed. False if
+ * it finds nothing but underflow. */
+bool survey_stretches(Arena *arena, const Integrand *integrand, Stretch *stretches, int count);
 
 /* Where a function is largest in size, given three points in order of which the middle is highest. It stops
  * once the outer points are `flatness` times as high, or at a point where the function is not finite. */
