@@ -1,5 +1,7 @@
 #include "formula/design.h"
 
+#include "runtime/data/cells.h"
+
 #include <ctype.h>
 
 enum { MOST_CODES = 6 };
@@ -155,6 +157,13 @@ static bool looks_like_codes(const Sample *sample, const DesignVariable *variabl
     return count > 2 && count == greatest;
 }
 
+static void warn_of_doubtful_levels(const Sample *sample, const DesignVariable *variable,
+                                    BmodWords *warnings) {
+    if (variable->factor->logical || !node_is_column(variable->node)) return;
+    const char *doubt = column_labels_doubt(sample->arena, sample_column(sample, variable->node->text));
+    if (doubt && !bmod_has_word(warnings, doubt)) LIST_PUSH(sample->arena, *warnings, doubt);
+}
+
 /* Finds a term whose columns mark each row once. */
 static bool find_held_intercept(const Sample *sample, Predictors columns) {
     double n_marked = 0;
@@ -181,7 +190,9 @@ bool design_of(const Sample *sample, const Terms *terms, References references, 
                              text_shown(sample->arena, variable->node->label));
         if (!terms_use(terms, v)) continue;
         if (!variable_of(sample, variable->node, &variable->factor, &variable->number)) return false;
-        if (variable->factor && !settle_levels(sample, variable->factor, references)) return false;
+        if (!variable->factor) continue;
+        if (!settle_levels(sample, variable->factor, references)) return false;
+        warn_of_doubtful_levels(sample, variable, warnings);
     }
     *design = (Design){.has_intercept = terms->has_intercept,
                        .varies_by_group = terms != &sample->formula->population};

@@ -192,7 +192,7 @@ bool variable_of(const Sample *sample, const Node *node, Factor **factor, const 
     *number = NULL;
     if (node_makes_factor(node)) return factor_of_call(sample, node, factor);
     const Column *column = node_is_column(node) ? sample_column(sample, node->text) : NULL;
-    if (column && column_is_words(column) && !column_is_yes_no(column)) {
+    if (column && column_is_labels(column)) {
         *factor = factor_of_column(sample, node);
         return *factor;
     }

@@ -203,6 +203,11 @@ static void write_head(Regression *it) {
                   "Family %s, link %s. Written by `bmod formula`; edit it, and fit it with `bmod run%s`.",
                   family_name(draft->arena, likelihood->family), link_name(draft->arena, likelihood->link),
                   sample->table->kept.count < sample->table->n_rows ? " --drop-missing" : "");
+    if (sample->files->missing_codes.count)
+        draft_comment(draft, PART_HEAD, "Give it the same --na, which was %s.",
+                      bmod_join(draft->arena, &sample->files->missing_codes, " and "));
+    if (sample->files->decimal != BMOD_DECIMAL_AUTO)
+        draft_comment(draft, PART_HEAD, "Give it the same --decimal.");
     if (sample_lacks_outcomes(sample))
         draft_comment(
             draft, PART_HEAD,

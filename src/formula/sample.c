@@ -65,6 +65,7 @@ static void want_options(Sample *sample, BmodWords options) {
 
 static void open_data(Sample *sample, const BmodDataOptions *files) {
     Arena *arena = arena_new();
+    sample->files = files;
     sample->data = ARENA_NEW(arena, BmodData);
     *sample->data = (BmodData){.arena = arena,
                                .schema = json_object(),

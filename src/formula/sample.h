@@ -11,6 +11,7 @@ typedef struct {
     Arena *arena;
     BmodError *error; /* why a step that takes the sample failed */
     const Formula *formula;
+    const BmodDataOptions *files;
     BmodData *data;
     Table *table;
     Rows rows;               /* those kept that have an outcome */

@@ -18,7 +18,7 @@ static const Value *translate_name(const Sample *sample, const Node *node) {
     const char *advice =
         arena_printf(sample->arena, "Compare text with a level, as in (%s == \"level\")", node->label);
     const Column *converted = column_as_numbers(sample->arena, column, advice, sample->error);
-    if (!converted && !column_is_words(column))
+    if (!converted && !column_is_labels(column))
         bmod_fail(sample->error, "%s. If the column holds categories, write factor(%s)", sample->error->text,
                   node->label);
     if (!converted) return NULL;

@@ -109,6 +109,35 @@ TEST(formula_dot_takes_any_header) {
     assert_int_equal(access(refused.model, F_OK), -1);
 }
 
+static const char *table_with(const char *low, const char *middle, const char *high) {
+    return test_file("data.csv",
+                     arena_printf(test_arena(), "y,x\n1.2,%s\n2.1,%s\n3.3,%s\n0.8,%s\n1.7,%s\n2.9,%s\n", low,
+                                  middle, high, low, middle, high));
+}
+
+TEST(formula_takes_formatted_numbers_as_numbers) {
+    const double want = MEAN(FIT_FORMULA("y ~ x", table_with("1000", "2000", "3000"), BRIEFLY), "b_x");
+    assert_close(MEAN(FIT_FORMULA("y ~ .", table_with("$1000", "$2000", "$3000"), BRIEFLY), "b_x") / want, 1,
+                 1e-12);
+    assert_close(
+        MEAN(FIT_FORMULA("y ~ x", table_with("\"1,000.00\"", "\"2,000.00\"", "\"3,000.00\""), BRIEFLY),
+             "b_x") /
+            want,
+        1, 1e-12);
+    const char *dates = table_with("2024-03-01", "2024-03-02", "2024-03-03");
+    const FormulaRun refused = PRINT_FORMULA("y ~ x", dates);
+    assert_int_equal(refused.run.status, 1);
+    assert_contains(refused.run.err, "factor(x)");
+    assert_contains(PRINT_FORMULA("y ~ factor(x)", dates).run.out, "b_x2024_03_02");
+}
+
+TEST(formula_leaves_out_declared_missing_codes) {
+    const char *data = table_with("-99", "20", "30");
+    assert_within(
+        MEAN(FIT_FORMULA("y ~ x", data, "--na=x=-99", "--drop-missing", "--prior-for=sigma=0.1"), "b_x"),
+        0.12, 0.002);
+}
+
 TEST(formula_dot_leaves_out_an_outcome_that_is_bound) {
     const char *data = table_headed("score,x,g");
     assert_close(MEAN(FIT_FORMULA("y ~ .", data, "--bind=y=score", BRIEFLY), "b_x"),
