@@ -48,6 +48,7 @@ TEST(fit_with_an_edited_model_or_data_is_refused_by_name) {
     }
     succeeded(shell(COPY "%s", data_edit));
     assert_all_refuse("fit/data.json has been changed");
+    assert_refused(shell("bmod report fit"), "fit/data.json has been changed");
     assert_refused(shell("bmod calibrate fit"), "fit/data.json has been changed");
     assert_string_equal(succeeded(shell("rm fit/data.json; bmod summary fit")), summary);
 }
@@ -108,9 +109,14 @@ TEST(fit_that_lost_draws_names_the_file_and_resumes) {
                  {": >fit/chain-2.csv", "fit/chain-2.csv is empty"},
                  {"sed -i '/^-/d; /^[0-9]/d' fit/chain-2.csv", "fit/chain-2.csv holds no draws"},
                  {"truncate -s 6000 fit/chain-2.csv", "fit/chain-2.csv has only"}};
+    const char *const commands[] = {
+        "summary fit",     "predict fit", "compare fit", "evidence fit", "hypothesis fit 'b > 0'",
+        "sensitivity fit", "report fit"};
     const char *summary = succeeded(shell(FIT_LINE));
     for (int i = 0; i < COUNT_OF(cases); i++) {
         succeeded(shell(COPY "%s", cases[i].loss));
+        for (int c = 0; c < COUNT_OF(commands); c++)
+            assert_contains(succeeded(shell("bmod %s 2>&1", commands[c])), cases[i].warning);
         const TestRun resumed = shell("bmod run --resume fit");
         assert_contains(resumed.err, cases[i].warning);
         assert_string_equal(resumed.out, summary);
@@ -127,6 +133,12 @@ TEST(fit_in_pieces_names_a_piece_that_is_not_whole) {
                    "fit/2 is not a fit: its fit.json is damaged");
     assert_refused(shell(COPY "echo >>fit/2/model.bmod; bmod predict fit"),
                    "fit/2/model.bmod has been changed");
+}
+
+TEST(fit_pools_with_one_whose_data_were_read_another_way) {
+    succeeded(shell(FIT_LINE "; sed 1s/x/dose/ $IN/line.csv >doses.csv;"
+                             "bmod run $IN/line.bmod doses.csv --bind x=dose --seed 2 --draws 100 -o bound"));
+    assert_contains(succeeded(shell("bmod summary whole bound")), "600 draws from 6 chains");
 }
 
 TEST(fit_with_a_damaged_checkpoint_names_it_and_loses_nothing) {

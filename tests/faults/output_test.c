@@ -162,6 +162,20 @@ TEST(output_in_csv_keeps_text_from_becoming_a_formula) {
     assert_contains(shell("bmod summary draws.csv --csv").out, "\n'=A1,1,2,-3,");
 }
 
+TEST(output_in_csv_reads_back_as_the_same_text) {
+    const char *csv = succeeded(shell("bmod run $IN/levels.bmod $IN/levels.csv --seed 1 -o fit >log &&"
+                                      "bmod predict fit --along g --csv | tee rows.csv"));
+    assert_null(strstr(csv, ",="));
+    const char *fitted = succeeded(shell("bmod summary fit --csv | cut -d, -f1"));
+    assert_contains(fitted, "a[=1+1]");
+    assert_string_equal(succeeded(shell("sed '1s/mean/y/' rows.csv >again.csv;"
+                                        "bmod run $IN/levels.bmod again.csv --seed 1 -o again >log &&"
+                                        "bmod summary again --csv | cut -d, -f1")),
+                        fitted);
+    test_file("draws.csv", "chain,draw,'=A1\n1,1,-2\n1,2,-4\n");
+    assert_contains(shell("bmod summary draws.csv --json").out, "\"=A1\"");
+}
+
 TEST(an_option_with_one_value_may_not_be_given_two) {
     const char *const lines[] = {"predict fit --along x --along y", "run m --seed 1 --seed=2",
                                  "run m -o a --output b", "summary fit --interval 0.5 --interval 0.9",

@@ -1,5 +1,6 @@
 #include "runtime/fit/checksums.h"
 
+#include "runtime/data/inputs.h"
 #include "runtime/fit/directory.h"
 #include "runtime/fit/manifest.h"
 #include "support/file_view.h"
@@ -47,7 +48,7 @@ static uint32_t checksum_of_values(Bytes text) {
     const Bytes rest = bytes_after_line(text);
     const Bytes first_line = {text.start, text.length - rest.length};
     return checksum_of_text(first_line) ^
-           checksum_of_text(bytes_begin_with(rest, "\"_read_with\"") ? bytes_after_line(rest) : rest);
+           checksum_of_text(bytes_begin_with(rest, "\"" RECORD_KEY "\"") ? bytes_after_line(rest) : rest);
 }
 
 bool bmod_share_input(Arena *arena, const char *name, const json_t *const manifests[2],

@@ -31,9 +31,11 @@ json_t *bmod_manifest_new(const BmodInstance *instance) {
 }
 
 void bmod_manifest_add_sources(json_t *manifest, const BmodDataOptions *data) {
+    static const char *const decimal_marks[] = {"auto", "point", "comma"};
     json_object_set_new(manifest, "made_from",
-                        json_pack("{so so so so? sb}", "data", words_json(&data->paths), "set",
-                                  words_json(&data->settings), "bind", words_json(&data->bindings),
+                        json_pack("{so so so so ss so? sb}", "data", words_json(&data->paths), "set",
+                                  words_json(&data->settings), "bind", words_json(&data->bindings), "na",
+                                  words_json(&data->missing_codes), "decimal", decimal_marks[data->decimal],
                                   "encoding", json_string(data->encoding), "drop_missing",
                                   data->drop_missing));
 }
