@@ -74,9 +74,15 @@ TEST(fit_without_checksums_opens_though_its_draws_are_hard_to_repeat) {
                    "do not give the fixed");
 }
 
+TEST(fit_of_another_release_opens_though_its_table_has_a_jacobian) {
+    const char *evidence = succeeded(shell("cp -r $STORED/version-3-exact fit; bmod evidence fit"));
+    assert_string_equal(succeeded(shell("sed -i '/\"release\"/s/[0-9]/9/' fit/fit.json; bmod evidence fit")),
+                        evidence);
+}
+
 TEST(fit_of_each_stored_version_opens_in_every_command) {
     const char *const commands[] = {"predict", "compare", "summary --r-squared", "report"};
-    for (int version = 1; version <= 2; version++)
+    for (int version = 1; version <= 3; version++)
         for (int i = 0; i < COUNT_OF(commands); i++)
             assert_null(
                 strstr(succeeded(shell("bmod %s $STORED/version-%d", commands[i], version)), "not give"));
@@ -112,7 +118,8 @@ TEST(fit_that_lost_draws_names_the_file_and_resumes) {
     const char *const commands[] = {
         "summary fit",     "predict fit", "compare fit", "evidence fit", "hypothesis fit 'b > 0'",
         "sensitivity fit", "report fit"};
-    const char *summary = succeeded(shell(FIT_LINE));
+    const char *summary =
+        succeeded(shell("bmod run $IN/line.bmod $IN/line.csv --seed 1 --draws 400 -o whole"));
     for (int i = 0; i < COUNT_OF(cases); i++) {
         succeeded(shell(COPY "%s", cases[i].loss));
         for (int c = 0; c < COUNT_OF(commands); c++)

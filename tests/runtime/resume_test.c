@@ -106,7 +106,7 @@ TEST(resume_keeps_labels_saved_values_and_the_prior) {
 }
 
 TEST(stored_fits_of_each_version_can_be_resumed) {
-    for (int version = 1; version <= 2; version++) {
+    for (int version = 1; version <= 3; version++) {
         const char *name = arena_printf(test_arena(), "version-%d", version);
         const char *chain = arena_printf(test_arena(), "%s/chain-2.csv", name);
         TEST_RUN("cp", "-r", arena_printf(test_arena(), "tests/runtime/stored/%s", name), test_path(name));

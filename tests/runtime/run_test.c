@@ -194,7 +194,7 @@ TEST(level_labels_are_shown_as_text) {
     assert_contains(run.out, "\nx[a\"b?[2J,1] ");
     assert_contains(COMMAND(NULL, "summary", "fit", "--csv").out, "\n\"x[a\"\"b\033[2J,1]\",4,20,");
 
-    json_object_set_new(manifest, "format_version", json_integer(3));
+    json_object_set_new(manifest, "format_version", json_integer(4));
     json_dump_file(manifest, test_path("fit/fit.json"), 0);
     json_decref(manifest);
     assert_contains(COMMAND(NULL, "summary", "fit").err, "newer version");

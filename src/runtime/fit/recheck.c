@@ -159,9 +159,9 @@ bool bmod_recheck_draws(const BmodInstance *instance, const BmodDraws *draws, bo
 }
 
 static bool is_same_state(const BmodDraws *fresh, const BmodDraws *stored, int64_t state) {
-    /* Releases differ on whether the likelihood of an outcome such as log(y) includes the Jacobian. */
+    /* For an outcome such as log(y), one likelihood may include the Jacobian and the other not. */
     bool is_same = is_same_value(fresh->weights[state], stored->weights[state]) &&
-                   (stored->has_transformed_outcome || fresh->has_transformed_outcome ||
+                   (stored->has_transformed_outcome != fresh->has_transformed_outcome ||
                     is_same_density(fresh->log_likelihood[state], stored->log_likelihood[state]));
     for (int c = 0; is_same && stored->weights[state] && c < stored->columns.count; c++)
         is_same = is_same_value(*bmod_draw_at(fresh->chains.items, state, c),
