@@ -2,7 +2,7 @@
 #include "runtime/data/cells.h"
 #include "tests/data/loading.h"
 
-#define INPUT(name) "tests/faults/data/" name
+#define INPUT(name) ("tests/faults/data/" name)
 
 static const char numbers[] = "data { int N; vector[N] x; }";
 static const char two_columns[] = "data { int N; vector[N] y; vector[N] x; }";

@@ -4,7 +4,7 @@
 
 #include <unistd.h>
 
-#define INPUT(name) "tests/faults/data/" name
+#define INPUT(name) ("tests/faults/data/" name)
 
 static double slope_of(const char *data) {
     const char *model = test_path("m.bmod");
