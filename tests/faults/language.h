@@ -5,7 +5,7 @@
 #include "tests/course/course.h"
 #include "tests/frontend/analyse.h"
 
-#define LANGUAGE_INPUT(name) "tests/faults/language/" name
+#define LANGUAGE_INPUT(name) ("tests/faults/language/" name)
 
 /* The summary of a fit that is saved in the test's folder under that name. */
 #define FITTED(name, ...) BMOD_JSON("run", __VA_ARGS__, "--seed", "1", "-o", test_path(name))

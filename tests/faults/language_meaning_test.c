@@ -122,6 +122,12 @@ TEST(meaning_of_a_mediator_needs_its_declaration) {
     assert_contains(complaints("x ~ normal(0, 1); y ~ normal(b * x, 1); b ~ normal(0, 1);"), "add 'data x;'");
 }
 
+TEST(meaning_of_a_prior_on_a_transform_needs_a_name) {
+    const TestRun run = BMOD("run", test_file("m.bmod", "log(sigma) ~ normal(0, 1); y ~ normal(0, sigma);"),
+                             LANGUAGE_INPUT("rows.csv"), "-o", test_path("fit"));
+    assert_contains(run.err, "sigma = exp(log_value);");
+}
+
 static TestModel *with_unset_ints(const char *statements) {
     return test_try_model(arena_printf(test_arena(),
                                        "transformed data { int n; array[3] int k; k[1] = 1; vector[3] v = "

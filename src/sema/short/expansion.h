@@ -56,7 +56,6 @@ struct Symbol {
     int mark;              /* for the step at work, from clear_marks on */
 
     /* Factors */
-    bool is_pooled; /* a root factor over which a parameter has a hierarchical prior */
     bool is_factor;
     Symbol *same_levels; /* union-find; NULL at a root */
     const char *n_levels, *level;

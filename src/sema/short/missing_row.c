@@ -44,7 +44,7 @@ static bool has_population_of_its_own(Expansion *x, const Expr *expr) {
         }
         return n_users == 1;
     }
-    if (symbol_value(other) && !other->is_constant)
+    if (other && !other->is_constant && symbol_value(other))
         return ++x->n_walk_steps < MAX_NODES && has_population_of_its_own(x, symbol_value(other));
     for (int i = 0; expr && i < expr->args.count; i++)
         if (has_population_of_its_own(x, expr->args.items[i])) return true;
@@ -110,7 +110,9 @@ void note_missing_rows(Expansion *x) {
     x->n_walk_steps = 0;
     for (int i = 0; i < x->defined.count; i++) {
         const Symbol *symbol = x->defined.items[i];
-        if (symbol->role != ROLE_PARAMETER || symbol->declaration || range_rank(symbol->range)) continue;
+        if (symbol->role != ROLE_PARAMETER || !symbol->definition || symbol->declaration ||
+            range_rank(symbol->range))
+            continue;
         if (!symbols_include(suspects, symbol) &&
             !(symbols_include(lone, symbol) && has_population_of_its_own(x, symbol->definition->value)))
             continue;

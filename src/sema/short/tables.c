@@ -202,6 +202,11 @@ static const char *absence_hint(const Expansion *x, const Symbol *symbol) {
             x->arena,
             "No other '~' depends on '%s', so it is an outcome; if it is a parameter, add `parameter %s;`.",
             symbol->name, symbol->name);
+    if (symbol->role == ROLE_OUTCOME && symbol->is_depended_on)
+        return arena_printf(x->arena,
+                            "If it is a parameter, give the prior to a name of its own and derive it, as in "
+                            "`log_value ~ normal(0, 1); %s = exp(log_value);`.",
+                            symbol->name);
     if (symbol->is_factor || symbol->role == ROLE_OUTCOME) return NULL;
     return arena_printf(x->arena, "If it is a parameter, give it a prior, as in `%s ~ normal(0, 1);`.",
                         symbol->name);

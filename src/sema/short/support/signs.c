@@ -49,7 +49,8 @@ static void gather_factors(Expansion *x, const Expr *expr, Symbols *factors) {
     if (!walk_enter(x)) return;
     if (symbol && symbol->role == ROLE_PARAMETER && !symbols_include(*factors, symbol))
         LIST_PUSH(x->arena, *factors, symbol);
-    if (symbol_value(symbol) && !symbol->is_constant) gather_factors(x, symbol_value(symbol), factors);
+    if (symbol && !symbol->is_constant && symbol_value(symbol))
+        gather_factors(x, symbol_value(symbol), factors);
     for (int i = 0; (is_product(expr) || operator_divides(expr->op)) && i < expr->args.count; i++)
         gather_factors(x, expr->args.items[i], factors);
     x->depth--;
@@ -181,21 +182,6 @@ static void check_sign(Products *products, Symbol *scale) {
         refuse_sign(x, scale, partner);
 }
 
-/* Whether the prior of its levels has parameters of its own, written centred or not. */
-static bool is_pooled(const Products *products, const Symbol *parameter) {
-    if (parameter->definition && !expr_is_constant(products->x, parameter->definition->value)) return true;
-    for (const Pair *it = products->pairs.items; it < products->pairs.items + products->pairs.count; it++)
-        if (it->partner == parameter && !range_rank(it->scale->range) &&
-            is_zero_centred(products->x, parameter))
-            return true;
-    return false;
-}
-
-static void mark_pooled_factors(const Products *products, const Symbol *parameter) {
-    for (int i = 0; i < parameter->range.factors.count; i++)
-        factor_root(parameter->range.factors.items[i])->is_pooled |= is_pooled(products, parameter);
-}
-
 void check_signs(Expansion *x) {
     Products products = {.x = x};
     clear_marks(x);
@@ -208,8 +194,6 @@ void check_signs(Expansion *x) {
     for (int i = 0; i < x->defined.count; i++)
         if (x->defined.items[i]->role == ROLE_PARAMETER && !x->defined.items[i]->discrete)
             check_sign(&products, x->defined.items[i]);
-    for (int i = 0; i < x->defined.count; i++)
-        if (x->defined.items[i]->role == ROLE_PARAMETER) mark_pooled_factors(&products, x->defined.items[i]);
 }
 
 /* Marks the parameters that are terms of a predictor, which spares most a walk of the whole model. */
