@@ -28,9 +28,6 @@ typedef struct {
     const char *schema;           /* how tables and JSON become the data block: see runtime/data/loader.h */
     LIST(NameInfo) names;
     bool has_discrete; /* parameters; without any, every kind of Summing gives the same model */
-    /* Short form: an argument of a `~` that may be invalid within the parameters' bounds, as a scale
-     * `a + b * x` is. Rejection then cuts the prior. Its source is NULL if there is none. */
-    Span cut_argument;
     Revision revision;
     Checker *checker;
 } TypedModel;

@@ -101,12 +101,6 @@ TEST(support_takes_its_ends_from_the_data) {
     assert_contains(mixed.err, "no value does so in every row");
 }
 
-TEST(support_marks_an_argument_that_no_bounds_keep_valid) {
-    assert_non_null(with_priors("y ~ normal(0, a + b * x);")->cut_argument.source);
-    assert_non_null(with_priors("y ~ bernoulli(a * exp(b * x));")->cut_argument.source);
-    assert_null(with_priors("y ~ poisson(a * exp(b * x) * exposure);")->cut_argument.source);
-}
-
 TEST(support_tells_stored_fits_whether_their_draws_still_hold) {
     assert_null(with_priors("y ~ normal(b, 2 * a); x ~ normal(0, a);")->revision.what);
     assert_true(with_priors("y ~ normal(b, 2 * a);")->revision.keeps_posterior);

@@ -1,13 +1,7 @@
 /* Carries the interval in which an expression must lie down to the parameters in it. Each step is a
- * necessary condition, so no valid point is lost; one that is not also sufficient marks the argument as cut.
- */
+ * necessary condition, so no valid point is lost. What no bound can exclude is left to rejection. */
 #include "sema/short/quote.h"
 #include "sema/short/support/support.h"
-
-static void cut(Narrower *n, const Demand *demand) {
-    Span *first = &n->x->model->cut_argument;
-    if (n->reach == REACH_DATA && !first->source) *first = demand->argument;
-}
 
 static Expr *scaled(Expansion *x, const Demand *demand, Operator op, const Expr *operand) {
     Expr *const data = (Expr *)operand;
@@ -47,8 +41,7 @@ static bool wants_only_sign(const Demand *demand) {
 }
 
 /* Gives up all but the sign. False if nothing is left. */
-static bool weaken_to_sign(Narrower *n, Demand *demand) {
-    if (!wants_only_sign(demand)) cut(n, demand);
+static bool weaken_to_sign(Demand *demand) {
     demand->wanted = interval_of_sign(interval_sign(demand->wanted));
     return wants_only_sign(demand);
 }
@@ -111,23 +104,18 @@ static void narrow_by_data(Narrower *n, Symbol *parameter, const Demand *demand)
     for (const Guard *guard = demand->guard; guard; guard = guard->outer)
         is_possible = is_possible && can_be_in_bound(n, guard->condition);
     const bool was_bound_by_data = parameter->is_bound_by_data;
-    for (Side side = 0; side < SIDE_COUNT; side++) {
-        Expr *bound = is_possible ? bound_from_data(n->x, demand, side) : NULL;
-        if (!is_possible || (bound && !is_sign && parameter->bounds[side] && !was_bound_by_data)) {
-            cut(n, demand);
-        } else if (bound) {
-            apply_bound(n, parameter, side, bound, demand);
-            parameter->is_bound_by_data = true;
-        }
+    for (Side side = 0; is_possible && side < SIDE_COUNT; side++) {
+        Expr *bound = bound_from_data(n->x, demand, side);
+        if (!bound || (!is_sign && parameter->bounds[side] && !was_bound_by_data)) continue;
+        apply_bound(n, parameter, side, bound, demand);
+        parameter->is_bound_by_data = true;
     }
 }
 
 static void narrow_parameter(Narrower *n, Symbol *parameter, const Demand *demand) {
     Expansion *x = n->x;
-    if (!takes_bounds(parameter) || parameter->discrete) {
-        cut(n, demand);
-    } else if (is_in_condition(x, demand->guard, parameter)) {
-        cut(n, demand);
+    if (!takes_bounds(parameter) || parameter->discrete) return;
+    if (is_in_condition(x, demand->guard, parameter)) {
         if (n->reach == REACH_BARE)
             record_revision(
                 x, (Revision){arena_printf(x->arena, "a use of '%s' that it chooses no longer bounds it",
@@ -176,10 +164,8 @@ static Interval wanted_of_all(Expansion *x, Symbol *symbol, double position, con
 static void demand_of_element(Narrower *n, const Expr *use, Demand demand) {
     Symbol *symbol = symbol_under(n->x, use);
     double position = 0;
-    if (picks_elements(n->x, use, &position)) {
-        cut(n, &demand);
+    if (picks_elements(n->x, use, &position))
         demand.wanted = symbol ? wanted_of_all(n->x, symbol, position, &demand) : ALL_REALS;
-    }
     if (!symbol && use->kind == EXPR_INDEX) demand_of(n, ast_root(use), demand);
     if (symbol_value(symbol)) demand_of(n, symbol_value(symbol), demand);
     if (symbol && symbol->role == ROLE_PARAMETER && !interval_within(ALL_REALS, demand.wanted))
@@ -203,7 +189,6 @@ static void demand_of_sum(Narrower *n, const Expr *sum, Demand demand) {
         demand.shift =
             demand.shift ? ast_binary(x->arena, term->span, OPERATOR_ADD, demand.shift, term) : term;
     } else {
-        cut(n, &demand);
         return;
     }
     demand_of(n, sum->args.items[free], sum->op == OPERATOR_SUB && free ? negated(x, demand) : demand);
@@ -212,15 +197,11 @@ static void demand_of_sum(Narrower *n, const Expr *sum, Demand demand) {
 /* Of a curve, with nothing but its sign asked for once data are involved. */
 static void demand_of_curve(Narrower *n, const Curve *curve, Demand demand) {
     if (demand.scale || demand.shift) {
-        if (curve->symmetry != SYMMETRY_ODD)
-            cut(n, &demand);
-        else if (weaken_to_sign(n, &demand))
-            demand_of(n, curve->operand, demand);
+        if (curve->symmetry == SYMMETRY_ODD && weaken_to_sign(&demand)) demand_of(n, curve->operand, demand);
         return;
     }
     const Interval operand = values_of(n->x, curve->operand).interval, wanted = demand.wanted;
     demand.wanted = curve_preimage(curve, operand, wanted);
-    if (curve->symmetry && !interval_sign(interval_meet(operand, demand.wanted))) cut(n, &demand);
     if (demand.wanted.low < demand.wanted.high) demand_of(n, curve->operand, demand);
 }
 
@@ -241,7 +222,7 @@ static bool demand_beside(Narrower *n, const Expr *product, int free, Demand dem
         else
             demand.wanted = interval_between(demand.wanted.low / factor, demand.wanted.high / factor);
     } else if (interval_sign(values) && (wants_only_sign(&demand) || !can_be_in_bound(n, other))) {
-        if (!weaken_to_sign(n, &demand)) return true;
+        if (!weaken_to_sign(&demand)) return true;
         if (interval_sign(values) < 0) demand = negated(x, demand);
     } else if (can_be_in_bound(n, other)) {
         demand.scale = scaled(x, &demand, is_divisor ? OPERATOR_DIV : OPERATOR_MUL, other);
@@ -285,9 +266,8 @@ static void demand_of_product(Narrower *n, const Expr *product, Demand demand) {
     const bool has_constant = expr_is_constant(x, args[0]) || expr_is_constant(x, args[1]);
     const Expr *reordered = has_constant ? NULL : data_last(x, product);
     if (!reordered) {
-        cut(n, &demand);
         for (int i = 0; i < 2 && !has_constant; i++) note_signed_factor(n, args[i], &demand);
-    } else if (weaken_to_sign(n, &demand)) {
+    } else if (weaken_to_sign(&demand)) {
         demand_of(n, reordered, demand);
     }
 }
@@ -314,9 +294,7 @@ static void demand_of_operation(Narrower *n, const Expr *expr, Demand demand) {
         demand_of_product(n, expr, demand);
     else if (curve_of(x, expr, &curve))
         demand_of_curve(n, &curve, demand);
-    else if (!passes_elements(x, expr))
-        cut(n, &demand);
-    else
+    else if (passes_elements(x, expr))
         for (int i = 0; i < expr->args.count && (i == 0 || expr->kind != EXPR_CALL); i++)
             demand_of(n, expr->args.items[i], demand);
 }

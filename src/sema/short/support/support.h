@@ -114,7 +114,7 @@ Expr *number_expr(Expansion *x, Span span, double value);
 typedef enum {
     REACH_BARE,    /* parameters that are arguments themselves, whose notes are the plainest */
     REACH_NUMBERS, /* through any expression, to bounds that are numbers */
-    REACH_DATA,    /* also to bounds that depend on the data; this finds the model's cut_argument */
+    REACH_DATA,    /* also to bounds that depend on the data */
 } Reach;
 
 void narrow_by_uses(Expansion *x, Reach reach);
