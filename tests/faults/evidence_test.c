@@ -111,6 +111,7 @@ TEST(savage_dickey_agrees_with_the_evidence_where_the_scale_is_unknown) {
     const char *full = FIT("run", INPUT("spread.bmod"), INPUT("far.csv"));
     assert_factor(full, "d == 0",
                   factor_by_evidence(FIT("run", INPUT("spread_null.bmod"), INPUT("far.csv")), full), 0.15);
+    assert_contains(BMOD("hypothesis", full, "d == -8").err, "too few draws");
 }
 
 TEST(savage_dickey_renormalises_a_prior_that_rejection_cuts) {
