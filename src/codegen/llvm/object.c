@@ -1,6 +1,7 @@
 #include "codegen/llvm/object.h"
 
 #include "codegen/llvm/emit_llvm.h"
+#include "codegen/llvm/exhaustion.h"
 #include "runtime/parallel.h"
 
 #include <llvm-c/Target.h>
@@ -46,6 +47,7 @@ bool llvm_succeeded(LLVMErrorRef failure, BmodError *error) {
 }
 
 static void initialise_llvm(void) {
+    llvm_on_exhaustion(out_of_memory);
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
 }
