@@ -14,7 +14,9 @@ typedef struct {
     VariableList changed;
     const Variable *row_count; /* or NULL */
     VariableList per_row;      /* declared inside the loop being read */
+    const Variable *counter;   /* of that loop */
     const Expr *fault;
+    const Expr *position; /* where a row's position is used as a number */
 } Inspector;
 
 static bool has_changed(const Inspector *in, Expr *expr) {
@@ -104,6 +106,22 @@ static void inspect_in_loop(void *context, Stmt *stmt) {
         in->fault = stmt->value;
 }
 
+/* Whether it is the loop's counter, or an int made from it other than by indexing. */
+static bool counts_rows(const Inspector *in, const Expr *expr) {
+    if (expr->kind == EXPR_INDEX || expr->type.base != BASE_INT) return false;
+    for (int i = 0; i < expr->args.count; i++)
+        if (expr->args.items[i] && counts_rows(in, expr->args.items[i])) return true;
+    return expr->variable == in->counter;
+}
+
+/* As in a + b * n. */
+static void inspect_position(void *context, Expr *expr) {
+    Inspector *in = context;
+    if (expr->kind == EXPR_INDEX || expr->type.base != BASE_REAL) return;
+    for (int i = 0; i < expr->args.count && !in->position; i++)
+        if (expr->args.items[i] && counts_rows(in, expr->args.items[i])) in->position = expr;
+}
+
 /* Finds a value that is carried from row to row, as a running sum is. */
 static void inspect_loop(void *context, Stmt *stmt) {
     Inspector *in = context;
@@ -111,7 +129,10 @@ static void inspect_loop(void *context, Stmt *stmt) {
     if (stmt->kind == STMT_IF || !reach_has(extent, in->row_count)) return;
     const bool is_over_columns = stmt->kind == STMT_FOR && stmt->upper->callee.builtin == BUILTIN_COLS;
     in->per_row.count = 0;
-    if (!is_over_columns) visit_stmts(stmt, inspect_in_loop, in);
+    if (is_over_columns) return;
+    visit_stmts(stmt, inspect_in_loop, in);
+    in->counter = stmt->kind == STMT_FOR ? stmt->variable : NULL;
+    if (in->counter) visit_exprs(stmt, inspect_position, in);
 }
 
 static void find_changed(Inspector *in, const TypedModel *model, BmodWords names) {
@@ -142,6 +163,10 @@ bool model_takes_new_rows(Arena *arena, TypedModel *model, BmodWords changed, Bm
     visit_stmts(&fixed, inspect_constant, &in);
     visit_stmts(&all, inspect_loop, &in);
     visit_exprs(&all, inspect_expr, &in);
+    if (in.position && !in.fault)
+        return refuse_at(in.position->span, error,
+                         "this uses a row's position, which would start again at 1 in new rows. Pass the "
+                         "position in as a column, or use `row` in the short form");
     return !in.fault ||
            refuse_at(in.fault->span, error,
                      "this may depend on all the rows together, and so would differ from what was fitted. "

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-#define INPUT(name) "tests/faults/data/" name
+#define INPUT(name) ("tests/faults/data/" name)
 #define NEW(content) test_file("new.csv", content)
 #define MEANS(...) BMOD_JSON("predict", __VA_ARGS__, "--mean")
 
@@ -125,6 +125,14 @@ TEST(new_rows_count_on_after_dropped_rows) {
     assert_close(mean_at(MEANS(fit, data), 1), 103, 1e-12);
     assert_refused(BMOD("predict", fit, NEW("x\n0\n0\n1\n")),
                    "the predictors repeat those of the fitted rows");
+}
+
+TEST(new_rows_do_not_restart_a_loop_that_counts_time) {
+    const char *model =
+        test_file("m.stan", "data { int N; vector[N] pass; } parameters { real a; real b; }"
+                            "model { for (n in 1:N) pass[n] ~ normal(a + b * (n - 1), 30); }");
+    assert_refused(BMOD("predict", FIT("run", model, INPUT("ap_tr.csv")), INPUT("ap_te.csv")),
+                   "uses a row's position");
 }
 
 static const char *fit_of_levels(const char *first, const char *second) {
