@@ -119,6 +119,18 @@ Stmt *store_value(const Deriver *d, const Item *item);
 const char *centre_ending(const Deriver *d, const Term *prior);
 bool has_centre(const Deriver *d, const Term *prior);
 
+/* ranges.c */
+/* The tighter of `bound`, which may be NULL, and that end of the distribution's support. */
+Expr *end_of_range(const Deriver *d, const Item *item, Expr *bound, bool is_upper);
+/* These three are NaN where the distribution has no such function. */
+Expr *call_or_nan(const Deriver *d, const Item *item, const char *ending);
+Expr *item_centre(const Deriver *d, const Item *item);
+Expr *item_spread(const Deriver *d, const Item *item);
+
+/* truncated.c */
+/* `then`, which sees the mean and variance of a truncated outcome as the vector moments__. */
+Stmt *with_truncated_moments(Deriver *d, const Item *item, Stmt *then);
+
 /* latents.c */
 bool is_discrete_prior(const Deriver *d, const Term *prior);
 /* Whether there is a rule for summing or integrating over it. */

@@ -174,7 +174,7 @@ static bool check_outcome(Deriver *d, const Term *term, const char *ending, cons
         (density->per_item && !density->is_sequence))
         (void)REFUSE(d, span,
                      "this is not one distribution of some data, so nothing can be predicted from it");
-    else if (!item_has(d, term, ending))
+    else if (ending && !item_has(d, term, ending))
         (void)REFUSE(d, span, "bmod knows no %s for '%s'", needed, density->name);
     return !d->has_failed;
 }
@@ -189,10 +189,15 @@ static const char *moment_ending(const Deriver *d) {
     return d->request.kind == DERIVE_MEANS ? "_mean" : "_variance";
 }
 
+static bool is_truncated(const Term *term) { return term->density->lower || term->density->upper; }
+
 static Stmt *hand_over_moment(const Deriver *d, const Item *item, bool is_variance) {
     Expr *value = ast_name(d->arena, item->term->stmt->span, "value__");
     if (!is_variance) value = as_answered(d, item->variate, value);
-    return each_element(d, item, item_call(d, item, is_variance ? "_variance" : "_mean", NULL),
+    Expr *moment = is_truncated(item->term)
+                       ? EXPR_AT(d, item->term, is_variance ? "moments__[2]" : "moments__[1]", NULL)
+                       : item_call(d, item, is_variance ? "_variance" : "_mean", NULL);
+    return each_element(d, item, moment,
                         d->request.summed.count
                             ? keep_moment(d, item, is_variance, value)
                             : STMTS_AT(d, item->term, "note_rng($1, key__, $2);", item->subject, value));
@@ -204,14 +209,18 @@ static Stmt *write_item_moment(Deriver *d, const Item *item) {
     StmtList moments = STMTS(d->arena, hand_over_moment(d, item, is_variance));
     if (is_variance && d->request.summed.count)
         LIST_PUSH(d->arena, moments, hand_over_moment(d, item, false));
-    return ast_block(d->arena, item->term->stmt->span, moments);
+    Stmt *all = ast_block(d->arena, item->term->stmt->span, moments);
+    return is_truncated(item->term) ? with_truncated_moments(d, item, all) : all;
 }
 
 Stmt *write_moment(Deriver *d, const Term *term) {
     if (term->role != TERM_LIKELIHOOD) return draw_parameter(d, term);
-    if (!check_outcome(d, term, moment_ending(d), moment_ending(d) + 1)) return NULL;
+    /* Between two bounds, any distribution has moments. */
+    const bool is_confined = term->density && term->density->lower && term->density->upper;
+    if (!check_outcome(d, term, is_confined ? NULL : moment_ending(d), moment_ending(d) + 1)) return NULL;
     const Reach choices = flow_reach(d->terms->flow, term->controls, FOLLOW_CHOICES);
-    if (term->density->lower || term->density->upper || reach_has(choices, term->variates.items[0].anchor))
+    if ((is_truncated(term) && !term->density->distribution) ||
+        reach_has(choices, term->variates.items[0].anchor))
         return REFUSE(d, term->stmt->span, "bmod knows no %s for a distribution that is cut off",
                       moment_ending(d) + 1);
     return each_item(d, term, write_item_moment, false);

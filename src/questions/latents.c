@@ -4,8 +4,6 @@
  * the rules. */
 #include "questions/deriver.h"
 
-#include <math.h>
-
 bool is_discrete_prior(const Deriver *d, const Term *prior) {
     return prior->variates.items[0].written->type.base == BASE_INT || item_has(d, prior, "_values");
 }
@@ -50,23 +48,6 @@ static Stmt *at_element(const Deriver *d, const Term *term, Expr *key, Stmt *bod
                          body);
 }
 
-/* The tighter of `bound` and that end of the distribution's support. */
-static Expr *end_of_range(const Deriver *d, const Item *item, Expr *bound, bool is_upper) {
-    const Distribution *distribution = item->term->density->distribution;
-    const Span span = item->term->stmt->span;
-    Expr *end = is_upper ? distribution->upper : distribution->lower;
-    if (!end) return bound ? bound : ast_real(d->arena, span, is_upper ? INFINITY : -INFINITY);
-    /* In two rounds, since an argument may use the name of another. */
-    for (int round = 0; round < 2; round++) {
-        for (int i = 0; i < item->args.count; i++) {
-            Expr *own = ast_name(d->arena, span, distribution->parameters.items[i]->name);
-            Expr *hole = ast_name(d->arena, span, arena_printf(d->arena, "argument%d__", i));
-            end = ast_replace(d->arena, end, round ? hole : own, round ? item->args.items[i] : hole);
-        }
-    }
-    return bound ? EXPR_AT(d, item->term, is_upper ? "min($1, $2)" : "max($1, $2)", end, bound) : end;
-}
-
 /* The prior's density at at__. A truncation that has no CDF is left to the division by the total weight. */
 static Expr *density_at_node(Deriver *d, const Item *item, Expr *lower, Expr *upper) {
     Item at_node = *item;
@@ -74,11 +55,6 @@ static Expr *density_at_node(Deriver *d, const Item *item, Expr *lower, Expr *up
     const bool has_cdf = item->term->density->distribution->members[MEMBER_LCDF];
     return EXPR_AT(d, item->term, "exp($1)",
                    item_log_density(d, &at_node, has_cdf ? lower : NULL, has_cdf ? upper : NULL));
-}
-
-static Expr *call_or_nan(const Deriver *d, const Item *item, const char *ending) {
-    return item_has(d, item->term, ending) ? item_call(d, item, ending, NULL)
-                                           : ast_real(d->arena, item->term->stmt->span, NAN);
 }
 
 /* Declares at__, and multiplies the row's weight by that of the node. */
@@ -110,11 +86,7 @@ static Stmt *scalar_node(Deriver *d, const Item *item, Stmt *then) {
                              "int at__ = first__ + min(nodes__[axis__], count__) - 1;"
                              "weights__[row__] *= nodes__[axis__] > count__ ? 0 : $3; @",
                              holes, then);
-    exprs_append(d->arena, &holes,
-                 EXPRS(d->arena, call_or_nan(d, item, centre_ending(d, term)),
-                       item_has(d, term, "_scale")
-                           ? item_call(d, item, "_scale", NULL)
-                           : EXPR_AT(d, term, "sqrt($1)", call_or_nan(d, item, "_variance"))));
+    exprs_append(d->arena, &holes, EXPRS(d->arena, item_centre(d, item), item_spread(d, item)));
     return pattern_stmts(
         d->arena, span,
         "n_nodes__[axis__] = count_stretched_nodes(fineness__);"

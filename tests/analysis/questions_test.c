@@ -179,7 +179,7 @@ TEST(questions_refuse_what_they_cannot_answer) {
         {ASK_OUTCOMES, "b ~ normal(0, 1); y[2:] ~ normal(b * y[:2], sigma);", "feeds its own predictors"},
         {ASK_OUTCOMES, "y ~ normal(b, sigma); y ~ normal(0, 9);", "more than one distribution"},
         {ASK_OUTCOMES, "target += normal_lccdf(y | b, sigma);", "not one distribution"},
-        {ASK_MEANS, "y ~ normal(b, sigma) T[0, ];", "cut off"},
+        {ASK_MEANS, "if (y[1] > 0) y[1] ~ normal(b, sigma);", "cut off"},
         {ASK_MEANS, "y ~ cauchy(b, sigma);", "no mean for 'cauchy'"},
         {ASK_POINTWISE, "y ~ multi_normal(b * x, sigma * identity_matrix(N));", "does not split"},
         {ASK_POINTWISE, "y[1:2] ~ multi_normal(b * x[1:2], sigma * identity_matrix(2));", "does not split"},
