@@ -130,6 +130,14 @@ TEST(compare_leaves_k_undefined_for_tied_draws) {
 
 /* At the optimum, the mean over points of density / mixture is 1 for a model with weight, and at most 1 else.
  */
+TEST(compare_stacking_shares_the_weight_of_one_model_in_two_spellings) {
+    const double one[] = {-1, -2, -3}, same[] = {-1 + 1e-7, -2 + 1e-7, -3 + 1e-7}, worse[] = {-4, -5, -6};
+    double weights[3];
+    stacking_weights((const double *[]){one, worse, same}, 3, 3, weights);
+    assert_close(weights[0], 0.5, 1e-6);
+    assert_close(weights[2], 0.5, 1e-6);
+}
+
 TEST(compare_stacking_weights_are_optimal) {
     enum { N = 60, MOST_MODELS = 6 };
     BmodRandom random = bmod_random_new(2, 1, BMOD_STREAM_MODEL);

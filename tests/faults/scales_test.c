@@ -67,6 +67,16 @@ TEST(scales_round_vectors_sums_over_classes_and_roots_at_zero) {
     assert_scores(models, COUNT_OF(models), -189.0);
 }
 
+TEST(scales_round_all_densities_where_a_transform_makes_one_infinite) {
+    const char *root = fit_on("sqrt.bmod", "cnt.csv"), *normal = fit_on("normal.bmod", "cnt.csv");
+    const json_t *scores = BMOD_JSON("compare", root, normal);
+    assert_within(number_at(scores, "0/elpd_loo"), -189.0, 0.3);
+    assert_true(json_is_true(json_object_get(json_array_get(scores, 1), "rounded")));
+    assert_contains(BMOD("evidence", root, normal).out, "no finite density at row 2");
+    assert_refused("compare", fit_on("sqrt.bmod", "amounts.csv"), fit_on("normal.bmod", "amounts.csv"),
+                   "Shift the outcome");
+}
+
 TEST(scales_round_a_truncated_density_and_a_hurdle) {
     assert_scores(&(const char *){"truncated.bmod"}, 1, -187.6);
     assert_scores(&(const char *){"hurdle.bmod"}, 1, -190.2);

@@ -55,7 +55,7 @@ bool savage_dickey(Study *study, Meter *meter, int column, double point, Density
     BmodError reason;
     ratio->prior = study_marginal_prior(study, column, &ratio->lower, &ratio->upper, &reason);
     if (!ratio->prior)
-        return bmod_fail(error, "there is no Savage-Dickey ratio for %s: %s", name, reason.text);
+        return bmod_fail(error, "there is no Savage-Dickey ratio for %s: %s. %s", name, reason.text, advice);
     ratio->prior_density = exp(marginal_prior_log_density(ratio->prior, point));
     if (!(ratio->prior_density > 0 && isfinite(ratio->prior_density)))
         return bmod_fail(error, "there is no Savage-Dickey ratio for %s: its prior density at %g is %s. %s",

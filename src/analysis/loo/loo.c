@@ -78,8 +78,11 @@ static void warn_of_tails(Arena *arena, Loo *loo) {
 static Loo *complete(Arena *arena, Loo *loo, BmodError *error) {
     for (int64_t i = 0; i < loo->n_points; i++) {
         if (!isnan(loo->elpd_loo[i])) continue;
-        bmod_fail(error, "in some draws of %s, the log likelihood of %s is not a finite number", loo->name,
-                  loo_point_name(arena, loo, i));
+        bmod_fail(error,
+                  "in some draws of %s, the log likelihood of %s is not a finite number. If its outcome is "
+                  "transformed, as by sqrt at 0, shift it, or compare with a second fit, which rounds whole "
+                  "numbers",
+                  loo->name, loo_point_name(arena, loo, i));
         return NULL;
     }
     loo->total_elpd_loo = loo_total(loo->elpd_loo, loo->n_points);

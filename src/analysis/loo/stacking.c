@@ -10,6 +10,7 @@
 
 #include <gsl/gsl_linalg.h>
 #include <math.h>
+#include <stdbool.h>
 #include <string.h>
 
 enum { N_BARRIERS = 10, MOST_STEPS = 50 };
@@ -56,6 +57,27 @@ static double improve(const Stack *stack, double *weights, double barrier) {
     return largest;
 }
 
+/* Two spellings of one model differ by rounding errors, which would decide how they split their weight. */
+static bool are_alike(const Stack *stack, int one, int other) {
+    const double rounding = 1e-5;
+    for (int64_t i = 0; i < stack->n_points; i++) {
+        const double *densities = stack->densities + i * stack->n_models;
+        if (fabs(densities[one] - densities[other]) > rounding * densities[one]) return false;
+    }
+    return true;
+}
+
+static void share_among_alike(const Stack *stack, double *weights) {
+    const int n = stack->n_models;
+    for (int k = 0; k < n; k++) {
+        double total = 0, count = 0;
+        for (int j = 0; j < n; j++)
+            if (are_alike(stack, k, j)) total += weights[j], count++;
+        stack->shares[k] = total / count;
+    }
+    memcpy(weights, stack->shares, (size_t)n * sizeof *weights);
+}
+
 void stacking_weights(const double *const *log_densities, int n_models, int64_t n_points, double *weights) {
     Arena *arena = arena_new();
     const Stack stack = {n_models,
@@ -74,6 +96,7 @@ void stacking_weights(const double *const *log_densities, int n_models, int64_t 
     for (int k = 0; k < n_models; k++) weights[k] = 1.0 / n_models;
     for (int b = 1; b <= N_BARRIERS && n_models > 1; b++)
         for (int s = 0; s < MOST_STEPS && improve(&stack, weights, pow(10, -b)) > 1e-2; s++) continue;
+    share_among_alike(&stack, weights);
     double total = 0;
     for (int k = 0; k < n_models; k++) total += weights[k];
     for (int k = 0; k < n_models; k++) weights[k] /= total;

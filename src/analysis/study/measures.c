@@ -24,6 +24,8 @@ bool study_measures(Study *study, Measures *measures, BmodError *error) {
     Sites parts = {0};
     for (int i = 0; i < sites.count; i++) add_parts(study->arena, model, &sites.items[i], &parts);
     *measures = (Measures){0};
+    for (int i = 0; i < sites.count; i++)
+        measures->has_jacobian |= variate_is_rescaled(&sites.items[i].variate);
     for (const Site *part = parts.items; part < parts.items + parts.count; part++) {
         /* A tail at a literal only normalises something else. */
         const bool is_tail =
@@ -129,20 +131,35 @@ bool study_measured_outcomes(Study *study, MeasuredOutcomes *outcomes, BmodError
     return true;
 }
 
-/* The marks in each value of the answer at one draw, or NULL if there is no such question. */
-static double *count_marks(Study *marked, QuestionKind kind, const Question **question) {
+/* The answer at one draw, or NULL if there is no such question. */
+static double *answer_once(Study *study, QuestionKind kind, const Question **question) {
     BmodError ignored;
-    if (!(*question = question_new(marked, kind, NULL, &ignored))) return NULL;
+    if (!(*question = question_new(study, kind, NULL, &ignored))) return NULL;
     int64_t draw = 0;
-    while (study_rules_out(marked, draw)) draw++;
-    double *parameters = bmod_array_in(marked->arena, marked->cache->n_parameters);
-    study_parameters(marked, draw, parameters);
+    while (study_rules_out(study, draw)) draw++;
+    double *parameters = bmod_array_in(study->arena, study->cache->n_parameters);
+    study_parameters(study, draw, parameters);
     Asker *asker = asker_new(*question);
     const double *answer = ask(asker, parameters, 0, &ignored);
-    double *counts = answer ? bmod_array_in(marked->arena, question_size(*question)) : NULL;
-    for (int64_t i = 0; counts && i < question_size(*question); i++)
-        counts[i] = isfinite(answer[i]) ? answer[i] / DENSITY_MARK : NAN;
+    double *copy =
+        answer ? arena_copy(study->arena, answer, (size_t)question_size(*question), sizeof *copy) : NULL;
     asker_free(asker);
+    return copy;
+}
+
+const char *study_singular_point(Study *study) {
+    const Question *question = NULL;
+    const double *log_densities = answer_once(study, ASK_POINTWISE, &question);
+    for (int64_t i = 0; log_densities && i < question_size(question); i++)
+        if (isinf(log_densities[i])) return question_point_name(study->arena, question, i);
+    return NULL;
+}
+
+/* The marks in each value of that answer. */
+static double *count_marks(Study *marked, QuestionKind kind, const Question **question) {
+    double *counts = answer_once(marked, kind, question);
+    for (int64_t i = 0; counts && i < question_size(*question); i++)
+        counts[i] = isfinite(counts[i]) ? counts[i] / DENSITY_MARK : NAN;
     return counts;
 }
 

@@ -9,9 +9,13 @@
 typedef struct {
     bool has_density, has_mass, has_tail, has_upper_tail;
     bool is_all_densities; /* each term of the likelihood is one of the library's densities */
+    bool has_jacobian;     /* of a transformed outcome */
 } Measures;
 
 bool study_measures(Study *study, Measures *measures, BmodError *error);
+
+/* The name of a point whose log density is infinite, as that of sqrt(y) is at 0, or NULL. */
+const char *study_singular_point(Study *study);
 
 typedef struct {
     Rounding rounding; /* with the ends of the values that the model's masses allow */

@@ -16,6 +16,7 @@ typedef struct {
     Measures measures;
     MeasuredOutcomes outcomes;
     DensityCounts counts;
+    const char *singular_point; /* as from study_singular_point */
 } Rival;
 
 typedef LIST(Rival) Rivals;
@@ -45,6 +46,17 @@ static Clash find_clash(Arena *arena, Rivals rivals) {
         EACH_RIVAL(other, rivals) if (!clash.denser) clash = clash_of(arena, denser, other);
     }
     return clash;
+}
+
+/* A fit whose density is of no use at some point, and that is not yet rounded; or NULL. */
+static const Rival *find_singular(Rivals rivals) {
+    EACH_RIVAL(rival, rivals) if (rival->singular_point && !rival->scale->roundings.count) return rival;
+    return NULL;
+}
+
+static const char *singular_text(Arena *arena, const Rival *rival) {
+    return arena_printf(arena, "transform of the outcome leaves %s no finite density at %s",
+                        rival->study->name, rival->singular_point);
 }
 
 static bool refuse_clash(Clash clash, const char *reason, BmodError *error) {
@@ -100,7 +112,7 @@ static const char *ends_text(Arena *arena, Rounding rounding) {
 }
 
 /* Those that some fit gives no density at all; or else, as for a hurdle, all that are whole. */
-static void choose_roundings(Arena *arena, Rivals rivals, bool takes_all) {
+static void choose_roundings(Arena *arena, Rivals rivals, bool takes_all, const char *reason) {
     EACH_RIVAL(rival, rivals) {
         Scale *scale = rival->scale;
         *scale = (Scale){0};
@@ -117,9 +129,7 @@ static void choose_roundings(Arena *arena, Rivals rivals, bool takes_all) {
         }
         if (names.count)
             scale->note =
-                arena_printf(arena,
-                             "A density cannot be set against a probability, so %s is scored by the "
-                             "probability of rounding to each %s.",
+                arena_printf(arena, "%s, so %s is scored by the probability of rounding to each %s.", reason,
                              rival->study->name, bmod_join(arena, &names, " and each "));
     }
 }
@@ -139,7 +149,10 @@ static bool count_densities(Rivals rivals, bool is_first, BmodError *error) {
 static bool reconcile(Arena *arena, Rivals rivals, BmodError *error) {
     if (!count_densities(rivals, true, error)) return false;
     Clash clash = find_clash(arena, rivals);
-    if (!clash.denser) return true;
+    const Rival *singular = find_singular(rivals);
+    if (!clash.denser && !singular) return true;
+    const char *reason = clash.denser ? "A density cannot be set against a probability"
+                                      : arena_printf(arena, "The %s", singular_text(arena, singular));
     EACH_RIVAL(rival, rivals) {
         if (rival != rivals.items && !study_same_data(rivals.items->study, rival->study, error))
             return bmod_fail(error, "cannot compare %s and %s: %s", rivals.items->study->name,
@@ -147,11 +160,15 @@ static bool reconcile(Arena *arena, Rivals rivals, BmodError *error) {
         if (!study_measured_outcomes(rival->study, &rival->outcomes, error)) return false;
     }
     if (!check_censoring(arena, rivals, error)) return false;
-    for (int takes_all = 0; takes_all <= 1 && clash.denser; takes_all++) {
-        choose_roundings(arena, rivals, takes_all);
+    for (int takes_all = 0; takes_all <= 1 && (clash.denser || singular); takes_all++) {
+        choose_roundings(arena, rivals, takes_all, reason);
         if (!count_densities(rivals, false, error)) return false;
         clash = find_clash(arena, rivals);
+        singular = find_singular(rivals);
     }
+    if (singular && !clash.denser)
+        return bmod_fail(error, "the %s. Shift the outcome, as in sqrt(y + 1), or record it in whole units",
+                         singular_text(arena, singular));
     return !clash.denser ||
            refuse_clash(
                clash,
@@ -176,10 +193,11 @@ Scale *studies_scales(Arena *arena, Study *const *studies, int count, BmodError 
         if (!studies[f] || studies[f]->is_prior) continue;
         Rival rival = {.study = studies[f], .scale = &scales[f]};
         if (!study_measures(rival.study, &rival.measures, error)) return NULL;
+        if (rival.measures.has_jacobian) rival.singular_point = study_singular_point(rival.study);
         are_all_densities &= rival.measures.is_all_densities;
         has_density |= rival.measures.has_density;
         LIST_PUSH(arena, rivals, rival);
     }
-    return rivals.count < 2 || are_all_densities || !has_density || reconcile(arena, rivals, error) ? scales
-                                                                                                    : NULL;
+    const bool may_differ = find_singular(rivals) || (has_density && !are_all_densities);
+    return rivals.count < 2 || !may_differ || reconcile(arena, rivals, error) ? scales : NULL;
 }
