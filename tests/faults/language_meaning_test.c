@@ -40,11 +40,25 @@ TEST(meaning_that_is_in_doubt_gets_the_right_spelling) {
         {"y ~ normal(g == \"a\" || \"b\", 1);", "write 'g == \"a\" || g == \"b\"'"},
         {"y ~ normal(0, 1); v = 0 < normal_rng(0, 1) < 1;", "draw its middle term twice"},
         {"y ~ normal(1 + b * k == 2, 1); b ~ normal(0, 1);", "write '(k == 2)'"},
+        {"y ~ normal(0, 1); n = sum(1);", "write size(y)"},
+        {"y ~ normal(0, 1); n = size(2 * y);", "the bare name of a column"},
+        {"y ~ normal(y[row - 1], 1);", "add it to the data as a column"},
+        {"x = x - mean(x); y ~ normal(x, 1);", "a name of its own"},
+        {"a[\"c\"] = 0; a[g] ~ normal(0, 1); y ~ normal(a[g], 1);", "multiply by an indicator"},
         {"logit(p) = x; y ~ bernoulli(p);", "p = inv_logit("},
         {"a[g] ~ normal(0, 1); y ~ normal(a[g], 1); v[g] = mean(y) - a[g];", "'m[g] = mean(y);'"},
         {"a[g] ~ normal(1 + b * mean(x), 1); b ~ normal(0, 1); y ~ normal(a[g], 1);", "'m[g] = mean(x);'"},
     };
     assert_one_error_each(cases, COUNT_OF(cases));
+}
+
+TEST(meaning_of_size_is_the_count_of_rows_or_levels) {
+    const json_t *summary =
+        FITTED("fit", LANGUAGE_INPUT("sizes.bmod"), test_file("d.csv", "g,y\na,1\na,2\nb,4\nb,NA\nb,3\n"));
+    assert_close(statistic_of(summary, "n", "mean"), 4, 0);
+    assert_close(statistic_of(summary, "n_groups", "mean"), 2, 0);
+    assert_close(statistic_of(summary, "n_each[a]", "mean"), 2, 0);
+    assert_close(statistic_of(summary, "n_weights", "mean"), 3, 0);
 }
 
 TEST(meaning_of_a_group_mean_is_each_levels_own) {

@@ -47,6 +47,15 @@ TEST(support_follows_monotone_and_even_expressions) {
          "real half_lpdf(real y, real s) { return normal_lpdf(y | 0, s); } } y ~ normal(0, se(a, n)); x ~ "
          "half(b);",
          POSITIVE, POSITIVE},
+        {"y ~ normal(a, sqrt(se^2 + b));", ANY, POSITIVE},
+        {"y ~ normal(0, sqrt(a + b / n));", POSITIVE, POSITIVE},
+        {"v = vi + 1 / b; y ~ student_t(4, a, v^0.5);", ANY, POSITIVE},
+        {"y ~ lognormal(0, sqrt(a^2 + b) / sqrt(n));", POSITIVE, POSITIVE},
+        /* A slope, a change or a covariance is no variance. */
+        {"y ~ normal(0, sqrt(a + b * x));", ANY, ANY},
+        {"y ~ normal(a, sqrt(1 + b));", ANY, "[-1, inf)"},
+        {"y ~ normal(0, sqrt(a + 2 * b));", ANY, ANY},
+        {"y ~ normal(b, sqrt(a + b));", ANY, ANY},
         /* Another use tells the sign, or no one bound is right. */
         {"y ~ normal(a, sqrt(a^2 + 1));", ANY, ANY},
         {"y ~ normal(0, a + b * x);", ANY, ANY},
@@ -68,6 +77,10 @@ TEST(support_of_a_square_respects_levels_priors_and_declarations) {
         {"t ~ normal(0.5, 1); y ~ normal(0, sqrt(t^2 + se^2));", POSITIVE},
         {"t ~ normal(0.5, 1); y ~ normal(t^2, 1);", ANY},
         {"parameter real t; t ~ normal(0, 1); y ~ normal(t^2, 1);", ANY},
+        {"t[g] ~ cauchy(0, 1); y ~ normal(0, sqrt(se^2 + t[g]));", POSITIVE},
+        {"v ~ gamma(1, 1); t[g] ~ normal(0, 1); y ~ normal(0, sqrt(v + t[g]));", ANY},
+        {"parameter real t; t ~ normal(0, 1); y ~ normal(0, sqrt(se^2 + t));", BY_DATA},
+        {"t ~ uniform(-1, 1); y ~ normal(0, sqrt(se^2 + t));", "[-1, 1]"},
         {"t ~ gamma(1, 1); y ~ poisson(t * exposure);", POSITIVE},
         {"parameter vector[2] t; y ~ normal(0, t[1]); x ~ normal(0, t[2] + 1);", "[-1, inf)"},
     };
@@ -104,9 +117,12 @@ TEST(support_takes_its_ends_from_the_data) {
 TEST(support_tells_stored_fits_whether_their_draws_still_hold) {
     assert_null(with_priors("y ~ normal(b, 2 * a); x ~ normal(0, a);")->revision.what);
     assert_true(with_priors("y ~ normal(b, 2 * a);")->revision.keeps_posterior);
-    static const char *const changed[] = {
-        "y ~ normal(b, abs(a));", "s[g] ~ normal(a, 1); y ~ normal(b, 2 * s[g]);",
-        "y ~ normal(a + b * (0 < x < 1), 1);", "m[g] = mean(x); y ~ normal(a + b * m[g], 1);"};
+    static const char *const changed[] = {"y ~ normal(b, abs(a));",
+                                          "y ~ normal(b, sqrt(v + a));",
+                                          "y ~ normal(b, a / size(x));",
+                                          "s[g] ~ normal(a, 1); y ~ normal(b, 2 * s[g]);",
+                                          "y ~ normal(a + b * (0 < x < 1), 1);",
+                                          "m[g] = mean(x); y ~ normal(a + b * m[g], 1);"};
     for (int i = 0; i < COUNT_OF(changed); i++) {
         const Revision revision = with_priors(changed[i])->revision;
         assert_true(revision.what && !revision.keeps_posterior);

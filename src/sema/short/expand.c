@@ -163,9 +163,10 @@ static void emit_blocks(Expansion *x) {
 }
 
 bool short_expand(TypedModel *model, StmtList statements, Summing summing) {
-    void (*const steps[])(Expansion *) = {
-        assign_roles,   find_discretes, check_compared_sums, infer_ranges, find_level_reductions,
-        infer_supports, check_signs,    group_discretes,     emit_blocks,  report_names};
+    void (*const steps[])(Expansion *) = {read_counts,         assign_roles, find_discretes,
+                                          check_compared_sums, infer_ranges, find_level_reductions,
+                                          infer_supports,      check_signs,  group_discretes,
+                                          emit_blocks,         report_names};
     Checker *checker = model->checker;
     const int n_errors = checker->diags->n_errors;
     Expansion x = {.arena = checker->arena, .checker = checker, .model = model, .summing = summing};

@@ -173,6 +173,10 @@ const char *source_text(const Expansion *x, Span span);
 /* slips.c */
 /* Gives chains and the like their meaning, in place. */
 void read_comparisons(Expansion *x, StmtList statements);
+/* A call such as size(...), whatever its argument is. */
+bool names_count(const Expr *expr);
+/* Makes those of columns and of per-level parameters reductions, in place. */
+void read_counts(Expansion *x);
 void check_compared_sums(Expansion *x);
 
 /* roles.c */

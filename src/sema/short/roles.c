@@ -63,7 +63,13 @@ static void report_cycle(Search *search, const Symbol *symbol, Span use) {
         text = arena_printf(search->x->arena, "%s -> %s", search->path.items[i]->name, text);
         if (search->path.items[i] == symbol) break;
     }
-    SHORT_ERROR(search->x, use, "'%s' is defined in terms of itself: %s", symbol->name, text);
+    const bool is_direct = search->path.items[search->path.count - 1] == symbol;
+    const char *remedy =
+        symbol_value(symbol)
+            ? "; give the new value a name of its own"
+            : "; for an earlier row's value, add it to the data as a column, or use the block form";
+    SHORT_ERROR(search->x, use, "'%s' is defined in terms of itself: %s%s", symbol->name, text,
+                is_direct ? remedy : "");
 }
 
 static void search_symbol(Search *search, Symbol *symbol, Span use) {
@@ -139,7 +145,8 @@ static void mark_outcomes(Expansion *x, const Expr *expr) {
     Symbol *symbol = symbol_of(x, expr);
     if (symbol && !symbol->is_constant)
         SHORT_ERROR(x, expr->span,
-                    "an expression on the left of '~' may use only data, but '%s' %s a parameter",
+                    "an expression on the left of '~' may use only data, but '%s' %s a parameter; put a name "
+                    "there and derive the rest, as in 'v ~ inv_gamma(1, 1); sigma = sqrt(v);'",
                     symbol->name, symbol->role == ROLE_PARAMETER ? "is" : "depends on");
     else if (symbol && symbol->role == ROLE_DATA)
         symbol->role = ROLE_OUTCOME;

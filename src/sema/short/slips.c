@@ -24,6 +24,32 @@ void read_comparisons(Expansion *x, StmtList statements) {
     }
 }
 
+bool names_count(const Expr *expr) {
+    static const char *const names[] = {"size", "num_elements", NULL};
+    return expr->kind == EXPR_CALL && expr->args.count == 1 && name_is_among(expr->text, names);
+}
+
+/* A column is one number in each row, of which Stan's size is 1. */
+static void read_counts_in(Expansion *x, Expr *expr) {
+    if (!expr) return;
+    for (int i = 0; i < expr->args.count; i++) read_counts_in(x, expr->args.items[i]);
+    const Symbol *counted = names_count(expr) ? symbol_of(x, expr->args.items[0]) : NULL;
+    if (!counted || symbol_is_container(counted) || symbol_value(counted)) return;
+    const char *what = arena_printf(x->arena, "'%s' now counts rows or levels", source_text(x, expr->span));
+    record_revision(x, (Revision){what, expr->span, .keeps_posterior = false});
+    Expr *name = expr->args.items[0];
+    Expr *one = ast_binary(x->arena, name->span, OPERATOR_EQ, name, ast_clone_expr(x->arena, name));
+    *expr = *ast_library_call(x->arena, expr->span, "sum", EXPRS(x->arena, one));
+}
+
+void read_counts(Expansion *x) {
+    for (int i = 0; i < x->terms.count; i++) {
+        const ExprList parts = statement_parts(x, x->terms.items[i].stmt);
+        for (int k = 0; k < parts.count; k++) read_counts_in(x, parts.items[k]);
+    }
+    for (int i = 0; i < x->defined.count; i++) read_counts_in(x, (Expr *)symbol_value(x->defined.items[i]));
+}
+
 /* In a + b * k == 2 the whole sum is compared, and the density is flat in its parameters. */
 static void check_compared_sum(Expansion *x, const Expr *argument) {
     for (const Expr *named; (named = symbol_value(symbol_of(x, argument)));) argument = named;

@@ -86,11 +86,14 @@ static void define(Expansion *x, Symbol *symbol, const Stmt *stmt) {
         symbol->definition = stmt;
         return;
     }
-    const bool is_transform = earlier->kind != stmt->kind;
+    const char *remedy = "";
+    if (stmt->left->kind == EXPR_INDEX || earlier->left->kind == EXPR_INDEX)
+        remedy = "; one statement defines all levels. To treat one apart, multiply by an indicator, as in "
+                 "'a[g] * (g != \"control\")'";
+    else if (earlier->kind != stmt->kind)
+        remedy = "; to model an expression of data, put it on the left, as in 'log(y) ~ ...'";
     SHORT_ERROR(x, stmt->left->span, "'%s' is already defined, on line %d%s", symbol->name,
-                span_position(earlier->span).line,
-                is_transform ? "; to model an expression of data, put it on the left, as in 'log(y) ~ ...'"
-                             : "");
+                span_position(earlier->span).line, remedy);
 }
 
 /* The factors of `vector[2] u[subject]` are the sizes that follow the name. Data have no factors. */

@@ -118,6 +118,7 @@ void infer_supports(Expansion *x) {
     narrow_by_uses(x, REACH_NUMBERS);
     const int version = x->bounds_version;
     narrow_even_uses(x);
+    narrow_variance_components(x);
     if (x->bounds_version != version) narrow_by_uses(x, REACH_NUMBERS);
     narrow_by_uses(x, REACH_DATA);
     for (int i = 0; i < x->defined.count; i++) check_bounds(x, x->defined.items[i]);

@@ -211,18 +211,36 @@ static void mark_linear_uses(Expansion *x, const Expr *expr) {
     x->depth--;
 }
 
-static bool is_in_scale(Expansion *x, Flip *flip) {
+ExprList positive_arguments(const Expansion *x) {
+    ExprList found = {0};
     for (int i = 0; i < x->terms.count; i++) {
         const Expr *call = x->terms.items[i].stmt->value;
         const Distribution *distribution = distribution_of(x, call);
         for (int k = 0; distribution && k < call->args.count; k++) {
             const char *domain = distribution->parameters.items[k]->domain;
-            if (domain && !strcmp(domain, "positive") &&
-                parity_of(x, flip, call->args.items[k]) == PARITY_EVEN)
-                return true;
+            if (domain && !strcmp(domain, "positive")) LIST_PUSH(x->arena, found, call->args.items[k]);
         }
     }
+    return found;
+}
+
+static bool is_in_scale(Expansion *x, Flip *flip) {
+    const ExprList scales = positive_arguments(x);
+    for (int i = 0; i < scales.count; i++)
+        if (parity_of(x, flip, scales.items[i]) == PARITY_EVEN) return true;
     return false;
+}
+
+bool has_half_prior(Expansion *x, const Symbol *parameter) {
+    const Expr *centre = prior_centre(x, parameter);
+    return takes_bounds(parameter) && is_signed(x, parameter) && !parameter->bounds[SIDE_LOWER] && centre &&
+           expr_is_constant(x, centre) && values_of(x, centre).interval.high >= 0;
+}
+
+void keep_positive(Expansion *x, Symbol *parameter, const char *reason) {
+    narrow(x, parameter, SIDE_LOWER, number_expr(x, parameter->span, 0), reason);
+    record_revision(x, (Revision){arena_printf(x->arena, "'%s' is now kept positive", parameter->name),
+                                  parameter->span, .keeps_posterior = false});
 }
 
 static bool is_open_to_either_sign(const Expansion *x, const Symbol *symbol) {
@@ -265,10 +283,7 @@ void narrow_even_uses(Expansion *x) {
     }
     for (int i = 0; i < x->defined.count; i++) {
         Symbol *parameter = x->defined.items[i];
-        if (!is_open_to_either_sign(x, parameter) || !is_only_squared(x, parameter)) continue;
-        narrow(x, parameter, SIDE_LOWER, number_expr(x, parameter->span, 0),
-               "is used in a way that hides its sign");
-        record_revision(x, (Revision){arena_printf(x->arena, "'%s' is now kept positive", parameter->name),
-                                      parameter->span, .keeps_posterior = false});
+        if (is_open_to_either_sign(x, parameter) && is_only_squared(x, parameter))
+            keep_positive(x, parameter, "is used in a way that hides its sign");
     }
 }

@@ -173,5 +173,15 @@ Parity parity_of_model(Expansion *x, Flip *flip);
 /* signs.c */
 /* Keeps positive each parameter that the model only squares. */
 void narrow_even_uses(Expansion *x);
+/* Those of every `~`: its scales, rates and shapes. */
+ExprList positive_arguments(const Expansion *x);
+/* Whether its prior runs over all reals, as normal(0, 1) does, and may be meant as the positive half. */
+bool has_half_prior(Expansion *x, const Symbol *parameter);
+/* Where negative values would be valid too. `reason` is as for `narrow`. */
+void keep_positive(Expansion *x, Symbol *parameter, const char *reason);
+
+/* components.c */
+/* Keeps positive each parameter that is added to other variances under the root of a scale. */
+void narrow_variance_components(Expansion *x);
 
 #endif
