@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdbool.h>
+#include <string.h>
 
 static const char *text_at(const json_t *object, const char *key) {
     return json_string_value(json_object_get(object, key));
@@ -145,6 +146,11 @@ TEST(calibrate_depends_on_the_seed_and_not_on_the_threads) {
                             .out,
                         first);
     assert_contains(test_read(path), "Within chance");
+    const TestRun reseeded = BMOD("calibrate", model, rows(), "--seed", "6", "--simulations", "30", "--json");
+    assert_int_equal(reseeded.status, 0);
+    /* What comes before the variables repeats the seed, and so would differ anyway. */
+    assert_contains(reseeded.out, "\"variables\"");
+    assert_string_not_equal(strstr(reseeded.out, "\"variables\""), strstr(first, "\"variables\""));
 }
 
 TEST(calibrate_checks_a_design_that_has_no_outcome_yet) {

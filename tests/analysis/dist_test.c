@@ -209,6 +209,9 @@ TEST(dist_finds_parameters_from_their_own_quantiles) {
 TEST(dist_draws_follow_the_seed_and_plots_are_saved) {
     TestRun first = BMOD("dist", "poisson(1e6)", "--draws", "3", "--seed", "5");
     assert_string_equal(first.out, BMOD("dist", "poisson(1e6)", "--draws", "3", "--seed", "5").out);
+    const TestRun reseeded = BMOD("dist", "poisson(1e6)", "--draws", "3", "--seed", "6");
+    assert_int_equal(reseeded.status, 0);
+    assert_true(strtod(reseeded.out, NULL) != strtod(first.out, NULL));
     assert_close(strtod(first.out, NULL),
                  number_at(BMOD_JSON("dist", "poisson(1e6)", "--draws", "3", "--seed", "5"), "draws/0"), 0);
     assert_int_equal(BMOD("dist", "beta(2, 10)", "--between", "0.1,0.3", "--plot", test_path("p.svg")).status,
