@@ -111,7 +111,11 @@ static void chain(Deriver *d, const Term *term, Variable *cause, const Term *sou
 
     if (d->request.kind != DERIVE_OUTCOMES) return;
     const char *outcome = d->derived->subjects.items[number].name;
-    if (term->variates.items[0].anchor == variate->anchor)
+    const bool is_own = term->variates.items[0].anchor == variate->anchor;
+    if (!is_own && bmod_has_word(&d->request.given, variate->anchor->name)) return;
+    const int64_t effect = subject_of(d, term, term->variates.items)->int_value;
+    d->derived->subjects.items[number].is_cause = d->derived->subjects.items[effect].has_cause = true;
+    if (is_own)
         (void)REFUSE(d, term->stmt->span,
                      "the outcome %s feeds its own predictors, so it cannot be simulated", outcome);
     else if (kin != COPY || !variate->is_invertible || counts_own_trials(source))

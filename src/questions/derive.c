@@ -156,7 +156,8 @@ static Stmt *write_body(Deriver *d) {
                          !lacks_jacobian(d, &(Expr){.kind = EXPR_NAME, .variable = (Variable *)log_lik});
     choose_parameters(d);
     Stmt *answer = ast_block(arena, span, d->uses_own_points ? own_points(d, log_lik) : write_answer(d));
-    if (d->request.summed.count && !d->has_failed) answer = over_all_nodes(d, answer);
+    if (d->request.summed.count && !d->has_failed)
+        answer = (d->request.is_conditional ? at_given_node : over_all_nodes)(d, answer);
     visit_exprs(answer, rename_replaced, d);
     StmtList with_copies = {0};
     for (int i = 0; i < d->replaced.count; i++) {

@@ -30,6 +30,9 @@ static inline bool derive_predicts(DeriveKind kind) {
     return kind >= DERIVE_OUTCOMES && kind <= DERIVE_VARIANCES;
 }
 
+/* For where a conditional answer cannot be had. */
+#define REFIT_REMEDY "Add the new rows to the fitted data, fit again, and predict with --missing"
+
 typedef struct {
     DeriveKind kind;
     /* The parameters whose NaN elements are first drawn from their priors; under DERIVE_MARGINAL, the one
@@ -38,6 +41,10 @@ typedef struct {
     /* Those among them that are set to their prior's centre instead, and those that a mean or variance is
      * summed or integrated over. See hierarchy.h. */
     BmodWords centred, summed;
+    /* Whether the caller runs the program at each node of the summed parameters, to weigh these by the
+     * outcomes that are given. The answer is then that at one node, and may be a simulation. */
+    bool is_conditional;
+    BmodWords given; /* the outcomes that new data give in every row, which predict others as they are */
 } DeriveRequest;
 
 typedef struct {
@@ -46,12 +53,14 @@ typedef struct {
     const char *distribution; /* or NULL */
     bool is_int;
 
-    bool is_raw;           /* the values are the variable's own, not a function of them */
-    Span span;             /* of its first term */
-    const Expr *form;      /* what the values are, with 0 for the variable's element */
-    bool gives_total;      /* its generator reads its sum, as that of a multinomial does */
-    bool is_part_of_total; /* which other data complete */
-    VariableList parts;    /* the data variables that its values are made from, unless it is raw */
+    bool is_raw;              /* the values are the variable's own, not a function of them */
+    Span span;                /* of its first term */
+    const Expr *form;         /* what the values are, with 0 for the variable's element */
+    bool gives_total;         /* its generator reads its sum, as that of a multinomial does */
+    bool is_part_of_total;    /* which other data complete */
+    bool is_evidence;         /* of a summed parameter, in a conditional answer */
+    bool is_cause, has_cause; /* whether another outcome's simulation reads its own, and the reverse */
+    VariableList parts;       /* the data variables that its values are made from, unless it is raw */
     BmodWords
         copies; /* under DERIVE_OUTCOMES: the data variables that hold the same values, itself included */
 } Subject;

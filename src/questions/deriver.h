@@ -139,6 +139,9 @@ bool has_nodes(const Deriver *d, const Term *prior);
 ItemWriter set_to_node;
 Stmt *keep_moment(const Deriver *d, const Item *item, bool is_variance, Expr *value);
 Stmt *over_all_nodes(const Deriver *d, Stmt *answer);
+/* For a conditional answer: the whole of it, and an outcome's part with its log density where it is given. */
+Stmt *at_given_node(const Deriver *d, Stmt *answer);
+Stmt *with_evidence(Deriver *d, const Item *item, Stmt *answer);
 
 /* chains.c */
 /* Finds the outcomes on which outcomes depend. A simulation adds them to `replaced`. */

@@ -14,11 +14,13 @@ Stmt *store_value(const Deriver *d, const Item *item) {
         const Variable *variable = d->replaced.items[i];
         if (!is_copy_of(d, variable, item->variate->anchor)) continue;
         Expr *element = element_by_key(d, variable, ast_name(d->arena, key->span, variable->name), key);
+        Expr *value =
+            EXPR_AT(d, term, variable->type.base == BASE_INT ? "truncate_to_int(value__)" : "value__", NULL);
         LIST_PUSH(
             d->arena, stores,
             STMTS_AT(d, term,
-                     variable->type.base == BASE_INT ? "$1 = truncate_to_int(value__);" : "$1 = value__;",
-                     element));
+                     term->role == TERM_LIKELIHOOD ? "if (!is_given_rng($3, key__)) $1 = $2;" : "$1 = $2;",
+                     element, value, item->subject));
     }
     return ast_block(d->arena, key->span, stores);
 }
@@ -122,7 +124,7 @@ static Stmt *draw_item(Deriver *d, const Item *item) {
                                 put);
         draw = each_element(d, item, generator(d, item), put);
     }
-    if (term->role == TERM_LIKELIHOOD) return draw;
+    if (term->role == TERM_LIKELIHOOD) return with_evidence(d, item, draw);
     Expr *first =
         element_by_key(d, item->variate->anchor, ast_name(d->arena, draw->span, item->variate->anchor->name),
                        EXPR_AT(d, term, "first_key($1)", item->key));
@@ -198,7 +200,7 @@ static Stmt *hand_over_moment(const Deriver *d, const Item *item, bool is_varian
                        ? EXPR_AT(d, item->term, is_variance ? "moments__[2]" : "moments__[1]", NULL)
                        : item_call(d, item, is_variance ? "_variance" : "_mean", NULL);
     return each_element(d, item, moment,
-                        d->request.summed.count
+                        d->request.summed.count && !d->request.is_conditional
                             ? keep_moment(d, item, is_variance, value)
                             : STMTS_AT(d, item->term, "note_rng($1, key__, $2);", item->subject, value));
 }
@@ -210,7 +212,7 @@ static Stmt *write_item_moment(Deriver *d, const Item *item) {
     if (is_variance && d->request.summed.count)
         LIST_PUSH(d->arena, moments, hand_over_moment(d, item, false));
     Stmt *all = ast_block(d->arena, item->term->stmt->span, moments);
-    return is_truncated(item->term) ? with_truncated_moments(d, item, all) : all;
+    return with_evidence(d, item, is_truncated(item->term) ? with_truncated_moments(d, item, all) : all);
 }
 
 Stmt *write_moment(Deriver *d, const Term *term) {

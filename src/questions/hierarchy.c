@@ -171,13 +171,29 @@ static void find_reduced(Finder *f) {
     }
 }
 
-static bool is_shared(const Finder *f, const Variable *variable) {
-    int n_outcomes = 0;
-    EACH_TERM(term, &f->d) {
-        n_outcomes += term->role == TERM_LIKELIHOOD &&
-                      reach_has(flow_reach(f->d.terms->flow, term->inputs, FOLLOW_CHOICES), variable);
+/* Also through the priors of other parameters of the row, as a measurement depends on the class of its true
+ * value. */
+static bool depends_on(const Finder *f, const Term *term, const Variable *variable) {
+    VariableList seen = flow_reach(f->d.terms->flow, term->inputs, FOLLOW_CHOICES).variables;
+    for (int i = 0; i < seen.count; i++) {
+        const Term *prior = is_by_row(f, seen.items[i]) ? prior_of(f, seen.items[i]) : NULL;
+        const VariableList more =
+            prior ? flow_reach(f->d.terms->flow, prior->inputs, FOLLOW_CHOICES).variables : (VariableList){0};
+        for (int k = 0; k < more.count; k++)
+            if (!is_listed(seen, more.items[k])) LIST_PUSH(f->d.arena, seen, more.items[k]);
     }
-    return n_outcomes > 1;
+    return is_listed(seen, variable);
+}
+
+static void find_outcomes(const Finder *f, Varying *varying) {
+    int n_terms = 0;
+    EACH_TERM(term, &f->d) {
+        if (term->role != TERM_LIKELIHOOD || !depends_on(f, term, varying->variable)) continue;
+        n_terms++;
+        for (int i = 0; i < term->outcomes.count; i++)
+            LIST_PUSH(f->d.arena, varying->outcomes, term->outcomes.items[i]->name);
+    }
+    varying->is_shared = n_terms > 1;
 }
 
 typedef struct {
@@ -222,7 +238,7 @@ static void add_parameter(Finder *f, const Variable *variable) {
         it.has_centre = is_plain && !it.is_discrete && has_centre(&f->d, prior);
         it.is_summable = is_plain && !it.is_container && has_nodes(&f->d, prior) && it.factors.count <= 1 &&
                          !bmod_has_word(&f->hierarchy.reduced, variable->sizes.items[0]->text);
-        it.is_shared = is_shared(f, variable);
+        find_outcomes(f, &it);
         if (!it.is_pooled && is_about_zero(prior)) LIST_PUSH(arena, f->scores, (Variable *)variable);
     }
     LIST_PUSH(arena, f->hierarchy.parameters, it);

@@ -13,10 +13,11 @@ typedef struct {
     BmodWords factors;
     bool is_container;
     bool is_discrete;
-    bool is_pooled;   /* its levels come from a population whose parameters are estimated */
-    bool has_centre;  /* it can be among DeriveRequest.centred */
-    bool is_summable; /* and among DeriveRequest.summed */
-    bool is_shared;   /* several outcomes depend on it, as on a true value that one of them measures */
+    bool is_pooled;     /* its levels come from a population whose parameters are estimated */
+    bool has_centre;    /* it can be among DeriveRequest.centred */
+    bool is_summable;   /* and among DeriveRequest.summed */
+    BmodWords outcomes; /* the data variables whose distributions depend on it */
+    bool is_shared;     /* several outcomes depend on it, as on a true value that one of them measures */
 } Varying;
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* Expected values with some parameters summed or integrated out against their priors. Each has a value for
  * each row, and rows are independent. So the program runs once for each combination of nodes, with every row
  * at the same node but with a weight of its own, and ends with the weighted means. stdlib/quadrature.bmod has
- * the rules. */
+ * the rules. A conditional answer leaves the choice of nodes, and the sums, to its caller. */
 #include "questions/deriver.h"
 
 bool is_discrete_prior(const Deriver *d, const Term *prior) {
@@ -57,6 +57,14 @@ static Expr *density_at_node(Deriver *d, const Item *item, Expr *lower, Expr *up
                    item_log_density(d, &at_node, has_cdf ? lower : NULL, has_cdf ? upper : NULL));
 }
 
+/* The standard score of the node along axis__. */
+static Expr *score_of_node(const Deriver *d, const Term *term) {
+    return EXPR_AT(d, term,
+                   d->request.is_conditional ? "given_score_rng(row__, axis__)"
+                                             : "node_score(nodes__[axis__], fineness__)",
+                   NULL);
+}
+
 /* Declares at__, and multiplies the row's weight by that of the node. */
 static Stmt *scalar_node(Deriver *d, const Item *item, Stmt *then) {
     const Term *term = item->term;
@@ -71,11 +79,13 @@ static Stmt *scalar_node(Deriver *d, const Item *item, Stmt *then) {
             "weights__[row__] *= $2[nodes__[axis__]]; @",
             EXPRS(d->arena, item_call(d, item, "_values", NULL), item_call(d, item, "_chances", NULL)), then);
     if (!lower && !upper && item_has(d, term, "_at_score"))
-        return pattern_stmts(
-            d->arena, span,
-            "n_nodes__[axis__] = fineness__; real score__ = node_score(nodes__[axis__], fineness__);"
-            "real at__ = $1; weights__[row__] *= score_weight(score__); @",
-            EXPRS(d->arena, item_call(d, item, "_at_score", ast_name(d->arena, span, "score__"))), then);
+        return pattern_stmts(d->arena, span,
+                             "n_nodes__[axis__] = fineness__; real score__ = $2;"
+                             "real at__ = $1; weights__[row__] *= score_weight(score__); @",
+                             EXPRS(d->arena,
+                                   item_call(d, item, "_at_score", ast_name(d->arena, span, "score__")),
+                                   score_of_node(d, term)),
+                             then);
     ExprList holes = EXPRS(d->arena, end_of_range(d, item, lower, false), end_of_range(d, item, upper, true),
                            density_at_node(d, item, lower, upper));
     if (is_discrete_prior(d, term))
@@ -86,32 +96,37 @@ static Stmt *scalar_node(Deriver *d, const Item *item, Stmt *then) {
                              "int at__ = first__ + min(nodes__[axis__], count__) - 1;"
                              "weights__[row__] *= nodes__[axis__] > count__ ? 0 : $3; @",
                              holes, then);
-    exprs_append(d->arena, &holes, EXPRS(d->arena, item_centre(d, item), item_spread(d, item)));
-    return pattern_stmts(
-        d->arena, span,
-        "n_nodes__[axis__] = count_stretched_nodes(fineness__);"
-        "vector[2] node__ = stretched_node(nodes__[axis__], n_nodes__[axis__], $4, $5, $1, $2);"
-        "real at__ = node__[1]; weights__[row__] *= node__[2] * $3; @",
-        holes, then);
+    exprs_append(
+        d->arena, &holes,
+        EXPRS(d->arena, item_centre(d, item), item_spread(d, item),
+              EXPR_AT(d, term, d->request.is_conditional ? "1" : "count_stretched_nodes(fineness__)", NULL),
+              EXPR_AT(d, term,
+                      d->request.is_conditional ? "stretch_of_score($1)"
+                                                : "stretch_of_node(nodes__[axis__], n_nodes__[axis__])",
+                      score_of_node(d, term))));
+    return pattern_stmts(d->arena, span,
+                         "n_nodes__[axis__] = $6;"
+                         "vector[2] node__ = stretched_node($7, $4, $5, $1, $2);"
+                         "real at__ = node__[1]; weights__[row__] *= node__[2] * $3; @",
+                         holes, then);
 }
 
 Stmt *set_to_node(Deriver *d, const Item *item) {
     const Term *term = item->term;
     const Span span = term->stmt->span;
     if (!has_nodes(d, term))
-        return REFUSE(d, span,
-                      "an expected value must integrate over this, and bmod has no rule for '%s'. Simulate "
-                      "the outcome instead",
-                      term->density->name);
+        return REFUSE(d, span, "this prediction must integrate over this, and bmod has no rule for '%s'. %s",
+                      term->density->name,
+                      d->request.is_conditional ? REFIT_REMEDY : "Simulate the outcome instead");
     if (term->density->has_scalar_items) {
         Stmt *put = each_element(d, item, ast_name(d->arena, span, "at__"), store_value(d, item));
         return at_element(d, term, item->key, scalar_node(d, item, put));
     }
     Stmt *score = STMTS_AT(d, term,
                            "n_nodes__[axis__] = fineness__;"
-                           "scores__[part__] = node_score(nodes__[axis__], fineness__);"
+                           "scores__[part__] = $1;"
                            "weights__[row__] *= score_weight(scores__[part__]);",
-                           NULL);
+                           score_of_node(d, term));
     Stmt *scores = pattern_stmts(d->arena, span,
                                  "any parts__ = $1; vector[size(parts__)] scores__;"
                                  "for (part__ in 1:size(parts__)) { @ }",
@@ -171,29 +186,61 @@ static void add_sums(const Deriver *d, int subject, Sums *sums) {
     LIST_PUSH(arena, sums->after_all, pattern_stmts(arena, span, notes, holes, NULL));
 }
 
-Stmt *over_all_nodes(const Deriver *d, Stmt *answer) {
-    Arena *arena = d->arena;
-    const Span span = answer->span;
-    const Term *end = d->terms->terms.items + d->terms->terms.count;
-    Expr *n_rows = ast_int(arena, span, 1);
+static Expr *count_rows(const Deriver *d, Span span) {
+    Expr *n_rows = ast_int(d->arena, span, 1);
     EACH_TERM(term, d) {
         if (is_summed(d, term))
             n_rows = EXPR_AT(d, term, "max($1, $2)", n_rows, leading_size(d, term->variates.items[0].anchor));
     }
+    return n_rows;
+}
+
+Stmt *over_all_nodes(const Deriver *d, Stmt *answer) {
+    Arena *arena = d->arena;
+    const Span span = answer->span;
+    const Term *end = d->terms->terms.items + d->terms->terms.count;
     Sums sums = {.after_each = STMTS(arena, answer)};
     for (int s = 0; s < d->derived->subjects.count; s++)
         if (d->derived->subjects.items[s].variable->block != BLOCK_PARAMETERS) add_sums(d, s, &sums);
-    LIST_PUSH(
-        arena, sums.before,
-        pattern_stmts(arena, span,
-                      "any nodes__ = rep_array(1, $1); any n_nodes__ = nodes__;"
-                      "int fineness__ = count_score_nodes($2); int has_more__ = 1;"
-                      "while (has_more__) {"
-                      "  any weights__ = ones_vector($3); @"
-                      "  nodes__ = next_nodes(nodes__, n_nodes__); has_more__ = max(nodes__) > 1;"
-                      "}",
-                      EXPRS(arena, count_dimensions(d, end, true), count_dimensions(d, end, false), n_rows),
-                      ast_block(arena, span, sums.after_each)));
+    LIST_PUSH(arena, sums.before,
+              pattern_stmts(arena, span,
+                            "any nodes__ = rep_array(1, $1); any n_nodes__ = nodes__;"
+                            "int fineness__ = count_score_nodes($2); int has_more__ = 1;"
+                            "while (has_more__) {"
+                            "  any weights__ = ones_vector($3); @"
+                            "  nodes__ = next_nodes(nodes__, n_nodes__); has_more__ = max(nodes__) > 1;"
+                            "}",
+                            EXPRS(arena, count_dimensions(d, end, true), count_dimensions(d, end, false),
+                                  count_rows(d, span)),
+                            ast_block(arena, span, sums.after_each)));
     ast_append(arena, &sums.before, sums.after_all);
     return ast_block(arena, span, sums.before);
+}
+
+/* With a fineness of 1, only the discrete axes have more than one node. */
+Stmt *at_given_node(const Deriver *d, Stmt *answer) {
+    const Term *end = d->terms->terms.items + d->terms->terms.count;
+    return pattern_stmts(d->arena, answer->span,
+                         "any nodes__ = rep_array(1, $1); any n_nodes__ = nodes__; int fineness__ = 1;"
+                         "for (axis__ in 1:$1) nodes__[axis__] = given_node_rng(axis__);"
+                         "any weights__ = ones_vector($2); @"
+                         "for (axis__ in 1:$1) note_count_rng(axis__, n_nodes__[axis__]);"
+                         "for (row__ in 1:$2) note_weight_rng(row__, weights__[row__]);",
+                         EXPRS(d->arena, count_dimensions(d, end, true), count_rows(d, answer->span)),
+                         answer);
+}
+
+Stmt *with_evidence(Deriver *d, const Item *item, Stmt *answer) {
+    if (!d->request.is_conditional) return answer;
+    const Term *term = item->term;
+    const VariableList inputs = flow_reach(d->terms->flow, term->inputs, FOLLOW_CHOICES).variables;
+    bool *is_evidence = &d->derived->subjects.items[item->subject->int_value].is_evidence;
+    for (int i = 0; i < inputs.count; i++)
+        *is_evidence |= bmod_has_word(&d->request.summed, inputs.items[i]->name);
+    Expr *density =
+        *is_evidence ? item_log_density(d, item, term->density->lower, term->density->upper) : NULL;
+    if (!density) return answer;
+    return pattern_stmts(d->arena, answer->span,
+                         "if (is_given_rng($1, first_key($2))) note_evidence_rng($1, first_key($2), $3); @",
+                         EXPRS(d->arena, item->subject, item->key, density), answer);
 }

@@ -38,6 +38,12 @@ int64_t bmod_rt_take_value_rng(BmodContext *context, int64_t subject, double key
     return 0;
 }
 
+int64_t bmod_rt_is_given_rng(BmodContext *context, int64_t subject, double key) {
+    (void)context;
+    const Elements *elements = &running->question->elements[subject];
+    return key <= elements->count && elements->items[(int64_t)key - 1].is_given;
+}
+
 /* The program has read the element by then, so the key is in range. */
 static Element *element_at(int64_t subject, double key) {
     const Question *question = running->question;
@@ -87,6 +93,7 @@ Asker *asker_new(const Question *question) {
 void asker_free(Asker *asker) {
     if (!asker) return;
     bmod_evaluator_free(asker->evaluator);
+    conditioner_free(asker->conditioner);
     free(asker->point);
     free(asker->values);
     free(asker->answer);
@@ -97,6 +104,12 @@ bool asker_run(Asker *asker, const double *parameters, uint64_t stream, BmodErro
     const Question *question = asker->question;
     for (int64_t i = 0; i < question->instance->dimension; i++)
         asker->point[i] = parameters && question->sources[i] >= 0 ? parameters[question->sources[i]] : NAN;
+    return question->is_conditional && !asker->is_laying_out ? asker_condition(asker, stream, error)
+                                                             : asker_generate(asker, stream, error);
+}
+
+bool asker_generate(Asker *asker, uint64_t stream, BmodError *error) {
+    const Question *question = asker->question;
     memset(asker->answer, 0, (size_t)(asker->end_slot - asker->first_slot) * sizeof *asker->answer);
     /* Chains are numbered from 1 up, so these streams are none of a run's. */
     asker->evaluator->random = bmod_random_new(question->seed, (int64_t)~stream, BMOD_STREAM_MODEL);

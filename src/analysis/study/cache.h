@@ -45,6 +45,7 @@ typedef struct {
     int64_t slot;  /* in the answer; negative if it has none */
     int64_t row;   /* what to call it */
     bool is_point;
+    bool is_given;      /* the row's other outcomes are predicted given its observed value */
     const char *broken; /* see Outcome */
 } Element;
 
@@ -57,9 +58,10 @@ struct Question {
     const BmodData *data;
     const BmodInstance *instance;
     uint64_t seed;
-    bool narrows_fully; /* the work that goes by row is done for the wanted rows only */
-    int64_t *sources;   /* for each value of the program's point, its place among the parameters, or -1 */
-    Elements *elements; /* of each subject */
+    bool is_conditional; /* see DeriveRequest */
+    bool narrows_fully;  /* the work that goes by row is done for the wanted rows only */
+    int64_t *sources;    /* for each value of the program's point, its place among the parameters, or -1 */
+    Elements *elements;  /* of each subject */
     int64_t size;
     LIST(Outcome) outcomes;
 };
@@ -75,12 +77,26 @@ struct Asker {
     bool is_laying_out;
     /* The slots [first_slot, end_slot) are wanted, and go to the start of `answer`. */
     int64_t first_slot, end_slot;
-    const KeyRange *wanted; /* the keys of those, for each subject; NULL for all */
+    const KeyRange *wanted;          /* the keys of those, for each subject; NULL for all */
+    struct Conditioner *conditioner; /* made on first use */
 };
 
 /* asker.c */
 /* Fills in the wanted part of the answer. */
 bool asker_run(Asker *asker, const double *parameters, uint64_t stream, BmodError *error);
+/* Runs the program once, at the asker's point. */
+bool asker_generate(Asker *asker, uint64_t stream, BmodError *error);
+
+/* conditional.c */
+/* In place of one run: many, at the nodes of the rows' parameters. */
+bool asker_condition(Asker *asker, uint64_t stream, BmodError *error);
+void conditioner_free(struct Conditioner *conditioner);
+
+/* given.c */
+/* Adds to a request what new data give of the outcomes. */
+void request_given(const Question *question, TypedModel *model, DeriveRequest *request);
+/* Sets Element.is_given, once the slots are assigned. */
+bool question_mark_given(Question *question, const NewData *new_data, BmodError *error);
 
 /* question.c. `parameter` is for DERIVE_MARGINAL. */
 Question *question_derive(Study *study, DeriveKind kind, const NewData *new_data, const char *parameter,

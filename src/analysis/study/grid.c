@@ -255,13 +255,22 @@ static bool span(BmodData *data, const TypedModel *model, BmodWords predictors, 
     return true;
 }
 
-/* The predictors, and the outcomes that are predictors too. */
-static BmodWords columns_of_rows(const BmodData *data) {
+static bool ties_outcomes(const Hierarchy *hierarchy) {
+    for (int i = 0; i < hierarchy->parameters.count; i++)
+        if (hierarchy->parameters.items[i].is_by_row && hierarchy->parameters.items[i].is_shared) return true;
+    return false;
+}
+
+/* The predictors, the outcomes that are predictors too, and those that are chosen to tell of a row's
+ * parameters. */
+static BmodWords columns_of_rows(const BmodData *data, const Grid *grid) {
     const BmodWords predictors = data_predictors(data->arena, data->fitted);
     BmodWords all = {0};
     for (int i = 0; i < predictors.count; i++) LIST_PUSH(data->arena, all, predictors.items[i]);
     JSON_EACH(entry, data->schema, "columns") {
-        if (flag_at(entry, "observed") && !flag_at(entry, "outcome") &&
+        const bool is_evidence =
+            ties_outcomes(&grid->groups->hierarchy) && is_chosen(data, grid, text_at(entry, "name"));
+        if (flag_at(entry, "observed") && (!flag_at(entry, "outcome") || is_evidence) &&
             fitted_column(data, text_at(entry, "name"))->table)
             LIST_PUSH(data->arena, all, text_at(entry, "name"));
     }
@@ -293,7 +302,7 @@ static void fill_columns(BmodData *data, const TypedModel *model, BmodWords colu
 }
 
 bool grid_make(BmodData *data, const TypedModel *model, Grid *grid, BmodError *error) {
-    BmodWords all = columns_of_rows(data), filled = {0};
+    BmodWords all = columns_of_rows(data, grid), filled = {0};
     const int n_of_rows = all.count;
     const BmodWords of_levels = data_level_predictors(data->arena, data);
     for (int i = 0; i < of_levels.count; i++)

@@ -190,6 +190,16 @@ static bool is_fitted(const BmodData *data, const Column *column) {
     return false;
 }
 
+bool new_data_gives(const BmodData *data, const char *variable) {
+    const char *column = text_at(schema_entry(data, "variables", "name", variable), "column");
+    const Want *want = data->fitted ? want_named(data, column ? column : variable) : NULL;
+    if (!want || !want->found.count || want->is_stood_in) return false;
+    const Column *found = want->found.items[0];
+    if (found->table) return !is_fitted(data, found);
+    const Columns fitted = want_named(data->fitted, want->name)->found;
+    return column && (!fitted.count || found != fitted.items[0]);
+}
+
 static bool finish(BmodData *data, Columns gaps, BmodError *error) {
     Columns all = {0}, required = {0};
     declared_list_required(data, &all);

@@ -23,6 +23,8 @@ BmodData *new_data_load(Study *study, TypedModel *model, const NewData *request,
 BmodData *new_data_relaid(Study *study, const TypedModel *model, BmodError *error);
 
 bool new_data_is_short(const BmodData *data);
+/* Whether a data variable's values come from new files or settings, and not from the fit. */
+bool new_data_gives(const BmodData *data, const char *variable);
 /* Whether the size of that name counts rows or levels that the fit did not have. */
 bool new_data_extends(const BmodData *data, const char *size);
 /* If so, gives the position from 0 that each of them had in the fit, or -1. */

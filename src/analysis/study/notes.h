@@ -14,5 +14,14 @@ int64_t bmod_rt_take_element_rng(BmodContext *context, int64_t subject, double k
 int64_t bmod_rt_take_point_rng(BmodContext *context, int64_t subject, double key);
 /* The row with that key breaks one of Derived.relations. */
 int64_t bmod_rt_take_gap_rng(BmodContext *context, int64_t relation, int64_t key);
+int64_t bmod_rt_is_given_rng(BmodContext *context, int64_t subject, double key);
+
+/* A conditional answer asks for the node of each discrete axis and the score of each continuous one. It tells
+ * how many nodes an axis has, each row's prior weight there, and the log density of each given outcome. */
+int64_t bmod_rt_given_node_rng(BmodContext *context, int64_t axis);
+double bmod_rt_given_score_rng(BmodContext *context, int64_t row, int64_t axis);
+int64_t bmod_rt_take_count_rng(BmodContext *context, int64_t axis, int64_t count);
+int64_t bmod_rt_take_weight_rng(BmodContext *context, int64_t row, double weight);
+int64_t bmod_rt_take_evidence_rng(BmodContext *context, int64_t subject, double key, double log_density);
 
 #endif

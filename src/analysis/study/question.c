@@ -132,15 +132,19 @@ Question *question_derive(Study *study, DeriveKind kind, const NewData *new_data
                            .seed = study->seed,
                            .data = data_for(study, model, kind, new_data, error)};
     if (!question->data) return NULL;
-    const DeriveRequest request = parameter ? (DeriveRequest){kind, .parameters = {&parameter, 1}}
-                                            : request_for(question, model, new_data);
+    DeriveRequest request = parameter ? (DeriveRequest){kind, .parameters = {&parameter, 1}}
+                                      : request_for(question, model, new_data);
+    if (new_data && derive_predicts(kind)) request_given(question, model, &request);
+    question->is_conditional = request.is_conditional;
     Derived *derived = derive(study->arena, model, request, error);
     question->derived = derived;
     question->instance = derived ? study_compile(study, &derived->model, question->data, error) : NULL;
     if (!question->instance) return NULL;
     question->narrows_fully =
         derived->skips_unwanted && !derived->has_whole_loop && new_data_is_short(question->data);
-    return lay_out(question, error) ? question : NULL;
+    return lay_out(question, error) && (!new_data || question_mark_given(question, new_data, error))
+               ? question
+               : NULL;
 }
 
 Question *question_new(Study *study, QuestionKind kind, const NewData *new_data, BmodError *error) {

@@ -140,23 +140,30 @@ static bool place_outcomes(Question *question, BmodError *error) {
 
 /* Stand-ins fill the gaps in outcomes, and nothing may be predicted from them. */
 static bool check_given(const Question *question, const Variable *variable, const char *role,
-                        BmodError *error) {
+                        const char *otherwise, BmodError *error) {
     const DataRows rows = data_rows_of(question->data, variable->name);
     for (int64_t k = 0; k < rows.count; k++)
         if (data_row_is_missing(rows, k))
-            return bmod_fail(error, "the outcome %s %s, so this prediction needs it, but row %lld lacks it",
+            return bmod_fail(error,
+                             "the outcome %s %s, so this prediction needs it, but row %lld lacks it. Give it "
+                             "a value there%s",
                              data_column_name(rows), role,
-                             (long long)(rows.table ? data_row_ordinal(rows, k) : k + 1));
+                             (long long)(rows.table ? data_row_ordinal(rows, k) : k + 1), otherwise);
     return true;
 }
 
 static bool check_all_given(const Question *question, BmodError *error) {
     const Derived *derived = question->derived;
     for (int i = 0; i < derived->givens.count; i++)
-        if (!check_given(question, derived->givens.items[i], "is a predictor too", error)) return false;
+        if (!check_given(question, derived->givens.items[i], "is a predictor too",
+                         question->kind == DERIVE_MEANS ? ", or simulate the outcomes in place of their means"
+                                                        : "",
+                         error))
+            return false;
     for (const Subject *it = derived->subjects.items; it < derived->subjects.items + derived->subjects.count;
          it++)
-        if (it->gives_total && !check_given(question, it->variable, "gives its own number of trials", error))
+        if (it->gives_total &&
+            !check_given(question, it->variable, "gives its own number of trials", "", error))
             return false;
     return true;
 }
