@@ -1,19 +1,20 @@
-/* runtime/team.h: threads that help running chains with short pieces of work. There is one team in a process,
- * as there is one set of cores. Its threads start when they are first wanted, and sleep between jobs. */
+/* runtime/team.h: threads that help running chains with short pieces of work. They start when they are first
+ * wanted, and sleep between jobs. */
 #ifndef BMOD_RUNTIME_TEAM_H
 #define BMOD_RUNTIME_TEAM_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Lets this many threads work at once, the members among them. Until then, and after closing, nobody helps.
- */
-void bmod_team_open(int n_threads);
-/* Ends the team's threads. No work may be running. */
-void bmod_team_close(void);
+typedef struct BmodTeam BmodTeam;
 
-/* A thread that runs a chain is a member meanwhile. */
-void bmod_team_join(void);
+/* Lets this many threads work at once, the members among them. */
+BmodTeam *bmod_team_new(int n_threads);
+/* Ends the team's threads. It must have no members. */
+void bmod_team_free(BmodTeam *team);
+
+/* A thread that runs a chain is a member of one team meanwhile. Nobody helps any other. */
+void bmod_team_join(BmodTeam *team);
 void bmod_team_leave(void);
 
 typedef struct BmodTeamWork BmodTeamWork;

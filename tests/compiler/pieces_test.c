@@ -48,16 +48,15 @@ static void assert_agree(TestModel *got, TestModel *want, const double *point) {
     for (int i = 0; i < want->dimension; i++) assert_close(got->gradient[i], want->gradient[i], 1e-9);
 }
 
-static void leave_team(void *unused) {
-    (void)unused;
+static void leave_team(void *team) {
     bmod_team_leave();
-    bmod_team_close();
+    bmod_team_free(team);
 }
 
 static void open_team(void) {
-    bmod_team_open(3);
-    bmod_team_join();
-    test_defer(leave_team, NULL);
+    BmodTeam *team = bmod_team_new(3);
+    bmod_team_join(team);
+    test_defer(leave_team, team);
 }
 
 static IrModule *final_ir(const char *text) {

@@ -1,3 +1,4 @@
+#include "runtime/sampler/centring.h"
 #include "runtime/sampler/chain.h"
 #include "tests/support/model.h"
 
@@ -60,11 +61,11 @@ static const char tangled[] =
     "  u ~ std_normal(); v ~ normal(0, 1); 1 ~ normal(b + spread .* u, 2); 1 ~ normal(s + m * v[g], 2);"
     "  m ~ normal(0, 1); s ~ exponential(1); target += -dot_self(a) / 9; }";
 
-static void release_centring(void *centring) { bmod_centring_free(centring); }
+static void release_walker(void *walker) { bmod_walker_free(walker); }
 
-static BmodCentring *arbitrary_centring(const TestModel *model, BmodRandom *random) {
-    BmodCentring *centring = bmod_centring_new(test_arena(), model->evaluator);
-    test_defer(release_centring, centring);
+static BmodCentring *arbitrary_centring(BmodWalker *walker, BmodRandom *random) {
+    BmodCentring *centring = (BmodCentring *)walker->maps[BMOD_CENTRING];
+    centring->map.is_active = true;
     for (BmodLevel *level = centring->levels; level < centring->levels + centring->n_levels; level++) {
         level->is_mapped = true;
         for (int64_t i = 0; i < level->count; i++) {
@@ -78,17 +79,19 @@ static BmodCentring *arbitrary_centring(const TestModel *model, BmodRandom *rand
 }
 
 /* Of the density and of the map, by central differences. Returns the log of the latter's determinant. */
-static double differentiate(BmodCentring *centring, double *point, int n, double *slopes) {
+static double differentiate(BmodWalker *walker, double *point, int n, double *slopes) {
     const double step = 1e-5;
     double *jacobian = bmod_array_in(test_arena(), (int64_t)n * n), *unused = bmod_array_in(test_arena(), n);
     for (int i = 0; i < n; i++) {
         for (int sign = -1; sign <= 1; sign += 2) {
-            double was = point[i], density[1 + BMOD_PADDING];
+            const double was = point[i];
+            BmodPoint moved = {point, .gradient = unused};
             point[i] += sign * step;
-            assert_int_equal(bmod_centring_density(centring, point, unused, density), BMOD_OK);
+            assert_int_equal(bmod_evaluate(walker, &moved), BMOD_OK);
+            slopes[i] += sign * moved.log_density / (2 * step);
+            const double *inner = bmod_model_position(walker, point, &moved.log_density);
             point[i] = was;
-            slopes[i] += sign * *density / (2 * step);
-            for (int j = 0; j < n; j++) jacobian[i * n + j] += sign * centring->position[j] / (2 * step);
+            for (int j = 0; j < n; j++) jacobian[i * n + j] += sign * inner[j] / (2 * step);
         }
     }
     gsl_matrix matrix = gsl_matrix_view_array(jacobian, (size_t)n, (size_t)n).matrix;
@@ -101,22 +104,23 @@ static double differentiate(BmodCentring *centring, double *point, int n, double
 static void assert_exact_change_of_variables(TestModel *model) {
     const int n = model->dimension;
     BmodRandom random = bmod_random_new(1, 1, BMOD_STREAM_SAMPLER);
-    BmodCentring *centring = arbitrary_centring(model, &random);
+    BmodWalker *walker = bmod_walker_new(model->instance, 1, NULL);
+    test_defer(release_walker, walker);
+    BmodCentring *centring = arbitrary_centring(walker, &random);
     assert_int_equal(centring->n_levels, 7);
     BmodPoint point = bmod_point_in(test_arena(), n), back = bmod_point_in(test_arena(), n);
-    double *slopes = bmod_array_in(test_arena(), n), density[1 + BMOD_PADDING];
+    double *slopes = bmod_array_in(test_arena(), n);
     bmod_random_normals(&random, point.position, n);
-    double log_determinant = differentiate(centring, point.position, n, slopes);
-    assert_int_equal(bmod_centring_density(centring, point.position, point.gradient, density), BMOD_OK);
+    double log_determinant = differentiate(walker, point.position, n, slopes);
+    assert_int_equal(bmod_evaluate(walker, &point), BMOD_OK);
     assert_int_equal(test_evaluate(model, centring->position), BMOD_OK);
-    assert_close(*density, model->log_density + log_determinant, 1e-7);
+    assert_close(point.log_density, model->log_density + log_determinant, 1e-7);
     for (int i = 0; i < n; i++) assert_close(point.gradient[i], slopes[i], 1e-6);
 
     bmod_copy_point(&back, &point, n);
-    bmod_centring_undo(centring, back.position, back.gradient);
+    bmod_centring.undo(&centring->map, back.position, back.gradient);
     for (int i = 0; i < n; i++) assert_close(back.gradient[i], model->gradient[i], 1e-10);
-    for (int k = centring->n_levels - 1; k >= 0; k--)
-        bmod_centring_apply(centring, &centring->levels[k], back.position, back.gradient);
+    bmod_enter_maps(walker, back.position, back.gradient);
     for (int i = 0; i < n; i++) {
         assert_close(back.position[i], point.position[i], 1e-10);
         assert_close(back.gradient[i], point.gradient[i], 1e-10);
@@ -157,10 +161,10 @@ static void assert_marginal(TestModel *model, double cdf(double)) {
         for (int i = 0; i < N_DRAWS; i++) {
             BmodTransition transition = advance(chain);
             n_divergent += transition.divergent;
-            double level = cdf(*bmod_chain_position(chain));
+            double level = cdf(*chain->position);
             for (int k = 0; k < COUNT_OF(levels); k++) shares[k] += (level < levels[k]) / total;
             if (i % 100) continue;
-            test_evaluate(model, bmod_chain_position(chain));
+            test_evaluate(model, chain->position);
             assert_close(transition.log_density, model->log_density, 1e-10);
         }
         bmod_chain_free(chain);
@@ -212,8 +216,8 @@ TEST(centring_samples_eight_schools_as_written_centred) {
 static int64_t count_mapped(const BmodModel *compiled, double sigma, BmodSamplerSettings settings) {
     const char *data = arena_printf(test_arena(), "{\"sigma\": %g}", sigma);
     BmodChain *chain = warmed_up(test_instantiate(compiled, data)->instance, settings, 1);
-    int64_t count = bmod_centring_count(chain->centring);
-    assert_int_equal(chain->nuts.centring != NULL, count > 0);
+    int64_t count = bmod_centring_count(chain->walker->maps[BMOD_CENTRING]);
+    assert_int_equal(chain->walker->maps[BMOD_CENTRING]->is_active, count > 0);
     bmod_chain_free(chain);
     return count;
 }
@@ -243,7 +247,7 @@ static void assert_uniform_ranks(const char *source) {
         int ranks[N_QUANTITIES] = {0};
         for (int i = 1; i < N_RANKS; i++) {
             for (int skipped = 0; skipped < THINNING; skipped++) advance(chain);
-            assert_int_equal(bmod_generate(chain->evaluator, bmod_chain_position(chain), values, &error), 0);
+            assert_int_equal(bmod_generate(chain->walker->evaluator, chain->position, values, &error), 0);
             const double *below = values + bmod_instance_find(instance, "below")->offset;
             for (int k = 0; k < N_QUANTITIES; k++) ranks[k] += (int)below[k];
         }

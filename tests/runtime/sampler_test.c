@@ -1,3 +1,4 @@
+#include "runtime/sampler/bends.h"
 #include "runtime/sampler/chain.h"
 #include "runtime/sampler/fisher.h"
 #include "tests/runtime/models.h"
@@ -6,7 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-static const atomic_bool never;
 static const BmodSamplerSettings defaults = {
     .n_draws = 1000, .n_warmup = -1, .max_depth = 10, .target_accept = 0.85};
 
@@ -15,7 +15,7 @@ static BmodChain *start_chain(Density *density, int64_t dimension, BmodSamplerSe
     BmodError error;
     BmodInstance *instance = bmod_instance_new(model_of(density, dimension), NULL, 1, &error);
     settings = bmod_settings_for(instance, &settings);
-    BmodChain *chain = bmod_chain_new(instance, &settings, 1, &never);
+    BmodChain *chain = bmod_chain_new(instance, &settings, 1, NULL);
     assert_true(bmod_chain_start(chain, &(BmodStart){.radius = radius}, &error));
     BmodTransition transition;
     for (int i = 0; i < settings.n_warmup; i++) assert_true(bmod_chain_advance(chain, &transition, &error));
@@ -23,7 +23,7 @@ static BmodChain *start_chain(Density *density, int64_t dimension, BmodSamplerSe
 }
 
 static void end_chain(BmodChain *chain) {
-    BmodInstance *instance = (BmodInstance *)chain->evaluator->instance;
+    BmodInstance *instance = (BmodInstance *)chain->walker->evaluator->instance;
     bmod_chain_free(chain);
     bmod_instance_free(instance);
 }
@@ -42,7 +42,7 @@ static double assert_uniform(BmodChain *chain, int n_draws, double uniform(const
     double shares[N_BINS][N_BATCHES] = {0}, n_steps = 0;
     for (int i = 0; i < n_draws; i++) {
         n_steps += advance(chain).n_steps;
-        int bin = (int)fmin(N_BINS - 1, N_BINS * uniform(bmod_chain_position(chain)));
+        int bin = (int)fmin(N_BINS - 1, N_BINS * uniform(chain->position));
         shares[bin][i * N_BATCHES / n_draws] += (double)N_BATCHES / n_draws;
     }
     for (int bin = 0; bin < N_BINS; bin++) {
@@ -76,8 +76,8 @@ TEST(nuts_is_exact_for_any_step_and_integrator) {
     settings.n_warmup = 0;
     for (int i = 0; i < COUNT_OF(cases); i++) {
         BmodChain *chain = start_chain(log_exponential, 2, settings, 1);
-        chain->step = cases[i][0];
-        chain->nuts.curvature = cases[i][1];
+        chain->tuning.step = cases[i][0];
+        chain->tuning.curvature = cases[i][1];
         assert_uniform(chain, 200000, log_exponential_cdf);
         end_chain(chain);
     }
@@ -91,7 +91,8 @@ TEST(no_step_size_sends_a_normal_to_the_depth_limit) {
         double step = 0.08 + i * 0.004;
         BmodTransition transition;
         BmodError error;
-        assert_true(bmod_nuts_transition(&chain->nuts, step, 10, &transition, &error));
+        chain->tuning.step = step;
+        assert_true(chain->move->make(chain->move, chain->walker, &chain->tuning, &transition, &error));
         assert_true(transition.n_steps * step < 2.5 * M_PI);
     }
     end_chain(chain);
@@ -135,8 +136,9 @@ TEST(metrics_learn_scales_and_correlations) {
         settings.metric = cases[i].kind;
         BmodChain *chain = start_chain(correlated, cases[i].dimension, settings, 2);
         assert_true(assert_uniform(chain, 4000, correlated_cdf) < cases[i].most_steps);
-        if (cases[i].kind == BMOD_METRIC_DENSE) assert_int_equal(chain->metric.rank, cases[i].dimension);
-        if (cases[i].kind == BMOD_METRIC_DIAG) assert_int_equal(chain->metric.rank, 0);
+        if (cases[i].kind == BMOD_METRIC_DENSE)
+            assert_int_equal(chain->tuning.metric.rank, cases[i].dimension);
+        if (cases[i].kind == BMOD_METRIC_DIAG) assert_int_equal(chain->tuning.metric.rank, 0);
         end_chain(chain);
     }
 }
@@ -187,10 +189,10 @@ static double skewed(const double *x, double *gradient, int64_t dimension) {
 TEST(skewed_coordinates_are_bent_and_keep_their_tails) {
     enum { N_DRAWS = 100000 };
     BmodChain *chain = start_chain(skewed, 4, defaults, 2);
-    assert_int_equal(chain->nuts.bends.count, 2);
+    assert_int_equal(bmod_bends_count(chain->walker->maps[BMOD_BENDS]), 2);
     double n_near_zero[2] = {0}, n_large[2] = {0}, gradient[4];
     for (int draw = 0; draw < N_DRAWS; draw++) {
-        const double log_density = advance(chain).log_density, *x = bmod_chain_position(chain);
+        const double log_density = advance(chain).log_density, *x = chain->position;
         assert_close(log_density, skewed(x, gradient, 4), 1e-9);
         for (int i = 0; i < 2; i++) {
             n_near_zero[i] += exp(i ? -x[i] : x[i]) < 0.02;

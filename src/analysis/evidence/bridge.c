@@ -44,7 +44,7 @@ static BmodRows rows_from(const BmodRows *rows, int64_t first, int most) {
 
 static Coordinates *coordinates_of(const Fold *fold, int worker) {
     Coordinates *own = &fold->coordinates[worker];
-    if (!own->chain) *own = coordinates_learn(fold->instance, &fold->teaching);
+    if (!own->walker) *own = coordinates_learn(fold->instance, &fold->teaching);
     return own;
 }
 

@@ -4,8 +4,8 @@
 #ifndef BMOD_ANALYSIS_EVIDENCE_COORDINATES_H
 #define BMOD_ANALYSIS_EVIDENCE_COORDINATES_H
 
-#include "runtime/sampler/chain.h"
 #include "runtime/sampler/subspace.h"
+#include "runtime/sampler/walker.h"
 
 /* A coordinate with tails far heavier than a normal's is x = centre + width sinh(u). */
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
 
 /* For one thread. The same draws always give the same coordinates. */
 typedef struct {
-    BmodChain *chain;
+    BmodWalker *walker;
     BmodPoint point;
     LIST(Squeeze) squeezes;
     double log_widths;

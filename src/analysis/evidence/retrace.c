@@ -1,7 +1,7 @@
 #include "analysis/evidence/retrace.h"
 
 #include "runtime/parallel.h"
-#include "runtime/sampler/chain.h"
+#include "runtime/sampler/driver.h"
 
 #include <math.h>
 #include <string.h>
@@ -19,16 +19,12 @@ static const double cycles_for_chains = 2e9;
  */
 static const double unstable_energy = 100;
 
+/* One chain's part of the new trace. */
 typedef struct {
-    const BmodInstance *instance;
-    const Trace *fit;
-    const Trace *trace;
-    struct {
-        int64_t n_divergent;
-        bool has_failed;
-        BmodError error;
-    } chains[N_CHAINS];
-} Retracing;
+    const double *start; /* a draw of the fit */
+    BmodRows points;
+    int64_t n_divergent;
+} Leg;
 
 static double affordable_draws(const BmodInstance *instance) {
     const double cycles_a_step = instance->gradient_cycles + 20 * (double)instance->dimension + 300;
@@ -39,39 +35,21 @@ bool retracing_is_cheap(const BmodInstance *instance, const Trace *fit) {
     return affordable_draws(instance) >= fit->points.count;
 }
 
-static bool run_chain(Retracing *retracing, int64_t index, BmodChain *chain) {
-    const BmodRows *starts = &retracing->fit->points;
-    const int64_t length = retracing->trace->chains.length;
-    const size_t size = (size_t)retracing->instance->dimension * sizeof(double);
-    BmodError *error = &retracing->chains[index].error;
-    double *point = bmod_array_in(chain->arena, starts->stride);
-    memcpy(point, bmod_row(starts, (index + 1) * starts->count / N_CHAINS - 1), size);
-    const BmodStart start = {.values = bmod_array_in(chain->arena, retracing->instance->n_values)};
-    if (bmod_generate(chain->evaluator, point, start.values, error) == BMOD_FAULT ||
-        !bmod_chain_start(chain, &start, error))
-        return false;
-    for (int64_t i = -chain->settings.n_warmup; i < length; i++) {
-        BmodTransition transition;
-        if (!bmod_chain_advance(chain, &transition, error)) return false;
-        if (i < 0) continue;
-        retracing->chains[index].n_divergent +=
-            transition.divergent && transition.worst_error > unstable_energy;
-        memcpy(bmod_row(&retracing->trace->points, index * length + i), bmod_chain_position(chain), size);
-    }
-    return true;
+static bool begin(BmodChainJob *job) {
+    const Leg *leg = job->context;
+    const BmodWalker *walker = job->chain->walker;
+    double *point = bmod_array_in(walker->arena, leg->points.stride);
+    memcpy(point, leg->start, (size_t)walker->dimension * sizeof *point);
+    job->start.values = bmod_array_in(walker->arena, job->instance->n_values);
+    return bmod_generate(walker->evaluator, point, job->start.values, &job->error) != BMOD_FAULT;
 }
 
-static void run_job(void *shared, int64_t index, int worker) {
-    (void)worker;
-    static const atomic_bool never = false;
-    Retracing *retracing = shared;
-    const BmodSamplerSettings settings = bmod_settings_for(
-        retracing->instance, &(BmodSamplerSettings){retracing->trace->chains.length, -1, MAX_DEPTH,
-                                                    .target_accept = target_accept});
-    BmodChain *chain = bmod_chain_new(retracing->instance, &settings, FIRST_CHAIN + index, &never);
-    chain->evaluator->muted = true;
-    retracing->chains[index].has_failed = !run_chain(retracing, index, chain);
-    bmod_chain_free(chain);
+static bool take(BmodChainJob *job, const BmodTransition *transition) {
+    Leg *leg = job->context;
+    leg->n_divergent += transition->divergent && transition->worst_error > unstable_energy;
+    memcpy(bmod_row(&leg->points, leg->points.count++), job->chain->position,
+           (size_t)job->instance->dimension * sizeof(double));
+    return true;
 }
 
 bool retrace(Arena *arena, const BmodInstance *instance, const Trace *fit, Trace *trace, BmodError *error) {
@@ -80,11 +58,18 @@ bool retrace(Arena *arena, const BmodInstance *instance, const Trace *fit, Trace
         (int)ceil(fmax(n_fitted, fmin(MOST_TIMES_THE_FIT * n_fitted, affordable_draws(instance))) / N_CHAINS);
     *trace =
         (Trace){bmod_rows_in(arena, N_CHAINS * length, fit->points.stride), .chains = {N_CHAINS, length}};
-    Retracing retracing = {.instance = instance, .fit = fit, .trace = trace};
-    bmod_run_jobs(N_CHAINS, bmod_core_count(), run_job, &retracing);
+    static const BmodSink sink = {.begin = begin, .take = take};
+    const BmodSamplerSettings settings = bmod_settings_for(
+        instance, &(BmodSamplerSettings){length, -1, MAX_DEPTH, .target_accept = target_accept});
+    BmodChainJob *jobs = ARENA_ARRAY(arena, BmodChainJob, N_CHAINS);
+    Leg legs[N_CHAINS];
     for (int c = 0; c < N_CHAINS; c++) {
-        if (retracing.chains[c].has_failed) return bmod_fail(error, "%s", retracing.chains[c].error.text);
-        trace->n_divergent += retracing.chains[c].n_divergent;
+        legs[c] = (Leg){.start = bmod_row(&fit->points, (c + 1) * fit->points.count / N_CHAINS - 1),
+                        .points = {0, trace->points.stride, bmod_row(&trace->points, c * length)}};
+        jobs[c] = (BmodChainJob){instance, settings, FIRST_CHAIN + c, .sink = &sink, .context = &legs[c]};
     }
-    return true;
+    const BmodChainJob *failed =
+        bmod_drive(jobs, N_CHAINS, &(BmodDrive){bmod_core_count(), .is_muted = true});
+    for (int c = 0; c < N_CHAINS; c++) trace->n_divergent += legs[c].n_divergent;
+    return !failed || bmod_fail(error, "%s", failed->error.text);
 }

@@ -1,7 +1,7 @@
 #include "analysis/evidence/scouts.h"
 
 #include "runtime/parallel.h"
-#include "runtime/sampler/chain.h"
+#include "runtime/sampler/driver.h"
 #include "runtime/simd.h"
 
 #include <math.h>
@@ -9,32 +9,22 @@
 /* All of them miss one of two equal modes once in 256 times. */
 enum { N_SCOUTS = 8, N_ITERATIONS = 40, MAX_DEPTH = 5 };
 
-typedef struct {
-    const BmodInstance *instance;
-    BmodRows ends;
-} Scouts;
-
-static void scout(void *shared, int64_t index, int worker) {
-    (void)worker;
-    static const atomic_bool never = false;
-    const Scouts *scouts = shared;
-    const BmodSamplerSettings settings = {
-        .n_warmup = N_ITERATIONS, .max_depth = MAX_DEPTH, .target_accept = 0.8};
-    BmodChain *chain = bmod_chain_new(scouts->instance, &settings, -1 - index, &never);
-    chain->evaluator->muted = true;
-    BmodStart start;
-    BmodError ignored;
-    BmodTransition transition;
-    bool ok = bmod_start_parse(chain->arena, scouts->instance, NULL, &start, &ignored) &&
-              bmod_chain_start(chain, &start, &ignored);
-    for (int i = 0; ok && i < N_ITERATIONS; i++) ok = bmod_chain_advance(chain, &transition, &ignored);
-    for (int64_t i = 0; i < scouts->instance->dimension; i++)
-        bmod_row(&scouts->ends, index)[i] = ok ? bmod_chain_position(chain)[i] : NAN;
-    bmod_chain_free(chain);
+static bool keep_end(BmodChainJob *job) {
+    double *end = job->context;
+    for (int64_t i = 0; i < job->instance->dimension; i++)
+        end[i] = job->failed ? NAN : job->chain->position[i];
+    return true;
 }
 
 BmodRows send_scouts(Arena *arena, const BmodInstance *instance) {
-    Scouts scouts = {instance, bmod_rows_in(arena, N_SCOUTS, bmod_whole_lanes(instance->dimension))};
-    bmod_run_jobs(N_SCOUTS, bmod_core_count(), scout, &scouts);
-    return scouts.ends;
+    static const BmodSink sink = {.end = keep_end};
+    const BmodSamplerSettings settings = {
+        .n_warmup = N_ITERATIONS, .max_depth = MAX_DEPTH, .target_accept = 0.8};
+    const BmodRows ends = bmod_rows_in(arena, N_SCOUTS, bmod_whole_lanes(instance->dimension));
+    BmodChainJob *jobs = ARENA_ARRAY(arena, BmodChainJob, N_SCOUTS);
+    for (int i = 0; i < N_SCOUTS; i++)
+        jobs[i] = (BmodChainJob){instance,           settings, -1 - i,
+                                 bmod_default_start, &sink,    .context = bmod_row(&ends, i)};
+    bmod_drive(jobs, N_SCOUTS, &(BmodDrive){bmod_core_count(), .is_muted = true});
+    return ends;
 }

@@ -5,8 +5,7 @@
 #include "runtime/exact/exact.h"
 #include "runtime/fit/formats.h"
 #include "runtime/fit/manifest.h"
-#include "runtime/parallel.h"
-#include "runtime/sampler/chain.h"
+#include "runtime/sampler/driver.h"
 
 #include <string.h>
 
@@ -40,77 +39,63 @@ bool refit_begin(Refit *refit, const BmodInstance *instance, const RefitPlan *pl
     return true;
 }
 
-static bool sample(const Refit *refit, BmodChain *chain, BmodChainDraws *draws, BmodError *error) {
-    BmodStart start;
-    if (!bmod_start_parse(chain->arena, refit->instance, NULL, &start, error) ||
-        !bmod_chain_start(chain, &start, error))
+/* Where one chain's draws go. */
+typedef struct {
+    const Refit *refit;
+    BmodChainDraws *home, draws; /* a copy, since neighbours in the list share a cache line */
+    double *values, *row;
+} Store;
+
+static bool take(BmodChainJob *job, const BmodTransition *transition) {
+    Store *store = job->context;
+    const Refit *refit = store->refit;
+    if (bmod_generate(job->chain->walker->evaluator, job->chain->position, store->values, &job->error) ==
+        BMOD_FAULT)
         return false;
-    double *values = bmod_array_in(chain->arena, refit->instance->n_values);
-    double *row = bmod_array_in(chain->arena, refit->draws->columns.count);
-    for (int64_t i = -refit->settings.n_warmup; i < refit->settings.n_draws; i++) {
-        BmodTransition transition;
-        if (!bmod_chain_advance(chain, &transition, error)) return false;
-        if (i < 0) continue;
-        if (bmod_generate(chain->evaluator, bmod_chain_position(chain), values, error) == BMOD_FAULT)
-            return false;
-        double *cell = row;
-        *cell++ = transition.log_density;
-        *cell++ = transition.divergent;
-        for (int v = 0; v < refit->saved.count; v++)
-            cell = mempcpy(cell, values + refit->saved.items[v]->offset,
-                           (size_t)refit->saved.items[v]->count * sizeof *cell);
-        bmod_draws_append(refit->draws, draws, row);
-    }
+    double *cell = store->row;
+    *cell++ = transition->log_density;
+    *cell++ = transition->divergent;
+    for (int v = 0; v < refit->saved.count; v++)
+        cell = mempcpy(cell, store->values + refit->saved.items[v]->offset,
+                       (size_t)refit->saved.items[v]->count * sizeof *cell);
+    bmod_draws_append(refit->draws, &store->draws, store->row);
     return true;
 }
 
-static bool run_chain(const Refit *refit, int index, BmodError *error) {
-    static const atomic_bool never = false;
-    /* A copy, since neighbours in the list share a cache line. */
-    BmodChainDraws draws = refit->draws->chains.items[index];
-    BmodChain *chain = bmod_chain_new(refit->instance, &refit->settings, draws.id, &never);
-    chain->evaluator->muted = true;
-    const bool ok = sample(refit, chain, &draws, error);
-    refit->draws->chains.items[index] = draws;
-    bmod_chain_free(chain);
-    return ok;
+static bool end(BmodChainJob *job) {
+    const Store *store = job->context;
+    *store->home = store->draws;
+    return true;
 }
 
-typedef struct {
-    int refit, chain;
-    bool failed;
-    BmodError error;
-} ChainJob;
-
-typedef struct {
-    const Refit *refits;
-    LIST(ChainJob) jobs;
-    BmodProgress progress;
-} Sampling;
-
-static void run_job(void *shared, int64_t index, int worker) {
-    (void)worker;
-    Sampling *sampling = shared;
-    ChainJob *job = &sampling->jobs.items[index];
-    job->failed = !run_chain(&sampling->refits[job->refit], job->chain, &job->error);
-    bmod_progress_add(&sampling->progress, 1, "Fitting");
+static BmodChainJob job_for(const Refit *refit, BmodChainDraws *draws) {
+    static const BmodSink sink = {.take = take, .end = end};
+    Arena *arena = refit->draws->arena;
+    Store *store = ARENA_NEW(arena, Store);
+    *store = (Store){refit, draws, *draws, bmod_array_in(arena, refit->instance->n_values),
+                     bmod_array_in(arena, refit->draws->columns.count)};
+    return (BmodChainJob){refit->instance,    refit->settings, draws->id,
+                          bmod_default_start, &sink,           .context = store};
 }
 
 int refit_run(const Refit *refits, int count, int n_threads, bool quiet, BmodError *error) {
-    Sampling sampling = {.refits = refits};
-    for (int r = 0; r < count; r++)
-        for (int c = 0; c < refits[r].n_chains_to_run; c++)
-            LIST_PUSH(refits->draws->arena, sampling.jobs, ((ChainJob){.refit = r, .chain = c}));
-    if (!sampling.jobs.count) return -1;
-    bmod_progress_start(&sampling.progress, sampling.jobs.count, quiet);
-    bmod_run_jobs(sampling.jobs.count, n_threads, run_job, &sampling);
-    bmod_progress_finish(&sampling.progress);
-    for (const ChainJob *job = sampling.jobs.items; job < sampling.jobs.items + sampling.jobs.count; job++) {
-        if (!job->failed) continue;
-        *error = job->error;
-        return job->refit;
-    }
-    return -1;
+    LIST(BmodChainJob) jobs = {0};
+    int64_t n_iterations = 0;
+    for (const Refit *refit = refits; refit < refits + count; refit++)
+        for (int c = 0; c < refit->n_chains_to_run; c++) {
+            LIST_PUSH(refits->draws->arena, jobs, job_for(refit, &refit->draws->chains.items[c]));
+            n_iterations += refit->settings.n_warmup + refit->settings.n_draws;
+        }
+    if (!jobs.count) return -1;
+    BmodProgress progress;
+    bmod_progress_start(&progress, n_iterations, quiet);
+    const BmodDrive drive = {n_threads, .is_muted = true, .progress = bmod_progress_of_chains,
+                             .context = &progress};
+    const BmodChainJob *failed = bmod_drive(jobs.items, jobs.count, &drive);
+    bmod_progress_finish(&progress);
+    if (!failed) return -1;
+    *error = failed->error;
+    return (int)(((const Store *)failed->context)->refit - refits);
 }
 
 void refit_free(Refit *refit) {

@@ -2,7 +2,7 @@
  * meets. */
 #include "runtime/cmdstan/call.h"
 #include "runtime/sampler/ascent.h"
-#include "runtime/sampler/chain.h"
+#include "runtime/sampler/start.h"
 #include "runtime/terminal.h"
 
 #include <float.h>
@@ -11,13 +11,13 @@
 
 typedef struct {
     const StanArguments *arguments;
-    BmodChain *chain;
+    BmodWalker *walker;
     BmodRowMaker maker;
     BmodChainFile *file;
 } Climb;
 
 static bool write_point(Climb *climb, BmodError *error) {
-    const BmodPoint *point = &climb->chain->nuts.current;
+    const BmodPoint *point = &climb->walker->current;
     if (!bmod_make_row(&climb->maker, &(BmodTransition){.log_density = point->log_density}, point->position,
                        error))
         return false;
@@ -29,11 +29,11 @@ static bool write_point(Climb *climb, BmodError *error) {
  * gain that the step expected is g' H^-1 g / 2. */
 static const char *tolerance_met(const Climb *climb, const BmodPoint *from, double expected_gain) {
     const StanArguments *it = climb->arguments;
-    const BmodPoint *to = &climb->chain->nuts.current;
+    const BmodPoint *to = &climb->walker->current;
     const double unit = DBL_EPSILON * fmax(1, fabs(to->log_density)),
                  gain = to->log_density - from->log_density;
     double distance = 0, slope = 0;
-    for (int64_t i = 0; i < climb->chain->metric.dimension; i++) {
+    for (int64_t i = 0; i < climb->walker->dimension; i++) {
         distance += pow(to->position[i] - from->position[i], 2);
         slope += pow(to->gradient[i], 2);
     }
@@ -49,29 +49,29 @@ static const char *tolerance_met(const Climb *climb, const BmodPoint *from, doub
 static bool conclude(const Climb *climb, const char *tolerance, bool is_stuck, int64_t n_steps,
                      BmodError *error) {
     if (climb->maker.rejections.count)
-        bmod_print_warning(bmod_rejections_warning(climb->chain->arena, &climb->maker.rejections));
+        bmod_print_warning(bmod_rejections_warning(climb->walker->arena, &climb->maker.rejections));
     if (is_stuck && !tolerance)
         return bmod_fail(
             error, "Line search failed after %" PRId64 " iterations, so the last point may be no maximum",
             n_steps);
     printf("Optimization terminated normally: by %s, after %" PRId64
            " iterations and at a log density of %.8g.\n",
-           tolerance ? tolerance : "iter", n_steps, climb->chain->nuts.current.log_density);
+           tolerance ? tolerance : "iter", n_steps, climb->walker->current.log_density);
     if (!tolerance)
         bmod_print_warning("The limit on iterations was reached, so the last point may be no maximum.");
     return true;
 }
 
 static bool ascend(Climb *climb, BmodError *error) {
-    BmodChain *chain = climb->chain;
-    BmodPoint *point = &chain->nuts.current, from = bmod_point_in(chain->arena, chain->metric.dimension);
-    BmodAscent *ascent = bmod_ascent_new(chain->arena, &chain->nuts, point, error);
+    BmodWalker *walker = climb->walker;
+    BmodPoint *point = &walker->current, from = bmod_point_in(walker->arena, walker->dimension);
+    BmodAscent *ascent = bmod_ascent_new(walker->arena, walker, point, error);
     const char *tolerance = NULL;
     double expected_gain = 0;
     int64_t n_steps = 0;
     for (; !tolerance && expected_gain >= 0 && n_steps < climb->arguments->iter; n_steps++) {
         if (climb->arguments->save_iterations && !write_point(climb, error)) return false;
-        bmod_copy_point(&from, point, chain->metric.dimension);
+        bmod_copy_point(&from, point, walker->dimension);
         if (!bmod_ascent_step(ascent, point, &expected_gain)) return false;
         tolerance = tolerance_met(climb, &from, expected_gain);
     }
@@ -79,7 +79,6 @@ static bool ascend(Climb *climb, BmodError *error) {
 }
 
 bool bmod_stan_optimize(const StanCall *call, BmodError *error) {
-    static const atomic_bool never = false;
     const StanArguments *it = &call->arguments;
     if (!call->instance->dimension) return bmod_fail(error, "the model has no parameters to optimise");
     BmodStart start;
@@ -90,10 +89,9 @@ bool bmod_stan_optimize(const StanCall *call, BmodError *error) {
         it->jacobian ? "true" : "false", it->iter, it->save_iterations ? "true" : "false");
     BmodChainFile *file = bmod_stan_begin_output(call, "optimize", comments, &columns.names, error);
     if (!file) return false;
-    BmodChain *chain = bmod_chain_new(call->instance, &(BmodSamplerSettings){0}, it->id, &never);
-    Climb climb = {it, chain, bmod_row_maker(call->arena, &columns, chain->evaluator), file};
-    const bool ok =
-        bmod_start_point(&chain->nuts, &start, &chain->nuts.current, error) && ascend(&climb, error);
-    bmod_chain_free(chain);
+    BmodWalker *walker = bmod_walker_new(call->instance, it->id, NULL);
+    Climb climb = {it, walker, bmod_row_maker(call->arena, &columns, walker->evaluator), file};
+    const bool ok = bmod_start_point(walker, &start, &walker->current, error) && ascend(&climb, error);
+    bmod_walker_free(walker);
     return bmod_stan_end_output(file, ok, error);
 }

@@ -250,13 +250,13 @@ int bmod_command_optimize(const BmodModel *model, const BmodDataOptions *data,
                   .highest = -INFINITY,
                   .lowest_maximum = INFINITY};
     BmodError error;
-    bmod_team_open(bmod_core_count());
-    bmod_team_join();
+    BmodTeam *team = bmod_team_new(bmod_core_count());
+    bmod_team_join(team);
     bool ok = can_optimise(instance->dimension, &error) &&
               bmod_check_saved(instance, &options->save, &error) && climb_from_each_start(&it, &error) &&
               estimate(&it, &error);
     bmod_team_leave();
-    bmod_team_close();
+    bmod_team_free(team);
     int status = ok ? report(&it) : bmod_print_error(&error);
     if (it.mode_arena) arena_free(it.mode_arena);
     bmod_evaluator_free(it.evaluator);

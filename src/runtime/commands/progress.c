@@ -1,23 +1,14 @@
 #include "runtime/commands/progress.h"
 
+#include "support/clock.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 static const double seconds_between_drawings = 0.1;
 static const char full_bar[] = "##############################";
-
-static double seconds_on(clockid_t clock) {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-double bmod_seconds(void) { return seconds_on(CLOCK_MONOTONIC); }
-
-double bmod_rough_seconds(void) { return seconds_on(CLOCK_MONOTONIC_COARSE); }
 
 bool bmod_shows_progress(bool quiet) {
     const char *terminal = getenv("TERM");
@@ -52,6 +43,10 @@ void bmod_progress_add(BmodProgress *progress, int64_t count, const char *phase)
         draw(progress, phase);
     }
     atomic_flag_clear(&progress->drawing);
+}
+
+void bmod_progress_of_chains(void *progress, int64_t n_iterations, bool is_warmup) {
+    bmod_progress_add(progress, n_iterations, is_warmup ? "Warming up" : "Sampling");
 }
 
 void bmod_progress_finish(BmodProgress *progress) {

@@ -15,14 +15,12 @@ typedef struct {
     atomic_flag drawing;
 } BmodProgress;
 
-/* On a clock that never goes back. The rough one is right to a few milliseconds, and far quicker to read. */
-double bmod_seconds(void);
-double bmod_rough_seconds(void);
-
 bool bmod_shows_progress(bool quiet);
 void bmod_progress_start(BmodProgress *progress, int64_t total, bool quiet);
 /* From any thread. */
 void bmod_progress_add(BmodProgress *progress, int64_t count, const char *phase);
+/* The same, as the `progress` of a BmodDrive. */
+void bmod_progress_of_chains(void *progress, int64_t n_iterations, bool is_warmup);
 /* Erases the bar. */
 void bmod_progress_finish(BmodProgress *progress);
 

@@ -7,7 +7,6 @@
 #include "runtime/fit/chain_file.h"
 #include "runtime/fit/columns.h"
 #include "runtime/fit/draws.h"
-#include "runtime/parallel.h"
 #include "runtime/sampler/start.h"
 
 typedef struct {
@@ -38,8 +37,5 @@ typedef struct {
 
 /* Runs the chains, under a watch (runtime/commands/watch.h), until all finish or bmod_stop is set. */
 void bmod_sample(const BmodSampling *sampling, BmodChainOutcome *outcomes);
-
-/* As bmod_run_jobs, but threads that have no chain help the jobs that join the team (runtime/team.h). */
-void bmod_run_chains(int64_t n_chains, int n_threads, BmodJob *run, void *shared);
 
 #endif

@@ -16,9 +16,9 @@ static void exchange(BmodCheckpoints *checkpoints, BmodChain *chain, BmodPoint *
     bmod_exchange_words(stream, &checkpoints->n_draws, 1);
     bmod_exchange_words(stream, &checkpoints->warmup_seconds, 1);
     bmod_exchange_words(stream, &checkpoints->sampling_seconds, 1);
-    bmod_exchange_progress(stream, chain);
+    bmod_exchange_progress(stream, chain->walker);
     bmod_exchange_words(stream, &witness->log_density, 1);
-    bmod_exchange_words(stream, witness->position, chain->metric.dimension);
+    bmod_exchange_words(stream, witness->position, chain->walker->dimension);
     bmod_exchange_marker(stream, checkpoints->has_checksums ? stream->checksum : end_marker);
 }
 
@@ -57,15 +57,16 @@ static bool is_about(double log_density, double expected) {
 }
 
 static bool gives_saved_density(BmodChain *chain, BmodPoint *witness) {
-    BmodNuts *nuts = &chain->nuts;
-    double *log_density = bmod_array_in(chain->arena, 1);
-    if (bmod_log_density(chain->evaluator, witness->position, witness->gradient, log_density) != BMOD_OK ||
+    BmodWalker *walker = chain->walker;
+    double *log_density = bmod_array_in(chain->walker->arena, 1);
+    if (bmod_log_density(chain->walker->evaluator, witness->position, witness->gradient, log_density) !=
+            BMOD_OK ||
         !is_about(*log_density, witness->log_density))
         return false;
-    bmod_copy_point(witness, &nuts->current, chain->metric.dimension);
-    const bool agrees =
-        bmod_evaluate(nuts, witness) == BMOD_OK && is_about(witness->log_density, nuts->current.log_density);
-    nuts->n_gradients--;
+    bmod_copy_point(witness, &walker->current, chain->walker->dimension);
+    const bool agrees = bmod_evaluate(walker, witness) == BMOD_OK &&
+                        is_about(witness->log_density, walker->current.log_density);
+    walker->n_gradients--;
     return agrees;
 }
 
@@ -74,11 +75,11 @@ bool bmod_checkpoints_restore(BmodCheckpoints *checkpoints, BmodChain *chain, in
     if (!file && errno != ENOENT) checkpoints->fault = "cannot be opened";
     if (!file) return false;
     checkpoints->stream = (BmodStateStream){file, .is_reading = true};
-    BmodPoint witness = bmod_point_in(chain->arena, chain->metric.dimension);
-    chain->evaluator->muted = true;
+    BmodPoint witness = bmod_point_in(chain->walker->arena, chain->walker->dimension);
+    chain->walker->evaluator->muted = true;
     const bool is_restored =
         read_latest(checkpoints, chain, n_draws, &witness) && gives_saved_density(chain, &witness);
-    chain->evaluator->muted = false;
+    chain->walker->evaluator->muted = false;
     if (!is_restored) {
         fclose(file);
         *checkpoints = (BmodCheckpoints){.path = checkpoints->path, .fault = damaged};
@@ -104,8 +105,8 @@ void bmod_checkpoints_begin(BmodCheckpoints *checkpoints, BmodChain *chain) {
 
 void bmod_checkpoints_add(BmodCheckpoints *checkpoints, BmodChain *chain) {
     if (checkpoints->failure) return;
-    BmodPoint witness = chain->nuts.current;
-    witness.position = (double *)bmod_model_position(&chain->nuts, witness.position, &witness.log_density);
+    BmodPoint witness = chain->walker->current;
+    witness.position = (double *)bmod_model_position(chain->walker, witness.position, &witness.log_density);
     exchange(checkpoints, chain, &witness);
     if (checkpoints->stream.failed || fflush(checkpoints->stream.file)) checkpoints->failure = errno;
 }

@@ -8,12 +8,7 @@
 #include <string.h>
 
 /* Readers know no low-rank metric, so every metric is shown by its diagonal. */
-BmodChainForm bmod_plain_form(const BmodChain *chain) {
-    return (BmodChainForm){.n_warmup = chain->settings.n_warmup,
-                           .thin = 1,
-                           .is_fixed = !chain->metric.dimension,
-                           .metric = "diag_e"};
-}
+const BmodChainForm bmod_plain_form = {.thin = 1, .metric = "diag_e"};
 
 /* cmdstanpy takes "fixed_param" anywhere for the algorithm. */
 const char *bmod_model_identifier(Arena *arena, const BmodModel *model) {
@@ -37,18 +32,18 @@ const char *bmod_method_comments(Arena *arena, const BmodInstance *instance, con
 const char *bmod_settings_comments(Arena *arena, const BmodChain *chain, const BmodChainForm *form) {
     const BmodSamplerSettings *settings = &chain->settings;
     const char *algorithm =
-        form->is_fixed ? "# algorithm = fixed_param\n"
-                       : arena_printf(arena,
-                                      "# engaged = %s\n# delta = %g\n# algorithm = hmc\n# engine = nuts\n"
-                                      "# max_depth = %" PRId64 "\n# metric = %s\n",
-                                      settings->n_warmup ? "true" : "false", settings->target_accept,
-                                      settings->max_depth, form->metric);
+        settings->is_fixed ? "# algorithm = fixed_param\n"
+                           : arena_printf(arena,
+                                          "# engaged = %s\n# delta = %g\n# algorithm = hmc\n# engine = nuts\n"
+                                          "# max_depth = %" PRId64 "\n# metric = %s\n",
+                                          settings->n_warmup && !settings->is_untuned ? "true" : "false",
+                                          settings->target_accept, settings->max_depth, form->metric);
     return arena_printf(arena,
                         "%s# num_samples = %" PRId64 "\n# num_warmup = %" PRId64
                         "\n# save_warmup = %s\n# thin = %" PRId64 "\n%s# num_threads = 1\n",
-                        bmod_method_comments(arena, chain->evaluator->instance, "sample", chain->id),
-                        settings->n_draws, form->n_warmup, form->saves_warmup ? "true" : "false", form->thin,
-                        algorithm);
+                        bmod_method_comments(arena, chain->walker->evaluator->instance, "sample", chain->id),
+                        settings->n_draws, settings->n_warmup, form->saves_warmup ? "true" : "false",
+                        form->thin, algorithm);
 }
 
 const char *bmod_numbers_text(Arena *arena, const double *values, int64_t count, const char *separator) {
@@ -80,16 +75,16 @@ static const char *matrix_text(Arena *arena, const BmodMetric *metric) {
 }
 
 const char *bmod_tuning_comments(Arena *arena, const BmodChain *chain, const BmodChainForm *form) {
-    if (form->is_fixed) return "";
+    if (chain->settings.is_fixed) return "";
     const char *metric = "No free parameters for unit metric";
     if (!strcmp(form->metric, "diag_e"))
         metric = arena_printf(arena, "Diagonal elements of inverse mass matrix:\n# %s",
-                              diagonal_text(arena, &chain->metric));
+                              diagonal_text(arena, &chain->tuning.metric));
     if (!strcmp(form->metric, "dense_e"))
-        metric =
-            arena_printf(arena, "Elements of inverse mass matrix:\n# %s", matrix_text(arena, &chain->metric));
+        metric = arena_printf(arena, "Elements of inverse mass matrix:\n# %s",
+                              matrix_text(arena, &chain->tuning.metric));
     return arena_printf(arena, "# Adaptation terminated\n# Step size = %s\n# %s\n",
-                        bmod_numbers_text(arena, &chain->step, 1, ""), metric);
+                        bmod_numbers_text(arena, &chain->tuning.step, 1, ""), metric);
 }
 
 const char *bmod_timing_lines(Arena *arena, const char *margin, double warmup_seconds,

@@ -11,15 +11,13 @@
 
 /* What the settings of a chain leave unsaid. */
 typedef struct {
-    int64_t n_warmup; /* iterations before the draws, whether they tune or not */
     int64_t thin;
     bool saves_warmup;
-    bool is_fixed;      /* the parameters, if there are any, never move */
     const char *metric; /* diag_e, dense_e or unit_e: how to show it */
 } BmodChainForm;
 
 /* That of a fit's chains. */
-BmodChainForm bmod_plain_form(const BmodChain *chain);
+extern const BmodChainForm bmod_plain_form;
 
 /* The model's name as an identifier. */
 const char *bmod_model_identifier(Arena *arena, const BmodModel *model);

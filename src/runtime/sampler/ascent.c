@@ -2,18 +2,27 @@
  * the badly scaled regressions that this is for. */
 #include "runtime/sampler/ascent.h"
 
+#include "runtime/simd.h"
+
 #include <math.h>
 #include <string.h>
 
 enum {
-    MEMORY = 8,
-    MOST_TRIALS = 30,
-    ITERATIONS_A_ROUND = 4,
-    MOST_ROUNDS = 100,
-    MOST_ITERATIONS_TO_MODE = 50
+    MEMORY = 8,                   /* pairs of updates; more gain little */
+    LENGTH_FACTOR = 4,            /* between trials along a line */
+    MOST_TRIALS = 30,             /* by when the step has shrunk below rounding */
+    ITERATIONS_A_ROUND = 4,       /* so that one poor step does not end a climb */
+    MOST_ROUNDS = 100,            /* which ends one that has no top */
+    MOST_ITERATIONS_TO_MODE = 50, /* a mode that takes longer is more likely a funnel's neck */
+    ITERATIONS_AT_REST = 2,       /* one may be chance */
 };
 
-static const double least_gain_a_dimension = 20, gain_at_rest = 0.02;
+/* A round must gain this much: far beyond the sampler's own fluctuations, which are about 1/2 a dimension. */
+static const double least_gain_a_dimension = 20;
+/* A gain of this much is a fifth of a standard deviation from the mode. */
+static const double gain_at_rest = 0.02;
+/* A step is lengthened while the slope at its end keeps this share of that at its start. */
+static const double steep_share = 0.4;
 
 /* A step, and the fall in the gradient over it. */
 typedef struct {
@@ -23,7 +32,7 @@ typedef struct {
 } Pair;
 
 typedef struct BmodAscent {
-    BmodNuts *nuts;
+    BmodWalker *walker;
     int64_t n;
     Pair pairs[MEMORY]; /* the newest first */
     int n_pairs;
@@ -71,9 +80,9 @@ static bool try_length(Ascent *ascent, const BmodPoint *from, double length) {
     BmodPoint *trial = &ascent->trial;
     for (int64_t i = 0; i < ascent->n; i++)
         trial->position[i] = from->position[i] + length * ascent->direction[i];
-    BmodStatus status = bmod_evaluate(ascent->nuts, trial);
+    BmodStatus status = bmod_evaluate(ascent->walker, trial);
     if (status == BMOD_FAULT)
-        ascent->faulted = !bmod_explain(ascent->nuts->evaluator, trial->position, ascent->error);
+        ascent->faulted = !bmod_explain(ascent->walker->evaluator, trial->position, ascent->error);
     if (status != BMOD_OK || trial->log_density <= ascent->best.log_density) return false;
     BMOD_SWAP(ascent->best, ascent->trial);
     return true;
@@ -92,12 +101,12 @@ static bool search_line(Ascent *ascent, const BmodPoint *from, double slope) {
     double longest = longest_length(ascent, from), length = fmin(1, longest);
     ascent->best.log_density = from->log_density;
     int n_trials = 0;
-    for (; !try_length(ascent, from, length); length /= 4)
+    for (; !try_length(ascent, from, length); length /= LENGTH_FACTOR)
         if (++n_trials == MOST_TRIALS || ascent->faulted) return false;
     if (n_trials) return true;
     while (++n_trials < MOST_TRIALS && length < longest &&
-           bmod_dot(ascent->best.gradient, ascent->direction, ascent->n) > 0.4 * slope) {
-        length = fmin(4 * length, longest);
+           bmod_dot(ascent->best.gradient, ascent->direction, ascent->n) > steep_share * slope) {
+        length = fmin(LENGTH_FACTOR * length, longest);
         if (!try_length(ascent, from, length)) break;
     }
     return true;
@@ -120,7 +129,7 @@ static void remember(Ascent *ascent, const BmodPoint *from, const BmodPoint *to)
 
 /* Returns the gain that the quadratic model expected, or -1 if there is no way up. */
 static double take_step(Ascent *ascent, BmodPoint *point) {
-    if (ascent->faulted || *ascent->nuts->stop) return -1;
+    if (ascent->faulted || *ascent->walker->stop) return -1;
     find_direction(ascent, point->gradient);
     double expected = bmod_dot(point->gradient, ascent->direction, ascent->n) / 2;
     if (search_line(ascent, point, 2 * expected)) {
@@ -147,7 +156,7 @@ static bool climb_to_mode(Ascent *ascent, BmodPoint *point) {
         double before = point->log_density, expected = take_step(ascent, point);
         if (expected < 0) return false;
         n_at_rest = fmax(expected, point->log_density - before) < gain_at_rest ? n_at_rest + 1 : 0;
-        if (n_at_rest == 2) return true;
+        if (n_at_rest == ITERATIONS_AT_REST) return true;
     }
     return false;
 }
@@ -161,10 +170,10 @@ BmodFoothold bmod_foothold_in(Arena *arena, int64_t dimension) {
     return (BmodFoothold){bmod_point_in(arena, dimension), bmod_array_in(arena, dimension)};
 }
 
-BmodAscent *bmod_ascent_new(Arena *arena, BmodNuts *nuts, const BmodPoint *from, BmodError *error) {
-    const int64_t n = nuts->metric->dimension;
+BmodAscent *bmod_ascent_new(Arena *arena, BmodWalker *walker, const BmodPoint *from, BmodError *error) {
+    const int64_t n = walker->dimension;
     Ascent *ascent = ARENA_NEW(arena, Ascent);
-    *ascent = (Ascent){.nuts = nuts,
+    *ascent = (Ascent){.walker = walker,
                        .n = n,
                        .variance = bmod_array_in(arena, n),
                        .direction = bmod_array_in(arena, n),
@@ -182,9 +191,9 @@ bool bmod_ascent_step(BmodAscent *ascent, BmodPoint *point, double *expected_gai
     return !ascent->faulted;
 }
 
-bool bmod_ascend(BmodNuts *nuts, BmodFoothold *foothold, bool seek_mode, BmodError *error) {
+bool bmod_ascend(BmodWalker *walker, BmodFoothold *foothold, bool seek_mode, BmodError *error) {
     Arena *arena = arena_new();
-    Ascent *ascent = bmod_ascent_new(arena, nuts, &foothold->point, error);
+    Ascent *ascent = bmod_ascent_new(arena, walker, &foothold->point, error);
     BmodPoint point = bmod_point_in(arena, ascent->n);
     bmod_copy_point(&point, &foothold->point, ascent->n);
     climb_while_steep(ascent, &point);

@@ -5,7 +5,7 @@
 #ifndef BMOD_RUNTIME_SAMPLER_ASCENT_H
 #define BMOD_RUNTIME_SAMPLER_ASCENT_H
 
-#include "runtime/sampler/nuts.h"
+#include "runtime/sampler/walker.h"
 
 typedef struct {
     BmodPoint point;
@@ -18,11 +18,11 @@ BmodFoothold bmod_foothold_in(Arena *arena, int64_t dimension);
  * fluctuations. Going further is a risk: a hierarchical model's density rises without limit down a funnel
  * that holds no mass. With `seek_mode` it tries, and keeps the result only if it soon comes to rest.
  * Fails only for a fault in the model. */
-bool bmod_ascend(BmodNuts *nuts, BmodFoothold *foothold, bool seek_mode, BmodError *error);
+bool bmod_ascend(BmodWalker *walker, BmodFoothold *foothold, bool seek_mode, BmodError *error);
 
 /* The same climb, a step at a time. It lives in `arena`, and reports a fault in the model to `error`. */
 typedef struct BmodAscent BmodAscent;
-BmodAscent *bmod_ascent_new(Arena *arena, BmodNuts *nuts, const BmodPoint *from, BmodError *error);
+BmodAscent *bmod_ascent_new(Arena *arena, BmodWalker *walker, const BmodPoint *from, BmodError *error);
 /* `expected_gain` is that of the quadratic model, or -1 if there is no way up. Fails only for a fault. */
 bool bmod_ascent_step(BmodAscent *ascent, BmodPoint *point, double *expected_gain);
 

@@ -1,25 +1,63 @@
 #include "runtime/sampler/bends.h"
 
-#include "runtime/memory.h"
+#include "runtime/sampler/line.h"
+#include "runtime/simd.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { LEAST_DRAWS = 40 };
+enum {
+    LEAST_DRAWS = 40,        /* fewer do not show a tail */
+    FACTORS_FOR_A_LOG = 256, /* each is from 0.2 to 1.8, so their product cannot underflow */
+};
 
 static const double lean = 0.8;
+
+/* A bend costs time in every step, so it must explain this much more of its gradient's variance; and more by
+ * this many times what one more coefficient would explain by chance. */
+static const double least_worthwhile_gain = 0.03, gains_by_chance = 8;
 
 /* The shapes that are tried: where the draws' mean falls in u, and about how widely they spread there. */
 static const double anchors[] = {0, 1}, spreads[] = {0.2, 0.4, 0.8, 1.6};
 
-BmodBends bmod_bends_in(Arena *arena, int64_t dimension) {
-    return (BmodBends){.items = ARENA_ARRAY(arena, BmodBend, dimension),
-                       .dimension = dimension,
-                       .position = bmod_array_in(arena, dimension)};
+typedef struct {
+    int64_t coordinate;
+    double centre, width;
+    double slope, log_slope_rate; /* dx/du and the derivative of its log, at the latest point */
+} Bend;
+
+typedef struct {
+    BmodMap map;
+    Bend *items; /* with room for every coordinate */
+    int64_t count, dimension;
+    double *position; /* the latest point, as x */
+} Bends;
+
+/* Those to learn from, written as x. */
+typedef struct {
+    const BmodPoint *items;
+    int count;
+} Draws;
+
+static BmodMap *make(Arena *arena, BmodEvaluator *evaluator) {
+    const int64_t n = evaluator->instance->dimension;
+    Bends *bends = ARENA_NEW(arena, Bends);
+    *bends =
+        (Bends){.items = ARENA_ARRAY(arena, Bend, n), .dimension = n, .position = bmod_array_in(arena, n)};
+    return &bends->map;
+}
+
+int64_t bmod_bends_count(const BmodMap *bends) { return ((const Bends *)bends)->count; }
+
+double bmod_bends_log_widths(const BmodMap *bends) {
+    double sum = 0;
+    for (int64_t k = 0; k < bmod_bends_count(bends); k++)
+        sum += log(fabs(((const Bends *)bends)->items[k].width));
+    return sum;
 }
 
 /* Returns x, and sets the slopes there. */
-static inline double visit(BmodBend *bend, double u) {
+static inline double visit(Bend *bend, double u) {
     const double root = sqrt(1 + u * u), inverse = 1 / root, slope = 1 - lean * u * inverse;
     bend->slope = bend->width * slope;
     bend->log_slope_rate = -lean * inverse * inverse * inverse / slope;
@@ -27,124 +65,155 @@ static inline double visit(BmodBend *bend, double u) {
 }
 
 /* Returns u, and sets the slopes there. */
-static inline double visit_inverse(BmodBend *bend, double x) {
+static inline double visit_inverse(Bend *bend, double x) {
     const double t = (x - bend->centre) / bend->width, rest = 1 - lean * lean;
     const double u = (t + lean * sqrt(t * t + rest)) / rest;
     visit(bend, u);
     return u;
 }
 
-static inline double gradient_in_u(const BmodBend *bend, double gradient) {
+static inline double gradient_in_u(const Bend *bend, double gradient) {
     return gradient * bend->slope + bend->log_slope_rate;
 }
 
 /* Without the widths, which are constant. One logarithm serves many factors. */
-static double log_jacobian(const BmodBends *bends) {
+static double log_jacobian(const Bends *bends) {
     double sum = 0, product = 1;
     for (int64_t k = 0; k < bends->count; k++) {
         product *= bends->items[k].slope / bends->items[k].width;
-        if (k % 256 == 255 || k + 1 == bends->count) sum += log(product), product = 1;
+        if ((k + 1) % FACTORS_FOR_A_LOG && k + 1 < bends->count) continue;
+        sum += log(product);
+        product = 1;
     }
     return sum;
 }
 
-const double *bmod_bends_place(BmodBends *bends, const double *point) {
-    memcpy(bends->position, point, (size_t)bmod_whole_lanes(bends->dimension) * sizeof *point);
-    for (BmodBend *bend = bends->items; bend < bends->items + bends->count; bend++)
-        bends->position[bend->coordinate] = visit(bend, point[bend->coordinate]);
-    bends->log_jacobian = log_jacobian(bends);
+static const double *place(BmodMap *map, const double *position) {
+    Bends *bends = (Bends *)map;
+    memcpy(bends->position, position, (size_t)bmod_whole_lanes(bends->dimension) * sizeof *position);
+    for (Bend *bend = bends->items; bend < bends->items + bends->count; bend++)
+        bends->position[bend->coordinate] = visit(bend, position[bend->coordinate]);
+    map->log_jacobian = log_jacobian(bends);
     return bends->position;
 }
 
-void bmod_bends_chain(const BmodBends *bends, double *gradient, double *log_density) {
-    for (const BmodBend *bend = bends->items; bend < bends->items + bends->count; bend++)
+static void chain(BmodMap *map, double *gradient) {
+    const Bends *bends = (Bends *)map;
+    for (const Bend *bend = bends->items; bend < bends->items + bends->count; bend++)
         gradient[bend->coordinate] = gradient_in_u(bend, gradient[bend->coordinate]);
-    *log_density += bends->log_jacobian;
 }
 
-double bmod_bends_apply(BmodBends *bends, double *point, double *gradient) {
-    for (BmodBend *bend = bends->items; bend < bends->items + bends->count; bend++) {
-        point[bend->coordinate] = visit_inverse(bend, point[bend->coordinate]);
-        gradient[bend->coordinate] = gradient_in_u(bend, gradient[bend->coordinate]);
-    }
-    return log_jacobian(bends);
+static void apply(BmodMap *map, double *position, double *gradient) {
+    const Bends *bends = (Bends *)map;
+    for (Bend *bend = bends->items; bend < bends->items + bends->count; bend++)
+        position[bend->coordinate] = visit_inverse(bend, position[bend->coordinate]);
+    chain(map, gradient);
 }
 
-double bmod_bends_undo(BmodBends *bends, double *point, double *gradient) {
-    for (BmodBend *bend = bends->items; bend < bends->items + bends->count; bend++) {
-        point[bend->coordinate] = visit(bend, point[bend->coordinate]);
+static void undo(BmodMap *map, double *position, double *gradient) {
+    const Bends *bends = (Bends *)map;
+    for (Bend *bend = bends->items; bend < bends->items + bends->count; bend++) {
+        position[bend->coordinate] = visit(bend, position[bend->coordinate]);
         gradient[bend->coordinate] = (gradient[bend->coordinate] - bend->log_slope_rate) / bend->slope;
     }
-    return -log_jacobian(bends);
-}
-
-/* Sums for the line that fits y to x. */
-typedef struct {
-    double n, x, y, xx, xy, yy;
-} Line;
-
-static inline void add_pair(Line *line, double x, double y) {
-    *line =
-        (Line){line->n + 1, line->x + x, line->y + y, line->xx + x * x, line->xy + x * y, line->yy + y * y};
-}
-
-static double correlation(const Line *of) {
-    return (of->n * of->xy - of->x * of->y) /
-           sqrt((of->n * of->xx - of->x * of->x) * (of->n * of->yy - of->y * of->y));
 }
 
 /* The share of a gradient's variance that its own coordinate explains: 1 for an independent normal. Where
  * other coordinates matter more it is small with any bend, so linear correlations are left to the metric. */
-static double straightness(const BmodWindow *window, BmodBend bend) {
-    Line line = {0};
-    for (int j = 0; j < window->count; j++) {
-        double u = visit_inverse(&bend, window->positions[j][bend.coordinate]);
-        add_pair(&line, u, gradient_in_u(&bend, window->gradients[j][bend.coordinate]));
+static double straightness(Draws draws, Bend bend) {
+    BmodLine line = {0};
+    for (const BmodPoint *draw = draws.items; draw < draws.items + draws.count; draw++) {
+        const double u = visit_inverse(&bend, draw->position[bend.coordinate]);
+        bmod_line_add(&line, 1, u, gradient_in_u(&bend, draw->gradient[bend.coordinate]));
     }
-    return pow(correlation(&line), 2);
+    return pow(bmod_line_correlation(&line), 2);
 }
 
-/* The correlation of the gradient with the coordinate's square, beyond what the coordinate explains. It is
- * negative if the long tail is on the left. */
-static double curvature(const BmodWindow *window, int64_t i, double mean, const Line *plain) {
-    Line with_position = {0}, with_gradient = {0};
-    for (int j = 0; j < window->count; j++) {
-        const double x = window->positions[j][i] - mean;
-        add_pair(&with_position, x * x, x);
-        add_pair(&with_gradient, x * x, window->gradients[j][i]);
+/* What the draws show of one coordinate. */
+typedef struct {
+    double mean, sd;
+    double straightness;
+    /* The correlation of the gradient with the coordinate's square, beyond what the coordinate explains. It
+     * is negative if the long tail is on the left. */
+    double curve;
+} Profile;
+
+static Profile profile_of(Draws draws, int64_t i) {
+    const double first = draws.items[0].position[i], n = draws.count;
+    double sum = 0, squares = 0;
+    for (int j = 0; j < draws.count; j++) {
+        const double x = draws.items[j].position[i] - first;
+        sum += x;
+        squares += x * x;
     }
-    const double shared = correlation(&with_position);
-    return (correlation(&with_gradient) - correlation(plain) * shared) / sqrt(1 - shared * shared);
+    const double mean = first + sum / n;
+    BmodLine plain = {0}, with_position = {0}, with_gradient = {0};
+    for (int j = 0; j < draws.count; j++) {
+        const double x = draws.items[j].position[i] - mean, gradient = draws.items[j].gradient[i];
+        bmod_line_add(&plain, 1, x, gradient);
+        bmod_line_add(&with_position, 1, x * x, x);
+        bmod_line_add(&with_gradient, 1, x * x, gradient);
+    }
+    const double linear = bmod_line_correlation(&plain), shared = bmod_line_correlation(&with_position);
+    return (Profile){.mean = mean,
+                     .sd = sqrt(squares / n - pow(sum / n, 2)),
+                     .straightness = linear * linear,
+                     .curve = (bmod_line_correlation(&with_gradient) - linear * shared) /
+                              sqrt(1 - shared * shared)};
 }
 
 /* The width is 0 unless a bend gains more than it costs, and more than chance would give. */
-static BmodBend choose_bend(const BmodWindow *window, int64_t i) {
-    const double first = window->positions[0][i];
-    Line plain = {0};
-    for (int j = 0; j < window->count; j++)
-        add_pair(&plain, window->positions[j][i] - first, window->gradients[j][i]);
-    const double mean = first + plain.x / plain.n, sd = sqrt(plain.xx / plain.n - pow(plain.x / plain.n, 2));
-    const double as_it_is = pow(correlation(&plain), 2), curve = curvature(window, i, mean, &plain);
-    const double least_gain = 0.03 + 8 * (1 - as_it_is) / plain.n;
-    BmodBend best = {0};
-    if (!(curve * curve > least_gain)) return best;
-    double most = as_it_is + least_gain;
+static Bend choose_bend(Draws draws, int64_t i) {
+    const Profile profile = profile_of(draws, i);
+    const double least_gain =
+        least_worthwhile_gain + gains_by_chance * (1 - profile.straightness) / draws.count;
+    Bend best = {0};
+    if (!(profile.curve * profile.curve > least_gain)) return best;
+    double most = profile.straightness + least_gain;
     for (int a = 0; a < COUNT_OF(anchors); a++)
         for (int s = 0; s < COUNT_OF(spreads); s++) {
-            BmodBend unit = {.width = 1}, bend = {.coordinate = i};
+            Bend unit = {.width = 1}, bend = {.coordinate = i};
             const double at_anchor = visit(&unit, anchors[a]);
-            bend.width = copysign(sd / (spreads[s] * unit.slope), -curve);
-            bend.centre = mean - bend.width * at_anchor;
-            const double score = straightness(window, bend);
-            if (score > most) most = score, best = bend;
+            bend.width = copysign(profile.sd / (spreads[s] * unit.slope), -profile.curve);
+            bend.centre = profile.mean - bend.width * at_anchor;
+            const double score = straightness(draws, bend);
+            if (!(score > most)) continue;
+            most = score;
+            best = bend;
         }
     return best;
 }
 
-void bmod_fit_bends(BmodBends *bends, const BmodWindow *window) {
+static void learn(BmodMap *map, BmodWalker *walker, const BmodHistory *history) {
+    (void)walker;
+    Bends *bends = (Bends *)map;
+    const Draws recent = {history->draws + 1, history->n_recent};
     bends->count = 0;
-    for (int64_t i = 0; i < bends->dimension && window->count >= LEAST_DRAWS; i++) {
-        const BmodBend bend = choose_bend(window, i);
+    if (!history->is_settled || recent.count < LEAST_DRAWS) return;
+    for (int64_t i = 0; i < bends->dimension; i++) {
+        const Bend bend = choose_bend(recent, i);
         if (bend.width != 0) bends->items[bends->count++] = bend;
     }
+    map->is_active = bends->count > 0;
+    for (int j = 0; j < history->count; j++)
+        apply(map, history->draws[j].position, history->draws[j].gradient);
 }
+
+static void exchange(BmodMap *map, BmodStateStream *stream) {
+    Bends *bends = (Bends *)map;
+    bends->count = bmod_exchange_integer(stream, bends->count, 0, bends->dimension);
+    map->is_active = bends->count > 0;
+    for (Bend *bend = bends->items; bend < bends->items + bends->count; bend++) {
+        bend->coordinate = bmod_exchange_integer(stream, bend->coordinate, 0, bends->dimension - 1);
+        bmod_exchange_words(stream, &bend->centre, 1);
+        bmod_exchange_words(stream, &bend->width, 1);
+    }
+}
+
+const BmodMapKind bmod_bends = {.make = make,
+                                .place = place,
+                                .chain = chain,
+                                .apply = apply,
+                                .undo = undo,
+                                .learn = learn,
+                                .exchange = exchange};

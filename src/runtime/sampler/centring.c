@@ -1,8 +1,10 @@
 #include "runtime/sampler/centring.h"
 
 #include "runtime/kernel.h"
+#include "runtime/sampler/recentre.h"
 #include "runtime/simd.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,9 +38,8 @@ static BmodLevel level_for(Arena *arena, const BmodPrior *prior, const BmodVaria
     return level;
 }
 
-BmodCentring *bmod_centring_new(Arena *arena, BmodEvaluator *evaluator) {
+static BmodMap *make(Arena *arena, BmodEvaluator *evaluator) {
     const BmodInstance *instance = evaluator->instance;
-    if (!instance->priors.count) return NULL;
     BmodCentring *centring = ARENA_NEW(arena, BmodCentring);
     *centring = (BmodCentring){.evaluator = evaluator,
                                .levels = ARENA_ARRAY(arena, BmodLevel, instance->priors.count),
@@ -48,17 +49,19 @@ BmodCentring *bmod_centring_new(Arena *arena, BmodEvaluator *evaluator) {
         const BmodPrior *prior = &instance->priors.items[k];
         centring->levels[k] = level_for(arena, prior, &instance->variables.items[prior->variable]);
     }
-    return centring;
+    return &centring->map;
 }
 
-void bmod_centring_free(BmodCentring *centring) {
-    for (int k = 0; centring && k < centring->n_levels; k++) free(centring->levels[k].rows.elements);
+static void release(BmodMap *map) {
+    const BmodCentring *centring = (BmodCentring *)map;
+    for (int k = 0; k < centring->n_levels; k++) free(centring->levels[k].rows.elements);
 }
 
-int64_t bmod_centring_count(const BmodCentring *centring) {
+int64_t bmod_centring_count(const BmodMap *centring) {
+    const BmodLevel *levels = ((const BmodCentring *)centring)->levels;
     int64_t count = 0;
-    for (int k = 0; centring && k < centring->n_levels; k++)
-        if (centring->levels[k].is_mapped) count += centring->levels[k].count;
+    for (int k = 0; k < ((const BmodCentring *)centring)->n_levels; k++)
+        if (levels[k].is_mapped) count += levels[k].count;
     return count;
 }
 
@@ -95,7 +98,8 @@ BMOD_INLINE void find_conditional(BmodLevel *level, int64_t i, Conditional *give
 
 /* From z to q. Returns the sum of log r, from a product whose exponents are kept apart. */
 BMOD_INLINE double map_level(BmodLevel *level, double *values) {
-    const uint64_t fraction = (1ULL << 52) - 1, bias = 1023;
+    enum { FRACTION_BITS = DBL_MANT_DIG - 1 };
+    const uint64_t fraction = (1ULL << FRACTION_BITS) - 1, bias = DBL_MAX_EXP - 1;
     BmodLanes product = (BmodLanes){0} + 1;
     LaneBits exponents = {0};
     for (int64_t i = 0; i < level->count; i += BMOD_LANES) {
@@ -104,12 +108,15 @@ BMOD_INLINE double map_level(BmodLevel *level, double *values) {
         const BmodLanes z = LANES(level->standard, i) = LANES(values, i);
         LANES(values, i) = given.centre + given.spread * z;
         const LaneBits bits = (LaneBits)(product * given.spread);
-        exponents += (bits >> 52) - bias;
-        product = (BmodLanes)((bits & fraction) | bias << 52);
+        exponents += (bits >> FRACTION_BITS) - bias;
+        product = (BmodLanes)((bits & fraction) | bias << FRACTION_BITS);
     }
     double all = 1;
     uint64_t exponent = 0;
-    for (int lane = 0; lane < BMOD_LANES; lane++) all *= product[lane], exponent += exponents[lane];
+    for (int lane = 0; lane < BMOD_LANES; lane++) {
+        all *= product[lane];
+        exponent += exponents[lane];
+    }
     return log(all) + M_LN2 * (double)(int64_t)exponent;
 }
 
@@ -150,54 +157,85 @@ BMOD_INLINE void chain_level(BmodCentring *centring, BmodLevel *level, const dou
                                 level->rows_adj);
 }
 
-BMOD_INLINE void place(BmodCentring *centring, const double *point) {
+BMOD_VECTORISED static const double *place(BmodMap *map, const double *position) {
+    BmodCentring *centring = (BmodCentring *)map;
     const int64_t n = centring->evaluator->instance->dimension;
-    memcpy(centring->position, point, (size_t)bmod_whole_lanes(n) * sizeof *point);
-    centring->log_jacobian = 0;
+    memcpy(centring->position, position, (size_t)bmod_whole_lanes(n) * sizeof *position);
+    map->log_jacobian = 0;
     for (int k = centring->first; k < centring->n_levels; k++) {
         BmodLevel *level = &centring->levels[k];
         if (!level->is_mapped) continue;
         bmod_centring_read_prior(centring, level, centring->position);
-        centring->log_jacobian += map_level(level, centring->position + level->start);
+        map->log_jacobian += map_level(level, centring->position + level->start);
     }
-}
-
-BMOD_VECTORISED const double *bmod_centring_place(BmodCentring *centring, const double *point) {
-    place(centring, point);
     return centring->position;
 }
 
-BMOD_VECTORISED BmodStatus bmod_centring_density(BmodCentring *centring, const double *point,
-                                                 double *gradient, double *log_density) {
-    place(centring, point);
-    BmodStatus status = bmod_log_density(centring->evaluator, centring->position, gradient, log_density);
-    if (status != BMOD_OK) return status;
-    *log_density += centring->log_jacobian;
+BMOD_VECTORISED static void chain(BmodMap *map, double *gradient) {
+    BmodCentring *centring = (BmodCentring *)map;
     for (int k = centring->n_levels - 1; k >= centring->first; k--)
         if (centring->levels[k].is_mapped)
             chain_level(centring, &centring->levels[k], centring->position, 1, gradient);
-    return BMOD_OK;
 }
 
-BMOD_VECTORISED void bmod_centring_undo(BmodCentring *centring, double *point, double *gradient) {
+BMOD_VECTORISED static void undo(BmodMap *map, double *position, double *gradient) {
+    BmodCentring *centring = (BmodCentring *)map;
     for (int k = centring->first; k < centring->n_levels; k++) {
         BmodLevel *level = &centring->levels[k];
         if (!level->is_mapped) continue;
-        bmod_centring_read_prior(centring, level, point);
-        map_level(level, point + level->start);
-        chain_level(centring, level, point, -1, gradient);
+        bmod_centring_read_prior(centring, level, position);
+        map_level(level, position + level->start);
+        chain_level(centring, level, position, -1, gradient);
     }
 }
 
-BMOD_VECTORISED void bmod_centring_apply(BmodCentring *centring, BmodLevel *level, double *point,
-                                         double *gradient) {
-    double *values = point + level->start;
-    bmod_centring_read_prior(centring, level, point);
+BMOD_VECTORISED void bmod_centring_apply_level(BmodCentring *centring, BmodLevel *level, double *position,
+                                               double *gradient) {
+    double *values = position + level->start;
+    bmod_centring_read_prior(centring, level, position);
     for (int64_t i = 0; i < level->count; i += BMOD_LANES) {
         Conditional given;
         find_conditional(level, i, &given);
         LANES(level->standard, i) = (LANES(values, i) - given.centre) / given.spread;
     }
-    chain_level(centring, level, point, 1, gradient);
+    chain_level(centring, level, position, 1, gradient);
     memcpy(values, level->standard, (size_t)level->count * sizeof *values);
 }
+
+static void apply(BmodMap *map, double *position, double *gradient) {
+    BmodCentring *centring = (BmodCentring *)map;
+    for (int k = centring->n_levels - 1; k >= 0; k--)
+        if (centring->levels[k].is_mapped)
+            bmod_centring_apply_level(centring, &centring->levels[k], position, gradient);
+}
+
+static void guess_spreads(const BmodMap *map, double *spreads) {
+    const BmodCentring *centring = (const BmodCentring *)map;
+    for (const BmodLevel *level = centring->levels; level < centring->levels + centring->n_levels; level++)
+        for (int64_t i = 0; level->is_mapped && i < level->count; i++) spreads[level->start + i] = 1;
+}
+
+static void exchange(BmodMap *map, BmodStateStream *stream) {
+    const BmodCentring *centring = (BmodCentring *)map;
+    map->is_active = bmod_exchange_integer(stream, map->is_active, 0, 1);
+    if (!map->is_active) return;
+    bmod_exchange_marker(stream, centring->n_levels);
+    for (BmodLevel *level = centring->levels; level < centring->levels + centring->n_levels; level++) {
+        bmod_exchange_marker(stream, level->start);
+        level->is_mapped = bmod_exchange_integer(stream, level->is_mapped, 0, 1);
+        double *const arrays[] = {level->weight, level->precision, level->pull, level->drift};
+        for (int i = 0; i < COUNT_OF(arrays); i++) bmod_exchange_words(stream, arrays[i], level->count);
+    }
+}
+
+/* It learns less often than the metric, since a lesson takes gradients and rewrites every remembered draw. */
+const BmodMapKind bmod_centring = {.make = make,
+                                   .release = release,
+                                   .place = place,
+                                   .chain = chain,
+                                   .apply = apply,
+                                   .undo = undo,
+                                   .learn = bmod_recentre,
+                                   .rest = 0.5,
+                                   .guess_spreads = guess_spreads,
+                                   .exchange = exchange};

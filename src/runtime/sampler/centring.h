@@ -12,7 +12,7 @@
 #ifndef BMOD_RUNTIME_SAMPLER_CENTRING_H
 #define BMOD_RUNTIME_SAMPLER_CENTRING_H
 
-#include "runtime/instance.h"
+#include "runtime/sampler/map.h"
 
 /* One parameter's map. Its arrays have `stride` elements, and in those after `count` it is the identity. */
 typedef struct {
@@ -30,30 +30,21 @@ typedef struct {
 
 /* The levels that are mapped, from `first` on, define the coordinates. Each depends on earlier ones only. */
 typedef struct {
+    BmodMap map;
     BmodEvaluator *evaluator;
     BmodLevel *levels;
     int first, n_levels;
     double *position; /* the latest point, in the model's coordinates */
-    double log_jacobian;
 } BmodCentring;
 
-/* With no level mapped. NULL if the model has no hierarchical prior. */
-BmodCentring *bmod_centring_new(Arena *arena, BmodEvaluator *evaluator);
-void bmod_centring_free(BmodCentring *centring);
+extern const BmodMapKind bmod_centring;
 
-int64_t bmod_centring_count(const BmodCentring *centring);
+/* How many values are mapped. */
+int64_t bmod_centring_count(const BmodMap *centring);
 
-/* Sets `position` and `log_jacobian`, and returns the former. */
-const double *bmod_centring_place(BmodCentring *centring, const double *point);
-
-/* As bmod_log_density, in the sampler's coordinates. */
-BmodStatus bmod_centring_density(BmodCentring *centring, const double *point, double *gradient,
-                                 double *log_density);
-
-/* Rewrites a point and its gradient in the model's coordinates. */
-void bmod_centring_undo(BmodCentring *centring, double *point, double *gradient);
-/* Rewrites them for one more level, which comes before all those that they are already written for. */
-void bmod_centring_apply(BmodCentring *centring, BmodLevel *level, double *point, double *gradient);
+/* For recentre.c. Rewrites a position and its gradient for one more level, which comes before all those that
+ * they are already written for. */
+void bmod_centring_apply_level(BmodCentring *centring, BmodLevel *level, double *position, double *gradient);
 
 /* Sets the level's location, scale and freedom. */
 void bmod_centring_read_prior(BmodCentring *centring, BmodLevel *level, const double *position);

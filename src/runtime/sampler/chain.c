@@ -1,12 +1,19 @@
 #include "runtime/sampler/chain.h"
 
 #include "runtime/sampler/ascent.h"
+#include "runtime/sampler/nuts.h"
 
 #include <math.h>
 #include <string.h>
 
 /* A chain that starts low in a funnel of few dimensions soon wanders out of it; in many it does not. */
-enum { MOST_DIMENSIONS_TO_SEEK_MODE = 20, MOST_CLIMBS = 20, GRADIENTS_FOR_CLIMBS = 1000 };
+enum { MOST_DIMENSIONS_TO_SEEK_MODE = 20 };
+/* Climbs are repeated while they have cost less than warm-up will. */
+enum { MOST_CLIMBS_TO_MODE = 20, MOST_PARTIAL_CLIMBS = 2, GRADIENTS_FOR_CLIMBS = 1000 };
+
+/* By how much a later climb must win in log mass, beyond the estimate's error. That grows with the dimension,
+ * and is far greater where climbs stop short of the mode. */
+static const double least_margin = 12, margin_a_dimension = 1, partial_margin_a_dimension = 20;
 
 BmodSamplerSettings bmod_settings_for(const BmodInstance *instance, const BmodSamplerSettings *requested) {
     BmodSamplerSettings settings = *requested;
@@ -14,36 +21,32 @@ BmodSamplerSettings bmod_settings_for(const BmodInstance *instance, const BmodSa
     return settings;
 }
 
+static bool stay(BmodMove *move, BmodWalker *walker, const BmodTuning *tuning, BmodTransition *transition,
+                 BmodError *error) {
+    (void)move, (void)tuning, (void)error;
+    *transition = (BmodTransition){.log_density = walker->current.log_density};
+    return true;
+}
+
 BmodChain *bmod_chain_new(const BmodInstance *instance, const BmodSamplerSettings *settings, int64_t id,
                           const atomic_bool *stop) {
-    Arena *arena = arena_new();
-    BmodChain *chain = ARENA_NEW(arena, BmodChain);
-    *chain = (BmodChain){.arena = arena,
-                         .id = id,
-                         .settings = *settings,
-                         .evaluator = bmod_evaluator_new(instance, id),
-                         .metric = bmod_metric_new(instance->dimension)};
-    chain->nuts = (BmodNuts){.evaluator = chain->evaluator,
-                             .metric = &chain->metric,
-                             .stop = stop,
-                             .random = bmod_random_new(instance->seed, id, BMOD_STREAM_SAMPLER)};
-    bmod_nuts_allocate(arena, &chain->nuts, (int)settings->max_depth);
+    static BmodMove staying = {stay};
+    BmodWalker *walker = bmod_walker_new(instance, id, stop);
+    BmodChain *chain = ARENA_NEW(walker->arena, BmodChain);
+    *chain = (BmodChain){
+        .id = id,
+        .settings = *settings,
+        .walker = walker,
+        .tuning = {bmod_metric_new(instance->dimension), settings->step, (int)settings->max_depth}};
+    chain->settings.is_fixed |= !instance->dimension;
+    chain->move = chain->settings.is_fixed ? &staying : bmod_nuts_new(walker, (int)settings->max_depth);
     return chain;
 }
 
 void bmod_chain_free(BmodChain *chain) {
     bmod_warmup_free(chain->warmup);
-    bmod_centring_free(chain->centring);
-    bmod_metric_free(&chain->metric);
-    bmod_evaluator_free(chain->evaluator);
-    arena_free(chain->arena);
-}
-
-bool bmod_start_point(BmodNuts *nuts, const BmodStart *start, BmodPoint *point, BmodError *error) {
-    if (!bmod_start_find(nuts->evaluator, &nuts->random, start, point->position, &nuts->n_gradients, error))
-        return false;
-    bmod_evaluate(nuts, point);
-    return true;
+    bmod_metric_free(&chain->tuning.metric);
+    bmod_walker_free(chain->walker);
 }
 
 /* The log of the mass nearby, by a crude Laplace approximation. */
@@ -56,55 +59,49 @@ static double log_mass(const BmodFoothold *foothold, int64_t dimension) {
 /* One climb can end on a ledge that holds none of the posterior's mass, so there are several. A later one
  * wins only by a wide margin: chains must still find different modes that matter, for R-hat to show it. */
 static bool climb(BmodChain *chain, const BmodStart *start, BmodError *error) {
-    BmodNuts *nuts = &chain->nuts;
-    const int64_t n = chain->metric.dimension;
+    BmodWalker *walker = chain->walker;
+    const int64_t n = walker->dimension;
     const bool seek_mode = n <= MOST_DIMENSIONS_TO_SEEK_MODE;
-    const double margin = 12 + (seek_mode ? 1 : 20) * (double)n;
-    BmodFoothold best = bmod_foothold_in(chain->arena, n), other = bmod_foothold_in(chain->arena, n);
-    bmod_copy_point(&best.point, &nuts->current, n);
-    if (!bmod_ascend(nuts, &best, seek_mode, error)) return false;
-    for (int i = 1; i < (seek_mode ? MOST_CLIMBS : 2) && nuts->n_gradients < GRADIENTS_FOR_CLIMBS; i++) {
-        if (!bmod_start_point(nuts, start, &other.point, error)) break;
-        if (!bmod_ascend(nuts, &other, seek_mode, error)) return false;
+    const int most_climbs = seek_mode ? MOST_CLIMBS_TO_MODE : MOST_PARTIAL_CLIMBS;
+    const double margin =
+        least_margin + (seek_mode ? margin_a_dimension : partial_margin_a_dimension) * (double)n;
+    BmodFoothold best = bmod_foothold_in(walker->arena, n), other = bmod_foothold_in(walker->arena, n);
+    bmod_copy_point(&best.point, &walker->current, n);
+    if (!bmod_ascend(walker, &best, seek_mode, error)) return false;
+    for (int i = 1; i < most_climbs && walker->n_gradients < GRADIENTS_FOR_CLIMBS; i++) {
+        if (!bmod_start_point(walker, start, &other.point, error)) break;
+        if (!bmod_ascend(walker, &other, seek_mode, error)) return false;
         if (log_mass(&other, n) > log_mass(&best, n) + margin) BMOD_SWAP(best, other);
     }
-    bmod_copy_point(&nuts->current, &best.point, n);
-    memcpy(chain->metric.scale, best.scale, (size_t)n * sizeof *best.scale);
+    bmod_copy_point(&walker->current, &best.point, n);
+    memcpy(chain->tuning.metric.scale, best.scale, (size_t)n * sizeof *best.scale);
     return true;
 }
 
 bool bmod_chain_start(BmodChain *chain, const BmodStart *start, BmodError *error) {
-    BmodNuts *nuts = &chain->nuts;
-    if (!bmod_start_point(nuts, start, &nuts->current, error)) return false;
-    if (!chain->metric.dimension) return true;
-    if (chain->settings.n_warmup) {
+    const BmodSamplerSettings *settings = &chain->settings;
+    if (!bmod_start_point(chain->walker, start, &chain->walker->current, error)) return false;
+    if (settings->is_fixed || settings->is_untuned) return true;
+    if (settings->n_warmup) {
         if (!climb(chain, start, error)) return false;
-        if (!chain->settings.as_written) chain->centring = bmod_centring_new(chain->arena, chain->evaluator);
-        chain->warmup = bmod_warmup_new(nuts, chain->centring, &chain->metric, &chain->settings);
+        chain->warmup = bmod_warmup_new(chain->walker, &chain->tuning, settings);
     }
-    return bmod_find_step(nuts, &chain->step, error);
-}
-
-static bool iterate(BmodChain *chain, BmodTransition *transition, BmodError *error) {
-    if (!chain->metric.dimension) {
-        *transition = (BmodTransition){.log_density = chain->nuts.current.log_density};
-        return true;
-    }
-    if (chain->warmup) {
-        if (!bmod_warmup_advance(chain->warmup, &chain->step, transition, error)) return false;
-        if (++chain->n_iterations < chain->settings.n_warmup) return true;
-        bmod_warmup_free(chain->warmup);
-        chain->warmup = NULL;
-        return true;
-    }
-    double step = bmod_jitter(&chain->nuts, chain->step);
-    return bmod_nuts_transition(&chain->nuts, step, (int)chain->settings.max_depth, transition, error);
+    if (!bmod_find_step(chain->move, chain->walker, &chain->tuning, error)) return false;
+    if (settings->step > 0) chain->tuning.step = settings->step;
+    return true;
 }
 
 bool bmod_chain_advance(BmodChain *chain, BmodTransition *transition, BmodError *error) {
-    if (!iterate(chain, transition, error)) return false;
-    transition->log_density = chain->nuts.current.log_density;
-    chain->position =
-        bmod_model_position(&chain->nuts, chain->nuts.current.position, &transition->log_density);
+    BmodWalker *walker = chain->walker;
+    const bool has_moved = chain->warmup
+                               ? bmod_warmup_advance(chain->warmup, chain->move, transition, error)
+                               : bmod_make_jittered(chain->move, walker, &chain->tuning, transition, error);
+    if (!has_moved) return false;
+    if (++chain->n_iterations == chain->settings.n_warmup) {
+        bmod_warmup_free(chain->warmup);
+        chain->warmup = NULL;
+    }
+    transition->log_density = walker->current.log_density;
+    chain->position = bmod_model_position(walker, walker->current.position, &transition->log_density);
     return true;
 }

@@ -7,35 +7,28 @@
 #include "runtime/sampler/warmup.h"
 
 typedef struct {
-    Arena *arena;
-    int64_t id, n_iterations;
+    int64_t id;
+    int64_t n_iterations; /* so far, warm-up included */
     BmodSamplerSettings settings;
-    BmodEvaluator *evaluator;
-    BmodCentring *centring; /* or NULL; `nuts` has it only while it maps something */
-    BmodMetric metric;
-    double step;
-    BmodNuts nuts;
-    const double *position;
-    BmodWarmup *warmup; /* NULL once it is over */
+    BmodWalker *walker;
+    BmodMove *move;
+    BmodTuning tuning;
+    BmodWarmup *warmup;     /* NULL once it is over */
+    const double *position; /* after an iteration, in the model's unconstrained coordinates */
 } BmodChain;
 
 /* Makes the choices that the user left open. */
 BmodSamplerSettings bmod_settings_for(const BmodInstance *instance, const BmodSamplerSettings *requested);
 
-/* `settings` come from bmod_settings_for. Setting `stop` cuts a transition short, and spoils it. */
+/* `settings` come from bmod_settings_for. Setting `stop` cuts a transition short, and spoils it; it may be
+ * NULL. */
 BmodChain *bmod_chain_new(const BmodInstance *instance, const BmodSamplerSettings *settings, int64_t id,
                           const atomic_bool *stop);
 void bmod_chain_free(BmodChain *chain);
-
-/* As bmod_start_find, and completes the point. */
-bool bmod_start_point(BmodNuts *nuts, const BmodStart *start, BmodPoint *point, BmodError *error);
 
 bool bmod_chain_start(BmodChain *chain, const BmodStart *start, BmodError *error);
 
 /* One iteration. The first settings.n_warmup tune the sampler, and are not draws from the posterior. */
 bool bmod_chain_advance(BmodChain *chain, BmodTransition *transition, BmodError *error);
-
-/* After an iteration, in the model's unconstrained coordinates. */
-static inline const double *bmod_chain_position(const BmodChain *chain) { return chain->position; }
 
 #endif

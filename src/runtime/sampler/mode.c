@@ -4,7 +4,6 @@
 
 #include "runtime/kernels/lapack.h"
 #include "runtime/sampler/ascent.h"
-#include "runtime/sampler/chain.h"
 #include "runtime/sampler/curvature.h"
 
 #include <gsl/gsl_blas.h>
@@ -28,7 +27,7 @@ static const double plateau = 1e10;
 static const double hessian_tolerance = 1e-8;
 
 typedef struct {
-    BmodNuts *nuts;
+    BmodWalker *walker;
     int n;
     BmodFoothold at;
     BmodPoint trial, best;
@@ -40,9 +39,9 @@ typedef struct {
 } Search;
 
 static bool evaluate_trial(Search *search) {
-    BmodStatus status = bmod_evaluate(search->nuts, &search->trial);
+    BmodStatus status = bmod_evaluate(search->walker, &search->trial);
     if (status == BMOD_FAULT && !search->faulted)
-        search->faulted = !bmod_explain(search->nuts->evaluator, search->trial.position, search->error);
+        search->faulted = !bmod_explain(search->walker->evaluator, search->trial.position, search->error);
     return status == BMOD_OK;
 }
 
@@ -201,9 +200,9 @@ static bool refine(Search *search, Arena *arena, BmodMode *mode) {
     return !search->faulted;
 }
 
-static Search search_in(Arena *arena, BmodNuts *nuts, double *axes, BmodError *error) {
-    const int n = (int)nuts->metric->dimension, n_work = 1 + 6 * n + 2 * n * n, n_int_work = 3 + 5 * n;
-    return (Search){.nuts = nuts,
+static Search search_in(Arena *arena, BmodWalker *walker, double *axes, BmodError *error) {
+    const int n = (int)walker->dimension, n_work = 1 + 6 * n + 2 * n * n, n_int_work = 3 + 5 * n;
+    return (Search){.walker = walker,
                     .n = n,
                     .at = bmod_foothold_in(arena, n),
                     .trial = bmod_point_in(arena, n),
@@ -219,18 +218,17 @@ static Search search_in(Arena *arena, BmodNuts *nuts, double *axes, BmodError *e
 
 bool bmod_find_mode(Arena *arena, const BmodInstance *instance, const BmodStart *start, int64_t number,
                     BmodMode *mode, BmodError *error) {
-    static const atomic_bool never = false;
     const int64_t n = instance->dimension;
     *mode = (BmodMode){.position = bmod_array_in(arena, n),
                        .axes = bmod_array_in(arena, n * n),
                        .blame = bmod_array_in(arena, n)};
-    BmodChain *chain = bmod_chain_new(instance, &(BmodSamplerSettings){0}, number, &never);
-    chain->evaluator->muted = true;
-    Search search = search_in(chain->arena, &chain->nuts, mode->axes, error);
-    bool ok = bmod_start_point(&chain->nuts, start, &search.at.point, error) &&
-              bmod_ascend(&chain->nuts, &search.at, true, error) && refine(&search, chain->arena, mode);
+    BmodWalker *walker = bmod_walker_new(instance, number, NULL);
+    walker->evaluator->muted = true;
+    Search search = search_in(walker->arena, walker, mode->axes, error);
+    bool ok = bmod_start_point(walker, start, &search.at.point, error) &&
+              bmod_ascend(walker, &search.at, true, error) && refine(&search, walker->arena, mode);
     memcpy(mode->position, search.at.point.position, (size_t)n * sizeof *mode->position);
     mode->log_density = search.at.point.log_density;
-    bmod_chain_free(chain);
+    bmod_walker_free(walker);
     return ok;
 }

@@ -3,72 +3,13 @@
 #include "runtime/sampler/trajectory.h"
 
 #include <math.h>
-#include <string.h>
 
-static BmodPhase phase_in(Arena *arena, int64_t n) {
-    return (BmodPhase){bmod_array_in(arena, n), bmod_array_in(arena, n)};
-}
-
-BmodPoint bmod_point_in(Arena *arena, int64_t dimension) {
-    return (BmodPoint){.position = bmod_array_in(arena, dimension),
-                       .gradient = bmod_array_in(arena, dimension)};
-}
-
-void bmod_copy_point(BmodPoint *to, const BmodPoint *from, int64_t dimension) {
-    memcpy(to->position, from->position, (size_t)dimension * sizeof *to->position);
-    memcpy(to->gradient, from->gradient, (size_t)dimension * sizeof *to->gradient);
-    to->log_density = from->log_density;
-}
-
-BMOD_INLINE BmodStatus find_density(BmodNuts *nuts, BmodPoint *point) {
-    const double *position =
-        nuts->bends.count ? bmod_bends_place(&nuts->bends, point->position) : point->position;
-    BmodStatus status =
-        nuts->centring ? bmod_centring_density(nuts->centring, position, point->gradient, nuts->log_density)
-                       : bmod_log_density(nuts->evaluator, position, point->gradient, nuts->log_density);
-    if (nuts->bends.count) bmod_bends_chain(&nuts->bends, point->gradient, nuts->log_density);
-    return status;
-}
-
-const double *bmod_model_position(BmodNuts *nuts, const double *position, double *log_density) {
-    if (nuts->bends.count) {
-        position = bmod_bends_place(&nuts->bends, position);
-        *log_density -= nuts->bends.log_jacobian;
-    }
-    if (nuts->centring) {
-        position = bmod_centring_place(nuts->centring, position);
-        *log_density -= nuts->centring->log_jacobian;
-    }
-    return position;
-}
-
-BmodStatus bmod_evaluate(BmodNuts *nuts, BmodPoint *point) {
-    nuts->n_gradients++;
-    BmodStatus status = find_density(nuts, point);
-    point->log_density = *nuts->log_density;
-    return bmod_unless_not_finite(nuts->evaluator, status, point->gradient, point->log_density);
-}
-
-void bmod_nuts_allocate(Arena *arena, BmodNuts *nuts, int max_depth) {
-    int64_t n = nuts->metric->stride;
-    nuts->current = bmod_point_in(arena, n);
-    nuts->n_points = n <= MOST_DIMENSIONS_FOR_SPARE_POINTS ? BMOD_MOST_POINTS : FIRST_TRIAL + 1;
-    for (int i = 0; i < nuts->n_points; i++) nuts->points[i] = bmod_point_in(arena, n);
-    for (int i = 0; i < max_depth; i++) {
-        nuts->firsts[i] = phase_in(arena, n);
-        nuts->lasts[i] = phase_in(arena, n);
-    }
-    for (int side = 0; side < 2; side++) {
-        nuts->ends[side] = phase_in(arena, n);
-        nuts->forces[side] = bmod_array_in(arena, n);
-    }
-    nuts->bends = bmod_bends_in(arena, nuts->metric->dimension);
-    nuts->scratch = bmod_array_in(arena, n);
-    nuts->log_density = bmod_array_in(arena, 1);
+static Phase phase_in(Arena *arena, int64_t n) {
+    return (Phase){bmod_array_in(arena, n), bmod_array_in(arena, n)};
 }
 
 /* force = B S gradient */
-BMOD_INLINE void find_force(const BmodNuts *nuts, const double *gradient, double *force) {
+BMOD_INLINE void find_force(const Nuts *nuts, const double *gradient, double *force) {
     const BmodMetric *metric = nuts->metric;
     const int64_t n = metric->dimension;
     const double *scale = metric->scale;
@@ -78,11 +19,11 @@ BMOD_INLINE void find_force(const BmodNuts *nuts, const double *gradient, double
 }
 
 /* The first half kick, and the drift. */
-BMOD_INLINE void move(BmodNuts *nuts, double kick, double drift, const double *force, BmodPhase from,
-                      BmodPhase to, double *position) {
+BMOD_INLINE void move(Nuts *nuts, double kick, double drift, const double *force, Phase from, Phase to,
+                      double *position) {
     const BmodMetric *metric = nuts->metric;
     const int64_t n = metric->dimension;
-    const double *origin = nuts->current.position, *scale = metric->scale;
+    const double *origin = nuts->walker->current.position, *scale = metric->scale;
     double *mixed = nuts->scratch;
     const bool is_diagonal = !metric->rank;
     for (int64_t i = 0; i < n; i += BMOD_LANES) {
@@ -99,7 +40,7 @@ BMOD_INLINE void move(BmodNuts *nuts, double kick, double drift, const double *f
 }
 
 /* The second half kick. Returns the kinetic energy, which is not finite if the gradient is not. */
-BMOD_INLINE double finish_step(BmodNuts *nuts, double kick, const double *gradient, double *force,
+BMOD_INLINE double finish_step(Nuts *nuts, double kick, const double *gradient, double *force,
                                double *velocity) {
     const int64_t n = nuts->metric->dimension;
     const double *scale = nuts->metric->scale;
@@ -116,7 +57,7 @@ BMOD_INLINE double finish_step(BmodNuts *nuts, double kick, const double *gradie
 }
 
 /* True if the stretch from `a` to the later-made `b` has begun to shrink at either end. */
-BMOD_INLINE bool has_turned(BmodPhase a, BmodPhase b, double direction, int64_t n) {
+BMOD_INLINE bool has_turned(Phase a, Phase b, double direction, int64_t n) {
     BmodLanes at_a = {0}, at_b = {0};
     for (int64_t i = 0; i < n; i += BMOD_LANES) {
         BmodLanes span = LANES(b.offset, i) - LANES(a.offset, i);
@@ -128,8 +69,7 @@ BMOD_INLINE bool has_turned(BmodPhase a, BmodPhase b, double direction, int64_t 
 
 /* For halves a..b and c..d. Testing the whole alone misses an orbit that has come full circle, so each half
  * is also tested with one state of the other. */
-BMOD_INLINE bool halves_have_turned(BmodPhase a, BmodPhase b, BmodPhase c, BmodPhase d, double direction,
-                                    int64_t n) {
+BMOD_INLINE bool halves_have_turned(Phase a, Phase b, Phase c, Phase d, double direction, int64_t n) {
     return has_turned(a, d, direction, n) || has_turned(a, c, direction, n) || has_turned(b, d, direction, n);
 }
 
@@ -138,22 +78,21 @@ BMOD_INLINE bool halves_have_turned(BmodPhase a, BmodPhase b, BmodPhase c, BmodP
  * Only the outer states of unfinished blocks are needed again. An even-numbered state is the first of its
  * blocks, and lives in firsts[number of its set bits]; an odd one is the last of a block of 2^k, and lives in
  * lasts[k]. No state that is still needed shares either place. */
-BMOD_INLINE Growth grow(BmodNuts *nuts, Trajectory *path, int side, int depth) {
+BMOD_INLINE Growth grow(Nuts *nuts, Trajectory *path, int side, int depth) {
     const int64_t n = nuts->metric->dimension;
     const double direction = side ? 1 : -1, kick = direction * path->kick, drift = direction * path->drift;
     double *force = nuts->forces[side];
-    BmodPhase previous = nuts->ends[side];
+    Phase previous = nuts->ends[side];
     path->new_weight = 0;
     path->candidate = 1;
     for (unsigned index = 0, n_bits = 0; index < 1u << depth; index++) {
         const int n_completed = __builtin_ctz(index + 1);
-        const BmodPhase state = n_completed ? nuts->lasts[n_completed] : nuts->firsts[n_bits];
+        const Phase state = n_completed ? nuts->lasts[n_completed] : nuts->firsts[n_bits];
         BmodPoint *trial = take_trial(nuts, path);
         move(nuts, kick, drift, force, previous, state, trial->position);
         path->n_steps++;
-        BmodStatus status = find_density(nuts, trial);
+        BmodStatus status = bmod_evaluate_unchecked(nuts->walker, trial);
         if (status != BMOD_OK) return status == BMOD_FAULT ? FAULTED : DIVERGED;
-        trial->log_density = *nuts->log_density;
         trial->energy = finish_step(nuts, kick, trial->gradient, force, state.velocity) - trial->log_density;
         if (weigh(nuts, path, trial->energy) == DIVERGED) return DIVERGED;
 
@@ -163,7 +102,7 @@ BMOD_INLINE Growth grow(BmodNuts *nuts, Trajectory *path, int side, int depth) {
             if (halves_have_turned(nuts->firsts[n_bits - k], nuts->lasts[k - 1], nuts->firsts[n_bits - k + 1],
                                    state, direction, n))
                 return TURNED;
-        if (atomic_load_explicit(nuts->stop, memory_order_relaxed)) return TURNED;
+        if (atomic_load_explicit(nuts->walker->stop, memory_order_relaxed)) return TURNED;
         previous = state;
         n_bits += 1 - n_completed;
     }
@@ -171,10 +110,10 @@ BMOD_INLINE Growth grow(BmodNuts *nuts, Trajectory *path, int side, int depth) {
 }
 
 /* Makes the new half's last state the tree's end. */
-BMOD_INLINE Growth join(BmodNuts *nuts, int side, int depth) {
+BMOD_INLINE Growth join(Nuts *nuts, int side, int depth) {
     const int64_t n = nuts->metric->dimension;
     const double direction = side ? 1 : -1;
-    BmodPhase *last = depth ? &nuts->lasts[depth] : &nuts->firsts[0];
+    Phase *last = depth ? &nuts->lasts[depth] : &nuts->firsts[0];
     bool turned =
         depth ? halves_have_turned(nuts->ends[!side], nuts->ends[side], nuts->firsts[0], *last, direction, n)
               : has_turned(nuts->ends[!side], *last, direction, n);
@@ -183,18 +122,19 @@ BMOD_INLINE Growth join(BmodNuts *nuts, int side, int depth) {
 }
 
 /* Draws a velocity, and makes both ends of the tree the current point. */
-BMOD_INLINE void begin(BmodNuts *nuts) {
+BMOD_INLINE void begin(Nuts *nuts) {
+    BmodWalker *walker = nuts->walker;
     const int64_t n = nuts->metric->dimension;
     double *velocity = nuts->ends[0].velocity, *force = nuts->forces[0];
     LANES(velocity, nuts->metric->stride - BMOD_LANES) = (BmodLanes){0}; /* a divergence may have left NaNs */
-    bmod_random_normals(&nuts->random, velocity, n);
-    find_force(nuts, nuts->current.gradient, force);
+    bmod_random_normals(&walker->random, velocity, n);
+    find_force(nuts, walker->current.gradient, force);
     for (int64_t i = 0; i < n; i += BMOD_LANES) {
         LANES(nuts->ends[0].offset, i) = LANES(nuts->ends[1].offset, i) = (BmodLanes){0};
         LANES(nuts->ends[1].velocity, i) = LANES(velocity, i);
         LANES(nuts->forces[1], i) = LANES(force, i);
     }
-    nuts->current.energy = bmod_dot(velocity, velocity, n) / 2 - nuts->current.log_density;
+    walker->current.energy = bmod_dot(velocity, velocity, n) / 2 - walker->current.log_density;
 }
 
 /* Leapfrog kicks by h / 2 and drifts by h. Dividing the one and multiplying the other by sqrt(1 - c h^2 / 4)
@@ -212,32 +152,36 @@ static Trajectory trajectory_for(double step, double curvature, double energy) {
                         .next_trial = FIRST_TRIAL};
 }
 
-BMOD_VECTORISED bool bmod_nuts_transition(BmodNuts *nuts, double step, int max_depth,
-                                          BmodTransition *transition, BmodError *error) {
+BMOD_VECTORISED static bool transit(BmodMove *self, BmodWalker *walker, const BmodTuning *tuning,
+                                    BmodTransition *transition, BmodError *error) {
+    Nuts *nuts = (Nuts *)self;
+    nuts->metric = &tuning->metric;
+    nuts->least_depth = tuning->least_depth;
     begin(nuts);
-    Trajectory path = trajectory_for(step, nuts->curvature, nuts->current.energy);
-    uint64_t sides = bmod_random_bits(&nuts->random);
+    Trajectory path = trajectory_for(tuning->step, tuning->curvature, walker->current.energy);
+    uint64_t sides = bmod_random_bits(&walker->random);
     Growth growth = GROWING;
     int depth = 0;
-    for (; depth < max_depth && growth == GROWING; depth++) {
+    for (; depth < tuning->max_depth && growth == GROWING; depth++) {
         int side = (int)(sides >> depth & 1);
         growth = grow(nuts, &path, side, depth);
         if (growth != GROWING) break;
         /* Favouring the new half, up to certainty, leaves the target invariant and moves further. */
-        bool is_chosen = bmod_random_uniform(&nuts->random) * path.weight < path.new_weight;
+        bool is_chosen = bmod_random_uniform(&walker->random) * path.weight < path.new_weight;
         path.chosen = either(is_chosen, path.candidate, path.chosen);
         path.weight += path.new_weight;
         growth = join(nuts, side, depth);
     }
-    nuts->n_gradients += path.n_steps;
-    if (growth == FAULTED)
-        return bmod_explain(
-            nuts->evaluator,
-            bmod_model_position(nuts, nuts->points[path.next_trial - 1].position, nuts->log_density), error);
-    if (path.chosen >= 0) BMOD_SWAP(nuts->current, nuts->points[path.chosen]);
-    *transition = (BmodTransition){.log_density = nuts->current.log_density,
-                                   .energy = nuts->current.energy,
-                                   .step = step,
+    walker->n_gradients += path.n_steps;
+    if (growth == FAULTED) {
+        BmodPoint *last = &nuts->points[path.next_trial - 1];
+        return bmod_explain(walker->evaluator,
+                            bmod_model_position(walker, last->position, &last->log_density), error);
+    }
+    if (path.chosen >= 0) BMOD_SWAP(walker->current, nuts->points[path.chosen]);
+    *transition = (BmodTransition){.log_density = walker->current.log_density,
+                                   .energy = walker->current.energy,
+                                   .step = tuning->step,
                                    .accept = path.accept / path.n_steps,
                                    .symmetric_accept = path.symmetric_accept / path.n_steps,
                                    .worst_error = path.highest_energy - path.initial_energy,
@@ -246,4 +190,24 @@ BMOD_VECTORISED bool bmod_nuts_transition(BmodNuts *nuts, double step, int max_d
                                    .divergent = growth == DIVERGED,
                                    .moved = path.chosen >= 0};
     return true;
+}
+
+BmodMove *bmod_nuts_new(BmodWalker *walker, int max_depth) {
+    Arena *arena = walker->arena;
+    const int64_t n = bmod_whole_lanes(walker->dimension);
+    Nuts *nuts = ARENA_NEW(arena, Nuts);
+    *nuts = (Nuts){.move = {transit},
+                   .walker = walker,
+                   .n_points = n <= MOST_DIMENSIONS_FOR_SPARE_POINTS ? MOST_POINTS : FIRST_TRIAL + 1,
+                   .scratch = bmod_array_in(arena, n)};
+    for (int i = 0; i < nuts->n_points; i++) nuts->points[i] = bmod_point_in(arena, n);
+    for (int i = 0; i < max_depth; i++) {
+        nuts->firsts[i] = phase_in(arena, n);
+        nuts->lasts[i] = phase_in(arena, n);
+    }
+    for (int side = 0; side < 2; side++) {
+        nuts->ends[side] = phase_in(arena, n);
+        nuts->forces[side] = bmod_array_in(arena, n);
+    }
+    return &nuts->move;
 }

@@ -17,6 +17,10 @@ typedef struct {
     double target_accept;
     BmodMetricKind metric;
     bool as_written; /* no automatic non-centring or bends */
+    /* For CmdStan's command line. */
+    double step;     /* the first, or 0 to find one */
+    bool is_untuned; /* warm-up's iterations learn nothing, and keep that step */
+    bool is_fixed;   /* the chain stays where it starts */
 } BmodSamplerSettings;
 
 #endif

@@ -5,8 +5,12 @@
 #include <math.h>
 #include <string.h>
 
+/* As Stan's, which users' models are written for. */
+const BmodStart bmod_default_start = {.radius = 2};
+
 enum { N_ATTEMPTS = 200, ATTEMPTS_AT_FULL_RADIUS = 20 };
-static const double default_radius = 2;
+/* By the last attempt the radius has been 20 times as large, and 10^-13 of itself. */
+static const double attempts_to_double = 40, attempts_to_halve = 4;
 
 /* Data have the last index fastest, and a model's values the first. */
 static void reverse_indices(const BmodVariable *variable, const double *in, double *out) {
@@ -40,7 +44,7 @@ static bool copy_parameters(Arena *arena, const BmodInstance *instance, const Bm
 
 bool bmod_start_parse(Arena *arena, const BmodInstance *instance, const char *argument, BmodStart *start,
                       BmodError *error) {
-    *start = (BmodStart){.radius = default_radius};
+    *start = bmod_default_start;
     if (!argument) return true;
     double radius = 0;
     if (number_parse(argument, strlen(argument), &radius)) {
@@ -62,7 +66,8 @@ bool bmod_start_parse(Arena *arena, const BmodInstance *instance, const char *ar
 static double radius_for(const BmodStart *start, int attempt) {
     int beyond = attempt - ATTEMPTS_AT_FULL_RADIUS;
     if (beyond < 0) return start->radius;
-    return start->radius * (beyond % 2 ? exp2(beyond / 40.0) : exp2(-beyond / 4.0));
+    return start->radius *
+           (beyond % 2 ? exp2(beyond / attempts_to_double) : exp2(-beyond / attempts_to_halve));
 }
 
 /* Moves `point` to the given values, keeping its own for the other parameters. */
@@ -108,6 +113,14 @@ bool bmod_start_find(BmodEvaluator *evaluator, BmodRandom *random, const BmodSta
     bool found = search(arena, evaluator, random, start, point, n_gradients, error);
     arena_free(arena);
     return found;
+}
+
+bool bmod_start_point(BmodWalker *walker, const BmodStart *start, BmodPoint *point, BmodError *error) {
+    if (!bmod_start_find(walker->evaluator, &walker->random, start, point->position, &walker->n_gradients,
+                         error))
+        return false;
+    bmod_evaluate(walker, point);
+    return true;
 }
 
 static bool gives_every_parameter(const BmodInstance *instance, const double *values, BmodError *error) {

@@ -2,12 +2,14 @@
 #ifndef BMOD_RUNTIME_SAMPLER_START_H
 #define BMOD_RUNTIME_SAMPLER_START_H
 
-#include "runtime/instance.h"
+#include "runtime/sampler/walker.h"
 
 typedef struct {
     double radius;  /* unconstrained values are uniform within this distance of zero */
     double *values; /* NULL, or laid out as `generate` writes them, with NaN wherever none was given */
 } BmodStart;
+
+extern const BmodStart bmod_default_start;
 
 /* From the argument of --init: NULL, a radius, or a data file that holds some of the parameters. */
 bool bmod_start_parse(Arena *arena, const BmodInstance *instance, const char *argument, BmodStart *start,
@@ -23,5 +25,7 @@ bool bmod_read_variable(Arena *arena, const BmodData *file, const BmodVariable *
 /* Finds a point where the density and gradient are finite. Adds to `n_gradients`. */
 bool bmod_start_find(BmodEvaluator *evaluator, BmodRandom *random, const BmodStart *start, double *point,
                      int64_t *n_gradients, BmodError *error);
+/* The same for a walker with no active map, and completes the point. */
+bool bmod_start_point(BmodWalker *walker, const BmodStart *start, BmodPoint *point, BmodError *error);
 
 #endif

@@ -9,6 +9,9 @@
 /* Only directions that stand well clear of the rest matter, and those emerge at once. */
 enum { POWER_ITERATIONS = 3 };
 
+/* A row of which less than this share of the squared length is new has little but rounding left. */
+static const double least_new_share = 1e-20;
+
 BmodRows bmod_rows_in(Arena *arena, int count, int64_t stride) {
     return (BmodRows){count, stride, bmod_array_in(arena, count * stride)};
 }
@@ -42,7 +45,7 @@ BMOD_VECTORISED static void orthonormalise(BmodRows *rows) {
             bmod_add_multiple(row, -bmod_dot(row, earlier, n), earlier, n);
         }
         double after = bmod_dot(row, row, n), factor = 1 / sqrt(after);
-        if (!(after > 1e-20 * before)) continue;
+        if (!(after > least_new_share * before)) continue;
         for (int64_t i = 0; i < n; i += BMOD_LANES) LANES(row, i) *= factor;
         n_kept++;
     }

@@ -1,19 +1,41 @@
-/* runtime/sampler/trajectory.h: for nuts.c, the weights of a trajectory's states and the choice among them.
+/* runtime/sampler/trajectory.h: for nuts.c, its workspace, the weights of a trajectory's states and the
+ * choice among them.
  */
 #ifndef BMOD_RUNTIME_SAMPLER_TRAJECTORY_H
 #define BMOD_RUNTIME_SAMPLER_TRAJECTORY_H
 
-#include "runtime/sampler/nuts.h"
+#include "runtime/sampler/move.h"
+#include "runtime/sampler/settings.h"
 
 #include <math.h>
 
+/* A rise in energy beyond which the state has no weight at all, and the integrator has surely failed. */
 static const double divergent_energy = 1000;
+/* A fall beyond which sums of weights are rescaled, well before exp overflows at 709. */
+static const double rescaled_fall = 300;
 
 typedef enum { GROWING, TURNED, DIVERGED, FAULTED } Growth;
 
 /* In few dimensions, steps use up several points before they reuse any. A step then need not wait to learn
  * whether the one before became the candidate. */
-enum { FIRST_TRIAL = 2, MOST_DIMENSIONS_FOR_SPARE_POINTS = 64 };
+enum { FIRST_TRIAL = 2, MOST_POINTS = 10, MOST_DIMENSIONS_FOR_SPARE_POINTS = 64 };
+
+/* In the metric's coordinates, where the mass is 1 and the trajectory starts at 0. */
+typedef struct {
+    double *offset, *velocity;
+} Phase;
+
+/* Vectors change roles by swapping pointers. */
+typedef struct {
+    BmodMove move;
+    BmodWalker *walker;
+    const BmodMetric *metric;
+    int least_depth;
+    BmodPoint points[MOST_POINTS];
+    int n_points;
+    Phase ends[2], firsts[BMOD_DEPTH_LIMIT], lasts[BMOD_DEPTH_LIMIT];
+    double *forces[2], *scratch;
+} Nuts;
 
 /* A state's weight is exp(reference_energy - its energy). */
 typedef struct {
@@ -33,7 +55,7 @@ BMOD_INLINE int either(bool is_first, int first, int second) {
 }
 
 /* The point for the next step. When none is left, the two that matter move to the front. */
-BMOD_INLINE BmodPoint *take_trial(BmodNuts *nuts, Trajectory *path) {
+BMOD_INLINE BmodPoint *take_trial(Nuts *nuts, Trajectory *path) {
     if (path->next_trial == nuts->n_points) {
         if (path->chosen > 0) BMOD_SWAP(nuts->points[0], nuts->points[path->chosen]);
         BMOD_SWAP(nuts->points[1], nuts->points[path->candidate]);
@@ -64,12 +86,12 @@ BMOD_INLINE double at_most_one(double x) {
 }
 
 /* Adds the latest point to the new half, whose candidate it becomes in proportion to its weight. */
-BMOD_INLINE Growth weigh(BmodNuts *nuts, Trajectory *path, double energy) {
+BMOD_INLINE Growth weigh(Nuts *nuts, Trajectory *path, double energy) {
     if (!isfinite(energy)) return DIVERGED;
     path->highest_energy = energy > path->highest_energy ? energy : path->highest_energy;
     if (!(energy - path->initial_energy < divergent_energy)) return DIVERGED;
     /* Far from the mode the energy can fall by enough to overflow a weight. */
-    if (path->reference_energy - energy > 300) {
+    if (path->reference_energy - energy > rescaled_fall) {
         double factor = exp(energy - path->reference_energy);
         path->weight *= factor;
         path->new_weight *= factor;
@@ -82,7 +104,7 @@ BMOD_INLINE Growth weigh(BmodNuts *nuts, Trajectory *path, double energy) {
     path->accept += accept;
     path->symmetric_accept += 2 * accept / (1 + ratio);
     path->new_weight += weight;
-    bool is_candidate = bmod_random_uniform(&nuts->random) * path->new_weight <= weight;
+    bool is_candidate = bmod_random_uniform(&nuts->walker->random) * path->new_weight <= weight;
     path->candidate = either(is_candidate, path->next_trial - 1, path->candidate);
     return GROWING;
 }

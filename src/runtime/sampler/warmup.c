@@ -1,13 +1,41 @@
 #include "runtime/sampler/warmup.h"
 
 #include "runtime/sampler/fisher.h"
-#include "runtime/sampler/recentre.h"
 
 #include <math.h>
-#include <string.h>
 
-enum { FEW_DIMENSIONS = 20, EARLY_DEPTH = 8, EXPLORING_DEPTH = 6 };
-enum { LEAST_WINDOW = 3, MOST_REMEMBERED = 512, LEAST_REMEMBERED = 32, MEMORY_IN_VALUES = 1 << 24 };
+/* Up to this many, a few draws fix the whole metric, and no direction can hide. */
+enum { FEW_DIMENSIONS = 20, WARMUP_FOR_FEW = 300, WARMUP_FOR_MANY = 500 };
+
+/* Early trajectories are cut short, since the metric that makes them long will soon be replaced. Every few
+ * of them go on through their turns. */
+enum { EARLY_DEPTH = 8, EXPLORING_DEPTH = 6, EXPLORING_PERIOD = 4 };
+
+enum {
+    LEAST_WINDOW = 3, /* draws, to say anything of a scale */
+    /* The ring of draws takes about 128 MB at most, where there are very many parameters. */
+    MOST_REMEMBERED = 512,
+    LEAST_REMEMBERED = 32,
+    MEMORY_IN_VALUES = 1 << 24,
+};
+
+/* The metric is fitted to this share of the iterations so far, the latest, which forgets the way in. */
+static const double early_window_share = 0.5, window_share = 0.6;
+/* It is fitted whenever their count has grown by a quarter, but not again just before its last fit. */
+enum { FIT_GROWTH_DIVISOR = 4, LAST_FIT_DIVISOR = 8 };
+
+/* The first step is shortened by this factor until one leapfrog step is more likely accepted than not. */
+static const double first_step_factor = 3, first_step_accept = 0.5, shortest_step = 1e-30;
+
+/* Robbins-Monro's gains, and the most by which the log of the step may fall at once. Early on the posterior
+ * seems to change all the time, so the gain is high and fixed, and the acceptance may fall short of 1 by
+ * more. Later it falls as 1 / (offset + iterations since the metric changed). */
+static const double early_gain = 0.3, early_shortfall = 0.2, most_early_fall = 1.2;
+static const double gain_offset = 6, least_gain = 0.02, most_fall = 0.5;
+
+/* Each rough trajectory shrinks the wanted shortfall by this factor. That is bounded, since no step is short
+ * enough to cure a jump in the density. */
+static const double caution_factor = 0.7, most_caution = 0.25;
 
 /* Three steps of this length turn a standard normal just past a half circle, the cheapest orbit that NUTS
  * will accept. Longer steps would gain nothing, and come nearer the limit of stability. */
@@ -18,16 +46,16 @@ static const double rough_error = 10;
 
 typedef struct {
     int64_t iteration;
-    double *position, *gradient;
+    BmodPoint point;
 } Memory;
 
 struct BmodWarmup {
     Arena *arena;
-    BmodNuts *nuts;
-    BmodCentring *centring; /* or NULL */
-    BmodMetric *metric;
+    BmodWalker *walker;
+    BmodTuning *tuning;
     BmodSamplerSettings settings;
-    int64_t iteration, early_end, metric_end, next_fit, next_recentring;
+    /* The first quarter is early, and the metric is fixed for the last. */
+    int64_t iteration, early_end, metric_end, next_fit;
 
     Memory *memories; /* a ring */
     double *scratch;  /* kept, since fresh pages cost more than a fit does */
@@ -39,18 +67,30 @@ struct BmodWarmup {
     double log_steps, count; /* for the mean that gives the last step */
 };
 
-int64_t bmod_default_warmup(int64_t dimension) { return dimension <= FEW_DIMENSIONS ? 300 : 500; }
+int64_t bmod_default_warmup(int64_t dimension) {
+    return dimension <= FEW_DIMENSIONS ? WARMUP_FOR_FEW : WARMUP_FOR_MANY;
+}
 
-BmodWarmup *bmod_warmup_new(BmodNuts *nuts, BmodCentring *centring, BmodMetric *metric,
-                            const BmodSamplerSettings *settings) {
+/* From the current point alone. Twice, since a first lesson probes by the prior's scale, which may be far
+ * more than the data allow. */
+static void begin_maps(BmodWalker *walker, BmodMetric *metric) {
+    for (int i = 0; i < 2; i++)
+        bmod_learn_maps(walker, &(BmodHistory){.draws = &walker->current, .count = 1});
+    for (int m = 0; m < BMOD_MAP_COUNT; m++) {
+        const BmodMap *map = walker->maps[m];
+        if (map->kind->guess_spreads) map->kind->guess_spreads(map, metric->scale);
+    }
+}
+
+BmodWarmup *bmod_warmup_new(BmodWalker *walker, BmodTuning *tuning, const BmodSamplerSettings *settings) {
     Arena *arena = arena_new();
+    BmodMetric *metric = &tuning->metric;
     BmodWarmup *warmup = ARENA_NEW(arena, BmodWarmup);
     int64_t capacity = (int64_t)fmax(
         LEAST_REMEMBERED, fmin(MOST_REMEMBERED, (double)MEMORY_IN_VALUES / 2 / (double)metric->stride));
     *warmup = (BmodWarmup){.arena = arena,
-                           .nuts = nuts,
-                           .centring = centring,
-                           .metric = metric,
+                           .walker = walker,
+                           .tuning = tuning,
                            .settings = *settings,
                            .early_end = settings->n_warmup / 4,
                            .metric_end = settings->n_warmup - (settings->n_warmup + 3) / 4,
@@ -59,7 +99,7 @@ BmodWarmup *bmod_warmup_new(BmodNuts *nuts, BmodCentring *centring, BmodMetric *
                            .scratch = bmod_array_in(arena, 2 * capacity * metric->stride),
                            .capacity = capacity,
                            .caution = 1};
-    if (centring) bmod_begin_centring(nuts, centring, metric);
+    if (!settings->as_written) begin_maps(walker, metric);
     return warmup;
 }
 
@@ -67,18 +107,22 @@ void bmod_warmup_free(BmodWarmup *warmup) {
     if (warmup) arena_free(warmup->arena);
 }
 
-bool bmod_find_step(BmodNuts *nuts, double *step, BmodError *error) {
+bool bmod_find_step(BmodMove *move, BmodWalker *walker, BmodTuning *tuning, BmodError *error) {
+    BmodTuning trial = *tuning;
+    trial.max_depth = 1;
     BmodTransition transition;
-    for (*step = 1; *step > 1e-30; *step /= 3) {
-        if (!bmod_nuts_transition(nuts, *step, 1, &transition, error)) return false;
-        if (transition.accept > 0.5) break;
+    for (trial.step = 1; trial.step > shortest_step; trial.step /= first_step_factor) {
+        if (!move->make(move, walker, &trial, &transition, error)) return false;
+        if (transition.accept > first_step_accept) break;
     }
+    tuning->step = trial.step;
     return true;
 }
 
-/* The metric is fitted to the later part of the iterations so far, which forgets the way in. */
+static bool is_early(const BmodWarmup *warmup) { return warmup->iteration <= warmup->early_end; }
+
 static int64_t window_length(const BmodWarmup *warmup) {
-    double share = warmup->iteration <= warmup->early_end ? 0.5 : 0.6;
+    const double share = is_early(warmup) ? early_window_share : window_share;
     return (int64_t)fmax(2 * LEAST_WINDOW, share * (double)warmup->iteration);
 }
 
@@ -91,50 +135,29 @@ static void remember(BmodWarmup *warmup) {
     if (warmup->iteration % (1 + window_length(warmup) / warmup->capacity)) return;
     warmup->n_remembered++;
     Memory *memory = recall(warmup, 0);
-    const size_t n = (size_t)warmup->metric->stride;
-    if (!memory->position) {
-        memory->position = bmod_array_in(warmup->arena, warmup->metric->stride);
-        memory->gradient = bmod_array_in(warmup->arena, warmup->metric->stride);
-    }
+    const int64_t stride = warmup->tuning->metric.stride;
+    if (!memory->point.position) memory->point = bmod_point_in(warmup->arena, stride);
     memory->iteration = warmup->iteration;
-    memcpy(memory->position, warmup->nuts->current.position, n * sizeof(double));
-    memcpy(memory->gradient, warmup->nuts->current.gradient, n * sizeof(double));
+    bmod_copy_point(&memory->point, &warmup->walker->current, stride);
 }
 
-/* Nanoseconds, very roughly: a fixed part, then the parameters, then the gradient at 3 GHz. */
+static int count_remembered(const BmodWarmup *warmup) {
+    return (int)(warmup->n_remembered < warmup->capacity ? warmup->n_remembered : warmup->capacity);
+}
+
+/* Nanoseconds, very roughly. */
 static double cost_of_step(const BmodInstance *instance) {
-    return 40 + 2 * (double)instance->dimension + instance->gradient_cycles / 3;
+    const double fixed = 40, for_each_parameter = 2, cycles_in_each = 3;
+    return fixed + for_each_parameter * (double)instance->dimension +
+           instance->gradient_cycles / cycles_in_each;
 }
 
-/* Less often than the metric, since every remembered draw must be rewritten. */
-static void recentre(BmodWarmup *warmup, int n_recent) {
-    if (!warmup->centring || warmup->iteration < warmup->next_recentring) return;
-    double *positions[MOST_REMEMBERED], *gradients[MOST_REMEMBERED];
-    BmodHistory history = {positions, gradients, 0, n_recent, warmup->iteration > warmup->early_end};
-    for (; history.count < warmup->n_remembered && history.count < warmup->capacity; history.count++) {
-        positions[history.count] = recall(warmup, history.count)->position;
-        gradients[history.count] = recall(warmup, history.count)->gradient;
-    }
-    bmod_recentre(warmup->nuts, warmup->centring, &history);
-    warmup->next_recentring = warmup->iteration + warmup->iteration / 2;
-}
-
-/* Of the current point and every remembered one. */
-static void rewrite_points(BmodWarmup *warmup, double (*rewrite)(BmodBends *, double *, double *)) {
-    BmodNuts *nuts = warmup->nuts;
-    nuts->current.log_density += rewrite(&nuts->bends, nuts->current.position, nuts->current.gradient);
-    for (int64_t age = 0; age < warmup->n_remembered && age < warmup->capacity; age++)
-        rewrite(&nuts->bends, recall(warmup, age)->position, recall(warmup, age)->gradient);
-}
-
-/* The bends lie over the centring, so they come off while it changes. */
-static void fit_maps(BmodWarmup *warmup, const BmodWindow *window) {
-    BmodBends *bends = &warmup->nuts->bends;
-    rewrite_points(warmup, bmod_bends_undo);
-    bends->count = 0;
-    recentre(warmup, window->count);
-    if (!warmup->settings.as_written && warmup->iteration > warmup->early_end) bmod_fit_bends(bends, window);
-    rewrite_points(warmup, bmod_bends_apply);
+static void fit_maps(BmodWarmup *warmup, int n_recent) {
+    BmodPoint draws[1 + MOST_REMEMBERED] = {warmup->walker->current};
+    const int count = count_remembered(warmup);
+    for (int age = 0; age < count; age++) draws[1 + age] = recall(warmup, age)->point;
+    bmod_learn_maps(warmup->walker,
+                    &(BmodHistory){draws, 1 + count, n_recent, warmup->iteration, !is_early(warmup)});
 }
 
 static void fit_metric(BmodWarmup *warmup) {
@@ -142,56 +165,66 @@ static void fit_metric(BmodWarmup *warmup) {
     BmodWindow window = {.positions = positions,
                          .gradients = gradients,
                          .scratch = warmup->scratch,
-                         .cost_of_step = cost_of_step(warmup->nuts->evaluator->instance)};
+                         .cost_of_step = cost_of_step(warmup->walker->evaluator->instance)};
     window.cost_of_draws =
-        window.cost_of_step * (double)(warmup->nuts->n_gradients - warmup->gradients_at_last_fit);
-    for (; window.count < warmup->n_remembered && window.count < warmup->capacity; window.count++) {
+        window.cost_of_step * (double)(warmup->walker->n_gradients - warmup->gradients_at_last_fit);
+    for (; window.count < count_remembered(warmup); window.count++) {
         const Memory *memory = recall(warmup, window.count);
         if (memory->iteration <= warmup->iteration - window_length(warmup) && window.count >= LEAST_WINDOW)
             break;
-        positions[window.count] = memory->position;
-        gradients[window.count] = memory->gradient;
+        positions[window.count] = memory->point.position;
+        gradients[window.count] = memory->point.gradient;
     }
     if (window.count >= LEAST_WINDOW) {
-        fit_maps(warmup, &window);
-        bmod_fit_metric(warmup->metric, &window, warmup->settings.metric);
+        if (!warmup->settings.as_written) fit_maps(warmup, window.count);
+        bmod_fit_metric(&warmup->tuning->metric, &window, warmup->settings.metric);
     }
-    warmup->gradients_at_last_fit = warmup->nuts->n_gradients;
+    warmup->gradients_at_last_fit = warmup->walker->n_gradients;
     warmup->n_since_fit = 0;
-    warmup->next_fit = warmup->iteration + 1 + warmup->iteration / 4;
-    if (warmup->next_fit + warmup->next_fit / 8 > warmup->metric_end) warmup->next_fit = warmup->metric_end;
+    warmup->next_fit = warmup->iteration + 1 + warmup->iteration / FIT_GROWTH_DIVISOR;
+    if (warmup->next_fit + warmup->next_fit / LAST_FIT_DIVISOR > warmup->metric_end)
+        warmup->next_fit = warmup->metric_end;
 }
 
 /* Robbins-Monro on the log of the step. The shortfall of acceptance from 1 goes as the step squared, so
  * errors relative to the target's shortfall need the same gain whatever the target. */
 static double correct_step(BmodWarmup *warmup, double step, const BmodTransition *transition) {
-    bool is_early = warmup->iteration <= warmup->early_end;
-    /* Bounded, since no step is short enough to cure a jump in the density. */
+    if (is_early(warmup)) {
+        const double change = early_gain * (1 - (1 - transition->accept) / early_shortfall);
+        return step * exp(fmax(-most_early_fall, change));
+    }
     if (warmup->iteration > 2 * warmup->early_end && transition->worst_error > rough_error)
-        warmup->caution = fmax(0.25, 0.7 * warmup->caution);
-    double wanted = is_early ? 0.2 : (1 - warmup->settings.target_accept) * warmup->caution;
-    double shortfall = 1 - (is_early ? transition->accept : transition->symmetric_accept);
-    double gain = is_early ? 0.3 : fmax(0.02, 1 / (6 + (double)warmup->n_since_fit++));
-    return fmin(longest_step, step * exp(fmax(is_early ? -1.2 : -0.5, gain * (1 - shortfall / wanted))));
+        warmup->caution = fmax(most_caution, caution_factor * warmup->caution);
+    const double wanted = (1 - warmup->settings.target_accept) * warmup->caution;
+    const double gain = fmax(least_gain, 1 / (gain_offset + (double)warmup->n_since_fit++));
+    return step * exp(fmax(-most_fall, gain * (1 - (1 - transition->symmetric_accept) / wanted)));
 }
 
-bool bmod_warmup_advance(BmodWarmup *warmup, double *step, BmodTransition *transition, BmodError *error) {
-    const int64_t n_warmup = warmup->settings.n_warmup, iteration = ++warmup->iteration;
-    const bool is_early = iteration <= warmup->early_end;
-    int depth = (int)warmup->settings.max_depth;
-    if (is_early && depth > EARLY_DEPTH) depth = EARLY_DEPTH;
+static void tune_for_phase(BmodWarmup *warmup) {
+    BmodTuning *tuning = warmup->tuning;
+    tuning->max_depth = (int)warmup->settings.max_depth;
+    tuning->least_depth = 0;
+    tuning->curvature = 1;
+    if (!is_early(warmup)) return;
+    if (tuning->max_depth > EARLY_DEPTH) tuning->max_depth = EARLY_DEPTH;
     /* Many quick coordinates end a trajectory before a slow one has moved, and the metric never learns of it.
      */
-    bool ignores_turns = is_early && warmup->metric->dimension > FEW_DIMENSIONS && iteration % 4 == 0;
-    warmup->nuts->least_depth = ignores_turns ? EXPLORING_DEPTH : 0;
+    if (warmup->walker->dimension > FEW_DIMENSIONS && warmup->iteration % EXPLORING_PERIOD == 0)
+        tuning->least_depth = EXPLORING_DEPTH;
     /* A negative curvature makes the integrator lose energy on the way down, so that it is never refused. */
-    warmup->nuts->curvature = is_early ? -1 : 1;
-    if (!bmod_nuts_transition(warmup->nuts, bmod_jitter(warmup->nuts, *step), depth, transition, error))
-        return false;
+    tuning->curvature = -1;
+}
 
-    *step = correct_step(warmup, *step, transition);
+bool bmod_warmup_advance(BmodWarmup *warmup, BmodMove *move, BmodTransition *transition, BmodError *error) {
+    const int64_t n_warmup = warmup->settings.n_warmup, iteration = ++warmup->iteration;
+    double *step = &warmup->tuning->step;
+    tune_for_phase(warmup);
+    if (!bmod_make_jittered(move, warmup->walker, warmup->tuning, transition, error)) return false;
+
+    *step = fmin(longest_step, correct_step(warmup, *step, transition));
     if (iteration <= warmup->metric_end && transition->moved) remember(warmup);
     if (iteration <= warmup->metric_end && iteration == warmup->next_fit) fit_metric(warmup);
+    /* The step takes a while to suit the last metric. */
     if (iteration > warmup->metric_end + (n_warmup - warmup->metric_end) / 4) {
         warmup->log_steps += log(*step);
         warmup->count++;
