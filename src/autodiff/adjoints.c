@@ -63,7 +63,8 @@ static Ir *expand_partial(Reverser *r, IrBuilder *b, Ir *call, int operand, bool
 /* The partial of a composite function shares most of its work with the value, so in a loop it is made beside
  * that, and carried in place of the operands. */
 static Ir *primitive_partial(Reverser *r, Ir *call, int operand) {
-    if (call->has_lanes || call == r->carrier.root) return expand_partial(r, &r->b, call, operand, true);
+    if (ir_has_mark(call, MARK_HAS_LANES) || call == r->carrier.root)
+        return expand_partial(r, &r->b, call, operand, true);
     IrBuilder forward = ir_after(r->module, call);
     return ad_carried(r, expand_partial(r, &forward, call, operand, false));
 }

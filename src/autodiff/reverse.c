@@ -34,7 +34,7 @@ static void make_shadow(Reverser *r, Ir *buffer) {
     case OP_GROWING: shadow = ir_emit(&r->b, OP_GROWING, IR_REAL, NULL, 0); break;
     default: shadow = ir_alloc(&r->b, IR_REAL, ir_real(r->module, 0), sizes, ir_rank(buffer));
     }
-    shadow->is_cleared = buffer->op == OP_GROWING;
+    if (shadow->op == OP_GROWING) ir_mark(shadow, MARK_CLEARED);
     shadow->name = ad_adjoint_name(r, buffer);
     ir_map_set(r->module->arena, &r->shadows, buffer->id, shadow);
     Ir *call = call_filling(r, buffer);
@@ -57,7 +57,7 @@ static Ir *shadow_element(Reverser *r, const Ir *access, Ir **indices) {
 static bool may_overwrite(const Reverser *r, Ir *store) {
     const Ir *buffer = store->args[0], *statement = ir_statement_in(buffer->block, store);
     const IrList *uses = ir_map_get(&r->uses, buffer->id);
-    if (buffer->is_written_once) return false;
+    if (ir_has_mark(buffer, MARK_WRITTEN_ONCE)) return false;
     if (buffer->op == OP_ALLOC && ad_is_active(r, buffer->args[0])) return true;
     for (int i = 0; i < uses->count && uses->items[i]->position <= statement->end; i++) {
         const Ir *use = uses->items[i];
@@ -112,8 +112,8 @@ static void reverse_instruction(Reverser *r, Ir *it);
 static void reverse_region(Reverser *r, Ir *region) {
     Ir *mirror = region->op == OP_IF ? ir_open_if(&r->b, ad_carried(r, region->args[0]))
                                      : ir_open_for(&r->b, carry_trip_count(&r->carrier, region));
-    mirror->is_reversed = region->op != OP_IF;
-    mirror->is_rare = region->is_rare;
+    if (region->op != OP_IF) ir_mark(mirror, MARK_REVERSED);
+    if (ir_has_mark(region, MARK_RARE)) ir_mark(mirror, MARK_RARE);
     mirror->name = region->name;
     IrBlock *sources[] = {region->body, region->otherwise}, *mirrors[] = {mirror->body, mirror->otherwise};
     for (int i = 0; i < 2 && sources[i]; i++) {

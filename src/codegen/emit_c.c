@@ -175,9 +175,9 @@ static void put_operation(const Emitter *e, const Ir *it) {
     case OP_EXTERN:
     case OP_RUNTIME: put_call(e, it); break;
     case OP_LOAD:
-        if (it->is_prefetched) put_pattern(e, "(PREFETCH($0 + $1), ", it);
+        if (ir_has_mark(it, MARK_PREFETCHED)) put_pattern(e, "(PREFETCH($0 + $1), ", it);
         put_element(e, it, it);
-        if (it->is_prefetched) put(e, ")");
+        if (ir_has_mark(it, MARK_PREFETCHED)) put(e, ")");
         break;
     case OP_ALLOC: put_pattern(e, it->args[0]->type == IR_VOID ? "{0}" : "$0", it); break;
     case OP_ARGUMENT: put(e, arguments[it->integer]); break;
@@ -201,8 +201,8 @@ static void put_loop(Emitter *e, const Ir *loop) {
         put_pattern(e, "for (Int $0 = 0; $0 == 0 || $1; $0++) ", &shown);
     else
         put_pattern(e,
-                    loop->is_reversed ? "for (Int $0 = $1 - 1; $0 >= 0; $0--) "
-                                      : "for (Int $0 = 0; $0 < $1; $0++) ",
+                    ir_has_mark(loop, MARK_REVERSED) ? "for (Int $0 = $1 - 1; $0 >= 0; $0--) "
+                                                     : "for (Int $0 = 0; $0 < $1; $0++) ",
                     &shown);
     put_block(e, loop->body);
 }
@@ -241,7 +241,7 @@ static void put_statement(Emitter *e, const Ir *it) {
     case OP_FOR:
     case OP_WHILE: put_loop(e, it); break;
     case OP_IF:
-        put_pattern(e, it->is_rare ? "if (UNLIKELY($0)) " : "if ($0) ", it);
+        put_pattern(e, ir_has_mark(it, MARK_RARE) ? "if (UNLIKELY($0)) " : "if ($0) ", it);
         put_block(e, it->body);
         if (it->otherwise->first) put(e, " else ");
         if (it->otherwise->first) put_block(e, it->otherwise);
@@ -297,11 +297,11 @@ static void put_block(Emitter *e, const IrBlock *block) {
 static void put_prototype(const Emitter *e, const Ir *call) {
     fprintf(e->out, "%s %s(%s", type_name(call->type, false), call->text,
             call->op == OP_RUNTIME ? "Context *" : "");
-    for (int i = 0; i < (call->is_variadic ? 1 : call->n_args); i++)
+    for (int i = 0; i < (ir_has_mark(call, MARK_VARIADIC) ? 1 : call->n_args); i++)
         fprintf(e->out, "%s%s%s", i || call->op == OP_RUNTIME ? ", " : "",
                 type_name(call->args[i]->type, false), ir_is_buffer(call->args[i]) ? " *" : "");
-    put(e,
-        call->is_variadic ? ", ...);\n" : (call->op == OP_EXTERN ? ") __attribute__((const));\n" : ");\n"));
+    if (ir_has_mark(call, MARK_VARIADIC)) put(e, ", ...");
+    put(e, call->op == OP_EXTERN ? ") __attribute__((const));\n" : ");\n");
 }
 
 /* Counts uses, and declares each callee once. */

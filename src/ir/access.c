@@ -79,7 +79,8 @@ bool ir_writes_outside(const IrAccesses *accesses) {
 bool ir_is_parallel(const IrAccesses *of_loop) {
     for (int i = 0; i < of_loop->list.count; i++) {
         const IrAccess *access = of_loop->list.items[i];
-        if (ir_access_is_ordered(access) && !access->own_dimensions && !access->buffer->is_by_lane)
+        if (ir_access_is_ordered(access) && !access->own_dimensions &&
+            !ir_has_mark(access->buffer, MARK_BY_LANE))
             return false;
     }
     return !of_loop->has_runtime_call;

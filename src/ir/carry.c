@@ -135,7 +135,7 @@ static Ir *tabulate(Carrier *c, Ir *value) {
         mirrored[0] = ir_add(&b, base, carry_value(c, loop));
     }
     table->name = "table";
-    table->holds_whole_numbers = value->op == OP_TO_REAL;
+    if (value->op == OP_TO_REAL) ir_mark(table, MARK_WHOLE);
     IrBuilder b = ir_after(module, value);
     ir_store(&b, table, indices, ir_convert(&b, value, type));
     b = in_mirror_of(c, value);

@@ -8,6 +8,12 @@ const IrOpInfo ir_ops[OP_COUNT] = {
 #undef OP
 };
 
+const IrMarkInfo ir_marks[MARK_COUNT] = {
+#define MARK(id, spelling, ...) {spelling, {__VA_ARGS__}},
+#include "ir/marks.def"
+#undef MARK
+};
+
 IrModule *ir_module_new(Arena *arena) {
     IrModule *module = ARENA_NEW(arena, IrModule);
     module->arena = arena;

@@ -3,7 +3,7 @@
  * An instruction's value is visible to what follows it in its block, nested blocks included. Whatever
  * changes lives in a buffer, so there are no phi nodes. The top-level values of `prepare` are visible to
  * every other function: moving an instruction there is all it takes to do it once for all evaluations.
- * ops.def gives each operation's meaning. Everything belongs to the module's arena. */
+ * ops.def and marks.def say what operations and marks mean. Everything belongs to the module's arena. */
 #ifndef BMOD_IR_IR_H
 #define BMOD_IR_IR_H
 
@@ -29,6 +29,20 @@ typedef struct {
 } IrOpInfo;
 
 extern const IrOpInfo ir_ops[OP_COUNT];
+
+typedef enum {
+#define MARK(id, spelling, ...) MARK_##id,
+#include "ir/marks.def"
+#undef MARK
+    MARK_COUNT
+} IrMark;
+
+typedef struct {
+    const char *spelling;
+    IrOp ops[2]; /* that may carry it; the second is OP_CONST, which is in no block, if there is only one */
+} IrMarkInfo;
+
+extern const IrMarkInfo ir_marks[MARK_COUNT];
 
 typedef enum { IR_VOID, IR_BOOL, IR_INT, IR_REAL, IR_TEXT } IrType;
 
@@ -57,23 +71,8 @@ struct Ir {
     const char *text; /* a constant's; a callee's name; a check's message */
     const char *name; /* for dumps and the generated C */
 
-    bool is_vector;           /* has the module's number of lanes; of a cell: holds such a value */
-    bool is_reversed;         /* FOR: counts down */
-    bool is_brief;            /* FOR: known to take little time, though its count is not a constant */
-    bool is_blocked;          /* FOR: runs only a range of its iterations, which BLOCKS chooses */
-    bool suits_strips;        /* FOR: was vectorised, and may run as opt/vector/strips.c has it */
-    bool is_written_once;     /* a cell that each path stores to exactly once before it is read */
-    bool is_prefetched;       /* LOAD: later elements will soon be wanted too */
-    bool holds_whole_numbers; /* a buffer of reals */
-    bool is_cleared;          /* GROWING */
-    bool is_variadic;         /* RUNTIME: after its first operand */
-    bool is_staged;           /* RUNTIME: belongs in `prepare` */
-    bool is_by_lane; /* ALLOC: has an element for each lane of one loop, whose index is the iteration modulo
-                        the lanes */
-    bool is_rare;    /* IF: seldom true */
-    bool suits_all_lanes; /* IF: when one lane needs the body, it is best run for all */
-    bool may_have_effect; /* CALL: it may print or draw random numbers */
-    bool has_lanes;       /* PRIMITIVE: the library has a version for vector code */
+    bool is_vector; /* has the module's number of lanes; of a cell: holds such a value */
+    uint32_t marks; /* a bit for each IrMark */
 };
 
 struct IrBlock {
@@ -199,6 +198,9 @@ int ir_number(IrBlock *block);
 #define IR_WALK(it, statement) \
     for (Ir *it = (statement); it && it != (statement)->next; it = ir_walk_next((statement)->block, it))
 
+static inline bool ir_has_mark(const Ir *it, IrMark mark) { return (it->marks & (1U << mark)) != 0; }
+static inline void ir_mark(Ir *it, IrMark mark) { it->marks |= 1U << mark; }
+static inline void ir_unmark(Ir *it, IrMark mark) { it->marks &= ~(1U << mark); }
 static inline IrClass ir_class(const Ir *instruction) { return ir_ops[instruction->op].class; }
 static inline bool ir_is_buffer(const Ir *value) { return ir_class(value) == CLASS_BUFFER; }
 static inline bool ir_is_loop(const Ir *value) { return value->op == OP_FOR || value->op == OP_WHILE; }

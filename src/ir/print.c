@@ -34,7 +34,6 @@ static void print_instruction(const Ir *instruction, int depth, FILE *out) {
         fprintf(out, ": %s%s = ", type_names[instruction->type], instruction->is_vector ? " lanes" : "");
     }
     fputs(ir_ops[instruction->op].spelling, out);
-    if (instruction->is_reversed) fputs(" reversed", out);
     if (instruction->integer) fprintf(out, " #%" PRId64, instruction->integer);
     if (instruction->text) {
         fputc(' ', out);
@@ -44,6 +43,8 @@ static void print_instruction(const Ir *instruction, int depth, FILE *out) {
         fputs(i ? ", " : " ", out);
         print_value(instruction->args[i], out);
     }
+    for (IrMark mark = 0; mark < MARK_COUNT; mark++)
+        if (ir_has_mark(instruction, mark)) fprintf(out, " [%s]", ir_marks[mark].spelling);
     if (instruction->body) print_block(instruction->body, depth, out);
     if (instruction->otherwise && instruction->otherwise->first) {
         fputs(" else", out);

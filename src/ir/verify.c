@@ -55,6 +55,12 @@ static void report(Verifier *v, const Ir *instruction, const char *what) {
             arena_printf(v->arena, "%s %%%d %s", ir_ops[instruction->op].spelling, instruction->id, what);
 }
 
+static void verify_marks(Verifier *v, const Ir *it) {
+    for (IrMark mark = 0; it->marks && mark < MARK_COUNT; mark++)
+        if (ir_has_mark(it, mark) && it->op != ir_marks[mark].ops[0] && it->op != ir_marks[mark].ops[1])
+            report(v, it, arena_printf(v->arena, "cannot be marked %s", ir_marks[mark].spelling));
+}
+
 static void hide_block(Verifier *v, const IrBlock *block) {
     IR_EACH (instruction, block) v->is_visible[instruction->id] = false;
 }
@@ -66,6 +72,7 @@ static void verify_block(Verifier *v, const IrBlock *block) {
             if (instruction->args[i]->op != OP_CONST && !v->is_visible[instruction->args[i]->id])
                 report(v, instruction, "uses a value that is not in scope");
         if (!is_well_typed(instruction)) report(v, instruction, "has operands of the wrong type");
+        verify_marks(v, instruction);
         v->is_visible[instruction->id] = true;
         const IrBlock *inner[] = {instruction->body, instruction->otherwise};
         for (int i = 0; i < 2 && inner[i]; i++) {

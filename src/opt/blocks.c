@@ -34,7 +34,7 @@ static bool find_sums(Arena *arena, const IrAccesses *accesses, IrList *sums) {
 }
 
 static void consider(IrModule *module, Ir *loop) {
-    if (loop->is_brief || !ir_is_prepared(module, loop->args[0])) return;
+    if (ir_has_mark(loop, MARK_BRIEF) || !ir_is_prepared(module, loop->args[0])) return;
     IrBuilder prepare = ir_at_end(module, ir_entry(module, ENTRY_PREPARE));
     Ir *cycles = module->is_fine_grained ? ir_real(module, 1e18) : opt_cycles(&prepare, loop);
     if (cycles->op == OP_CONST && cycles->real < BMOD_LEAST_SPLIT_CYCLES) return;
@@ -48,7 +48,7 @@ static void consider(IrModule *module, Ir *loop) {
     IrBuilder b = ir_before(module, loop);
     b = ir_at_end(module, ir_emit(&b, OP_BLOCKS, IR_VOID, operands.items, operands.count)->body);
     ir_move(&b, loop);
-    loop->is_blocked = true;
+    ir_mark(loop, MARK_BLOCKED);
 }
 
 static void find_in(IrModule *module, IrBlock *block) {
@@ -63,7 +63,8 @@ static void find_in(IrModule *module, IrBlock *block) {
 void opt_find_blocks(IrModule *module) { find_in(module, ir_entry(module, ENTRY_LOG_DENSITY)); }
 
 void opt_loop_range(IrBuilder *b, const Ir *loop, Ir **first, Ir **end) {
-    Ir *frame = loop->is_blocked ? ir_argument(b, IR_REAL, ARGUMENT_IN) : NULL, *zero = ir_int(b->module, 0);
+    Ir *frame = ir_has_mark(loop, MARK_BLOCKED) ? ir_argument(b, IR_REAL, ARGUMENT_IN) : NULL,
+       *zero = ir_int(b->module, 0);
     *first = frame ? ir_restore(b, frame, BMOD_LOOP_FIRST, zero) : zero;
     *end = frame ? ir_restore(b, frame, BMOD_LOOP_END, zero) : loop->args[0];
 }
@@ -154,7 +155,7 @@ static void call_piece(Outliner *o, int n_sums) {
 
 static void outline(IrModule *module, Ir *region) {
     IR_EACH (it, region->body)
-        if (it->is_blocked) keep_to_range(module, it);
+        if (ir_has_mark(it, MARK_BLOCKED)) keep_to_range(module, it);
     int n_sums = region->n_args - REGION_SUMS + 1;
     Outliner o = {.module = module, .region = region, .n_slots = BMOD_LOOP_SUMS + 2 * n_sums};
     o.caller = ir_before(module, region);

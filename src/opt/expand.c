@@ -14,7 +14,7 @@ Ir *expand_primitive(IrModule *module, Ir *call, const char *suffix) {
 static void expand_in(IrModule *module, IrBlock *block, bool keeps_vectorisable) {
     for (Ir *it = block ? block->first : NULL; it;) {
         ir_resolve_args(it);
-        if (it->op == OP_PRIMITIVE && !(keeps_vectorisable && it->has_lanes)) {
+        if (it->op == OP_PRIMITIVE && !(keeps_vectorisable && ir_has_mark(it, MARK_HAS_LANES))) {
             it = expand_primitive(module, it, "");
             continue;
         }

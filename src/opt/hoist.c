@@ -63,7 +63,7 @@ static void leave(const Hoister *h, Ir *instruction) {
 /* Inner loops are done already, so only branches need entering. */
 static void hoist_from(Hoister *h, IrBlock *block) {
     IR_EACH (it, block) {
-        if (it->op == OP_IF && !it->is_rare) {
+        if (it->op == OP_IF && !ir_has_mark(it, MARK_RARE)) {
             hoist_from(h, it->body);
             hoist_from(h, it->otherwise);
         } else if (it->body) {

@@ -18,7 +18,7 @@ static bool is_fixed(const Finder *f, Ir *value, const Ir *user) {
 
 static bool is_invariant(const Finder *f, Ir *statement, bool is_past_index_check) {
     IR_WALK (it, statement) {
-        if (it->op == OP_TARGET || it->op == OP_RUNTIME || it->may_have_effect) return false;
+        if (it->op == OP_TARGET || it->op == OP_RUNTIME || ir_has_mark(it, MARK_EFFECT)) return false;
         if (is_past_index_check && ir_is_access(it) && !ir_is_always_in_bounds(it)) return false;
         for (int i = 0; i < it->n_args; i++)
             if (!is_fixed(f, it->args[i], it)) return false;

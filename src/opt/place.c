@@ -78,7 +78,7 @@ static void place_growing(Placer *p, Ir *buffer) {
     Ir *slot = ir_int(p->module, p->module->n_buffers++);
     ir_map_set(p->module->arena, &p->slots, buffer->id, slot);
     emit_numbered(&b, OP_RESERVE, IR_VOID, slot->integer, ir_int(p->module, 0));
-    if (buffer->is_cleared) ir_call_runtime(&b, "bmod_rt_clear", IR_VOID, &slot, 1);
+    if (ir_has_mark(buffer, MARK_CLEARED)) ir_call_runtime(&b, "bmod_rt_clear", IR_VOID, &slot, 1);
     ir_remove(buffer);
 }
 

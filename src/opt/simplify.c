@@ -224,7 +224,7 @@ static void make_unconditional(IrBuilder *b, IrBlock *arm, Ir *is_taken) {
             Ir *otherwise =
                 it->op == OP_STORE ? ir_load(b, it->args[0], NULL) : ir_zero(b->module, it->args[0]->type);
             it->args[1] = ir_select(b, is_taken, it->args[1], otherwise);
-            it->args[0]->is_written_once = false;
+            ir_unmark(it->args[0], MARK_WRITTEN_ONCE);
         }
         ir_move(b, it);
     }
@@ -257,7 +257,7 @@ static void visit_branch(Simplifier *s, Ir *branch) {
     }
     visit_inner_block(s, branch->body);
     visit_inner_block(s, branch->otherwise);
-    if (branch->is_rare ||
+    if (ir_has_mark(branch, MARK_RARE) ||
         unconditional_cost(branch->body) + unconditional_cost(branch->otherwise) > MAX_SELECTION_COST)
         return;
     rewind_cells(s, branch->body, &versions_before);

@@ -31,7 +31,7 @@ static bool unroll_in(IrModule *module, IrBlock *block, int max_trips, int max_i
         for (int64_t i = 0; i < count; i++) {
             IrMap copies = {0};
             ir_map_set(module->arena, &copies, loop->id,
-                       ir_int(module, loop->is_reversed ? count - 1 - i : i));
+                       ir_int(module, ir_has_mark(loop, MARK_REVERSED) ? count - 1 - i : i));
             IR_EACH (it, loop->body) ir_clone(&b, it, &copies);
         }
         ir_remove(loop);

@@ -28,7 +28,7 @@ static bool must_wait(const IrDependence *dependence, Ir *it, IrArrival arrival)
     if (it->op == OP_WHILE)
         IR_WALK_BLOCK (inner, it->body)
             if (ir_set_has(&dependence->values, inner)) return true;
-    return it->op == OP_RUNTIME && !it->is_staged;
+    return it->op == OP_RUNTIME && !ir_has_mark(it, MARK_STAGED);
 }
 
 /* The density can read only what a buffer holds once `prepare` has ended. */
@@ -71,7 +71,9 @@ static bool is_index_arithmetic(const Ir *value) {
 }
 
 /* Merged rows lie scattered among the data, and are worth bringing together. */
-static bool is_origin_of_row(const Ir *value) { return value->op == OP_TO_INT && value->args[0]->is_staged; }
+static bool is_origin_of_row(const Ir *value) {
+    return value->op == OP_TO_INT && ir_has_mark(value->args[0], MARK_STAGED);
+}
 
 /* Made of iterations, and of values that are fixed throughout the innermost loop. */
 static bool is_affine(const Ir *value, const Ir *loop) {

@@ -39,8 +39,8 @@ static IrList all_targets(Arena *arena, IrBlock *function) {
 static bool is_sum_of_writes(const Ir *cell, const IrList *uses) {
     for (int i = 0; i + 1 < uses->count; i++) {
         const Ir *use = uses->items[i];
-        bool starts_sum =
-            use->op == OP_STORE && (cell->is_written_once || (i == 0 && use->block == cell->block));
+        bool starts_sum = use->op == OP_STORE &&
+                          (ir_has_mark(cell, MARK_WRITTEN_ONCE) || (i == 0 && use->block == cell->block));
         if (use->op != OP_ACCUM && !starts_sum) return false;
     }
     return true;

@@ -8,6 +8,7 @@
  *
  * The same must not hold without the pass, so no test here passes if its pass does nothing. */
 #include "compiler/pipeline.h"
+#include "ir/build.h"
 #include "tests/frontend/analyse.h"
 #include "tests/support/cases.h"
 #include "tests/support/model.h"
@@ -92,4 +93,15 @@ TEST(passes_each_have_a_file) {
             const char *path = arena_printf(test_arena(), "tests/passes/%s.stan", lists[k].items[i]);
             if (access(path, R_OK)) fail_msg("there is no %s", path);
         }
+}
+
+TEST(verifier_refuses_a_mark_on_another_operation) {
+    IrModule *module = ir_module_new(test_arena());
+    IrBuilder b = ir_at_end(module, ir_add_function(module, "marked"));
+    Ir *loop = ir_open_for(&b, ir_int(module, 3));
+    ir_mark(loop, MARK_REVERSED);
+    assert_null(ir_verify(module));
+    ir_mark(loop, MARK_RARE);
+    assert_string_equal(ir_verify(module),
+                        arena_printf(test_arena(), "for %%%d cannot be marked rare", loop->id));
 }

@@ -52,7 +52,7 @@ static LLVMValueRef emit_access(const Emitter *e, const Ir *access) {
     const Ir *element = access->op == OP_LOAD ? access : ir_stored_value(access);
     LLVMValueRef address = llvm_value(e, access->args[0]), held = NULL;
     if (ir_index_count(access)) address = word_at(e, address, llvm_value(e, access->args[1]));
-    if (access->is_prefetched) prefetch(e, address);
+    if (ir_has_mark(access, MARK_PREFETCHED)) prefetch(e, address);
     if (access->op != OP_STORE)
         held =
             word_aligned(LLVMBuildLoad2(e->b, llvm_type(e, element->type, element->is_vector), address, ""));
@@ -128,7 +128,7 @@ static LLVMValueRef emit_call(const Emitter *e, const Ir *it) {
     args[0] = LLVMGetParam(e->function, 0);
     for (int i = 0; i < it->n_args; i++) args[first + i] = llvm_value(e, it->args[i]);
     return call(e, it->text, llvm_type(e, it->type, false), args, first + it->n_args,
-                it->is_variadic ? 2 : -1);
+                ir_has_mark(it, MARK_VARIADIC) ? 2 : -1);
 }
 
 static LLVMValueRef declare_function(const Emitter *e, int number) {
@@ -160,7 +160,7 @@ static void emit_branch(Emitter *e, const Ir *branch) {
     LLVMBasicBlockRef arms[] = {new_block(e), branch->otherwise->first ? new_block(e) : NULL},
                       after = new_block(e);
     LLVMValueRef condition = llvm_value(e, branch->args[0]);
-    if (branch->is_rare)
+    if (ir_has_mark(branch, MARK_RARE))
         branch_expecting(e, LLVMBuildNot(e->b, condition, ""), arms[1] ? arms[1] : after, arms[0]);
     else
         LLVMBuildCondBr(e->b, condition, arms[0], arms[1] ? arms[1] : after);
@@ -175,7 +175,8 @@ static void emit_branch(Emitter *e, const Ir *branch) {
 /* With the test at the end, which is the form that LLVM's own passes would give it. */
 static void emit_loop(Emitter *e, const Ir *loop) {
     LLVMValueRef zero = llvm_int(e, 0), one = llvm_int(e, 1), operand = llvm_value(e, loop->args[0]);
-    LLVMValueRef first = loop->is_reversed ? LLVMBuildSub(e->b, operand, one, "") : zero;
+    const bool is_reversed = ir_has_mark(loop, MARK_REVERSED);
+    LLVMValueRef first = is_reversed ? LLVMBuildSub(e->b, operand, one, "") : zero;
     LLVMBasicBlockRef before = LLVMGetInsertBlock(e->b), body = new_block(e), after = new_block(e);
     if (loop->op == OP_WHILE)
         LLVMBuildBr(e->b, body);
@@ -185,13 +186,12 @@ static void emit_loop(Emitter *e, const Ir *loop) {
     LLVMValueRef index = LLVMBuildPhi(e->b, e->i64, "");
     ir_map_set(e->arena, &e->values, loop->id, index);
     emit_block(e, loop->body);
-    LLVMValueRef next = LLVMBuildNSWAdd(e->b, index, llvm_int(e, loop->is_reversed ? -1 : 1), ""),
-                 goes_on = NULL;
+    LLVMValueRef next = LLVMBuildNSWAdd(e->b, index, llvm_int(e, is_reversed ? -1 : 1), ""), goes_on = NULL;
     if (loop->op == OP_WHILE)
         goes_on = LLVMBuildIsNotNull(e->b, LLVMBuildLoad2(e->b, e->i64, operand, ""), "");
     else
-        goes_on = loop->is_reversed ? LLVMBuildIsNotNull(e->b, index, "")
-                                    : LLVMBuildICmp(e->b, LLVMIntNE, next, operand, "");
+        goes_on = is_reversed ? LLVMBuildIsNotNull(e->b, index, "")
+                              : LLVMBuildICmp(e->b, LLVMIntNE, next, operand, "");
     LLVMAddIncoming(index, (LLVMValueRef[]){first, next},
                     (LLVMBasicBlockRef[]){before, LLVMGetInsertBlock(e->b)}, 2);
     LLVMBuildCondBr(e->b, goes_on, body, after);

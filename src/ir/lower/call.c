@@ -114,7 +114,7 @@ static Value *call_definition(Lowerer *l, const Function *function, Value *const
 static Value *call_function(Lowerer *l, const Function *function, Value *const *args) {
     if (!is_primitive(l, function)) return call_definition(l, function, args);
     Ir *call = emit_scalar_call(l, OP_PRIMITIVE, function->name, function, args);
-    call->has_lanes = has_companion(l, function, "lanes", false);
+    if (has_companion(l, function, "lanes", false)) ir_mark(call, MARK_HAS_LANES);
     return value_scalar(l, call);
 }
 

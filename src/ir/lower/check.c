@@ -123,7 +123,7 @@ Ir *check_int_range(Lowerer *l, Ir *value) {
 
 static void append(Lowerer *l, const char *format, Ir *value) {
     Ir *args[] = {ir_text(l->module, format), value};
-    ir_call_runtime(&l->b, "bmod_rt_append", IR_VOID, args, value ? 2 : 1)->is_variadic = true;
+    ir_mark(ir_call_runtime(&l->b, "bmod_rt_append", IR_VOID, args, value ? 2 : 1), MARK_VARIADIC);
 }
 
 static void append_value(Lowerer *l, Value *value) {

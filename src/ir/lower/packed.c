@@ -67,7 +67,7 @@ static Ir *emit_call(Lowerer *l, const char *name, Value *const *args, int n_arg
     Ir *out = ir_emit(&l->b, OP_GROWING, IR_REAL, NULL, 0);
     Ir *call = ir_emit(&l->b, OP_CALL, IR_INT, (Ir *[]){in, out}, 2);
     call->text = name;
-    call->may_have_effect = strcmp(name, AUXILIARY_KERNEL) == 0 || strstr(name, "_rng");
+    if (strcmp(name, AUXILIARY_KERNEL) == 0 || strstr(name, "_rng")) ir_mark(call, MARK_EFFECT);
     bool omitted_checks = l->omits_checks;
     l->omits_checks = false;
     for (BmodStatus status = BMOD_REJECT; status <= BMOD_FAULT; status++)

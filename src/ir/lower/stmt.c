@@ -149,7 +149,7 @@ static void lower_sequence(Lowerer *l, Stmt *const *statements, int count);
 static void lower_if(Lowerer *l, const Stmt *stmt, Stmt *const *rest, int n_rest) {
     Ir *branch = ir_open_if(&l->b, lower_scalar(l, stmt->value, IR_BOOL));
     const Function *test = stmt->value->callee.function;
-    branch->is_rare = test && test->is_private && strcmp(test->name, "rarely") == 0;
+    if (test && test->is_private && strcmp(test->name, "rarely") == 0) ir_mark(branch, MARK_RARE);
     Stmt *arms[] = {stmt->body, stmt->otherwise};
     for (int i = 0; i < 2; i++) {
         if (i == 1) ir_open_else(&l->b, branch);

@@ -204,7 +204,7 @@ Merge merge_begin(Lowerer *l, Type type) {
     Merge merge = {.type = type};
     if (type_rank(type) == 0) {
         merge.buffer = ir_cell(&l->b, element_type(type), NULL);
-        merge.buffer->is_written_once = true;
+        ir_mark(merge.buffer, MARK_WRITTEN_ONCE);
         return merge;
     }
     merge.buffer = ir_emit(&l->b, OP_GROWING, element_type(type), NULL, 0);

@@ -36,7 +36,7 @@ static bool is_unique_to_row(const IrDependence *dependence, Ir *it, IrArrival a
     if (is_reached(dependence, it, arrival)) return true;
     if (it->type == IR_INT) return false;
     if (!reads_data(s, it)) return ir_set_has(&s->of_number, it);
-    return !it->args[0]->holds_whole_numbers && ir_set_has_operand(&s->of_number, it);
+    return !ir_has_mark(it->args[0], MARK_WHOLE) && ir_set_has_operand(&s->of_number, it);
 }
 
 static IrMap follow(const Sources *s, Ir *loop, IrDependence dependence) {

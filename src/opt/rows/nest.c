@@ -8,7 +8,7 @@ static bool is_data(const IrModule *module, const IrMap *data, const Ir *value) 
 void find_data(IrModule *module, IrMap *data, Ir *statement) {
     IR_WALK (it, statement) {
         bool is_plain = ir_class(it) == CLASS_PURE || it->op == OP_LOAD || it->op == OP_FOR ||
-                        it->op == OP_IF || it->is_staged;
+                        it->op == OP_IF || ir_has_mark(it, MARK_STAGED);
         bool is_all_data = is_plain && (!it->block->owner || ir_set_has(data, it->block->owner));
         for (int i = 0; i < it->n_args; i++) is_all_data = is_all_data && is_data(module, data, it->args[i]);
         if (is_all_data) ir_set_add(module->arena, data, it);

@@ -7,7 +7,7 @@
 Ir *call_rows(IrBuilder *b, const char *name, IrType type, Ir *const *args, int n_args) {
     Ir *call =
         ir_call_runtime(b, arena_printf(b->module->arena, "bmod_rt_rows_%s", name), type, args, n_args);
-    call->is_staged = true;
+    ir_mark(call, MARK_STAGED);
     return call;
 }
 
@@ -163,7 +163,7 @@ void nest_emit_chunks(const Nest *nest, IrBuilder b, Ir *table, Ir *n_chunks) {
     Ir *per_chunk = nest->is_grouped ? call_rows(&b, "per_chunk", IR_INT, &table, 1) : ir_int(module, 1);
     Chunks c = {.nest = nest, .b = b, .table = table, .row = ir_int(module, 0)};
     c.chunk = ir_open_for(&c.b, n_chunks);
-    c.chunk->is_brief = is_brief(nest);
+    if (is_brief(nest)) ir_mark(c.chunk, MARK_BRIEF);
     int first_column = take_origins(&c);
     if (nest->squares.count) copy_weighted_row(&c);
     if (nest->group) ir_recompute(&c.b, nest->group, nest_loop(nest), &c.copies);

@@ -136,6 +136,7 @@ void opt_rows(IrModule *module) {
     opt_remove_dead_code(module);
     /* A table is rectangular only if its sizes are known outside the branch, so the sizes go first. */
     if (is_under_branch) opt_stage(module);
-    IR_WALK_BLOCK (it, density) it->is_staged |= is_row_field(it);
+    IR_WALK_BLOCK (it, density)
+        if (is_row_field(it)) ir_mark(it, MARK_STAGED);
     opt_stage(module);
 }

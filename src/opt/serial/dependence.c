@@ -24,7 +24,8 @@ static bool is_read_ahead(const Ir *loop, const IrList *uses) {
         IrShift read, written;
         if (ir_is_shifted_iteration(load->args[d], loop, &read) &&
             ir_is_shifted_iteration(store->args[d], loop, &written) && read.base == written.base)
-            return loop->is_reversed ? read.constant < written.constant : read.constant > written.constant;
+            return ir_has_mark(loop, MARK_REVERSED) ? read.constant < written.constant
+                                                    : read.constant > written.constant;
     }
     return false;
 }

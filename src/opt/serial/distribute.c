@@ -8,7 +8,8 @@ static int cost_of(Ir *statement) {
     int cost = 0;
     IR_WALK (it, statement) {
         bool is_in_loop = ir_is_within(ir_enclosing_loop(it->block), statement);
-        if (it->has_lanes || it->op == OP_DIV || it->op == OP_SQRT) cost += ir_ops[it->op].cost;
+        if (ir_has_mark(it, MARK_HAS_LANES) || it->op == OP_DIV || it->op == OP_SQRT)
+            cost += ir_ops[it->op].cost;
         if (is_in_loop && it->op == OP_MUL && it->type == IR_REAL) cost += LEAST_MOVED_COST / 2;
     }
     return cost;

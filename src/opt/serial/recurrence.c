@@ -64,11 +64,11 @@ static void hand_on(Recurrence *r, const Ir *example) {
     if (high != low + 1) return;
     Ir *buffer = example->args[0], *loop = r->loop, *zero = ir_int(r->module, 0), *indices[IR_MAX_RANK] = {0};
     /* The element that the last iteration touched too, and the one that the next will. */
-    int64_t shifts[] = {loop->is_reversed ? high : low, loop->is_reversed ? low : high};
+    const bool is_reversed = ir_has_mark(loop, MARK_REVERSED);
+    int64_t shifts[] = {is_reversed ? high : low, is_reversed ? low : high};
     IrBuilder b = ir_before(r->module, loop);
     ir_open_if(&b, ir_binary(&b, OP_LT, zero, loop->args[0]));
-    indices_at(r, &b, example, loop->is_reversed ? ir_offset(&b, loop->args[0], -1) : zero, shifts[0],
-               indices);
+    indices_at(r, &b, example, is_reversed ? ir_offset(&b, loop->args[0], -1) : zero, shifts[0], indices);
     Ir *cells[2] = {ir_cell(&b, buffer->type, ir_load(&b, buffer, indices))};
     ir_move(&b, loop);
     b = ir_at_start(r->module, loop->body);
@@ -92,8 +92,7 @@ static void hand_on(Recurrence *r, const Ir *example) {
     ir_store(&b, cells[0], NULL, ir_load(&b, cells[1], NULL));
     if (!is_written[0] || !is_written[1]) return;
     b = ir_after(r->module, loop);
-    indices_at(r, &b, example, loop->is_reversed ? zero : ir_offset(&b, loop->args[0], -1), shifts[1],
-               indices);
+    indices_at(r, &b, example, is_reversed ? zero : ir_offset(&b, loop->args[0], -1), shifts[1], indices);
     ir_store(&b, buffer, indices, ir_load(&b, cells[0], NULL));
 }
 

@@ -97,7 +97,8 @@ bool replace_by_scan(const Dependence *d) {
     Ir *second = split_loop(module, loop, &d->not_before);
 
     b = ir_before(module, second);
-    Ir *args[] = {slopes, offsets, starts, count, ir_int(module, loop->is_reversed), ir_load(&b, cell, NULL)};
+    Ir *is_reversed = ir_int(module, ir_has_mark(loop, MARK_REVERSED));
+    Ir *args[] = {slopes, offsets, starts, count, is_reversed, ir_load(&b, cell, NULL)};
     ir_store(&b, cell, NULL, ir_call_runtime(&b, "bmod_rt_scan", IR_REAL, args, COUNT_OF(args)));
     b = ir_at_start(module, second->body);
     Ir *own = ir_cell(&b, IR_REAL, ir_load(&b, starts, &second));

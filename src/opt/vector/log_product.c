@@ -67,7 +67,7 @@ static Ir *sum_by_product(Extractor *e, Ir *log, IrList *chosen) {
     IrBuilder b = ir_before(module, e->plan->loop);
     Ir *products = ir_alloc(&b, IR_REAL, is_less_one ? zero : one, &lanes, 1),
        *sum = ir_cell(&b, IR_REAL, zero);
-    products->is_by_lane = true;
+    ir_mark(products, MARK_BY_LANE);
     products->name = "products";
 
     b = ir_before(module, log);
@@ -86,7 +86,8 @@ static Ir *sum_by_product(Extractor *e, Ir *log, IrList *chosen) {
         is_ordinary = ir_binary(&b, OP_AND, is_ordinary, ir_binary(&b, OP_LT, ir_real(module, -0.5), x));
     ir_store(&b, products, &lane, product);
     Ir *rescaling = ir_open_if(&b, ir_unary(&b, OP_NOT, is_ordinary));
-    rescaling->is_rare = rescaling->suits_all_lanes = true;
+    ir_mark(rescaling, MARK_RARE);
+    ir_mark(rescaling, MARK_SUITS_ALL_LANES);
     product = one;
     for (int i = 0; i < 2; i++) {
         ir_accum(&b, sum, NULL,

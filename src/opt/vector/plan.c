@@ -89,7 +89,8 @@ LaneLayout plan_layout(const Plan *plan, const Ir *access, int *dimension) {
     const Ir *index = access->args[*dimension + 1];
     if (n_varying > 1 || !plan_is_consecutive(plan, index)) return LANES_SCATTERED;
     /* Idle lanes may run into the padding after a buffer, but there is none before it. */
-    if (ir_set_has(&plan->masked, access) && !buffer->is_by_lane && !ir_proves_nonnegative(index))
+    if (ir_set_has(&plan->masked, access) && !ir_has_mark(buffer, MARK_BY_LANE) &&
+        !ir_proves_nonnegative(index))
         return LANES_SCATTERED;
     if (*dimension == rank - 1) return LANES_CONSECUTIVE;
     return ir_is_prepared(plan->module, buffer) ? LANES_TRANSPOSED : LANES_SCATTERED;

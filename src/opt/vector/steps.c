@@ -72,7 +72,7 @@ static int finish(Divider *d, const Ir *it) {
     int end = begin + latency_of(it);
     d->ready[it->position] = end;
     if (ir_writes(it) && is_inside(d, it->args[0])) d->ready[it->args[0]->position] = end;
-    for (int64_t trip = it->body && !it->is_rare ? trips_to_follow(it) : 0; trip > 0; trip--) {
+    for (int64_t trip = it->body && !ir_has_mark(it, MARK_RARE) ? trips_to_follow(it) : 0; trip > 0; trip--) {
         int body = chain_through(d, it->body), otherwise = chain_through(d, it->otherwise);
         end = body > end ? body : end;
         end = otherwise > end ? otherwise : end;
@@ -91,7 +91,8 @@ static int chain_through(Divider *d, const IrBlock *block) {
 
 static bool is_worth_entering(Divider *d, Ir *region) {
     bool is_shared = !ir_is_within(region->args[0], d->steps->loop);
-    if (!region->body || region->is_rare || (region->op != OP_IF && !(region->op == OP_FOR && is_shared)))
+    if (!region->body || ir_has_mark(region, MARK_RARE) ||
+        (region->op != OP_IF && !(region->op == OP_FOR && is_shared)))
         return false;
     if (d->is_tied[region->position + 1] || d->is_tied[region->end + 1]) return false;
     int start = d->start;

@@ -206,7 +206,7 @@ static void take_in_strips(IrModule *module, Ir *loop) {
 static void find_loops(IrModule *module, IrBlock *block) {
     if (!block) return;
     IR_EACH (it, block) {
-        if (it->suits_strips) {
+        if (ir_has_mark(it, MARK_SUITS_STRIPS)) {
             take_in_strips(module, it);
         } else {
             find_loops(module, it->body);

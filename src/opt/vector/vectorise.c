@@ -47,7 +47,7 @@ static double cost_in_lanes(const Plan *plan, const IrBlock *block, double *once
     for (const Ir *it = block ? block->first : NULL; it; it = it->next) {
         double cost = ir_is_access(it) ? access_cost(plan, it, once) : ir_ops[it->op].cost;
         if ((it->op == OP_PRIMITIVE || it->op == OP_EXTERN || it->op == OP_RUNTIME) && plan_varies(plan, it))
-            cost = it->has_lanes ? LANES_CALL_COST : (cost + 3) * plan->module->lanes;
+            cost = ir_has_mark(it, MARK_HAS_LANES) ? LANES_CALL_COST : (cost + 3) * plan->module->lanes;
         double inside = cost_in_lanes(plan, it->body, once) + cost_in_lanes(plan, it->otherwise, once);
         /* The lanes wait for the one with the most trips. */
         double slack = it->op == OP_FOR && plan_varies(plan, it->args[0]) ? 1.5 : 1;
@@ -84,7 +84,8 @@ static bool expand_varying_primitives(const Plan *plan, bool keeps_logarithms) {
         if (it->op == OP_PRIMITIVE && plan_varies(plan, it) && !(keeps_logarithms && is_logarithm(it)))
             LIST_PUSH(plan->module->arena, calls, it);
     for (int i = 0; i < calls.count; i++)
-        expand_primitive(plan->module, calls.items[i], calls.items[i]->has_lanes ? "__lanes" : "");
+        expand_primitive(plan->module, calls.items[i],
+                         ir_has_mark(calls.items[i], MARK_HAS_LANES) ? "__lanes" : "");
     ir_apply_replacements(plan->loop->body);
     return calls.count > 0;
 }

@@ -53,8 +53,8 @@ static void widen_arm(Widener *w, const IrBlock *arm, Ir *is_taken) {
     Ir *outer = w->mask;
     w->mask = active_where(w, is_taken);
     Ir *guard = ir_open_if(&w->b, ir_unary(&w->b, OP_ANY, w->mask));
-    guard->is_rare = arm->owner->is_rare && arm == arm->owner->body;
-    if (arm->owner->suits_all_lanes) w->mask = outer;
+    if (ir_has_mark(arm->owner, MARK_RARE) && arm == arm->owner->body) ir_mark(guard, MARK_RARE);
+    if (ir_has_mark(arm->owner, MARK_SUITS_ALL_LANES)) w->mask = outer;
     widen_block(w, arm);
     ir_close(&w->b, guard);
     w->mask = outer;
@@ -63,7 +63,7 @@ static void widen_arm(Widener *w, const IrBlock *arm, Ir *is_taken) {
 static void widen_ragged_loop(Widener *w, Ir *loop) {
     Ir *outer = w->mask, *counts = vector_of(w, loop->args[0]),
        *copy = ir_open_for(&w->b, greatest(w, loop->args[0]));
-    copy->is_reversed = loop->is_reversed;
+    if (ir_has_mark(loop, MARK_REVERSED)) ir_mark(copy, MARK_REVERSED);
     ir_map_set(w->module->arena, &w->scalars, loop->id, copy);
     w->mask = active_where(w, ir_binary(&w->b, OP_LT, ir_unary(&w->b, OP_SPLAT, copy), counts));
     widen_block(w, loop->body);
@@ -79,7 +79,7 @@ static void widen_check(Widener *w, Ir *check) {
         return;
     }
     Ir *failure = ir_open_if(&w->b, any_fails), **args = ARENA_ARRAY(w->module->arena, Ir *, check->n_args);
-    failure->is_rare = true;
+    ir_mark(failure, MARK_RARE);
     /* The message has the values of the first lane that fails. */
     Ir *from_end = ir_sub(&w->b, ir_unary(&w->b, OP_SPLAT, ir_int(w->module, w->module->lanes)),
                           ir_op(&w->b, OP_IOTA, NULL));
@@ -196,7 +196,7 @@ static Ir *widen_whole_vectors(Widener *w, Ir *first, int copies) {
     Ir *step = ir_int(w->module, (int64_t)copies * w->module->lanes);
     Ir *n_steps = ir_binary(&w->b, OP_QUOT, ir_at_least_zero(&w->b, ir_sub(&w->b, w->end, first)), step);
     Ir *loop = ir_open_for(&w->b, n_steps), *start = ir_add(&w->b, first, ir_mul(&w->b, step, loop));
-    loop->suits_strips = !is_bound_by_memory(w->plan);
+    if (!is_bound_by_memory(w->plan)) ir_mark(loop, MARK_SUITS_STRIPS);
     if (!w->setup) w->setup = loop;
     for (w->copy = copies - 1; w->copy >= 0; w->copy--)
         widen_body(w, ir_offset(&w->b, start, (int64_t)w->copy * w->module->lanes), false);
@@ -219,7 +219,7 @@ void widen_loop(const Plan *plan, IrMap *transposed) {
         ir_open_if(&w.b, ir_binary(&w.b, OP_LT, first, w.end));
     } else {
         w.setup = ir_open_for(&w.b, ir_vector_count(&w.b, ir_sub(&w.b, w.end, first)));
-        w.setup->suits_strips = !is_bound_by_memory(plan);
+        if (!is_bound_by_memory(plan)) ir_mark(w.setup, MARK_SUITS_STRIPS);
         first = ir_add(&w.b, first, ir_mul(&w.b, ir_int(module, module->lanes), w.setup));
     }
     widen_body(&w, first, true);

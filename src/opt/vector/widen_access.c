@@ -121,8 +121,8 @@ static void finish_reduction(const Widener *w, const Reduction *reduction) {
 /* A processor follows only a few streams from memory by itself: not all the columns of a long table. */
 static bool is_worth_prefetching(const Widener *w, const Ir *load) {
     bool is_among_many = ir_enclosing_loop(load->block) != w->plan->loop || w->n_data_loads > FEW_STREAMS;
-    return w->plan->loop->is_blocked && is_among_many && ir_is_prepared(w->module, load->args[0]) &&
-           plan_varies(w->plan, load);
+    return ir_has_mark(w->plan->loop, MARK_BLOCKED) && is_among_many &&
+           ir_is_prepared(w->module, load->args[0]) && plan_varies(w->plan, load);
 }
 
 Ir *widen_access(Widener *w, Ir *access) {
@@ -138,7 +138,7 @@ Ir *widen_access(Widener *w, Ir *access) {
     }
     if (access->op == OP_LOAD) {
         Ir *load = load_vector(&w->b, buffer, indices);
-        load->is_prefetched = is_worth_prefetching(w, access);
+        if (is_worth_prefetching(w, access)) ir_mark(load, MARK_PREFETCHED);
         return load;
     }
     if (layout == LANES_UNIFORM) {
