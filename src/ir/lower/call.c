@@ -6,8 +6,6 @@
 
 enum { MAX_LIBRARY_ARGS = 12, MOST_NESTED_CALLS = 128 };
 
-static bool is_generator(const Function *function) { return name_suffix(function->name) == SUFFIX_RNG; }
-
 static Type parameter_type(const Function *function, int i) { return function->parameters.items[i]->type; }
 
 static bool has_companion(Lowerer *l, const Function *function, const char *suffix, bool takes_result) {
@@ -105,10 +103,12 @@ static Value *call_definition(Lowerer *l, const Function *function, Value *const
     if (function->body) return inline_body(l, function, args);
     const char *symbol =
         arena_printf(l->arena, "%s%s", function->is_private ? "bmod_rt_" : "", function->name);
+    const bool draws = is_generator(function);
     if (!function_is_scalar(function))
-        return call_kernel(l, symbol, function->result, args, function->parameters.count);
-    return value_scalar(
-        l, emit_scalar_call(l, is_generator(function) ? OP_RUNTIME : OP_EXTERN, symbol, function, args));
+        return call_kernel(l, symbol, draws, function->result, args, function->parameters.count);
+    Ir *call = emit_scalar_call(l, draws ? OP_RUNTIME : OP_EXTERN, symbol, function, args);
+    if (draws) ir_mark(call, MARK_DRAW);
+    return value_scalar(l, call);
 }
 
 static Value *call_function(Lowerer *l, const Function *function, Value *const *args) {

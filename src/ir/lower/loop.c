@@ -47,8 +47,7 @@ static bool is_changed_by(const Expr *expr, const Stmt *stmt) {
 static bool may_have_effect(const Expr *expr) {
     if (!expr) return false;
     const Function *function = expr->callee.function;
-    if (function && (!span_is_library(function->span) || name_suffix(function->name) == SUFFIX_RNG))
-        return true;
+    if (function && (!span_is_library(function->span) || is_generator(function))) return true;
     for (int i = 0; i < expr->args.count; i++)
         if (may_have_effect(expr->args.items[i])) return true;
     return expr->callee.builtin == BUILTIN_TARGET;

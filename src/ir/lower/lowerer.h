@@ -54,6 +54,10 @@ typedef struct Loop {
     Ir *is_running;  /* cell, where the loop may end early */
 } Loop;
 
+static inline bool is_generator(const Function *function) {
+    return name_suffix(function->name) == SUFFIX_RNG;
+}
+
 /* A function body being lowered. */
 typedef struct {
     Loop *loop;
@@ -210,7 +214,8 @@ Ir *expand_library_function(void *lowerer, IrBuilder *builder, const char *name,
 Value *lower_builtin(Lowerer *l, const Expr *expr);
 
 /* packed.c: calls that are not inlined. */
-Value *call_kernel(Lowerer *l, const char *name, Type result, Value *const *args, int n_args);
+Value *call_kernel(Lowerer *l, const char *name, bool has_effect, Type result, Value *const *args,
+                   int n_args);
 Value *call_auxiliary(Lowerer *l, const Function *function, Value *const *args);
 /* The number of a function in the model's table of auxiliary functions. */
 int auxiliary_number(Lowerer *l, const Function *function);

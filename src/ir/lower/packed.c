@@ -3,10 +3,6 @@
 #include "ir/lower/lowerer.h"
 #include "runtime/kernel.h"
 
-#include <string.h>
-
-static const char AUXILIARY_KERNEL[] = "bmod_rt_auxiliary";
-
 static Ir *packed_size(Lowerer *l, Value *const *values, int count) {
     Ir *size = int_constant(l, 0);
     for (int i = 0; i < count; i++)
@@ -60,14 +56,14 @@ static Value *unpack(Lowerer *l, Type type, Ir *buffer, Ir **at) {
 }
 
 /* Returns the buffer of packed results. */
-static Ir *emit_call(Lowerer *l, const char *name, Value *const *args, int n_args) {
+static Ir *emit_call(Lowerer *l, const char *name, bool has_effect, Value *const *args, int n_args) {
     Ir *size = packed_size(l, args, n_args);
     Ir *in = ir_alloc(&l->b, IR_REAL, NULL, &size, 1);
     pack(l, args, n_args, in);
     Ir *out = ir_emit(&l->b, OP_GROWING, IR_REAL, NULL, 0);
     Ir *call = ir_emit(&l->b, OP_CALL, IR_INT, (Ir *[]){in, out}, 2);
     call->text = name;
-    if (strcmp(name, AUXILIARY_KERNEL) == 0 || strstr(name, "_rng")) ir_mark(call, MARK_EFFECT);
+    if (has_effect) ir_mark(call, MARK_EFFECT);
     bool omitted_checks = l->omits_checks;
     l->omits_checks = false;
     for (BmodStatus status = BMOD_REJECT; status <= BMOD_FAULT; status++)
@@ -76,9 +72,10 @@ static Ir *emit_call(Lowerer *l, const char *name, Value *const *args, int n_arg
     return out;
 }
 
-Value *call_kernel(Lowerer *l, const char *name, Type result, Value *const *args, int n_args) {
+Value *call_kernel(Lowerer *l, const char *name, bool has_effect, Type result, Value *const *args,
+                   int n_args) {
     Ir *at = int_constant(l, 0);
-    return unpack(l, result, emit_call(l, name, args, n_args), &at);
+    return unpack(l, result, emit_call(l, name, has_effect, args, n_args), &at);
 }
 
 int auxiliary_number(Lowerer *l, const Function *function) {
@@ -97,7 +94,7 @@ Value *call_auxiliary(Lowerer *l, const Function *function, Value *const *args) 
     all[0] = value_scalar(l, int_constant(l, auxiliary_number(l, function)));
     all[1] = value_scalar(l, uses_target ? ir_load(&l->b, l->target, NULL) : ir_real(l->module, 0));
     for (int i = 0; i < count; i++) all[i + 2] = args[i];
-    Ir *out = emit_call(l, AUXILIARY_KERNEL, all, count + 2), *at = int_constant(l, 0);
+    Ir *out = emit_call(l, "bmod_rt_auxiliary", true, all, count + 2), *at = int_constant(l, 0);
     Value *added = unpack(l, TYPE_REAL, out, &at);
     if (uses_target) add_to_target(l, added->ir);
     return function->result.base == BASE_VOID ? NULL : unpack(l, function->result, out, &at);

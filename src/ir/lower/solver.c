@@ -37,5 +37,5 @@ Value *lower_solver(Lowerer *l, const Expr *call) {
     else
         push_all(l, &values, leading, parts.leading.count);
     push_all(l, &values, parts.shared.items, parts.shared.count);
-    return call_kernel(l, kernels[solver->kind], call->type, values.items, values.count);
+    return call_kernel(l, kernels[solver->kind], false, call->type, values.items, values.count);
 }

@@ -2,8 +2,6 @@
 
 #include "ir/dependence.h"
 
-#include <string.h>
-
 enum { MAX_REDUCTION_LOOPS = 3 };
 
 /* The lanes keep step in an inner loop, even if their counts differ. */
@@ -39,17 +37,13 @@ static bool can_run_in_lanes(const Plan *plan, const Ir *it) {
     }
 }
 
-static bool is_draw(const Ir *call) {
-    const char *suffix = strrchr(call->text, '_');
-    return call->op == OP_RUNTIME && strcmp(suffix, "_rng") == 0;
-}
-
 /* The lanes can then take turns, and get the numbers that the iterations would. */
 static bool calls_only_for_one_draw(Ir *loop) {
-    int n_draws = 0;
+    bool has_draw = false;
     IR_WALK_BLOCK (it, loop->body) {
         if (it->op != OP_RUNTIME && it->op != OP_CALL) continue;
-        if (!is_draw(it) || ir_enclosing_loop(it->block) != loop || n_draws++) return false;
+        if (has_draw || !ir_has_mark(it, MARK_DRAW) || ir_enclosing_loop(it->block) != loop) return false;
+        has_draw = true;
     }
     return true;
 }
@@ -76,7 +70,6 @@ bool plan_is_consecutive(const Plan *plan, const Ir *value) {
 }
 
 LaneLayout plan_layout(const Plan *plan, const Ir *access, int *dimension) {
-
     const Ir *buffer = access->args[0];
     int rank = ir_index_count(access), n_varying = 0;
     for (int d = 0; d < rank; d++) {
