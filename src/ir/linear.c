@@ -7,10 +7,10 @@ enum { MAX_TERMS = 8, MAX_OPERATIONS = 64, MAX_SUBSTITUTIONS = 4 };
 typedef struct {
     const Ir *value;
     int sign;
-} Term;
+} SignedValue;
 
 typedef struct {
-    Term terms[MAX_TERMS];
+    SignedValue terms[MAX_TERMS];
     int n_terms, n_operations;
     uint64_t constant; /* unsigned, since bit patterns may wrap */
     bool is_too_long;
@@ -35,7 +35,7 @@ static void add_value(Linear *form, const Ir *value, int sign) {
             return;
         }
         form->is_too_long = form->n_terms == MAX_TERMS;
-        if (!form->is_too_long) form->terms[form->n_terms++] = (Term){value, sign};
+        if (!form->is_too_long) form->terms[form->n_terms++] = (SignedValue){value, sign};
     }
 }
 
@@ -52,7 +52,7 @@ static bool comes_before(const Ir *x, const Ir *y) {
 
 static void sort_terms(Linear *form) {
     for (int i = 1; i < form->n_terms; i++) {
-        Term term = form->terms[i];
+        SignedValue term = form->terms[i];
         int at = i;
         for (; at > 0 && comes_before(term.value, form->terms[at - 1].value); at--)
             form->terms[at] = form->terms[at - 1];
@@ -67,11 +67,11 @@ static bool is_spelled(const Ir *sum, const Linear *form) {
         sum = sum->args[0];
     }
     for (int i = form->n_terms - 1; i > 0; i--) {
-        Term term = form->terms[i];
+        SignedValue term = form->terms[i];
         if (sum->op != (term.sign > 0 ? OP_ADD : OP_SUB) || sum->args[1] != term.value) return false;
         sum = sum->args[0];
     }
-    Term first = form->terms[0];
+    SignedValue first = form->terms[0];
     return first.sign > 0 ? sum == first.value : sum->op == OP_NEG && sum->args[0] == first.value;
 }
 
@@ -101,7 +101,7 @@ bool ir_proves_at_most(const Ir *x, const Ir *y, int64_t slack) {
     add_value(&form, y, -1);
     for (int step = 0; step < MAX_SUBSTITUTIONS && form.n_terms > 0 && !form.is_too_long; step++) {
         sort_terms(&form);
-        Term term = form.terms[--form.n_terms];
+        SignedValue term = form.terms[--form.n_terms];
         if (term.value->op != OP_FOR) return false;
         if (term.sign < 0) continue;
         add_value(&form, ir_resolved(term.value->args[0]), 1);

@@ -27,7 +27,7 @@ typedef struct {
     Reals rows;   /* of `width` fields each */
     Reals shifts; /* the first row's columns, which are held apart so that a large mean costs no precision */
     int64_t n_original;
-} Group;
+} RowGroup;
 
 struct BmodRowTable {
     double chunk_cost, row_cost, branch_cost;
@@ -36,7 +36,7 @@ struct BmodRowTable {
     int64_t n_original, n_origins, n_columns, width;
     bool is_abandoned; /* the keys took too much room, so there is little to merge */
     Distinct group_keys, row_keys;
-    Group *groups;
+    RowGroup *groups;
     Reals places;  /* by row key: the start of its row in its group */
     Reals chunked; /* the result */
     int64_t per_chunk;
@@ -124,7 +124,7 @@ BMOD_VECTORISED static void triangularise(double *matrix, int64_t n_rows, int64_
     }
 }
 
-static void factorise(Table *t, Group *group) {
+static void factorise(Table *t, RowGroup *group) {
     int64_t n_rows = group->rows.count / t->width;
     if (n_rows <= t->n_columns) return;
     double *sums = bmod_array_new(t->n_columns);
@@ -152,10 +152,11 @@ void bmod_rt_rows_add(BmodContext *context, int64_t table, int64_t part, double 
 static void file_row(Table *t) {
     int64_t n_groups = t->group_keys.count, number = number_of(&t->group_keys, &t->parts[BMOD_ROW_GROUP]);
     if (number == n_groups) {
-        if (!(n_groups & (n_groups - 1))) t->groups = bmod_resize(t->groups, 2 * n_groups + 1, sizeof(Group));
-        t->groups[number] = (Group){0};
+        if (!(n_groups & (n_groups - 1)))
+            t->groups = bmod_resize(t->groups, 2 * n_groups + 1, sizeof(RowGroup));
+        t->groups[number] = (RowGroup){0};
     }
-    Group *group = &t->groups[number];
+    RowGroup *group = &t->groups[number];
     group->n_original++;
     if (!t->n_columns) {
         append_one(&t->parts[BMOD_ROW_KEY], (double)number);
@@ -190,7 +191,7 @@ void bmod_rt_rows_next(BmodContext *context, int64_t table) {
     for (int part = 0; part < BMOD_ROW_PARTS; part++) t->parts[part].count = 0;
 }
 
-static int64_t chunks_in(const Table *t, const Group *group, int64_t per_chunk) {
+static int64_t chunks_in(const Table *t, const RowGroup *group, int64_t per_chunk) {
     return (group->rows.count / t->width + per_chunk - 1) / per_chunk;
 }
 
@@ -202,7 +203,7 @@ static double cost_with(const Table *t, int64_t per_chunk) {
 }
 
 /* A chunk is filled up with copies of its group's first row that count for nothing. */
-static void cut_into_chunks(Table *t, const Group *group) {
+static void cut_into_chunks(Table *t, const RowGroup *group) {
     int64_t n_rows = group->rows.count / t->width, n_chunks = chunks_in(t, group, t->per_chunk);
     for (int64_t r = 0; r < n_chunks * t->per_chunk; r++) {
         append(&t->chunked, group->rows.values + (r < n_rows ? r : 0) * t->width, t->width);

@@ -59,7 +59,7 @@ Value *inline_body(Lowerer *l, const Function *function, Value *const *args) {
     for (int i = 0; i < count; i++) bind_variable(l, function->parameters.items[i], bound[i]);
     note_prior(l, function, bound);
 
-    Frame frame = {.merge.type = function->result}, *caller = l->frame;
+    CallFrame frame = {.merge.type = function->result}, *caller = l->frame;
     Span statement = l->statement;
     const char *where = l->where;
     bool has_result = function->result.base != BASE_VOID;
@@ -122,8 +122,8 @@ static int extra_rank(const Function *function, Value *const *args, int i) {
     return args[i]->rank - type_rank(parameter_type(function, i));
 }
 
-static Place place_of_call(Lowerer *l, const Function *function, Value *const *args, Ir *const *indices,
-                           int rank) {
+static LoopPlace place_of_call(Lowerer *l, const Function *function, Value *const *args, Ir *const *indices,
+                               int rank) {
     const int count = rank == 1 ? function->parameters.count : 0;
     Value **containers = ARENA_ARRAY(l->arena, Value *, count);
     for (int i = 0; i < count; i++) containers[i] = extra_rank(function, args, i) ? args[i] : NULL;
@@ -134,7 +134,7 @@ static Value *call_at(Lowerer *l, const Function *function, Value *const *args, 
                       int rank) {
     int count = function->parameters.count;
     Value **parts = ARENA_ARRAY(l->arena, Value *, count);
-    const Place place = place_of_call(l, function, args, indices, rank);
+    const LoopPlace place = place_of_call(l, function, args, indices, rank);
     l->place = &place;
     for (int i = 0; i < count; i++) parts[i] = value_part(l, args[i], indices, extra_rank(function, args, i));
     Value *result = call_function(l, function, parts);
@@ -168,7 +168,7 @@ static Value *reduce_calls(Lowerer *l, const Callee *callee, Value *const *args,
     ir_open_loops(&l->b, sizes, rank, indices);
     Ir *term = value_as(l, call_at(l, callee->function, args, indices, rank), IR_REAL);
     if (is_sum && is_explained) {
-        const Place place = place_of_call(l, callee->function, args, indices, 1);
+        const LoopPlace place = place_of_call(l, callee->function, args, indices, 1);
         l->place = &place;
         check_term(l, term);
         l->place = place.outer;

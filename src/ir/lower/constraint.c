@@ -18,7 +18,7 @@ static void check_element(Lowerer *l, const Variable *variable, Ir *const *indic
     for (int i = 0; i < n_shown; i++) values[rank + i] = shown[i];
     const char *format =
         arena_printf(l->arena, "%s%s %s", message_literal(l, variable->name), subscripts, complaint);
-    Place place = {.outer = l->place};
+    LoopPlace place = {.outer = l->place};
     if (rank) place = place_of_element(l, (Value *[]){bound_value(l, variable)}, 1, indices[0]);
     place.label = NULL; /* the subscripts say it */
     l->place = &place;

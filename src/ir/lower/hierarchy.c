@@ -9,9 +9,9 @@ typedef struct {
     const char *density;
     BmodFamily family;
     bool is_of_logarithm;
-} Family;
+} PriorFamily;
 
-static const Family families[] = {
+static const PriorFamily families[] = {
     {"normal_lpdf", BMOD_NORMAL, false},       {"lognormal_lpdf", BMOD_NORMAL, true},
     {"student_t_lpdf", BMOD_STUDENT_T, false}, {"cauchy_lpdf", BMOD_STUDENT_T, false},
     {"logistic_lpdf", BMOD_LOGISTIC, false},   {"double_exponential_lpdf", BMOD_LAPLACE, false},
@@ -25,7 +25,7 @@ typedef struct {
     bool is_waiting; /* has a prior that can be used, and is not yet in the order */
 } Parameter;
 
-static const Family *family_of(const Function *function) {
+static const PriorFamily *family_of(const Function *function) {
     if (!span_is_library(function->span)) return NULL;
     for (int i = 0; i < COUNT_OF(families); i++)
         if (strcmp(function->name, families[i].density) == 0) return &families[i];
@@ -33,7 +33,7 @@ static const Family *family_of(const Function *function) {
 }
 
 /* Whether the unconstrained values are what the family locates and scales. */
-static bool suits(const Variable *parameter, const Family *family) {
+static bool suits(const Variable *parameter, const PriorFamily *family) {
     const Expr *lower = parameter->lower;
     if (parameter->constraint != CONSTRAINT_NONE || parameter->upper || parameter->offset ||
         parameter->multiplier)
@@ -51,7 +51,7 @@ static const Ir *source_of(const Lowerer *l, const Ir *value) {
 }
 
 /* The number of the parameter that the variate is an element of, or -1. */
-static int parameter_of(const Lowerer *l, const Ir *variate, const Family *family) {
+static int parameter_of(const Lowerer *l, const Ir *variate, const PriorFamily *family) {
     const StmtList *block = &l->model->blocks[BLOCK_PARAMETERS];
     for (int i = 0, number = 0; i < block->count; i++) {
         if (block->items[i]->kind != STMT_DECLARE) continue;
@@ -74,7 +74,7 @@ static bool is_added(const Expr *sum, const Function *function) {
 
 void note_prior(Lowerer *l, const Function *function, Value *const *args) {
     if (l->entry != ENTRY_LOG_DENSITY || !is_added(l->increment, function)) return;
-    const Family *family = family_of(function);
+    const PriorFamily *family = family_of(function);
     if (!family) return;
     int count = function->parameters.count;
     Ir *variate = args[0]->ir;

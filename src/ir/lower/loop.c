@@ -5,7 +5,7 @@ static void lower_iteration(Lowerer *l, const Stmt *stmt, Ir *is_running, Ir *po
     Loop loop = {l->frame->loop, ast_jumps(stmt->body) ? ir_cell(&l->b, IR_INT, int_constant(l, 0)) : NULL,
                  is_running};
     const bool is_shown = position && span_is_users(stmt->span);
-    const Place place = is_shown ? place_of_loop(l, stmt, position) : (Place){.outer = l->place};
+    const LoopPlace place = is_shown ? place_of_loop(l, stmt, position) : (LoopPlace){.outer = l->place};
     if (is_shown) l->place = &place;
     l->frame->loop = &loop;
     lower_statement(l, stmt->body);

@@ -210,7 +210,7 @@ static void lower_density(Lowerer *l, const OutputList *outputs) {
 IrModule *lower_model(Arena *arena, TypedModel *model, const BmodData *known, bool omits_jacobian) {
     IrModule *module = ir_module_new(arena);
     Lowerer *l = ARENA_NEW(arena, Lowerer);
-    *l = (Lowerer){.arena = arena, .module = module, .model = model, .frame = ARENA_NEW(arena, Frame)};
+    *l = (Lowerer){.arena = arena, .module = module, .model = model, .frame = ARENA_NEW(arena, CallFrame)};
     l->omits_jacobian = omits_jacobian;
     l->milestones = source_milestones(arena, model->source);
     module->n_slots = BMOD_LOANS_SLOT + 1;

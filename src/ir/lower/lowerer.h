@@ -64,16 +64,16 @@ typedef struct {
     Ir *has_returned; /* cell, or NULL where the only return is the last statement */
     Merge merge;
     Value *result;
-} Frame;
+} CallFrame;
 
 /* A loop of the user's, or a vectorised call, whose position messages show. */
-typedef struct Place {
-    const struct Place *outer;
+typedef struct LoopPlace {
+    const struct LoopPlace *outer;
     const char *label; /* a format that shows `value`, or NULL */
     Ir *value;
     const char *origin; /* one that shows the data at `position`, or NULL */
     Ir *position;
-} Place;
+} LoopPlace;
 
 typedef struct {
     const Function *function;
@@ -91,7 +91,7 @@ struct Lowerer {
     IrEntry entry; /* ENTRY_COUNT in an auxiliary function */
     IrMap bindings;
     LIST(Auxiliary) auxiliaries;
-    Frame *frame;
+    CallFrame *frame;
     Ir *target;                       /* cell: the log density so far, or NULL where it is not kept */
     Ir *added_to_target;              /* cell: what an auxiliary function has added */
     const Callee *summed_into_target; /* that of the right side of the latest `target +=` or `~` */
@@ -102,7 +102,7 @@ struct Lowerer {
 
     bool omits_checks; /* inside a primitive */
     Span statement;    /* the user's, that is being lowered */
-    const Place *place;
+    const LoopPlace *place;
     const char *where;           /* the statement's position, once a message has needed it */
     const Milestone *milestones; /* of the model's source */
 
@@ -180,9 +180,9 @@ void check_is_set(Lowerer *l, const Expr *expr, const Value *value);
 bool call_uses_every_element(const Expr *call);
 
 /* places.c. A new place lies within the current one. */
-Place place_of_loop(Lowerer *l, const Stmt *loop, Ir *position);
+LoopPlace place_of_loop(Lowerer *l, const Stmt *loop, Ir *position);
 /* At that first index of the containers, some of which may be NULL. */
-Place place_of_element(Lowerer *l, Value *const *containers, int count, Ir *index);
+LoopPlace place_of_element(Lowerer *l, Value *const *containers, int count, Ir *index);
 /* Formats for before and after a message at the current place. They add the values that they show to `args`.
  */
 const char *place_labels(Lowerer *l, IrList *args);

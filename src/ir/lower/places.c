@@ -61,24 +61,24 @@ static const char *loop_label(Lowerer *l, const Stmt *loop) {
         may_have_labels ? directive(l, loop->shown_factor ? '=' : '#', (Names){&size->name, 1}) : "{}");
 }
 
-Place place_of_loop(Lowerer *l, const Stmt *loop, Ir *position) {
+LoopPlace place_of_loop(Lowerer *l, const Stmt *loop, Ir *position) {
     Names names = {0};
     if (loop->kind == STMT_FOR)
         add_indexed_in(l, loop->body, loop->variable, &names);
     else if (loop->value->variable && loop->value->type.base != BASE_MATRIX)
         add_sources(l, find_binding(l, loop->value->variable), &names);
     Ir *shown = loop->shown_position ? lower_scalar(l, loop->shown_position, IR_INT) : position;
-    return (Place){l->place, loop_label(l, loop), shown, directive(l, '@', names), position};
+    return (LoopPlace){l->place, loop_label(l, loop), shown, directive(l, '@', names), position};
 }
 
-Place place_of_element(Lowerer *l, Value *const *containers, int count, Ir *index) {
+LoopPlace place_of_element(Lowerer *l, Value *const *containers, int count, Ir *index) {
     Names names = {0};
     for (int i = 0; i < count; i++) add_sources(l, containers[i], &names);
     Ir *position = ir_offset(&l->b, index, 1);
-    return (Place){l->place, "element {}", position, directive(l, '@', names), position};
+    return (LoopPlace){l->place, "element {}", position, directive(l, '@', names), position};
 }
 
-static const char *labels_from(Lowerer *l, const Place *place, int room, IrList *args) {
+static const char *labels_from(Lowerer *l, const LoopPlace *place, int room, IrList *args) {
     if (!place || room == 0) return "";
     const char *outer = labels_from(l, place->outer, room - 1, args);
     if (!place->label) return outer;
@@ -89,7 +89,7 @@ static const char *labels_from(Lowerer *l, const Place *place, int room, IrList 
 const char *place_labels(Lowerer *l, IrList *args) { return labels_from(l, l->place, MAX_PLACES, args); }
 
 const char *place_origin(Lowerer *l, IrList *args) {
-    const Place *place = l->place;
+    const LoopPlace *place = l->place;
     while (place && !place->origin) place = place->outer;
     if (!place) return "";
     LIST_PUSH(l->arena, *args, place->position);

@@ -26,7 +26,7 @@ static void set_flag(Lowerer *l, Ir *cell, bool value) {
 }
 
 static void lower_jump(Lowerer *l, const Stmt *stmt) {
-    Frame *frame = l->frame;
+    CallFrame *frame = l->frame;
     if (stmt->value) {
         Value *value = lower_expr(l, stmt->value);
         if (frame->has_returned)
