@@ -158,6 +158,14 @@ Ir *carry_value(Carrier *c, Ir *value) {
     return carried;
 }
 
+void carry_statement(Carrier *c, Ir *statement) {
+    IR_WALK (it, statement)
+        for (int i = 0; i < it->n_args; i++)
+            if (!ir_is_within(it->args[i], statement)) it->args[i] = carry_value(c, it->args[i]);
+    IrBuilder end = ir_at_end(c->module, c->current);
+    ir_move(&end, statement);
+}
+
 Ir *carry_trip_count(Carrier *c, Ir *loop) {
     if (loop->op == OP_FOR) return carry_value(c, loop->args[0]);
     const RaggedLoop *ragged = ragged_loop(c, loop);

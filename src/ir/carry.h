@@ -28,6 +28,8 @@ void carry_enter(Carrier *carrier, const IrBlock *source, const Ir *region, IrBl
 IrBlock *carry_mirror(const Carrier *carrier, const IrBlock *source);
 
 Ir *carry_value(Carrier *carrier, Ir *value);
+/* Moves a statement of the source to the end of the current mirror, and carries the values that it uses. */
+void carry_statement(Carrier *carrier, Ir *statement);
 /* How many times a FOR or a WHILE ran. */
 Ir *carry_trip_count(Carrier *carrier, Ir *loop);
 

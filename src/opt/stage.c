@@ -98,15 +98,11 @@ static void mirror_region(Stager *s, Carrier *carrier, Ir *region, IrBuilder at)
     IrBlock *sources[] = {region->body, region->otherwise}, *mirrors[] = {mirror->body, mirror->otherwise};
     for (int i = 0; i < 2 && sources[i]; i++) {
         carry_enter(carrier, sources[i], mirror, mirrors[i]);
-        IrBuilder end = ir_at_end(s->module, mirrors[i]);
         IR_EACH (it, sources[i]) {
             if (varies(s, it)) {
-                IR_WALK (inner, it)
-                    for (int a = 0; a < inner->n_args; a++)
-                        if (!varies(s, inner->args[a])) inner->args[a] = carry_value(carrier, inner->args[a]);
-                ir_move(&end, it);
+                carry_statement(carrier, it);
             } else if (ir_set_has(&s->mixed, it)) {
-                mirror_region(s, carrier, it, end);
+                mirror_region(s, carrier, it, ir_at_end(s->module, mirrors[i]));
                 carrier->current = mirrors[i];
             }
         }

@@ -89,13 +89,7 @@ Ir *split_loop(IrModule *module, Ir *loop, const IrMap *later) {
     IrBuilder b = ir_after(module, loop);
     Ir *second = ir_emit_like(&b, loop, loop->args, 1);
     carry_enter(&carrier, loop->body, second, second->body);
-    b = ir_at_end(module, second->body);
-    IR_EACH (statement, loop->body) {
-        if (!ir_set_has(later, statement)) continue;
-        IR_WALK (it, statement)
-            for (int i = 0; i < it->n_args; i++)
-                if (!ir_is_within(it->args[i], statement)) it->args[i] = carry_value(&carrier, it->args[i]);
-        ir_move(&b, statement);
-    }
+    IR_EACH (statement, loop->body)
+        if (ir_set_has(later, statement)) carry_statement(&carrier, statement);
     return second;
 }

@@ -184,8 +184,7 @@ static bool is_bound_by_memory(const Plan *plan) {
         const Ir *inner = ir_enclosing_loop(it->block), *trips = inner->args[0];
         double times = inner != plan->loop && trips->op == OP_CONST ? (double)trips->integer : 1;
         size += times;
-        if (it->op == OP_LOAD && ir_is_prepared(plan->module, it->args[0]) && plan_varies(plan, it))
-            n_loads += times;
+        if (is_data_load(plan, it) && plan_varies(plan, it)) n_loads += times;
     }
     return count->op == OP_CONST && n_loads * (double)count->integer > CACHED_ELEMENTS &&
            n_loads * INSTRUCTIONS_PER_FETCH > size;
@@ -211,7 +210,7 @@ void widen_loop(const Plan *plan, IrMap *transposed) {
         .plan = plan, .module = module, .transposed = transposed, .b = ir_before(module, plan->loop)};
     Ir *count = plan->loop->args[0], *first = NULL;
     IR_WALK_BLOCK (it, plan->loop->body)
-        w.n_data_loads += it->op == OP_LOAD && ir_is_prepared(module, it->args[0]);
+        if (is_data_load(plan, it)) w.n_data_loads++;
     opt_loop_range(&w.b, plan->loop, &first, &w.end);
     if (is_worth_interleaving(plan)) first = widen_whole_vectors(&w, first, INTERLEAVING);
     if (is_worth_separate_tail(plan) || (count->op == OP_CONST && count->integer % module->lanes == 0)) {

@@ -121,8 +121,8 @@ static void finish_reduction(const Widener *w, const Reduction *reduction) {
 /* A processor follows only a few streams from memory by itself: not all the columns of a long table. */
 static bool is_worth_prefetching(const Widener *w, const Ir *load) {
     bool is_among_many = ir_enclosing_loop(load->block) != w->plan->loop || w->n_data_loads > FEW_STREAMS;
-    return ir_has_mark(w->plan->loop, MARK_BLOCKED) && is_among_many &&
-           ir_is_prepared(w->module, load->args[0]) && plan_varies(w->plan, load);
+    return ir_has_mark(w->plan->loop, MARK_BLOCKED) && is_among_many && is_data_load(w->plan, load) &&
+           plan_varies(w->plan, load);
 }
 
 Ir *widen_access(Widener *w, Ir *access) {

@@ -30,6 +30,10 @@ typedef struct {
     Ir *mask;    /* NULL when all lanes are active */
 } Widener;
 
+static inline bool is_data_load(const Plan *plan, const Ir *it) {
+    return it->op == OP_LOAD && ir_is_prepared(plan->module, it->args[0]);
+}
+
 static inline Ir *scalar_of(const Widener *w, Ir *value) { return ir_copy_of(&w->scalars, value); }
 
 static inline Ir *vector_of(Widener *w, Ir *value) {
