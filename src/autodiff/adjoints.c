@@ -77,7 +77,7 @@ static Ir *partial_of(Reverser *r, Ir *operation, int operand) {
     case OP_ADD: return one;
     case OP_SUB: return ir_real(r->module, operand ? -1 : 1);
     case OP_NEG: return ir_real(r->module, -1);
-    case OP_MUL: return ad_carried(r, args[!operand]);
+    case OP_MUL: return ad_carried(r, args[1 - operand]);
     case OP_DIV: {
         Ir *reciprocal =
             args[0] == one ? ad_carried(r, operation) : ir_binary(b, OP_DIV, one, ad_carried(r, args[1]));

@@ -83,9 +83,10 @@ static const Pass *const passes[] = {
     &simplify, &place, &cut};
 
 static bool is_listed(const char *list, const char *name) {
-    for (size_t length = 0; list && *list; list += length + (list[length] == ',')) {
-        length = strcspn(list, ",");
+    while (list && *list) {
+        const size_t length = strcspn(list, ",");
         if (length == strlen(name) && memcmp(list, name, length) == 0) return true;
+        list += list[length] == ',' ? length + 1 : length;
     }
     return false;
 }

@@ -112,7 +112,7 @@ static Ir *emit_spliced(IrBuilder *b, IrOp op, IrType type, Ir *head, Ir *const 
     Ir *args[IR_MAX_RANK + 3] = {head};
     if (n_middle) memcpy(args + 1, middle, (size_t)n_middle * sizeof(Ir *));
     args[n_middle + 1] = tail;
-    return ir_emit(b, op, type, args, n_middle + 1 + (tail != NULL));
+    return ir_emit(b, op, type, args, n_middle + (tail ? 2 : 1));
 }
 
 Ir *ir_alloc(IrBuilder *b, IrType type, Ir *initial, Ir *const *sizes, int rank) {

@@ -33,7 +33,8 @@ static bool is_within_reach(const Carrier *carrier, const Ir *value, int *budget
     if (carry_has(carrier, value) || ir_is_loop(value)) return true;
     bool is_quick = value->op == OP_LOAD ? carry_load_is_settled(carrier, value)
                                          : ir_class(value) == CLASS_PURE && ir_ops[value->op].cost <= 1;
-    if (!is_quick || --*budget < 0) return false;
+    if (!is_quick || *budget == 0) return false;
+    *budget -= 1;
     for (int i = 0; i < value->n_args; i++)
         if (!is_within_reach(carrier, value->args[i], budget)) return false;
     return true;
@@ -74,7 +75,8 @@ static RaggedLoop *ragged_loop(Carrier *c, Ir *loop) {
 
 static bool depends_on(const Carrier *c, const Ir *value, const Ir *loop, int *budget) {
     if (!ir_is_within(value, loop)) return false;
-    if (value == loop || --*budget < 0) return true;
+    if (value == loop || *budget == 0) return true;
+    *budget -= 1;
     if (ir_is_loop(value)) return false;
     if (value->op == OP_LOAD && !carry_load_is_settled(c, value)) return true;
     for (int i = 0; i < value->n_args; i++)

@@ -152,7 +152,7 @@ Ir *ir_fold(IrBuilder *b, const Ir *instruction) {
     IrOp op = instruction->op;
     if (instruction->n_args == 0 || op == OP_EXTERN) return NULL;
     if (op == OP_PRIMITIVE) return ir_fold_primitive(b, instruction);
-    Ir *x = instruction->args[0], *y = instruction->args[instruction->n_args > 1];
+    Ir *x = instruction->args[0], *y = instruction->n_args > 1 ? instruction->args[1] : x;
     if (op == OP_IS_CONSTANT) return ir_int(b->module, is_constant(x));
     if (op == OP_SELECT) return fold_select(b, x, y, instruction->args[2]);
     if (op == OP_AND || op == OP_OR || (op == OP_NOT && !is_constant(x))) return fold_logic(op, x, y);

@@ -30,7 +30,8 @@ static bool find_indices(Function *f, Ir *value) {
     const Ir *source = value->op == OP_LOAD && ir_is_within(value, f->outer) ? value->args[0] : value;
     f->is_of_data &= ir_is_within(source, f->outer) || ir_is_prepared(f->module, source);
     if (!ir_is_within(value, f->outer)) return true;
-    if (--f->budget < 0) return false;
+    if (f->budget == 0) return false;
+    f->budget--;
     if (value->op != OP_LOAD) {
         for (int i = 0; i < value->n_args && ir_is_speculatable(value); i++)
             if (!find_indices(f, value->args[i])) return false;

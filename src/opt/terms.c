@@ -7,7 +7,8 @@ enum { MAX_TERMS = 256, MAX_ROUNDS = 8 };
 
 static void add_terms(IrBuilder *b, Ir *value, double factor, int *room) {
     bool is_sum = value->op == OP_ADD || value->op == OP_SUB;
-    if (is_sum && --*room > 0) {
+    if (is_sum && *room > 1) {
+        *room -= 1;
         add_terms(b, value->args[0], factor, room);
         add_terms(b, value->args[1], value->op == OP_SUB ? -factor : factor, room);
     } else if (value->op == OP_NEG) {

@@ -88,7 +88,8 @@ static int64_t number_of(Distinct *set, const Reals *key) {
     int64_t *slot = find_slot(set, key->values, key->count);
     if (!*slot) {
         *slot = set->stored.count + 1;
-        append(&set->stored, (double[]){(double)key->count, (double)set->count++}, 2);
+        append(&set->stored, (double[]){(double)key->count, (double)set->count}, 2);
+        set->count++;
         append(&set->stored, key->values, key->count);
     }
     return (int64_t)set->stored.values[*slot];
@@ -111,10 +112,14 @@ BMOD_VECTORISED static void triangularise(double *matrix, int64_t n_rows, int64_
         double head = pivot[j] - diagonal, tau = -head / diagonal;
         for (int64_t k = j + 1; k < n_columns; k++) sums[k] = pivot[k];
         for (int64_t i = first; i < n_rows; i++) {
-            double *row = matrix + i * stride, v = row[j] /= head;
+            double *row = matrix + i * stride, v = row[j] / head;
+            row[j] = v;
             for (int64_t k = j + 1; k < n_columns; k++) sums[k] += v * row[k];
         }
-        for (int64_t k = j + 1; k < n_columns; k++) pivot[k] -= sums[k] *= tau;
+        for (int64_t k = j + 1; k < n_columns; k++) {
+            sums[k] *= tau;
+            pivot[k] -= sums[k];
+        }
         for (int64_t i = first; i < n_rows; i++) {
             double *row = matrix + i * stride, v = row[j];
             for (int64_t k = j + 1; k < n_columns; k++) row[k] -= v * sums[k];
@@ -152,8 +157,8 @@ void bmod_rt_rows_add(BmodContext *context, int64_t table, int64_t part, double 
 static void file_row(Table *t) {
     int64_t n_groups = t->group_keys.count, number = number_of(&t->group_keys, &t->parts[BMOD_ROW_GROUP]);
     if (number == n_groups) {
-        if (!(n_groups & (n_groups - 1)))
-            t->groups = bmod_resize(t->groups, 2 * n_groups + 1, sizeof(RowGroup));
+        const bool is_power_of_two = (n_groups & (n_groups - 1)) == 0;
+        if (is_power_of_two) t->groups = bmod_resize(t->groups, 2 * n_groups + 1, sizeof(RowGroup));
         t->groups[number] = (RowGroup){0};
     }
     RowGroup *group = &t->groups[number];
@@ -185,7 +190,7 @@ void bmod_rt_rows_next(BmodContext *context, int64_t table) {
     t->width = 1 + t->n_origins + t->n_columns;
     t->n_original++;
     int64_t vector = 1 + (int64_t)t->parts[BMOD_ROW_ORIGIN].values[0] / BMOD_LANES;
-    t->n_vectors += vector != t->last_vector;
+    if (vector != t->last_vector) t->n_vectors++;
     t->last_vector = vector;
     if (!t->is_abandoned) file_row(t);
     for (int part = 0; part < BMOD_ROW_PARTS; part++) t->parts[part].count = 0;
@@ -236,7 +241,10 @@ double bmod_rt_rows_end(BmodContext *context, int64_t table) {
     double least = cost_with(t, 1);
     for (int64_t per_chunk = 2; per_chunk <= MAX_ROWS_PER_CHUNK && t->chunk_cost > 0; per_chunk++) {
         double cost = cost_with(t, per_chunk);
-        if (cost < least) least = cost, t->per_chunk = per_chunk;
+        if (cost < least) {
+            least = cost;
+            t->per_chunk = per_chunk;
+        }
     }
     for (int64_t g = 0; g < t->group_keys.count && !t->is_abandoned; g++) cut_into_chunks(t, &t->groups[g]);
     /* Where rows stay as they are, a branch runs in all lanes if it does in one. */

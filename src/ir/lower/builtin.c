@@ -18,11 +18,13 @@ static Value *lower_ir_operation(Lowerer *l, const Expr *expr) {
 
 /* As in Stan, a vector has one column and a row vector has one row. */
 static Value *lower_dims(Lowerer *l, const Value *of) {
-    bool is_column = of->type.base == BASE_VECTOR, has_unit = is_column || of->type.base == BASE_ROW_VECTOR;
-    int unit = has_unit ? of->type.array_rank + is_column : -1;
-    Ir *count = int_constant(l, of->rank + has_unit);
+    int unit = -1;
+    if (of->type.base == BASE_ROW_VECTOR) unit = of->type.array_rank;
+    if (of->type.base == BASE_VECTOR) unit = of->type.array_rank + 1;
+    const int n_dims = unit < 0 ? of->rank : of->rank + 1;
+    Ir *count = int_constant(l, n_dims);
     Value *dims = value_allocate(l, (Type){BASE_INT, 1}, &count, NULL);
-    for (int d = 0, next = 0; d < of->rank + has_unit; d++)
+    for (int d = 0, next = 0; d < n_dims; d++)
         ir_store(&l->b, dims->ir, (Ir *[]){int_constant(l, d)},
                  d == unit ? int_constant(l, 1) : of->sizes[next++]);
     return dims;

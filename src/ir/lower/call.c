@@ -16,7 +16,7 @@ static bool has_companion(Lowerer *l, const Function *function, const char *suff
     types[count] = TYPE_REAL;
     Callee callee;
     const char *name = arena_printf(l->arena, "%s__%s", function->name, suffix);
-    return sema_resolve_library(l->model, name, types, count + takes_result, &callee);
+    return sema_resolve_library(l->model, name, types, takes_result ? count + 1 : count, &callee);
 }
 
 /* Ints have no partials, so the first real argument tells. */
@@ -191,7 +191,10 @@ Value *apply_callee(Lowerer *l, const Callee *callee, Value *const *args, int n_
         if (extra == 0) operands[i] = value_settle(l, args[i]);
         if (shape)
             check_same_sizes(l, shape->sizes, args[i]->sizes, extra < rank ? extra : rank, "the arguments");
-        if (extra > rank) shape = args[i], rank = extra;
+        if (extra > rank) {
+            shape = args[i];
+            rank = extra;
+        }
     }
     if (!shape) return call_function(l, function, operands);
     if (callee->broadcast != BROADCAST_MAP) return reduce_calls(l, callee, operands, shape->sizes, rank);

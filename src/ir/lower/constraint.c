@@ -33,11 +33,11 @@ static void check_bound(Lowerer *l, const Variable *variable, const Expr *expr, 
     Ir *indices[MAX_RANK] = {0};
     Ir *loops = open_elements(l, value, indices);
     IrType type = element_type(value->type.base == BASE_INT ? bound->type : TYPE_REAL);
-    Ir *pair[2] = {ir_convert(&l->b, value_element(l, value, indices), type)};
-    pair[1] = ir_convert(&l->b, value_element(l, bound, indices), type);
+    Ir *element = ir_convert(&l->b, value_element(l, value, indices), type);
+    Ir *limit = ir_convert(&l->b, value_element(l, bound, indices), type);
     const char *complaint = is_lower ? "is {}, but must be at least {}" : "is {}, but must be at most {}";
-    check_element(l, variable, indices, value->rank, ir_binary(&l->b, OP_LE, pair[is_lower], pair[!is_lower]),
-                  complaint, pair, 2);
+    Ir *holds = is_lower ? ir_binary(&l->b, OP_LE, limit, element) : ir_binary(&l->b, OP_LE, element, limit);
+    check_element(l, variable, indices, value->rank, holds, complaint, (Ir *[]){element, limit}, 2);
     close_elements(l, loops);
 }
 

@@ -13,17 +13,19 @@ static bool has_effect(const IrBlock *block) {
 int count_acting(const IrBlock *block) {
     int count = 0;
     IR_EACH (it, block)
-        count += ir_class(it) == CLASS_EFFECT || (it->body && has_effect(it->body)) ||
-                 (it->otherwise && has_effect(it->otherwise));
+        if (ir_class(it) == CLASS_EFFECT || (it->body && has_effect(it->body)) ||
+            (it->otherwise && has_effect(it->otherwise)))
+            count++;
     return count;
 }
 
 /* One that is all of its block's effects, or a real choice: most with an idle arm only guard a support. */
 static Ir *find_branch(const IrMap *data, const IrBlock *block) {
     IR_EACH (it, block) {
-        int n_arms =
-            it->op == OP_IF && ir_set_has(data, it) ? has_effect(it->body) + has_effect(it->otherwise) : 0;
-        if (n_arms == 2 || (n_arms == 1 && count_acting(block) == 1)) return it;
+        if (it->op != OP_IF || !ir_set_has(data, it)) continue;
+        const bool body_acts = has_effect(it->body), otherwise_acts = has_effect(it->otherwise);
+        if (body_acts && otherwise_acts) return it;
+        if ((body_acts || otherwise_acts) && count_acting(block) == 1) return it;
     }
     return NULL;
 }
@@ -45,11 +47,16 @@ static void fill_arm(IrModule *module, const IrList *statements, IrBlock *arm) {
 static void gather_in(IrModule *module, IrMap *data, IrBlock *block, int *n_splits) {
     Ir *branch = find_branch(data, block);
     if (!branch) return;
-    bool is_choice = has_effect(branch->body) && has_effect(branch->otherwise);
-    if (is_choice && ++*n_splits > MAX_SPLITS) return;
+    if (has_effect(branch->body) && has_effect(branch->otherwise)) {
+        if (*n_splits == MAX_SPLITS) return;
+        *n_splits += 1;
+    }
     IrList statements = {0};
-    for (Ir *it = block->first, *seen = NULL; it; seen = it == branch ? it : seen, it = it->next)
-        if (seen || it->body || !ir_set_has(data, it)) LIST_PUSH(module->arena, statements, it);
+    bool is_past_branch = false;
+    IR_EACH (it, block) {
+        if (is_past_branch || it->body || !ir_set_has(data, it)) LIST_PUSH(module->arena, statements, it);
+        if (it == branch) is_past_branch = true;
+    }
     IrBlock *arms[] = {branch->body, branch->otherwise};
     for (int i = 0; i < 2; i++) fill_arm(module, &statements, arms[i]);
     for (int i = 0; i < statements.count; i++)

@@ -67,8 +67,11 @@ static Ir *most_shared_index(const Nest *nest) {
             int n_loads = 0;
             IR_WALK (it, nest_loop(nest))
                 for (int i = 1; it->op == OP_LOAD && i < it->n_args; i++)
-                    n_loads += it->args[i] == index && nest_consumes(nest, it, index);
-            if (n_loads > most) best = index, most = n_loads;
+                    if (it->args[i] == index && nest_consumes(nest, it, index)) n_loads++;
+            if (n_loads > most) {
+                best = index;
+                most = n_loads;
+            }
         }
     }
     return best;

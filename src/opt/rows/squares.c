@@ -93,9 +93,9 @@ static bool find_square(const Nest *nest, Ir *target, Square *square) {
     value = value->args[0];
     while (value->op == OP_MUL && has_column(nest, value->args[0]) != has_column(nest, value->args[1]) &&
            square->scale.n_others < MAX_FACTORS) {
-        int plain = has_column(nest, value->args[0]);
+        const int plain = has_column(nest, value->args[0]) ? 1 : 0;
         square->scale.others[square->scale.n_others++] = value->args[plain];
-        value = value->args[!plain];
+        value = value->args[1 - plain];
     }
     return add_to_form(nest, &square->form, value, (Product){0}) && square->form.count > 0;
 }

@@ -28,7 +28,10 @@ static bool find_accesses(Recurrence *r, const Ir *buffer) {
             stepping = d;
         }
         if (stepping < 0 || it->block != r->loop->body) return false;
-        if (r->accesses.count == 0) r->dimension = stepping, first = shift;
+        if (r->accesses.count == 0) {
+            r->dimension = stepping;
+            first = shift;
+        }
         if (stepping != r->dimension || shift.base != first.base) return false;
         LIST_PUSH(r->module->arena, r->accesses, it);
     }

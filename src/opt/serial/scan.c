@@ -44,7 +44,7 @@ static bool guard_product(Scanner *s, const Ir *select, Line *line) {
 }
 
 static bool find_line(Scanner *s, const Ir *it, Line *line) {
-    Line x = line_of(s, it->args[0]), y = line_of(s, it->args[it->n_args > 1]);
+    Line x = line_of(s, it->args[0]), y = it->n_args > 1 ? line_of(s, it->args[1]) : x;
     switch (it->op) {
     case OP_NEG:
     case OP_ADD:

@@ -18,7 +18,7 @@ static bool is_final_sum(const Plan *plan, const Ir *instruction) {
 
 /* Whether `user` is its operand times a factor that all iterations share, plus other terms. */
 static bool is_linear_in(const Plan *plan, const Ir *user, int operand) {
-    if (user->op == OP_MUL) return !ir_is_within(user->args[!operand], plan->loop);
+    if (user->op == OP_MUL) return !ir_is_within(user->args[1 - operand], plan->loop);
     return user->op == OP_ADD || user->op == OP_SUB || user->op == OP_NEG;
 }
 

@@ -107,7 +107,7 @@ static bool is_worth_entering(Divider *d, Ir *region) {
 static int handed_on(const Divider *d, const Ir *first, const Ir *start) {
     int count = 0;
     for (const Ir *it = first; it != start; it = it->next)
-        count += d->last_use[it->position] >= start->position && !ir_set_has(&d->steps->recomputed, it);
+        if (d->last_use[it->position] >= start->position && !ir_set_has(&d->steps->recomputed, it)) count++;
     return count;
 }
 
@@ -156,8 +156,9 @@ static bool is_recomputed(const Divider *d, const Ir *value) {
     }
     int n_handed_on = 0;
     for (int i = 0; i < value->n_args; i++)
-        n_handed_on += is_inside(d, value->args[i]) && value->args[i]->op != OP_FOR &&
-                       !ir_set_has(&d->steps->recomputed, value->args[i]);
+        if (is_inside(d, value->args[i]) && value->args[i]->op != OP_FOR &&
+            !ir_set_has(&d->steps->recomputed, value->args[i]))
+            n_handed_on++;
     /* A mask is dearer to store than the one number that it tests. */
     const bool is_comparison =
         value->type == IR_BOOL && value->n_args == 2 && value->args[0]->type != IR_BOOL;

@@ -23,7 +23,7 @@ static void widen_buffer(Widener *w, Ir *buffer) {
     bool is_cell = ir_is_cell(buffer);
     if (is_cell) args[0] = initial->type == IR_VOID ? zeros(&w->b, buffer->type) : vector_of(w, initial);
     args[buffer->n_args] = ir_int(w->module, w->module->lanes);
-    Ir *private = ir_emit_like(&w->b, buffer, args, buffer->n_args + !is_cell);
+    Ir *private = ir_emit_like(&w->b, buffer, args, is_cell ? buffer->n_args : buffer->n_args + 1);
     private->is_vector = is_cell;
     ir_map_set(w->module->arena, &w->scalars, buffer->id, private);
     ir_map_set(w->module->arena, &w->masks, buffer->id, w->mask);

@@ -126,7 +126,8 @@ BMOD_VECTORISED static void solve_columns_in_lanes(Dense t, Dense b) {
             const ptrdiff_t r = i * down;
             BmodLanes rest = {at[0][r], at[1][r], at[2][r], at[3][r], at[4][r], at[5][r], at[6][r], at[7][r]};
             for (int k = first; k < first + step; k++) rest -= AT(t, i, k) * rows[k];
-            rows[i] = rest *= scales[i];
+            rest *= scales[i];
+            rows[i] = rest;
 #pragma GCC unroll 8
             for (int lane = 0; lane < BMOD_LANES; lane++) at[lane][r] = rest[lane];
         }

@@ -21,9 +21,11 @@ typedef struct {
 } Integral;
 
 static double complement(const Integral *integral, Abscissa at) {
-    double lower = integral->lower, upper = integral->upper;
-    if (isinf(lower) || isinf(upper)) return NAN;
-    if (lower < 0 && upper > 0) *(at.anchor + at.offset < 0 ? &upper : &lower) = 0;
+    if (isinf(integral->lower) || isinf(integral->upper)) return NAN;
+    const bool spans_zero = integral->lower < 0 && integral->upper > 0,
+               is_negative = at.anchor + at.offset < 0;
+    const double lower = spans_zero && !is_negative ? 0 : integral->lower;
+    const double upper = spans_zero && is_negative ? 0 : integral->upper;
     const double below = lower - at.anchor - at.offset, above = upper - at.anchor - at.offset;
     return -below < above ? below : above;
 }

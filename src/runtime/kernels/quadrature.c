@@ -251,7 +251,7 @@ static double find_step(Work *work, int64_t function, const double *heights) {
     for (int j = 1; j < DEGREE; j++)
         if (fabs(heights[j + 1] - heights[j]) > fabs(heights[steepest + 1] - heights[steepest])) steepest = j;
     const bool rises = work->x[0] < work->x[DEGREE];
-    const int first = steepest + !rises, second = steepest + rises;
+    const int first = rises ? steepest : steepest + 1, second = rises ? steepest + 1 : steepest;
     double ends[] = {work->x[first], work->x[second]};
     integrand_find_jump(work->integrand, function, heights[first], heights[second], ends, work->values);
     const double rise = integrand_at(work->integrand, function, ends[1], work->values) -
@@ -273,7 +273,8 @@ static double find_trouble(Work *work, Panel *panel) {
     }
     place = find_step(work, panel->worst, heights);
     if (!isnan(place)) return place;
-    const double around[] = {work->x[top - (top > 0)], work->x[top], work->x[top + (top < DEGREE)]};
+    const int before = top > 0 ? top - 1 : top, after = top < DEGREE ? top + 1 : top;
+    const double around[] = {work->x[before], work->x[top], work->x[after]};
     return survey_climb(integrand, panel->worst, around, 1, work->values);
 }
 

@@ -53,9 +53,12 @@ double integrand_at(const Integrand *integrand, int64_t function, double x, doub
 
 void integrand_find_jump(const Integrand *integrand, int64_t function, double before, double after,
                          double ends[2], double *values) {
-    for (double middle; (middle = ends[0] + (ends[1] - ends[0]) / 2) != ends[0] && middle != ends[1];) {
+    for (;;) {
+        const double middle = ends[0] + (ends[1] - ends[0]) / 2;
+        if (middle == ends[0] || middle == ends[1]) return;
         const double value = integrand_at(integrand, function, middle, values);
-        ends[fabs(value - after) < fabs(value - before)] = middle;
+        const bool is_past_jump = fabs(value - after) < fabs(value - before);
+        ends[is_past_jump ? 1 : 0] = middle;
     }
 }
 
