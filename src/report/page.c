@@ -105,7 +105,7 @@ json_t *page_json(const Page *page) {
         const Section *section = page->sections.items[s];
         if (!section->items.count) continue;
         const Item *first = &section->items.items[0];
-        bool is_verdict = first->kind == ITEM_GOOD || first->kind == ITEM_BAD || first->kind == ITEM_OPEN;
+        bool is_verdict = item_is_verdict(first);
         json_array_append_new(sections, json_pack("{ss so* so* so* so so so}", "title", section->title, "fit",
                                                   json_string(section->chapter), "verdict",
                                                   is_verdict ? json_string(first->text) : NULL, "passed",

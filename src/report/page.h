@@ -26,6 +26,10 @@ typedef struct {
     const Figure *figure;
 } Item;
 
+static inline bool item_is_verdict(const Item *item) {
+    return item->kind == ITEM_GOOD || item->kind == ITEM_BAD || item->kind == ITEM_OPEN;
+}
+
 /* A cell that begins with this is marked as a problem. */
 #define CELL_FLAG "▲ "
 

@@ -26,6 +26,15 @@ static void add_mixing_checks(BmodTable *table, const BmodSummary *summary) {
                   arena_printf(arena, "≥ %.0f", ess_limit));
 }
 
+/* With a parameter for every few points, as in a multilevel model of small groups, some points have a high
+ * Pareto k however right the model is. With few parameters it marks an outlier. */
+static bool expects_high_pareto_k(const Fit *fit) {
+    enum { MANY_PARAMETERS = 8, FEW_POINTS_FOR_EACH = 20 };
+    int64_t n_parameters = 0;
+    for (int c = 0; c < fit->draws->columns.count; c++) n_parameters += fit->draws->columns.items[c].is_free;
+    return n_parameters >= MANY_PARAMETERS && fit->loo->n_points <= FEW_POINTS_FOR_EACH * n_parameters;
+}
+
 static void add_checklist(Section *section, const Fit *fit) {
     Arena *arena = fit->arena;
     const BmodChainHealth *total = &fit->summary->total;
@@ -36,7 +45,7 @@ static void add_checklist(Section *section, const Fit *fit) {
     if (!isnan(total->e_bfmi))
         add_check(table, "Least E-BFMI", total->e_bfmi < BMOD_LEAST_E_BFMI,
                   arena_printf(arena, "%.2f", total->e_bfmi), arena_printf(arena, "≥ %g", BMOD_LEAST_E_BFMI));
-    if (fit->loo)
+    if (fit->loo && !expects_high_pareto_k(fit))
         add_check(table, "Unreliable Pareto k", fit->loo->n_unreliable,
                   grouped(arena, fit->loo->n_unreliable), "0");
     if (!table->rows.count) section->items.count--;
@@ -80,7 +89,7 @@ static void add_headline(Section *section, const Fit *fit) {
     else if (fit->gaps.count)
         section_say(section, ITEM_OPEN, "%s, but %s could not be checked in full.", sound.claim,
                     fit_is_prior(fit) ? "what data the prior implies" : "whether the model suits the data");
-    else if (fit->loo && fit->loo->n_unreliable)
+    else if (fit->loo && fit->loo->n_unreliable && !expects_high_pareto_k(fit))
         section_say(section, ITEM_OPEN, "%s, but the leave-one-out check is unreliable at %s.", sound.claim,
                     counted(fit->arena, fit->loo->n_unreliable, "point"));
     else if (!fit->study)
@@ -113,7 +122,7 @@ void add_verdict(Section *section, const Fit *fit) {
     add_headline(section, fit);
     add_warnings(section, &fit->summary->warnings);
     add_warnings(section, &fit->misfits);
-    if (fit->loo) warn_of_pareto_k(section, fit->loo);
+    if (fit->loo && !expects_high_pareto_k(fit)) warn_of_pareto_k(section, fit->loo);
     add_warnings(section, &fit->gaps);
     if (fit_is_prior(fit))
         section_say(section, ITEM_TEXT,

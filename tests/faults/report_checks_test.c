@@ -1,4 +1,5 @@
 /* The predictive check keeps to one scale, and the verdict says what its figures show. */
+#include "tests/course/course.h"
 #include "tests/report/pages.h"
 #include "tests/support/test.h"
 
@@ -134,6 +135,20 @@ TEST(report_gives_no_tick_beside_a_high_pareto_k) {
     const Page *page = formula_page("y ~ x", test_file("d.csv", data), "gaussian", NULL);
     assert_contains(words_of(page, "Verdict"), "Pareto k is high at 1 point");
     assert_int_equal(mark_of(page), ITEM_OPEN);
+}
+
+TEST(report_gives_a_tick_where_high_pareto_k_is_usual) {
+    const char *data = "y,se,school\n28,15,a\n8,10,b\n-3,16,c\n7,11,d\n-1,9,e\n1,11,f\n18,10,g\n12,18,h\n";
+    const char *model = "y ~ normal(effect[school], se); effect[school] ~ normal(0, 20);";
+    const Page *page = model_page(test_file("m.bmod", model), test_file("d.csv", data), NULL);
+    assert_contains(words_of(page, "Leave-one-out"), "Pareto k is above");
+    assert_int_equal(mark_of(page), ITEM_GOOD);
+}
+
+TEST(report_prints_a_verdict_that_is_open) {
+    const TestRun run =
+        BMOD("report", FIT("run", INPUTS "no_generator.stan", shapes), "-o", test_path("r.html"));
+    assert_contains(run.out, "could not be checked in full");
 }
 
 TEST(report_gives_no_tick_for_a_check_that_was_not_made) {
