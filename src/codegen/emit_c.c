@@ -83,13 +83,13 @@ static void put_value(const Emitter *e, const Ir *value) {
 
 /* In a pattern, $0, $1 and $2 are the operands and $T is the instruction's type. */
 static void put_pattern(const Emitter *e, const char *pattern, const Ir *it) {
-    for (; *pattern; pattern++) {
+    for (; *pattern; pattern += *pattern == '$' ? 2 : 1) {
         if (*pattern != '$')
             fputc(*pattern, e->out);
-        else if (*++pattern == 'T')
+        else if (pattern[1] == 'T')
             put(e, type_name(it->type, it->is_vector));
         else
-            put_value(e, it->args[*pattern - '0']);
+            put_value(e, it->args[pattern[1] - '0']);
     }
 }
 

@@ -110,9 +110,11 @@ bool pipeline_knows(Arena *arena, const char *list, BmodError *error) {
     const PassNames names = pipeline_pass_names(arena, false);
     const char *known = "all";
     for (int i = 0; i < names.count; i++) known = arena_printf(arena, "%s,%s", known, names.items[i]);
-    for (char *rest = list ? arena_printf(arena, "%s", list) : NULL, *name; (name = strsep(&rest, ","));)
+    for (char *rest = list ? arena_printf(arena, "%s", list) : NULL; rest;) {
+        const char *name = strsep(&rest, ",");
         if (!is_listed(known, name))
             return bmod_fail(error, "'%s' is not an optimisation; the names are %s", name, known);
+    }
     return true;
 }
 

@@ -77,9 +77,10 @@ static void try_to_fuse(Fuser *f, Ir *producer) {
     if (ir_number(producer->body) > MAX_PRODUCER_INSTRUCTIONS) return;
     Ir *consumer = producer->next;
     Relation relation = INDEPENDENT;
-    for (int n = 0; consumer && n < SEARCH_LIMIT && (relation = relate(f, producer, consumer)) == INDEPENDENT;
-         n++)
-        consumer = consumer->next;
+    for (int n = 0; consumer && n < SEARCH_LIMIT && relation == INDEPENDENT; n++) {
+        relation = relate(f, producer, consumer);
+        if (relation == INDEPENDENT) consumer = consumer->next;
+    }
     if (relation != IN_STEP || !is_worth_fusing(f, producer, consumer)) return;
     IrBuilder start = ir_at_start(f->module, consumer->body);
     ir_move_all(&start, producer->body);

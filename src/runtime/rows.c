@@ -157,8 +157,8 @@ void bmod_rt_rows_add(BmodContext *context, int64_t table, int64_t part, double 
 static void file_row(Table *t) {
     int64_t n_groups = t->group_keys.count, number = number_of(&t->group_keys, &t->parts[BMOD_ROW_GROUP]);
     if (number == n_groups) {
-        const bool is_power_of_two = (n_groups & (n_groups - 1)) == 0;
-        if (is_power_of_two) t->groups = bmod_resize(t->groups, 2 * n_groups + 1, sizeof(RowGroup));
+        const bool must_grow = (n_groups & (n_groups - 1)) == 0; /* at 0 and at each power of two */
+        if (must_grow) t->groups = bmod_resize(t->groups, 2 * n_groups + 1, sizeof(RowGroup));
         t->groups[number] = (RowGroup){0};
     }
     RowGroup *group = &t->groups[number];

@@ -172,9 +172,14 @@ static double choose_multiple(System *system) {
     static const double falls_short = 0.3; /* a step leaves 1/4 of a square, and 1/e of an exponential */
     const double most = is_within(system, noise_share, vanishing_share) ? 1 - noise_share : 1;
     double multiple = 1, share = remaining_share(system, 1);
-    if (share > falls_short && share < 1)
-        for (double next; (next = remaining_share(system, 2 * multiple)) > 0 && next < share; share = next)
+    if (share > falls_short && share < 1) {
+        double next = remaining_share(system, 2 * multiple);
+        while (next > 0 && next < share) {
             multiple *= 2;
+            share = next;
+            next = remaining_share(system, 2 * multiple);
+        }
+    }
     while (!(share <= most && share > -1)) {
         multiple /= 2;
         if (!moves(system, multiple)) return 0;
