@@ -109,6 +109,11 @@ static void show_model(Arena *arena, const char *text, const char *path, bool pr
     if (!run->quiet) show_lines(arena, arena_printf(arena, "The model is in %s.\n", path), stderr);
 }
 
+/* Unless it holds data, standard input is the caller's: a shell's `while read` goes on from its position. */
+static void rewind_data(const BmodWords *paths) {
+    if (bmod_has_word(paths, "-")) rewind(stdin);
+}
+
 static int fit_formula(Arena *arena, const char *text, FormulaOptions *options, RunRequest *request) {
     BmodError error;
     const BmodWords paths = request->data.paths;
@@ -117,11 +122,11 @@ static int fit_formula(Arena *arena, const char *text, FormulaOptions *options, 
         if (!paths.items[i]) return bmod_print_error(&error);
     }
     const Formula *formula = read_formula(arena, text, &request->data);
-    rewind(stdin);
+    rewind_data(&paths);
     const char *stem = NULL;
     const char *model =
         formula ? write_model(arena, formula, &request->data, &options->choices, &stem) : NULL;
-    rewind(stdin);
+    rewind_data(&paths);
     if (!model || ((options->priors.count || options->prints_only) && !is_sound(arena, model)))
         return BMOD_EXIT_FAULT;
     const char *path = files_save_model(arena, options->path, stem, model, &error);
