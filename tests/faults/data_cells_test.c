@@ -29,6 +29,8 @@ TEST(data_formatted_numbers_are_read) {
         {"£3.459|£2.100", "= 3.459 2.1\n"},
         {"€ 1.234,50|€ 2.000", "= 1234.5 2000\n"},
         {"12,5 €|3 €", "= 12.5 3\n"},
+        {" $ -   | $ (2.50)| $ 3.00 ", "= 0 -2.5 3\n"},
+        {"12,5 €| -   € ", "= 12.5 0\n"},
         {"USD 5|USD 7", "= 5 7\n"},
         {"25%|7.5%|0|−2 %", "= 0.25 0.075 0 -0.02\n"},
         {"(1,200.00)|300.00|$ (5.00)", "= -1200 300 -5\n"},
@@ -157,6 +159,20 @@ TEST(data_likely_codes_are_noted_and_ordinary_values_are_not) {
 
 static const char *with_foot(const char *foot) {
     return LOAD(two_columns, CSV(arena_printf(test_arena(), "id,y,x\na,1,1\nb,2,2\nc,4,3\nd,5,6\n%s", foot)));
+}
+
+TEST(data_means_with_no_label_are_refused) {
+    static const char rows[] = "y,x\n1.2,10\n3.1,30\n2.7,20\n5.9,10\n4.4,30\n0.3,21\n";
+    static const char *const means[] = {"2.93,20.17\n", "2.933333333,20.16666667\n",
+                                        "2.933,20.167\n2.04,8.95\n6,6\n"};
+    for (int i = 0; i < COUNT_OF(means); i++)
+        assert_contains(LOAD(two_columns, CSV(arena_printf(test_arena(), "%s%s", rows, means[i]))),
+                        "row 8, column 'x': this is the mean");
+    /* A typical row, and gaps that were filled with the mean. */
+    static const char *const observations[] = {"2.9,20\n", "3.5,20.16666667\n", "2.933333333,20\n"};
+    for (int i = 0; i < COUNT_OF(observations); i++)
+        assert_contains(LOAD(two_columns, CSV(arena_printf(test_arena(), "%s%s", rows, observations[i]))),
+                        "= 7\n");
 }
 
 TEST(data_rows_of_summaries_are_refused) {

@@ -120,12 +120,19 @@ static bool take_unit(Arena *arena, Rest *rest, const char *figure, Amount *amou
     return true;
 }
 
+/* A spreadsheet's accounting format shows 0 as a dash beside the currency: "$ -" or "- €". */
+static bool is_accounting_zero(Rest rest, bool has_dash, const Amount *amount) {
+    return has_dash && amount->kind == UNIT_CURRENCY && rest.at == rest.end && !amount->is_bracketed &&
+           !amount->is_bound;
+}
+
 bool amount_parse(Arena *arena, const char *text, Amount *amount) {
     Rest rest = {text, strchr(text, 0)};
     *amount = (Amount){.unit = "", .is_bound = take_any(&rest, "<=|>=|<|>|≤|≥|")};
     skip_blanks(&rest);
     bool is_negative = take_minus(&rest, amount);
     if (take_currency(arena, &rest, amount) && !is_negative) is_negative = take_minus(&rest, amount);
+    if (is_accounting_zero(rest, is_negative, amount)) return true;
     char figure[LONGEST_FIGURE + 1];
     take_figure(&rest, figure);
     if (!*figure || !take_unit(arena, &rest, figure, amount)) return false;

@@ -206,6 +206,19 @@ const char *column_labels_doubt(Arena *arena, const Column *column) {
                         text_shown(arena, column->name), text_shown(arena, column->texts.list.items[0]));
 }
 
+/* Where most cells are words, the first number, which is then the likelier slip; else -1. */
+static int64_t number_among_words(const Column *column) {
+    int64_t first = -1, n_numbers = 0, n_words = 0;
+    for (int64_t i = 0; i < column->count; i++) {
+        const int text = cell_text(column->cells[i]);
+        if (text >= 0)
+            n_words += !strpbrk(column->texts.list.items[text], "0123456789");
+        else if (!isnan(column->cells[i]) && !n_numbers++)
+            first = i;
+    }
+    return n_words > n_numbers ? first : -1;
+}
+
 static bool fail_word(Arena *arena, const Column *column, int64_t index, const char *advice,
                       BmodError *error) {
     const char *text = column->texts.list.items[cell_text(column->cells[index])];
@@ -215,6 +228,12 @@ static bool fail_word(Arena *arena, const Column *column, int64_t index, const c
         return column_fail(column, index, error, "%s %s%s%s", text_shown(arena, text), cause,
                            may_be_levels ? ". " : "", may_be_levels ? advice : "");
     }
+    const int64_t stray = number_among_words(column);
+    if (stray >= 0)
+        return column_fail(column, stray, error,
+                           "%s is a number among words such as %s. Correct it, or declare it as a missing "
+                           "value with --na",
+                           cell_shown(arena, column, stray), text_shown(arena, text));
     if (!column_is_words(column) || column_texts_kind(column) == TEXTS_QUANTITIES)
         advice = strpbrk(text, "0123456789")
                      ? "Write the number alone"

@@ -21,8 +21,14 @@ enum {
     "(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|" \
     "(nov|dec)(ember)?|gen|mag|giu|lug|ago|set|ott|dic)\\.?"
 #define TIME "[0-9]{1,3}:[0-5][0-9](:[0-5][0-9])?([.,][0-9]+)? ?([ap]m)? ?(z|[a-z]{3}|[-+][0-9:]{2,5})?"
+#define FIGURE "[0-9]+([.,][0-9]+)?"
+#define MIXED_FRACTION "[0-9]+ [0-9]+/[0-9]+|[0-9]* ?(¼|½|¾)"
+#define TWO_UNITS \
+    "[0-9]+ ?('|’|′|°|ft|st|lbs?|y|yrs?|h|hrs?|m|min) ?" FIGURE \
+    " ?(\"|''|”|″|'|′|in|lbs?|oz|m|mo|min|s|sec)( ?" FIGURE " ?(\"|″|s|sec))? ?[nsew]?"
+#define WITH_ERROR "-?" FIGURE " ?((±|\\+/-) ?" FIGURE ")|-?[0-9]+[.,][0-9]+ ?\\(" FIGURE "%?\\)"
 
-static regex_t date_pattern, time_pattern;
+static regex_t date_pattern, time_pattern, compound_pattern;
 
 static void compile_patterns(void) {
     const int flags = REG_EXTENDED | REG_ICASE | REG_NOSUB;
@@ -32,6 +38,7 @@ static void compile_patterns(void) {
             "([-/, ]*" ANY_YEAR ")?|" MONTH "[- ](" DAY "(st|nd|rd|th)?,? )?" ANY_YEAR ")([t, ]+" TIME ")?$",
             flags);
     regcomp(&time_pattern, "^" TIME "$", flags);
+    regcomp(&compound_pattern, "^(" MIXED_FRACTION "|" TWO_UNITS "|" WITH_ERROR ")$", flags);
 }
 
 static bool matches(const regex_t *pattern, const char *text) {
@@ -53,6 +60,8 @@ const char *text_why_no_number(Arena *arena, const char *text) {
         return "is a date, not a number. For a trend, add a column that counts the days since some date";
     if (matches(&time_pattern, text))
         return "is a time, not a number. For a quantity, add a column of hours, minutes or seconds";
+    if (matches(&compound_pattern, text))
+        return "is not one number. Write it with decimals, in one unit, and anything else in another column";
     if (!amount_parse(arena, text, &amount)) return NULL;
     if (amount.is_bound)
         return "is a bound, not a number. Write the bound alone, mark such rows in another column, and model "
@@ -62,8 +71,8 @@ const char *text_why_no_number(Arena *arena, const char *text) {
 
 /* How many of a column's distinct texts are of each kind. */
 typedef struct {
-    int n_dates, n_times, n_amounts, n_words;
-    int n_measures, n_bounds, n_marked; /* among the amounts */
+    int n_dates, n_compounds, n_amounts, n_words; /* a time is a compound, as 5'11" is */
+    int n_measures, n_bounds, n_marked;           /* among the amounts */
     TextSet units;
 } Census;
 
@@ -74,8 +83,8 @@ static Census census_of(Arena *arena, const TextSet *texts) {
         Amount amount;
         if (matches(&date_pattern, text) && !may_be_season(text)) {
             census.n_dates++;
-        } else if (matches(&time_pattern, text)) {
-            census.n_times++;
+        } else if (matches(&time_pattern, text) || matches(&compound_pattern, text)) {
+            census.n_compounds++;
         } else if (amount_parse(arena, text, &amount)) {
             census.n_amounts++;
             census.n_measures += amount.kind == UNIT_MEASURE;
@@ -90,7 +99,7 @@ static Census census_of(Arena *arena, const TextSet *texts) {
 }
 
 static TextsKind kind_of(const Census *census, int64_t n_rows) {
-    const int n_formatted = census->n_dates + census->n_times + census->n_amounts;
+    const int n_formatted = census->n_dates + census->n_compounds + census->n_amounts;
     const int n_units = census->units.list.count;
     /* As in "1 Never", "2 Often": the words are no units. */
     const bool is_numbered_list = census->n_measures && n_units > 1 && 2 * n_units > census->n_amounts;
@@ -98,7 +107,7 @@ static TextsKind kind_of(const Census *census, int64_t n_rows) {
     const bool is_mixed = census->n_bounds || (census->n_measures && n_units > 1);
     const bool is_few = n_formatted <= (is_mixed ? MOST_CATEGORIES : MOST_DOSES);
     if (census->n_amounts == n_formatted && !census->n_marked && (is_few || !is_mixed)) return TEXTS_LABELS;
-    const bool may_be_levels = census->n_words || census->n_times || census->n_measures || is_mixed;
+    const bool may_be_levels = census->n_words || census->n_compounds || census->n_measures || is_mixed;
     return may_be_levels && is_few && n_rows >= 2 * (int64_t)n_formatted ? TEXTS_DOUBTFUL : TEXTS_QUANTITIES;
 }
 
@@ -132,7 +141,9 @@ static void read_amounts(Arena *arena, Reading *reading) {
         Amount *amount = ARENA_NEW(arena, Amount);
         const char *text = column->texts.list.items[i];
         if (!amount_parse(arena, text, amount) || amount->is_bound) continue;
-        if (amount->kind == UNIT_MEASURE && matches(&date_pattern, text)) continue;
+        if (amount->kind == UNIT_MEASURE &&
+            (matches(&date_pattern, text) || matches(&compound_pattern, text)))
+            continue;
         reading->amounts[i] = amount;
         reading->has_marks |= amount->has_marks || amount->kind;
         reading->is_dressed |= !text_number(text, &(double){0});

@@ -11,6 +11,7 @@ enum {
     LONGEST_LABEL = 48,
     LONGEST_RUN = 32,      /* of labelled rows; more in a row are a level */
     FEWEST_UNLABELLED = 4, /* rows above a total that has no label, lest it be chance */
+    MOST_UNLABELLED = 6,   /* rows of statistics at the foot that have no label */
     MOST_DECIMALS = 6,
 };
 
@@ -120,10 +121,15 @@ static int compare_values(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+static int decimals_of(double shown) {
+    int decimals = 0;
+    for (double unit = 1; decimals < MOST_DECIMALS && fabs(remainder(shown, unit)) > 1e-9 * unit; unit /= 10)
+        decimals++;
+    return decimals;
+}
+
 static bool is_shown_as(double value, double shown) {
-    double unit = 1;
-    for (int d = 0; d < MOST_DECIMALS && fabs(remainder(shown, unit)) > 1e-9 * unit; d++) unit /= 10;
-    const double size = fabs(value);
+    const double size = fabs(value), unit = pow(10, -decimals_of(shown));
     return fabs(shown - value) <= fmax(exact_share * size, fmin(unit / 2, rounded_share * size));
 }
 
@@ -303,6 +309,57 @@ static bool check_bare_total(const Sheet *sheet, BmodError *error) {
     return true;
 }
 
+/* To the cell's last digit, and closely for a column of that range. */
+static bool is_mean_of_above(const Column *column, int64_t row) {
+    double sum = 0, least = INFINITY, greatest = -INFINITY;
+    int64_t n = 0;
+    for (const double *cell = column->cells; cell < column->cells + row; cell++) {
+        if (isnan(*cell)) continue;
+        sum += *cell;
+        least = *cell < least ? *cell : least;
+        greatest = *cell > greatest ? *cell : greatest;
+        n++;
+    }
+    if (n < FEWEST_UNLABELLED) return false;
+    const double shown = column->cells[row], unit = pow(10, -decimals_of(shown));
+    if (least == greatest) return shown == least;
+    return fabs(sum / (double)n - shown) <= fmin(unit / 2, exact_share * (greatest - least));
+}
+
+/* A mean has more decimals than the measurements, or too many to agree by chance. A design's centre has not.
+ */
+static bool looks_computed(const Column *column, int64_t row) {
+    const int decimals = decimals_of(column->cells[row]);
+    for (int64_t i = 0; decimals < MOST_DECIMALS && i < row; i++)
+        if (!isnan(column->cells[i]) && decimals_of(column->cells[i]) >= decimals) return false;
+    return true;
+}
+
+/* Where every number in the row is a mean, the second column that shows it; one mean may fill a gap. */
+static const Column *bare_mean_witness(const Sheet *sheet, int64_t row) {
+    const Column *found = NULL;
+    int n_computed = 0;
+    for (int i = 0; i < sheet->columns.count; i++) {
+        const Column *column = sheet->columns.items[i];
+        if (isnan(column->cells[row])) continue;
+        if (!is_mean_of_above(column, row)) return NULL;
+        if (looks_computed(column, row) && ++n_computed == 2) found = column;
+    }
+    return found;
+}
+
+/* A row of means that has no label, and that other statistics may follow. */
+static bool check_bare_mean(const Sheet *sheet, BmodError *error) {
+    const int64_t n_rows = sheet->table->n_rows;
+    for (int64_t row = n_rows - 1; row >= FEWEST_UNLABELLED && row >= n_rows - MOST_UNLABELLED; row--) {
+        const Column *column = bare_mean_witness(sheet, row);
+        if (column)
+            return fail_summary(sheet, (Finding){column, {row, STATISTIC_MEAN}, {row, row + 1}}, "above",
+                                error);
+    }
+    return true;
+}
+
 static bool check_labelled(Sheet *sheet, BmodError *error) {
     int64_t n_labelled[N_STATISTICS] = {0};
     for (int i = 0; i < sheet->labelled.count; i++) n_labelled[sheet->labelled.items[i].statistic]++;
@@ -322,8 +379,9 @@ bool table_check_summaries(const Inputs *inputs, const Table *table, LabelledRow
             column = column_as_numbers(sheet.arena, column, NULL, &is_text);
         if (column && !column->texts.list.count) LIST_PUSH(sheet.arena, sheet.columns, column);
     }
-    const bool ok = !sheet.columns.count ||
-                    ((!labelled.count || check_labelled(&sheet, error)) && check_bare_total(&sheet, error));
+    const bool ok =
+        !sheet.columns.count || ((!labelled.count || check_labelled(&sheet, error)) &&
+                                 check_bare_total(&sheet, error) && check_bare_mean(&sheet, error));
     arena_free(sheet.arena);
     return ok;
 }
