@@ -193,3 +193,21 @@ TEST(effect_along_two_predictors_is_refused) {
     assert_int_not_equal(run.status, 0);
     assert_contains(run.err, "--along takes one value");
 }
+
+TEST(effect_takes_numbers_that_are_only_matched_for_a_factor) {
+    const char *fit = short_fit(groups, "matched");
+    const json_t *effect = BMOD_JSON("predict", fit, "--along", "x");
+    assert_int_equal(json_array_size(effect), 6);
+    assert_point_is(effect, 2, fit, "want_two", ROUNDING);
+    assert_ends_at(BMOD_JSON("predict", fit, "--along", "u"), fit, "want_top", ROUNDING);
+}
+
+TEST(effect_along_one_factor_of_pooled_cells_averages_over_the_other) {
+    const char *fit = short_fit(groups, "cells");
+    assert_point_is(BMOD_JSON("predict", fit, "--along", "s"), 0, fit, "want", ROUNDING);
+}
+
+TEST(effect_of_a_chosen_group_is_under_its_own_treatment) {
+    const char *fit = short_fit(groups, "treatments");
+    assert_ends_at(BMOD_JSON("predict", fit, "--along", "x", "--set", "g=g04"), fit, "want", ROUNDING);
+}

@@ -62,6 +62,29 @@ static Spread spread_of(const Column *column, int64_t position) {
     return spread;
 }
 
+/* The column's own values, in order. False if there are more than a grid holds. */
+static bool span_values(Arena *arena, const Column *column, Grid *grid) {
+    const Rows rows = column->table->kept;
+    double *values = ARENA_ARRAY(arena, double, GRID_POINTS);
+    int64_t count = 0;
+    for (int64_t i = 0; i < rows.count; i++) {
+        const double value = column_cell(column, rows_at(rows, i));
+        int64_t at = 0;
+        while (at < count && values[at] < value) at++;
+        if (isnan(value) || (at < count && values[at] == value)) continue;
+        if (count == GRID_POINTS) return false;
+        memmove(values + at + 1, values + at, (size_t)(count++ - at) * sizeof *values);
+        values[at] = value;
+    }
+    grid->values = values;
+    grid->count = count;
+    return true;
+}
+
+static bool column_is(const BmodData *data, const char *name, const char *flag) {
+    return flag_at(schema_entry(data, "columns", "name", name), flag);
+}
+
 static void span_numbers(Arena *arena, const Column *column, bool is_int, Grid *grid) {
     const Spread spread = spread_of(column, 0);
     const double range = spread.greatest - spread.least;
@@ -127,7 +150,10 @@ static void fill_column(BmodData *data, Want *want, bool is_int, double *groups,
                varies = groups_is_averaged(grid->groups, want->name);
     Column *column = new_column(data, want, fitted, levels);
     for (int64_t k = 0; k < width; k++) {
-        const double mean = levels ? 0 : spread_of(fitted, k).mean, held = is_int ? round(mean) : mean;
+        const Spread spread = levels ? (Spread){0} : spread_of(fitted, k);
+        const double held = column_is(data, want->name, "only_matched") ? spread.least
+                            : is_int                                    ? round(spread.mean)
+                                                                        : spread.mean;
         for (int64_t j = 0; j < grid->n_groups; j++) {
             const int level = levels && varies ? take_digit(&groups[j], levels->list.count) : 0;
             for (int64_t i = 0; i < grid->count; i++)
@@ -160,8 +186,8 @@ const TextSet *predictor_levels(const BmodData *data, const char *name) {
                                    : NULL;
 }
 
-/* A group that a chosen one lies in, as a county does in its state, has the level that goes with the choice.
- */
+/* A factor that a chosen group lies in, as a county does in its state or a patient in a treatment, has the
+ * level that goes with the choice. */
 typedef struct {
     const char *inner, *outer;
     const int *outer_levels; /* for each inner one */
@@ -203,6 +229,12 @@ static bool has_fitted_levels(const BmodData *data, const Grid *grid, const char
            (!given.count || level_of_cell(levels, given.items[0], 0) >= 0);
 }
 
+static bool is_outer(Nestings nestings, const char *column) {
+    for (int i = 0; i < nestings.count; i++)
+        if (!strcmp(nestings.items[i].outer, column)) return true;
+    return false;
+}
+
 static Nestings choose_levels(const BmodData *data, BmodWords columns, const Grid *grid) {
     for (int i = 0; i < columns.count; i++)
         if (is_chosen(data, grid, columns.items[i]))
@@ -213,8 +245,10 @@ static Nestings choose_levels(const BmodData *data, BmodWords columns, const Gri
         if (!groups_is_group(grid->groups, inner) || !has_fitted_levels(data, grid, inner)) continue;
         for (int k = 0; k < columns.count; k++) {
             const char *outer = columns.items[k];
-            const int *levels =
-                groups_is_typical(grid->groups, outer) ? find_outer_levels(data, inner, outer) : NULL;
+            const bool is_open = groups_is_group(grid->groups, outer)
+                                     ? groups_is_typical(grid->groups, outer)
+                                     : !is_chosen(data, grid, outer) && !is_outer(nestings, outer);
+            const int *levels = is_open ? find_outer_levels(data, inner, outer) : NULL;
             if (!levels) continue;
             groups_choose(grid->groups, data->arena, outer);
             LIST_PUSH(data->arena, nestings, ((Nesting){inner, outer, levels}));
@@ -251,7 +285,9 @@ static bool span(BmodData *data, const TypedModel *model, BmodWords predictors, 
     const TextSet *levels = predictor_levels(data->fitted, grid->predictor);
     *grid = (Grid){grid->predictor, levels ? levels->list.count : 0,
                    .levels = levels ? levels->list.items : NULL, .held = "", .groups = grid->groups};
-    if (!levels) span_numbers(data->arena, column, is_read_as_int(data, model, grid->predictor), grid);
+    /* Evenly spaced points would miss the 6 of (cyl == 6). */
+    if (!levels && !(column_is(data, grid->predictor, "matched") && span_values(data->arena, column, grid)))
+        span_numbers(data->arena, column, is_read_as_int(data, model, grid->predictor), grid);
     return true;
 }
 
@@ -275,12 +311,6 @@ static BmodWords columns_of_rows(const BmodData *data, const Grid *grid) {
             LIST_PUSH(data->arena, all, text_at(entry, "name"));
     }
     return all;
-}
-
-static bool is_outer(Nestings nestings, const char *column) {
-    for (int i = 0; i < nestings.count; i++)
-        if (!strcmp(nestings.items[i].outer, column)) return true;
-    return false;
 }
 
 static void fill_columns(BmodData *data, const TypedModel *model, BmodWords columns, Nestings nestings,

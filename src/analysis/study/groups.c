@@ -58,7 +58,8 @@ static void classify(const Groups *groups, const BmodData *data, Factor *factor)
         is_in_pooled |= parameter->is_pooled;
         has_fixed_effect |= !parameter->is_pooled;
     }
-    factor->is_group |= is_in_pooled && !has_fixed_effect;
+    factor->is_only_joint = !factor->is_group && is_in_pooled && !has_fixed_effect;
+    factor->is_group |= factor->is_only_joint;
 }
 
 /* A column of numbers is a group too, if all the containers that it gives positions in are pooled. */
@@ -85,11 +86,21 @@ void groups_find_factors(Groups *groups, const BmodData *data) {
 
 void groups_choose(Groups *groups, Arena *arena, const char *column) {
     Factor *factor = factor_of(groups, column);
-    if (factor) LIST_PUSH(arena, factor->chosen, column);
+    if (!factor) return;
+    LIST_PUSH(arena, factor->chosen, column);
+    for (int i = 0; factor->is_only_joint && i < groups->hierarchy.parameters.count; i++) {
+        const BmodWords *joined = &groups->hierarchy.parameters.items[i].factors;
+        EACH_FACTOR(partner, groups) {
+            partner->keeps_levels |=
+                bmod_has_word(joined, factor->size) && bmod_has_word(joined, partner->size);
+        }
+    }
 }
 
 /* In skill[home] - skill[away], a chosen team needs its own skill, and meets each of the others in turn. */
-static bool is_typical(const Factor *factor) { return factor && factor->is_group && !factor->chosen.count; }
+static bool is_typical(const Factor *factor) {
+    return factor && factor->is_group && !factor->chosen.count && !factor->keeps_levels;
+}
 
 bool groups_is_group(const Groups *groups, const char *column) {
     const Factor *factor = factor_of(groups, column);
@@ -106,7 +117,7 @@ bool groups_is_typical(const Groups *groups, const char *column) {
 
 bool groups_is_averaged(const Groups *groups, const char *column) {
     const Factor *factor = factor_of(groups, column);
-    return groups_is_free(groups, column) && (factor->is_uneven || factor->chosen.count);
+    return groups_is_free(groups, column) && (factor->is_uneven || !is_typical(factor));
 }
 
 /* The typical group whose levels a variable is laid out over, or NULL. */

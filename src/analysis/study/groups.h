@@ -11,6 +11,9 @@ typedef struct {
     const char *size;
     BmodWords columns, chosen;
     bool is_group;
+    bool is_only_joint; /* has effects only together with another factor, as in m[a, b] */
+    bool keeps_levels;  /* is joined to such a factor that is chosen, whose effect a typical level would erase
+                         */
     bool is_rigid;  /* the model reads its fitted levels together, so they keep their number and predictors */
     bool is_uneven; /* its levels still differ when their group effects are the same */
     bool has_level_per_row; /* of the grid, since these differ in a predictor of its own or in a sum's weights

@@ -6,6 +6,7 @@
  *   `by_row` marks a container that the short form reads beside columns.
  * - columns: what the short form reads from tables, as {name, text, observed, outcome, hint}. An observed
  *   one is on the left of a `~`. Only an outcome, which nothing else needs, may have missing values.
+ *   One that is `matched` with a number, as in `k == 2`, is `only_matched` if it has no other use.
  * - parameters: names that no column may have.
  * - factors: {size, columns}. The variable `size` counts the levels that the columns share.
  * - frames: {size, columns, group, line, labelled, counts_rows}. `size` counts the rows in which

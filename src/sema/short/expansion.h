@@ -150,6 +150,8 @@ bool is_user_function(const Expansion *x, const char *name);
 bool symbols_include(Symbols symbols, const Symbol *symbol);
 /* In the arguments of each `~`, and in the definitions that those need. */
 int count_needed_uses(const Expansion *x, const Symbol *symbol);
+/* Those of them that match it with a number, as `k == 2` and `k != 2` do. */
+int count_needed_matches(const Expansion *x, const Symbol *symbol);
 void clear_marks(Expansion *x);
 bool is_row_word(const Expansion *x, const Expr *expr);
 static inline bool symbol_is_container(const Symbol *symbol) { return type_rank(symbol->type) > 0; }

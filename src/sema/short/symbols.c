@@ -24,18 +24,42 @@ bool symbols_include(Symbols symbols, const Symbol *symbol) {
     return false;
 }
 
-static int count_in(const Expansion *x, const Expr *expr, const Symbol *symbol) {
-    int count = symbol_of(x, expr) == symbol;
-    for (int i = 0; expr && i < expr->args.count; i++) count += count_in(x, expr->args.items[i], symbol);
+typedef bool IsUse(const Expansion *x, const Expr *expr, const Symbol *symbol);
+
+static int count_in(const Expansion *x, const Expr *expr, const Symbol *symbol, IsUse *is_use) {
+    if (!expr) return 0;
+    int count = is_use(x, expr, symbol);
+    for (int i = 0; i < expr->args.count; i++) count += count_in(x, expr->args.items[i], symbol, is_use);
     return count;
 }
 
-int count_needed_uses(const Expansion *x, const Symbol *symbol) {
+static int count_needed(const Expansion *x, const Symbol *symbol, IsUse *is_use) {
     int count = 0;
-    for (int i = 0; i < x->terms.count; i++) count += count_in(x, x->terms.items[i].stmt->value, symbol);
+    for (int i = 0; i < x->terms.count; i++)
+        count += count_in(x, x->terms.items[i].stmt->value, symbol, is_use);
     for (int i = 0; i < x->defined.count; i++)
-        if (x->defined.items[i]->is_needed) count += count_in(x, symbol_value(x->defined.items[i]), symbol);
+        if (x->defined.items[i]->is_needed)
+            count += count_in(x, symbol_value(x->defined.items[i]), symbol, is_use);
     return count;
+}
+
+static bool is_name_of(const Expansion *x, const Expr *expr, const Symbol *symbol) {
+    return symbol_of(x, expr) == symbol;
+}
+
+static bool is_match_of(const Expansion *x, const Expr *expr, const Symbol *symbol) {
+    for (int i = 0; (expr->op == OPERATOR_EQ || expr->op == OPERATOR_NE) && i < 2; i++)
+        if (is_name_of(x, expr->args.items[i], symbol))
+            return literal_value(x, expr->args.items[!i], &(double){0});
+    return false;
+}
+
+int count_needed_uses(const Expansion *x, const Symbol *symbol) {
+    return count_needed(x, symbol, is_name_of);
+}
+
+int count_needed_matches(const Expansion *x, const Symbol *symbol) {
+    return count_needed(x, symbol, is_match_of);
 }
 
 void clear_marks(Expansion *x) {

@@ -237,6 +237,14 @@ static void tie_estimability(Expansion *x) {
     }
 }
 
+static json_t *column_entry(Expansion *x, const Symbol *column) {
+    const int n_matches = count_needed_matches(x, column);
+    return json_pack("{ss sb sb sb sb sb ss*}", "name", column->name, "text", column->is_text, "observed",
+                     column->is_observed, "outcome", column->is_observed && !column->is_required, "matched",
+                     n_matches > 0, "only_matched", n_matches && n_matches == count_needed_uses(x, column),
+                     "hint", absence_hint(x, column));
+}
+
 void finish_schema(Expansion *x) {
     tie_estimability(x);
     for (int i = 0; i < x->terms.count; i++) {
@@ -255,12 +263,7 @@ void finish_schema(Expansion *x) {
         for (int k = 0; symbol->role == ROLE_PARAMETER && k < symbol->range.factors.count; k++)
             schema_append(x->schema, "parameter_factors",
                           json_string(symbol->range.factors.items[k]->n_levels));
-        if (symbol->is_column)
-            schema_append(x->schema, "columns",
-                          json_pack("{ss sb sb sb ss*}", "name", symbol->name, "text", symbol->is_text,
-                                    "observed", symbol->is_observed, "outcome",
-                                    symbol->is_observed && !symbol->is_required, "hint",
-                                    absence_hint(x, symbol)));
+        if (symbol->is_column) schema_append(x->schema, "columns", column_entry(x, symbol));
     }
     x->model->schema = schema_finish(x->arena, x->schema, x->model->blocks);
 }
