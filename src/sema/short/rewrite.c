@@ -223,13 +223,13 @@ static Expr *rewrite_call(Expansion *x, const Place *place, const Expr *expr, bo
                     "this does not say which rows it runs over; to count them, write size(y) for a column y");
         return placeholder(x, expr);
     }
-    Expr *call = rewrite_operands(x, place, expr, wants_int);
     if (names_count(expr) && range_rank(range_of(x, expr)) &&
-        type_is_scalar(typed_copy(x, call->args.items[0])->type))
+        type_is_scalar(typed_copy(x, rewrite(x, place, expr->args.items[0], false))->type))
         SHORT_ERROR(x, expr->span,
                     "this is one number in each row or level; to count those, give %s the bare name of a "
                     "column or a parameter",
                     expr->text);
+    Expr *call = rewrite_operands(x, place, expr, wants_int);
     call->calls_library |= !strcmp(expr->text, "median"); /* private, since Stan has none */
     return call;
 }
