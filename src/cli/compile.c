@@ -3,6 +3,7 @@
 #include "compiler/pipeline.h"
 #include "parser/source.h"
 #include "questions/exact_jacobian.h"
+#include "questions/outcome_bounds.h"
 #include "questions/prior_only.h"
 #include "runtime/terminal.h"
 
@@ -84,7 +85,8 @@ IrModule *compile_model(Arena *arena, const Compiler *compiler, TypedModel *mode
                                .omits_jacobian = compiler->omits_jacobian,
                                .stop_after = stop_after};
     model_add_exact_jacobian(arena, model);
-    IrModule *module = pipeline_run(arena, model, &options, &error);
+    model = model_with_outcome_bounds(arena, model, &error);
+    IrModule *module = model ? pipeline_run(arena, model, &options, &error) : NULL;
     return module ? module : report(&error);
 }
 

@@ -197,21 +197,22 @@ static void write_blocks(Deriver *d, Stmt *body) {
     blocks[BLOCK_GENERATED_QUANTITIES] = STMTS(d->arena, body);
 }
 
-static void check(Deriver *d) {
-    Checker *checker = d->model->checker;
+bool check_written(Arena *arena, const TypedModel *program, BmodError *error) {
+    Checker *checker = program->checker;
     const Frame outer = checker->frame;
-    Diags *const diags = checker->diags, own = {.arena = d->arena};
+    Diags *const diags = checker->diags, own = {.arena = arena};
     checker->frame = (Frame){0};
     checker->diags = &own;
     for (BlockKind block = BLOCK_DATA; block < BLOCK_COUNT; block++)
-        check_block(checker, block, d->derived->model.blocks[block]);
+        check_block(checker, block, program->blocks[block]);
     mark_recursion(checker);
     checker->frame = outer;
     checker->diags = diags;
     for (int i = 0; i < own.list.count; i++)
         if (own.list.items[i].level == DIAG_ERROR)
-            (void)REFUSE(d, own.list.items[i].span, "this cannot be rewritten for the question (%s)",
-                         own.list.items[i].message);
+            return refuse_at(own.list.items[i].span, error, "this cannot be rewritten for the question (%s)",
+                             own.list.items[i].message);
+    return true;
 }
 
 /* Priors that depend on each other in a circle need not add up to 1, and drawing from them finds that out. */
@@ -236,8 +237,7 @@ Derived *derive(Arena *arena, TypedModel *model, DeriveRequest request, BmodErro
     for (int i = 0; request.kind == DERIVE_OUTCOMES && i < d.derived->subjects.count; i++)
         list_copies(&d, &d.derived->subjects.items[i]);
     json_decref(schema);
-    if (!d.has_failed) check(&d);
-    return d.has_failed ? NULL : d.derived;
+    return !d.has_failed && check_written(arena, &d.derived->model, error) ? d.derived : NULL;
 }
 
 BmodWords model_outcome_names(Arena *arena, TypedModel *model) {

@@ -35,6 +35,9 @@ typedef struct {
     for (const Term *term = (d)->terms->terms.items; \
          (term) < (d)->terms->terms.items + (d)->terms->terms.count; (term)++)
 
+/* derive.c. Checks all the blocks of a program that was written from a model. */
+bool check_written(Arena *arena, const TypedModel *program, BmodError *error);
+
 /* items.c */
 /* Whether answers are about the data themselves, and not about a function of them on the left of `~`. */
 bool is_on_data_scale(const Deriver *d, const Variate *variate);
@@ -113,6 +116,8 @@ TermWriter lay_out_term;
 
 /* draws.c */
 TermWriter write_draw, write_moment;
+/* Draws, centres or sums out the prior's parameter, if the request names it. */
+TermWriter draw_parameter;
 /* Puts value__ where later statements will read it. */
 Stmt *store_value(const Deriver *d, const Item *item);
 /* Of the function that gives the value of a typical group. */
@@ -126,6 +131,9 @@ Expr *end_of_range(const Deriver *d, const Item *item, Expr *bound, bool is_uppe
 Expr *call_or_nan(const Deriver *d, const Item *item, const char *ending);
 Expr *item_centre(const Deriver *d, const Item *item);
 Expr *item_spread(const Deriver *d, const Item *item);
+/* Its log density as written. At a node of summed parameters, a count beyond its range, as with fewer trials
+ * than successes, is impossible and no error. NULL on failure. */
+Expr *item_log_likelihood(Deriver *d, const Item *item);
 
 /* truncated.c */
 /* `then`, which sees the mean and variance of a truncated outcome as the vector moments__. */

@@ -12,6 +12,7 @@ typedef struct {
     Operator op;
     int position;
     const char *log_slope, *inverse;
+    bool has_branches; /* it is monotone only on each side of zero */
 } Step;
 
 static const Step steps[] = {
@@ -22,20 +23,20 @@ static const Step steps[] = {
     {"exp", .log_slope = "$1", "log($1)"},
     {"sqrt", .log_slope = "-0.5 * log(4.0 * $1)", "$1 < 0 ? not_a_number() : square($1)"},
     {"cbrt", .log_slope = "-log(3 * square(cbrt($1)))", "$1 * square($1)"},
-    {"inv", .log_slope = "-2 * log(fabs($1))", "inv($1)"},
+    {"inv", .log_slope = "-2 * log(fabs($1))", "inv($1)", true},
     {"logit", .log_slope = "-log($1) - log1m($1)", "inv_logit($1)"},
     {"asinh", .log_slope = "-0.5 * log1p(square($1))", "sinh($1)"},
     {"atanh", .log_slope = "-log1m(square($1))", "tanh($1)"},
-    {NULL, OPERATOR_NEGATE, 0, "0", "-$1"},
-    {NULL, OPERATOR_ADD, 0, "0", "$1 - $2"},
-    {NULL, OPERATOR_ADD, 1, "0", "$1 - $2"},
-    {NULL, OPERATOR_SUB, 0, "0", "$1 + $2"},
-    {NULL, OPERATOR_SUB, 1, "0", "$2 - $1"},
-    {NULL, OPERATOR_MUL, 0, "log(fabs($2))", "$1 / $2"},
-    {NULL, OPERATOR_MUL, 1, "log(fabs($2))", "$1 / $2"},
-    {NULL, OPERATOR_DIV, 0, "-log(fabs($2))", "$1 * $2"},
-    {NULL, OPERATOR_DIV, 1, "log(fabs($2) / square($1))", "$2 / $1"},
-    {NULL, OPERATOR_POW, 0, "log(fabs($2)) + ($2 - 1) * log($1)", "exp(log($1) / $2)"},
+    {.op = OPERATOR_NEGATE, 0, "0", "-$1"},
+    {.op = OPERATOR_ADD, 0, "0", "$1 - $2"},
+    {.op = OPERATOR_ADD, 1, "0", "$1 - $2"},
+    {.op = OPERATOR_SUB, 0, "0", "$1 + $2"},
+    {.op = OPERATOR_SUB, 1, "0", "$2 - $1"},
+    {.op = OPERATOR_MUL, 0, "log(fabs($2))", "$1 / $2"},
+    {.op = OPERATOR_MUL, 1, "log(fabs($2))", "$1 / $2"},
+    {.op = OPERATOR_DIV, 0, "-log(fabs($2))", "$1 * $2"},
+    {.op = OPERATOR_DIV, 1, "log(fabs($2) / square($1))", "$2 / $1", true},
+    {.op = OPERATOR_POW, 0, "log(fabs($2)) + ($2 - 1) * log($1)", "exp(log($1) / $2)", true},
 };
 
 static bool is_root(const Variable *variable) {
@@ -98,9 +99,10 @@ static const Step *step_of(const Variate *variate, const Expr *expr) {
             continue;
         const Expr *other = other_operand(expr, step);
         const bool keeps_ints = expr->type.base != BASE_INT || !strcmp(step->log_slope, "0");
-        if (keeps_ints && holds(expr->args.items[step->position], variate->raw) &&
-            (!other || (is_fixed(other) &&
-                        (type_rank(variate->anchor->type) || !ast_mentions(other, variate->anchor)))))
+        if (!keeps_ints || !holds(expr->args.items[step->position], variate->raw)) continue;
+        if (variate->is_argument ? !step->has_branches
+                                 : !other || (is_fixed(other) && (type_rank(variate->anchor->type) ||
+                                                                  !ast_mentions(other, variate->anchor))))
             return step;
     }
     return NULL;
@@ -123,15 +125,20 @@ static Expr *find_raw(Expr *expr) {
     return found;
 }
 
-Variate variate_of(Expr *written) {
-    Variate variate = {.written = written, .raw = find_raw(written)};
+static Variate traced(Variate variate) {
     if (!variate.raw) return variate;
     variate.anchor = anchor_of(variate.raw);
-    const Expr *at = written;
+    const Expr *at = variate.written;
     for (const Step *step = NULL; at != variate.raw && (step = step_of(&variate, at));)
         at = at->args.items[step->position];
     variate.is_invertible = at == variate.raw;
     return variate;
+}
+
+Variate variate_of(Expr *written) { return traced((Variate){written, .raw = find_raw(written)}); }
+
+Variate monotone_in(Expr *argument, Expr *part) {
+    return traced((Variate){argument, part, .is_argument = true});
 }
 
 bool variate_is_rescaled(const Variate *variate) {

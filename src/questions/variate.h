@@ -9,11 +9,15 @@ typedef struct {
     Expr *raw;              /* y[n]: elements of the anchor, one for each of `written`; or NULL */
     const Variable *anchor; /* y: a top-level datum or parameter; NULL if `raw` is */
     bool is_invertible;     /* `written` is `raw`, or a monotone function of it alone */
+    bool is_argument;       /* see monotone_in */
     bool is_tail;           /* of a tail probability, not of a density */
     Expr *presence;         /* if not NULL, the variate exists only where this holds */
 } Variate;
 
 Variate variate_of(Expr *written);
+/* The same for an argument of a distribution in which all but `part` is data. These may differ by row, but it
+ * is invertible only if it is monotone wherever it is defined. */
+Variate monotone_in(Expr *argument, Expr *part);
 
 /* Whether a density of it needs a Jacobian to be one of `raw`. */
 bool variate_is_rescaled(const Variate *variate);
