@@ -11,12 +11,8 @@ static Stmt *add_at(const Deriver *d, const Term *term, int64_t number, Expr *va
     return STMTS_AT(d, term, "note_at_rng($1, $2);", position(d, term, number), value);
 }
 
-static Expr *as_written(Deriver *d, const Item *item) {
-    return item_log_density(d, item, item->term->density->lower, item->term->density->upper);
-}
-
 static Stmt *add_item_to_total(Deriver *d, const Item *item) {
-    Expr *value = as_written(d, item);
+    Expr *value = item_log_likelihood(d, item);
     return value ? STMTS_AT(d, item->term, "total__ += $1;", value) : NULL;
 }
 
@@ -60,7 +56,7 @@ static Stmt *note_point(const Deriver *d, const Item *item, Expr *value, Stmt *j
 }
 
 static Stmt *write_point(Deriver *d, const Item *item) {
-    Expr *value = as_written(d, item);
+    Expr *value = item_log_likelihood(d, item);
     return value ? note_point(d, item, value, add_jacobian_to_total(d, item)) : NULL;
 }
 
@@ -73,7 +69,7 @@ static bool is_of_one_row(const Term *term, const Variate *variate) {
 }
 
 Stmt *write_pointwise(Deriver *d, const Term *term) {
-    if (term->role != TERM_LIKELIHOOD) return NULL;
+    if (term->role != TERM_LIKELIHOOD) return draw_parameter(d, term);
     bool is_placed = term->variates.count && !term->has_other_variates;
     for (int i = 0; i < term->variates.count; i++)
         is_placed = is_placed && is_of_one_row(term, &term->variates.items[i]);
@@ -102,7 +98,7 @@ static Stmt *normalise_item(Deriver *d, const Item *item) {
     const bool is_normalised = !item->term->is_implicit && lower == density->lower && upper == density->upper;
     if (is_normalised) return NULL;
     Expr *normalised = item_log_density(d, item, lower, upper);
-    Expr *written = item->term->is_implicit ? position(d, item->term, 0) : as_written(d, item);
+    Expr *written = item->term->is_implicit ? position(d, item->term, 0) : item_log_likelihood(d, item);
     return normalised ? STMTS_AT(d, item->term, "total__ += $1 - $2;", normalised, written) : NULL;
 }
 

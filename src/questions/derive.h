@@ -42,7 +42,7 @@ typedef struct {
      * summed or integrated over. See hierarchy.h. */
     BmodWords centred, summed;
     /* Whether the caller runs the program at each node of the summed parameters, to weigh these by the
-     * outcomes that are given. The answer is then that at one node, and may be a simulation. */
+     * outcomes that are given. The answer is then that at one node, and may be a simulation or the points. */
     bool is_conditional;
     BmodWords given; /* the outcomes that new data give in every row, which predict others as they are */
 } DeriveRequest;

@@ -153,7 +153,7 @@ static Stmt *set_to_centre(Deriver *d, const Item *item) {
     return median;
 }
 
-static Stmt *draw_parameter(Deriver *d, const Term *term) {
+Stmt *draw_parameter(Deriver *d, const Term *term) {
     if (!is_asked_about(d, term)) return NULL;
     /* Whether such an addend only normalises a prior is for DERIVE_NORMALISER to say. */
     if (!term->variates.count && !term->has_other_variates) return NULL;

@@ -188,7 +188,9 @@ static bool depends_on(const Finder *f, const Term *term, const Variable *variab
 static void find_outcomes(const Finder *f, Varying *varying) {
     int n_terms = 0;
     EACH_TERM(term, &f->d) {
-        if (term->role != TERM_LIKELIHOOD || !depends_on(f, term, varying->variable)) continue;
+        if (!depends_on(f, term, varying->variable)) continue;
+        varying->is_in_prior |= term->role != TERM_LIKELIHOOD;
+        if (term->role != TERM_LIKELIHOOD) continue;
         n_terms++;
         for (int i = 0; i < term->outcomes.count; i++)
             LIST_PUSH(f->d.arena, varying->outcomes, term->outcomes.items[i]->name);

@@ -17,6 +17,7 @@ typedef struct {
     bool has_centre;    /* it can be among DeriveRequest.centred */
     bool is_summable;   /* and among DeriveRequest.summed */
     BmodWords outcomes; /* the data variables whose distributions depend on it */
+    bool is_in_prior;   /* of another parameter */
     bool is_shared;     /* several outcomes depend on it, as on a true value that one of them measures */
 } Varying;
 

@@ -237,8 +237,7 @@ Stmt *with_evidence(Deriver *d, const Item *item, Stmt *answer) {
     bool *is_evidence = &d->derived->subjects.items[item->subject->int_value].is_evidence;
     for (int i = 0; i < inputs.count; i++)
         *is_evidence |= bmod_has_word(&d->request.summed, inputs.items[i]->name);
-    Expr *density =
-        *is_evidence ? item_log_density(d, item, term->density->lower, term->density->upper) : NULL;
+    Expr *density = *is_evidence ? item_log_likelihood(d, item) : NULL;
     if (!density) return answer;
     return pattern_stmts(d->arena, answer->span,
                          "if (is_given_rng($1, first_key($2))) note_evidence_rng($1, first_key($2), $3); @",

@@ -33,3 +33,13 @@ Expr *item_spread(const Deriver *d, const Item *item) {
                ? item_call(d, item, "_scale", NULL)
                : EXPR_AT(d, item->term, "sqrt($1)", call_or_nan(d, item, "_variance"));
 }
+
+Expr *item_log_likelihood(Deriver *d, const Item *item) {
+    const Density *density = item->term->density;
+    Expr *value = item_log_density(d, item, density->lower, density->upper);
+    if (!value || !d->request.is_conditional || !density->distribution || !density->has_scalar_items ||
+        density->distribution->variate->type.base != BASE_INT)
+        return value;
+    return EXPR_AT(d, item->term, "$1 >= $2 && $1 <= $3 ? $4 : negative_infinity()", item->written,
+                   end_of_range(d, item, NULL, false), end_of_range(d, item, NULL, true), value);
+}

@@ -109,3 +109,9 @@ TEST(given_mediator_is_used_in_the_block_form) {
         statistic(BMOD_JSON("predict", fit, test_file("new.csv", "x,w\n5,1\nNA,1\n")), "y", 1, "mean"), 11,
         0.01);
 }
+
+TEST(given_count_rules_out_smaller_abundances) {
+    const char *model =
+        test_file("m.bmod", "w ~ binomial(n[row], 0.5); y ~ poisson(n[row]); n[row] ~ discrete_range(1, 3);");
+    assert_close(mean_given(model, "w=2", "y"), (2 * 0.25 + 3 * 0.375) / 0.625, 1e-12);
+}

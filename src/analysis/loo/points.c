@@ -50,6 +50,12 @@ static void set_point(const Loo *loo, int64_t point, double elpd_loo, double lpd
     loo->pareto_k[point] = k;
 }
 
+/* Whatever the shape of its tail, no weight matters if the largest, which is 1, exceeds their mean by under
+ * this share of their sum: that draw then moves the point's elpd by less than 0.001. */
+static const double NEGLIGIBLE_EXCESS = 1e-3;
+
+static bool are_even(double sum, int64_t count) { return 1 - sum / (double)count < NEGLIGIBLE_EXCESS * sum; }
+
 /* A raw weight is 1 / likelihood, so the weighted sum of the likelihoods is the smoothing's gain. */
 static void visit_sampled(void *context, int64_t point, double *series, int worker) {
     const Sampled *sampled = context;
@@ -65,9 +71,11 @@ static void visit_sampled(void *context, int64_t point, double *series, int work
     array_exp(work->likelihoods, series, n, 1, most);
     const double k =
         psis_smooth(&work->psis, series, -1, relative_efficiency(&work->efficiency, work->likelihoods));
-    set_point(sampled->loo, point,
-              work->psis.origin + log(work->psis.gain / array_sum(work->psis.weights, n)),
-              most + log(array_sum(work->likelihoods, n) / (double)n), moments.variance, k);
+    const double total = array_sum(work->psis.weights, n);
+    const bool is_false_alarm = k > sampled->loo->k_threshold && are_even(total, n);
+    set_point(sampled->loo, point, work->psis.origin + log(work->psis.gain / total),
+              most + log(array_sum(work->likelihoods, n) / (double)n), moments.variance,
+              is_false_alarm ? -INFINITY : k);
 }
 
 /* The draws are those of the density, so it is the density that takes a point out of them. Its probability
@@ -79,7 +87,7 @@ static void visit_rounded(void *context, int64_t point, double *series, int work
     if (isnan(loo->elpd_loo[point])) return;
     const int64_t n = loo->n_draws;
     const double k = loo->pareto_k[point], *log_probabilities = series + n;
-    const double *weights = k == -INFINITY ? NULL : workspace_of(sampled, worker)->psis.weights;
+    const double *weights = loo->p_waic[point] == 0 ? NULL : workspace_of(sampled, worker)->psis.weights;
     LogSum weighted = {0}, plain = {0};
     for (int64_t s = 0; s < n; s++) {
         log_sum_add(&weighted, log_probabilities[s] + (weights ? log(weights[s]) : 0));

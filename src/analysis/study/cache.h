@@ -58,10 +58,11 @@ struct Question {
     const BmodData *data;
     const BmodInstance *instance;
     uint64_t seed;
-    bool is_conditional; /* see DeriveRequest */
-    bool narrows_fully;  /* the work that goes by row is done for the wanted rows only */
-    int64_t *sources;    /* for each value of the program's point, its place among the parameters, or -1 */
-    Elements *elements;  /* of each subject */
+    bool is_conditional;       /* see DeriveRequest */
+    const char *summed_factor; /* the size of the one whose classes the points sum out, or NULL */
+    bool narrows_fully;        /* the work that goes by row is done for the wanted rows only */
+    int64_t *sources;   /* for each value of the program's point, its place among the parameters, or -1 */
+    Elements *elements; /* of each subject */
     int64_t size;
     LIST(Outcome) outcomes;
 };
@@ -87,10 +88,14 @@ bool asker_run(Asker *asker, const double *parameters, uint64_t stream, BmodErro
 /* Runs the program once, at the asker's point. */
 bool asker_generate(Asker *asker, uint64_t stream, BmodError *error);
 
-/* conditional.c */
-/* In place of one run: many, at the nodes of the rows' parameters. */
+/* conditioner.c */
+/* In place of one run: many, at the nodes of the summed parameters. */
 bool asker_condition(Asker *asker, uint64_t stream, BmodError *error);
 void conditioner_free(struct Conditioner *conditioner);
+
+/* held_out.c */
+/* Has a request for points sum out the discrete parameters of one factor's levels, where it can. */
+void request_held_out(Question *question, TypedModel *model, DeriveRequest *request);
 
 /* given.c */
 /* Adds to a request what new data give of the outcomes. */

@@ -3,14 +3,9 @@
  * discrete ones, and on a lattice of the continuous ones. A mean is the weighted mean over those nodes, and a
  * simulation is that at one node, chosen by weight. One run of the program takes every row to its next node.
  */
-#include "analysis/study/cache.h"
-
-#include "analysis/study/lattice.h"
-#include "analysis/study/notes.h"
-#include "runtime/random.h"
+#include "analysis/study/conditioner.h"
 
 #include <math.h>
-#include <string.h>
 
 enum {
     NO_SUBJECT = -1,
@@ -19,95 +14,9 @@ enum {
     MOST_EMPTY_NODES = 1500, /* a lattice this fine that finds no weight shows that there is none */
 };
 
-typedef struct {
-    int64_t node, count; /* from 0; a continuous axis has just one */
-    int score;           /* its place among the continuous ones from 1, or 0 */
-} Axis;
-
-typedef struct {
-    int64_t slot, row;
-    double at_lattice; /* the value so far, for this combination of the discrete parameters */
-} Target;
-
-typedef struct {
-    Lattice lattice;
-    bool is_wanted, is_open;
-    double weight, log_evidence; /* at the latest node */
-    double log_total;            /* over the combinations so far */
-    double share;                /* of the latest node or combination in the answer */
-    int64_t name;
-} Row;
-
-typedef struct Conditioner {
-    Arena *arena;
-    Asker *asker;
-    uint64_t stream;
-    BmodRandom random;
-    bool simulates;
-    LIST(Axis) axes;
-    int n_scores;
-    LIST(Row) rows;
-    int omitted; /* the subject that is being predicted where it is given, and so is no evidence */
-    LIST(Target) targets;
-    LatticeNode node;
-    double *answer;
-} Conditioner;
-
-static _Thread_local Conditioner *running;
-
-static Axis *axis_at(int64_t axis) {
-    while (running->axes.count < axis) LIST_PUSH(running->arena, running->axes, ((Axis){.count = 1}));
-    return &running->axes.items[axis - 1];
-}
-
-static Row *row_at(Conditioner *it, int64_t index) {
-    while (it->rows.count <= index) LIST_PUSH(it->arena, it->rows, ((Row){.lattice = lattice_new()}));
-    return &it->rows.items[index];
-}
-
-int64_t bmod_rt_given_node_rng(BmodContext *context, int64_t axis) {
-    (void)context;
-    return axis_at(axis)->node + 1;
-}
-
-double bmod_rt_given_score_rng(BmodContext *context, int64_t row, int64_t axis) {
-    (void)context;
-    Axis *own = axis_at(axis);
-    if (!own->score) own->score = ++running->n_scores;
-    return own->score > MOST_SCORES
-               ? 0
-               : lattice_score(&row_at(running, row - 1)->lattice, &running->node, own->score - 1);
-}
-
-int64_t bmod_rt_take_count_rng(BmodContext *context, int64_t axis, int64_t count) {
-    (void)context;
-    axis_at(axis)->count = count;
-    return 0;
-}
-
-int64_t bmod_rt_take_weight_rng(BmodContext *context, int64_t row, double weight) {
-    (void)context;
-    row_at(running, row - 1)->weight = weight;
-    return 0;
-}
-
-int64_t bmod_rt_take_evidence_rng(BmodContext *context, int64_t subject, double key, double log_density) {
-    (void)context;
-    if (subject != running->omitted && running->rows.count)
-        running->rows.items[((int64_t)key - 1) % running->rows.count].log_evidence += log_density;
-    return 0;
-}
-
-#define EACH_ROW(row, it) \
-    for (Row *row = (it)->rows.items; (row) < (it)->rows.items + (it)->rows.count; (row)++)
 #define EACH_TARGET(target, it) \
     for (Target *target = (it)->targets.items; (target) < (it)->targets.items + (it)->targets.count; \
          (target)++)
-
-static bool run_at_node(Conditioner *it, BmodError *error) {
-    EACH_ROW(row, it) row->log_evidence = 0;
-    return asker_generate(it->asker, it->stream, error);
-}
 
 /* A simulation takes the new part whole or not at all, and the same for all of a row's outcomes. */
 static double share_taken(Conditioner *it, double share) {
@@ -187,16 +96,6 @@ static bool integrate(Conditioner *it, BmodError *error) {
     return true;
 }
 
-/* With the first axis fastest. False after the last, which leaves all at their first node. */
-static bool next_combination(const Conditioner *it) {
-    for (int i = 0; i < it->axes.count; i++) {
-        Axis *axis = &it->axes.items[i];
-        if (++axis->node < axis->count) return true;
-        axis->node = 0;
-    }
-    return false;
-}
-
 static void find_targets(Conditioner *it) {
     const Question *question = it->asker->question;
     it->targets.count = 0;
@@ -231,26 +130,8 @@ static bool predict_targets(Conditioner *it, BmodError *error) {
     return true;
 }
 
-static Conditioner *conditioner_new(Asker *asker) {
-    Arena *arena = arena_new();
-    Conditioner *it = ARENA_NEW(arena, Conditioner);
-    *it = (Conditioner){arena, asker, .simulates = asker->question->kind != DERIVE_MEANS,
-                        .answer = ARENA_ARRAY(arena, double, asker->question->size)};
-    return it;
-}
-
-void conditioner_free(Conditioner *conditioner) {
-    if (conditioner) arena_free(conditioner->arena);
-}
-
-bool asker_condition(Asker *asker, uint64_t stream, BmodError *error) {
-    const bool is_first = !asker->conditioner;
-    if (is_first) asker->conditioner = conditioner_new(asker);
-    Conditioner *it = running = asker->conditioner;
-    it->stream = stream;
-    it->random = bmod_random_new(asker->question->seed, (int64_t)~stream, BMOD_STREAM_SAMPLER);
-    /* The first run shows what rows and axes there are. */
-    if (is_first && !run_at_node(it, error)) return false;
+bool predict_given(Conditioner *it, BmodError *error) {
+    const Asker *asker = it->asker;
     if (it->n_scores > MOST_SCORES)
         return bmod_fail(error,
                          "a prediction from a row's other outcomes can integrate over %d numbers a row, not "
@@ -260,6 +141,5 @@ bool asker_condition(Asker *asker, uint64_t stream, BmodError *error) {
         find_targets(it);
         if (it->targets.count && !predict_targets(it, error)) return false;
     }
-    memcpy(asker->answer, it->answer, (size_t)(asker->end_slot - asker->first_slot) * sizeof *it->answer);
     return true;
 }

@@ -135,6 +135,7 @@ Question *question_derive(Study *study, DeriveKind kind, const NewData *new_data
     DeriveRequest request = parameter ? (DeriveRequest){kind, .parameters = {&parameter, 1}}
                                       : request_for(question, model, new_data);
     if (new_data && derive_predicts(kind)) request_given(question, model, &request);
+    if (kind == DERIVE_POINTWISE) request_held_out(question, model, &request);
     question->is_conditional = request.is_conditional;
     Derived *derived = derive(study->arena, model, request, error);
     question->derived = derived;

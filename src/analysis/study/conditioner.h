@@ -1,0 +1,57 @@
+/* analysis/study/conditioner.h: runs a conditional program (see DeriveRequest) at nodes of its summed
+ * parameters. These have a value for each row, or for each level, which counts as a row here. */
+#ifndef BMOD_ANALYSIS_STUDY_CONDITIONER_H
+#define BMOD_ANALYSIS_STUDY_CONDITIONER_H
+
+#include "analysis/study/cache.h"
+#include "analysis/study/lattice.h"
+#include "runtime/random.h"
+
+typedef struct {
+    int64_t node, count; /* from 0; a continuous axis has just one */
+    int score;           /* its place among the continuous ones from 1, or 0 */
+} Axis;
+
+typedef struct {
+    int64_t slot, row;
+    double at_lattice; /* the value so far, for this combination of the discrete parameters */
+} Target;
+
+typedef struct {
+    Lattice lattice;
+    bool is_wanted, is_open;
+    double weight, log_evidence; /* at the latest node */
+    double log_total;            /* over the combinations so far */
+    double share;                /* of the latest node or combination in the answer */
+    int64_t name;
+} Row;
+
+typedef struct Conditioner {
+    Arena *arena;
+    Asker *asker;
+    uint64_t stream;
+    BmodRandom random;
+    bool simulates;
+    LIST(Axis) axes;
+    int n_scores;
+    LIST(Row) rows;
+    int omitted; /* the subject that is being predicted where it is given, and so is no evidence */
+    LIST(Target) targets;
+    LatticeNode node;
+    double *answer; /* the wanted slots */
+    struct HeldOut *held_out;
+} Conditioner;
+
+#define EACH_ROW(row, it) \
+    for (Row *row = (it)->rows.items; (row) < (it)->rows.items + (it)->rows.count; (row)++)
+
+/* Leaves each row's weight and evidence, and the asker's answer, as they are at the current node. */
+bool run_at_node(Conditioner *it, BmodError *error);
+/* Of the discrete parameters' values. False after the last, which leaves all at their first. */
+bool next_combination(const Conditioner *it);
+
+/* conditional.c and held_out.c. Both fill in the conditioner's answer. */
+bool predict_given(Conditioner *it, BmodError *error);
+bool hold_out_points(Conditioner *it, BmodError *error);
+
+#endif
