@@ -1,5 +1,5 @@
 # `make` builds build/bmod. BUILD names another folder; SANITIZE=address,undefined instruments it.
-include mk/packages.mk
+include packaging/mk/packages.mk
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -7,7 +7,7 @@ CXXFLAGS ?= $(CFLAGS)
 
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wno-format-nonliteral -Wvla $(if $(WERROR),-Werror)
 C_WARNINGS := -Wstrict-prototypes -Wmissing-prototypes
-INCLUDES := -D_GNU_SOURCE -Isrc -I$(BUILD)/gen -I.
+INCLUDES := -D_GNU_SOURCE -I. -I$(BUILD)/gen
 COMMON = $(INCLUDES) $(WARNINGS) -MMD -MP -fPIC -fno-semantic-interposition -fno-math-errno -pthread \
     -ffunction-sections -fdata-sections $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 LINK := -fuse-ld=gold -pthread $(if $(SANITIZE),-fsanitize=$(SANITIZE))
@@ -28,24 +28,27 @@ ifneq ($(LLVM_CONFIG),)
   LLVM_LIBS := -L$(lastword $(LLVM)) $(shell $(LLVM_CONFIG) --link-static --libs orcjit native passes) \
       -Wl,-Bstatic -lzstd -Wl,-Bdynamic
 else
-  LEFT_OUT := src/codegen/llvm/%
+  LEFT_OUT := codegen/llvm/%
 endif
 SAMPLER_LINK := $(LINK) -Wl,--build-id=none -Wl,-Bstatic -lgsl -lgslcblas -Wl,-Bdynamic -lm
 INCLUDES += -DBMOD_SAMPLER_LINK='$(foreach word,$(SAMPLER_LINK),"$(word)",)'
 # Code that is compiled in memory finds the runtime among the program's own symbols.
-HOST_LINK := $(LINK) -Wl,--gc-sections -no-pie -static-libgcc -Wl,--dynamic-list=src/runtime/exports.list
+HOST_LINK := $(LINK) -Wl,--gc-sections -no-pie -static-libgcc -Wl,--dynamic-list=packaging/exports.list
 
 sources = $(filter-out $(LEFT_OUT),$(sort $(shell find $1 -name '*.c' -o -name '*.cpp')))
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $1))
 
+# The product's folders, from the top down. Each includes only from itself and those after it.
+LAYERS := hosts present analysis formula codegen ir sema parser lexer ast runtime abi support
+
 GRAMMAR := $(BUILD)/gen/parser.tab.c $(BUILD)/gen/lexer.yy.c
 STDLIB := $(sort $(shell find stdlib -name '*.bmod'))
-BRIDGESTAN := $(call sources,src/runtime/bridgestan)
-MAINS := src/cli/main.c src/runtime/main.c $(BRIDGESTAN)
-RUNTIME_OBJECTS := $(call objects,$(filter-out $(MAINS),$(call sources,src/support src/runtime)))
-COMPILER_OBJECTS := $(filter-out $(RUNTIME_OBJECTS),$(call objects,$(filter-out $(MAINS),$(call sources,src)))) \
+BRIDGESTAN := $(call sources,hosts/bridgestan)
+MAINS := hosts/cli/main.c hosts/standalone/main.c $(BRIDGESTAN)
+RUNTIME_OBJECTS := $(call objects,$(filter-out $(MAINS),$(call sources,support runtime hosts/common hosts/cmdstan)))
+COMPILER_OBJECTS := $(filter-out $(RUNTIME_OBJECTS),$(call objects,$(filter-out $(MAINS),$(call sources,$(LAYERS))))) \
     $(patsubst %.c,%.o,$(GRAMMAR)) $(BUILD)/gen/stdlib.o
-TEST_OBJECTS := $(call objects,$(call sources,tests))
+TEST_OBJECTS := $(call objects,$(filter-out tests/fuzz/%,$(call sources,tests)))
 
 .PHONY: all test clean
 all: $(BUILD)/bmod $(BUILD)/libbmod-sampler.a
@@ -53,18 +56,16 @@ all: $(BUILD)/bmod $(BUILD)/libbmod-sampler.a
 # The part that every sampler needs, and the part that needs OpenBLAS, are each linked beforehand into one
 # object. That takes most of the time out of the link in `bmod build`.
 PRELINK = $(CC) -r -nostdlib -Wl,--force-group-allocation,--discard-all,--strip-debug -o $@ -T $^ -static
-OPTIONAL_OBJECTS := $(call objects,$(call sources,src/runtime/kernels src/runtime/special) \
-    src/runtime/commands/optimize.c src/runtime/sampler/mode.c)
-BLAS_OBJECTS := $(call objects,$(shell grep -l lapack.h src/runtime/kernels/*.c) src/runtime/kernels/work_areas.c)
+OPTIONAL_OBJECTS := $(call objects,$(call sources,runtime/kernels runtime/special))
+BLAS_OBJECTS := $(call objects,$(shell grep -l lapack.h runtime/kernels/*.c) runtime/kernels/work_areas.c)
 # What only bmod itself calls.
-HOST_OBJECTS := $(call objects,$(addprefix src/runtime/,commands/check commands/logp commands/optimize \
-    commands/summary fit/draw_table fit/read sampler/mode) src/support/diag)
+HOST_OBJECTS := $(call objects,hosts/common/summary runtime/fit/draw_table runtime/fit/read support/diag)
 
-$(BUILD)/gen/sampler-core.o: src/runtime/prelink.ld $(call objects,src/runtime/main.c) \
+$(BUILD)/gen/sampler-core.o: packaging/prelink.ld $(call objects,hosts/standalone/main.c) \
     $(filter-out $(OPTIONAL_OBJECTS) $(HOST_OBJECTS),$(RUNTIME_OBJECTS))
 	$(PRELINK) $(CORE_LIBS)
 
-$(BUILD)/gen/sampler-blas.o: src/runtime/prelink.ld $(BLAS_OBJECTS)
+$(BUILD)/gen/sampler-blas.o: packaging/prelink.ld $(BLAS_OBJECTS)
 	$(PRELINK) $(OPENBLAS)
 
 # What `bmod build` links a model with; bmod looks for it beside itself.
@@ -74,7 +75,7 @@ $(BUILD)/libbmod-sampler.a: $(BUILD)/gen/sampler-core.o $(BUILD)/gen/sampler-bla
 	$(AR) rcs $@ $^
 	strip --strip-debug $@
 
-$(BUILD)/bmod: $(call objects,src/cli/main.c) $(COMPILER_OBJECTS) $(RUNTIME_OBJECTS)
+$(BUILD)/bmod: $(call objects,hosts/cli/main.c) $(COMPILER_OBJECTS) $(RUNTIME_OBJECTS)
 	$(CC) $(HOST_LINK) $(LDFLAGS) -o $@ $^ $(LLVM_LIBS) $(RUNTIME_LIBS)
 
 $(BUILD)/tests: $(TEST_OBJECTS) $(COMPILER_OBJECTS) $(RUNTIME_OBJECTS)
@@ -91,17 +92,17 @@ $(BUILD)/obj/%.o: %.cpp
 $(BUILD)/gen/%.o: $(BUILD)/gen/%.c | $(GRAMMAR)
 	$(CC) -std=gnu11 $(COMMON) $(CFLAGS) -c -o $@ $<
 
-$(BUILD)/gen/parser.tab.c: src/parser/parser.y
+$(BUILD)/gen/parser.tab.c: parser/parser.y
 	@mkdir -p $(@D)
 	bison -Wall -Werror --header=$(@:.c=.h) -o $@ $<
 
-$(BUILD)/gen/lexer.yy.c: src/lexer/lexer.l
+$(BUILD)/gen/lexer.yy.c: lexer/lexer.l
 	@mkdir -p $(@D)
 	flex --header-file=$(@:.c=.h) -o $@ $<
 
-$(BUILD)/gen/stdlib.c: scripts/embed-stdlib $(STDLIB)
+$(BUILD)/gen/stdlib.c: packaging/scripts/embed-stdlib $(STDLIB)
 	@mkdir -p $(@D)
-	scripts/embed-stdlib $(STDLIB) > $@
+	packaging/scripts/embed-stdlib $(STDLIB) > $@
 
 test: all $(BUILD)/tests
 	$(BUILD)/tests
@@ -109,7 +110,7 @@ test: all $(BUILD)/tests
 clean:
 	rm -rf $(BUILD)
 
-include $(filter-out mk/packages.mk,$(sort $(wildcard mk/*.mk)))
+include $(filter-out packaging/mk/packages.mk,$(sort $(wildcard packaging/mk/*.mk)))
 
 .DELETE_ON_ERROR:
 -include $(shell find $(BUILD)/obj $(BUILD)/gen -name '*.d' 2>/dev/null)

@@ -58,7 +58,7 @@ def run(*command: str | int | Path, folder: Path | None = None) -> Finished:
 
 def conda_prefix(name: str, version: str) -> Path:
     """A conda-forge package's folder in the user's cache, which the first call fills."""
-    script = Path(__file__).parent.parent / "scripts" / "conda-prefix"
+    script = Path(__file__).parent.parent / "packaging" / "scripts" / "conda-prefix"
     done = subprocess.run([script, name, version], stdout=subprocess.PIPE, text=True)
     if done.returncode:
         raise CaseError(f"cannot install {name} {version}")

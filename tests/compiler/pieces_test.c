@@ -1,6 +1,6 @@
 /* Functions cut into pieces, and loops run in blocks by several threads. */
 #include "codegen/target.h"
-#include "compiler/pipeline.h"
+#include "ir/pipeline.h"
 #include "runtime/team.h"
 #include "tests/support/model.h"
 

@@ -1,5 +1,5 @@
 /* Names in figures are whole, and distinct ones stay distinct. */
-#include "plot/labels.h"
+#include "present/plot/labels.h"
 #include "tests/support/test.h"
 
 #include <string.h>

@@ -7,8 +7,8 @@
  *   // fine-grained: yes                       see PipelineOptions
  *
  * The same must not hold without the pass, so no test here passes if its pass does nothing. */
-#include "compiler/pipeline.h"
 #include "ir/build.h"
+#include "ir/pipeline.h"
 #include "tests/frontend/analyse.h"
 #include "tests/support/cases.h"
 #include "tests/support/model.h"

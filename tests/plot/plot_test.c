@@ -1,6 +1,6 @@
-#include "plot/markup.h"
-#include "plot/plot.h"
-#include "plot/scale.h"
+#include "present/plot/markup.h"
+#include "present/plot/plot.h"
+#include "present/plot/scale.h"
 #include "runtime/random.h"
 #include "tests/support/test.h"
 

@@ -2,7 +2,7 @@
 #ifndef BMOD_TESTS_REPORT_PAGES_H
 #define BMOD_TESTS_REPORT_PAGES_H
 
-#include "report/report.h"
+#include "present/report/report.h"
 
 /* `second` may be NULL. */
 const Page *page_of(const char *first, const char *second);

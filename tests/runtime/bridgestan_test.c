@@ -1,5 +1,5 @@
 /* A library from `bmod build --shared`, loaded and called from C. */
-#include "runtime/bridgestan/bridgestan.h"
+#include "hosts/bridgestan/bridgestan.h"
 #include "runtime/parallel.h"
 #include "tests/runtime/fits.h"
 

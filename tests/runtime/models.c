@@ -1,9 +1,9 @@
 #include "tests/runtime/models.h"
 
-#include "runtime/commands.h"
-#include "runtime/commands/summary.h"
+#include "hosts/common/commands.h"
+#include "hosts/common/summary.h"
 #include "runtime/fit/read.h"
-#include "runtime/terminal.h"
+#include "support/terminal.h"
 
 #include <math.h>
 #include <signal.h>

@@ -2,8 +2,8 @@
 #ifndef BMOD_TESTS_RUNTIME_MODELS_H
 #define BMOD_TESTS_RUNTIME_MODELS_H
 
-#include "runtime/model.h"
-#include "runtime/summary/summary.h"
+#include "abi/model.h"
+#include "runtime/diagnostics/summary.h"
 #include "tests/support/test.h"
 
 #include <sys/types.h>

@@ -1,5 +1,5 @@
-#include "runtime/summary/summary.h"
-#include "runtime/terminal.h"
+#include "runtime/diagnostics/summary.h"
+#include "support/terminal.h"
 #include "tests/support/test.h"
 
 #include <pty.h>

@@ -1,7 +1,7 @@
+#include "runtime/diagnostics/series.h"
+#include "runtime/diagnostics/sort.h"
 #include "runtime/memory.h"
 #include "runtime/random.h"
-#include "runtime/summary/series.h"
-#include "runtime/summary/sort.h"
 #include "tests/runtime/models.h"
 
 #include <float.h>

@@ -1,7 +1,7 @@
 #include "tests/support/model.h"
 
 #include "codegen/codegen.h"
-#include "compiler/pipeline.h"
+#include "ir/pipeline.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -11,7 +11,7 @@ typedef struct {
     const char *cpu;
     bool uses_c;          /* the C back end, which is also the one where there is no LLVM */
     bool knows_sizes;     /* compiles for `data` alone, as `bmod run` does */
-    bool is_fine_grained; /* see compiler/pipeline.h */
+    bool is_fine_grained; /* see ir/pipeline.h */
 } TestOptions;
 
 typedef struct {

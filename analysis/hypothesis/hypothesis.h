@@ -1,0 +1,49 @@
+/* analysis/hypothesis/hypothesis.h: what an expression says of a fit, and how that is shown. */
+#ifndef BMOD_ANALYSIS_HYPOTHESIS_HYPOTHESIS_H
+#define BMOD_ANALYSIS_HYPOTHESIS_HYPOTHESIS_H
+
+#include "analysis/hypothesis/chance.h"
+#include "analysis/hypothesis/expression.h"
+
+typedef enum {
+    FINDING_EVENT,    /* a condition, which has a probability */
+    FINDING_QUANTITY, /* any other value, which has a distribution */
+    FINDING_POINT,    /* one value of a continuous parameter, which has a Bayes factor */
+} FindingKind;
+
+enum { ROPE_BELOW, ROPE_INSIDE, ROPE_ABOVE, N_ROPE_PARTS };
+
+typedef struct {
+    const char *text;
+    Expression expression;
+    FindingKind kind;
+    BmodDraws *values; /* a column for each element; NULL for a point */
+
+    BmodSummary *summary; /* of a quantity */
+    Chance *chances; /* an event's, for each element; a quantity's, for each element and part of the ROPE */
+
+    int column; /* of a point's parameter */
+    double point;
+    DensityRatio ratio;
+} Finding;
+
+typedef struct {
+    Saved saved;
+    Diags *diags;
+    BmodSummaryRequest request; /* for quantities */
+    BmodNumbers rope;           /* two, or none */
+    LIST(Finding) findings;
+    const BmodSummary *inputs; /* of all the variables used; its warnings are theirs */
+} Inquiry;
+
+/* Sets the last two fields. False if an error was added to `diags`. Release the inquiry either way. */
+bool inquiry_answer(Inquiry *inquiry, BmodWords texts);
+void inquiry_release(Inquiry *inquiry);
+
+/* The Bayes factor for a point hypothesis as written, against its negation. */
+double finding_bayes_factor(const Finding *finding);
+
+/* To the digits that its error allows; as a bound if the event never or always happened. */
+const char *probability_text(Arena *arena, const Chance *chance);
+
+#endif

@@ -1,0 +1,138 @@
+/* `bmod build`: a stand-alone sampler, or one stage of its compilation as text. */
+#include "ast/print.h"
+#include "hosts/cli/commands.h"
+#include "hosts/cli/compile.h"
+#include "parser/parser.h"
+#include "sema/schema.h"
+#include "support/output_file.h"
+#include "support/path.h"
+#include "support/terminal.h"
+
+#include <stdlib.h>
+
+typedef enum { EMIT_NOTHING = -1, EMIT_AST, EMIT_BLOCKS, EMIT_IR, EMIT_GRAD, EMIT_C, EMIT_LLVM } Emit;
+
+typedef struct {
+    const char *output, *after;
+    Emit emit;
+    bool shared, prior;
+} BuildOptions;
+
+/* A short form keeps its likelihood but is given no rows for it, and its sampler must know to ask for that.
+ */
+static TypedModel *analyse(Arena *arena, const char *path, const BuildOptions *options) {
+    TypedModel *model = analyse_model(arena, path);
+    if (!model || !options->prior) return model;
+    if (!leave_out_likelihood(arena, model)) return NULL;
+    json_t *schema = json_loads(model->schema, 0, NULL);
+    json_object_set_new(schema, "built_for_prior", json_true());
+    model->schema = schema_finish(arena, schema, model->blocks);
+    return model;
+}
+
+static bool print_tree(Arena *arena, const char *path, FILE *out) {
+    const Source *source = read_model(arena, path);
+    Diags diags = {.arena = arena};
+    const Program *program = source ? parse_program(arena, source, &diags) : NULL;
+    diags_print(&diags, stderr);
+    if (program) ast_print_program(program, out);
+    return program != NULL;
+}
+
+static bool print_stage(Arena *arena, const char *path, const Compiler *compiler, const BuildOptions *options,
+                        FILE *out) {
+    if (options->emit == EMIT_AST) return print_tree(arena, path, out);
+    TypedModel *model = analyse(arena, path, options);
+    if (model && options->emit == EMIT_BLOCKS) sema_print_model(model, out);
+    if (!model || options->emit == EMIT_BLOCKS) return model != NULL;
+    const char *last_pass = options->emit == EMIT_GRAD ? "grad" : (options->after ? options->after : "stage");
+    const IrModule *module =
+        compile_model(arena, compiler, model, options->emit >= EMIT_C ? NULL : last_pass);
+    if (module && options->emit < EMIT_C) ir_print(module, out);
+    if (!module || options->emit < EMIT_C) return module != NULL;
+    BmodError error;
+    return compiler->backend->emit(module, &compiler->target, out, &error) || !bmod_print_error(&error);
+}
+
+static int emit_to_file(Arena *arena, const char *path, const Compiler *compiler,
+                        const BuildOptions *options) {
+    char *text = NULL;
+    size_t length = 0;
+    FILE *memory = open_memstream(&text, &length);
+    int status = print_stage(arena, path, compiler, options, memory) ? BMOD_EXIT_DONE : BMOD_EXIT_FAULT;
+    fclose(memory);
+    const FileKind listing = {"listing", .comment_start = options->emit == EMIT_LLVM ? "; " : "// ",
+                              .comment_end = ""};
+    BmodError error;
+    if (status == BMOD_EXIT_DONE &&
+        !file_save(&listing, options->output, file_write_bytes, &(Bytes){text, length}, &error))
+        status = bmod_print_error(&error);
+    free(text);
+    return status;
+}
+
+static int build_sampler(Arena *arena, const char *path, const Compiler *compiler,
+                         const BuildOptions *options) {
+    TypedModel *model = analyse(arena, path, options);
+    const IrModule *module = model ? compile_model(arena, compiler, model, NULL) : NULL;
+    if (!module) return BMOD_EXIT_FAULT;
+    BmodError error;
+    return codegen_build(compiler->backend, module, &compiler->target, options->shared, options->output,
+                         &error)
+               ? BMOD_EXIT_DONE
+               : bmod_print_error(&error);
+}
+
+int command_build(Arena *arena, int argc, char **argv) {
+    static const BmodOption own[] = {
+        {.name = "output",
+         .letter = 'o',
+         .kind = BMOD_OPTION_TEXT,
+         .offset = offsetof(BuildOptions, output),
+         .value = "FILE",
+         .help = "the sampler to write; with --emit, a file in place of standard output"},
+        {"shared", BMOD_OPTION_FLAG, offsetof(BuildOptions, shared),
+         .help = "write a library with BridgeStan's C interface instead"},
+        {"prior", BMOD_OPTION_FLAG, offsetof(BuildOptions, prior), .help = "leave out the likelihood"},
+        {.name = "emit",
+         .kind = BMOD_OPTION_CHOICE,
+         .offset = offsetof(BuildOptions, emit),
+         .value = "ast|blocks|ir|grad|c|llvm",
+         .help = "print that stage instead"},
+        {.name = "after",
+         .kind = BMOD_OPTION_TEXT,
+         .offset = offsetof(BuildOptions, after),
+         .value = "PASS",
+         .help = "with --emit ir, show the IR after this pass, or after `lower` (stage)"},
+    };
+    BuildOptions options = {.emit = EMIT_NOTHING};
+    CompileOptions compiling;
+    const BmodOptionGroup groups[] = {{"Output", own, COUNT_OF(own), &options}, compile_options(&compiling)};
+    const BmodCommand command = {
+        .name = "bmod build",
+        .operands = "MODEL",
+        .min_operands = 1,
+        .max_operands = 1,
+        .description = "Writes a stand-alone sampler, which takes data files and the options of `bmod run`.",
+        .example = "model.bmod -o sampler",
+        .groups = groups,
+        .n_groups = COUNT_OF(groups)};
+    BmodWords operands = {0};
+    Compiler compiler;
+    int status = BMOD_EXIT_DONE;
+    if (!bmod_parse_options(arena, &command, argc, argv, &operands, &status)) return status;
+    if (options.shared && options.emit != EMIT_NOTHING)
+        return bmod_usage_error(command.name, "choose one of --shared and --emit");
+    if (options.emit >= EMIT_C) compiling.backend = options.emit == EMIT_C ? BACKEND_C : BACKEND_LLVM;
+    status = compiler_choose(arena, command.name, &compiling, &compiler);
+    if (status != BMOD_EXIT_DONE) return status;
+    const char *path = operands.items[0];
+    if (options.output && is_same_file(path, options.output))
+        return bmod_usage_error(command.name, "the output would replace the model itself");
+    if (options.emit == EMIT_NOTHING)
+        return options.output ? build_sampler(arena, path, &compiler, &options)
+                              : bmod_usage_error(command.name, "name the sampler with -o FILE");
+    if (options.output) return emit_to_file(arena, path, &compiler, &options);
+    return bmod_finish_output(print_stage(arena, path, &compiler, &options, stdout) ? BMOD_EXIT_DONE
+                                                                                    : BMOD_EXIT_FAULT);
+}

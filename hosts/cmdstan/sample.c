@@ -1,0 +1,184 @@
+/* CmdStan's `sample`: each chain goes straight to a file of its own, and nothing is kept. */
+#include "hosts/cmdstan/call.h"
+#include "hosts/common/watch.h"
+#include "runtime/fit/comments.h"
+#include "runtime/parallel.h"
+#include "runtime/sampler/driver.h"
+#include "support/clock.h"
+#include "support/terminal.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+/* Where one chain's draws go. */
+typedef struct {
+    const StanArguments *arguments;
+    const BmodChainForm *form;
+    const BmodColumns *columns;
+    double *scales; /* of the metric, or NULL */
+    BmodRowMaker maker;
+    BmodChainFile *file;
+    BmodUnsolved unsolved;
+    double started, warmed_up;
+} Output;
+
+static void report_progress(const StanArguments *arguments, const BmodChain *chain) {
+    const int64_t n_warmup = chain->settings.n_warmup, total = n_warmup + chain->settings.n_draws;
+    const int64_t refresh = arguments->refresh, iteration = chain->n_iterations;
+    if (!refresh || (iteration % refresh && iteration != 1 && iteration != total)) return;
+    flockfile(stdout);
+    if (arguments->num_chains > 1) printf("Chain [%" PRId64 "] ", chain->id);
+    printf("Iteration: %" PRId64 " / %" PRId64 " [%3d%%]  (%s)\n", iteration, total,
+           (int)(100 * iteration / total), iteration > n_warmup ? "Sampling" : "Warmup");
+    fflush(stdout);
+    funlockfile(stdout);
+}
+
+static bool begin(BmodChainJob *job) {
+    Output *output = job->context;
+    const BmodWalker *walker = job->chain->walker;
+    if (output->scales)
+        memcpy(job->chain->tuning.metric.scale, output->scales, (size_t)walker->dimension * sizeof(double));
+    output->maker = bmod_row_maker(walker->arena, output->columns, walker->evaluator);
+    bmod_chain_file_open(output->file);
+    bmod_chain_file_add_text(output->file, bmod_settings_comments(walker->arena, job->chain, output->form));
+    bmod_chain_file_add_header(output->file, &output->columns->names);
+    output->started = bmod_seconds();
+    return !output->file->failure;
+}
+
+static bool warmed_up(BmodChainJob *job) {
+    Output *output = job->context;
+    output->warmed_up = bmod_seconds();
+    bmod_chain_file_add_text(output->file,
+                             bmod_tuning_comments(job->chain->walker->arena, job->chain, output->form));
+    return true;
+}
+
+static bool take(BmodChainJob *job, const BmodTransition *transition) {
+    Output *output = job->context;
+    const BmodChain *chain = job->chain;
+    report_progress(output->arguments, chain);
+    const bool is_warmup = chain->n_iterations <= job->settings.n_warmup;
+    const int64_t n_before = chain->n_iterations - 1 - (is_warmup ? 0 : job->settings.n_warmup);
+    if ((is_warmup && !output->form->saves_warmup) || n_before % output->form->thin) return true;
+    if (!bmod_make_row(&output->maker, transition, chain->position, &job->error)) return false;
+    bmod_chain_file_add_row(output->file, output->maker.row);
+    return !output->file->failure;
+}
+
+static bool end(BmodChainJob *job) {
+    Output *output = job->context;
+    Arena *arena = job->chain->walker->arena;
+    output->unsolved = job->chain->walker->evaluator->unsolved;
+    if (!job->failed && output->warmed_up > 0) {
+        const double warmup = output->warmed_up - output->started,
+                     sampling = bmod_seconds() - output->warmed_up;
+        bmod_chain_file_add_text(output->file, bmod_timing_lines(arena, "# ", warmup, sampling));
+        /* cmdstanr waits for these. */
+        if (!bmod_stop) fputs(bmod_timing_lines(arena, "", warmup, sampling), stdout);
+    }
+    return bmod_chain_file_close(output->file, &job->error);
+}
+
+static bool read_scales(const char *path, int64_t dimension, double *scales, BmodError *error) {
+    BmodData *file = bmod_data_load(NULL, &(BmodDataRequest){.paths = &path, .n_paths = 1}, error);
+    bool ok = file && bmod_data_reals(file, "inv_metric", 1, &dimension, scales, error);
+    bmod_data_free(file);
+    for (int64_t i = 0; ok && i < dimension; i++) {
+        scales[i] = sqrt(scales[i]);
+        ok = isnormal(scales[i]) || bmod_fail(error, "%s: inv_metric must be positive and finite", path);
+    }
+    return ok;
+}
+
+static BmodSamplerSettings settings_from(const StanArguments *it, bool is_fixed) {
+    BmodSamplerSettings settings = {.n_draws = it->num_samples,
+                                    .n_warmup = is_fixed ? 0 : it->num_warmup,
+                                    .max_depth = it->max_depth,
+                                    .target_accept = it->delta,
+                                    .step = it->stepsize,
+                                    .is_untuned = !it->engaged,
+                                    .is_fixed = is_fixed};
+    if (it->metric == STAN_DIAG_E) settings.metric = BMOD_METRIC_DIAG;
+    if (it->metric == STAN_DENSE_E) settings.metric = BMOD_METRIC_DENSE;
+    if (settings.is_untuned && !(settings.step > 0)) settings.step = 1;
+    return settings;
+}
+
+static bool open_files(const StanCall *call, int64_t index, BmodChainJob *job, BmodError *error) {
+    const StanArguments *it = &call->arguments;
+    Output *output = job->context;
+    output->file =
+        bmod_stan_output(call, bmod_stan_output_name(call, index), output->columns->names.count, error);
+    const char *init = bmod_stan_input_name(call, it->init, index);
+    if (!output->file || !bmod_start_parse(call->arena, call->instance, init, &job->start, error))
+        return false;
+    if (!it->metric_file) return true;
+    output->scales = bmod_array_in(call->arena, call->instance->dimension);
+    return read_scales(bmod_stan_input_name(call, it->metric_file, index), call->instance->dimension,
+                       output->scales, error);
+}
+
+static bool check_tuning(const StanArguments *it, BmodError *error) {
+    const char *refusal = NULL;
+    if (it->metric_file && (it->engaged || it->metric > STAN_DIAG_E))
+        refusal = "'metric_file' unless the metric is diag_e and adaptation is off";
+    if (it->engaged && it->metric == STAN_UNIT_E) refusal = "'metric=unit_e' unless adaptation is off";
+    if (it->engaged && !it->num_warmup) refusal = "'adapt engaged=1' with no warm-up";
+    if (it->engaged && it->stepsize > 1) refusal = "a 'stepsize' above 1 unless adaptation is off";
+    return !refusal || bmod_fail(error, "this sampler cannot honour %s", refusal);
+}
+
+static void last_words(const void *context) {
+    const BmodWatch *watch = context;
+    BmodError ignored;
+    bmod_stan_settle_outputs(watch->files, watch->n_files, false, &ignored);
+    fputs("Error: interrupted\n", stderr);
+}
+
+static bool run_jobs(const StanCall *call, BmodChainJob *jobs, const Output *outputs, BmodError *error) {
+    const int64_t n_chains = call->arguments.num_chains, n_threads = call->arguments.num_threads;
+    BmodChainFile **files = ARENA_ARRAY(call->arena, BmodChainFile *, n_chains);
+    for (int64_t c = 0; c < n_chains; c++) files[c] = outputs[c].file;
+    const BmodWatch watch = {files, n_chains, last_words, &watch};
+    bmod_watch_begin(&watch);
+    bmod_drive(jobs, n_chains,
+               &(BmodDrive){n_threads > 0 ? (int)n_threads : bmod_core_count(), .stop = &bmod_stop});
+    bmod_watch_end();
+    if (!bmod_stan_settle_outputs(files, n_chains, !bmod_stop, error)) return false;
+    for (int64_t c = 0; c < n_chains; c++) {
+        if (jobs[c].failed) return bmod_fail(error, "%s", jobs[c].error.text);
+        if (outputs[c].maker.rejections.count)
+            bmod_print_warning(bmod_rejections_warning(call->arena, &outputs[c].maker.rejections));
+        if (outputs[c].unsolved.count)
+            bmod_print_warning(bmod_unsolved_warning(call->arena, outputs[c].unsolved));
+    }
+    return !bmod_was_interrupted() || bmod_fail(error, "interrupted");
+}
+
+bool bmod_stan_sample(const StanCall *call, BmodError *error) {
+    static const BmodSink sink = {begin, warmed_up, take, end, .takes_warmup = true};
+    static const char *const metrics[] = {"diag_e", "dense_e", "unit_e"};
+    const StanArguments *it = &call->arguments;
+    const bool is_fixed = it->is_fixed_param || !call->instance->dimension;
+    if (!is_fixed && !check_tuning(it, error)) return false;
+    /* cmdstanpy looks for the last three words. */
+    if (is_fixed && !it->is_fixed_param)
+        puts("The model has no continuous parameter: running fixed_param sampler");
+    const BmodChainForm form = {.thin = it->thin,
+                                .saves_warmup = it->save_warmup,
+                                .metric = metrics[it->metric == STAN_ANY_METRIC ? STAN_DIAG_E : it->metric]};
+    const BmodColumns columns =
+        bmod_stan_columns(call, is_fixed ? BMOD_WITH_ACCEPTANCE : BMOD_WITH_TRAJECTORY);
+    BmodChainJob *jobs = ARENA_ARRAY(call->arena, BmodChainJob, it->num_chains);
+    Output *outputs = ARENA_ARRAY(call->arena, Output, it->num_chains);
+    for (int64_t c = 0; c < it->num_chains; c++) {
+        outputs[c] = (Output){it, &form, .columns = &columns};
+        jobs[c] = (BmodChainJob){call->instance, settings_from(it, is_fixed), it->id + c, .sink = &sink,
+                                 .context = &outputs[c]};
+        if (!open_files(call, c, &jobs[c], error)) return false;
+    }
+    return run_jobs(call, jobs, outputs, error);
+}

@@ -1,0 +1,70 @@
+#include "hosts/common/load.h"
+
+#include "support/terminal.h"
+
+#include <stdlib.h>
+
+#define FIELD(name) offsetof(BmodDataOptions, name)
+
+static const BmodOption data_options[] = {
+    {"set", BMOD_OPTION_WORDS, FIELD(settings), "NAME=VALUE", .help = "give one data value"},
+    {"bind", BMOD_OPTION_WORDS, FIELD(bindings), "NAME=COLUMN,...", .help = "read NAME from these columns"},
+    {"drop-missing", BMOD_OPTION_FLAG, FIELD(drop_missing),
+     .help = "leave out rows with a missing predictor"},
+    {"na", BMOD_OPTION_WORDS, FIELD(missing_codes), "[COLUMN=]CODE,...", .help = "codes for a missing value"},
+    {"decimal", BMOD_OPTION_CHOICE, FIELD(decimal), "auto|point|comma",
+     .help = "the decimal mark, where 1,234 or 1.234 leaves a doubt"},
+    {"encoding", BMOD_OPTION_TEXT, FIELD(encoding), "NAME", .help = "the data files' encoding (UTF-8)"},
+};
+
+BmodOptionGroup bmod_data_options(BmodDataOptions *values) {
+    *values = (BmodDataOptions){0};
+    return (BmodOptionGroup){"Data", data_options, COUNT_OF(data_options), values};
+}
+
+BmodData *bmod_read_data(const char *schema, const BmodDataOptions *options) {
+    const BmodDataRequest request = bmod_data_request(options);
+    BmodError error;
+    BmodData *data = bmod_data_load(schema, &request, &error);
+    if (!data) bmod_print_error(&error);
+    return data;
+}
+
+uint64_t bmod_new_seed(void) { return arc4random() >> 1; }
+
+BmodData *bmod_read_data_file(const BmodModel *model, const char *path, BmodError *error) {
+    BmodDataRequest request = {.paths = &path, .n_paths = *path != '\0'};
+    bmod_settle_prior(model, &request.omits_outcomes, error);
+    return bmod_data_load(model->schema, &request, error);
+}
+
+BmodInstance *bmod_load(const BmodModel *model, const BmodDataOptions *options, uint64_t seed) {
+    BmodData *data = options->loaded ? *options->loaded : bmod_read_data(model->schema, options);
+    if (options->loaded) *options->loaded = NULL;
+    if (!data) return NULL;
+    BmodError error;
+    BmodInstance *instance = bmod_instance_new(model, data, seed, &error);
+    if (instance) return instance;
+    bmod_data_free(data);
+    bmod_print_error(&error);
+    return NULL;
+}
+
+void bmod_unload(BmodInstance *instance) {
+    BmodData *data = (BmodData *)instance->data;
+    bmod_instance_free(instance);
+    bmod_data_free(data);
+}
+
+/* The short form loses its likelihood with its outcomes. The block form must be compiled without it. */
+bool bmod_settle_prior(const BmodModel *model, bool *prior, BmodError *error) {
+    json_t *schema = model->schema ? json_loads(model->schema, 0, NULL) : NULL;
+    bool is_prior_only = json_object_get(schema, "prior_only") || json_object_get(schema, "built_for_prior");
+    bool has_outcomes = json_object_get(schema, "columns");
+    json_decref(schema);
+    *prior = *prior || is_prior_only;
+    return !*prior || is_prior_only || has_outcomes ||
+           bmod_fail(error,
+                     "this sampler was built with its likelihood; for the prior, use `bmod build --prior` "
+                     "or `bmod run --prior`");
+}

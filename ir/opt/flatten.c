@@ -1,0 +1,39 @@
+/* Leaves each array with one index and no initial value, so that the arithmetic of addresses and the loops
+ * that fill are ordinary code. */
+#include "ir/opt/passes.h"
+
+static bool is_array(const Ir *buffer) {
+    return (buffer->op == OP_ALLOC || buffer->op == OP_VIEW || buffer->op == OP_RESULT) &&
+           ir_rank(buffer) > 0;
+}
+
+static void flatten_access(IrModule *module, Ir *access) {
+    const Ir *buffer = access->args[0];
+    int rank = ir_rank(buffer);
+    if (rank < 2) return;
+    IrBuilder b = ir_before(module, access);
+    access->args[1] = ir_flat_index(&b, ir_sizes(buffer), access->args + 1, rank);
+    access->args[2] = ir_stored_value(access);
+    access->n_args -= rank - 1;
+}
+
+static void flatten_buffer(IrModule *module, Ir *buffer) {
+    IrBuilder b = ir_before(module, buffer);
+    int rank = ir_rank(buffer);
+    Ir *count = ir_product(&b, ir_sizes(buffer), rank), *initial = buffer->args[0];
+    *ir_sizes(buffer) = count;
+    buffer->n_args -= rank - 1;
+    if (buffer->op != OP_ALLOC || initial->type == IR_VOID) return;
+    buffer->args[0] = ir_undefined(module);
+    b = ir_after(module, buffer);
+    ir_fill(&b, buffer, count, initial);
+}
+
+void opt_flatten(IrModule *module) {
+    for (int i = 0; i < module->functions.count; i++)
+        IR_WALK_BLOCK (it, module->functions.items[i].body)
+            if (ir_is_access(it)) flatten_access(module, it);
+    for (int i = 0; i < module->functions.count; i++)
+        IR_WALK_BLOCK (it, module->functions.items[i].body)
+            if (is_array(it)) flatten_buffer(module, it);
+}

@@ -1,0 +1,52 @@
+/* Leaves a recurrence alone in its loop. The slow work that it waits for goes to a loop before it, and that
+ * which only uses its results to a loop after it; those two can run in lanes. */
+#include "ir/opt/serial/serial.h"
+
+enum { LEAST_TRIPS = 32, LEAST_MOVED_COST = 25, MAX_INSTRUCTIONS = 2000 };
+
+static int cost_of(Ir *statement) {
+    int cost = 0;
+    IR_WALK (it, statement) {
+        bool is_in_loop = ir_is_within(ir_enclosing_loop(it->block), statement);
+        if (ir_has_mark(it, MARK_HAS_LANES) || it->op == OP_DIV || it->op == OP_SQRT)
+            cost += ir_ops[it->op].cost;
+        if (is_in_loop && it->op == OP_MUL && it->type == IR_REAL) cost += LEAST_MOVED_COST / 2;
+    }
+    return cost;
+}
+
+static void distribute(IrModule *module, Ir *loop) {
+    Dependence d;
+    if (ir_number(loop->body) > MAX_INSTRUCTIONS || !find_dependence(module, loop, &d) || replace_by_scan(&d))
+        return;
+    IrMap after = {0};
+    int cost_before = 0, cost_after = 0;
+    IR_EACH (it, loop->body) {
+        bool is_after = !ir_set_has(&d.leading, it);
+        if (!ir_set_has(&d.not_before, it)) cost_before += cost_of(it);
+        if (is_after) cost_after += cost_of(it);
+        if (is_after) ir_set_add(module->arena, &after, it);
+    }
+    int least = module->is_fine_grained ? 0 : LEAST_MOVED_COST;
+    if (cost_before >= least) loop = split_loop(module, loop, &d.not_before);
+    if (cost_after >= least) split_loop(module, loop, &after);
+}
+
+/* Inside a loop whose iterations are independent, several recurrences can run side by side instead. */
+static void distribute_in(IrModule *module, IrBlock *block, bool is_nested) {
+    if (!block) return;
+    IR_EACH (it, block) {
+        IrAccesses accesses = it->op == OP_FOR ? ir_accesses(module->arena, it) : (IrAccesses){0};
+        if (it->op == OP_FOR && ir_is_parallel(&accesses)) continue;
+        distribute_in(module, it->body, is_nested || ir_is_loop(it));
+        distribute_in(module, it->otherwise, is_nested);
+        if (it->op != OP_FOR) continue;
+        const Ir *count = it->args[0];
+        if (module->is_fine_grained || (count->op == OP_CONST ? count->integer >= LEAST_TRIPS : !is_nested))
+            distribute(module, it);
+    }
+}
+
+void opt_distribute(IrModule *module, IrBlock *function) {
+    if (function != ir_entry(module, ENTRY_GENERATE)) distribute_in(module, function, false);
+}

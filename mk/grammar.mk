@@ -1,2 +1,0 @@
-# Cancels make's own yacc rule, which would try to remake src/parser/parser.c whenever parser.y is newer.
-%.c: %.y

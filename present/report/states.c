@@ -1,0 +1,83 @@
+/* An exact fit: prior, likelihood and posterior as stems. */
+#include "present/report/fit.h"
+
+#include "analysis/draws/arrays.h"
+#include "runtime/diagnostics/sort.h"
+
+#include <math.h>
+
+enum { MOST_FIGURES = 9 };
+
+typedef struct {
+    Curve prior, likelihood, posterior;
+} Margins;
+
+static void scale_to_peak(Curve log_likelihood) {
+    double peak = -INFINITY;
+    for (int64_t i = 0; i < log_likelihood.count; i++) peak = fmax(peak, log_likelihood.y[i]);
+    for (int64_t i = 0; i < log_likelihood.count; i++) log_likelihood.y[i] = exp(log_likelihood.y[i] - peak);
+}
+
+/* The likelihood of a value is that of the states that have it, averaged with their priors as weights. */
+static Margins margins_of(const Fit *fit, const BmodColumn *column) {
+    const BmodDraws *draws = fit->draws;
+    double *values = fit_values(fit, column), *x = bmod_array_in(fit->arena, fit->n_draws);
+    for (int64_t i = 0; i < fit->n_draws; i++) values[i] = isfinite(values[i]) ? values[i] : INFINITY;
+    BmodSorter sorter = bmod_sorter_new(fit->arena, fit->n_draws);
+    bmod_sort(&sorter, values);
+    double *prior = bmod_array_in(fit->arena, fit->n_draws),
+           *posterior = bmod_array_in(fit->arena, fit->n_draws);
+    double *likelihood = bmod_array_in(fit->arena, fit->n_draws);
+    int64_t count = 0;
+    for (int64_t i = 0, end = 0; i < fit->n_draws && isfinite(sorter.sorted[i]); i = end, count++) {
+        LogSum of_prior = {0}, of_joint = {0};
+        for (; end < fit->n_draws && sorter.sorted[end] == sorter.sorted[i]; end++) {
+            uint32_t state = sorter.order[end];
+            log_sum_add(&of_prior, draws->log_prior[state]);
+            log_sum_add(&of_joint, draws->log_prior[state] + draws->log_likelihood[state]);
+            posterior[count] += draws->weights[state];
+        }
+        const double log_prior = log_sum_value(of_prior), log_joint = log_sum_value(of_joint);
+        x[count] = sorter.sorted[i];
+        prior[count] = exp(log_prior);
+        likelihood[count] = end == i + 1 ? draws->log_likelihood[sorter.order[i]] : log_joint - log_prior;
+    }
+    Margins margins = {{count, x, prior}, {count, x, likelihood}, {count, x, posterior}};
+    scale_to_peak(margins.likelihood);
+    return margins;
+}
+
+static double tallest_of(Curve a, Curve b) {
+    double top = 0;
+    for (int64_t i = 0; i < a.count; i++) top = fmax(top, fmax(a.y[i], b.y[i]));
+    return top;
+}
+
+static void add_margins(Section *section, const Fit *fit, const BmodColumn *column) {
+    Margins margins = margins_of(fit, column);
+    Figure *figure = section_figure(section, "stems", column->shown, column->shown);
+    Axis probability = {.label = "Probability", .high = 1.08 * tallest_of(margins.prior, margins.posterior)};
+    if (column->is_discrete && !fit_is_prior(fit)) {
+        figure->panel_height = 135;
+        plot_masses(figure_add_panel(figure, "Prior", (Axis){0}, probability), margins.prior, COLOUR_ORANGE);
+        plot_masses(
+            figure_add_panel(figure, "Likelihood", (Axis){0}, (Axis){.label = "Relative", .high = 1.08}),
+            margins.likelihood, COLOUR_GREEN);
+    }
+    plot_masses(figure_add_panel(figure, fit_distribution(fit), (Axis){.label = column->shown}, probability),
+                margins.posterior, COLOUR_BLUE);
+}
+
+void add_states(Section *section, const Fit *fit) {
+    Estimates chosen = choose_drawn(fit, true, MOST_FIGURES);
+    if (!fit_is_prior(fit))
+        section_say(
+            section, ITEM_TEXT,
+            "The posterior is the prior times the likelihood, scaled to sum to 1 over %s. The log of the "
+            "evidence%s, which is that sum before scaling, is %.6g.",
+            counted(fit->arena, fit->n_draws, "state"),
+            fit->draws->has_transformed_outcome ? " for the transformed outcome" : "",
+            fit->draws->log_evidence);
+    for (int i = 0; i < chosen.count; i++) add_margins(section, fit, chosen.items[i]->column);
+    say_left_out(section, fit, chosen.count);
+}

@@ -1,0 +1,229 @@
+/* What each term becomes in the programs that simulate, or give expected values. */
+#include "sema/questions/deriver.h"
+
+#include <math.h>
+#include <string.h>
+
+Stmt *store_value(const Deriver *d, const Item *item) {
+    const Term *term = item->term;
+    Expr *key = ast_name(d->arena, term->stmt->span, "key__");
+    StmtList stores = {0};
+    if (term->role == TERM_LIKELIHOOD)
+        LIST_PUSH(d->arena, stores, STMTS_AT(d, term, "note_rng($1, key__, value__);", item->subject));
+    for (int i = 0; i < d->replaced.count; i++) {
+        const Variable *variable = d->replaced.items[i];
+        if (!is_copy_of(d, variable, item->variate->anchor)) continue;
+        Expr *element = element_by_key(d, variable, ast_name(d->arena, key->span, variable->name), key);
+        Expr *value =
+            EXPR_AT(d, term, variable->type.base == BASE_INT ? "truncate_to_int(value__)" : "value__", NULL);
+        LIST_PUSH(
+            d->arena, stores,
+            STMTS_AT(d, term,
+                     term->role == TERM_LIKELIHOOD ? "if (!is_given_rng($3, key__)) $1 = $2;" : "$1 = $2;",
+                     element, value, item->subject));
+    }
+    return ast_block(d->arena, key->span, stores);
+}
+
+/* Some generators must be told the size or the total, which the density takes from its variate. */
+static Expr *generator(const Deriver *d, const Item *item) {
+    const char *name = item->term->density->name;
+    Expr *size =
+        strncmp(name, "lkj_corr", strlen("lkj_corr")) ? NULL : EXPR_AT(d, item->term, "rows($1)", item->raw);
+    const bool may_pass_ints = item->term->role == TERM_LIKELIHOOD && item_has(d, item->term, "_real_rng");
+    Expr *call = item_call(d, item, may_pass_ints ? "_real_rng" : "rng", size);
+    if (needs_total(item->term->density))
+        LIST_PUSH(d->arena, call->args, EXPR_AT(d, item->term, "sum($1)", item->raw));
+    return call;
+}
+
+/* Bisects for the value at which the CDF is `share` of the way between its values at the bounds. The upper
+ * tail is used where the bounds are above the median, and the scale of asinh spans every magnitude. */
+static Stmt *invert_cdf(const Deriver *d, const Item *item, const char *share) {
+    const Term *term = item->term;
+    const bool is_int = term->density->distribution->variate->type.base == BASE_INT;
+    Expr *at = EXPR_AT(d, term, is_int ? "truncate_to_int(floor(at__))" : "at__", NULL);
+    Expr *limit = ast_real(d->arena, term->stmt->span, is_int ? 1e9 : 1e300);
+    return STMTS_AT(
+        d, term,
+        "real left__ = asinh(fmax(low__ - $4, -$3)); real right__ = asinh(fmin(high__ + 0.5 * $4, $3));"
+        "real u__ = $5; real goal__ = 0; int is_far__ = 0;"
+        "for (step__ in -2:90) {"
+        "  real middle__ = step__ < 0 ? left__ : (step__ == 0 ? right__ : 0.5 * (left__ + right__));"
+        "  real at__ = step__ < 0 ? fmax(low__ - $4, -$3) : sinh(middle__);"
+        "  real tail__ = is_far__ ? $2 : $1;"
+        "  if (step__ == -2) is_far__ = tail__ > -log2();"
+        "  else if (step__ == -1) goal__ = tail__ + log(u__);"
+        "  else if (step__ == 0) goal__ = log_sum_exp(goal__, tail__ + log1m(u__));"
+        "  else if (is_far__ ? tail__ > goal__ : tail__ < goal__) left__ = middle__;"
+        "  else right__ = middle__;"
+        "}"
+        "drawn__ = fmin(fmax($4 ? round(sinh(right__)) : sinh(right__), low__), high__);",
+        item_call(d, item, "lcdf", at), item_call(d, item, "lccdf", at), limit,
+        ast_int(d->arena, term->stmt->span, is_int), EXPR_AT(d, term, share, NULL));
+}
+
+static Expr *or_else(const Deriver *d, const Item *item, Expr *bound, double otherwise) {
+    return bound ? bound : ast_real(d->arena, item->term->stmt->span, otherwise);
+}
+
+static bool has_both_tails(const Term *term) {
+    const Distribution *distribution = term->density->distribution;
+    return distribution && distribution->members[MEMBER_LCDF] && distribution->members[MEMBER_LCCDF];
+}
+
+/* `written` on the scale of the answer. */
+static Expr *as_answered(const Deriver *d, const Variate *variate, Expr *written) {
+    return is_on_data_scale(d, variate) ? variate_inverse(d->arena, variate, written) : written;
+}
+
+/* Declares drawn__, on the scale of the answer. An outcome's declared bounds only check the data: the
+ * likelihood is not renormalised for them, and so the draw ignores them too. A draw that no value of the data
+ * transforms to, as a negative one for sqrt(y), is made again. */
+static Stmt *draw_scalar(const Deriver *d, const Item *item, Stmt *then) {
+    const Term *term = item->term;
+    const Variate *variate = item->variate;
+    Expr *lower = term->density->lower, *upper = term->density->upper;
+    Expr *drawn = ast_name(d->arena, term->stmt->span, "drawn__");
+    if (term->role == TERM_PRIOR) item_bounds(d, item, &lower, &upper);
+    Expr *raw = as_answered(d, variate, drawn);
+    if (!lower && !upper && raw == drawn)
+        return pattern_stmts(d->arena, drawn->span, "real drawn__ = $1; @",
+                             EXPRS(d->arena, generator(d, item)), then);
+
+    Expr *fits = EXPR_AT(d, term, "drawn__ >= low__ && drawn__ <= high__ && !is_nan($1)", raw);
+    const bool has_cdf = (lower || upper) && has_both_tails(term);
+    Stmt *rest = pattern_stmts(d->arena, drawn->span, "if (!$1) { @ }", EXPRS(d->arena, fits),
+                               has_cdf ? invert_cdf(d, item, "std_uniform_rng()") : NULL);
+    LIST_PUSH(d->arena, rest->statements,
+              pattern_stmts(d->arena, drawn->span,
+                            "if (!$1) reject(\"no draw falls within the bounds\"); drawn__ = $2; @",
+                            EXPRS(d->arena, fits, raw), then));
+    return pattern_stmts(d->arena, drawn->span,
+                         "real low__ = $1; real high__ = $2; real drawn__ = not_a_number(); int tries__ = 0;"
+                         "while (!$3 && tries__ < $5) { drawn__ = $4; tries__ += 1; } @",
+                         EXPRS(d->arena, or_else(d, item, lower, -INFINITY),
+                               or_else(d, item, upper, INFINITY), fits, generator(d, item),
+                               ast_int(d->arena, drawn->span, has_cdf ? 30 : 100000)),
+                         rest);
+}
+
+static Stmt *draw_item(Deriver *d, const Item *item) {
+    const Term *term = item->term;
+    Stmt *draw = NULL;
+    if (term->density->has_scalar_items) {
+        draw = draw_scalar(
+            d, item,
+            each_element(d, item, ast_name(d->arena, term->stmt->span, "drawn__"), store_value(d, item)));
+    } else {
+        Stmt *put = store_value(d, item);
+        if (is_on_data_scale(d, item->variate))
+            put = pattern_stmts(d->arena, term->stmt->span, "value__ = $1; @",
+                                EXPRS(d->arena, variate_inverse(d->arena, item->variate,
+                                                                ast_name(d->arena, put->span, "value__"))),
+                                put);
+        draw = each_element(d, item, generator(d, item), put);
+    }
+    if (term->role == TERM_LIKELIHOOD) return with_evidence(d, item, draw);
+    Expr *first =
+        element_by_key(d, item->variate->anchor, ast_name(d->arena, draw->span, item->variate->anchor->name),
+                       EXPR_AT(d, term, "first_key($1)", item->key));
+    return pattern_stmts(d->arena, draw->span, "if (is_nan($1)) { @ }", EXPRS(d->arena, first), draw);
+}
+
+const char *centre_ending(const Deriver *d, const Term *prior) {
+    return item_has(d, prior, "_centre") ? "_centre" : "_mean";
+}
+
+bool has_centre(const Deriver *d, const Term *prior) { return item_has(d, prior, centre_ending(d, prior)); }
+
+/* That of a distribution that is cut off is its median. */
+static Stmt *set_to_centre(Deriver *d, const Item *item) {
+    const Term *term = item->term;
+    Expr *lower = NULL, *upper = NULL;
+    item_bounds(d, item, &lower, &upper);
+    if ((!lower && !upper) || !has_both_tails(term))
+        return each_element(d, item, item_call(d, item, centre_ending(d, term), NULL), store_value(d, item));
+    Stmt *median =
+        pattern_stmts(d->arena, term->stmt->span, "real low__ = $1; real high__ = $2; real drawn__; @",
+                      EXPRS(d->arena, or_else(d, item, lower, -INFINITY), or_else(d, item, upper, INFINITY)),
+                      invert_cdf(d, item, "0.5"));
+    LIST_PUSH(d->arena, median->statements,
+              each_element(d, item, ast_name(d->arena, median->span, "drawn__"), store_value(d, item)));
+    return median;
+}
+
+Stmt *draw_parameter(Deriver *d, const Term *term) {
+    if (!is_asked_about(d, term)) return NULL;
+    /* Whether such an addend only normalises a prior is for DERIVE_NORMALISER to say. */
+    if (!term->variates.count && !term->has_other_variates) return NULL;
+    if (!check_plain_prior(d, term)) return NULL;
+    const Variate *variate = &term->variates.items[0];
+    if (bmod_has_word(&d->request.summed, variate->anchor->name))
+        return each_item(d, term, set_to_node, false);
+    if (bmod_has_word(&d->request.centred, variate->anchor->name))
+        return each_item(d, term, set_to_centre, false);
+    Stmt *draw = each_item(d, term, draw_item, false);
+    if (!is_sorted(variate->anchor)) return draw;
+    return pattern_stmts(d->arena, term->stmt->span, "@ $1 = sort_asc($1);", EXPRS(d->arena, variate->raw),
+                         draw);
+}
+
+static bool check_outcome(Deriver *d, const Term *term, const char *ending, const char *needed) {
+    const Density *density = term->density;
+    const Span span = term->stmt->span;
+    if (!is_simple_likelihood(term) || density->suffix != SUFFIX_LPDF ||
+        (density->per_item && !density->is_sequence))
+        (void)REFUSE(d, span,
+                     "this is not one distribution of some data, so nothing can be predicted from it");
+    else if (ending && !item_has(d, term, ending))
+        (void)REFUSE(d, span, "bmod knows no %s for '%s'", needed, density->name);
+    return !d->has_failed;
+}
+
+Stmt *write_draw(Deriver *d, const Term *term) {
+    if (term->role != TERM_LIKELIHOOD) return draw_parameter(d, term);
+    if (d->request.kind == DERIVE_PRIOR_DRAW || !check_outcome(d, term, "rng", "_rng function")) return NULL;
+    return each_item(d, term, draw_item, false);
+}
+
+static const char *moment_ending(const Deriver *d) {
+    return d->request.kind == DERIVE_MEANS ? "_mean" : "_variance";
+}
+
+static bool is_truncated(const Term *term) { return term->density->lower || term->density->upper; }
+
+static Stmt *hand_over_moment(const Deriver *d, const Item *item, bool is_variance) {
+    Expr *value = ast_name(d->arena, item->term->stmt->span, "value__");
+    if (!is_variance) value = as_answered(d, item->variate, value);
+    Expr *moment = is_truncated(item->term)
+                       ? EXPR_AT(d, item->term, is_variance ? "moments__[2]" : "moments__[1]", NULL)
+                       : item_call(d, item, is_variance ? "_variance" : "_mean", NULL);
+    return each_element(d, item, moment,
+                        d->request.summed.count && !d->request.is_conditional
+                            ? keep_moment(d, item, is_variance, value)
+                            : STMTS_AT(d, item->term, "note_rng($1, key__, $2);", item->subject, value));
+}
+
+/* A variance over summed parameters needs the means too. */
+static Stmt *write_item_moment(Deriver *d, const Item *item) {
+    const bool is_variance = d->request.kind == DERIVE_VARIANCES;
+    StmtList moments = STMTS(d->arena, hand_over_moment(d, item, is_variance));
+    if (is_variance && d->request.summed.count)
+        LIST_PUSH(d->arena, moments, hand_over_moment(d, item, false));
+    Stmt *all = ast_block(d->arena, item->term->stmt->span, moments);
+    return with_evidence(d, item, is_truncated(item->term) ? with_truncated_moments(d, item, all) : all);
+}
+
+Stmt *write_moment(Deriver *d, const Term *term) {
+    if (term->role != TERM_LIKELIHOOD) return draw_parameter(d, term);
+    /* Between two bounds, any distribution has moments. */
+    const bool is_confined = term->density && term->density->lower && term->density->upper;
+    if (!check_outcome(d, term, is_confined ? NULL : moment_ending(d), moment_ending(d) + 1)) return NULL;
+    const Reach choices = flow_reach(d->terms->flow, term->controls, FOLLOW_CHOICES);
+    if ((is_truncated(term) && !term->density->distribution) ||
+        reach_has(choices, term->variates.items[0].anchor))
+        return REFUSE(d, term->stmt->span, "bmod knows no %s for a distribution that is cut off",
+                      moment_ending(d) + 1);
+    return each_item(d, term, write_item_moment, false);
+}

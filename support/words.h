@@ -1,0 +1,15 @@
+/* support/words.h: lists of names. */
+#ifndef BMOD_SUPPORT_WORDS_H
+#define BMOD_SUPPORT_WORDS_H
+
+#include "support/arena.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef LIST(const char *) BmodWords;
+
+bool bmod_has_word(const BmodWords *words, const char *word);
+const char *bmod_join(Arena *arena, const BmodWords *words, const char *separator);
+
+#endif
