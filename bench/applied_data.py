@@ -7,22 +7,9 @@ import shutil
 import sys
 from pathlib import Path
 
+from .variates import inv_logit, logistic, negative_binomial, poisson
+
 N_ROWS, N_PREDICTORS, N_GROUPS, N_TIMES = 2100, 7, 45, 730
-
-
-def poisson(rng: random.Random, rate: float) -> int:
-    count, waited = 0, rng.expovariate(1)
-    while waited < rate:
-        count, waited = count + 1, waited + rng.expovariate(1)
-    return count
-
-
-def inv_logit(x: float) -> float:
-    return 1 / (1 + math.exp(-x))
-
-
-def logistic(rng: random.Random) -> float:
-    return math.log(rng.expovariate(1) / rng.expovariate(1))
 
 
 def series(rng: random.Random) -> dict[str, object]:
@@ -42,7 +29,7 @@ def series(rng: random.Random) -> dict[str, object]:
 def positive_count(rng: random.Random, mean: float, dispersion: float) -> int:
     count = 0
     while count == 0:
-        count = poisson(rng, rng.gammavariate(dispersion, mean / dispersion))
+        count = negative_binomial(rng, mean, dispersion)
     return count
 
 
