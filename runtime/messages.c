@@ -55,7 +55,8 @@ void bmod_rt_append(BmodContext *context, const char *format, ...) {
 void bmod_rt_fail(BmodContext *context, const char *format, ...) {
     BmodEvaluator *evaluator = bmod_evaluator_of(context);
     BmodError earlier;
-    size_t length = evaluator->message_length < sizeof earlier ? evaluator->message_length : sizeof earlier;
+    size_t length =
+        evaluator->message_length < sizeof earlier.text ? evaluator->message_length : sizeof earlier.text;
     if (length) memcpy(earlier.text, evaluator->message, length);
     evaluator->message_length = 0;
     va_list args;

@@ -12,7 +12,14 @@ typedef struct Chunk {
     max_align_t bytes[];
 } Chunk;
 
+typedef struct Deferred {
+    struct Deferred *earlier;
+    void (*release)(void *resource);
+    void *resource;
+} Deferred;
+
 struct Arena {
+    Deferred *deferred;
     Chunk *chunks;
     char *free_space;
     size_t free_bytes;
@@ -33,12 +40,20 @@ Arena *arena_new(void) { return allocate_zeros(sizeof(Arena)); }
 
 void arena_free(Arena *arena) {
     if (!arena) return;
+    for (const Deferred *it = arena->deferred; it; it = it->earlier) it->release(it->resource);
     while (arena->chunks) {
         Chunk *next = arena->chunks->next;
         free(arena->chunks);
         arena->chunks = next;
     }
     free(arena);
+}
+
+void *arena_defer(Arena *arena, void (*release)(void *), void *resource) {
+    if (resource)
+        arena->deferred =
+            arena_copy(arena, &(Deferred){arena->deferred, release, resource}, 1, sizeof(Deferred));
+    return resource;
 }
 
 static void *add_chunk(Arena *arena, size_t bytes) {

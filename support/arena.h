@@ -12,6 +12,9 @@ _Noreturn void out_of_memory(void);
 
 Arena *arena_new(void);
 void arena_free(Arena *arena);
+/* Has `release` called on the resource when the arena is freed, the latest first; not if it is NULL. Returns
+ * the resource. */
+void *arena_defer(Arena *arena, void (*release)(void *), void *resource);
 
 void *arena_alloc(Arena *arena, size_t count, size_t size);
 void *arena_copy(Arena *arena, const void *items, size_t count, size_t size);

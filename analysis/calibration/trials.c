@@ -60,10 +60,10 @@ static void place_all(const Bench *bench, const BmodDraws *draws, const double *
         bench->trials->placements[trial * bench->quantities.count + q] =
             place_truth(truths[q], series, draws->weights, n, &random);
         /* Half as many as the ranks are among: fewer, and the thinned draws are plainly correlated. */
-        if (!draws->weights && 2 * relative_efficiency(&efficiency, series) * (double)n < N_RANKS)
+        if (!draws->is_exact && 2 * relative_efficiency(&efficiency, series) * (double)n < N_RANKS)
             outcome->is_slow = true;
     }
-    if (draws->weights) return;
+    if (draws->is_exact) return;
     read_column(draws, bmod_draws_find(draws, "divergent__"), series);
     for (int64_t s = 0; s < n; s++) outcome->is_divergent = outcome->is_divergent || series[s] > 0;
 }

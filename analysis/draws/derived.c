@@ -36,6 +36,7 @@ int64_t *spaced_draws(Arena *arena, const BmodDraws *draws, int64_t count) {
 
 BmodDraws *derived_draws_new(const BmodDraws *like, BmodWords names, BmodError *error) {
     BmodDraws *draws = bmod_draws_new();
+    draws->is_exact = like->is_exact;
     draws->weights = like->weights;
     for (int i = 0; i < names.count; i++) {
         bmod_draws_add_column(draws, names.items[i], false);

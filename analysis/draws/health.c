@@ -28,7 +28,7 @@ double examine_draws(const BmodDraws *draws, const json_t *manifest, const char 
         LIST_PUSH(arena, *warnings,
                   arena_printf(arena, "%s is incomplete: %s", name,
                                draws->gap ? draws->gap : "its run did not finish."));
-    if (draws->weights) return NAN;
+    if (draws->is_exact) return NAN;
     const BmodWords names = names_to_examine(draws, manifest);
     BmodError ignored;
     const BmodSummary *summary =

@@ -210,7 +210,7 @@ static void bind(Binder *binder, Expr *expr) {
     }
     if (expr->kind == EXPR_STRING)
         COMPLAIN(binder, expr->span, "text can only name a level, as in a[\"%s\"]", expr->text);
-    if (is_random(expr) && binder->saved->draws->weights)
+    if (is_random(expr) && binder->saved->draws->is_exact)
         COMPLAIN(binder, expr->span,
                  "an exact fit has no draws to go with random numbers; 'bmod predict' simulates");
     const char *slip = comparison_slip(binder->arena, expr);

@@ -11,7 +11,7 @@
 enum { HANDFUL = 10 };
 
 Meter meter_new(Arena *arena, const BmodSummary *summary) {
-    if (summary->draws->weights) return (Meter){.summary = summary};
+    if (summary->draws->is_exact) return (Meter){.summary = summary};
     int64_t n_halves = 2 * summary->n_compared_chains, half = summary->n_compared_draws / 2;
     return (Meter){summary, bmod_series_new(arena, n_halves, half), bmod_array_in(arena, n_halves * half)};
 }
@@ -36,7 +36,8 @@ static Chance exact_chance(const double *weights, const double *indicator, int64
 
 Chance chance_of(Meter *meter, const double *indicator, double ess_of_inputs) {
     const int64_t count = meter->summary->total.n_draws;
-    if (meter->summary->draws->weights) return exact_chance(meter->summary->draws->weights, indicator, count);
+    if (meter->summary->draws->is_exact)
+        return exact_chance(meter->summary->draws->weights, indicator, count);
     double n = (double)count, n_true = bmod_sum_about(indicator, count, 0);
     Chance chance = {n_true / n, (n - n_true) / n,
                      .ess = n_true > 0 && n_true < n ? meter_ess(meter, indicator) : NAN,

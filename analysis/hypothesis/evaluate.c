@@ -98,7 +98,7 @@ static const int *columns_of_point(const Evaluation *evaluation, const Snippet *
 static bool report_failure(const Evaluation *evaluation, const BmodChainDraws *chain, int64_t draw,
                            const char *reason) {
     const char *place =
-        evaluation->saved->draws->weights
+        evaluation->saved->draws->is_exact
             ? arena_printf(evaluation->arena, "state %" PRId64, draw + 1)
             : arena_printf(evaluation->arena, "draw %" PRId64 " of chain %" PRId64, draw + 1, chain->id);
     diag_add(evaluation->diags, DIAG_ERROR, evaluation->part->span, "in %s, %s", place, reason);
@@ -129,7 +129,7 @@ static bool run_program(Evaluation *evaluation, TypedModel *model, BmodDraws *re
     const int *columns = ok ? columns_of_point(evaluation, &snippet) : NULL;
     for (int c = 0; ok && c < saved->draws->chains.count; c++)
         for (int64_t i = 0; ok && !is_done && i < saved->draws->chains.items[c].count; i++) {
-            bool can_occur = !saved->draws->weights || saved->draws->weights[i] > 0;
+            bool can_occur = !saved->draws->is_exact || saved->draws->weights[i] > 0;
             if (can_occur)
                 ok = evaluate_draw(evaluation, &snippet, columns, &saved->draws->chains.items[c], i);
             if (results)
@@ -204,7 +204,7 @@ BmodDraws *expression_evaluate(const Saved *saved, Diags *diags, const Expressio
         return NULL;
     if (rank) model = check_program(&evaluation, evaluation.type, evaluation.sizes, false, &checked);
 
-    BmodError error = {"this has no elements"};
+    BmodError error = {.text = "this has no elements"};
     BmodWords names = element_names(&evaluation, checked, name);
     BmodDraws *results = names.count ? derived_draws_new(saved->draws, names, &error) : NULL;
     if (!results) diag_add(diags, DIAG_ERROR, part->span, "%s", error.text);

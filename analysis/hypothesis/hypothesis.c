@@ -17,7 +17,7 @@ static BmodDraws *evaluate(const Inquiry *inquiry, const Finding *finding, const
 static bool find_point(const Inquiry *inquiry, Finding *finding) {
     const Expr *tree = finding->expression.tree;
     const BmodDraws *draws = inquiry->saved.draws;
-    for (int side = 0; side < 2 && is_equality(tree) && !draws->weights; side++) {
+    for (int side = 0; side < 2 && is_equality(tree) && !draws->is_exact; side++) {
         const SavedVariable *input = expression_input(&finding->expression, tree->args.items[side]);
         if (!input || type_rank(input->type) || input->is_int || !is_constant(tree->args.items[!side]))
             continue;
@@ -45,7 +45,7 @@ static void check_equality(const Inquiry *inquiry, const Finding *finding, const
     const Expr *gap =
         ast_binary(arena, equality->span, OPERATOR_SUB, equality->args.items[0], equality->args.items[1]);
     BmodDraws *gaps = expression_evaluate(&inquiry->saved, &unheard, &finding->expression, gap, "");
-    bool is_possible = !gaps || draws->weights, is_near_miss = false;
+    bool is_possible = !gaps || draws->is_exact, is_near_miss = false;
     for (int e = 0; gaps && e < gaps->columns.count && !(is_possible && e); e++) {
         const double *values = column_values(arena, gaps, e);
         BmodSorted sorted = sorted_draws(arena, values, count_draws(gaps));
@@ -167,7 +167,7 @@ static bool measure(const Inquiry *inquiry, Finding *finding, BmodError *error) 
 
 bool inquiry_answer(Inquiry *inquiry, BmodWords texts) {
     Arena *arena = inquiry->saved.arena;
-    BmodError error = {"there are no draws"};
+    BmodError error = {.text = "there are no draws"};
     BmodWords used = {0};
     for (int t = 0; t < texts.count && count_draws(inquiry->saved.draws); t++) {
         LIST_PUSH(arena, inquiry->findings, ((Finding){.text = texts.items[t]}));

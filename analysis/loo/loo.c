@@ -116,7 +116,7 @@ Loo *study_loo_on(Study *study, Scale scale, BmodError *error) {
     }
     const Question *question = scale.roundings.count ? restated_points(study, RESTATE_UNSCALED, scale, error)
                                                      : question_new(study, ASK_POINTWISE, NULL, error);
-    const bool is_exact = study->draws->weights;
+    const bool is_exact = study->draws->is_exact;
     if (!question || !check_sizes(study->name, question_size(question), study->n_draws, is_exact, error))
         return NULL;
     Loo *loo = loo_new(study->arena, study->name, question_size(question), study->n_draws);

@@ -173,11 +173,11 @@ static void measure(void *shared, int64_t index, int worker) {
     }
     Sensitivity *item = &scaler->result->items[index];
     read_column(draws, (int)(item->column - draws->columns.items), work->values);
-    if (draws->weights) hide_negligible_states(scaler, work->values, 0);
+    if (draws->is_exact) hide_negligible_states(scaler, work->values, 0);
     find_moments(scaler, work, item);
     item->distance[SCALED_PRIOR] = item->distance[SCALED_LIKELIHOOD] = NAN;
     if (!isfinite(item->mean[0][UNIT_POWER])) return;
-    if (draws->weights) hide_negligible_states(scaler, work->values, 1e-4);
+    if (draws->is_exact) hide_negligible_states(scaler, work->values, 1e-4);
     bmod_sort(&work->sorter, work->values);
     for (Scaled part = 0; part < N_SCALED; part++)
         item->distance[part] = fmax(
@@ -204,7 +204,7 @@ bool study_power_scaling(Study *study, const BmodWords *names, PowerScaling *sca
         return bmod_fail(error, "%s was run with --prior, so it has no likelihood to weigh", study->name);
     ColumnList columns;
     if (!choose_quantities(study->draws, study->manifest, names, &columns, error)) return false;
-    if (!names->count && !study->draws->weights) drop_classes(study->draws, &columns);
+    if (!names->count && !study->draws->is_exact) drop_classes(study->draws, &columns);
     *scaling = (PowerScaling){.items = ARENA_ARRAY(study->arena, Sensitivity, columns.count),
                               .count = columns.count};
     for (int i = 0; i < columns.count; i++)
@@ -213,9 +213,9 @@ bool study_power_scaling(Study *study, const BmodWords *names, PowerScaling *sca
                      .workspaces = ARENA_ARRAY(study->arena, Workspace, bmod_core_count())};
     for (Scaled part = 0; part < N_SCALED; part++) {
         scaler.logs[part] = bmod_array_in(study->arena, study->n_draws);
-        if (study->draws->weights) weigh_states(&scaler, part);
+        if (study->draws->is_exact) weigh_states(&scaler, part);
     }
-    if (!study->draws->weights && !weigh_sampled(&scaler, error)) return false;
+    if (!study->draws->is_exact && !weigh_sampled(&scaler, error)) return false;
     bmod_run_jobs(columns.count, bmod_core_count(), measure, &scaler);
     for (int w = 0; w < bmod_core_count(); w++) arena_free(scaler.workspaces[w].arena);
     examine_draws(study->draws, study->manifest, study->name, &scaling->warnings);

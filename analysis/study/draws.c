@@ -6,13 +6,13 @@
 #include <string.h>
 
 void study_equalise(Study *study, int64_t count) {
-    if (!study->draws->weights || study->cache->states) return;
+    if (!study->draws->is_exact || study->cache->states) return;
     study->cache->states = spaced_draws(study->arena, study->draws, count);
     study->n_draws = count;
 }
 
 bool study_rules_out(const Study *study, int64_t draw) {
-    return study->draws->weights && !study->cache->states && !study->draws->weights[draw];
+    return study->draws->is_exact && !study->cache->states && !study->draws->weights[draw];
 }
 
 static const BmodChainDraws *chain_of(const Study *study, int64_t *draw) {

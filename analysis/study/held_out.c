@@ -36,7 +36,7 @@ static bool can_sum(const Question *question, const Varying *parameter) {
 /* An exact fit has every state, those that a point rules out among them. */
 void request_held_out(Question *question, TypedModel *model, DeriveRequest *request) {
     const Study *study = question->study;
-    if (!study->model->has_discrete || (study->draws && study->draws->weights)) return;
+    if (!study->model->has_discrete || (study->draws && study->draws->is_exact)) return;
     const Hierarchy hierarchy = hierarchy_of(study->arena, model);
     for (int i = 0; i < hierarchy.parameters.count; i++) {
         const Varying *parameter = &hierarchy.parameters.items[i];

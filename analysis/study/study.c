@@ -106,8 +106,8 @@ static bool draws_belong_to_model(Study *study, const char *home, BmodError *err
             span_location(study->arena, revision->span), revision->what, study->name);
     const BmodInstance *instance = study_instance(study, error);
     if (!instance) return false;
-    return study->draws->weights ? recheck_table(study, instance, home, error)
-                                 : bmod_recheck_draws(instance, study->draws, !is_revised, home, error);
+    return study->draws->is_exact ? recheck_table(study, instance, home, error)
+                                  : bmod_recheck_draws(instance, study->draws, !is_revised, home, error);
 }
 
 static bool open_fit(Study *study, BmodError *error) {

@@ -159,7 +159,7 @@ static bool print_draws(Study *study, const Question *question, const PredictOpt
     int64_t draw = 0;
     for (int c = 0; c < study->draws->chains.count; c++) {
         const BmodChainDraws *chain = &study->draws->chains.items[c];
-        for (int64_t i = 1; i <= (study->draws->weights ? study->n_draws : chain->count) && !ferror(stdout);
+        for (int64_t i = 1; i <= (study->draws->is_exact ? study->n_draws : chain->count) && !ferror(stdout);
              i++, draw++) {
             study_parameters(study, draw, parameters);
             const double *answer = ask(asker, parameters, (uint64_t)draw, error);

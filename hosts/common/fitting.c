@@ -94,7 +94,7 @@ static void last_words(const void *context) {
     const BmodFitting *fitting = context;
     BmodFitDirectory directory = fitting->directory;
     directory.arena = arena_new();
-    BmodError error = {"interrupted"};
+    BmodError error = {.text = "interrupted"};
     if (fitting->earlier_manifest || bmod_fit_has_results(&directory))
         say_what_is_kept(&directory, true, &error);
     else

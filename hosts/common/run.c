@@ -39,11 +39,11 @@ static void print_checkpoint_notes(const BmodFitting *run, const BmodChainOutcom
 
 static void print_notes(const BmodFitting *run) {
     const BmodDraws *draws = run->sampling.draws;
-    for (int c = 0; !draws->weights && c < draws->chains.count; c++)
+    for (int c = 0; !draws->is_exact && c < draws->chains.count; c++)
         print_checkpoint_notes(run, &run->outcomes[c], draws->chains.items[c].id);
     fputs("Saved the fit in ", stderr);
     bmod_print_text(stderr, run->directory.path);
-    if (!draws->weights) fprintf(stderr, " (seed %" PRIu64 ")", run->sampling.instance->seed);
+    if (!draws->is_exact) fprintf(stderr, " (seed %" PRIu64 ")", run->sampling.instance->seed);
     fputs(".\n", stderr);
 }
 

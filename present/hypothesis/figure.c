@@ -23,7 +23,7 @@ typedef struct {
 static BmodSorted table_of(Arena *arena, const BmodDraws *draws, const double *values) {
     const int64_t count = count_draws(draws);
     double *shares = bmod_array_in(arena, count);
-    for (int64_t i = 0; i < count; i++) shares[i] = draws->weights ? draws->weights[i] : 1 / (double)count;
+    for (int64_t i = 0; i < count; i++) shares[i] = draws->is_exact ? draws->weights[i] : 1 / (double)count;
     BmodSorter sorter = bmod_sorter_new(arena, count);
     return bmod_weighted_table(&sorter, values, shares, bmod_array_in(arena, count));
 }
@@ -32,7 +32,7 @@ static Picture picture_new(Figure *figure, const char *title, const char *name, 
                            const double *values) {
     Picture picture = {0};
     BmodSorted sorted = sorted_draws(figure->arena, values, count_draws(draws));
-    bool is_discrete = draws->weights || bmod_looks_discrete(sorted);
+    bool is_discrete = draws->is_exact || bmod_looks_discrete(sorted);
     if (is_discrete)
         picture.table = table_of(figure->arena, draws, values);
     else
@@ -144,7 +144,7 @@ static void shade_where_true(const Picture *picture, BmodNumbers cuts, const Bmo
         if (piece % 2 == 0) low = nextafter(low, INFINITY), high = nextafter(high, -INFINITY);
         int64_t i = 0;
         while (i < n_draws &&
-               !(values[i] >= low && values[i] <= high && (!draws->weights || draws->weights[i] > 0)))
+               !(values[i] >= low && values[i] <= high && (!draws->is_exact || draws->weights[i] > 0)))
             i++;
         if (i < n_draws && holds[i]) shade(picture, low, high, COLOUR_GREEN, "Where the hypothesis holds");
     }

@@ -103,7 +103,7 @@ void inquiry_print(const Inquiry *inquiry, FILE *out) {
         if (in_order[t]->rows.count && n_printed++) fputc('\n', out);
         bmod_table_print(in_order[t], out);
     }
-    if (tables.has_bound || tables.points.rows.count || inquiry->saved.draws->weights) fputc('\n', out);
+    if (tables.has_bound || tables.points.rows.count || inquiry->saved.draws->is_exact) fputc('\n', out);
     if (tables.has_bound)
         fputs("Where only a handful of draws fall on one side, > and < give a 95% bound. More draws tighten "
               "it.\n",
@@ -111,7 +111,7 @@ void inquiry_print(const Inquiry *inquiry, FILE *out) {
     if (tables.points.rows.count)
         fputs("A Bayes factor above 1 favours the hypothesis, and its probability assumes even prior odds.\n",
               out);
-    if (inquiry->saved.draws->weights) fputs("These figures are exact.\n", out);
+    if (inquiry->saved.draws->is_exact) fputs("These figures are exact.\n", out);
 }
 
 static json_t *chance_json(const Chance *chance) {

@@ -68,7 +68,7 @@ static void add_table(Section *section, const Fit *fit, int most, const char *fo
     BmodTable *table = section_table(section, "Variable", folded_under);
     for (int r = 0; r < rows.count; r++) {
         bmod_table_row(table, rows.items[r]->column->shown);
-        for (int f = 0; f < COUNT_OF(fields) && !(fields[f].needs_draws && fit->draws->weights); f++)
+        for (int f = 0; f < COUNT_OF(fields) && !(fields[f].needs_draws && fit->draws->is_exact); f++)
             bmod_table_cell(table, fields[f].heading, "%s%s",
                             is_past_limit(fit, rows.items[r], fields[f].statistic) ? CELL_FLAG : "",
                             statistic_text(fit->arena, rows.items[r], fields[f].statistic));
@@ -79,7 +79,7 @@ void add_estimates(Section *section, const Fit *fit) {
     Arena *arena = fit->arena;
     int count = fit->summary->estimates.count;
     if (!count) return;
-    if (!fit->draws->weights)
+    if (!fit->draws->is_exact)
         section_say(
             section, ITEM_TEXT,
             "From %s in %s%s. The HDI is the narrowest interval with 95%% of the probability, MCSE the "

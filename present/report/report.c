@@ -42,7 +42,7 @@ static bool want_variable(const Report *report, const char *name, BmodError *err
 }
 
 static void add_sections(Page *page, Fit *fit) {
-    bool is_exact = fit->draws->weights;
+    bool is_exact = fit->draws->is_exact;
     Section *verdict = page_section(page, "Verdict");
     add_model(page_section(page, "Model"), fit);
     add_estimates(page_section(page, "Estimates"), fit);

@@ -66,7 +66,7 @@ typedef struct {
 
 static Soundness soundness_of(const Fit *fit) {
     if (!fit->summary->estimates.count) return (Soundness){"The model has nothing to estimate", ""};
-    if (fit->draws->weights)
+    if (fit->draws->is_exact)
         return (Soundness){"The result is exact", ": nothing was sampled, so there is no sampling error"};
     if (!has_rhat(fit->summary))
         return (Soundness){"The draws raise no warning", ": nothing continuous varies in them"};
@@ -132,5 +132,5 @@ void add_verdict(Section *section, const Fit *fit) {
                     "Data simulated from the fit agree with the real data in the figures and statistics that "
                     "were checked. "
                     "That does not show that the model is right, so look at the predictive check too.");
-    if (!fit->draws->weights) add_checklist(section, fit);
+    if (!fit->draws->is_exact) add_checklist(section, fit);
 }

@@ -95,7 +95,7 @@ json_t *bmod_summary_json(const BmodSummary *summary) {
     const BmodWords requested = requested_names(summary);
     for (int e = 0; e < summary->estimates.count; e++)
         json_array_append_new(variables, estimate_json(summary, &summary->estimates.items[e], requested));
-    for (int c = 0; c < summary->chains.count && !summary->draws->weights; c++)
+    for (int c = 0; c < summary->chains.count && !summary->draws->is_exact; c++)
         json_array_append_new(chains, chain_json(summary, &summary->chains.items[c]));
     for (int w = 0; w < summary->warnings.count; w++)
         json_array_append_new(warnings, json_string(summary->warnings.items[w]));

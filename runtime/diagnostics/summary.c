@@ -181,7 +181,7 @@ BmodSummary *bmod_summarise_as(const BmodDraws *draws, const BmodSummaryRequest 
     if (!check_size(summary->total.n_draws, error) || !choose_columns(summary, &request->names, error))
         return NULL;
     choose_compared_draws(summary);
-    if (draws->weights)
+    if (draws->is_exact)
         bmod_compute_exact_estimates(summary);
     else
         bmod_compute_estimates(summary, n_threads);

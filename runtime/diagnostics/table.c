@@ -116,7 +116,7 @@ void bmod_table_add_estimate(BmodTable *table, const BmodSummary *summary, const
                          estimate, estimate->hdi[end]);
         bmod_table_spare(table, summary->has_chosen_mass ? SPARE_CHOSEN_HDI : SPARE_HDI);
     }
-    for (int i = 0; i < COUNT_OF(diagnostics) && !summary->draws->weights; i++) {
+    for (int i = 0; i < COUNT_OF(diagnostics) && !summary->draws->is_exact; i++) {
         add_statistic(table, diagnostics[i].heading, estimate, diagnostics[i].statistic);
         bmod_table_spare(table, diagnostics[i].rank);
     }
@@ -201,7 +201,7 @@ static void print_health(const BmodSummary *summary, FILE *out) {
 void bmod_summary_print_table(const BmodSummary *summary, bool all, FILE *out) {
     bmod_print_states(summary->draws, all, out);
     bool any_hidden = print_rows(summary, all, out);
-    if (!summary->draws->weights) print_health(summary, out);
+    if (!summary->draws->is_exact) print_health(summary, out);
     if (any_hidden) fputs("'bmod summary FIT --all' shows every row.\n", out);
 }
 

@@ -195,7 +195,7 @@ static double judged_severity(const BmodSummary *summary, const BmodEstimate *es
 }
 
 static double stuck_severity(const BmodSummary *summary, const BmodEstimate *estimate) {
-    return estimate->is_constant && estimate->column->is_free && !summary->draws->weights &&
+    return estimate->is_constant && estimate->column->is_free && !summary->draws->is_exact &&
            summary->total.n_draws > 1;
 }
 
@@ -232,11 +232,11 @@ static void warn_of_values(BmodSummary *summary) {
     const char *not_finite = offenders(summary, not_finite_severity, name_alone);
     if (not_finite)
         WARN(summary, "Some %s infinite or not a number for %s. Look for overflow or an unassigned value.",
-             summary->draws->weights ? "possible values are" : "draws are", not_finite);
+             summary->draws->is_exact ? "possible values are" : "draws are", not_finite);
 }
 
 void bmod_add_warnings(BmodSummary *summary) {
-    if (summary->draws->weights) {
+    if (summary->draws->is_exact) {
         warn_of_values(summary);
         return;
     }

@@ -111,7 +111,7 @@ static void print_likeliest_values(Arena *arena, const BmodDraws *draws, bool al
 
 void bmod_print_states(const BmodDraws *draws, bool all, FILE *out) {
     Arena *arena = arena_new();
-    if (!draws->weights)
+    if (!draws->is_exact)
         print_likeliest_values(arena, draws, all, out);
     else if (draws->columns.count)
         print_table(arena, draws, all, out);
@@ -155,7 +155,7 @@ void bmod_add_states_json(const BmodDraws *draws, json_t *object) {
                             draws->has_transformed_outcome ? "log_evidence_without_jacobian" : "log_evidence",
                             bmod_json_number(draws->log_evidence));
     if (draws->has_transformed_outcome) json_object_set_new(object, "transformed_outcome", json_true());
-    if (draws->weights) {
+    if (draws->is_exact) {
         json_t *states = json_array();
         for (int64_t s = 0; s < draws->chains.items[0].count; s++)
             json_array_append_new(states, state_json(draws, s));

@@ -13,6 +13,7 @@ static const char *const leading_names[N_LEADING] = {"posterior__", "log_prior__
 
 bool bmod_exact_reserve(BmodDraws *draws, int64_t n_states, BmodError *error) {
     if (!bmod_draws_add_chain(draws, 1, n_states, bmod_spill_directory(), error)) return false;
+    draws->is_exact = true;
     draws->chains.items[0].count = n_states;
     draws->weights = ARENA_ARRAY(draws->arena, double, n_states);
     draws->log_prior = ARENA_ARRAY(draws->arena, double, n_states);

@@ -37,6 +37,7 @@ typedef struct {
     /* An exact fit is one chain with a row for each joint state of its discrete parameters, and no sampler
      * columns. A model with no parameter has one state. These arrays have an element for each row, and are
      * NULL in a sampled fit. Where a weight is 0, derived values may be infinite or NaN. */
+    bool is_exact;
     double *weights;        /* posterior probabilities, which sum to 1 */
     double *log_prior;      /* normalised; may be -inf */
     double *log_likelihood; /* constants included; may be -inf */

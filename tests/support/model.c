@@ -28,7 +28,7 @@ const BmodModel *test_compile(const char *text, TestOptions options) {
                                 1, sizeof(Source));
     Diags *diags = arena_copy(arena, &(Diags){.arena = arena}, 1, sizeof(Diags));
     TypedModel *typed = sema_analyse(arena, source, diags);
-    BmodError error = {"the model has errors"};
+    BmodError error = {.text = "the model has errors"};
     Target target = {0};
     IrModule *module = NULL;
     const BmodData *data =
