@@ -70,7 +70,7 @@ const char *draft_name(Draft *draft, const char *format, ...) {
     va_end(args);
     for (int number = 2; text_set_find(&draft->names, name) >= 0; number++)
         name = arena_printf(draft->arena, "%s_%d", wish, number);
-    text_set_add(draft->arena, &draft->names, name, strlen(name));
+    text_set_put(draft->arena, &draft->names, name);
     return name;
 }
 
@@ -78,7 +78,7 @@ const Value *draft_column(Draft *draft, const Predictor *predictor) {
     Arena *arena = draft->arena;
     const Value *value = predictor->value;
     if (value->is_column) return value;
-    const int index = text_set_add(arena, &draft->column_texts, value->text, strlen(value->text));
+    const int index = text_set_put(arena, &draft->column_texts, value->text);
     if (index == draft->column_names.count) {
         const char *stem = predictor->stem;
         const bool has_meaning = !strcmp(stem, "row") || !strncmp(stem, ESTIMABLE, strlen(ESTIMABLE));

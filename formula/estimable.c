@@ -27,7 +27,7 @@ void draft_estimable(Draft *draft, const Design *design) {
         const Alias *alias = &design->aliases.items[i];
         const char *relation = relation_text(draft, alias);
         const int n_known = draft->relations.list.count;
-        if (text_set_add(draft->arena, &draft->relations, relation, strlen(relation)) < n_known) continue;
+        if (text_set_put(draft->arena, &draft->relations, relation) < n_known) continue;
         draft_line(draft, PART_ESTIMABLE, "%s = (%s);",
                    written_name(draft->arena, draft_name(draft, ESTIMABLE "_%s", alias->column.stem)),
                    relation);

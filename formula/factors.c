@@ -35,7 +35,9 @@ Factor *factor_of_column(const Sample *sample, const Node *name) {
     int *codes = ARENA_ARRAY(sample->arena, int, sample->rows.count);
     for (int64_t i = 0; i < sample->rows.count; i++)
         codes[i] = level_of_cell(levels, column, rows_at(sample->rows, i));
-    return factor_new(sample, name, levels->list.items, levels->list.count, codes);
+    Factor *factor = factor_new(sample, name, levels->list.items, levels->list.count, codes);
+    factor->has_stated_order = column->is_ordinal;
+    return factor;
 }
 
 /* A column of yes and no keeps those words as its labels. */

@@ -65,7 +65,7 @@ static bool claim_effect(const Group *group, const char *label) {
     Draft *draft = group->draft;
     const char *key = arena_printf(draft->arena, "%s\n%s", group->label, label);
     const int n_claimed = draft->group_effects.list.count;
-    return text_set_add(draft->arena, &draft->group_effects, key, strlen(key)) == n_claimed ||
+    return text_set_put(draft->arena, &draft->group_effects, key) == n_claimed ||
            bmod_fail(draft->sample->error,
                      "%s varies by %s in two terms. A term such as (0 + x | g) has no intercept",
                      text_shown(draft->arena, label), text_shown(draft->arena, group->label));

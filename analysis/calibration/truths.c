@@ -71,7 +71,7 @@ static bool copy_variables(const Refit *refit, const BmodData *file, double *tru
 }
 
 static bool read_file(const Refit *refit, const char *path, double *truths, BmodError *error) {
-    BmodData *file = bmod_data_load(NULL, &(BmodDataRequest){.paths = &path, .n_paths = 1}, error);
+    BmodData *file = bmod_data_of_file(path, error);
     if (!file) return false;
     const bool ok = copy_variables(refit, file, truths, error);
     bmod_data_free(file);

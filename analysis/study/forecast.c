@@ -94,7 +94,7 @@ static int64_t first_repeated_row(const Tables *tables) {
     for (int64_t i = 0; i < tables->then->n_rows; i++) {
         const char *key = row_key(arena, tables, false, i);
         if (!key) continue;
-        const int64_t count = ++counts[text_set_add(arena, &fitted, key, strlen(key))];
+        const int64_t count = ++counts[text_set_put(arena, &fitted, key)];
         n_single += (count == 1) - (count == 2);
         n_fitted++;
     }

@@ -62,7 +62,7 @@ static const Subject *lacked_in_row(const Question *question, Link link, int row
  * settings that may move the mediator. */
 bool question_mark_given(Question *question, const NewData *new_data, BmodError *error) {
     const BmodDataRequest files = new_data->files ? bmod_data_request(new_data->files) : (BmodDataRequest){0};
-    const bool fills_gaps = !files.n_paths && !files.n_settings;
+    const bool fills_gaps = !bmod_data_request_has_files(&files) && !files.n_settings;
     for (int s = 0; s < question->derived->subjects.count; s++) {
         const Subject *subject = &question->derived->subjects.items[s];
         if (subject->variable->block != BLOCK_DATA) continue;

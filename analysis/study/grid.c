@@ -15,12 +15,11 @@ BmodWords data_predictors(Arena *arena, const BmodData *data) {
             if (frame_is_predicted(data, frame) &&
                 !flag_at(schema_entry(data, "columns", "name", want->name), "observed") &&
                 want->found.count && want->found.items[0]->table)
-                text_set_add(arena, &names, want->name, strlen(want->name));
+                text_set_put(arena, &names, want->name);
         }
     }
     const Want *row = want_of_row(data);
-    if (row && row->found.count && row->found.items[0]->table)
-        text_set_add(arena, &names, row->name, strlen(row->name));
+    if (row && row->found.count && row->found.items[0]->table) text_set_put(arena, &names, row->name);
     return (BmodWords){names.list.items, names.list.count};
 }
 

@@ -27,8 +27,7 @@ bool new_data_positions(const BmodData *data, const char *size, int64_t *positio
     if (!schema_entry(data, "factors", "size", size)) return true;
     const Labels *now = data_labels_of(data, size), *then = data_labels_of(data->fitted, size);
     TextSet fitted = {0};
-    for (int64_t i = 0; i < then->count; i++)
-        text_set_add(data->arena, &fitted, then->texts[i], strlen(then->texts[i]));
+    for (int64_t i = 0; i < then->count; i++) text_set_put(data->arena, &fitted, then->texts[i]);
     for (int64_t i = 0; i < count; i++) positions[i] = text_set_find(&fitted, now->texts[i]);
     return true;
 }
@@ -90,7 +89,7 @@ static bool has_new_rows(const BmodData *data, const BmodDataRequest *request) {
     for (int i = 0; i < predictors.count; i++)
         are_all_set &= want_named(data, predictors.items[i])->found.count ||
                        want_named(data, predictors.items[i])->is_row;
-    return data->predicted || request->n_paths || are_all_set;
+    return data->predicted || bmod_data_request_has_files(request) || are_all_set;
 }
 
 static bool adopt_columns(const Study *study, BmodData *data, const NewData *request, BmodError *error) {

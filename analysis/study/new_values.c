@@ -88,14 +88,14 @@ static const Column *respelt(const Matching *m, const Column *column) {
         char buffer[CELL_TEXT_MAX];
         const char *text = cell_level(column, i, buffer);
         const int n_seen = seen.list.count;
-        const int at = text ? text_set_add(arena, &seen, text, strlen(text)) : -1;
+        const int at = text ? text_set_put(arena, &seen, text) : -1;
         if (text && at == n_seen) {
             const double cell = column_cell(column, i);
             const char *level =
                 level_meant(m, column, i, text, isnan(cell) ? text : find_by_value(&spellings, cell));
             if (!level) return NULL;
             differs |= strcmp(level, text) != 0;
-            cells[at] = cell_of_text(text_set_add(arena, &copy->texts, level, strlen(level)));
+            cells[at] = cell_of_text(text_set_put(arena, &copy->texts, level));
         }
         copy->cells[i] = text ? cells[at] : NAN;
     }

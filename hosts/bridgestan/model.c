@@ -4,11 +4,8 @@
 #include "hosts/common/load.h"
 #include "runtime/fit/comments.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 extern const BmodModel bmod_model;
 
@@ -77,28 +74,12 @@ int bmod_bs_finish(const BsModel *model, BsWorkspace *workspace, bool ok, const 
     return ok ? 0 : -1;
 }
 
-bool bmod_bs_text_file(const char *text, BsTextFile *file, BmodError *error) {
-    file->descriptor = memfd_create("json", MFD_CLOEXEC);
-    snprintf(file->path, sizeof file->path, "/proc/self/fd/%d", file->descriptor);
-    return (file->descriptor >= 0 && dprintf(file->descriptor, "%s", text + strspn(text, " \t\r\n")) >= 0) ||
-           bmod_fail(error, "cannot hold the JSON text: %s", strerror(errno));
-}
-
-bool bmod_bs_close_text(const BsTextFile *file, bool ok, BmodError *error) {
-    if (file->descriptor >= 0) close(file->descriptor);
-    for (const char *at; !ok && (at = strstr(error->text, file->path));)
-        bmod_fail(error, "%.*sthe JSON text%s", (int)(at - error->text), error->text,
-                  at + strlen(file->path));
-    return ok;
-}
-
 static BmodData *read_data(const char *data, BmodError *error) {
     if (data[strspn(data, " \t\r\n")] != '{') return bmod_read_data_file(&bmod_model, data, error);
-    BsTextFile file;
-    BmodData *read =
-        bmod_bs_text_file(data, &file, error) ? bmod_read_data_file(&bmod_model, file.path, error) : NULL;
-    bmod_bs_close_text(&file, read, error);
-    return read;
+    const BmodSource source = bmod_bs_json(data);
+    BmodDataRequest request = {.sources = &source, .n_sources = 1};
+    bmod_settle_prior(&bmod_model, &request.omits_outcomes, error);
+    return bmod_data_load(bmod_model.schema, &request, error);
 }
 
 static void list_names(BsModel *model, bool with_transformed, bool with_generated) {

@@ -42,13 +42,8 @@ BsWorkspace *bmod_bs_borrow(const BsModel *model, bool jacobian, BmodError *erro
 int bmod_bs_finish(const BsModel *model, BsWorkspace *workspace, bool ok, const BmodError *error,
                    char **message);
 
-/* The readers of data take paths, so JSON text is given one. It lasts until `descriptor` is closed. */
-typedef struct {
-    int descriptor;
-    char path[32];
-} BsTextFile;
-bool bmod_bs_text_file(const char *text, BsTextFile *file, BmodError *error);
-/* Closes it, and returns `ok`. After a failure, it takes the path out of the message. */
-bool bmod_bs_close_text(const BsTextFile *file, bool ok, BmodError *error);
+static inline BmodSource bmod_bs_json(const char *json) {
+    return (BmodSource){.name = "the JSON text", .json = json};
+}
 
 #endif

@@ -59,24 +59,27 @@ int bs_param_unconstrain(const BsModel *model, const double *values, double *poi
     return bmod_bs_finish(model, work, ok, &error, message);
 }
 
-int bs_param_unconstrain_json(const BsModel *model, const char *json, double *point, char **message) {
-    BmodError error;
-    BsWorkspace *work = bmod_bs_borrow(model, true, &error);
-    BsTextFile file;
-    bool ok = bmod_bs_text_file(json, &file, &error) &&
-              bmod_read_point(work->evaluator, file.path, work->point, &error);
-    ok = bmod_bs_close_text(&file, ok, &error);
-    if (ok) copy(point, work->point, model->instance->dimension);
-    return bmod_bs_finish(model, work, ok, &error, message);
-}
-
 static bool read_start(Arena *arena, const BsModel *model, const char *json, BmodStart *start,
                        BmodError *error) {
     if (!json || !json[strspn(json, "{} \t\r\n")]) return true;
-    BsTextFile file;
-    const bool ok = bmod_bs_text_file(json, &file, error) &&
-                    bmod_start_parse(arena, model->instance, file.path, start, error);
-    return bmod_bs_close_text(&file, ok, error);
+    const BmodSource source = bmod_bs_json(json);
+    BmodData *given = bmod_data_load(NULL, &(BmodDataRequest){.sources = &source, .n_sources = 1}, error);
+    const bool ok = given && bmod_start_from_data(arena, model->instance, given, start, error);
+    bmod_data_free(given);
+    return ok;
+}
+
+int bs_param_unconstrain_json(const BsModel *model, const char *json, double *point, char **message) {
+    BmodError error;
+    BsWorkspace *work = bmod_bs_borrow(model, true, &error);
+    Arena *arena = arena_new();
+    BmodStart start = {0};
+    const bool ok =
+        !model->instance->dimension || (read_start(arena, model, json, &start, &error) &&
+                                        bmod_start_as_given(work->evaluator, &start, work->point, &error));
+    arena_free(arena);
+    if (ok) copy(point, work->point, model->instance->dimension);
+    return bmod_bs_finish(model, work, ok, &error, message);
 }
 
 /* Each attempt is a start with no radius, from values that are all given or drawn. */

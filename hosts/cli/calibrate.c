@@ -81,8 +81,7 @@ static int calibrate_fit(Arena *arena, const char *fit, BmodDataRequest request,
     const char *home = bmod_fit_home(arena, fit), *copy = arena_printf(arena, "%s/" BMOD_FIT_DATA, home);
     BmodData *fitted = NULL;
     if (request.n_paths) {
-        request.fitted = fitted =
-            bmod_data_load(NULL, &(BmodDataRequest){.paths = &copy, .n_paths = 1}, &error);
+        request.fitted = fitted = bmod_data_of_file(copy, &error);
         if (!fitted) return bmod_print_error(&error);
     } else {
         request.paths = &copy;

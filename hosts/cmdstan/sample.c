@@ -83,7 +83,7 @@ static bool end(BmodChainJob *job) {
 }
 
 static bool read_scales(const char *path, int64_t dimension, double *scales, BmodError *error) {
-    BmodData *file = bmod_data_load(NULL, &(BmodDataRequest){.paths = &path, .n_paths = 1}, error);
+    BmodData *file = bmod_data_of_file(path, error);
     bool ok = file && bmod_data_reals(file, "inv_metric", 1, &dimension, scales, error);
     bmod_data_free(file);
     for (int64_t i = 0; ok && i < dimension; i++) {

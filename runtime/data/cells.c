@@ -163,7 +163,7 @@ void column_compose(Arena *arena, Column *column) {
     int *numbers = ARENA_ARRAY(arena, int, texts->list.count);
     for (i = 0; i < texts->list.count; i++) {
         const char *text = text_composed(arena, texts->list.items[i]);
-        numbers[i] = text_set_add(arena, &composed, text, strlen(text));
+        numbers[i] = text_set_put(arena, &composed, text);
     }
     for (double *cell = column->cells; cell < column->cells + column->count; cell++)
         if (cell_text(*cell) >= 0) *cell = cell_of_text(numbers[cell_text(*cell)]);
@@ -194,12 +194,13 @@ bool column_is_yes_no(const Column *column) {
 }
 
 bool column_is_labels(const Column *column) {
+    if (column->order.list.count) return true;
     return column_is_words(column) && !column_is_yes_no(column) &&
            column_texts_kind(column) != TEXTS_QUANTITIES;
 }
 
 const char *column_labels_doubt(Arena *arena, const Column *column) {
-    if (column_texts_kind(column) != TEXTS_DOUBTFUL) return NULL;
+    if (column->order.list.count || column_texts_kind(column) != TEXTS_DOUBTFUL) return NULL;
     return arena_printf(arena,
                         "%s has a few values such as %s, which are taken for the levels of a factor. For a "
                         "quantity, write the numbers alone.",

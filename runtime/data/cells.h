@@ -31,8 +31,8 @@ bool column_is_words(const Column *column);
 /* Whether every cell that is present is yes, no, true or false. */
 bool column_is_yes_no(const Column *column);
 
-/* Whether it is a factor unless the user says otherwise: words, but not yes and no, formatted numbers or
- * dates. */
+/* Whether it is a factor unless the user says otherwise: given as one; or words, but not yes and no,
+ * formatted numbers or dates. */
 bool column_is_labels(const Column *column);
 /* For such a column: a sentence for the user if it may be a quantity after all, else NULL. */
 const char *column_labels_doubt(Arena *arena, const Column *column);

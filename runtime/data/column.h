@@ -61,7 +61,8 @@ typedef struct {
     bool has_comma, has_point; /* as a decimal mark beyond doubt, in some column */
 } Marks;
 
-/* Columns that belong together row by row: a CSV file, or the arrays of one length in a JSON file. */
+/* Columns that belong together row by row: a CSV file, or the arrays of one length in a JSON file. Their
+ * likes in memory count as such. */
 typedef struct {
     const char *path;
     bool is_csv;
@@ -114,6 +115,8 @@ typedef struct Column {
     Written written;
     bool has_spellings;
     TextSet spellings; /* of levels that are all numbers, which the cells then hold */
+    TextSet order;     /* the levels that its source lists for a factor, which need not all occur */
+    bool is_ordinal;   /* they run from lowest to highest */
     const char *fault; /* why the value cannot be used, should a model need it */
 } Column;
 

@@ -183,12 +183,11 @@ bool inputs_read_csv(Inputs *inputs, FILE *in, const char *path, BmodError *erro
     Arena *scratch = arena_new();
     char *block = arena_alloc(scratch, BLOCK_BYTES, 1);
     const size_t length = fread(block, 1, BLOCK_BYTES, in);
-    Table *table = ARENA_NEW(inputs->arena, Table);
+    Table *table = inputs_add_table(inputs, path, 0);
     CsvReader reader = {.inputs = inputs, .table = table, .error = error, .row = 1};
     reader.layout = csv_layout(inputs, block, length, length < BLOCK_BYTES);
-    *table =
-        (Table){.path = path, .is_csv = true, .separator = reader.layout.separator, .marks = inputs->marks};
-    LIST_PUSH(inputs->arena, inputs->tables, table);
+    table->is_csv = true;
+    table->separator = reader.layout.separator;
     if (inputs->grid_width) assume_header(&reader);
     const bool ok = parse_blocks(&reader, in, block, length);
     arena_free(scratch);

@@ -111,6 +111,10 @@ BmodData *bmod_data_load(const char *schema, const BmodDataRequest *request, Bmo
     return NULL;
 }
 
+BmodData *bmod_data_of_file(const char *path, BmodError *error) {
+    return bmod_data_load(NULL, &(BmodDataRequest){.paths = &path, .n_paths = 1}, error);
+}
+
 void bmod_data_free(BmodData *data) {
     if (!data) return;
     json_decref(data->schema);

@@ -1,10 +1,11 @@
-/* runtime/data/data.h: users' CSV and JSON files to the values of a model's data block.
+/* runtime/data/data.h: users' CSV and JSON files, or values in memory, to the values of a model's data block.
  *
  * The compiler describes what a model needs in a schema, a JSON text. With a NULL schema, variables are
  * looked up by name and nothing is inferred. */
 #ifndef BMOD_RUNTIME_DATA_DATA_H
 #define BMOD_RUNTIME_DATA_DATA_H
 
+#include "abi/source.h"
 #include "support/error.h"
 
 #include <stdbool.h>
@@ -16,6 +17,8 @@ typedef struct BmodData BmodData;
 typedef struct {
     const char *const *paths; /* "-" is standard input */
     int n_paths;
+    const BmodSource *sources; /* read as further files */
+    int n_sources;
     const char *const *settings; /* --set NAME=VALUE */
     int n_settings;
     const char *const *bindings; /* --bind NAME=COLUMN,... */
@@ -32,8 +35,13 @@ typedef struct {
     bool simulates_outcomes; /* so the short form's may be absent, and are then 1 for now */
 } BmodDataRequest;
 
-/* NULL on failure. */
+static inline bool bmod_data_request_has_files(const BmodDataRequest *request) {
+    return request->n_paths || request->n_sources;
+}
+
+/* These are NULL on failure. The second has no schema. */
 BmodData *bmod_data_load(const char *schema, const BmodDataRequest *request, BmodError *error);
+BmodData *bmod_data_of_file(const char *path, BmodError *error);
 void bmod_data_free(BmodData *data);
 
 bool bmod_data_has(const BmodData *data, const char *name);

@@ -135,6 +135,10 @@ static bool shares_count(const Declared *a, const Declared *b) {
     return b->column && (a == b || is_named(a->count, b->count));
 }
 
+static const char *order_shown(const Declared *codes) {
+    return codes->column->order.list.count ? "their given" : "sorted";
+}
+
 /* Text columns with one upper bound share their levels. */
 static bool code_levels(Declarations *d, Declared *first) {
     Arena *arena = d->data->arena;
@@ -162,8 +166,8 @@ static bool code_levels(Declarations *d, Declared *first) {
     if (first->count)
         LIST_PUSH(arena, d->data->labels, ((Labels){first->count, levels->list.items, levels->list.count}));
     else
-        add_note(d->data, "'%s' is text, so its %d levels are numbered from 1 in sorted order.",
-                 first->want->name, levels->list.count);
+        add_note(d->data, "'%s' is text, so its %d levels are numbered from 1 in %s order.",
+                 first->want->name, levels->list.count, order_shown(first));
     return true;
 }
 
@@ -218,8 +222,8 @@ static void note_assumed_order(Declarations *d, const Declared *array) {
         const Declared *codes = &d->all.items[i];
         if (!codes->levels || !is_named(size_name(array->entry, 0), codes->count)) continue;
         add_note(d->data,
-                 "%s has no column '%s', so the rows of '%s' are taken to follow its levels in sorted order.",
-                 array->column->path, codes->want->name, array->want->name);
+                 "%s has no column '%s', so the rows of '%s' are taken to follow its levels in %s order.",
+                 array->column->path, codes->want->name, array->want->name, order_shown(codes));
         return;
     }
 }

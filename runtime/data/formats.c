@@ -90,7 +90,7 @@ static Census census_of(Arena *arena, const TextSet *texts) {
             census.n_measures += amount.kind == UNIT_MEASURE;
             census.n_bounds += amount.is_bound;
             census.n_marked += amount.has_marks || amount.kind;
-            text_set_add(arena, &census.units, amount.unit, strlen(amount.unit));
+            text_set_put(arena, &census.units, amount.unit);
         } else {
             census.n_words++;
         }

@@ -21,6 +21,27 @@ Column *inputs_add_column(Inputs *inputs, const char *name, const char *path) {
     return column;
 }
 
+Table *inputs_add_table(Inputs *inputs, const char *path, int64_t n_rows) {
+    Table *table = ARENA_NEW(inputs->arena, Table);
+    *table = (Table){.path = path, .n_rows = n_rows, .kept.count = n_rows, .marks = inputs->marks};
+    LIST_PUSH(inputs->arena, inputs->tables, table);
+    return table;
+}
+
+Table *inputs_table_of_arrays(Inputs *inputs, const char *path, int group, int64_t n_rows) {
+    for (int i = 0; i < inputs->tables.count; i++) {
+        Table *table = inputs->tables.items[i];
+        if (table->path == path && table->group == group && table->n_rows == n_rows) return table;
+    }
+    Table *table = inputs_add_table(inputs, path, n_rows);
+    table->group = group;
+    /* A copy keeps a column as text if it also has levels, and its numbers must read as they did. */
+    for (const char *mark = ".,"; *mark; mark++)
+        if (text_set_find(&inputs->record, arena_printf(inputs->arena, "mark %c", *mark)) >= 0)
+            table->marks = (Marks){.stated = *mark};
+    return table;
+}
+
 static bool has_extension(const char *path, const char *extension) {
     const char *dot = strrchr(path, '.');
     return dot && !strcasecmp(dot, extension);

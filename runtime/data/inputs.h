@@ -1,8 +1,9 @@
-/* runtime/data/inputs.h: CSV and JSON files to columns. Knows nothing of models, so any reader of tables
- * may use it. */
+/* runtime/data/inputs.h: CSV and JSON files, and values in memory, to columns. Knows nothing of models, so
+ * any reader of tables may use it. */
 #ifndef BMOD_RUNTIME_DATA_INPUTS_H
 #define BMOD_RUNTIME_DATA_INPUTS_H
 
+#include "abi/source.h"
 #include "runtime/data/column.h"
 
 #include <stdio.h>
@@ -41,15 +42,20 @@ typedef struct {
 
 /* Adds a CSV or JSON file; "-" is standard input. cells.h turns a column that holds text into numbers. */
 bool inputs_read(Inputs *inputs, const char *path, BmodError *error);
+bool inputs_read_source(Inputs *inputs, const BmodSource *source, BmodError *error);
 /* Frees the cells. All else is in the arena. */
 void inputs_release(Inputs *inputs);
 
 /* For the readers of each format. */
 ReadMode inputs_mode(const Inputs *inputs, const char *name, bool is_csv);
 Column *inputs_add_column(Inputs *inputs, const char *name, const char *path);
+Table *inputs_add_table(Inputs *inputs, const char *path, int64_t n_rows);
+/* The one for arrays of that length, which it adds if need be. */
+Table *inputs_table_of_arrays(Inputs *inputs, const char *path, int group, int64_t n_rows);
 void inputs_finish_column(const Inputs *inputs, Column *column);
 void inputs_forget_codes(const Inputs *inputs, Column *column);
 bool inputs_read_json(Inputs *inputs, FILE *in, const char *path, BmodError *error);
+bool inputs_read_json_text(Inputs *inputs, const char *json, const char *path, BmodError *error);
 bool inputs_read_csv(Inputs *inputs, FILE *in, const char *path, BmodError *error);
 
 #endif

@@ -1,8 +1,9 @@
 /* Stan's JSON: one object whose members are numbers or rectangular arrays, outermost index first.
  *
  * A fit's copy of its data adds keys that Stan skips, since they are not identifiers: "_levels.NAME" holds
- * the texts that the codes in NAME stand for, "_rows.NAME" the original positions of the rows of NAME's
- * table, and the prefix "_tableK." keeps tables apart. RECORD_KEY tells how the files were read. */
+ * the texts that the codes in NAME stand for, "_order.NAME" the order of its levels if one was given,
+ * "_rows.NAME" the original positions of the rows of NAME's table, and the prefix "_tableK." keeps tables
+ * apart. RECORD_KEY tells how the files were read. */
 #include "runtime/data/cells.h"
 #include "runtime/data/json_events.h"
 #include "runtime/data/missing.h"
@@ -34,33 +35,13 @@ static void begin_member(JsonReader *reader, const char *text, size_t length) {
         reader->group = (int)strtol(number, NULL, 10);
         name = strchr(number, '.') + 1;
     }
-    reader->is_levels = after_prefix(name, "_levels.") || !strcmp(name, RECORD_KEY);
+    reader->is_levels =
+        after_prefix(name, "_levels.") || after_prefix(name, "_order.") || !strcmp(name, RECORD_KEY);
     const bool is_extra = reader->is_levels || after_prefix(name, "_rows.");
     if (!is_extra) LIST_PUSH(inputs->arena, inputs->headings, ((Heading){name, reader->path, false}));
     const bool is_wanted = is_extra || inputs_mode(inputs, name, false) != READ_NOTHING;
     reader->column = is_wanted ? inputs_add_column(inputs, name, reader->path) : NULL;
     reader->leaf_depth = -1;
-}
-
-static Table *table_of(JsonReader *reader, int64_t n_rows) {
-    Inputs *inputs = reader->inputs;
-    for (int i = 0; i < inputs->tables.count; i++) {
-        Table *table = inputs->tables.items[i];
-        if (table->path == reader->path && table->group == reader->group && table->n_rows == n_rows)
-            return table;
-    }
-    Table *table = ARENA_NEW(inputs->arena, Table);
-    *table = (Table){.path = reader->path,
-                     .group = reader->group,
-                     .n_rows = n_rows,
-                     .kept.count = n_rows,
-                     .marks = inputs->marks};
-    /* A copy keeps a column as text if it also has levels, and its numbers must read as they did. */
-    for (const char *mark = ".,"; *mark; mark++)
-        if (text_set_find(&inputs->record, arena_printf(inputs->arena, "mark %c", *mark)) >= 0)
-            table->marks = (Marks){.stated = *mark};
-    LIST_PUSH(inputs->arena, inputs->tables, table);
-    return table;
 }
 
 static void decode_levels(Column *codes, const Column *levels) {
@@ -81,15 +62,20 @@ static void end_member(JsonReader *reader) {
     Column *owner = reader->previous;
     const char *levels_of = after_prefix(column->name, "_levels.");
     const char *rows_of = after_prefix(column->name, "_rows.");
+    const char *order_of = after_prefix(column->name, "_order.");
     column->has_saved_levels = levels_of;
     inputs_finish_column(reader->inputs, column);
     if (!strcmp(column->name, RECORD_KEY)) {
         reader->inputs->record = column->texts;
-    } else if (!levels_of && !rows_of) {
-        if (column->rank) column->table = table_of(reader, column->sizes[0]);
+    } else if (!levels_of && !rows_of && !order_of) {
+        if (column->rank)
+            column->table =
+                inputs_table_of_arrays(reader->inputs, reader->path, reader->group, column->sizes[0]);
         reader->previous = column;
     } else if (owner && levels_of && !strcmp(levels_of, owner->name)) {
         decode_levels(owner, column);
+    } else if (owner && order_of && !strcmp(order_of, owner->name)) {
+        owner->order = column->texts;
     } else if (owner && rows_of && owner->table && owner->table->n_rows == column->count) {
         owner->table->ordinals =
             arena_copy(reader->inputs->arena, column->cells, (size_t)column->count, sizeof(double));
@@ -169,4 +155,12 @@ bool inputs_read_json(Inputs *inputs, FILE *in, const char *path, BmodError *err
     if (!reader.depth && !reader.leaf_depth)
         return bmod_fail(error, "%s: JSON data must be one object, such as {\"y\": [1, 2]}", path);
     return bmod_fail(error, "%s: invalid JSON at byte %zu: %s", path, offset + 1, fault);
+}
+
+bool inputs_read_json_text(Inputs *inputs, const char *json, const char *path, BmodError *error) {
+    FILE *in = fmemopen((char *)json, strlen(json), "r");
+    if (!in) out_of_memory();
+    const bool ok = inputs_read_json(inputs, in, path, error);
+    fclose(in);
+    return ok;
 }

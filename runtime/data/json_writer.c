@@ -101,6 +101,10 @@ static void write_variable(Writer *writer, Arena *arena, const DataVariable *var
         write_key(writer, arena_printf(arena, "_levels.%s", name));
         write_texts(writer->out, &column->texts);
     }
+    if (column->order.list.count) {
+        write_key(writer, arena_printf(arena, "_order.%s", name));
+        write_texts(writer->out, &column->order);
+    }
     if (is_new_table && (table->kept.items || table->ordinals)) {
         write_key(writer, arena_printf(arena, "_rows.%s", name));
         write_ordinals(writer->out, table);

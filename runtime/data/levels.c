@@ -50,7 +50,7 @@ static bool check_unlike(const Level *levels, int count, BmodError *error) {
     bool ok = true;
     for (const Level *level = levels; ok && level < levels + count; level++) {
         const char *likeness = text_likeness(arena, level->text);
-        const Level **first = &firsts[text_set_add(arena, &seen, likeness, strlen(likeness))];
+        const Level **first = &firsts[text_set_put(arena, &seen, likeness)];
         if (*first && !level->column->has_saved_levels)
             ok = column_fail(
                 level->column, level->index, error,
@@ -64,6 +64,21 @@ static bool check_unlike(const Level *levels, int count, BmodError *error) {
     return ok;
 }
 
+/* Those that the columns list come first, in that order. */
+static const TextSet *in_stated_order(Arena *arena, const TextSet *sorted, const Column *const *columns,
+                                      int n_columns) {
+    TextSet *ordered = ARENA_NEW(arena, TextSet);
+    for (int c = 0; c < n_columns; c++) {
+        for (int i = 0; i < columns[c]->order.list.count; i++) {
+            const int level = level_of_text(sorted, columns[c]->order.list.items[i]);
+            if (level >= 0) text_set_put(arena, ordered, sorted->list.items[level]);
+        }
+    }
+    if (!ordered->list.count) return sorted;
+    for (int i = 0; i < sorted->list.count; i++) text_set_put(arena, ordered, sorted->list.items[i]);
+    return ordered;
+}
+
 const TextSet *levels_of(Arena *arena, const Column *const *columns, int n_columns, BmodError *error) {
     TextSet seen = {0};
     LIST(Level) levels = {0};
@@ -74,7 +89,7 @@ const TextSet *levels_of(Arena *arena, const Column *const *columns, int n_colum
         for (int64_t i = 0; i < rows.count; i++) {
             char buffer[CELL_TEXT_MAX];
             const char *text = cell_level(column, rows_at(rows, i), buffer);
-            if (!text || text_set_add(arena, &seen, text, strlen(text)) < levels.count) continue;
+            if (!text || text_set_put(arena, &seen, text) < levels.count) continue;
             Level level = {seen.list.items[levels.count], 0, column, rows_at(rows, i)};
             is_numeric = is_numeric && text_number(text, &level.number);
             LIST_PUSH(arena, levels, level);
@@ -85,9 +100,8 @@ const TextSet *levels_of(Arena *arena, const Column *const *columns, int n_colum
         qsort(levels.items, (size_t)levels.count, sizeof(Level),
               is_numeric ? compare_numbers : compare_words);
     TextSet *sorted = ARENA_NEW(arena, TextSet);
-    for (int i = 0; i < levels.count; i++)
-        text_set_add(arena, sorted, levels.items[i].text, strlen(levels.items[i].text));
-    return sorted;
+    for (int i = 0; i < levels.count; i++) text_set_put(arena, sorted, levels.items[i].text);
+    return in_stated_order(arena, sorted, columns, n_columns);
 }
 
 int level_of_cell(const TextSet *levels, const Column *column, int64_t index) {

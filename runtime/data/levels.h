@@ -4,8 +4,9 @@
 
 #include "runtime/data/column.h"
 
-/* In numeric order where every level is a number, else alphabetical regardless of case and locale. Levels
- * that only look alike are an error. Only the kept rows of each table count. NULL on failure. */
+/* In the order that the columns state; else in numeric order where every level is a number, else alphabetical
+ * regardless of case and locale. Levels that only look alike are an error. Only the kept rows of each table
+ * count. NULL on failure. */
 const TextSet *levels_of(Arena *arena, const Column *const *columns, int n_columns, BmodError *error);
 
 /* The text of a cell's level, which may be in `buffer`. NULL for a missing value. */

@@ -51,7 +51,7 @@ void column_forget_code(Arena *arena, Column *column, const char *code) {
     for (int i = 0; i < texts.list.count; i++) {
         const char *text = texts.list.items[i];
         const bool is_code = !strcmp(text, code) || (text_number(text, &value) && value == number);
-        cells[i] = is_code ? NAN : cell_of_text(text_set_add(arena, &column->texts, text, strlen(text)));
+        cells[i] = is_code ? NAN : cell_of_text(text_set_put(arena, &column->texts, text));
     }
     for (double *cell = column->cells; cell < column->cells + column->count; cell++)
         *cell = cell_text(*cell) >= 0 ? cells[cell_text(*cell)] : *cell == number ? NAN : *cell;

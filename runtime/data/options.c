@@ -4,6 +4,8 @@ BmodDataRequest bmod_data_request(const BmodDataOptions *options) {
     static const char marks[] = {[BMOD_DECIMAL_POINT] = '.', [BMOD_DECIMAL_COMMA] = ','};
     return (BmodDataRequest){.paths = options->paths.items,
                              .n_paths = options->paths.count,
+                             .sources = options->sources.items,
+                             .n_sources = options->sources.count,
                              .settings = options->settings.items,
                              .n_settings = options->settings.count,
                              .bindings = options->bindings.items,

@@ -7,6 +7,7 @@
 
 typedef struct {
     BmodWords paths; /* the caller sets these from its operands */
+    LIST(BmodSource) sources;
     BmodWords settings, bindings, missing_codes;
     const char *encoding;
     enum { BMOD_DECIMAL_AUTO, BMOD_DECIMAL_POINT, BMOD_DECIMAL_COMMA } decimal;

@@ -61,17 +61,14 @@ bool wants_set(BmodData *data, const char *text, BmodError *error) {
     const int index = inputs->columns.count;
     if (*value == '[') {
         char *json = arena_printf(data->arena, "{\"%s\":%s}", want->header, value);
-        FILE *in = fmemopen(json, strlen(json), "r");
-        const bool ok = in && inputs_read_json(inputs, in, "--set", error);
-        if (in) fclose(in);
-        if (!ok || inputs->columns.count != index + 1)
+        if (!inputs_read_json_text(inputs, json, "--set", error) || inputs->columns.count != index + 1)
             return bmod_fail(error, "--set %s: expected an array such as [1, 2]",
                              text_shown(data->arena, text));
     } else {
         Column *column = inputs_add_column(inputs, want->name, "--set");
         column_push_field(data->arena, column, READ_NUMBERS, value, strlen(value));
         if (want->mode == READ_TEXT && !isnan(column->cells[0]))
-            text_set_add(data->arena, &column->spellings, value, strlen(value));
+            text_set_put(data->arena, &column->spellings, value);
         if ((strchr(value, ',') && text_number(value, &(double){0})) || !text_is_utf8(value))
             return bmod_fail(error,
                              "--set %s: write a number with a decimal point, an array as [1, 2], and "

@@ -27,7 +27,7 @@ __attribute__((format(printf, 2, 3))) static void record(BmodData *data, const c
     va_start(args, format);
     const char *entry = arena_vprintf(data->arena, format, args);
     va_end(args);
-    if (text_is_utf8(entry)) text_set_add(data->arena, &data->record, entry, strlen(entry));
+    if (text_is_utf8(entry)) text_set_put(data->arena, &data->record, entry);
 }
 
 static void record_units(BmodData *data, const Want *want, const Column *column) {

@@ -35,6 +35,10 @@ int text_set_add(Arena *arena, TextSet *set, const char *text, size_t length) {
     return *slot - 1;
 }
 
+int text_set_put(Arena *arena, TextSet *set, const char *text) {
+    return text_set_add(arena, set, text, strlen(text));
+}
+
 int text_set_find(const TextSet *set, const char *text) {
     return set->n_slots ? *find_slot(set, text, strlen(text)) - 1 : -1;
 }

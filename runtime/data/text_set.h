@@ -12,6 +12,8 @@ typedef struct {
 } TextSet;
 
 int text_set_add(Arena *arena, TextSet *set, const char *text, size_t length);
+/* The same for the whole of a text. */
+int text_set_put(Arena *arena, TextSet *set, const char *text);
 /* -1 if absent. */
 int text_set_find(const TextSet *set, const char *text);
 

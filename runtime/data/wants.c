@@ -259,9 +259,15 @@ bool wants_read(BmodData *data, const BmodDataRequest *request, BmodError *error
     const int n_codes = data->codes.count;
     for (int i = 0; i < request->n_bindings; i++)
         if (!wants_bind(data, text_composed(data->arena, request->bindings[i]), error)) return false;
-    if (request->fitted && request->n_paths && !record_apply(data, request, error)) return false;
+    if (request->fitted && bmod_data_request_has_files(request) && !record_apply(data, request, error))
+        return false;
     for (int i = 0; i < request->n_paths; i++)
         if (!inputs_read(inputs, request->paths[i], error)) return false;
+    for (int i = 0; i < request->n_sources; i++)
+        if (!inputs_read_source(inputs, &request->sources[i], error)) return false;
+    /* The draws of a fit follow its own order of levels. */
+    for (int i = 0; request->predicts && i < inputs->columns.count; i++)
+        inputs->columns.items[i]->order = (TextSet){0};
     if (!check_codes(data, n_codes, error)) return false;
     const int n_columns = inputs->columns.count;
     for (int i = 0; !data->schema && i < inputs->headings.count; i++)

@@ -30,8 +30,10 @@ bool bmod_read_variable(Arena *arena, const BmodData *file, const BmodVariable *
     return true;
 }
 
-static bool copy_parameters(Arena *arena, const BmodInstance *instance, const BmodData *file, double *values,
-                            BmodError *error) {
+bool bmod_start_from_data(Arena *arena, const BmodInstance *instance, const BmodData *file, BmodStart *start,
+                          BmodError *error) {
+    double *values = start->values = bmod_array_in(arena, instance->n_values);
+    for (int64_t i = 0; i < instance->n_values; i++) values[i] = NAN;
     bool any = false;
     for (int v = 0; v < instance->variables.count; v++) {
         const BmodVariable *variable = &instance->variables.items[v];
@@ -52,11 +54,9 @@ bool bmod_start_parse(Arena *arena, const BmodInstance *instance, const char *ar
         return (radius >= 0 && isfinite(radius)) ||
                bmod_fail(error, "--init takes a file or a radius of 0 or more, not %s", argument);
     }
-    BmodData *file = bmod_data_load(NULL, &(BmodDataRequest){.paths = &argument, .n_paths = 1}, error);
+    BmodData *file = bmod_data_of_file(argument, error);
     if (!file) return false;
-    start->values = bmod_array_in(arena, instance->n_values);
-    for (int64_t i = 0; i < instance->n_values; i++) start->values[i] = NAN;
-    bool ok = copy_parameters(arena, instance, file, start->values, error);
+    const bool ok = bmod_start_from_data(arena, instance, file, start, error);
     bmod_data_free(file);
     return ok || bmod_fail(error, "--init %s: %s", argument, error->text);
 }
@@ -123,14 +123,15 @@ bool bmod_start_point(BmodWalker *walker, const BmodStart *start, BmodPoint *poi
     return true;
 }
 
-static bool gives_every_parameter(const BmodInstance *instance, const double *values, BmodError *error) {
+bool bmod_start_as_given(BmodEvaluator *evaluator, const BmodStart *start, double *point, BmodError *error) {
+    const BmodInstance *instance = evaluator->instance;
     for (int v = 0; v < instance->variables.count; v++) {
         const BmodVariable *variable = &instance->variables.items[v];
         for (int64_t i = 0; variable->role == BMOD_PARAMETER && i < variable->count; i++)
-            if (!values || isnan(values[variable->offset + i]))
+            if (!start->values || isnan(start->values[variable->offset + i]))
                 return bmod_fail(error, "the parameter '%s' has no value", variable->name);
     }
-    return true;
+    return bmod_unconstrain(evaluator, start->values, point, error);
 }
 
 bool bmod_read_point(BmodEvaluator *evaluator, const char *path, double *point, BmodError *error) {
@@ -138,8 +139,7 @@ bool bmod_read_point(BmodEvaluator *evaluator, const char *path, double *point, 
     Arena *arena = arena_new();
     BmodStart start;
     const bool ok = bmod_start_parse(arena, evaluator->instance, path, &start, error) &&
-                    gives_every_parameter(evaluator->instance, start.values, error) &&
-                    bmod_unconstrain(evaluator, start.values, point, error);
+                    bmod_start_as_given(evaluator, &start, point, error);
     arena_free(arena);
     return ok;
 }

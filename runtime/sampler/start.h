@@ -15,7 +15,12 @@ extern const BmodStart bmod_default_start;
 bool bmod_start_parse(Arena *arena, const BmodInstance *instance, const char *argument, BmodStart *start,
                       BmodError *error);
 
-/* The unconstrained point for a file that gives every parameter. */
+/* Sets the values from data that were loaded with no schema. */
+bool bmod_start_from_data(Arena *arena, const BmodInstance *instance, const BmodData *file, BmodStart *start,
+                          BmodError *error);
+
+/* The unconstrained point for a start, or a file, that gives every parameter. */
+bool bmod_start_as_given(BmodEvaluator *evaluator, const BmodStart *start, double *point, BmodError *error);
 bool bmod_read_point(BmodEvaluator *evaluator, const char *path, double *point, BmodError *error);
 
 /* Copies a variable from a data file to `out`, laid out as `generate` writes it. */

@@ -52,6 +52,17 @@ static void check_saved_copy(const char *schema, const BmodData *data, const cha
     }
 }
 
+const char *load_request(const char *model, BmodDataRequest request) {
+    const char *schema = analysed(model)->schema;
+    BmodError error;
+    BmodData *data = bmod_data_load(schema, &request, &error);
+    if (!data) return arena_printf(test_arena(), "error: %s", error.text);
+    const char *shown = show(data);
+    check_saved_copy(schema, data, shown);
+    bmod_data_free(data);
+    return shown;
+}
+
 const char *load_words(const char *model, const char *const *words) {
     const char *paths[8], *settings[8], *bindings[8], *codes[8];
     BmodDataRequest request = {
@@ -73,12 +84,5 @@ const char *load_words(const char *model, const char *const *words) {
         else
             paths[request.n_paths++] = *words;
     }
-    const char *schema = analysed(model)->schema;
-    BmodError error;
-    BmodData *data = bmod_data_load(schema, &request, &error);
-    if (!data) return arena_printf(test_arena(), "error: %s", error.text);
-    const char *shown = show(data);
-    check_saved_copy(schema, data, shown);
-    bmod_data_free(data);
-    return shown;
+    return load_request(model, request);
 }

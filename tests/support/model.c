@@ -14,9 +14,9 @@ static void release_instance(void *instance) { bmod_instance_free(instance); }
 static void release_evaluator(void *evaluator) { bmod_evaluator_free(evaluator); }
 
 BmodData *test_load_json(const char *schema, const char *json, BmodError *error) {
-    const char *path = json ? test_file("data.json", json) : NULL;
+    const BmodSource source = {.name = "data.json", .json = json};
     BmodData *data =
-        bmod_data_load(schema, &(BmodDataRequest){.paths = &path, .n_paths = path != NULL}, error);
+        bmod_data_load(schema, &(BmodDataRequest){.sources = &source, .n_sources = json != NULL}, error);
     if (data) test_defer(release_data, data);
     return data;
 }
