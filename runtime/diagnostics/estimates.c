@@ -1,12 +1,12 @@
 #include "runtime/diagnostics/estimates.h"
 
+#include "runtime/diagnostics/ranks.h"
 #include "runtime/diagnostics/series.h"
 #include "runtime/memory.h"
 #include "runtime/parallel.h"
 #include "runtime/simd.h"
 
 #include <float.h>
-#include <gsl/gsl_cdf.h>
 #include <math.h>
 
 /* Fewer values than this take less time than starting a thread. */
@@ -34,7 +34,7 @@ typedef struct {
     BmodSummary *summary;
     LIST(Stretch) stretches;
     int64_t count, n_split, half_length;
-    double *scores; /* scores[2 (r - 1)] is the normal score of rank r, which may end in a half */
+    const double *scores; /* of ranks */
     LIST(int64_t) divergent;
     Workspace *workspaces;
 } Plan;
@@ -65,16 +65,6 @@ static void plan_stretches(Plan *plan) {
     for (const BmodChainDraws *chain = chains; chain < end; chain++) {
         if (chain->count >= length) add_stretch(plan, chain, half, length - half);
         add_stretch(plan, chain, chain->count >= length ? length : 0, chain->count);
-    }
-}
-
-/* Blom's scores: the normal quantile of (r - 3/8) / (n + 1/4). */
-static void plan_scores(Plan *plan) {
-    int64_t n = plan->n_split;
-    plan->scores = bmod_array_in(plan->summary->draws->arena, 2 * n);
-    for (int64_t i = 0; i < n - 1; i++) {
-        plan->scores[i] = gsl_cdf_ugaussian_Pinv(((double)i / 2 + 0.625) / ((double)n + 0.25));
-        plan->scores[2 * n - 2 - i] = -plan->scores[i];
     }
 }
 
@@ -251,7 +241,7 @@ static void estimate_block(void *shared, int64_t block, int worker) {
 void bmod_compute_estimates(BmodSummary *summary, int n_threads) {
     Plan plan = {.summary = summary};
     plan_stretches(&plan);
-    plan_scores(&plan);
+    plan.scores = bmod_rank_scores(summary->draws->arena, plan.n_split);
     plan_divergent(&plan);
     int64_t useful = 1 + plan.count * summary->estimates.count / VALUES_A_THREAD;
     if (n_threads > useful) n_threads = (int)useful;

@@ -17,7 +17,8 @@ static const double least_margin = 12, margin_a_dimension = 1, partial_margin_a_
 
 BmodSamplerSettings bmod_settings_for(const BmodInstance *instance, const BmodSamplerSettings *requested) {
     BmodSamplerSettings settings = *requested;
-    if (settings.n_warmup < 0) settings.n_warmup = bmod_default_warmup(instance->dimension);
+    if (settings.n_warmup >= 0) return settings;
+    settings.n_warmup = bmod_default_warmup(instance->dimension);
     return settings;
 }
 
@@ -35,6 +36,7 @@ BmodChain *bmod_chain_new(const BmodInstance *instance, const BmodSamplerSetting
     BmodChain *chain = ARENA_NEW(walker->arena, BmodChain);
     *chain = (BmodChain){
         .id = id,
+        .thin = bmod_least_thin(settings),
         .settings = *settings,
         .walker = walker,
         .tuning = {bmod_metric_new(instance->dimension), settings->step, (int)settings->max_depth}};
@@ -45,6 +47,7 @@ BmodChain *bmod_chain_new(const BmodInstance *instance, const BmodSamplerSetting
 
 void bmod_chain_free(BmodChain *chain) {
     bmod_warmup_free(chain->warmup);
+    bmod_effort_free(chain->effort);
     bmod_metric_free(&chain->tuning.metric);
     bmod_walker_free(chain->walker);
 }
@@ -85,23 +88,82 @@ bool bmod_chain_start(BmodChain *chain, const BmodStart *start, BmodError *error
     if (settings->n_warmup) {
         if (!climb(chain, start, error)) return false;
         chain->warmup = bmod_warmup_new(chain->walker, &chain->tuning, settings);
+        chain->effort = bmod_effort_new(chain->walker, settings);
     }
     if (!bmod_find_step(chain->move, chain->walker, &chain->tuning, error)) return false;
     if (settings->step > 0) chain->tuning.step = settings->step;
     return true;
 }
 
+/* Every transition of a chain is made here. */
+static bool transit(BmodChain *chain, BmodTransition *transition, BmodError *error) {
+    return chain->warmup ? bmod_warmup_advance(chain->warmup, chain->move, transition, error)
+                         : bmod_make_jittered(chain->move, chain->walker, &chain->tuning, transition, error);
+}
+
+/* `later` comes after so many others, which `all` describes. */
+static void add_transition(BmodTransition *all, const BmodTransition *later, int64_t n_earlier) {
+    all->energy = later->energy;
+    all->accept += (later->accept - all->accept) / (double)(n_earlier + 1);
+    all->depth = later->depth > all->depth ? later->depth : all->depth;
+    all->n_steps += later->n_steps;
+    all->divergent |= later->divergent;
+    all->moved |= later->moved;
+}
+
+static void fix_tuning(BmodChain *chain) {
+    bmod_warmup_free(chain->warmup);
+    chain->warmup = NULL;
+}
+
+static int64_t left_in_stage(const BmodChain *chain) {
+    return chain->warmup ? bmod_warmup_remaining(chain->warmup) : chain->n_to_try;
+}
+
+static void begin_stage(BmodChain *chain, BmodStage stage) {
+    chain->thin = stage.thin;
+    if (stage.kind == BMOD_STAGE_ADAPT) {
+        bmod_warmup_extend(chain->warmup, stage.length);
+        return;
+    }
+    if (chain->warmup) fix_tuning(chain);
+    chain->n_to_try = stage.length;
+    if (stage.kind == BMOD_STAGE_TRY) return;
+    bmod_effort_free(chain->effort);
+    chain->effort = NULL;
+}
+
+static void follow_warmup(BmodChain *chain) {
+    if (!chain->warmup) chain->n_to_try--;
+    bmod_effort_watch(chain->effort, left_in_stage(chain), chain->position);
+    if (!left_in_stage(chain)) begin_stage(chain, bmod_effort_next_stage(chain->effort));
+}
+
 bool bmod_chain_advance(BmodChain *chain, BmodTransition *transition, BmodError *error) {
     BmodWalker *walker = chain->walker;
-    const bool has_moved = chain->warmup
-                               ? bmod_warmup_advance(chain->warmup, chain->move, transition, error)
-                               : bmod_make_jittered(chain->move, walker, &chain->tuning, transition, error);
-    if (!has_moved) return false;
-    if (++chain->n_iterations == chain->settings.n_warmup) {
-        bmod_warmup_free(chain->warmup);
-        chain->warmup = NULL;
+    if (!transit(chain, transition, error)) return false;
+    for (int64_t i = 1; i < chain->thin && bmod_chain_is_warm(chain) && !*walker->stop; i++) {
+        BmodTransition later;
+        if (!transit(chain, &later, error)) return false;
+        add_transition(transition, &later, i);
     }
     transition->log_density = walker->current.log_density;
     chain->position = bmod_model_position(walker, walker->current.position, &transition->log_density);
+    if (chain->effort) follow_warmup(chain);
+    if (chain->effort && chain->n_iterations + 1 == chain->settings.n_warmup)
+        chain->n_extra++;
+    else
+        chain->n_iterations++;
     return true;
+}
+
+BmodWork bmod_chain_work(const BmodChain *chain) {
+    const int64_t n_warmup = chain->settings.n_warmup, for_draws = chain->settings.n_draws * chain->thin;
+    if (bmod_chain_is_warm(chain)) {
+        const int64_t before = n_warmup + chain->n_extra;
+        return (BmodWork){before + (chain->n_iterations - n_warmup) * chain->thin, before + for_draws};
+    }
+    const int64_t done = chain->n_iterations + chain->n_extra;
+    const int64_t left = chain->effort ? left_in_stage(chain) : n_warmup - chain->n_iterations;
+    return (BmodWork){done, done + left + for_draws};
 }

@@ -3,17 +3,23 @@
 #ifndef BMOD_RUNTIME_SAMPLER_CHAIN_H
 #define BMOD_RUNTIME_SAMPLER_CHAIN_H
 
+#include "runtime/sampler/effort.h"
 #include "runtime/sampler/start.h"
 #include "runtime/sampler/warmup.h"
 
 typedef struct {
     int64_t id;
-    int64_t n_iterations; /* so far, warm-up included */
+    /* So far, warm-up included. It stays one short of settings.n_warmup while that is being extended. */
+    int64_t n_iterations;
+    int64_t n_extra; /* iterations of warm-up that are left out of that count */
+    int64_t thin;    /* transitions for each draw; until warm-up is over, a guess */
     BmodSamplerSettings settings;
     BmodWalker *walker;
     BmodMove *move;
     BmodTuning tuning;
-    BmodWarmup *warmup;     /* NULL once it is over */
+    BmodWarmup *warmup;     /* NULL once the tuning is fixed */
+    BmodEffort *effort;     /* NULL once warm-up is over */
+    int64_t n_to_try;       /* what is left of a trial, which comes between the two */
     const double *position; /* after an iteration, in the model's unconstrained coordinates */
 } BmodChain;
 
@@ -28,7 +34,20 @@ void bmod_chain_free(BmodChain *chain);
 
 bool bmod_chain_start(BmodChain *chain, const BmodStart *start, BmodError *error);
 
-/* One iteration. The first settings.n_warmup tune the sampler, and are not draws from the posterior. */
+/* One iteration: a transition of warm-up, or all those of one draw. They are then reported as one, which
+ * diverged if any did. */
 bool bmod_chain_advance(BmodChain *chain, BmodTransition *transition, BmodError *error);
+
+/* Whether the next iteration is a draw from the posterior. */
+static inline bool bmod_chain_is_warm(const BmodChain *chain) {
+    return chain->n_iterations >= chain->settings.n_warmup;
+}
+
+/* In transitions. The total changes as warm-up learns what the chain needs. */
+typedef struct {
+    int64_t done, total;
+} BmodWork;
+
+BmodWork bmod_chain_work(const BmodChain *chain);
 
 #endif

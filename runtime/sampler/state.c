@@ -4,7 +4,7 @@
 
 /* Raise it whenever these words or their meaning change. A chain that was saved under another warms up again.
  */
-enum { LAYOUT = 1 };
+enum { LAYOUT = 2 };
 
 static void exchange_metric(BmodStateStream *stream, BmodMetric *metric) {
     bmod_exchange_marker(stream, metric->stride);
@@ -29,6 +29,8 @@ void bmod_exchange_tuning(BmodStateStream *stream, BmodChain *chain) {
     bmod_exchange_words(stream, &tuning->step, 1);
     bmod_exchange_words(stream, &tuning->curvature, 1);
     tuning->least_depth = (int)bmod_exchange_integer(stream, tuning->least_depth, 0, BMOD_DEPTH_LIMIT);
+    chain->n_extra = bmod_exchange_integer(stream, chain->n_extra, 0, INT32_MAX);
+    chain->thin = bmod_exchange_integer(stream, chain->thin, 1, BMOD_THIN_LIMIT);
     exchange_metric(stream, &tuning->metric);
     for (int m = BMOD_MAP_COUNT - 1; m >= 0; m--) walker->maps[m]->kind->exchange(walker->maps[m], stream);
 }

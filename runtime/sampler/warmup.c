@@ -82,6 +82,8 @@ static void begin_maps(BmodWalker *walker, BmodMetric *metric) {
     }
 }
 
+static int64_t start_of_last_quarter(int64_t length) { return length - (length + 3) / 4; }
+
 BmodWarmup *bmod_warmup_new(BmodWalker *walker, BmodTuning *tuning, const BmodSamplerSettings *settings) {
     Arena *arena = arena_new();
     BmodMetric *metric = &tuning->metric;
@@ -93,7 +95,7 @@ BmodWarmup *bmod_warmup_new(BmodWalker *walker, BmodTuning *tuning, const BmodSa
                            .tuning = tuning,
                            .settings = *settings,
                            .early_end = settings->n_warmup / 4,
-                           .metric_end = settings->n_warmup - (settings->n_warmup + 3) / 4,
+                           .metric_end = start_of_last_quarter(settings->n_warmup),
                            .next_fit = LEAST_WINDOW,
                            .memories = ARENA_ARRAY(arena, Memory, capacity),
                            .scratch = bmod_array_in(arena, 2 * capacity * metric->stride),
@@ -130,6 +132,10 @@ static Memory *recall(const BmodWarmup *warmup, int64_t age) {
     return &warmup->memories[(warmup->n_remembered - 1 - age) % warmup->capacity];
 }
 
+static bool may_fit_again(const BmodWarmup *warmup) {
+    return warmup->iteration <= warmup->metric_end || warmup->settings.may_extend_warmup;
+}
+
 /* A window longer than the ring is thinned to fit it. */
 static void remember(BmodWarmup *warmup) {
     if (warmup->iteration % (1 + window_length(warmup) / warmup->capacity)) return;
@@ -160,6 +166,12 @@ static void fit_maps(BmodWarmup *warmup, int n_recent) {
                     &(BmodHistory){draws, 1 + count, n_recent, warmup->iteration, !is_early(warmup)});
 }
 
+static void plan_next_fit(BmodWarmup *warmup) {
+    warmup->next_fit = warmup->iteration + 1 + warmup->iteration / FIT_GROWTH_DIVISOR;
+    if (warmup->next_fit + warmup->next_fit / LAST_FIT_DIVISOR > warmup->metric_end)
+        warmup->next_fit = warmup->metric_end;
+}
+
 static void fit_metric(BmodWarmup *warmup) {
     double *positions[MOST_REMEMBERED], *gradients[MOST_REMEMBERED];
     BmodWindow window = {.positions = positions,
@@ -181,9 +193,7 @@ static void fit_metric(BmodWarmup *warmup) {
     }
     warmup->gradients_at_last_fit = warmup->walker->n_gradients;
     warmup->n_since_fit = 0;
-    warmup->next_fit = warmup->iteration + 1 + warmup->iteration / FIT_GROWTH_DIVISOR;
-    if (warmup->next_fit + warmup->next_fit / LAST_FIT_DIVISOR > warmup->metric_end)
-        warmup->next_fit = warmup->metric_end;
+    plan_next_fit(warmup);
 }
 
 /* Robbins-Monro on the log of the step. The shortfall of acceptance from 1 goes as the step squared, so
@@ -222,7 +232,7 @@ bool bmod_warmup_advance(BmodWarmup *warmup, BmodMove *move, BmodTransition *tra
     if (!bmod_make_jittered(move, warmup->walker, warmup->tuning, transition, error)) return false;
 
     *step = fmin(longest_step, correct_step(warmup, *step, transition));
-    if (iteration <= warmup->metric_end && transition->moved) remember(warmup);
+    if (may_fit_again(warmup) && transition->moved) remember(warmup);
     if (iteration <= warmup->metric_end && iteration == warmup->next_fit) fit_metric(warmup);
     /* The step takes a while to suit the last metric. */
     if (iteration > warmup->metric_end + (n_warmup - warmup->metric_end) / 4) {
@@ -231,4 +241,15 @@ bool bmod_warmup_advance(BmodWarmup *warmup, BmodMove *move, BmodTransition *tra
     }
     if (iteration == n_warmup) *step = exp(warmup->log_steps / warmup->count);
     return true;
+}
+
+int64_t bmod_warmup_remaining(const BmodWarmup *warmup) {
+    return warmup->settings.n_warmup - warmup->iteration;
+}
+
+void bmod_warmup_extend(BmodWarmup *warmup, int64_t n_more) {
+    warmup->settings.n_warmup += n_more;
+    warmup->metric_end = start_of_last_quarter(warmup->settings.n_warmup);
+    warmup->log_steps = warmup->count = 0;
+    plan_next_fit(warmup);
 }

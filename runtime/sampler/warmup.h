@@ -19,4 +19,9 @@ bool bmod_find_step(BmodMove *move, BmodWalker *walker, BmodTuning *tuning, Bmod
 /* One transition, and what is learnt from it. After the last, the tuning is the one to sample with. */
 bool bmod_warmup_advance(BmodWarmup *warmup, BmodMove *move, BmodTransition *transition, BmodError *error);
 
+/* How many transitions it has still to make. */
+int64_t bmod_warmup_remaining(const BmodWarmup *warmup);
+/* Once none remain: goes on for so many more, as if that had been its length from the start. */
+void bmod_warmup_extend(BmodWarmup *warmup, int64_t n_more);
+
 #endif

@@ -145,7 +145,7 @@ static BmodChain *warmed_up(const BmodInstance *instance, BmodSamplerSettings se
     settings = bmod_settings_for(instance, &settings);
     BmodChain *chain = bmod_chain_new(instance, &settings, id, &never);
     assert_true(bmod_chain_start(chain, &(BmodStart){.radius = 2}, &error));
-    for (int i = 0; i < settings.n_warmup; i++) advance(chain);
+    while (!bmod_chain_is_warm(chain)) advance(chain);
     return chain;
 }
 

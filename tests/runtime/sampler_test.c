@@ -18,7 +18,7 @@ static BmodChain *start_chain(Density *density, int64_t dimension, BmodSamplerSe
     BmodChain *chain = bmod_chain_new(instance, &settings, 1, NULL);
     assert_true(bmod_chain_start(chain, &(BmodStart){.radius = radius}, &error));
     BmodTransition transition;
-    for (int i = 0; i < settings.n_warmup; i++) assert_true(bmod_chain_advance(chain, &transition, &error));
+    while (!bmod_chain_is_warm(chain)) assert_true(bmod_chain_advance(chain, &transition, &error));
     return chain;
 }
 
