@@ -3,7 +3,6 @@
 #include "analysis/draws/arrays.h"
 #include "runtime/diagnostics/shape.h"
 #include "runtime/diagnostics/sort.h"
-#include "runtime/sampler/bends.h"
 
 #include <math.h>
 #include <string.h>
@@ -46,8 +45,7 @@ Coordinates coordinates_learn(const BmodInstance *instance, const BmodRows *draw
         points[count++] = point;
     }
     if (count) bmod_learn_maps(walker, &(BmodHistory){history, 1 + count, count, .is_settled = true});
-    Coordinates coordinates = {walker, bmod_point_in(walker->arena, draws->stride),
-                               .log_widths = bmod_bends_log_widths(walker->maps[BMOD_BENDS])};
+    Coordinates coordinates = {walker, bmod_point_in(walker->arena, draws->stride), .log_widths = 0};
     fit_squeezes(arena, &coordinates, points, count);
     arena_free(arena);
     return coordinates;

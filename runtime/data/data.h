@@ -54,6 +54,10 @@ bool bmod_data_reals(const BmodData *data, const char *name, int rank, const int
 bool bmod_data_ints(const BmodData *data, const char *name, int rank, const int64_t *sizes, int64_t *out,
                     BmodError *error);
 
+/* Some number that the model reads, to show the scale of the data. Two shares in (0, 1) choose the variable
+ * and the element. NaN if there is none there. */
+double bmod_data_pick(const BmodData *data, double variable_share, double element_share);
+
 /* The level that position `index` (from 0) of an output variable's dimension stands for, or NULL. It is
  * UTF-8 from the user's file, and may hold any character. */
 const char *bmod_data_label(const BmodData *data, const char *variable, int dimension, int64_t index);

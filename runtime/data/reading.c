@@ -103,3 +103,13 @@ bool bmod_data_ints(const BmodData *data, const char *name, int rank, const int6
                     BmodError *error) {
     return read_variable(data, name, rank, sizes, BMOD_LEND_INTS, out, error);
 }
+
+double bmod_data_pick(const BmodData *data, double variable_share, double element_share) {
+    if (!data || !data->variables.count) return NAN;
+    const DataVariable *variable = &data->variables.items[(int)(variable_share * data->variables.count)];
+    const Column *column = variable->column;
+    const int64_t count = variable_count(variable);
+    if (!count || column->fault) return NAN;
+    const int64_t element = (int64_t)(element_share * (double)count);
+    return column_cell(column, variable_cell_index(variable, column_width(column), element));
+}

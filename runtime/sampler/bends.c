@@ -30,7 +30,8 @@ typedef struct {
     BmodMap map;
     Bend *items; /* with room for every coordinate */
     int64_t count, dimension;
-    double *position; /* the latest point, as x */
+    double log_widths; /* the constant part of the log Jacobian */
+    double *position;  /* the latest point, as x */
 } Bends;
 
 /* Those to learn from, written as x. */
@@ -48,13 +49,6 @@ static BmodMap *make(Arena *arena, BmodEvaluator *evaluator) {
 }
 
 int64_t bmod_bends_count(const BmodMap *bends) { return ((const Bends *)bends)->count; }
-
-double bmod_bends_log_widths(const BmodMap *bends) {
-    double sum = 0;
-    for (int64_t k = 0; k < bmod_bends_count(bends); k++)
-        sum += log(fabs(((const Bends *)bends)->items[k].width));
-    return sum;
-}
 
 /* Returns x, and sets the slopes there. */
 static inline double visit(Bend *bend, double u) {
@@ -76,9 +70,14 @@ static inline double gradient_in_u(const Bend *bend, double gradient) {
     return gradient * bend->slope + bend->log_slope_rate;
 }
 
-/* Without the widths, which are constant. One logarithm serves many factors. */
+static void sum_log_widths(Bends *bends) {
+    bends->log_widths = 0;
+    for (int64_t k = 0; k < bends->count; k++) bends->log_widths += log(fabs(bends->items[k].width));
+}
+
+/* One logarithm serves many factors. */
 static double log_jacobian(const Bends *bends) {
-    double sum = 0, product = 1;
+    double sum = bends->log_widths, product = 1;
     for (int64_t k = 0; k < bends->count; k++) {
         product *= bends->items[k].slope / bends->items[k].width;
         if ((k + 1) % FACTORS_FOR_A_LOG && k + 1 < bends->count) continue;
@@ -195,6 +194,7 @@ static void learn(BmodMap *map, BmodWalker *walker, const BmodHistory *history) 
         if (bend.width != 0) bends->items[bends->count++] = bend;
     }
     map->is_active = bends->count > 0;
+    sum_log_widths(bends);
     for (int j = 0; j < history->count; j++)
         apply(map, history->draws[j].position, history->draws[j].gradient);
 }
@@ -208,6 +208,7 @@ static void exchange(BmodMap *map, BmodStateStream *stream) {
         bmod_exchange_words(stream, &bend->centre, 1);
         bmod_exchange_words(stream, &bend->width, 1);
     }
+    sum_log_widths(bends);
 }
 
 const BmodMapKind bmod_bends = {.make = make,

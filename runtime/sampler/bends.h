@@ -16,7 +16,5 @@ extern const BmodMapKind bmod_bends;
 
 /* How many coordinates are bent. */
 int64_t bmod_bends_count(const BmodMap *bends);
-/* The constant that `log_jacobian` leaves out. */
-double bmod_bends_log_widths(const BmodMap *bends);
 
 #endif

@@ -33,7 +33,7 @@ typedef struct {
 typedef struct {
     const BmodMapKind *kind;
     bool is_active;      /* otherwise it is the identity, and is never called on to map */
-    double log_jacobian; /* at the latest point placed, up to a constant */
+    double log_jacobian; /* at the latest point placed, constants included */
     int64_t next_lesson; /* the iteration from which it is due to learn again */
 } BmodMap;
 

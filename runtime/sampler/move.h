@@ -31,6 +31,20 @@ struct BmodMove {
                  BmodError *error);
 };
 
+/* Keeps a walker to a part of the posterior. It makes a move, takes the result as a proposal, and may put the
+ * walker back. That is exact only if the move is reversible. */
+struct BmodGuard {
+    bool (*make)(BmodGuard *guard, BmodMove *move, BmodWalker *walker, const BmodTuning *tuning,
+                 BmodTransition *transition, BmodError *error);
+};
+
+/* Every move is made through this. */
+static inline bool bmod_make_move(BmodMove *move, BmodWalker *walker, const BmodTuning *tuning,
+                                  BmodTransition *transition, BmodError *error) {
+    return walker->guard ? walker->guard->make(walker->guard, move, walker, tuning, transition, error)
+                         : move->make(move, walker, tuning, transition, error);
+}
+
 /* The same with a step up to a tenth shorter or longer, which cannot stay in resonance with the posterior's
  * own periods. */
 static inline bool bmod_make_jittered(BmodMove *move, BmodWalker *walker, const BmodTuning *tuning,
@@ -38,7 +52,7 @@ static inline bool bmod_make_jittered(BmodMove *move, BmodWalker *walker, const 
     const double least_factor = 0.9, range = 0.2;
     BmodTuning jittered = *tuning;
     jittered.step *= least_factor + range * bmod_random_uniform(&walker->random);
-    return move->make(move, walker, &jittered, transition, error);
+    return bmod_make_move(move, walker, &jittered, transition, error);
 }
 
 #endif

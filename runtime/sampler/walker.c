@@ -34,6 +34,12 @@ void bmod_walker_free(BmodWalker *walker) {
     arena_free(walker->arena);
 }
 
+double bmod_cost_of_step(const BmodInstance *instance) {
+    const double fixed = 40, for_each_parameter = 2, cycles_in_each = 3;
+    return fixed + for_each_parameter * (double)instance->dimension +
+           instance->gradient_cycles / cycles_in_each;
+}
+
 BmodPoint bmod_point_in(Arena *arena, int64_t dimension) {
     const int64_t stride = bmod_whole_lanes(dimension);
     return (BmodPoint){.position = bmod_array_in(arena, stride), .gradient = bmod_array_in(arena, stride)};

@@ -16,6 +16,8 @@
         (b) = was_; \
     } while (0)
 
+typedef struct BmodGuard BmodGuard;
+
 struct BmodWalker {
     Arena *arena;
     BmodEvaluator *evaluator;
@@ -23,6 +25,7 @@ struct BmodWalker {
     BmodRandom random;
     const atomic_bool *stop; /* once it is set, work ends early and its result is worthless */
     BmodMap *maps[BMOD_MAP_COUNT];
+    BmodGuard *guard; /* see runtime/sampler/move.h; or NULL */
     BmodPoint current;
     int64_t n_gradients;
     double *log_density; /* padded room for the model to write to */
@@ -32,6 +35,9 @@ struct BmodWalker {
  * `stop` may be NULL. */
 BmodWalker *bmod_walker_new(const BmodInstance *instance, int64_t id, const atomic_bool *stop);
 void bmod_walker_free(BmodWalker *walker);
+
+/* Of a gradient and a step with it: nanoseconds, very roughly, and never from a clock. */
+double bmod_cost_of_step(const BmodInstance *instance);
 
 BmodPoint bmod_point_in(Arena *arena, int64_t dimension);
 void bmod_copy_point(BmodPoint *to, const BmodPoint *from, int64_t dimension);

@@ -114,7 +114,7 @@ bool bmod_find_step(BmodMove *move, BmodWalker *walker, BmodTuning *tuning, Bmod
     trial.max_depth = 1;
     BmodTransition transition;
     for (trial.step = 1; trial.step > shortest_step; trial.step /= first_step_factor) {
-        if (!move->make(move, walker, &trial, &transition, error)) return false;
+        if (!bmod_make_move(move, walker, &trial, &transition, error)) return false;
         if (transition.accept > first_step_accept) break;
     }
     tuning->step = trial.step;
@@ -151,13 +151,6 @@ static int count_remembered(const BmodWarmup *warmup) {
     return (int)(warmup->n_remembered < warmup->capacity ? warmup->n_remembered : warmup->capacity);
 }
 
-/* Nanoseconds, very roughly. */
-static double cost_of_step(const BmodInstance *instance) {
-    const double fixed = 40, for_each_parameter = 2, cycles_in_each = 3;
-    return fixed + for_each_parameter * (double)instance->dimension +
-           instance->gradient_cycles / cycles_in_each;
-}
-
 static void fit_maps(BmodWarmup *warmup, int n_recent) {
     BmodPoint draws[1 + MOST_REMEMBERED] = {warmup->walker->current};
     const int count = count_remembered(warmup);
@@ -177,7 +170,7 @@ static void fit_metric(BmodWarmup *warmup) {
     BmodWindow window = {.positions = positions,
                          .gradients = gradients,
                          .scratch = warmup->scratch,
-                         .cost_of_step = cost_of_step(warmup->walker->evaluator->instance)};
+                         .cost_of_step = bmod_cost_of_step(warmup->walker->evaluator->instance)};
     window.cost_of_draws =
         window.cost_of_step * (double)(warmup->walker->n_gradients - warmup->gradients_at_last_fit);
     for (; window.count < count_remembered(warmup); window.count++) {
