@@ -1,7 +1,7 @@
 #include "runtime/sampler/chain.h"
 
 #include "runtime/sampler/ascent.h"
-#include "runtime/sampler/nuts.h"
+#include "runtime/sampler/pace.h"
 
 #include <math.h>
 #include <string.h>
@@ -34,14 +34,16 @@ BmodChain *bmod_chain_new(const BmodInstance *instance, const BmodSamplerSetting
     static BmodMove staying = {stay};
     BmodWalker *walker = bmod_walker_new(instance, id, stop);
     BmodChain *chain = ARENA_NEW(walker->arena, BmodChain);
-    *chain = (BmodChain){
-        .id = id,
-        .thin = bmod_least_thin(settings),
-        .settings = *settings,
-        .walker = walker,
-        .tuning = {bmod_metric_new(instance->dimension), settings->step, (int)settings->max_depth}};
+    *chain = (BmodChain){.id = id,
+                         .thin = bmod_least_thin(settings),
+                         .settings = *settings,
+                         .walker = walker,
+                         .tuning = {.metric = bmod_metric_new(instance->dimension),
+                                    .step = settings->step,
+                                    .max_depth = (int)settings->max_depth}};
     chain->settings.is_fixed |= !instance->dimension;
-    chain->move = chain->settings.is_fixed ? &staying : bmod_nuts_new(walker, (int)settings->max_depth);
+    chain->move =
+        chain->settings.is_fixed ? &staying : bmod_trajectories_new(walker, (int)settings->max_depth);
     return chain;
 }
 

@@ -5,6 +5,16 @@
 #include "runtime/sampler/metric.h"
 #include "runtime/sampler/walker.h"
 
+#include <math.h>
+
+/* Of trajectories whose length is known beforehand (legs.h). */
+typedef struct {
+    int n_legs;  /* in a transition; 0 leaves every one to NUTS */
+    double time; /* that a leg lasts on average */
+} BmodPace;
+
+enum { BMOD_MOST_LEGS = 2 };
+
 /* What warm-up chooses. */
 typedef struct {
     BmodMetric metric;
@@ -12,6 +22,10 @@ typedef struct {
     int max_depth;    /* a trajectory has fewer than 2^max_depth steps */
     int least_depth;  /* turns are ignored up to it */
     double curvature; /* of the normal for which the integrator is exact; 0 is plain leapfrog */
+    /* A step that changes the energy by more than `most_error` is halved, up to so many times. */
+    double most_error;
+    int most_halvings;
+    BmodPace pace;
 } BmodTuning;
 
 typedef struct {
@@ -20,8 +34,12 @@ typedef struct {
     double symmetric_accept; /* of 2 min(1, w) / (1 + w): the same in expectation, but steadier */
     double worst_error;      /* the largest finite rise in energy along the trajectory */
     int depth, n_steps;
+    int n_unmended; /* steps whose error no halving brought within the bound */
     bool divergent, moved;
 } BmodTransition;
+
+/* The angle by which a step turns a standard normal, whose orbit lasts 2 pi. */
+static inline double bmod_time_of_step(double step) { return 2 * asin(step / 2); }
 
 /* The head of each move's own struct, which holds its workspace. */
 typedef struct BmodMove BmodMove;
@@ -45,13 +63,14 @@ static inline bool bmod_make_move(BmodMove *move, BmodWalker *walker, const Bmod
                          : move->make(move, walker, tuning, transition, error);
 }
 
-/* The same with a step up to a tenth shorter or longer, which cannot stay in resonance with the posterior's
- * own periods. */
+/* A step that varies by this share either way cannot stay in resonance with the posterior's own periods. */
+static const double bmod_step_jitter = 0.1;
+
+/* Makes the move with such a step. */
 static inline bool bmod_make_jittered(BmodMove *move, BmodWalker *walker, const BmodTuning *tuning,
                                       BmodTransition *transition, BmodError *error) {
-    const double least_factor = 0.9, range = 0.2;
     BmodTuning jittered = *tuning;
-    jittered.step *= least_factor + range * bmod_random_uniform(&walker->random);
+    jittered.step *= 1 + bmod_step_jitter * (2 * bmod_random_uniform(&walker->random) - 1);
     return bmod_make_move(move, walker, &jittered, transition, error);
 }
 

@@ -31,6 +31,10 @@ void bmod_exchange_tuning(BmodStateStream *stream, BmodChain *chain) {
     tuning->least_depth = (int)bmod_exchange_integer(stream, tuning->least_depth, 0, BMOD_DEPTH_LIMIT);
     chain->n_extra = bmod_exchange_integer(stream, chain->n_extra, 0, INT32_MAX);
     chain->thin = bmod_exchange_integer(stream, chain->thin, 1, BMOD_THIN_LIMIT);
+    bmod_exchange_words(stream, &tuning->most_error, 1);
+    tuning->most_halvings = (int)bmod_exchange_integer(stream, tuning->most_halvings, 0, BMOD_DEPTH_LIMIT);
+    tuning->pace.n_legs = (int)bmod_exchange_integer(stream, tuning->pace.n_legs, 0, BMOD_MOST_LEGS);
+    bmod_exchange_words(stream, &tuning->pace.time, 1);
     exchange_metric(stream, &tuning->metric);
     for (int m = BMOD_MAP_COUNT - 1; m >= 0; m--) walker->maps[m]->kind->exchange(walker->maps[m], stream);
 }

@@ -4,46 +4,37 @@
 #ifndef BMOD_RUNTIME_SAMPLER_TRAJECTORY_H
 #define BMOD_RUNTIME_SAMPLER_TRAJECTORY_H
 
-#include "runtime/sampler/move.h"
 #include "runtime/sampler/settings.h"
+#include "runtime/sampler/step.h"
 
 #include <math.h>
 
-/* A rise in energy beyond which the state has no weight at all, and the integrator has surely failed. */
-static const double divergent_energy = 1000;
 /* A fall beyond which sums of weights are rescaled, well before exp overflows at 709. */
 static const double rescaled_fall = 300;
-
-typedef enum { GROWING, TURNED, DIVERGED, FAULTED } Growth;
+/* In the acceptance that tunes the step, one that had to be halved counts for this much. */
+static const double credit_for_halved = 0.5;
 
 /* In few dimensions, steps use up several points before they reuse any. A step then need not wait to learn
  * whether the one before became the candidate. */
 enum { FIRST_TRIAL = 2, MOST_POINTS = 10, MOST_DIMENSIONS_FOR_SPARE_POINTS = 64 };
 
-/* In the metric's coordinates, where the mass is 1 and the trajectory starts at 0. */
-typedef struct {
-    double *offset, *velocity;
-} Phase;
-
 /* Vectors change roles by swapping pointers. */
 typedef struct {
     BmodMove move;
-    BmodWalker *walker;
-    const BmodMetric *metric;
-    int least_depth;
+    BmodStepper stepper;
     BmodPoint points[MOST_POINTS];
     int n_points;
-    Phase ends[2], firsts[BMOD_DEPTH_LIMIT], lasts[BMOD_DEPTH_LIMIT];
-    double *forces[2], *scratch;
+    BmodPhase ends[2], firsts[BMOD_DEPTH_LIMIT], lasts[BMOD_DEPTH_LIMIT];
 } Nuts;
 
 /* A state's weight is exp(reference_energy - its energy). */
 typedef struct {
-    double kick, drift;
+    BmodStride strides[2]; /* backwards and forwards */
+    BmodStepResult result; /* of the latest step */
     double initial_energy, reference_energy;
     double weight, new_weight; /* of the tree so far, and of the half being added */
     double accept, symmetric_accept, highest_energy;
-    int n_steps;
+    int n_steps, n_parts;
     /* Among the points: from the tree so far (-1 for its start), and from the new half. */
     int chosen, candidate;
     int next_trial;
@@ -86,10 +77,9 @@ BMOD_INLINE double at_most_one(double x) {
 }
 
 /* Adds the latest point to the new half, whose candidate it becomes in proportion to its weight. */
-BMOD_INLINE Growth weigh(Nuts *nuts, Trajectory *path, double energy) {
-    if (!isfinite(energy)) return DIVERGED;
+BMOD_INLINE BmodStepResult weigh(Nuts *nuts, Trajectory *path, double energy) {
     path->highest_energy = energy > path->highest_energy ? energy : path->highest_energy;
-    if (!(energy - path->initial_energy < divergent_energy)) return DIVERGED;
+    if (!(energy - path->initial_energy < bmod_divergent_energy)) return BMOD_STEP_DIVERGED;
     /* Far from the mode the energy can fall by enough to overflow a weight. */
     if (path->reference_energy - energy > rescaled_fall) {
         double factor = exp(energy - path->reference_energy);
@@ -100,13 +90,13 @@ BMOD_INLINE Growth weigh(Nuts *nuts, Trajectory *path, double energy) {
     double weight = weight_of(path->reference_energy - energy);
     double ratio =
         path->reference_energy == path->initial_energy ? weight : exp(path->initial_energy - energy);
-    double accept = at_most_one(ratio);
+    double accept = at_most_one(ratio) * (nuts->stepper.n_parts > 1 ? credit_for_halved : 1);
     path->accept += accept;
     path->symmetric_accept += 2 * accept / (1 + ratio);
     path->new_weight += weight;
-    bool is_candidate = bmod_random_uniform(&nuts->walker->random) * path->new_weight <= weight;
+    bool is_candidate = bmod_random_uniform(&nuts->stepper.walker->random) * path->new_weight <= weight;
     path->candidate = either(is_candidate, path->next_trial - 1, path->candidate);
-    return GROWING;
+    return BMOD_STEPPED;
 }
 
 #endif

@@ -1,6 +1,7 @@
 #include "runtime/sampler/warmup.h"
 
 #include "runtime/sampler/fisher.h"
+#include "runtime/sampler/pace.h"
 
 #include <math.h>
 
@@ -65,6 +66,7 @@ struct BmodWarmup {
     double caution;          /* shrinks the shortfall from 1 of the target acceptance */
     int64_t n_since_fit;     /* the step's corrections fall as its inverse */
     double log_steps, count; /* for the mean that gives the last step */
+    BmodOrbits orbits;
 };
 
 int64_t bmod_default_warmup(int64_t dimension) {
@@ -184,6 +186,7 @@ static void fit_metric(BmodWarmup *warmup) {
         if (!warmup->settings.as_written) fit_maps(warmup, window.count);
         bmod_fit_metric(&warmup->tuning->metric, &window, warmup->settings.metric);
     }
+    warmup->orbits = (BmodOrbits){0};
     warmup->gradients_at_last_fit = warmup->walker->n_gradients;
     warmup->n_since_fit = 0;
     plan_next_fit(warmup);
@@ -208,6 +211,8 @@ static void tune_for_phase(BmodWarmup *warmup) {
     tuning->max_depth = (int)warmup->settings.max_depth;
     tuning->least_depth = 0;
     tuning->curvature = 1;
+    tuning->pace = (BmodPace){0};
+    if (warmup->iteration == warmup->early_end + 1) bmod_allow_halving(tuning);
     if (!is_early(warmup)) return;
     if (tuning->max_depth > EARLY_DEPTH) tuning->max_depth = EARLY_DEPTH;
     /* Many quick coordinates end a trajectory before a slow one has moved, and the metric never learns of it.
@@ -224,6 +229,7 @@ bool bmod_warmup_advance(BmodWarmup *warmup, BmodMove *move, BmodTransition *tra
     tune_for_phase(warmup);
     if (!bmod_make_jittered(move, warmup->walker, warmup->tuning, transition, error)) return false;
 
+    bmod_review_halving(warmup->tuning, transition);
     *step = fmin(longest_step, correct_step(warmup, *step, transition));
     if (may_fit_again(warmup) && transition->moved) remember(warmup);
     if (iteration <= warmup->metric_end && iteration == warmup->next_fit) fit_metric(warmup);
@@ -231,8 +237,11 @@ bool bmod_warmup_advance(BmodWarmup *warmup, BmodMove *move, BmodTransition *tra
     if (iteration > warmup->metric_end + (n_warmup - warmup->metric_end) / 4) {
         warmup->log_steps += log(*step);
         warmup->count++;
+        bmod_orbits_add(&warmup->orbits, transition);
     }
-    if (iteration == n_warmup) *step = exp(warmup->log_steps / warmup->count);
+    if (iteration < n_warmup) return true;
+    *step = exp(warmup->log_steps / warmup->count);
+    bmod_choose_pace(warmup->tuning, &warmup->orbits, bmod_cost_of_step(warmup->walker->evaluator->instance));
     return true;
 }
 

@@ -1,7 +1,6 @@
 #include "runtime/sampler/bends.h"
-#include "runtime/sampler/chain.h"
 #include "runtime/sampler/fisher.h"
-#include "tests/runtime/models.h"
+#include "tests/runtime/chains.h"
 
 #include <gsl/gsl_cdf.h>
 #include <math.h>
@@ -10,63 +9,6 @@
 static const BmodSamplerSettings defaults = {
     .n_draws = 1000, .n_warmup = -1, .max_depth = 10, .target_accept = 0.85};
 
-static BmodChain *start_chain(Density *density, int64_t dimension, BmodSamplerSettings settings,
-                              double radius) {
-    BmodError error;
-    BmodInstance *instance = bmod_instance_new(model_of(density, dimension), NULL, 1, &error);
-    settings = bmod_settings_for(instance, &settings);
-    BmodChain *chain = bmod_chain_new(instance, &settings, 1, NULL);
-    assert_true(bmod_chain_start(chain, &(BmodStart){.radius = radius}, &error));
-    BmodTransition transition;
-    while (!bmod_chain_is_warm(chain)) assert_true(bmod_chain_advance(chain, &transition, &error));
-    return chain;
-}
-
-static void end_chain(BmodChain *chain) {
-    BmodInstance *instance = (BmodInstance *)chain->walker->evaluator->instance;
-    bmod_chain_free(chain);
-    bmod_instance_free(instance);
-}
-
-static BmodTransition advance(BmodChain *chain) {
-    BmodTransition transition;
-    BmodError error;
-    assert_true(bmod_chain_advance(chain, &transition, &error));
-    return transition;
-}
-
-/* Checks that `uniform` of the draws is uniform: each tenth's share, against its error from batch means.
- * Returns the mean number of steps. */
-static double assert_uniform(BmodChain *chain, int n_draws, double uniform(const double *x)) {
-    enum { N_BATCHES = 40, N_BINS = 10 };
-    double shares[N_BINS][N_BATCHES] = {0}, n_steps = 0;
-    for (int i = 0; i < n_draws; i++) {
-        n_steps += advance(chain).n_steps;
-        int bin = (int)fmin(N_BINS - 1, N_BINS * uniform(chain->position));
-        shares[bin][i * N_BATCHES / n_draws] += (double)N_BATCHES / n_draws;
-    }
-    for (int bin = 0; bin < N_BINS; bin++) {
-        double mean = 0, squares = 0;
-        for (int b = 0; b < N_BATCHES; b++) mean += shares[bin][b] / N_BATCHES;
-        for (int b = 0; b < N_BATCHES; b++) squares += pow(shares[bin][b] - mean, 2);
-        double error = sqrt(squares / N_BATCHES / (N_BATCHES - 1));
-        assert_true(error < 1.5 / sqrt(n_draws));
-        assert_close(mean, 0.1, 4.5 * error);
-    }
-    return n_steps / n_draws;
-}
-
-/* Each x is the log of an exponential variable: skewed, with one steep wall. */
-static double log_exponential(const double *x, double *gradient, int64_t dimension) {
-    double sum = 0;
-    for (int64_t i = 0; i < dimension; i++) {
-        sum += x[i] - exp(x[i]);
-        gradient[i] = 1 - exp(x[i]);
-    }
-    return sum;
-}
-
-static double log_exponential_cdf(const double *x) { return -expm1(-exp(x[0])); }
 static double normal_cdf(const double *x) { return gsl_cdf_ugaussian_P(x[0]); }
 
 /* Long steps and deep trees bring out any fault in the weights or the turn tests. */
@@ -98,10 +40,10 @@ TEST(no_step_size_sends_a_normal_to_the_depth_limit) {
     end_chain(chain);
 }
 
-TEST(a_normal_takes_three_steps_a_draw_in_any_dimension) {
+TEST(a_normal_takes_four_steps_a_draw_in_any_dimension) {
     for (int dimension = 1; dimension < 1000; dimension *= 17) {
         BmodChain *chain = start_chain(standard_normal, dimension, defaults, 0); /* where the gradient is 0 */
-        assert_true(assert_uniform(chain, 4000, normal_cdf) < 3.5);
+        assert_true(assert_uniform(chain, 4000, normal_cdf) < 4.5);
         end_chain(chain);
     }
 }
@@ -129,7 +71,7 @@ TEST(metrics_learn_scales_and_correlations) {
         int dimension;
         BmodMetricKind kind;
         double most_steps;
-    } cases[] = {{5, BMOD_METRIC_AUTO, 4},       {5, BMOD_METRIC_DENSE, 4},  {30, BMOD_METRIC_DENSE, 8},
+    } cases[] = {{5, BMOD_METRIC_AUTO, 5},       {5, BMOD_METRIC_DENSE, 5},  {30, BMOD_METRIC_DENSE, 8},
                  {100, BMOD_METRIC_LOW_RANK, 8}, {100, BMOD_METRIC_AUTO, 8}, {2, BMOD_METRIC_DIAG, 60}};
     for (int i = 0; i < COUNT_OF(cases); i++) {
         BmodSamplerSettings settings = defaults;
@@ -225,21 +167,8 @@ TEST(chains_pass_over_a_ledge_but_not_a_second_mode) {
                     "The chains disagree");
 }
 
-/* Neal's funnel: x[1] ~ normal(0, 3) is the log variance of the rest. */
-static double funnel(const double *x, double *gradient, int64_t dimension) {
-    double precision = exp(-x[0]), sum = -x[0] * x[0] / 18;
-    gradient[0] = -x[0] / 9;
-    for (int64_t i = 1; i < dimension; i++) {
-        sum -= (x[0] + x[i] * x[i] * precision) / 2;
-        gradient[0] -= (1 - x[i] * x[i] * precision) / 2;
-        gradient[i] = -x[i] * precision;
-    }
-    return sum;
-}
-
 TEST(divergences_are_traced_to_the_neck_of_a_funnel) {
-    TestRun run =
-        COMMAND(model_of(funnel, 3), "run", "--seed", "1", "--draws", "4000", "--target-accept", "0.6");
+    TestRun run = COMMAND(model_of(funnel, 3), "run", "--seed", "1", "--draws", "4000", "--warmup", "0");
     assert_contains(run.err, "They cluster where x[1] is low");
 }
 
