@@ -45,7 +45,7 @@ GRAMMAR := $(BUILD)/gen/parser.tab.c $(BUILD)/gen/lexer.yy.c
 STDLIB := $(sort $(shell find stdlib -name '*.bmod'))
 BRIDGESTAN := $(call sources,hosts/bridgestan)
 MAINS := hosts/cli/main.c hosts/standalone/main.c $(BRIDGESTAN)
-RUNTIME_OBJECTS := $(call objects,$(filter-out $(MAINS),$(call sources,support runtime hosts/common hosts/cmdstan)))
+RUNTIME_OBJECTS := $(call objects,$(filter-out $(MAINS),$(call sources,support abi runtime hosts/common hosts/cmdstan)))
 COMPILER_OBJECTS := $(filter-out $(RUNTIME_OBJECTS),$(call objects,$(filter-out $(MAINS),$(call sources,$(LAYERS))))) \
     $(patsubst %.c,%.o,$(GRAMMAR)) $(BUILD)/gen/stdlib.o
 TEST_OBJECTS := $(call objects,$(filter-out tests/fuzz/%,$(call sources,tests)))

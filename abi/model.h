@@ -39,7 +39,7 @@ typedef int64_t BmodEntry(BmodContext *context, const double *in, double *out, d
 typedef struct {
     const char *source_name;
     const char *source; /* the text of the model */
-    const char *schema; /* see runtime/data/loader.h */
+    const char *schema; /* see abi/schema.h */
     int64_t n_slots;
     int64_t n_buffers;
     /* Reads and checks the data, does all that depends on them alone, and declares the variables. */

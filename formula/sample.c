@@ -68,7 +68,7 @@ static void open_data(Sample *sample, const BmodDataOptions *files) {
     sample->files = files;
     sample->data = ARENA_NEW(arena, BmodData);
     *sample->data = (BmodData){.arena = arena,
-                               .schema = json_object(),
+                               .schema = ARENA_NEW(arena, BmodSchema),
                                .inputs = {.arena = arena, .encoding = files->encoding},
                                .drop_missing = files->drop_missing};
 }

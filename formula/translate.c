@@ -19,8 +19,8 @@ static const Value *translate_name(const Sample *sample, const Node *node) {
         arena_printf(sample->arena, "Compare text with a level, as in (%s == \"level\")", node->label);
     const Column *converted = column_as_numbers(sample->arena, column, advice, sample->error);
     if (!converted && !column_is_labels(column))
-        bmod_fail(sample->error, "%s. If the column holds categories, write factor(%s)", sample->error->text,
-                  node->label);
+        bmod_reword(sample->error, "%s. If the column holds categories, write factor(%s)",
+                    sample->error->text, node->label);
     if (!converted) return NULL;
     double *numbers = NULL;
     const Value *value = value_new(sample,

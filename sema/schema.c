@@ -1,63 +1,52 @@
 #include "sema/schema.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-json_t *schema_append(json_t *object, const char *key, json_t *item) {
-    if (!json_object_get(object, key)) json_object_set_new(object, key, json_array());
-    json_array_append_new(json_object_get(object, key), item);
-    return item;
+static SchemaExtent extent_of(const Expr *expr) {
+    if (!expr) return (SchemaExtent){.kind = EXTENT_ABSENT};
+    if (expr->kind == EXPR_NAME) return (SchemaExtent){EXTENT_NAME, .name = expr->text};
+    if (expr->kind == EXPR_INT) return (SchemaExtent){EXTENT_INT, .number = (double)expr->int_value};
+    if (expr->kind == EXPR_REAL && isfinite(expr->real_value))
+        return (SchemaExtent){EXTENT_REAL, .number = expr->real_value};
+    return (SchemaExtent){.kind = EXTENT_EXPRESSION};
 }
 
-static json_t *describe_extent(const Expr *expr) {
-    if (expr->kind == EXPR_NAME) return json_string(expr->text);
-    if (expr->kind == EXPR_REAL && isfinite(expr->real_value)) return json_real(expr->real_value);
-    return expr->kind == EXPR_INT ? json_integer(expr->int_value) : json_null();
-}
-
-static json_t *describe_sizes(const Variable *variable) {
-    json_t *sizes = json_array();
-    for (int i = 0; i < variable->sizes.count; i++)
-        json_array_append_new(sizes, describe_extent(variable->sizes.items[i]));
+static SchemaSizes sizes_of(Arena *arena, const Variable *variable) {
+    SchemaSizes sizes = {0};
+    LIST_EACH (size, variable->sizes) LIST_PUSH(arena, sizes, extent_of(*size));
     return sizes;
 }
 
-void schema_add_bounds(json_t *entry, const Variable *variable) {
-    if (variable->lower) json_object_set_new(entry, "lower", describe_extent(variable->lower));
-    if (variable->upper) json_object_set_new(entry, "upper", describe_extent(variable->upper));
+SchemaBounds schema_bounds(const Variable *variable) {
+    return (SchemaBounds){extent_of(variable->lower), extent_of(variable->upper)};
 }
 
-json_t *schema_declare(json_t *schema, const Variable *variable) {
-    json_t *entry = json_pack("{ss so}", "name", variable->name, "sizes", describe_sizes(variable));
-    if (variable->type.base == BASE_INT) json_object_set_new(entry, "int", json_true());
-    schema_add_bounds(entry, variable);
-    return schema_append(schema, "declared", entry);
+void schema_declare(Arena *arena, BmodSchema *schema, const Variable *variable) {
+    const SchemaDeclared declared = {variable->name, sizes_of(arena, variable),
+                                     .is_int = variable->type.base == BASE_INT,
+                                     .bounds = schema_bounds(variable)};
+    LIST_PUSH(arena, schema->declared, declared);
 }
 
-const char *schema_finish(Arena *arena, json_t *schema, const StmtList blocks[BLOCK_COUNT]) {
+void schema_add_outputs(Arena *arena, BmodSchema *schema, const StmtList blocks[BLOCK_COUNT]) {
     static const BlockKind outputs[] = {BLOCK_PARAMETERS, BLOCK_TRANSFORMED_PARAMETERS,
                                         BLOCK_GENERATED_QUANTITIES};
-    json_t *labels = json_object();
     for (int b = 0; b < COUNT_OF(outputs); b++) {
         for (int i = 0; i < blocks[outputs[b]].count; i++) {
             const Stmt *stmt = blocks[outputs[b]].items[i];
             if (stmt->kind == STMT_DECLARE && stmt->variable->sizes.count)
-                json_object_set_new(labels, stmt->variable->name, describe_sizes(stmt->variable));
+                LIST_PUSH(arena, schema->outputs,
+                          ((SchemaOutput){stmt->variable->name, sizes_of(arena, stmt->variable)}));
         }
     }
-    json_object_set_new(schema, "labels", labels);
-    char *text = json_dumps(schema, JSON_COMPACT);
-    const char *copy = arena_printf(arena, "%s", text ? text : "");
-    free(text);
-    json_decref(schema);
-    return copy;
 }
 
-const char *schema_of_blocks(Arena *arena, const StmtList blocks[BLOCK_COUNT]) {
-    json_t *schema = json_object();
+BmodSchema *schema_of_blocks(Arena *arena, const StmtList blocks[BLOCK_COUNT]) {
+    BmodSchema *schema = ARENA_NEW(arena, BmodSchema);
     for (int i = 0; i < blocks[BLOCK_DATA].count; i++) {
         const Stmt *stmt = blocks[BLOCK_DATA].items[i];
-        if (stmt->kind == STMT_DECLARE) schema_declare(schema, stmt->variable);
+        if (stmt->kind == STMT_DECLARE) schema_declare(arena, schema, stmt->variable);
     }
-    return schema_finish(arena, schema, blocks);
+    schema_add_outputs(arena, schema, blocks);
+    return schema;
 }

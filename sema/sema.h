@@ -4,6 +4,7 @@
 #ifndef BMOD_SEMA_SEMA_H
 #define BMOD_SEMA_SEMA_H
 
+#include "abi/schema.h"
 #include "ast/ast.h"
 
 #include <jansson.h>
@@ -25,7 +26,7 @@ typedef struct {
 typedef struct {
     const Source *source;
     StmtList blocks[BLOCK_COUNT]; /* that of BLOCK_FUNCTIONS is empty: functions are reached through calls */
-    const char *schema;           /* how tables and JSON become the data block: see runtime/data/loader.h */
+    BmodSchema *schema;
     LIST(NameInfo) names;
     bool has_discrete; /* parameters; without any, every kind of Summing gives the same model */
     Revision revision;

@@ -42,6 +42,10 @@ void *arena_grow_list(Arena *arena, void *items, int count, size_t size);
         (list).items[(list).count++] = pushed_; \
     } while (0)
 
+/* `item` points at each element in turn. The list must not grow meanwhile. */
+#define LIST_EACH(item, list) \
+    for (__typeof__(*(list).items) *item = (list).items; item && item < (list).items + (list).count; item++)
+
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
 
 #endif

@@ -6,12 +6,12 @@ DataRows data_rows_of(const BmodData *data, const char *name) {
     const DataVariable *variable = variable_named(data, name);
     if (!variable) return (DataRows){0};
     const Table *table = variable->column->table;
-    const json_t *entry = schema_entry(data, "variables", "name", name);
+    const SchemaVariable *entry = schema_variable(data->schema, name);
+    const SchemaFrame *frame = schema_frame_of(data->schema, entry);
     const bool is_by_row =
-        variable->rank && table &&
-        (entry ? json_object_get(entry, "frame") != NULL : variable->sizes[0] == table->kept.count);
+        variable->rank && table && (entry ? frame != NULL : variable->sizes[0] == table->kept.count);
     /* A stand-in is in no table, but its frame is. */
-    if (!table && json_object_get(entry, "frame")) table = data->predicted;
+    if (!table && frame) table = data->predicted;
     return (DataRows){is_by_row || !variable->column->table ? table : NULL,
                       variable->rank ? variable->sizes[0] : 1, variable};
 }

@@ -26,8 +26,8 @@ static const Column *comparable(Arena *arena, const Column *column, const TextSe
 }
 
 static bool pair_columns(BmodData *data, Tables *tables, BmodError *error) {
-    JSON_EACH(entry, data->schema, "columns") {
-        const Want *want = want_named(data, text_at(entry, "name"));
+    LIST_EACH (entry, data->schema->columns) {
+        const Want *want = want_named(data, entry->name);
         BmodError is_elsewhere;
         const Column *then = want_column(want_named(data->fitted, want->name), tables->then, &is_elsewhere);
         const Column *now = want->found.items[0];
@@ -39,7 +39,7 @@ static bool pair_columns(BmodData *data, Tables *tables, BmodError *error) {
             !(levels = levels_of(data->arena, (const Column *[]){then, now}, 2, error)))
             return false;
         const Pair pair = {comparable(data->arena, then, levels, error),
-                           comparable(data->arena, now, levels, error), flag_at(entry, "observed")};
+                           comparable(data->arena, now, levels, error), entry->is_observed};
         if (!pair.then || !pair.now) return false;
         LIST_PUSH(data->arena, tables->pairs, pair);
     }

@@ -7,13 +7,17 @@
 
 enum { GRID_POINTS = 50, MOST_GROUPS = 500 };
 
+bool data_observes(const BmodData *data, const char *name) {
+    const SchemaColumn *column = schema_column(data->schema, name);
+    return column && column->is_observed;
+}
+
 BmodWords data_predictors(Arena *arena, const BmodData *data) {
     TextSet names = {0};
-    JSON_EACH(frame, data->schema, "frames") {
-        JSON_EACH(column, frame, "columns") {
-            const Want *want = want_named(data, json_string_value(column));
-            if (frame_is_predicted(data, frame) &&
-                !flag_at(schema_entry(data, "columns", "name", want->name), "observed") &&
+    LIST_EACH (frame, data->schema->frames) {
+        LIST_EACH (column, frame->columns) {
+            const Want *want = want_named(data, *column);
+            if (schema_predicts(data->schema, frame) && !data_observes(data, want->name) &&
                 want->found.count && want->found.items[0]->table)
                 text_set_put(arena, &names, want->name);
         }
@@ -25,12 +29,11 @@ BmodWords data_predictors(Arena *arena, const BmodData *data) {
 
 static bool is_read_as_int(const BmodData *data, const TypedModel *model, const char *column) {
     if (want_named(data, column) == want_of_row(data)) return true;
-    JSON_EACH(entry, data->schema, "variables") {
-        if (!text_at(entry, "column") || strcmp(text_at(entry, "column"), column)) continue;
+    LIST_EACH (entry, data->schema->variables) {
+        if (!bmod_same_word(entry->column, column)) continue;
         for (int i = 0; i < model->blocks[BLOCK_DATA].count; i++) {
             const Variable *variable = model->blocks[BLOCK_DATA].items[i]->variable;
-            if (!strcmp(variable->name, text_at(entry, "name")) && variable->type.base == BASE_INT)
-                return true;
+            if (!strcmp(variable->name, entry->name) && variable->type.base == BASE_INT) return true;
         }
     }
     return false;
@@ -80,8 +83,9 @@ static bool span_values(Arena *arena, const Column *column, Grid *grid) {
     return true;
 }
 
-static bool column_is(const BmodData *data, const char *name, const char *flag) {
-    return flag_at(schema_entry(data, "columns", "name", name), flag);
+static bool is_matched(const BmodData *data, const char *name, bool and_nothing_else) {
+    const SchemaColumn *column = schema_column(data->schema, name);
+    return column && (and_nothing_else ? column->is_only_matched : column->is_matched);
 }
 
 static void span_numbers(Arena *arena, const Column *column, bool is_int, Grid *grid) {
@@ -150,9 +154,9 @@ static void fill_column(BmodData *data, Want *want, bool is_int, double *groups,
     Column *column = new_column(data, want, fitted, levels);
     for (int64_t k = 0; k < width; k++) {
         const Spread spread = levels ? (Spread){0} : spread_of(fitted, k);
-        const double held = column_is(data, want->name, "only_matched") ? spread.least
-                            : is_int                                    ? round(spread.mean)
-                                                                        : spread.mean;
+        const double held = is_matched(data, want->name, true) ? spread.least
+                            : is_int                           ? round(spread.mean)
+                                                               : spread.mean;
         for (int64_t j = 0; j < grid->n_groups; j++) {
             const int level = levels && varies ? take_digit(&groups[j], levels->list.count) : 0;
             for (int64_t i = 0; i < grid->count; i++)
@@ -285,7 +289,7 @@ static bool span(BmodData *data, const TypedModel *model, BmodWords predictors, 
     *grid = (Grid){grid->predictor, levels ? levels->list.count : 0,
                    .levels = levels ? levels->list.items : NULL, .held = "", .groups = grid->groups};
     /* Evenly spaced points would miss the 6 of (cyl == 6). */
-    if (!levels && !(column_is(data, grid->predictor, "matched") && span_values(data->arena, column, grid)))
+    if (!levels && !(is_matched(data, grid->predictor, false) && span_values(data->arena, column, grid)))
         span_numbers(data->arena, column, is_read_as_int(data, model, grid->predictor), grid);
     return true;
 }
@@ -302,12 +306,12 @@ static BmodWords columns_of_rows(const BmodData *data, const Grid *grid) {
     const BmodWords predictors = data_predictors(data->arena, data->fitted);
     BmodWords all = {0};
     for (int i = 0; i < predictors.count; i++) LIST_PUSH(data->arena, all, predictors.items[i]);
-    JSON_EACH(entry, data->schema, "columns") {
+    LIST_EACH (entry, data->schema->columns) {
         const bool is_evidence =
-            ties_outcomes(&grid->groups->hierarchy) && is_chosen(data, grid, text_at(entry, "name"));
-        if (flag_at(entry, "observed") && (!flag_at(entry, "outcome") || is_evidence) &&
-            fitted_column(data, text_at(entry, "name"))->table)
-            LIST_PUSH(data->arena, all, text_at(entry, "name"));
+            ties_outcomes(&grid->groups->hierarchy) && is_chosen(data, grid, entry->name);
+        if (entry->is_observed && (!entry->is_outcome || is_evidence) &&
+            fitted_column(data, entry->name)->table)
+            LIST_PUSH(data->arena, all, entry->name);
     }
     return all;
 }

@@ -4,33 +4,18 @@
 #include "runtime/data/levels.h"
 #include "runtime/data/loader.h"
 
-#define EACH_FACTOR(factor, groups) \
-    for (Factor *factor = (groups)->factors.items; \
-         (factor) < (groups)->factors.items + (groups)->factors.count; (factor)++)
-
 static Factor *factor_of(const Groups *groups, const char *column) {
-    EACH_FACTOR(factor, groups) {
+    LIST_EACH (factor, groups->factors) {
         if (column && bmod_has_word(&factor->columns, column)) return factor;
     }
     return NULL;
 }
 
-static bool is_laid_out_as(const json_t *entry, const char *kind) {
-    return !strcmp(text_at(entry, "as"), kind);
-}
-
-static bool is_over_levels(const json_t *entry, const Factor *factor) {
-    JSON_EACH(name, entry, "by") {
-        if (bmod_has_word(&factor->columns, json_string_value(name))) return true;
+static bool is_over_levels(const SchemaVariable *entry, const Factor *factor) {
+    LIST_EACH (name, entry->by) {
+        if (bmod_has_word(&factor->columns, *name)) return true;
     }
     return false;
-}
-
-static const json_t *frame_of(const BmodData *data, const json_t *entry) {
-    const json_t *number = json_object_get(entry, "frame");
-    return number
-               ? json_array_get(json_object_get(data->schema, "frames"), (size_t)json_integer_value(number))
-               : NULL;
 }
 
 static bool can_replace(const Varying *parameter, const Factor *factor) {
@@ -42,12 +27,12 @@ static bool can_replace(const Varying *parameter, const Factor *factor) {
 static void classify(const Groups *groups, const BmodData *data, Factor *factor) {
     bool has_fixed_effect = false, is_in_pooled = false;
     factor->is_rigid = bmod_has_word(&groups->hierarchy.reduced, factor->size);
-    JSON_EACH(entry, data->schema, "variables") {
-        const bool is_own = factor_of(groups, text_at(entry, "column")) == factor;
-        has_fixed_effect |= is_own && (is_laid_out_as(entry, "number") || is_laid_out_as(entry, "equals"));
-        factor->is_rigid |= is_over_levels(entry, factor)
-                                ? is_own || json_array_size(json_object_get(entry, "by")) > 1
-                                : is_own && flag_at(frame_of(data, entry), "reduces");
+    LIST_EACH (entry, data->schema->variables) {
+        const bool is_own = factor_of(groups, entry->column) == factor;
+        has_fixed_effect |= is_own && (entry->as == AS_NUMBER || entry->as == AS_EQUALS);
+        const SchemaFrame *frame = schema_frame_of(data->schema, entry);
+        factor->is_rigid |=
+            is_over_levels(entry, factor) ? is_own || entry->by.count > 1 : is_own && frame && frame->reduces;
     }
     factor->is_uneven = has_fixed_effect || factor->is_rigid;
     for (int i = 0; i < groups->hierarchy.parameters.count; i++) {
@@ -74,12 +59,9 @@ static void add_positions(Groups *groups, Arena *arena, const Varying *parameter
 }
 
 void groups_find_factors(Groups *groups, const BmodData *data) {
-    JSON_EACH(entry, data->schema, "factors") {
-        Factor factor = {.size = text_at(entry, "size")};
-        JSON_EACH(name, entry, "columns") LIST_PUSH(data->arena, factor.columns, json_string_value(name));
-        LIST_PUSH(data->arena, groups->factors, factor);
-    }
-    EACH_FACTOR(factor, groups) classify(groups, data, factor);
+    LIST_EACH (entry, data->schema->factors)
+        LIST_PUSH(data->arena, groups->factors, ((Factor){.size = entry->size, .columns = entry->columns}));
+    LIST_EACH (factor, groups->factors) classify(groups, data, factor);
     for (int i = 0; i < groups->hierarchy.parameters.count; i++)
         add_positions(groups, data->arena, &groups->hierarchy.parameters.items[i]);
 }
@@ -90,7 +72,7 @@ void groups_choose(Groups *groups, Arena *arena, const char *column) {
     LIST_PUSH(arena, factor->chosen, column);
     for (int i = 0; factor->is_only_joint && i < groups->hierarchy.parameters.count; i++) {
         const BmodWords *joined = &groups->hierarchy.parameters.items[i].factors;
-        EACH_FACTOR(partner, groups) {
+        LIST_EACH (partner, groups->factors) {
             partner->keeps_levels |=
                 bmod_has_word(joined, factor->size) && bmod_has_word(joined, partner->size);
         }
@@ -121,21 +103,21 @@ bool groups_is_averaged(const Groups *groups, const char *column) {
 }
 
 /* The typical group whose levels a variable is laid out over, or NULL. */
-static Factor *typical_owner(const Groups *groups, const json_t *entry) {
-    Factor *factor = factor_of(groups, json_string_value(json_array_get(json_object_get(entry, "by"), 0)));
+static Factor *typical_owner(const Groups *groups, const SchemaVariable *entry) {
+    Factor *factor = entry->by.count ? factor_of(groups, entry->by.items[0]) : NULL;
     return is_typical(factor) && !factor->is_rigid ? factor : NULL;
 }
 
 bool groups_takes_predictor(const Groups *groups, const BmodData *data, const char *column) {
-    JSON_EACH(entry, data->schema, "variables") {
-        if (typical_owner(groups, entry) && !strcmp(text_at(entry, "column"), column)) return true;
+    LIST_EACH (entry, data->schema->variables) {
+        if (typical_owner(groups, entry) && !strcmp(entry->column, column)) return true;
     }
     return false;
 }
 
 bool groups_replace(const Groups *groups, const Varying *parameter) {
     bool has_group = false, has_unchosen = false;
-    EACH_FACTOR(factor, groups) {
+    LIST_EACH (factor, groups->factors) {
         if (!bmod_has_word(&parameter->factors, factor->size)) continue;
         if (is_typical(factor)) return can_replace(parameter, factor);
         has_group |= factor->is_group;
@@ -147,10 +129,9 @@ bool groups_replace(const Groups *groups, const Varying *parameter) {
 
 BmodWords data_level_predictors(Arena *arena, const BmodData *data) {
     BmodWords names = {0};
-    JSON_EACH(entry, data->schema, "variables") {
-        const char *column = text_at(entry, "column");
-        if (json_object_get(entry, "by") && column && !bmod_has_word(&names, column) &&
-            !flag_at(schema_entry(data, "columns", "name", column), "observed"))
+    LIST_EACH (entry, data->schema->variables) {
+        const char *column = entry->column;
+        if (entry->by.count && column && !bmod_has_word(&names, column) && !data_observes(data, column))
             LIST_PUSH(arena, names, column);
     }
     return names;
@@ -167,7 +148,7 @@ static bool is_constant(const Column *column) {
 }
 
 static void find_levels_per_row(Groups *groups, const BmodData *data) {
-    EACH_FACTOR(factor, groups) {
+    LIST_EACH (factor, groups->factors) {
         for (int i = 0; i < groups->hierarchy.parameters.count; i++) {
             const Varying *parameter = &groups->hierarchy.parameters.items[i];
             factor->has_level_per_row |= parameter->is_discrete &&
@@ -177,12 +158,12 @@ static void find_levels_per_row(Groups *groups, const BmodData *data) {
     }
     /* Each round reaches one step further down a nesting. */
     for (int round = 0; round < groups->factors.count; round++) {
-        JSON_EACH(entry, data->schema, "variables") {
+        LIST_EACH (entry, data->schema->variables) {
             Factor *owner = typical_owner(groups, entry);
-            const Factor *outer = factor_of(groups, text_at(entry, "column"));
+            const Factor *outer = factor_of(groups, entry->column);
             if (owner)
-                owner->has_level_per_row |= (outer && outer->has_level_per_row) ||
-                                            !is_constant(grid_column(data, text_at(entry, "column")));
+                owner->has_level_per_row |=
+                    (outer && outer->has_level_per_row) || !is_constant(grid_column(data, entry->column));
         }
     }
 }
@@ -213,25 +194,26 @@ static void add_levels(BmodData *data, const Factor *factor) {
         *(DataVariable *)variable_named(data, factor->size) =
             variable_of_size(data->arena, factor->size, labels->count);
     }
-    JSON_EACH(entry, data->schema, "variables") {
-        const json_t *frame = frame_of(data, entry);
-        if (!frame || !frame_is_predicted(data, frame) || !is_laid_out_as(entry, "code") ||
-            !bmod_has_word(&factor->columns, text_at(entry, "column")))
+    LIST_EACH (entry, data->schema->variables) {
+        const SchemaFrame *frame = schema_frame_of(data->schema, entry);
+        if (!frame || !schema_predicts(data->schema, frame) || entry->as != AS_CODE ||
+            !bmod_has_word(&factor->columns, entry->column))
             continue;
-        double *codes = redefine(data, text_at(entry, "name"), n_rows);
+        double *codes = redefine(data, entry->name, n_rows);
         for (int64_t i = 0; i < n_rows; i++) codes[i] = (double)(i + 1);
     }
 }
 
-static bool give_predictor(const Groups *groups, BmodData *data, const json_t *entry, BmodError *error) {
-    const Factor *owner = typical_owner(groups, entry), *outer = factor_of(groups, text_at(entry, "column"));
-    const char *name = text_at(entry, "name"), *text = text_at(entry, "text");
-    const bool is_number = is_laid_out_as(entry, "number");
-    const Column *column = grid_column(data, text_at(entry, "column"));
+static bool give_predictor(const Groups *groups, BmodData *data, const SchemaVariable *entry,
+                           BmodError *error) {
+    const Factor *owner = typical_owner(groups, entry), *outer = factor_of(groups, entry->column);
+    const char *name = entry->name, *text = entry->text;
+    const bool is_number = entry->as == AS_NUMBER;
+    const Column *column = grid_column(data, entry->column);
     if (is_number && column->texts.list.count) column = column_as_numbers(data->arena, column, NULL, error);
     if (!column) return false;
-    const TextSet *levels = text ? predictor_levels(data->fitted, text_at(entry, "column"))
-                                 : &variable_named(data, name)->column->texts;
+    const TextSet *levels =
+        text ? predictor_levels(data->fitted, entry->column) : &variable_named(data, name)->column->texts;
     const int64_t count = (int64_t)variable_named(data, owner->size)->column->cells[0];
     double *cells = redefine(data, name, count);
     for (int64_t i = 0; i < count; i++) {
@@ -249,10 +231,10 @@ static bool give_predictor(const Groups *groups, BmodData *data, const json_t *e
 
 bool groups_lay_out(Groups *groups, BmodData *data, BmodError *error) {
     find_levels_per_row(groups, data);
-    EACH_FACTOR(factor, groups) {
+    LIST_EACH (factor, groups->factors) {
         if (factor->has_level_per_row) add_levels(data, factor);
     }
-    JSON_EACH(entry, data->schema, "variables") {
+    LIST_EACH (entry, data->schema->variables) {
         if (typical_owner(groups, entry) && !give_predictor(groups, data, entry, error)) return false;
     }
     return true;

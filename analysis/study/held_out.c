@@ -12,14 +12,13 @@
 
 /* The variable that has the factor's level for each row of the outcome, or NULL. */
 static const DataVariable *codes_beside(const BmodData *data, const char *outcome, const char *factor) {
-    const json_t *frame = json_object_get(schema_entry(data, "variables", "name", outcome), "frame");
-    const json_t *columns = json_object_get(schema_entry(data, "factors", "size", factor), "columns");
-    JSON_EACH(entry, data->schema, "variables") {
-        if (json_array_size(columns) == 1 && json_equal(json_object_get(entry, "frame"), frame) &&
-            json_equal(json_object_get(entry, "column"), json_array_get(columns, 0)) &&
-            !strcmp(text_at(entry, "as"), "code"))
-            return variable_named(data, text_at(entry, "name"));
-    }
+    const SchemaFrame *frame = schema_frame_of(data->schema, schema_variable(data->schema, outcome));
+    const SchemaFactor *shared = schema_factor(data->schema, factor);
+    if (!frame || !shared || shared->columns.count != 1) return NULL;
+    LIST_EACH (entry, data->schema->variables)
+        if (entry->as == AS_CODE && schema_frame_of(data->schema, entry) == frame &&
+            bmod_has_word(&shared->columns, entry->column))
+            return variable_named(data, entry->name);
     return NULL;
 }
 

@@ -93,7 +93,8 @@ static MeasuredOutcome measure_outcome(const Question *observed, const TypedMode
                                        int subject) {
     Arena *arena = observed->study->arena;
     const Variable *variable = observed->derived->subjects.items[subject].variable;
-    MeasuredOutcome outcome = {{outcome_name(arena, model, variable), INFINITY, -INFINITY}, .is_whole = true};
+    MeasuredOutcome outcome = {{schema_source_of(model->schema, variable->name), INFINITY, -INFINITY},
+                               .is_whole = true};
     double least = INFINITY, greatest = -INFINITY;
     const Elements *elements = &observed->elements[subject];
     for (const Element *it = elements->items; it < elements->items + elements->count; it++) {

@@ -10,21 +10,19 @@
 /* Fits have recorded how their files were read since this version of their format. */
 enum { FIRST_RECORDING_VERSION = 3 };
 
-bool new_data_is_short(const BmodData *data) { return json_object_get(data->schema, "columns"); }
-
-static bool is_named(const char *name, const char *other) { return name && other && !strcmp(name, other); }
+bool new_data_is_short(const BmodData *data) { return data->schema->columns.count; }
 
 bool new_data_extends(const BmodData *data, const char *size) {
     if (!data->fitted) return false;
-    if (schema_entry(data, "factors", "size", size)) return data_adds_levels(data, size);
-    const json_t *frame = schema_entry(data, "frames", "size", size);
-    return data->has_new_rows && frame && frame_is_predicted(data, frame);
+    if (schema_factor(data->schema, size)) return data_adds_levels(data, size);
+    const SchemaFrame *frame = schema_frame(data->schema, size);
+    return data->has_new_rows && frame && schema_predicts(data->schema, frame);
 }
 
 bool new_data_positions(const BmodData *data, const char *size, int64_t *positions, int64_t count) {
     if (!new_data_extends(data, size)) return false;
     memset(positions, -1, (size_t)count * sizeof *positions);
-    if (!schema_entry(data, "factors", "size", size)) return true;
+    if (!schema_factor(data->schema, size)) return true;
     const Labels *now = data_labels_of(data, size), *then = data_labels_of(data->fitted, size);
     TextSet fitted = {0};
     for (int64_t i = 0; i < then->count; i++) text_set_put(data->arena, &fitted, then->texts[i]);
@@ -41,32 +39,21 @@ static bool check_seen(Arena *arena, const Column *column, const TextSet *levels
     return true;
 }
 
-/* Factors that index one name share their levels. */
-static const json_t *factor_of(const BmodData *data, const char *column) {
-    JSON_EACH(factor, data->schema, "factors") {
-        JSON_EACH(name, factor, "columns") {
-            if (is_named(json_string_value(name), column)) return factor;
-        }
-    }
-    return NULL;
-}
-
 /* Without a parameter to draw, a new level would pass for the reference level of `g == "x"`. */
-static bool can_grow(const BmodData *data, const json_t *factor) {
-    const char *size = text_at(factor, "size");
-    return size && schema_lists(data, "parameter_factors", size) &&
-           !schema_lists(data, "reduced_factors", size);
+static bool can_grow(const BmodData *data, const SchemaFactor *factor) {
+    return factor && bmod_has_word(&data->schema->parameter_factors, factor->size) &&
+           !bmod_has_word(&data->schema->reduced_factors, factor->size);
 }
 
 static bool check_levels(const Study *study, BmodData *data, Want *want, bool draws_new_levels,
                          BmodError *error) {
-    const json_t *factor = factor_of(data, want->name);
+    const SchemaFactor *factor = schema_factor_of(data->schema, want->name);
     Columns seen = {0};
-    JSON_EACH(entry, data->schema, "columns") {
-        const char *name = text_at(entry, "name");
+    LIST_EACH (entry, data->schema->columns) {
+        const char *name = entry->name;
         const Columns found = want_named(data->fitted, name)->found;
-        for (int i = 0;
-             i < found.count && (is_named(name, want->name) || (factor && factor == factor_of(data, name)));
+        for (int i = 0; i < found.count && (bmod_same_word(name, want->name) ||
+                                            (factor && bmod_has_word(&factor->columns, name)));
              i++)
             LIST_PUSH(data->arena, seen, found.items[i]);
     }
@@ -94,14 +81,14 @@ static bool has_new_rows(const BmodData *data, const BmodDataRequest *request) {
 
 static bool adopt_columns(const Study *study, BmodData *data, const NewData *request, BmodError *error) {
     const BmodWords predictors = data_predictors(data->arena, data->fitted);
-    JSON_EACH(entry, data->schema, "columns") {
-        Want *want = want_named(data, text_at(entry, "name"));
+    LIST_EACH (entry, data->schema->columns) {
+        Want *want = want_named(data, entry->name);
         const Want *fitted = want_named(data->fitted, want->name);
         if (want->found.count) {
-            if (flag_at(entry, "text") && !fitted->is_stood_in &&
+            if (entry->is_text && !fitted->is_stood_in &&
                 !check_levels(study, data, want, request->draws_new_levels, error))
                 return false;
-        } else if (flag_at(entry, "observed") && (data->has_new_rows || fitted->is_stood_in)) {
+        } else if (entry->is_observed && (data->has_new_rows || fitted->is_stood_in)) {
             want_stand_in(data, want);
         } else if (data->has_new_rows && bmod_has_word(&predictors, want->name)) {
             return want_fail_absent(data, want, NULL, error);
@@ -112,15 +99,15 @@ static bool adopt_columns(const Study *study, BmodData *data, const NewData *req
     return true;
 }
 
-static const char *leading_size(const json_t *entry) {
-    return json_string_value(json_array_get(json_object_get(entry, "sizes"), 0));
+static const char *leading_size(const SchemaDeclared *entry) {
+    return entry->sizes.count ? entry->sizes.items[0].name : NULL;
 }
 
 /* What the new data make of a size, by giving it or an array of that length; negative if nothing. */
 static int64_t new_size(const BmodData *data, BmodWords given, const char *size, Table **table) {
-    JSON_EACH(entry, data->schema, "declared") {
-        if (!bmod_has_word(&given, text_at(entry, "name")) || !is_named(leading_size(entry), size)) continue;
-        const Column *column = want_named(data, text_at(entry, "name"))->found.items[0];
+    LIST_EACH (entry, data->schema->declared) {
+        if (!bmod_has_word(&given, entry->name) || !bmod_same_word(leading_size(entry), size)) continue;
+        const Column *column = want_named(data, entry->name)->found.items[0];
         *table = column->table;
         return column->sizes[0];
     }
@@ -162,23 +149,22 @@ static bool recode(BmodData *data, Want *want, BmodError *error) {
 
 static bool adopt_declared(BmodData *data, BmodWords given, BmodWords outcomes, Columns *gaps,
                            BmodError *error) {
-    JSON_EACH(entry, data->schema, "declared") {
-        Want *want = want_named(data, text_at(entry, "name"));
+    LIST_EACH (entry, data->schema->declared) {
+        Want *want = want_named(data, entry->name);
         Table *table = NULL;
-        const bool is_array = json_array_size(json_object_get(entry, "sizes")),
-                   is_outcome = bmod_has_word(&outcomes, want->name);
+        const bool is_array = entry->sizes.count, is_outcome = bmod_has_word(&outcomes, want->name);
         const int64_t count = new_size(data, given, is_array ? leading_size(entry) : want->name, &table);
         if (want->found.count && !recode(data, want, error)) return false;
         if (!want->found.count && count < 0) want->found = want_named(data->fitted, want->name)->found;
-        if (!want->found.count && is_outcome && json_array_size(json_object_get(entry, "sizes")) == 1)
+        if (!want->found.count && is_outcome && entry->sizes.count == 1)
             replace_column(data, want, absent_rows(data, want, table, count));
         if (!is_outcome || want->found.count != 1 || want->found.items[0]->texts.list.count) continue;
         LIST_PUSH(data->arena, *gaps, want->found.items[0]);
-        const json_t *bound =
-            json_object_get(entry, json_is_number(json_object_get(entry, "lower")) ? "lower" : "upper");
-        replace_column(data, want,
-                       column_filled(data->arena, want->found.items[0],
-                                     json_is_number(bound) ? json_number_value(bound) : 1));
+        const SchemaExtent bound =
+            extent_is_number(entry->bounds.lower) ? entry->bounds.lower : entry->bounds.upper;
+        replace_column(
+            data, want,
+            column_filled(data->arena, want->found.items[0], extent_is_number(bound) ? bound.number : 1));
     }
     return true;
 }
@@ -190,7 +176,8 @@ static bool is_fitted(const BmodData *data, const Column *column) {
 }
 
 bool new_data_gives(const BmodData *data, const char *variable) {
-    const char *column = text_at(schema_entry(data, "variables", "name", variable), "column");
+    const SchemaVariable *entry = schema_variable(data->schema, variable);
+    const char *column = entry ? entry->column : NULL;
     const Want *want = data->fitted ? want_named(data, column ? column : variable) : NULL;
     if (!want || !want->found.count || want->is_stood_in) return false;
     const Column *found = want->found.items[0];

@@ -31,6 +31,8 @@ bool new_data_extends(const BmodData *data, const char *size);
 bool new_data_positions(const BmodData *data, const char *size, int64_t *positions, int64_t count);
 
 /* grid.c */
+/* Whether that is a column on the left of a `~`. */
+bool data_observes(const BmodData *data, const char *name);
 /* The columns that the likelihood's rows take from a table, outcomes aside. */
 BmodWords data_predictors(Arena *arena, const BmodData *data);
 /* NULL for a number. */

@@ -92,7 +92,9 @@ static DeriveRequest request_for(const Question *question, TypedModel *model, co
 /* A model that keeps its discrete parameters may lay out its columns differently from the sampler's. */
 static const BmodData *data_for(Study *study, TypedModel *model, DeriveKind kind, const NewData *new_data,
                                 BmodError *error) {
-    if (!derive_predicts(kind) && !strcmp(model->schema, study->model->schema)) return study->data;
+    if (!derive_predicts(kind) && !strcmp(bmod_schema_text(study->arena, model->schema),
+                                          bmod_schema_text(study->arena, study->model->schema)))
+        return study->data;
     Grid *grid = new_data ? new_data->grid : NULL;
     if (grid) {
         grid->groups = ARENA_NEW(study->arena, Groups);

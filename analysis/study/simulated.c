@@ -64,7 +64,6 @@ BmodData *question_data_with(const Question *question, const double *outcomes, B
     BmodData *data = arena_copy(arena, original, 1, sizeof *data);
     data->arena = arena;
     data->inputs = (Inputs){.arena = arena};
-    data->schema = json_deep_copy(original->schema);
     data->variables.items =
         arena_copy(arena, original->variables.items, (size_t)original->variables.count, sizeof(DataVariable));
     for (int s = 0; s < question->derived->subjects.count; s++) {

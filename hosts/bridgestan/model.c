@@ -79,7 +79,7 @@ static BmodData *read_data(const char *data, BmodError *error) {
     const BmodSource source = bmod_bs_json(data);
     BmodDataRequest request = {.sources = &source, .n_sources = 1};
     bmod_settle_prior(&bmod_model, &request.omits_outcomes, error);
-    return bmod_data_load(bmod_model.schema, &request, error);
+    return bmod_data_load_for(&bmod_model, &request, error);
 }
 
 static void list_names(BsModel *model, bool with_transformed, bool with_generated) {

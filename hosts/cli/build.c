@@ -3,7 +3,6 @@
 #include "hosts/cli/commands.h"
 #include "hosts/cli/compile.h"
 #include "parser/parser.h"
-#include "sema/schema.h"
 #include "support/output_file.h"
 #include "support/path.h"
 #include "support/terminal.h"
@@ -24,9 +23,7 @@ static TypedModel *analyse(Arena *arena, const char *path, const BuildOptions *o
     TypedModel *model = analyse_model(arena, path);
     if (!model || !options->prior) return model;
     if (!leave_out_likelihood(arena, model)) return NULL;
-    json_t *schema = json_loads(model->schema, 0, NULL);
-    json_object_set_new(schema, "built_for_prior", json_true());
-    model->schema = schema_finish(arena, schema, model->blocks);
+    model->schema->is_built_for_prior = true;
     return model;
 }
 

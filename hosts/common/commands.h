@@ -48,7 +48,7 @@ BmodOptionGroup bmod_logp_options(BmodLogpOptions *values);
 BmodOptionGroup bmod_optimize_options(BmodOptimizeOptions *values);
 
 /* NULL once the error has been printed. */
-BmodData *bmod_read_data(const char *schema, const BmodDataOptions *options);
+BmodData *bmod_read_data(const BmodSchema *schema, const BmodDataOptions *options);
 
 /* For a command line with --resume, parsed with `given`: fills in the options and data from the fit, and any
  * `model_name` that is not NULL. Returns an exit status. */

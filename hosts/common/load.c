@@ -22,7 +22,7 @@ BmodOptionGroup bmod_data_options(BmodDataOptions *values) {
     return (BmodOptionGroup){"Data", data_options, COUNT_OF(data_options), values};
 }
 
-BmodData *bmod_read_data(const char *schema, const BmodDataOptions *options) {
+BmodData *bmod_read_data(const BmodSchema *schema, const BmodDataOptions *options) {
     const BmodDataRequest request = bmod_data_request(options);
     BmodError error;
     BmodData *data = bmod_data_load(schema, &request, &error);
@@ -35,15 +35,15 @@ uint64_t bmod_new_seed(void) { return arc4random() >> 1; }
 BmodData *bmod_read_data_file(const BmodModel *model, const char *path, BmodError *error) {
     BmodDataRequest request = {.paths = &path, .n_paths = *path != '\0'};
     bmod_settle_prior(model, &request.omits_outcomes, error);
-    return bmod_data_load(model->schema, &request, error);
+    return bmod_data_load_for(model, &request, error);
 }
 
 BmodInstance *bmod_load(const BmodModel *model, const BmodDataOptions *options, uint64_t seed) {
-    BmodData *data = options->loaded ? *options->loaded : bmod_read_data(model->schema, options);
-    if (options->loaded) *options->loaded = NULL;
-    if (!data) return NULL;
+    const BmodDataRequest request = bmod_data_request(options);
     BmodError error;
-    BmodInstance *instance = bmod_instance_new(model, data, seed, &error);
+    BmodData *data = options->loaded ? *options->loaded : bmod_data_load_for(model, &request, &error);
+    if (options->loaded) *options->loaded = NULL;
+    BmodInstance *instance = data ? bmod_instance_new(model, data, seed, &error) : NULL;
     if (instance) return instance;
     bmod_data_free(data);
     bmod_print_error(&error);
@@ -58,10 +58,11 @@ void bmod_unload(BmodInstance *instance) {
 
 /* The short form loses its likelihood with its outcomes. The block form must be compiled without it. */
 bool bmod_settle_prior(const BmodModel *model, bool *prior, BmodError *error) {
-    json_t *schema = model->schema ? json_loads(model->schema, 0, NULL) : NULL;
-    bool is_prior_only = json_object_get(schema, "prior_only") || json_object_get(schema, "built_for_prior");
-    bool has_outcomes = json_object_get(schema, "columns");
-    json_decref(schema);
+    Arena *arena = arena_new();
+    const BmodSchema *schema = bmod_schema_parse(arena, model->schema);
+    const bool is_prior_only = schema->is_prior_only || schema->is_built_for_prior;
+    const bool has_outcomes = schema->columns.count;
+    arena_free(arena);
     *prior = *prior || is_prior_only;
     return !*prior || is_prior_only || has_outcomes ||
            bmod_fail(error,

@@ -217,7 +217,7 @@ IrModule *lower_model(Arena *arena, TypedModel *model, const BmodData *known, bo
     module->library = (IrLibrary){l, expand_library_function};
     module->source_name = model->source->name;
     module->source = model->source->text;
-    module->schema = model->schema;
+    module->schema = bmod_schema_text(arena, model->schema);
 
     begin_entry(l, ENTRY_PREPARE, "prepare");
     /* Built samplers and libraries also serve callers that want no Jacobian. */

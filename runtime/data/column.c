@@ -170,5 +170,7 @@ bool column_fail(const Column *column, int64_t index, BmodError *error, const ch
     bmod_fail(error, "%s: %s", column_place(arena, column, index), arena_vprintf(arena, format, args));
     va_end(args);
     arena_free(arena);
+    snprintf(error->file, sizeof error->file, "%s", column->path);
+    if (column->table && index >= 0) error->row = table_file_row(column->table, index / column_width(column));
     return false;
 }

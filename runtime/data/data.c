@@ -3,22 +3,12 @@
 
 #include <inttypes.h>
 
-const json_t *schema_entry(const BmodData *data, const char *list, const char *key, const char *value) {
-    JSON_EACH(entry, data->schema, list) {
-        if (text_at(entry, key) && !strcmp(text_at(entry, key), value)) return entry;
-    }
-    return NULL;
-}
+static const BmodSchema no_schema;
 
-bool schema_lists(const BmodData *data, const char *list, const char *text) {
-    JSON_EACH(item, data->schema, list) {
-        if (!strcmp(json_string_value(item), text)) return true;
-    }
-    return false;
-}
+const BmodSchema *bmod_data_schema(const BmodData *data) { return data ? data->schema : &no_schema; }
 
 bool bmod_data_is_internal(const BmodData *data, const char *variable) {
-    return schema_lists(data, "internal", variable);
+    return bmod_has_word(&data->schema->internal, variable);
 }
 
 static bool load_by_name(BmodData *data, BmodError *error) {
@@ -35,23 +25,22 @@ static bool load_by_name(BmodData *data, BmodError *error) {
 
 /* The prior can be sampled before any outcome has been seen. */
 static bool omit_outcomes(BmodData *data, BmodError *error) {
-    const json_t *line = json_object_get(data->schema, "rowless");
-    if (line && !flag_at(data->schema, "prior_only"))
+    if (data->schema->rowless_line && !data->schema->is_prior_only)
         return bmod_fail(error,
                          "the likelihood on line %d is not one of rows, so it cannot be left out here. Make "
                          "a sampler for the prior with `bmod build --prior`",
-                         (int)json_integer_value(line));
-    JSON_EACH(entry, data->schema, "columns") {
-        Want *want = want_named(data, text_at(entry, "name"));
-        if (flag_at(entry, "observed") && !want->found.count) want_stand_in(data, want);
+                         data->schema->rowless_line);
+    LIST_EACH (entry, data->schema->columns) {
+        Want *want = want_named(data, entry->name);
+        if (entry->is_observed && !want->found.count) want_stand_in(data, want);
     }
     return true;
 }
 
 static void imagine_outcomes(BmodData *data) {
-    JSON_EACH(entry, data->schema, "columns") {
-        Want *want = want_named(data, text_at(entry, "name"));
-        if (!flag_at(entry, "observed") || want->found.count) continue;
+    LIST_EACH (entry, data->schema->columns) {
+        Want *want = want_named(data, entry->name);
+        if (!entry->is_observed || want->found.count) continue;
         want_stand_in(data, want);
         want->found.items[0]->cells[0] = 1;
         add_note(data, "the data have no %s, so it is simulated for every row.",
@@ -60,7 +49,7 @@ static void imagine_outcomes(BmodData *data) {
 }
 
 static bool load(BmodData *data, BmodError *error) {
-    if (!data->schema) return load_by_name(data, error);
+    if (data->takes_every_name) return load_by_name(data, error);
     if (data->omits_outcomes && !omit_outcomes(data, error)) return false;
     for (int i = 0; i < data->inputs.tables.count; i++) {
         const Table *table = data->inputs.tables.items[i];
@@ -68,10 +57,10 @@ static bool load(BmodData *data, BmodError *error) {
             add_note(data, "%s: skipped %" PRId64 " row%s above the header.", table->path,
                      table->n_title_rows, table->n_title_rows == 1 ? "" : "s");
     }
-    JSON_EACH(name, data->schema, "parameters") {
-        if (!wants_check_parameter(data, json_string_value(name), error)) return false;
+    LIST_EACH (name, data->schema->parameters) {
+        if (!wants_check_parameter(data, *name, error)) return false;
     }
-    JSON_EACH(note, data->schema, "notes") add_note(data, "%s", json_string_value(note));
+    LIST_EACH (note, data->schema->notes) add_note(data, "%s", *note);
     Columns required = {0};
     declared_list_required(data, &required);
     if (!frames_list_required(data, &required, error) || !require_complete(data, required, error) ||
@@ -81,26 +70,24 @@ static bool load(BmodData *data, BmodError *error) {
     return true;
 }
 
-BmodData *data_begin(const char *schema, const BmodDataRequest *request, BmodError *error) {
+BmodData *data_begin(const BmodSchema *schema, const BmodDataRequest *request, BmodError *error) {
     Arena *arena = arena_new();
     BmodData *data = ARENA_NEW(arena, BmodData);
     *data = (BmodData){.arena = arena,
-                       .schema = schema ? json_loads(schema, 0, NULL) : NULL,
+                       .schema = schema ? schema : &no_schema,
+                       .takes_every_name = !schema,
                        .inputs = {.arena = arena, .encoding = request->encoding},
                        .drop_missing = request->drop_missing,
                        .omits_outcomes = request->omits_outcomes};
     declared_want(data);
     frames_want(data);
     if (request->predicts && want_of_row(request->fitted)) want_add_row(data);
-    if (schema && !data->schema)
-        bmod_fail(error, "the model's description of its data is damaged");
-    else if (wants_read(data, request, error))
-        return data;
+    if (wants_read(data, request, error)) return data;
     bmod_data_free(data);
     return NULL;
 }
 
-BmodData *bmod_data_load(const char *schema, const BmodDataRequest *request, BmodError *error) {
+BmodData *bmod_data_load(const BmodSchema *schema, const BmodDataRequest *request, BmodError *error) {
     BmodData *data = data_begin(schema, request, error);
     if (data && request->simulates_outcomes) imagine_outcomes(data);
     if (data && load(data, error)) {
@@ -111,26 +98,33 @@ BmodData *bmod_data_load(const char *schema, const BmodDataRequest *request, Bmo
     return NULL;
 }
 
+static void release_arena(void *arena) { arena_free(arena); }
+
+BmodData *bmod_data_load_for(const BmodModel *model, const BmodDataRequest *request, BmodError *error) {
+    Arena *arena = arena_new();
+    BmodData *data =
+        bmod_data_load(model->schema ? bmod_schema_parse(arena, model->schema) : NULL, request, error);
+    if (data)
+        arena_defer(data->arena, release_arena, arena);
+    else
+        arena_free(arena);
+    return data;
+}
+
 BmodData *bmod_data_of_file(const char *path, BmodError *error) {
     return bmod_data_load(NULL, &(BmodDataRequest){.paths = &path, .n_paths = 1}, error);
 }
 
 void bmod_data_free(BmodData *data) {
     if (!data) return;
-    json_decref(data->schema);
     inputs_release(&data->inputs);
     arena_free(data->arena);
 }
 
 const char *bmod_data_label(const BmodData *data, const char *variable, int dimension, int64_t index) {
-    const json_t *sizes = json_object_get(json_object_get(data->schema, "labels"), variable);
-    const char *size = json_string_value(json_array_get(sizes, (size_t)dimension));
-    for (int i = 0; size && i < data->labels.count; i++) {
-        const Labels *labels = &data->labels.items[i];
-        if (!strcmp(labels->size, size))
-            return index >= 0 && index < labels->count ? labels->texts[index] : NULL;
-    }
-    return NULL;
+    const SchemaOutput *output = schema_output(data->schema, variable);
+    if (!output || dimension >= output->sizes.count) return NULL;
+    return data_label_at(data, output->sizes.items[dimension].name, index);
 }
 
 void bmod_data_print_notes(const BmodData *data, FILE *out) {

@@ -1,10 +1,12 @@
 /* runtime/data/data.h: users' CSV and JSON files, or values in memory, to the values of a model's data block.
  *
- * The compiler describes what a model needs in a schema, a JSON text. With a NULL schema, variables are
- * looked up by name and nothing is inferred. */
+ * The compiler describes what a model needs in a schema, which must outlive the data. With a NULL schema,
+ * variables are looked up by name and nothing is inferred. */
 #ifndef BMOD_RUNTIME_DATA_DATA_H
 #define BMOD_RUNTIME_DATA_DATA_H
 
+#include "abi/model.h"
+#include "abi/schema.h"
 #include "abi/source.h"
 #include "support/error.h"
 
@@ -39,10 +41,15 @@ static inline bool bmod_data_request_has_files(const BmodDataRequest *request) {
     return request->n_paths || request->n_sources;
 }
 
-/* These are NULL on failure. The second has no schema. */
-BmodData *bmod_data_load(const char *schema, const BmodDataRequest *request, BmodError *error);
+/* These are NULL on failure. The second follows the schema that a compiled model carries, and the third none.
+ */
+BmodData *bmod_data_load(const BmodSchema *schema, const BmodDataRequest *request, BmodError *error);
+BmodData *bmod_data_load_for(const BmodModel *model, const BmodDataRequest *request, BmodError *error);
 BmodData *bmod_data_of_file(const char *path, BmodError *error);
 void bmod_data_free(BmodData *data);
+
+/* An empty one if `data` is NULL, or has none. */
+const BmodSchema *bmod_data_schema(const BmodData *data);
 
 bool bmod_data_has(const BmodData *data, const char *name);
 /* Whether the compiler made that output variable for its own use. */

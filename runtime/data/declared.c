@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 typedef struct {
-    const json_t *entry;
+    const SchemaDeclared *entry;
     const Want *want;
     const Column *column; /* NULL if the data lack it */
     int rank;
@@ -20,32 +20,26 @@ typedef struct {
     LIST(Declared) all;
 } Declarations;
 
-static int rank_of(const json_t *entry) { return (int)json_array_size(json_object_get(entry, "sizes")); }
-
 /* NULL unless that size is a plain name. */
-static const char *size_name(const json_t *entry, int dimension) {
-    return json_string_value(json_array_get(json_object_get(entry, "sizes"), (size_t)dimension));
+static const char *size_name(const SchemaDeclared *entry, int dimension) {
+    return dimension < entry->sizes.count ? entry->sizes.items[dimension].name : NULL;
 }
 
-static bool is_named(const char *name, const char *other) { return name && other && !strcmp(name, other); }
-
-static bool starts_at_one(const json_t *entry) {
-    return json_number_value(json_object_get(entry, "lower")) == 1;
-}
+static bool starts_at_one(const SchemaDeclared *entry) { return entry->bounds.lower.number == 1; }
 
 static bool is_size(const BmodData *data, const char *name) {
-    JSON_EACH(entry, data->schema, "declared") {
-        if (starts_at_one(entry) && is_named(name, text_at(entry, "upper"))) return true;
-        for (int i = 0; i < rank_of(entry); i++)
-            if (is_named(name, size_name(entry, i))) return true;
+    LIST_EACH (entry, data->schema->declared) {
+        if (starts_at_one(entry) && bmod_same_word(name, entry->bounds.upper.name)) return true;
+        for (int i = 0; i < entry->sizes.count; i++)
+            if (bmod_same_word(name, size_name(entry, i))) return true;
     }
     return false;
 }
 
 void declared_want(BmodData *data) {
-    JSON_EACH(entry, data->schema, "declared") {
-        Want *want = want_add(data, text_at(entry, "name"), READ_NUMBERS);
-        want->is_matrix = rank_of(entry) == 2;
+    LIST_EACH (entry, data->schema->declared) {
+        Want *want = want_add(data, entry->name, READ_NUMBERS);
+        want->is_matrix = entry->sizes.count == 2;
         want->is_exact = is_size(data, want->name); /* a column n is not the row count N */
     }
 }
@@ -53,13 +47,13 @@ void declared_want(BmodData *data) {
 static bool is_csv(const Column *column) { return column && column->table && column->table->is_csv; }
 
 /* In JSON a NaN is a value like any other, as it is to Stan. */
-static bool drops_rows(const json_t *entry, const Column *column) {
-    return is_csv(column) || (column->table && flag_at(entry, "by_row"));
+static bool drops_rows(const SchemaDeclared *entry, const Column *column) {
+    return is_csv(column) || (column->table && entry->is_by_row);
 }
 
 void declared_list_required(const BmodData *data, Columns *required) {
-    JSON_EACH(entry, data->schema, "declared") {
-        const Want *want = want_named(data, text_at(entry, "name"));
+    LIST_EACH (entry, data->schema->declared) {
+        const Want *want = want_named(data, entry->name);
         for (int i = 0; i < want->found.count; i++)
             if (drops_rows(entry, want->found.items[i]))
                 LIST_PUSH(data->arena, *required, want->found.items[i]);
@@ -82,7 +76,7 @@ static int64_t known_size(const Declarations *d, const char *name) {
 static bool is_inferable(const Declarations *d, const char *name) {
     for (int i = 0; i < d->all.count; i++) {
         const Declared *size = &d->all.items[i];
-        if (is_named(name, size->want->name)) return !size->column && !variable_named(d->data, name);
+        if (bmod_same_word(name, size->want->name)) return !size->column && !variable_named(d->data, name);
     }
     return false;
 }
@@ -96,16 +90,15 @@ static const Table *sibling_table(const Declarations *d, const Declared *declare
     for (int i = 0; i < d->all.count; i++) {
         const Declared *other = &d->all.items[i];
         if (other->want->found.count == 1 &&
-            is_named(size_name(other->entry, 0), size_name(declared->entry, 0)))
+            bmod_same_word(size_name(other->entry, 0), size_name(declared->entry, 0)))
             return other->want->found.items[0]->table;
     }
     return NULL;
 }
 
 static bool is_coded(const Declared *declared) {
-    const bool has_lower = json_object_get(declared->entry, "lower");
-    if (!flag_at(declared->entry, "int") || !declared->rank || !column_is_words(declared->column))
-        return false;
+    const bool has_lower = declared->entry->bounds.lower.kind != EXTENT_ABSENT;
+    if (!declared->entry->is_int || !declared->rank || !column_is_words(declared->column)) return false;
     return starts_at_one(declared->entry) || (!has_lower && !column_is_yes_no(declared->column));
 }
 
@@ -132,7 +125,7 @@ static bool load_scalar(Declarations *d, const Declared *declared) {
 }
 
 static bool shares_count(const Declared *a, const Declared *b) {
-    return b->column && (a == b || is_named(a->count, b->count));
+    return b->column && (a == b || bmod_same_word(a->count, b->count));
 }
 
 static const char *order_shown(const Declared *codes) {
@@ -175,7 +168,7 @@ static int64_t largest_code(const Declarations *d, const char *count) {
     double largest = 0;
     for (int i = 0; i < d->all.count; i++) {
         const Declared *codes = &d->all.items[i];
-        if (!codes->column || !is_named(count, codes->count)) continue;
+        if (!codes->column || !bmod_same_word(count, codes->count)) continue;
         const Rows rows = is_csv(codes->column) && codes->rank == 1 ? codes->column->table->kept
                                                                     : (Rows){codes->column->count, NULL};
         for (int64_t k = 0; k < rows.count; k++)
@@ -200,7 +193,8 @@ static const Declared *find_key(Declarations *d, const Declared *array, Key *key
     const Table *table = array->column->table;
     for (int i = 0; i < d->all.count; i++) {
         const Declared *codes = &d->all.items[i];
-        if (!codes->column || !is_named(count, codes->count) || is_named(count, size_name(codes->entry, 0)))
+        if (!codes->column || !bmod_same_word(count, codes->count) ||
+            bmod_same_word(count, size_name(codes->entry, 0)))
             continue;
         for (int k = 0; k < codes->want->found.count; k++) {
             const Column *column = codes->want->found.items[k];
@@ -220,7 +214,7 @@ static const Declared *find_key(Declarations *d, const Declared *array, Key *key
 static void note_assumed_order(Declarations *d, const Declared *array) {
     for (int i = 0; i < d->all.count; i++) {
         const Declared *codes = &d->all.items[i];
-        if (!codes->levels || !is_named(size_name(array->entry, 0), codes->count)) continue;
+        if (!codes->levels || !bmod_same_word(size_name(array->entry, 0), codes->count)) continue;
         add_note(d->data,
                  "%s has no column '%s', so the rows of '%s' are taken to follow its levels in %s order.",
                  array->column->path, codes->want->name, array->want->name, order_shown(codes));
@@ -232,7 +226,7 @@ static bool load_array(Declarations *d, const Declared *array) {
     const Column *column = array->column;
     DataVariable variable = variable_of_column(array->want->name, column);
     variable.is_coded = array->levels;
-    variable.is_in_table = flag_at(array->entry, "by_row");
+    variable.is_in_table = array->entry->is_by_row;
     Key key = {0};
     if (is_csv(column) && find_key(d, array, &key)) {
         if (!rows_by_level(d->data->arena, column, &key, 1, &variable.rows, d->error)) return false;
@@ -248,14 +242,14 @@ static bool load_array(Declarations *d, const Declared *array) {
     if (array->rank != variable.rank && variable_count(&variable))
         return column_fail(column, -1, d->error, "it has %d dimension%s, but the model declares %d for '%s'",
                            variable.rank, variable.rank == 1 ? "" : "s", array->rank, array->want->name);
-    return check_literal_bounds(d->data->arena, &variable, array->entry, d->error);
+    return check_literal_bounds(d->data->arena, &variable, array->entry->bounds, d->error);
 }
 
 /* Stan lets an empty array be left out. A size that is an expression is known only to the model. */
 static bool may_be_empty(const Declarations *d, const Declared *declared) {
-    JSON_EACH(size, declared->entry, "sizes") {
-        if (json_is_null(size) || (json_is_integer(size) && !json_integer_value(size))) return true;
-        if (!known_size(d, json_string_value(size))) return true;
+    LIST_EACH (size, declared->entry->sizes) {
+        if (size->kind == EXTENT_EXPRESSION || (size->kind == EXTENT_INT && !size->number)) return true;
+        if (!known_size(d, size->name)) return true;
     }
     return false;
 }
@@ -274,12 +268,12 @@ static bool check_present(const Declarations *d) {
 
 bool declared_load(BmodData *data, BmodError *error) {
     Declarations d = {.data = data, .error = error};
-    JSON_EACH(entry, data->schema, "declared") {
+    LIST_EACH (entry, data->schema->declared) {
         Declared declared = {
-            .entry = entry, .want = want_named(data, text_at(entry, "name")), .rank = rank_of(entry)};
-        if (declared.rank && flag_at(entry, "int") &&
-            (starts_at_one(entry) || !json_object_get(entry, "lower")))
-            declared.count = text_at(entry, "upper");
+            .entry = entry, .want = want_named(data, entry->name), .rank = entry->sizes.count};
+        if (declared.rank && entry->is_int &&
+            (starts_at_one(entry) || entry->bounds.lower.kind == EXTENT_ABSENT))
+            declared.count = entry->bounds.upper.name;
         LIST_PUSH(data->arena, d.all, declared);
     }
     Declared *const all = d.all.items;

@@ -6,9 +6,9 @@
 #include <inttypes.h>
 
 void frames_want(BmodData *data) {
-    JSON_EACH(entry, data->schema, "columns") {
-        const char *name = text_at(entry, "name");
-        if (!want_named(data, name)) want_add(data, name, flag_at(entry, "text") ? READ_TEXT : READ_NUMBERS);
+    LIST_EACH (entry, data->schema->columns) {
+        const char *name = entry->name;
+        if (!want_named(data, name)) want_add(data, name, entry->is_text ? READ_TEXT : READ_NUMBERS);
     }
 }
 
@@ -37,9 +37,9 @@ const Column *column_filled(Arena *arena, const Column *column, double filler) {
 }
 
 bool frames_list_required(const BmodData *data, Columns *required, BmodError *error) {
-    JSON_EACH(entry, data->schema, "columns") {
-        const Want *want = want_named(data, text_at(entry, "name"));
-        if (!want->found.count) return want_fail_absent(data, want, text_at(entry, "hint"), error);
+    LIST_EACH (entry, data->schema->columns) {
+        const Want *want = want_named(data, entry->name);
+        if (!want->found.count) return want_fail_absent(data, want, entry->hint, error);
         for (int i = 0; i < want->found.count && !want->is_stood_in; i++) {
             const Column *column = want->found.items[i];
             if (column->rank > 1)
@@ -48,8 +48,7 @@ bool frames_list_required(const BmodData *data, Columns *required, BmodError *er
                     "it has %d dimensions, but the model uses it as a column. Declare its type, "
                     "as in `data matrix %s;`",
                     column->rank, want->name);
-            const bool may_lack =
-                data->fitted ? flag_at(entry, "observed") : flag_at(entry, "outcome") && column->table;
+            const bool may_lack = data->fitted ? entry->is_observed : entry->is_outcome && column->table;
             if (!may_lack) LIST_PUSH(data->arena, *required, column);
         }
     }
@@ -78,14 +77,14 @@ static void note_stray_level(Frames *f, const Column *column, const TextSet *lev
                  column->path, text_shown(f->data->arena, column->name), text_shown(f->data->arena, word));
 }
 
-static bool load_factor(Frames *f, const json_t *entry, const TextSet **levels) {
+static bool load_factor(Frames *f, const SchemaFactor *entry, const TextSet **levels) {
     Arena *arena = f->data->arena;
     Columns columns = {0};
-    JSON_EACH(name, entry, "columns") add_columns_named(f, json_string_value(name), &columns);
+    LIST_EACH (name, entry->columns) add_columns_named(f, *name, &columns);
     *levels = levels_of(arena, columns.items, columns.count, f->error);
     if (!*levels) return false;
     if (columns.count) note_stray_level(f, columns.items[0], *levels);
-    const char *size = text_at(entry, "size");
+    const char *size = entry->size;
     define(f, variable_of_size(arena, size, (*levels)->list.count));
     LIST_PUSH(arena, f->data->labels, ((Labels){size, (*levels)->list.items, (*levels)->list.count}));
     return true;
@@ -112,11 +111,11 @@ const Column *column_beside(const Frames *f, const Want *want, const Column *anc
 }
 
 /* A column that only one table has settles which table a group of frames lies in. */
-static const Column *group_anchor(const Frames *f, const json_t *group) {
-    JSON_EACH(entry, f->data->schema, "frames") {
-        if (!json_equal(json_object_get(entry, "group"), group)) continue;
-        JSON_EACH(name, entry, "columns") {
-            const Columns *found = &want_at(f, name)->found;
+static const Column *group_anchor(const Frames *f, int group) {
+    LIST_EACH (entry, f->data->schema->frames) {
+        if (entry->group != group) continue;
+        LIST_EACH (name, entry->columns) {
+            const Columns *found = &want_named(f->source, *name)->found;
             if (found->count == 1 && found->items[0]->table) return found->items[0];
         }
     }
@@ -125,8 +124,8 @@ static const Column *group_anchor(const Frames *f, const json_t *group) {
 
 /* Rows that no column ties to a table, as in sum(n) of a single value, are those of the only table. */
 static bool find_only_table(const Frames *f, const char *place, const Column **anchor) {
-    JSON_EACH(entry, f->data->schema, "columns") {
-        const Columns *found = &want_named(f->source, text_at(entry, "name"))->found;
+    LIST_EACH (entry, f->data->schema->columns) {
+        const Columns *found = &want_named(f->source, entry->name)->found;
         for (int i = 0; i < found->count; i++) {
             if (!found->items[i]->table) continue;
             if (*anchor && (*anchor)->table != found->items[i]->table)
@@ -139,7 +138,7 @@ static bool find_only_table(const Frames *f, const char *place, const Column **a
 }
 
 /* Rows are labelled by their original positions where some are left out. */
-static void label_rows(Frames *f, const char *size, Frame frame) {
+static void label_rows(Frames *f, const char *size, FrameRows frame) {
     if (!frame.table || (!frame.rows.items && !frame.table->ordinals)) return;
     const char **texts = ARENA_ARRAY(f->data->arena, const char *, frame.rows.count);
     for (int64_t i = 0; i < frame.rows.count; i++) {
@@ -150,68 +149,62 @@ static void label_rows(Frames *f, const char *size, Frame frame) {
     LIST_PUSH(f->data->arena, f->data->labels, ((Labels){size, texts, frame.rows.count}));
 }
 
-bool frame_is_predicted(const BmodData *data, const json_t *frame) {
-    JSON_EACH(entry, data->schema, "frames") {
-        if (flag_at(entry, "observes") &&
-            json_equal(json_object_get(entry, "group"), json_object_get(frame, "group")))
-            return !flag_at(frame, "reduces");
-    }
-    return false;
-}
-
 const Labels *data_labels_of(const BmodData *data, const char *size) {
     for (int i = 0; i < data->labels.count; i++)
-        if (!strcmp(data->labels.items[i].size, size)) return &data->labels.items[i];
+        if (bmod_same_word(data->labels.items[i].size, size)) return &data->labels.items[i];
     return NULL;
+}
+
+const char *data_label_at(const BmodData *data, const char *size, int64_t index) {
+    const Labels *labels = data_labels_of(data, size);
+    return labels && index >= 0 && index < labels->count ? labels->texts[index] : NULL;
 }
 
 bool data_adds_levels(const BmodData *data, const char *size) {
     return data->fitted && data_labels_of(data, size)->count > data_labels_of(data->fitted, size)->count;
 }
 
-static bool load_frame_of_new_levels(Frames *f, const json_t *entry) {
+static bool load_frame_of_new_levels(Frames *f, const SchemaFrame *entry) {
     BmodData *data = f->data;
     bool has_rows = false;
-    JSON_EACH(size, entry, "new_levels_of") has_rows |= data_adds_levels(data, json_string_value(size));
-    Frame frame = {has_rows ? data->predicted : NULL, {has_rows, NULL}, data};
+    LIST_EACH (size, entry->new_levels_of) has_rows |= data_adds_levels(data, *size);
+    FrameRows frame = {has_rows ? data->predicted : NULL, {has_rows, NULL}, data};
     if (frame.table) frame.rows = frame.table->kept;
-    JSON_EACH(name, entry, "columns") {
-        const Want *want = want_named(data, json_string_value(name));
+    LIST_EACH (name, entry->columns) {
+        const Want *want = want_named(data, *name);
         const Column *column = want->found.items[0];
         if (has_rows && (want->is_stood_in || (column->table && column->table != frame.table)))
             return want_fail_absent(data, want, NULL, f->error);
         frame.rows = complete_rows(data->arena, frame.rows, &column, 1);
     }
     LIST_PUSH(data->arena, f->frames, frame);
-    define(f, variable_of_size(data->arena, text_at(entry, "size"), frame.rows.count));
+    define(f, variable_of_size(data->arena, entry->size, frame.rows.count));
     return true;
 }
 
-static bool load_frame(Frames *f, const json_t *entry) {
-    if (json_object_get(entry, "new_levels_of")) return load_frame_of_new_levels(f, entry);
+static bool load_frame(Frames *f, const SchemaFrame *entry) {
+    if (entry->new_levels_of.count) return load_frame_of_new_levels(f, entry);
     Arena *arena = f->data->arena;
-    const bool predicts = f->data->fitted && frame_is_predicted(f->data, entry);
+    const bool predicts = f->data->fitted && schema_predicts(f->data->schema, entry);
     f->source = f->data->fitted && !predicts ? f->data->fitted : f->data;
-    const char *place =
-        arena_printf(arena, "line %d of the model", (int)json_integer_value(json_object_get(entry, "line")));
-    const Column *anchor = group_anchor(f, json_object_get(entry, "group"));
-    if (!anchor && flag_at(entry, "counts_rows") && !find_only_table(f, place, &anchor)) return false;
+    const char *place = arena_printf(arena, "line %d of the model", entry->line);
+    const Column *anchor = group_anchor(f, entry->group);
+    if (!anchor && entry->counts_rows && !find_only_table(f, place, &anchor)) return false;
     Columns columns = {0};
-    JSON_EACH(name, entry, "columns") {
-        const Want *want = want_at(f, name);
-        if (want->is_stood_in && flag_at(entry, "reduces"))
-            return want_fail_absent(f->source, want, NULL, f->error);
+    LIST_EACH (name, entry->columns) {
+        const Want *want = want_named(f->source, *name);
+        if (want->is_stood_in && entry->reduces) return want_fail_absent(f->source, want, NULL, f->error);
         const Column *column = column_beside(f, want, anchor, place);
         if (!column) return false;
         LIST_PUSH(arena, columns, column);
     }
-    Frame frame = {anchor ? anchor->table : predicts ? f->data->predicted : NULL, {1, NULL}, f->source};
+    FrameRows frame = {anchor ? anchor->table : predicts ? f->data->predicted : NULL, {1, NULL}, f->source};
     if (frame.table)
         frame.rows = complete_rows(arena, frame.table->kept, columns.items, predicts ? 0 : columns.count);
-    if (f->data->omits_outcomes && flag_at(entry, "observes")) frame.rows = (Rows){0};
+    if (f->data->omits_outcomes && entry->observes) frame.rows = (Rows){0};
     LIST_PUSH(arena, f->frames, frame);
-    define(f, variable_of_size(arena, text_at(entry, "size"), frame.rows.count));
-    if (flag_at(entry, "labelled")) label_rows(f, text_at(entry, "size"), frame);
+    define(f, variable_of_size(arena, entry->size, frame.rows.count));
+    if (entry->is_labelled) label_rows(f, entry->size, frame);
     return true;
 }
 
@@ -251,13 +244,10 @@ static bool save_column(Frames *f, const Want *want, const Column *column) {
 /* Where the likelihood uses `row` as a number, that is a predictor like any column. */
 static void offer_row(Frames *f) {
     BmodData *data = f->data;
-    JSON_EACH(entry, data->schema, "variables") {
-        if (strcmp(text_at(entry, "as"), "ordinal") || want_named(data, "row")) continue;
-        const size_t frame = (size_t)json_integer_value(json_object_get(entry, "frame"));
-        const Table *table = frame < (size_t)f->frames.count ? f->frames.items[frame].table : NULL;
-        if (!table ||
-            !frame_is_predicted(data, json_array_get(json_object_get(data->schema, "frames"), frame)))
-            continue;
+    LIST_EACH (entry, data->schema->variables) {
+        if (entry->as != AS_ORDINAL || want_named(data, "row")) continue;
+        const Table *table = f->frames.items[entry->frame].table;
+        if (!table || !schema_predicts(data->schema, schema_frame_of(data->schema, entry))) continue;
         Column *column = ARENA_NEW(data->arena, Column);
         *column = (Column){"row",
                            table->path,
@@ -274,19 +264,18 @@ static void offer_row(Frames *f) {
 
 bool frames_load(BmodData *data, BmodError *error) {
     Frames f = {.data = data, .source = data, .error = error};
-    f.levels =
-        ARENA_ARRAY(data->arena, const TextSet *, json_array_size(json_object_get(data->schema, "factors")));
-    JSON_EACH(entry, data->schema, "factors") {
-        if (!load_factor(&f, entry, &f.levels[entry_index])) return false;
+    f.levels = ARENA_ARRAY(data->arena, const TextSet *, data->schema->factors.count);
+    LIST_EACH (entry, data->schema->factors) {
+        if (!load_factor(&f, entry, &f.levels[entry - data->schema->factors.items])) return false;
     }
-    JSON_EACH(entry, data->schema, "frames") {
+    LIST_EACH (entry, data->schema->frames) {
         if (!load_frame(&f, entry)) return false;
     }
-    JSON_EACH(entry, data->schema, "variables") {
+    LIST_EACH (entry, data->schema->variables) {
         if (!lay_out_variable(&f, entry)) return false;
     }
-    JSON_EACH(entry, data->schema, "columns") {
-        const Want *want = want_named(data, text_at(entry, "name"));
+    LIST_EACH (entry, data->schema->columns) {
+        const Want *want = want_named(data, entry->name);
         for (int i = 0; i < want->found.count && !want->is_stood_in && !data->fitted; i++)
             if (!save_column(&f, want, want->found.items[i])) return false;
     }

@@ -10,7 +10,7 @@ typedef struct {
     const Table *table; /* NULL where every column is a single value: then there is one row */
     Rows rows;
     const BmodData *source;
-} Frame;
+} FrameRows;
 
 /* A text column by level, kept because several statements may use it. */
 typedef struct {
@@ -22,14 +22,10 @@ typedef struct {
     BmodData *data;
     const BmodData *source; /* whose columns are being read: those of the fit, for what a prediction keeps */
     BmodError *error;
-    LIST(Frame) frames;
+    LIST(FrameRows) frames;
     const TextSet **levels; /* of each factor */
     LIST(Coding) codings;
 } Frames;
-
-static inline const Want *want_at(const Frames *f, const json_t *name) {
-    return want_named(f->source, json_string_value(name));
-}
 
 static inline void define(Frames *f, DataVariable variable) {
     LIST_PUSH(f->data->arena, f->data->variables, variable);
@@ -40,7 +36,6 @@ void add_columns_named(const Frames *f, const char *name, Columns *columns);
 /* The want's column in the table of `anchor`, or its single value. NULL on failure. */
 const Column *column_beside(const Frames *f, const Want *want, const Column *anchor, const char *place);
 
-/* Defines one of the schema's "variables". */
-bool lay_out_variable(Frames *f, const json_t *entry);
+bool lay_out_variable(Frames *f, const SchemaVariable *entry);
 
 #endif

@@ -2,6 +2,7 @@
 #include "runtime/data/loader.h"
 
 #include <inttypes.h>
+#include <jansson.h>
 
 enum { CELLS_PER_BATCH = 256 };
 

@@ -7,12 +7,8 @@
 
 /* NULL unless the column is a factor. */
 static const TextSet *factor_levels(const Frames *f, const Want *want) {
-    JSON_EACH(entry, f->data->schema, "factors") {
-        JSON_EACH(name, entry, "columns") {
-            if (want_at(f, name) == want) return f->levels[entry_index];
-        }
-    }
-    return NULL;
+    const SchemaFactor *factor = schema_factor_of(f->data->schema, want->name);
+    return factor ? f->levels[factor - f->data->schema->factors.items] : NULL;
 }
 
 static bool find_level(const Frames *f, const TextSet *levels, const Column *column, const char *text,
@@ -60,13 +56,12 @@ static const Column *column_equals(Frames *f, const Want *want, const Coding *co
     return coding->equals[level] = equals;
 }
 
-static const Column *convert(Frames *f, const json_t *entry, const Want *want, const Column *column) {
+static const Column *convert(Frames *f, const SchemaVariable *entry, const Want *want, const Column *column) {
     Arena *arena = f->data->arena;
-    if (strcmp(text_at(entry, "as"), "number")) {
+    if (entry->as != AS_NUMBER) {
         const Coding *coding = coding_of(f, want, column);
         if (!coding) return NULL;
-        return text_at(entry, "text") ? column_equals(f, want, coding, text_at(entry, "text"))
-                                      : coding->coded;
+        return entry->text ? column_equals(f, want, coding, entry->text) : coding->coded;
     }
     if (!column->texts.list.count) return column;
     const char *level = text_shown(arena, column->texts.list.items[0]);
@@ -83,15 +78,15 @@ typedef struct {
     int n_keys;
 } ByLevel;
 
-static bool read_by_level(Frames *f, const BmodData *source, const json_t *entry, ByLevel *by) {
+static bool read_by_level(Frames *f, const BmodData *source, const SchemaVariable *entry, ByLevel *by) {
     f->source = source;
-    const Want *own = want_named(source, text_at(entry, "column"));
+    const Want *own = want_named(source, entry->column);
     if (own->is_stood_in) want_fail_absent(source, own, NULL, f->error);
     const Column *column = own->is_stood_in ? NULL : want_column(own, NULL, f->error);
     *by = (ByLevel){.values = column ? convert(f, entry, own, column) : NULL};
     if (!by->values) return false;
-    JSON_EACH(name, entry, "by") {
-        const Want *want = want_at(f, name);
+    LIST_EACH (name, entry->by) {
+        const Want *want = want_named(f->source, *name);
         const TextSet *levels = factor_levels(f, want);
         const Column *codes =
             column->table ? column_beside(f, want, column, "the model") : want->found.items[0];
@@ -118,14 +113,14 @@ static const Column *stacked(Arena *arena, Table *both, const Column *const halv
 }
 
 /* A level that is new in a prediction has its value in the new rows. */
-static bool add_new_levels(Frames *f, const json_t *entry, ByLevel *by) {
+static bool add_new_levels(Frames *f, const SchemaVariable *entry, ByLevel *by) {
     Arena *arena = f->data->arena;
     bool has_new = false;
-    JSON_EACH(name, entry, "by") {
-        const Columns found = want_named(f->data->fitted, json_string_value(name))->found;
-        has_new |= found.items[0] != want_named(f->data, json_string_value(name))->found.items[0];
+    LIST_EACH (name, entry->by) {
+        const Columns found = want_named(f->data->fitted, *name)->found;
+        has_new |= found.items[0] != want_named(f->data, *name)->found.items[0];
     }
-    const Want *own = want_named(f->data, text_at(entry, "column"));
+    const Want *own = want_named(f->data, entry->column);
     if (!has_new || !by->values->table || own->found.items[0]->table == by->values->table) return true;
     if (f->data->varied && strcmp(f->data->varied, own->name) && own->found.items[0]->table) return true;
     ByLevel more;
@@ -142,33 +137,36 @@ static bool add_new_levels(Frames *f, const json_t *entry, ByLevel *by) {
     return true;
 }
 
-static bool lay_over_levels(Frames *f, const json_t *entry, DataVariable *variable) {
+static bool lay_over_levels(Frames *f, const SchemaVariable *entry, DataVariable *variable) {
     ByLevel by;
     const BmodData *fitted = f->data->fitted;
     if (!read_by_level(f, fitted ? fitted : f->data, entry, &by) ||
         (fitted && !add_new_levels(f, entry, &by)))
         return false;
-    *variable = variable_of_column(text_at(entry, "name"), by.values);
+    *variable = variable_of_column(entry->name, by.values);
     variable->rank = by.n_keys;
     for (int k = 0; k < by.n_keys; k++) variable->sizes[k] = by.keys[k].n_levels;
     if (rows_by_level(f->data->arena, by.values, by.keys, by.n_keys, &variable->rows, f->error)) return true;
-    return !by.n_keys && bmod_fail(f->error,
-                                   "%s. If a parameter with this in its prior has a value in each row, write "
-                                   "it as `theta[row] ~ ...`",
-                                   f->error->text);
+    return !by.n_keys &&
+           bmod_reword(f->error,
+                       "%s. If a parameter with this in its prior has a value in each row, write "
+                       "it as `theta[row] ~ ...`",
+                       f->error->text);
 }
 
-static const Frame *frame_at(const Frames *f, const json_t *entry, const char *key) {
-    return &f->frames.items[json_integer_value(json_object_get(entry, key))];
+/* NULL for SCHEMA_NO_FRAME. */
+static const FrameRows *frame_at(const Frames *f, int position) {
+    return position == SCHEMA_NO_FRAME ? NULL : &f->frames.items[position];
 }
 
-static bool lay_over_rows(Frames *f, const json_t *entry, const Frame *frame, DataVariable *variable) {
+static bool lay_over_rows(Frames *f, const SchemaVariable *entry, const FrameRows *frame,
+                          DataVariable *variable) {
     f->source = frame->source;
-    const Want *want = want_named(f->source, text_at(entry, "column"));
+    const Want *want = want_named(f->source, entry->column);
     const Column *column = want_column(want, frame->table, f->error);
     const Column *converted = column ? convert(f, entry, want, column) : NULL;
     if (!converted) return false;
-    *variable = variable_of_column(text_at(entry, "name"), converted);
+    *variable = variable_of_column(entry->name, converted);
     variable->rank += !variable->rank;
     variable->rows = frame->rows;
     variable->sizes[0] = frame->rows.count;
@@ -176,13 +174,13 @@ static bool lay_over_rows(Frames *f, const json_t *entry, const Frame *frame, Da
     return true;
 }
 
-static bool load_column(Frames *f, const json_t *entry) {
+static bool load_column(Frames *f, const SchemaVariable *entry) {
     Arena *arena = f->data->arena;
     DataVariable variable;
-    if (json_object_get(entry, "frame") ? !lay_over_rows(f, entry, frame_at(f, entry, "frame"), &variable)
-                                        : !lay_over_levels(f, entry, &variable))
+    const FrameRows *frame = frame_at(f, entry->frame);
+    if (frame ? !lay_over_rows(f, entry, frame, &variable) : !lay_over_levels(f, entry, &variable))
         return false;
-    if (!check_literal_bounds(arena, &variable, entry, f->error)) return false;
+    if (!check_literal_bounds(arena, &variable, entry->bounds, f->error)) return false;
     const Column *gaps = variable.with_gaps;
     if (gaps && complete_rows(arena, variable.rows, &gaps, 1).count < variable.rows.count)
         variable.column = column_filled(arena, variable.column, 1);
@@ -191,33 +189,32 @@ static bool load_column(Frames *f, const json_t *entry) {
     return true;
 }
 
-static bool load_level(Frames *f, const json_t *entry) {
+static bool load_level(Frames *f, const SchemaVariable *entry) {
     f->source = f->data;
-    const Want *want = want_named(f->data, text_at(entry, "column"));
+    const Want *want = want_named(f->data, entry->column);
     int level = 0;
-    if (!find_level(f, factor_levels(f, want), want->found.items[0], text_at(entry, "text"), &level))
-        return false;
-    define(f, variable_of_size(f->data->arena, text_at(entry, "name"), level + 1));
+    if (!find_level(f, factor_levels(f, want), want->found.items[0], entry->text, &level)) return false;
+    define(f, variable_of_size(f->data->arena, entry->name, level + 1));
     return true;
 }
 
 /* A row's number in its file, its ordinal, or its position in a target. Both frames' rows ascend. */
-static bool load_row_numbers(Frames *f, const json_t *entry) {
+static bool load_row_numbers(Frames *f, const SchemaVariable *entry) {
     Arena *arena = f->data->arena;
-    const bool has_target = json_object_get(entry, "target");
-    const Frame *frame = frame_at(f, entry, "frame"),
-                *target = has_target ? frame_at(f, entry, "target") : frame;
+    const bool has_target = entry->as == AS_POSITION;
+    const FrameRows *frame = frame_at(f, entry->frame),
+                    *target = has_target ? frame_at(f, entry->target) : frame;
     if (target->source != frame->source && target->table != frame->table)
         return bmod_fail(f->error, "the model takes a mean or the like of values that belong to the fitted "
                                    "rows, so it cannot predict other rows");
     Column *column = ARENA_NEW(arena, Column);
-    *column = (Column){.name = text_at(entry, "name"),
+    *column = (Column){.name = entry->name,
                        .path = "the data",
                        .rank = 1,
                        .sizes = {frame->rows.count},
                        .count = frame->rows.count,
                        .cells = ARENA_ARRAY(arena, double, frame->rows.count)};
-    const bool is_ordinal = !strcmp(text_at(entry, "as"), "ordinal");
+    const bool is_ordinal = entry->as == AS_ORDINAL;
     int64_t (*const number_of)(const Table *, int64_t) = is_ordinal ? table_ordinal : table_file_row;
     const int64_t before = is_ordinal ? frame->source->rows_before : 0;
     int64_t position = 0;
@@ -237,13 +234,13 @@ static bool load_row_numbers(Frames *f, const json_t *entry) {
 }
 
 /* In a prediction, an option or a grid may give `row` its values. */
-static bool load_given_row(Frames *f, const json_t *entry, const Frame *frame, const Want *row) {
+static bool load_given_row(Frames *f, const SchemaVariable *entry, const FrameRows *frame, const Want *row) {
     const Column *column = want_column(row, frame->table, f->error);
     if (!column) return false;
     if (column->rank > 1 || (column->table && column->table != frame->table))
         return column_fail(column, -1, f->error,
                            "`row` must be one number, or a column beside the predictors");
-    DataVariable variable = variable_of_column(text_at(entry, "name"), column);
+    DataVariable variable = variable_of_column(entry->name, column);
     variable.rank = 1;
     variable.rows = frame->rows;
     variable.sizes[0] = frame->rows.count;
@@ -251,11 +248,10 @@ static bool load_given_row(Frames *f, const json_t *entry, const Frame *frame, c
     return true;
 }
 
-bool lay_out_variable(Frames *f, const json_t *entry) {
+bool lay_out_variable(Frames *f, const SchemaVariable *entry) {
     const Want *row = f->data->fitted ? want_of_row(f->data) : NULL;
-    if (row && row->found.count && !strcmp(text_at(entry, "as"), "ordinal") &&
-        frame_at(f, entry, "frame")->source == f->data)
-        return load_given_row(f, entry, frame_at(f, entry, "frame"), row);
-    if (!strcmp(text_at(entry, "as"), "level")) return load_level(f, entry);
-    return text_at(entry, "column") ? load_column(f, entry) : load_row_numbers(f, entry);
+    if (row && row->found.count && entry->as == AS_ORDINAL && frame_at(f, entry->frame)->source == f->data)
+        return load_given_row(f, entry, frame_at(f, entry->frame), row);
+    if (entry->as == AS_LEVEL) return load_level(f, entry);
+    return entry->column ? load_column(f, entry) : load_row_numbers(f, entry);
 }

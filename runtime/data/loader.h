@@ -1,42 +1,9 @@
-/* runtime/data/loader.h: what the files of this folder share while they follow a schema.
- *
- * A schema is a JSON object. Any of its members may be absent:
- * - declared: the block form's data, in order, as {name, int, sizes, lower, upper, by_row}. A size
- *   or bound is a number, the name of an earlier variable, or null for any other expression.
- *   `by_row` marks a container that the short form reads beside columns.
- * - columns: what the short form reads from tables, as {name, text, observed, outcome, hint}. An observed
- *   one is on the left of a `~`. Only an outcome, which nothing else needs, may have missing values.
- *   One that is `matched` with a number, as in `k == 2`, is `only_matched` if it has no other use.
- * - parameters: names that no column may have.
- * - factors: {size, columns}. The variable `size` counts the levels that the columns share.
- * - frames: {size, columns, group, line, labelled, counts_rows}. `size` counts the rows in which
- *   none of the columns is missing. All frames of one group lie in one table. If all the columns
- *   are single values there is one row, unless `counts_rows`. `observes` marks the frame of a likelihood,
- *   and `reduces` that of a reduction. A frame with `new_levels_of`, the sizes of some factors, has rows only
- *   in a prediction that adds a level to one of them: the new rows.
- * - rowless: the line of a likelihood that has no frame. prior_only: the program has no likelihood.
- * - variables: {name, as, ...}, over the rows of `frame`, or else over the levels of the factor
- *   columns `by`, which is a single value where there are none. Positions count from 1. `as` is:
- *   - number: the values of `column`
- *   - code: the position of each level of `column`
- *   - equals: 1 where `column` has the level `text`, else 0
- *   - level: the position of `text` among the levels of `column`
- *   - position: the position of each row in the frame `target`
- *   - ordinal: the position of each row in its table, dropped rows counted
- *   - file_row: the number of each row in its file
- * - reduced_factors: the sizes of those over whose levels a reduction runs.
- * - parameter_factors: the sizes of those for each of whose levels there is a parameter.
- * - estimable: the per-row values that are 0 in a row whose prediction the data do not identify.
- * - internal: output variables that the compiler made for its own use.
- * - labels: for each output variable, the size of each dimension.
- * - notes: sentences for the user. */
+/* runtime/data/loader.h: what the files of this folder share while they follow a schema. */
 #ifndef BMOD_RUNTIME_DATA_LOADER_H
 #define BMOD_RUNTIME_DATA_LOADER_H
 
 #include "runtime/data/data.h"
 #include "runtime/data/inputs.h"
-
-#include <jansson.h>
 
 typedef LIST(const Column *) Columns;
 
@@ -87,7 +54,8 @@ typedef struct {
 
 struct BmodData {
     Arena *arena;
-    json_t *schema;
+    const BmodSchema *schema;
+    bool takes_every_name; /* for want of a schema, in whose place is an empty one */
     Inputs inputs;
     bool drop_missing, omits_outcomes;
     /* For a prediction: the data of the fit, which keep its reductions and levels, and the table to predict.
@@ -106,29 +74,8 @@ struct BmodData {
     LIST(const char *) notes;
 };
 
-/* NULL where the member is absent or no string. */
-static inline const char *text_at(const json_t *object, const char *key) {
-    return json_string_value(json_object_get(object, key));
-}
-static inline bool flag_at(const json_t *object, const char *key) {
-    return json_is_true(json_object_get(object, key));
-}
-
-/* Visits the array `object[key]`; `item##_index` counts. It is two loops, so `break` will not do. */
-#define JSON_EACH(item, object, key) \
-    for (size_t item##_index = 0; item##_index < json_array_size(json_object_get(object, key)); \
-         item##_index++) \
-        for (const json_t *item = json_array_get(json_object_get(object, key), item##_index); item; \
-             item = NULL)
-
 /* data.c. With the files read, and nothing yet made of them. NULL on failure. */
-BmodData *data_begin(const char *schema, const BmodDataRequest *request, BmodError *error);
-
-/* The first object in the schema's `list` whose `key` is that text, or NULL. */
-const json_t *schema_entry(const BmodData *data, const char *list, const char *key, const char *value);
-
-/* Whether the schema's `list` has that text. */
-bool schema_lists(const BmodData *data, const char *list, const char *text);
+BmodData *data_begin(const BmodSchema *schema, const BmodDataRequest *request, BmodError *error);
 
 /* wants.c */
 Want *want_add(BmodData *data, const char *name, ReadMode mode);
@@ -140,7 +87,7 @@ const Want *want_of_row(const BmodData *data);
 bool want_heading(const BmodData *data, const char *name, bool is_exact);
 /* Applies --bind, reads the files, applies --set, and fills in each want's `found`. */
 bool wants_read(BmodData *data, const BmodDataRequest *request, BmodError *error);
-/* Always false. `hint` may be NULL. */
+/* Fails, saying that the data lack it. `hint` may be NULL. */
 bool want_fail_absent(const BmodData *data, const Want *want, const char *hint, BmodError *error);
 /* Its only column, or else the one in `table`. NULL on failure. */
 const Column *want_column(const Want *want, const Table *table, BmodError *error);
@@ -169,7 +116,7 @@ static inline int64_t variable_cell_index(const DataVariable *variable, int64_t 
     return variable->rows.items ? variable->rows.items[i / width] * width + i % width : i;
 }
 /* The model checks every bound, but only here can a value outside a literal one be traced to its row. */
-bool check_literal_bounds(Arena *arena, const DataVariable *variable, const json_t *entry, BmodError *error);
+bool check_literal_bounds(Arena *arena, const DataVariable *variable, SchemaBounds bounds, BmodError *error);
 void add_note(BmodData *data, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Drops the rows where one of these columns is missing, or fails without --drop-missing. */
 bool require_complete(BmodData *data, Columns columns, BmodError *error);
@@ -184,10 +131,10 @@ bool declared_load(BmodData *data, BmodError *error);
 void frames_want(BmodData *data);
 bool frames_list_required(const BmodData *data, Columns *required, BmodError *error);
 bool frames_load(BmodData *data, BmodError *error);
-/* Whether the frame has the rows of a likelihood, or of the parameters that go with them. */
-bool frame_is_predicted(const BmodData *data, const json_t *frame);
 /* NULL if that size has none. */
 const Labels *data_labels_of(const BmodData *data, const char *size);
+/* NULL if that position from 0 has none. */
+const char *data_label_at(const BmodData *data, const char *size, int64_t index);
 /* Whether a prediction gives the factor of that size more levels than the fit had. */
 bool data_adds_levels(const BmodData *data, const char *size);
 Want *want_add_row(BmodData *data);

@@ -7,13 +7,11 @@
 #include <inttypes.h>
 
 static bool is_read_as_numbers(const BmodData *data, const Want *want) {
-    JSON_EACH(entry, data->schema, "variables") {
-        if (text_at(entry, "column") && !strcmp(text_at(entry, "column"), want->name) &&
-            !strcmp(text_at(entry, "as"), "number"))
-            return true;
+    LIST_EACH (entry, data->schema->variables) {
+        if (entry->column && !strcmp(entry->column, want->name) && entry->as == AS_NUMBER) return true;
     }
     const DataVariable *variable = variable_named(data, want->name);
-    return schema_entry(data, "declared", "name", want->name) && variable && !variable->is_coded;
+    return schema_declared(data->schema, want->name) && variable && !variable->is_coded;
 }
 
 const Column *want_numbers(const BmodData *data, const Want *want, const Column *column) {
@@ -44,7 +42,7 @@ static void note_column(BmodData *data, const Want *want, const Column *column) 
                  text_shown(data->arena, column->name), text_shown(data->arena, numbers->written.example),
                  numbers->written.value);
     if (column->rank == 1 && column->table &&
-        (column->table->is_csv || (!data->fitted && schema_entry(data, "columns", "name", want->name))))
+        (column->table->is_csv || (!data->fitted && schema_column(data->schema, want->name))))
         note_likely_code(data, want, numbers ? numbers : column);
 }
 

@@ -7,23 +7,12 @@
 /* Beyond these, only values that are not finite are shown. */
 enum { MOST_VALUES_SHOWN = 4 };
 
-typedef LIST(const char *) Names;
-
-static const char *label_shown(Arena *arena, const BmodData *data, const char *size, int64_t index) {
-    for (int i = 0; data && i < data->labels.count; i++) {
-        const Labels *labels = &data->labels.items[i];
-        if (!strcmp(labels->size, size) && index >= 0 && index < labels->count)
-            return text_shown(arena, labels->texts[index]);
-    }
-    return NULL;
-}
-
 static const char *row_shown(Arena *arena, const Table *table, int64_t row) {
     return arena_printf(arena, "%s, %s %" PRId64, table->path, table->is_csv ? "row" : "element",
                         table_file_row(table, row));
 }
 
-static const char *values_shown(Arena *arena, const BmodData *data, Names names, int64_t index) {
+static const char *values_shown(Arena *arena, const BmodData *data, BmodWords names, int64_t index) {
     const char *text = NULL;
     const Table *table = NULL;
     int64_t row = 0;
@@ -48,14 +37,15 @@ static const char *values_shown(Arena *arena, const BmodData *data, Names names,
 
 const char *bmod_data_directive(Arena *arena, const BmodData *data, const char **format, double position) {
     const char sign = (*format)[1], *at = *format + 2;
-    Names names = {0};
+    BmodWords names = {0};
     for (size_t length = 0; (length = strcspn(at, "\n")); at += length + 1)
         LIST_PUSH(arena, names, arena_strndup(arena, at, length));
     *format = at + 1;
     const int64_t index = (int64_t)position - 1;
     if (sign == '@') return values_shown(arena, data, names, index);
     const char *number = arena_printf(arena, "%" PRId64, index + 1);
-    const char *label = names.count ? label_shown(arena, data, names.items[0], index) : NULL;
+    const char *label = data && names.count ? data_label_at(data, names.items[0], index) : NULL;
     if (!label) return number;
+    label = text_shown(arena, label);
     return sign == '=' ? label : arena_printf(arena, "%s (%s)", number, label);
 }

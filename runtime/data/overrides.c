@@ -15,7 +15,7 @@ static Want *option_want(BmodData *data, const char *option, const char *text, c
     Suggestion suggestion = {.typed = arena_strndup(data->arena, text, (size_t)(equals - text))};
     Want *want = want_named(data, suggestion.typed);
     if (want) return want;
-    if (!data->schema) return want_add(data, suggestion.typed, READ_NUMBERS);
+    if (data->takes_every_name) return want_add(data, suggestion.typed, READ_NUMBERS);
     for (int i = 0; i < data->wants.count; i++) suggest_consider(&suggestion, data->wants.items[i]->name);
     bmod_fail(error, "%s: the model has no data named %s%s", option,
               text_shown(data->arena, suggestion.typed),

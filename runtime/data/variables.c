@@ -25,11 +25,10 @@ const DataVariable *variable_named(const BmodData *data, const char *name) {
 
 int64_t variable_count(const DataVariable *variable) { return shape_count(variable->rank, variable->sizes); }
 
-bool check_literal_bounds(Arena *arena, const DataVariable *variable, const json_t *entry, BmodError *error) {
-    const json_t *lower = json_object_get(entry, "lower"), *upper = json_object_get(entry, "upper");
-    if (!json_is_number(lower) && !json_is_number(upper)) return true;
-    const double low = json_is_number(lower) ? json_number_value(lower) : -INFINITY;
-    const double high = json_is_number(upper) ? json_number_value(upper) : INFINITY;
+bool check_literal_bounds(Arena *arena, const DataVariable *variable, SchemaBounds bounds, BmodError *error) {
+    if (!extent_is_number(bounds.lower) && !extent_is_number(bounds.upper)) return true;
+    const double low = extent_is_number(bounds.lower) ? bounds.lower.number : -INFINITY;
+    const double high = extent_is_number(bounds.upper) ? bounds.upper.number : INFINITY;
     const Column *column = variable->column;
     const int64_t count = variable_count(variable), width = column_width(column);
     for (int64_t i = 0; i < count; i++) {

@@ -221,7 +221,7 @@ static bool find_in_files(BmodData *data, Want *want, int n_columns, BmodError *
         if ((!i || columns[i]->path != columns[i - 1]->path) &&
             !find_in_file(data, want, columns[i]->path, error))
             return false;
-    for (int i = 0; data->schema && i < want->found.count; i++)
+    for (int i = 0; !data->takes_every_name && i < want->found.count; i++)
         if (want->found.items[i]->fault)
             return column_fail(want->found.items[i], -1, error, "%s", want->found.items[i]->fault);
     return true;
@@ -250,7 +250,7 @@ static bool find_want(BmodData *data, Want *want, const BmodDataRequest *request
 
 bool wants_read(BmodData *data, const BmodDataRequest *request, BmodError *error) {
     Inputs *inputs = &data->inputs;
-    inputs->mode_of = data->schema ? mode_of : NULL;
+    inputs->mode_of = data->takes_every_name ? NULL : mode_of;
     inputs->forget_codes = forget_codes;
     inputs->context = data;
     inputs->marks.stated = request->decimal_mark;
@@ -270,7 +270,7 @@ bool wants_read(BmodData *data, const BmodDataRequest *request, BmodError *error
         inputs->columns.items[i]->order = (TextSet){0};
     if (!check_codes(data, n_codes, error)) return false;
     const int n_columns = inputs->columns.count;
-    for (int i = 0; !data->schema && i < inputs->headings.count; i++)
+    for (int i = 0; data->takes_every_name && i < inputs->headings.count; i++)
         if (!want_named(data, inputs->headings.items[i].name))
             want_add(data, inputs->headings.items[i].name, READ_NUMBERS)->is_exact = true;
     for (int i = 0; i < request->n_settings; i++)

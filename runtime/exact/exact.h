@@ -1,14 +1,5 @@
 /* runtime/exact/exact.h: discrete parameters at run time, and fits that are a table of their joint states.
- *
- * The compiler adds two members to the schema:
- * - discrete: the names of the discrete parameters.
- * - exact: {log_prior, log_likelihood, tables}, if the model has no continuous parameter. The first two name
- *   outputs with an element for each joint state, or with none if there are too many; they are absent where
- *   there is no parameter at all. A likelihood of NaN marks a state outside the support. `tables` maps
- *   each output that differs between states to one with a first index over the states, or to null if there
- *   is no such table.
- * With `transformed_outcome`, `log_jacobian` names the output that makes the likelihood one of the outcomes
- * as they were recorded. */
+ */
 #ifndef BMOD_RUNTIME_EXACT_EXACT_H
 #define BMOD_RUNTIME_EXACT_EXACT_H
 

@@ -13,43 +13,27 @@ typedef struct {
 
 typedef struct {
     const BmodInstance *instance;
-    const json_t *exact;
+    const BmodSchema *schema;
     BmodDraws *draws;
     LIST(Cell) cells;
 } Tabulation;
 
-/* A new reference, or NULL. */
-static json_t *schema_member(const BmodInstance *instance, const char *key) {
-    json_t *schema = json_loads(instance->model->schema, 0, NULL);
-    json_t *member = json_incref(json_object_get(schema, key));
-    json_decref(schema);
-    return member;
-}
-
-static const BmodVariable *variable_named_by(const BmodInstance *instance, const json_t *name) {
-    return json_is_string(name) ? bmod_instance_find(instance, json_string_value(name)) : NULL;
+static const BmodVariable *variable_named_by(const BmodInstance *instance, const char *name) {
+    return name ? bmod_instance_find(instance, name) : NULL;
 }
 
 void bmod_mark_discrete(BmodInstance *instance) {
-    json_t *names = schema_member(instance, "discrete");
-    for (size_t i = 0; i < json_array_size(names); i++) {
-        const BmodVariable *variable = variable_named_by(instance, json_array_get(names, i));
-        if (variable) instance->variables.items[variable - instance->variables.items].is_discrete = true;
-    }
-    json_decref(names);
+    LIST_EACH (variable, instance->variables)
+        variable->is_discrete = bmod_has_word(&bmod_data_schema(instance->data)->discrete, variable->name);
 }
 
-static int64_t count_states(const BmodInstance *instance, const json_t *exact) {
-    const BmodVariable *priors = variable_named_by(instance, json_object_get(exact, "log_prior"));
-    return priors ? priors->count : exact != NULL;
+static int64_t count_states(const BmodInstance *instance) {
+    const SchemaExact *exact = &bmod_data_schema(instance->data)->exact;
+    const BmodVariable *priors = variable_named_by(instance, exact->log_prior);
+    return priors ? priors->count : exact->is_possible;
 }
 
-bool bmod_is_exact(const BmodInstance *instance) {
-    json_t *exact = schema_member(instance, "exact");
-    const bool is_exact = count_states(instance, exact) > 0;
-    json_decref(exact);
-    return is_exact;
-}
+bool bmod_is_exact(const BmodInstance *instance) { return count_states(instance) > 0; }
 
 /* With no continuous parameter, the density is the sum over all states. */
 static bool find_evidence(BmodEvaluator *evaluator, double *log_evidence, BmodError *error) {
@@ -66,13 +50,10 @@ static bool find_evidence(BmodEvaluator *evaluator, double *log_evidence, BmodEr
 
 /* From the generated values. Not finite where the outcome is transformed and has no Jacobian. */
 static double log_jacobian_in(const BmodInstance *instance, const double *values) {
-    json_t *name = schema_member(instance, "log_jacobian"),
-           *transformed = schema_member(instance, "transformed_outcome");
-    const BmodVariable *variable = variable_named_by(instance, name);
-    const double log_jacobian = variable ? values[variable->offset] : transformed ? NAN : 0;
-    json_decref(name);
-    json_decref(transformed);
-    return log_jacobian;
+    const BmodSchema *schema = bmod_data_schema(instance->data);
+    const BmodVariable *variable = variable_named_by(instance, schema->log_jacobian);
+    if (variable) return values[variable->offset];
+    return schema->has_transformed_outcome ? NAN : 0;
 }
 
 static void record(double log_evidence, double log_jacobian, json_t *manifest) {
@@ -107,13 +88,12 @@ static bool choose_columns(Tabulation *t, const BmodWords *save, json_t *manifes
     if (!bmod_check_saved(t->instance, save, error)) return false;
     for (int v = 0; v < t->instance->variables.count; v++) {
         const BmodVariable *variable = &t->instance->variables.items[v];
-        const json_t *name = json_object_get(json_object_get(t->exact, "tables"), variable->name);
-        const bool is_fixed_list = !name && variable->rank && count_states(t->instance, t->exact) > 1;
-        if (!bmod_is_saved(variable, save) || (!save->count && (json_is_null(name) || is_fixed_list)))
-            continue;
-        if (json_is_null(name))
-            return bmod_fail(error, "'%s' cannot be saved in a table of states", variable->name);
-        const BmodVariable *table = variable_named_by(t->instance, name);
+        const SchemaTabulated *varying = schema_tabulated(t->schema, variable->name);
+        const bool lacks_table = varying && !varying->table;
+        const bool is_fixed_list = !varying && variable->rank && count_states(t->instance) > 1;
+        if (!bmod_is_saved(variable, save) || (!save->count && (lacks_table || is_fixed_list))) continue;
+        if (lacks_table) return bmod_fail(error, "'%s' cannot be saved in a table of states", variable->name);
+        const BmodVariable *table = varying ? variable_named_by(t->instance, varying->table) : NULL;
         for (int64_t i = 0; i < variable->count; i++)
             LIST_PUSH(
                 t->draws->arena, t->cells,
@@ -129,9 +109,8 @@ static bool choose_columns(Tabulation *t, const BmodWords *save, json_t *manifes
 static void fill_states(const Tabulation *t, const double *values, double log_jacobian) {
     BmodDraws *draws = t->draws;
     BmodChainDraws *chain = draws->chains.items;
-    const BmodVariable *priors = variable_named_by(t->instance, json_object_get(t->exact, "log_prior"));
-    const BmodVariable *likelihoods =
-        variable_named_by(t->instance, json_object_get(t->exact, "log_likelihood"));
+    const BmodVariable *priors = variable_named_by(t->instance, t->schema->exact.log_prior);
+    const BmodVariable *likelihoods = variable_named_by(t->instance, t->schema->exact.log_likelihood);
     double total = 0;
     chain->count = 0;
     for (int64_t s = 0; s < chain->capacity; s++) {
@@ -151,9 +130,8 @@ static void fill_states(const Tabulation *t, const double *values, double log_ja
 
 bool bmod_exact_tabulate(const BmodInstance *instance, const BmodWords *save, BmodDraws *draws,
                          json_t *manifest, BmodError *error) {
-    json_t *exact = schema_member(instance, "exact");
-    const int64_t n_states = count_states(instance, exact);
-    Tabulation t = {.instance = instance, .exact = exact, .draws = draws};
+    const int64_t n_states = count_states(instance);
+    Tabulation t = {.instance = instance, .schema = bmod_data_schema(instance->data), .draws = draws};
     double *values = NULL;
     const bool ok = choose_columns(&t, save, manifest, error) &&
                     evaluate(instance, false, &draws->log_evidence, &values, error) &&
@@ -166,6 +144,5 @@ bool bmod_exact_tabulate(const BmodInstance *instance, const BmodWords *save, Bm
         bmod_draws_take_evidence(draws, manifest);
     }
     free(values);
-    json_decref(exact);
     return ok;
 }

@@ -1,33 +1,18 @@
 /* Outcomes that are predictors too, as the mediator m in `m ~ normal(a * x, 1); y ~ normal(b * m, 1);`. */
 #include "sema/questions/deriver.h"
 
-#include <string.h>
-
-const json_t *entry_of(const Deriver *d, const Variable *variable) {
-    const json_t *entries = json_object_get(d->schema, "variables");
-    for (size_t i = 0; i < json_array_size(entries); i++)
-        if (!strcmp(json_string_value(json_object_get(json_array_get(entries, i), "name")), variable->name))
-            return json_array_get(entries, i);
-    return NULL;
-}
-
-static bool agree(const json_t *one, const json_t *other, const char *key) {
-    const json_t *a = json_object_get(one, key), *b = json_object_get(other, key);
-    return a == b || json_equal(a, b);
-}
-
 typedef enum { UNRELATED, COPY, MADE_FROM } Kinship;
 
 /* The short form copies a column for each statement that uses it. Copies for reductions are left alone. */
 static Kinship kinship(const Deriver *d, const Variable *variable, const Variable *outcome) {
     if (variable == outcome) return COPY;
-    const json_t *entry = entry_of(d, variable), *own = entry_of(d, outcome);
-    const json_t *frame = json_object_get(entry, "frame");
-    if (!frame || !own || !agree(entry, own, "column") ||
-        json_object_get(json_array_get(json_object_get(d->schema, "frames"), json_integer_value(frame)),
-                        "reduces"))
-        return UNRELATED;
-    return agree(entry, own, "as") && agree(entry, own, "text") ? COPY : MADE_FROM;
+    const BmodSchema *schema = d->model->schema;
+    const SchemaVariable *entry = schema_variable(schema, variable->name),
+                         *own = schema_variable(schema, outcome->name);
+    const SchemaFrame *frame = schema_frame_of(schema, entry);
+    if (!frame || frame->reduces || !own || !bmod_same_word(entry->column, own->column)) return UNRELATED;
+    return entry->as == own->as && (!entry->text || bmod_same_word(entry->text, own->text)) ? COPY
+                                                                                            : MADE_FROM;
 }
 
 bool is_copy_of(const Deriver *d, const Variable *variable, const Variable *outcome) {

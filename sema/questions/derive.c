@@ -57,12 +57,11 @@ static StmtList statements_for_output(Deriver *d, const Variable *output) {
 
 static StmtList list_unidentified_rows(Deriver *d) {
     Arena *arena = d->arena;
-    const json_t *names = json_object_get(d->schema, "estimable");
+    const BmodWords names = d->model->schema->estimable;
     StmtList lists = {0};
     d->narrows = false;
-    for (int i = 0; i < (int)json_array_size(names); i++) {
-        const Variable *holds =
-            declared_in(d, BLOCK_GENERATED_QUANTITIES, json_string_value(json_array_get(names, (size_t)i)));
+    for (int i = 0; i < names.count; i++) {
+        const Variable *holds = declared_in(d, BLOCK_GENERATED_QUANTITIES, names.items[i]);
         StmtList list = statements_for_output(d, holds);
         LIST_PUSH(arena, list,
                   pattern_stmts(
@@ -151,8 +150,7 @@ static Stmt *write_body(Deriver *d) {
     const Span span = {d->model->source, 0, 0};
     const Variable *log_lik = declared_in(d, BLOCK_GENERATED_QUANTITIES, "log_lik");
     if (!log_lik) log_lik = declared_in(d, BLOCK_TRANSFORMED_PARAMETERS, "log_lik");
-    d->uses_own_points = d->request.kind == DERIVE_POINTWISE && log_lik &&
-                         !json_object_get(d->schema, "columns") &&
+    d->uses_own_points = d->request.kind == DERIVE_POINTWISE && log_lik && !d->model->schema->columns.count &&
                          !lacks_jacobian(d, &(Expr){.kind = EXPR_NAME, .variable = (Variable *)log_lik});
     choose_parameters(d);
     Stmt *answer = ast_block(arena, span, d->uses_own_points ? own_points(d, log_lik) : write_answer(d));
@@ -222,11 +220,9 @@ static bool can_draw_in_order(Arena *arena, TypedModel *model, BmodError *error)
 
 Derived *derive(Arena *arena, TypedModel *model, DeriveRequest request, BmodError *error) {
     if (request.kind == DERIVE_NORMALISER && !can_draw_in_order(arena, model, error)) return NULL;
-    json_t *schema = json_loads(model->schema, 0, NULL);
     Deriver d = {.arena = arena,
                  .model = model,
                  .request = request,
-                 .schema = schema,
                  .terms = terms_find(arena, model),
                  .derived = ARENA_NEW(arena, Derived),
                  .error = error};
@@ -236,7 +232,6 @@ Derived *derive(Arena *arena, TypedModel *model, DeriveRequest request, BmodErro
     write_blocks(&d, write_body(&d));
     for (int i = 0; request.kind == DERIVE_OUTCOMES && i < d.derived->subjects.count; i++)
         list_copies(&d, &d.derived->subjects.items[i]);
-    json_decref(schema);
     return !d.has_failed && check_written(arena, &d.derived->model, error) ? d.derived : NULL;
 }
 

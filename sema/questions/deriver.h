@@ -12,7 +12,6 @@ typedef struct {
     Arena *arena;
     TypedModel *model;
     DeriveRequest request;
-    const json_t *schema;
     Terms *terms;
     Derived *derived;
     VariableList replaced;   /* data and parameters that the program overwrites, in copies of its own */
@@ -159,8 +158,6 @@ void find_chained_outcomes(Deriver *d);
 bool is_copy_of(const Deriver *d, const Variable *variable, const Variable *outcome);
 /* A likelihood that is one density of a variable. */
 bool is_simple_likelihood(const Term *term);
-/* What the short form's schema says of a data variable, or NULL. */
-const json_t *entry_of(const Deriver *d, const Variable *variable);
 
 /* priors.c */
 /* Whether the term is a prior of one of the request's parameters. */

@@ -3,28 +3,26 @@
 #include "sema/checker.h"
 #include "sema/questions/deriver.h"
 #include "sema/questions/sites.h"
-#include "sema/schema.h"
 
 static const char output_name[] = "log_jacobian__";
 
 /* All the values that the site is of, over its loop if it is in one. NULL if they are picked by an index. */
-static Expr *values_of(Arena *arena, const json_t *schema, const Variate *variate) {
+static Expr *values_of(Arena *arena, const BmodSchema *schema, const Variate *variate) {
     const Expr *row = variate->raw->variable ? NULL : variate_row(variate);
-    const json_t *entry = entry_of(&(Deriver){.schema = schema}, variate->anchor);
+    const SchemaVariable *entry = schema_variable(schema, variate->anchor->name);
     if (!row || row->kind == EXPR_INT) return variate->raw;
-    const bool takes_each =
-        json_object_get(entry, "column") || (row->variable && !row->variable->is_top_level);
+    const bool takes_each = (entry && entry->column) || (row->variable && !row->variable->is_top_level);
     return takes_each ? ast_name(arena, variate->raw->span, variate->anchor->name) : NULL;
 }
 
 /* Statements that add up the output. False if some outcome's values are not known. */
-static bool sum_slopes(Arena *arena, TypedModel *model, const json_t *schema, StmtList *sums) {
+static bool sum_slopes(Arena *arena, TypedModel *model, StmtList *sums) {
     const Sites sites = sites_of_model(arena, model, flow_new(arena, model)).of_data;
     ExprList summed = {0};
     for (const Site *site = sites.items; site < sites.items + sites.count; site++) {
         const Span span = site->call->span;
         if (site->measure != OF_DENSITY || !variate_is_rescaled(&site->variate)) continue;
-        Expr *values = values_of(arena, schema, &site->variate);
+        Expr *values = values_of(arena, model->schema, &site->variate);
         if (!values) return false;
         bool is_new = true;
         for (int i = 0; i < summed.count; i++) is_new &= !ast_expr_equal(summed.items[i], values);
@@ -72,19 +70,13 @@ static bool has_only_densities(Arena *arena, TypedModel *model) {
 
 void model_add_exact_jacobian(Arena *arena, TypedModel *model) {
     if (model->blocks[BLOCK_PARAMETERS].count) return;
-    json_t *schema = json_loads(model->schema, 0, NULL);
+    BmodSchema *schema = model->schema;
     StmtList sums = {0};
-    const bool is_summed = sum_slopes(arena, model, schema, &sums);
-    if (json_object_get(schema, "log_jacobian") ||
-        (is_summed && !sums.count && !json_object_get(schema, "transformed_outcome"))) {
-        json_decref(schema);
-        return;
-    }
-    json_object_set_new(schema, "transformed_outcome", json_true());
-    if (is_summed && (json_object_get(schema, "columns") || has_only_densities(arena, model))) {
-        generate(arena, model, sums);
-        json_object_set_new(schema, "log_jacobian", json_string(output_name));
-        schema_append(schema, "internal", json_string(output_name));
-    }
-    model->schema = schema_finish(arena, schema, model->blocks);
+    const bool is_summed = sum_slopes(arena, model, &sums);
+    if (schema->log_jacobian || (is_summed && !sums.count && !schema->has_transformed_outcome)) return;
+    schema->has_transformed_outcome = true;
+    if (!is_summed || !(schema->columns.count || has_only_densities(arena, model))) return;
+    generate(arena, model, sums);
+    schema->log_jacobian = output_name;
+    LIST_PUSH(arena, schema->internal, output_name);
 }

@@ -14,16 +14,10 @@ typedef struct {
     bool has_grown;
 } Finder;
 
-static bool schema_has_size(const json_t *schema, const char *list, const Expr *size) {
-    const json_t *entries = json_object_get(schema, list);
-    for (size_t i = 0; size->kind == EXPR_NAME && i < json_array_size(entries); i++)
-        if (!strcmp(json_string_value(json_object_get(json_array_get(entries, i), "size")), size->text))
-            return true;
-    return false;
-}
+static const char *name_of(const Expr *size) { return size->kind == EXPR_NAME ? size->text : NULL; }
 
 static bool is_by_row(const Finder *f, const Variable *variable) {
-    return variable->sizes.count && schema_has_size(f->d.schema, "frames", variable->sizes.items[0]);
+    return variable->sizes.count && schema_frame(f->d.model->schema, name_of(variable->sizes.items[0]));
 }
 
 static Varying *varying_of(const Finder *f, const Variable *variable) {
@@ -212,12 +206,10 @@ static void add_positions(void *context, Expr *expr) {
     if (!indexed || !flow_reads(d->terms->flow, expr->args.items[0], own, FOLLOW_VALUES)) return;
     for (int i = 1; i < expr->args.count && i <= indexed->sizes.count; i++) {
         const Variable *index = ast_root(expr->args.items[i])->variable;
-        const json_t *entry = index ? entry_of(d, index) : NULL;
-        const char *kind = json_string_value(json_object_get(entry, "as"));
-        for (int k = 0; kind && !strcmp(kind, "number") && k < own->sizes.count; k++)
+        const SchemaVariable *entry = index ? schema_variable(d->model->schema, index->name) : NULL;
+        for (int k = 0; entry && entry->as == AS_NUMBER && k < own->sizes.count; k++)
             if (ast_expr_equal(own->sizes.items[k], indexed->sizes.items[i - 1]))
-                LIST_PUSH(d->arena, search->container->factors,
-                          arena_printf(d->arena, "%s", json_string_value(json_object_get(entry, "column"))));
+                LIST_PUSH(d->arena, search->container->factors, entry->column);
     }
 }
 
@@ -225,7 +217,7 @@ static void add_parameter(Finder *f, const Variable *variable) {
     Arena *arena = f->d.arena;
     Varying it = {variable, .is_by_row = is_by_row(f, variable)};
     for (int i = 0; i < variable->sizes.count; i++)
-        if (schema_has_size(f->d.schema, "factors", variable->sizes.items[i]))
+        if (schema_factor(f->d.model->schema, name_of(variable->sizes.items[i])))
             LIST_PUSH(arena, it.factors, variable->sizes.items[i]->text);
     it.is_container = !it.is_by_row && !it.factors.count;
     if (it.is_container && variable->sizes.count)
@@ -247,14 +239,12 @@ static void add_parameter(Finder *f, const Variable *variable) {
 }
 
 Hierarchy hierarchy_of(Arena *arena, TypedModel *model) {
-    json_t *schema = json_loads(model->schema, 0, NULL);
     BmodError unused;
-    Finder f = {.d = {arena, model, .schema = schema, .terms = terms_find(arena, model), .error = &unused}};
+    Finder f = {.d = {arena, model, .terms = terms_find(arena, model), .error = &unused}};
     find_reduced(&f);
     const StmtList declarations = model->blocks[BLOCK_PARAMETERS];
     for (int i = 0; i < declarations.count; i++)
         if (declarations.items[i]->variable) add_parameter(&f, declarations.items[i]->variable);
     if (f.scores.count) find_non_centred(&f);
-    json_decref(schema);
     return f.hierarchy;
 }

@@ -16,10 +16,9 @@ int subject_add(Deriver *d, Subject subject) {
 
 /* The short form has a variable for each way in which it lays out a column. */
 static const char *column_name(const Deriver *d, const Variable *variable) {
-    const json_t *entry = entry_of(d, variable);
+    const SchemaVariable *entry = schema_variable(d->model->schema, variable->name);
     if (!entry) return variable->name;
-    if (strcmp(json_string_value(json_object_get(entry, "as")), "number")) return NULL;
-    return arena_printf(d->arena, "%s", json_string_value(json_object_get(entry, "column")));
+    return entry->as == AS_NUMBER ? entry->column : NULL;
 }
 
 bool needs_total(const Density *density) {

@@ -149,17 +149,10 @@ static void narrow(const Bounder *b, Variable *parameter) {
     }
 }
 
-static bool is_short(const TypedModel *model) {
-    json_t *schema = json_loads(model->schema, 0, NULL);
-    const bool has_columns = json_object_get(schema, "columns");
-    json_decref(schema);
-    return has_columns;
-}
-
 TypedModel *model_with_outcome_bounds(Arena *arena, TypedModel *model, BmodError *error) {
     Bounder b = {arena, .model = model};
     Stmt *body = ast_block(arena, (Span){model->source, 0, 0}, model->blocks[BLOCK_MODEL]);
-    if (!is_short(model)) return model;
+    if (!model->schema->columns.count) return model;
     visit_stmts(ast_block(arena, body->span, model->blocks[BLOCK_TRANSFORMED_PARAMETERS]), list_definition,
                 &b);
     visit_stmts(body, list_definition, &b);

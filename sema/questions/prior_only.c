@@ -2,7 +2,6 @@
 
 #include "ast/build.h"
 #include "sema/questions/terms.h"
-#include "sema/schema.h"
 
 static void make_zero(Expr *expr) {
     *expr = (Expr){.kind = EXPR_REAL, .span = expr->span, .type = {BASE_REAL, 0}};
@@ -24,18 +23,12 @@ static void drop(Arena *arena, const Term *term) {
 }
 
 bool model_drop_likelihood(Arena *arena, TypedModel *model, BmodError *error) {
-    json_t *schema = json_loads(model->schema, 0, NULL);
-    const bool omits_rows =
-        json_object_get(schema, "columns") && (!json_object_get(schema, "rowless") || model->has_discrete);
-    const Terms *terms = omits_rows ? NULL : terms_find(arena, model);
-    const bool is_known = !terms || terms_check_known(terms, error);
-    if (!terms || !is_known) {
-        json_decref(schema);
-        return is_known;
-    }
+    BmodSchema *schema = model->schema;
+    if (schema->columns.count && (!schema->rowless_line || model->has_discrete)) return true;
+    const Terms *terms = terms_find(arena, model);
+    if (!terms_check_known(terms, error)) return false;
     for (int i = 0; i < terms->terms.count; i++)
         if (terms->terms.items[i].role == TERM_LIKELIHOOD) drop(arena, &terms->terms.items[i]);
-    json_object_set_new(schema, "prior_only", json_true());
-    model->schema = schema_finish(arena, schema, model->blocks);
+    schema->is_prior_only = true;
     return true;
 }

@@ -156,7 +156,7 @@ static bool round_site(Restater *r, const Site *site, Rounding rounding) {
 
 static const Rounding *rounding_of(const Restater *r, Roundings roundings, const Site *site) {
     if (!site->variate.anchor) return NULL;
-    const char *name = outcome_name(r->arena, r->model, site->variate.anchor);
+    const char *name = schema_source_of(r->model->schema, site->variate.anchor->name);
     for (int i = 0; i < roundings.count; i++)
         if (!strcmp(roundings.items[i].outcome, name)) return &roundings.items[i];
     return NULL;

@@ -61,14 +61,6 @@ Sites sites_within(Arena *arena, const TypedModel *model, const Site *site) {
     return sites;
 }
 
-const char *outcome_name(Arena *arena, const TypedModel *model, const Variable *variable) {
-    json_t *schema = json_loads(model->schema, 0, NULL);
-    const json_t *column = json_object_get(entry_of(&(Deriver){.schema = schema}, variable), "column");
-    const char *name = arena_printf(arena, "%s", column ? json_string_value(column) : variable->name);
-    json_decref(schema);
-    return name;
-}
-
 static void bind_variable(void *context, Expr *expr) {
     Checker *checker = context;
     if (expr->variable && !scope_find(checker, expr->variable->name))

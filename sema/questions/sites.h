@@ -28,9 +28,6 @@ ModelSites sites_of_model(Arena *arena, const TypedModel *model, Flow *flow);
 /* Those in the body of the model's own function that are about the site's variate. */
 Sites sites_within(Arena *arena, const TypedModel *model, const Site *site);
 
-/* The column that a data variable of the short form is read from; otherwise the variable's own name. */
-const char *outcome_name(Arena *arena, const TypedModel *model, const Variable *variable);
-
 /* Checks, where it would stand, an expression whose variables are those of the checked `neighbours`. */
 bool check_beside(Arena *arena, TypedModel *model, Expr *expr, ExprList neighbours, BmodError *error);
 

@@ -14,8 +14,8 @@ static Stmt *loop(Expansion *x, const char *name, const char *size, Stmt *body) 
 
 Stmt *loop_over(Expansion *x, const Place *place, Stmt *body) {
     if (place->rows) {
-        body = loop(x, x->row, place->rows->size, body);
-        body->shown_position = use_data(x, place, (DataUse){.as = "file_row"}, body->span);
+        body = loop(x, x->row, place->rows->frame.size, body);
+        body->shown_position = use_data(x, place, (DataUse){.as = AS_FILE_ROW}, body->span);
     }
     for (int i = place->range.factors.count - 1; i >= 0; i--) {
         const Symbol *factor = place->range.factors.items[i];
@@ -26,7 +26,7 @@ Stmt *loop_over(Expansion *x, const Place *place, Stmt *body) {
 }
 
 Expr *count_of(Expansion *x, const Place *place, Span span) {
-    Expr *count = place->rows ? ast_name(x->arena, span, place->rows->size) : NULL;
+    Expr *count = place->rows ? ast_name(x->arena, span, place->rows->frame.size) : NULL;
     for (int i = 0; i < place->range.factors.count; i++) {
         Expr *n_levels = ast_name(x->arena, span, place->range.factors.items[i]->n_levels);
         count = count ? ast_binary(x->arena, span, OPERATOR_MUL, count, n_levels) : n_levels;
@@ -37,7 +37,7 @@ Expr *count_of(Expansion *x, const Place *place, Span span) {
 Place place_of(Expansion *x, Symbol *symbol, BlockKind block) {
     if (symbol->range.is_rows && !symbol->rows) {
         symbol->rows = row_set_new(x, symbol->name, symbol->span);
-        json_object_set_new(symbol->rows->entry, "labelled", json_true());
+        symbol->rows->frame.is_labelled = true;
     }
     return (Place){.range = symbol->range, .rows = symbol->rows, .block = block};
 }
@@ -143,7 +143,7 @@ static void emit_derived_values(Expansion *x) {
 }
 
 static void emit_blocks(Expansion *x) {
-    x->schema = json_object();
+    x->schema = x->model->schema = ARENA_NEW(x->arena, BmodSchema);
     x->scope.block = BLOCK_GENERATED_QUANTITIES;
     x->row = fresh_name(x, "row");
     add_loop_variable(x, x->row, (Span){x->model->source, 0, 0});

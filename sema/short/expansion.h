@@ -29,8 +29,7 @@ static inline int range_rank(Range range) { return range.is_rows ? 1 : range.fac
 /* The rows that one statement visits. Which table they lie in is found when the data are loaded. */
 typedef struct RowSet {
     int index;
-    const char *size;
-    json_t *entry;
+    SchemaFrame frame;
     struct RowSet *same_table; /* union-find; NULL at a root */
 } RowSet;
 
@@ -71,7 +70,6 @@ struct Symbol {
     /* Data */
     bool is_whole; /* read as a declared variable is, not as a column */
     bool is_column, is_text, is_observed, is_required;
-    json_t *entry;
 
     RowSet *rows;       /* of a value stored per row; of a column's reductions */
     Variable *variable; /* once it is in the blocks */
@@ -114,7 +112,7 @@ typedef struct {
     DiscreteSet summed;
     DiscreteSet bound; /* those whose states the code being written loops over */
 
-    json_t *schema;
+    BmodSchema *schema;
     LIST(RowSet *) row_sets;
     void *names;     /* see names.c */
     Frame scope;     /* every variable so far, for finding types */
@@ -218,7 +216,7 @@ void check_signs(Expansion *x);
 
 /* tables.c */
 typedef struct {
-    const char *as; /* see runtime/data/loader.h */
+    SchemaLayout as;
     Symbol *column;
     const char *text;
     RowSet *target;

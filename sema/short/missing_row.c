@@ -122,6 +122,6 @@ void note_missing_rows(Expansion *x) {
                          "line %d; if one "
                          "value is meant, add `parameter %s;`.",
                          symbol->name, symbol->name, span_position(symbol->span).line, symbol->name);
-        schema_append(x->schema, "notes", json_string(note));
+        LIST_PUSH(x->arena, x->schema->notes, note);
     }
 }

@@ -81,11 +81,10 @@ static Place place_of_reduction(Expansion *x, const Place *user, const Expr *cal
         over.rows =
             rows_for(x, symbol && symbol_is_data(symbol) && !reduced_by_level(x, call) ? symbol : NULL, name,
                      call->span);
-    if (over.rows) json_object_set_new(over.rows->entry, "reduces", json_true());
+    if (over.rows) over.rows->frame.reduces = true;
     for (int i = 0; i < range.factors.count; i++)
-        schema_append(x->schema, "reduced_factors", json_string(range.factors.items[i]->n_levels));
-    if (over.rows && !strcmp(call->text, "sum"))
-        json_object_set_new(over.rows->entry, "counts_rows", json_true());
+        LIST_PUSH(x->arena, x->schema->reduced_factors, range.factors.items[i]->n_levels);
+    if (over.rows && !strcmp(call->text, "sum")) over.rows->frame.counts_rows = true;
     return over;
 }
 
@@ -139,13 +138,13 @@ static void define_by_level(Expansion *x, const Place *over, const Expr *call, S
         Place fresh = *over;
         fresh.rows = row_set_new(x, arena_printf(x->arena, "new_%s", result->name), span);
         for (int i = 0; i < factors.count; i++) {
-            schema_append(fresh.rows->entry, "new_levels_of", json_string(factors.items[i]->n_levels));
-            schema_append(x->schema, "parameter_factors", json_string(factors.items[i]->n_levels));
+            LIST_PUSH(x->arena, fresh.rows->frame.new_levels_of, factors.items[i]->n_levels);
+            LIST_PUSH(x->arena, x->schema->parameter_factors, factors.items[i]->n_levels);
         }
         reduce_cells(x, &fresh, call, factors, name);
     } else {
         for (int i = 0; is_needed && i < factors.count; i++)
-            schema_append(x->schema, "reduced_factors", json_string(factors.items[i]->n_levels));
+            LIST_PUSH(x->arena, x->schema->reduced_factors, factors.items[i]->n_levels);
     }
     reduce_cells(x, over, call, factors, name);
 }
@@ -165,7 +164,7 @@ static const char *variable_for_reduction(Expansion *x, const Place *place, cons
     const Place over = place_of_reduction(x, place, call, range, name);
     Variable *result = ast_variable(x->arena, call->span, name, is_int ? TYPE_INT : TYPE_REAL);
     result->is_unsaved = over.block != BLOCK_TRANSFORMED_DATA;
-    if (result->is_unsaved) schema_append(x->schema, "internal", json_string(name));
+    if (result->is_unsaved) LIST_PUSH(x->arena, x->schema->internal, name);
     if (factors.count)
         define_by_level(x, &over, call, factors, result);
     else

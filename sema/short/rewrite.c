@@ -55,13 +55,13 @@ bool has_rows(Expansion *x, const Place *place, const char *name, Span span) {
 /* The row's position among `target`. */
 static Expr *position_in(Expansion *x, const Place *place, RowSet *target, Span span) {
     if (target == place->rows) return ast_name(x->arena, span, x->row);
-    return use_data(x, place, (DataUse){.as = "position", .target = target}, span);
+    return use_data(x, place, (DataUse){.as = AS_POSITION, .target = target}, span);
 }
 
 Expr *factor_code(Expansion *x, const Place *place, Symbol *factor, Span span) {
     for (int i = 0; i < place->range.factors.count; i++)
         if (place->range.factors.items[i] == factor) return ast_name(x->arena, span, factor->level);
-    return use_data(x, place, (DataUse){.as = "code", .column = factor}, span);
+    return use_data(x, place, (DataUse){.as = AS_CODE, .column = factor}, span);
 }
 
 /* An index of `owner` in the place of its factor `own`: a column, or one level such as "control". */
@@ -71,7 +71,7 @@ static Expr *level_index(Expansion *x, const Place *place, const Symbol *owner, 
     if (factor && factor->is_factor) return factor_code(x, place, factor, index->span);
     if (index->kind == EXPR_STRING || index->kind == EXPR_INT || index->kind == EXPR_REAL) {
         const char *text = index->kind == EXPR_STRING ? index->text : source_text(x, index->span);
-        return use_data(x, &single, (DataUse){.as = "level", .column = own, .text = text}, index->span);
+        return use_data(x, &single, (DataUse){.as = AS_LEVEL, .column = own, .text = text}, index->span);
     }
     SHORT_ERROR(
         x, index->span,
@@ -108,7 +108,7 @@ static Expr *rewrite_name(Expansion *x, const Place *place, const Expr *expr, bo
     if (symbol->is_whole) return use_whole(x, symbol, expr->span);
     if (symbol_is_data(symbol)) {
         const bool is_int = symbol->type.base == BASE_VOID ? wants_int : symbol->type.base == BASE_INT;
-        return use_data(x, place, (DataUse){.as = "number", .column = symbol, .is_int = is_int}, expr->span);
+        return use_data(x, place, (DataUse){.as = AS_NUMBER, .column = symbol, .is_int = is_int}, expr->span);
     }
     if (is_inlined(place, symbol))
         return rewrite(x, place, symbol_value(symbol), wants_int || symbol->type.base == BASE_INT);
@@ -118,12 +118,12 @@ static Expr *rewrite_name(Expansion *x, const Place *place, const Expr *expr, bo
 /* As a number, `row` counts all of a table's rows, also those that are left out. */
 static Expr *rewrite_row(Expansion *x, const Place *place, const Expr *expr) {
     if (!has_rows(x, place, "row", expr->span)) return placeholder(x, expr);
-    json_object_set_new(place->rows->entry, "counts_rows", json_true());
-    return use_data(x, place, (DataUse){.as = "ordinal"}, expr->span);
+    place->rows->frame.counts_rows = true;
+    return use_data(x, place, (DataUse){.as = AS_ORDINAL}, expr->span);
 }
 
 static Expr *container_row(Expansion *x, const Place *place, Symbol *symbol, Span span) {
-    return use_data(x, place, (DataUse){.as = "number", .column = symbol}, span);
+    return use_data(x, place, (DataUse){.as = AS_NUMBER, .column = symbol}, span);
 }
 
 static Expr *rewrite_indexing(Expansion *x, const Place *place, const Expr *expr, bool wants_int) {
@@ -174,7 +174,7 @@ static Expr *rewrite_text_comparison(Expansion *x, const Place *place, const Exp
     Symbol *column = symbol_of(x, expr->args.items[!text_at]);
     if (text->kind != EXPR_STRING || !column || !symbol_is_data(column) || column->is_whole) return NULL;
     Expr *equals =
-        use_data(x, place, (DataUse){.as = "equals", .column = column, .text = text->text}, expr->span);
+        use_data(x, place, (DataUse){.as = AS_EQUALS, .column = column, .text = text->text}, expr->span);
     return expr->op == OPERATOR_EQ
                ? equals
                : ast_binary(x->arena, expr->span, OPERATOR_SUB, ast_int(x->arena, expr->span, 1), equals);

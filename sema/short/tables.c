@@ -35,10 +35,10 @@ static void declare_whole(Expansion *x, Symbol *symbol) {
     for (int i = variable->sizes.count; i < type_rank(variable->type); i++) {
         const Variable *size =
             add_size(x, arena_printf(x->arena, "%s_size%d", symbol->name, i + 1), symbol->span);
-        schema_declare(x->schema, size);
+        schema_declare(x->arena, x->schema, size);
         LIST_PUSH(x->arena, variable->sizes, ast_name(x->arena, symbol->span, size->name));
     }
-    symbol->entry = schema_declare(x->schema, variable);
+    schema_declare(x->arena, x->schema, variable);
     symbol->variable = variable;
     take_name(x, symbol->name);
     if (!symbol_is_container(symbol)) use_whole(x, symbol, symbol->span);
@@ -56,16 +56,17 @@ Expr *use_whole(Expansion *x, Symbol *symbol, Span span) {
 
 static void declare_factor(Expansion *x, Symbol *root) {
     root->n_levels = add_size(x, arena_printf(x->arena, "n_%s", root->name), root->span)->name;
-    json_t *entry = schema_append(x->schema, "factors", json_pack("{ss}", "size", root->n_levels));
+    SchemaFactor entry = {.size = root->n_levels};
     for (int i = 0; i < x->symbols.count; i++) {
         Symbol *factor = x->symbols.items[i];
         if (!factor->is_factor || factor_root(factor) != root) continue;
-        schema_append(entry, "columns", json_string(factor->name));
+        LIST_PUSH(x->arena, entry.columns, factor->name);
         factor->is_column = factor->is_text = factor->is_required = true;
         factor->n_levels = root->n_levels;
         factor->level = fresh_name(x, arena_printf(x->arena, "%s_level", factor->name));
         add_loop_variable(x, factor->level, factor->span);
     }
+    LIST_PUSH(x->arena, x->schema->factors, entry);
 }
 
 void declare_data(Expansion *x) {
@@ -81,9 +82,8 @@ void declare_data(Expansion *x) {
 RowSet *row_set_new(Expansion *x, const char *owner, Span span) {
     RowSet *rows = ARENA_NEW(x->arena, RowSet);
     rows->index = x->row_sets.count;
-    rows->size = add_size(x, rows->index ? arena_printf(x->arena, "N_%s", owner) : "N", span)->name;
-    rows->entry = schema_append(x->schema, "frames",
-                                json_pack("{ss si}", "size", rows->size, "line", span_position(span).line));
+    rows->frame.size = add_size(x, rows->index ? arena_printf(x->arena, "N_%s", owner) : "N", span)->name;
+    rows->frame.line = span_position(span).line;
     LIST_PUSH(x->arena, x->row_sets, rows);
     return rows;
 }
@@ -103,7 +103,7 @@ Variable *variable_over(Expansion *x, const Place *place, const char *name, Span
     for (int i = 0; i < rank; i++)
         LIST_PUSH(x->arena, variable->sizes,
                   ast_name(x->arena, span,
-                           place->rows ? place->rows->size : place->range.factors.items[i]->n_levels));
+                           place->rows ? place->rows->frame.size : place->range.factors.items[i]->n_levels));
     for (int i = 0; i < sizes.count; i++)
         LIST_PUSH(x->arena, variable->sizes, ast_clone_expr(x->arena, sizes.items[i]));
     if (variable->sizes.count > MAX_RANK)
@@ -119,37 +119,43 @@ Expr *element_at(Expansion *x, const Place *place, const char *name, Span span) 
     return args.count == 1 ? args.items[0] : ast_expr(x->arena, EXPR_INDEX, span, args);
 }
 
-static json_t *describe_use(Expansion *x, const Place *place, DataUse use) {
-    json_t *entry = json_pack("{ss ss* ss*}", "as", use.as, "column", use.column ? use.column->name : NULL,
-                              "text", use.text);
-    if (place->rows) json_object_set_new(entry, "frame", json_integer(place->rows->index));
-    if (use.target) json_object_set_new(entry, "target", json_integer(use.target->index));
+static void describe_use(Expansion *x, const Place *place, DataUse use, const Variable *variable) {
+    SchemaVariable entry = {.name = variable->name,
+                            .as = use.as,
+                            .column = use.column ? use.column->name : NULL,
+                            .text = use.text,
+                            .frame = place->rows ? place->rows->index : SCHEMA_NO_FRAME,
+                            .target = use.target ? use.target->index : SCHEMA_NO_FRAME,
+                            .bounds = schema_bounds(variable)};
     for (int i = 0; i < place->range.factors.count; i++)
-        schema_append(entry, "by", json_string(place->range.factors.items[i]->name));
+        LIST_PUSH(x->arena, entry.by, place->range.factors.items[i]->name);
+    LIST_PUSH(x->arena, x->schema->variables, entry);
     if (use.target && table_root(use.target) != table_root(place->rows))
         table_root(use.target)->same_table = table_root(place->rows);
-    if (use.column && place->rows)
-        schema_append(place->rows->entry, "columns", json_string(use.column->name));
-    if (use.column && place->rows && place->is_variate)
-        json_object_set_new(place->rows->entry, "observes", json_true());
-    return schema_append(x->schema, "variables", entry);
+    if (use.column && place->rows) LIST_PUSH(x->arena, place->rows->frame.columns, use.column->name);
+    if (use.column && place->rows && place->is_variate) place->rows->frame.observes = true;
 }
 
 /* The first layout of a column keeps the column's own name. */
 static const char *name_for(Expansion *x, DataUse use) {
-    if (!use.column) return fresh_name(x, use.as);
-    if (use.text) return fresh_name(x, arena_printf(x->arena, "%s_%s", use.column->name, use.as));
+    static const char *const words[] = {[AS_EQUALS] = "equals",
+                                        [AS_LEVEL] = "level",
+                                        [AS_POSITION] = "position",
+                                        [AS_ORDINAL] = "ordinal",
+                                        [AS_FILE_ROW] = "file_row"};
+    if (!use.column) return fresh_name(x, words[use.as]);
+    if (use.text) return fresh_name(x, arena_printf(x->arena, "%s_%s", use.column->name, words[use.as]));
     return take_name(x, use.column->name) ? use.column->name : fresh_name(x, use.column->name);
 }
 
 static Variable *variable_for(Expansion *x, const Place *place, DataUse use, const char *name, Span span) {
-    const bool is_number = use.column && !strcmp(use.as, "number");
+    const bool is_number = use.as == AS_NUMBER;
     if (is_number && symbol_is_container(use.column)) {
         Variable *rows = ast_clone_variable(x->arena, use.column->variable);
         rows->name = name;
-        rows->sizes.items[0] = ast_name(x->arena, span, place->rows->size);
+        rows->sizes.items[0] = ast_name(x->arena, span, place->rows->frame.size);
         if (!rows->type.array_rank) rows->constraint = CONSTRAINT_NONE;
-        json_object_set_new(use.column->entry, "by_row", json_true());
+        schema_declared(x->schema, use.column->name)->is_by_row = true;
         return rows;
     }
     Variable *variable =
@@ -164,7 +170,7 @@ static Variable *variable_for(Expansion *x, const Place *place, DataUse use, con
 
 static const char *use_key(const Expansion *x, const Place *place, DataUse use) {
     const char *key =
-        arena_printf(x->arena, "%s %d %d %d", use.as, use.is_int, place->rows ? place->rows->index : -1,
+        arena_printf(x->arena, "%d %d %d %d", (int)use.as, use.is_int, place->rows ? place->rows->index : -1,
                      use.target ? use.target->index : -1);
     for (int i = 0; i < place->range.factors.count; i++)
         key = arena_printf(x->arena, "%s %s", key, place->range.factors.items[i]->name);
@@ -176,7 +182,7 @@ Expr *use_data(Expansion *x, const Place *place, DataUse use, Span span) {
     Symbol *column = use.column;
     if (column && !symbol_is_container(column)) {
         column->is_column = true;
-        column->is_text |= strcmp(use.as, "number") != 0;
+        column->is_text |= use.as != AS_NUMBER;
         column->is_observed |= place->is_variate;
         column->is_required |= !place->rows || !place->allows_missing;
     }
@@ -186,9 +192,7 @@ Expr *use_data(Expansion *x, const Place *place, DataUse use, Span span) {
         name = name_for(x, use);
         memo_add(x, key, name);
         Variable *variable = variable_for(x, place, use, name, span);
-        json_t *entry = describe_use(x, place, use);
-        json_object_set_new(entry, "name", json_string(name));
-        schema_add_bounds(entry, variable);
+        describe_use(x, place, use, variable);
         add_variable(x, BLOCK_DATA, variable, NULL);
     }
     return element_at(x, place, name, span);
@@ -216,7 +220,7 @@ static void note_rowless_likelihood(Expansion *x, const Term *term) {
     const Symbol *variate = term->variate;
     if (variate && variate->role == ROLE_PARAMETER) return;
     if (!(variate && variate->is_indexed ? variate->range : range_of(x, term->stmt->left)).is_rows)
-        json_object_set_new(x->schema, "rowless", json_integer(span_position(term->stmt->span).line));
+        x->schema->rowless_line = span_position(term->stmt->span).line;
 }
 
 /* A per-row value named `estimable` or `estimable_...` says which rows can be predicted, and so goes by the
@@ -225,45 +229,48 @@ static void tie_estimability(Expansion *x) {
     static const char prefix[] = "estimable_";
     RowSet *observed = NULL;
     for (int i = x->row_sets.count - 1; i >= 0; i--)
-        if (json_object_get(x->row_sets.items[i]->entry, "observes")) observed = x->row_sets.items[i];
+        if (x->row_sets.items[i]->frame.observes) observed = x->row_sets.items[i];
     for (int i = 0; observed && i < x->symbols.count; i++) {
         const Symbol *symbol = x->symbols.items[i];
         const bool is_named =
             !strcmp(symbol->name, "estimable") || !strncmp(symbol->name, prefix, strlen(prefix));
         if (!is_named || symbol->role != ROLE_DERIVED || !symbol->rows || !symbol->is_constant) continue;
-        schema_append(x->schema, "estimable", json_string(symbol->name));
+        LIST_PUSH(x->arena, x->schema->estimable, symbol->name);
         if (table_root(symbol->rows) != table_root(observed))
             table_root(symbol->rows)->same_table = table_root(observed);
     }
 }
 
-static json_t *column_entry(Expansion *x, const Symbol *column) {
+static SchemaColumn column_entry(Expansion *x, const Symbol *column) {
     const int n_matches = count_needed_matches(x, column);
-    return json_pack("{ss sb sb sb sb sb ss*}", "name", column->name, "text", column->is_text, "observed",
-                     column->is_observed, "outcome", column->is_observed && !column->is_required, "matched",
-                     n_matches > 0, "only_matched", n_matches && n_matches == count_needed_uses(x, column),
-                     "hint", absence_hint(x, column));
+    return (SchemaColumn){.name = column->name,
+                          .is_text = column->is_text,
+                          .is_observed = column->is_observed,
+                          .is_outcome = column->is_observed && !column->is_required,
+                          .is_matched = n_matches > 0,
+                          .is_only_matched = n_matches && n_matches == count_needed_uses(x, column),
+                          .hint = absence_hint(x, column)};
 }
 
 void finish_schema(Expansion *x) {
     tie_estimability(x);
     for (int i = 0; i < x->terms.count; i++) {
         const Expr *left = x->terms.items[i].stmt->left;
-        if (left->kind != EXPR_INDEX && left->args.count > 0)
-            json_object_set_new(x->schema, "transformed_outcome", json_true());
+        if (left->kind != EXPR_INDEX && left->args.count > 0) x->schema->has_transformed_outcome = true;
         note_rowless_likelihood(x, &x->terms.items[i]);
     }
-    for (int i = 0; i < x->row_sets.count; i++)
-        json_object_set_new(x->row_sets.items[i]->entry, "group",
-                            json_integer(table_root(x->row_sets.items[i])->index));
+    for (int i = 0; i < x->row_sets.count; i++) {
+        RowSet *rows = x->row_sets.items[i];
+        rows->frame.group = table_root(rows)->index;
+        LIST_PUSH(x->arena, x->schema->frames, rows->frame);
+    }
     for (int i = 0; i < x->symbols.count; i++) {
         const Symbol *symbol = x->symbols.items[i];
         if (symbol->role == ROLE_PARAMETER && !symbol->declaration)
-            schema_append(x->schema, "parameters", json_string(symbol->name));
+            LIST_PUSH(x->arena, x->schema->parameters, symbol->name);
         for (int k = 0; symbol->role == ROLE_PARAMETER && k < symbol->range.factors.count; k++)
-            schema_append(x->schema, "parameter_factors",
-                          json_string(symbol->range.factors.items[k]->n_levels));
-        if (symbol->is_column) schema_append(x->schema, "columns", column_entry(x, symbol));
+            LIST_PUSH(x->arena, x->schema->parameter_factors, symbol->range.factors.items[k]->n_levels);
+        if (symbol->is_column) LIST_PUSH(x->arena, x->schema->columns, column_entry(x, symbol));
     }
-    x->model->schema = schema_finish(x->arena, x->schema, x->model->blocks);
+    schema_add_outputs(x->arena, x->schema, x->model->blocks);
 }

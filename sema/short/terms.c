@@ -34,7 +34,7 @@ static void renormalise(Expansion *x, const Symbol *parameter, Stmt *prior) {
         x->arena, "'%s' %s, so its %s prior is truncated to %s%s.", parameter->name, parameter->narrowed_by,
         distribution, bounds_text(x, parameter),
         has_cdf || parameter->discrete ? " and renormalised" : "; having no CDF, it is not renormalised");
-    schema_append(x->schema, "notes", json_string(note));
+    LIST_PUSH(x->arena, x->schema->notes, note);
 }
 
 static Place place_of_term(Expansion *x, const Term *term) {

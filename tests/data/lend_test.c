@@ -11,8 +11,8 @@ static const BmodInstance *instance_of(const char *source, const char *table) {
     const BmodModel *model = test_compile(source, (TestOptions){0});
     const char *path = test_file("d.csv", table);
     BmodError error;
-    BmodData *data = bmod_data_load(
-        model->schema, &(BmodDataRequest){.paths = &path, .n_paths = 1, .drop_missing = true}, &error);
+    BmodData *data = bmod_data_load_for(
+        model, &(BmodDataRequest){.paths = &path, .n_paths = 1, .drop_missing = true}, &error);
     test_defer(free_data, data);
     BmodInstance *instance = data ? bmod_instance_new(model, data, 1, &error) : NULL;
     if (!instance) fail_msg("%s", error.text);

@@ -37,7 +37,7 @@ static const char *show(const BmodData *data) {
 }
 
 /* Notes and the numbers of rows in their file belong to the original alone. */
-static void check_saved_copy(const char *schema, const BmodData *data, const char *shown) {
+static void check_saved_copy(const BmodSchema *schema, const BmodData *data, const char *shown) {
     const char *path = test_path("saved.json");
     FILE *out = fopen(path, "w");
     bmod_data_write_json(data, out);
@@ -53,7 +53,9 @@ static void check_saved_copy(const char *schema, const BmodData *data, const cha
 }
 
 const char *load_request(const char *model, BmodDataRequest request) {
-    const char *schema = analysed(model)->schema;
+    /* As a built sampler gets it. */
+    const BmodSchema *schema =
+        bmod_schema_parse(test_arena(), bmod_schema_text(test_arena(), analysed(model)->schema));
     BmodError error;
     BmodData *data = bmod_data_load(schema, &request, &error);
     if (!data) return arena_printf(test_arena(), "error: %s", error.text);

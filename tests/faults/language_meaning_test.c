@@ -121,10 +121,11 @@ TEST(meaning_of_a_latent_value_without_rows_is_noted) {
         {"y ~ normal(t, se); t ~ normal(a, b); parameter t;", NULL},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
-        const char *schema =
+        const BmodSchema *schema =
             analysed(arena_printf(test_arena(), "%s a ~ normal(1, 1); b ~ beta(1, 1);", cases[i].text))
                 ->schema;
-        assert_int_equal(strstr(schema, "t[row]") != NULL, cases[i].expected != NULL);
+        assert_int_equal(strstr(bmod_join(test_arena(), &schema->notes, " "), "t[row]") != NULL,
+                         cases[i].expected != NULL);
     }
 }
 

@@ -11,8 +11,10 @@ TEST(pasted_invisible_characters_change_nothing) {
 }
 
 TEST(pasted_names_and_levels_can_hold_any_character) {
-    const char *schema = analysed("`a``b` ~ normal(`eta\u0300` + (g == e\"say \\\"hi\\\"\\n\"), 1);")->schema;
-    assert_contains(schema, "\"name\":\"a`b\"");
-    assert_contains(schema, "\"name\":\"et\u00e0\"");
-    assert_contains(schema, "\"text\":\"say \\\"hi\\\"\\n\"");
+    const BmodSchema *written =
+        analysed("`a``b` ~ normal(`eta\u0300` + (g == e\"say \\\"hi\\\"\\n\"), 1);")->schema;
+    const BmodSchema *schema = bmod_schema_parse(test_arena(), bmod_schema_text(test_arena(), written));
+    assert_non_null(schema_column(schema, "a`b"));
+    assert_non_null(schema_column(schema, "et\u00e0"));
+    assert_string_equal(schema_variable(schema, "g_equals")->text, "say \"hi\"\n");
 }

@@ -16,8 +16,8 @@ static const char *const models[] = {
     "data { int N; int K; real y; array[N] int g; matrix[N, K] x; }",
 };
 
-static const char *schema_of(int model) {
-    static const char *schemas[COUNT_OF(models)];
+static const BmodSchema *schema_of(int model) {
+    static const BmodSchema *schemas[COUNT_OF(models)];
     static Arena *arena;
     if (!arena) arena = arena_new();
     if (!schemas[model]) {
@@ -42,7 +42,7 @@ static void read_variables(Arena *arena, const BmodData *data) {
     }
 }
 
-static void load_saved_copy(Arena *arena, const char *schema, const BmodData *data) {
+static void load_saved_copy(Arena *arena, const BmodSchema *schema, const BmodData *data) {
     char *text = NULL;
     size_t length = 0;
     FILE *out = open_memstream(&text, &length);
@@ -56,7 +56,7 @@ static void load_saved_copy(Arena *arena, const char *schema, const BmodData *da
     bmod_data_free(again);
 }
 
-static void load_for_model(Arena *arena, const char *schema, const BmodDataRequest *request) {
+static void load_for_model(Arena *arena, const BmodSchema *schema, const BmodDataRequest *request) {
     BmodError error;
     BmodData *data = bmod_data_load(schema, request, &error);
     if (!data) return;

@@ -13,7 +13,7 @@ static void release_data(void *data) { bmod_data_free(data); }
 static void release_instance(void *instance) { bmod_instance_free(instance); }
 static void release_evaluator(void *evaluator) { bmod_evaluator_free(evaluator); }
 
-BmodData *test_load_json(const char *schema, const char *json, BmodError *error) {
+BmodData *test_load_json(const BmodSchema *schema, const char *json, BmodError *error) {
     const BmodSource source = {.name = "data.json", .json = json};
     BmodData *data =
         bmod_data_load(schema, &(BmodDataRequest){.sources = &source, .n_sources = json != NULL}, error);
@@ -52,7 +52,8 @@ const BmodModel *test_compile(const char *text, TestOptions options) {
 
 TestModel *test_instantiate(const BmodModel *compiled, const char *json) {
     TestModel *model = ARENA_NEW(test_arena(), TestModel);
-    const BmodData *data = test_load_json(compiled->schema, json, &model->error);
+    const BmodData *data = test_load_json(
+        compiled->schema ? bmod_schema_parse(test_arena(), compiled->schema) : NULL, json, &model->error);
     if (!data) return model;
     BmodInstance *instance = bmod_instance_new(compiled, data, 1, &model->error);
     if (!instance) return model;

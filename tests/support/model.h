@@ -24,7 +24,7 @@ typedef struct {
 } TestModel;
 
 /* NULL on failure. */
-BmodData *test_load_json(const char *schema, const char *json, BmodError *error);
+BmodData *test_load_json(const BmodSchema *schema, const char *json, BmodError *error);
 
 /* Fails the test if the model does not compile. All is released when the test ends. */
 TestModel *test_try_model(const char *source, TestOptions options);

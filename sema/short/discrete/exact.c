@@ -7,7 +7,6 @@ typedef struct {
     Span span;
     Expr *n_states, *priors, *likelihoods;
     StmtList declarations, body;
-    json_t *tables;
 } Table;
 
 /* A random derived value has no single value in a state. */
@@ -81,7 +80,7 @@ static void declare_table(Table *t, const char *name, Type element, ExprList siz
     for (int i = 0; i < sizes.count; i++)
         LIST_PUSH(x->arena, table->sizes, ast_clone_expr(x->arena, sizes.items[i]));
     table->is_unsaved = true;
-    schema_append(x->schema, "internal", json_string(name));
+    LIST_PUSH(x->arena, x->schema->internal, name);
     LIST_PUSH(x->arena, t->declarations,
               AST_STMT(x->arena, .kind = STMT_DECLARE, .span = t->span, .variable = table));
 }
@@ -92,12 +91,12 @@ static void tabulate(Table *t, const Variable *variable, StmtList *copies) {
     const Symbol *symbol = symbol_of(x, name);
     if (symbol && !symbol->discretes) return;
     if (!symbol || variable->is_unsaved) {
-        json_object_set_new(t->tables, variable->name, json_null());
+        LIST_PUSH(x->arena, x->schema->exact.outputs, ((SchemaTabulated){variable->name, NULL}));
         return;
     }
     Expr *table = name_after(x, symbol, "table");
     declare_table(t, table->text, variable->type, variable->sizes);
-    json_object_set_new(t->tables, variable->name, json_string(table->text));
+    LIST_PUSH(x->arena, x->schema->exact.outputs, ((SchemaTabulated){variable->name, table->text}));
     QUOTE_INTO(x, copies, variable->span, "$1[state] = $2;", table, name);
 }
 
@@ -125,17 +124,14 @@ static void fill_body(Table *t, int first_derived) {
 
 void emit_exact_table(Expansion *x, int first_derived) {
     if (!has_exact_posterior(x)) return;
-    if (!x->discretes.count) {
-        json_object_set_new(x->schema, "exact", json_object());
-        return;
-    }
+    x->schema->exact.is_possible = true;
+    if (!x->discretes.count) return;
     const Span span = x->discretes.items[0]->symbol->span;
     Table t = {.x = x,
                .span = span,
                .n_states = ast_name(x->arena, span, fresh_name(x, "n_states")),
                .priors = ast_name(x->arena, span, fresh_name(x, "log_prior_table")),
-               .likelihoods = ast_name(x->arena, span, fresh_name(x, "log_likelihood_table")),
-               .tables = json_object()};
+               .likelihoods = ast_name(x->arena, span, fresh_name(x, "log_likelihood_table"))};
     count_table(&t);
     declare_table(&t, t.priors->text, TYPE_REAL, (ExprList){0});
     declare_table(&t, t.likelihoods->text, TYPE_REAL, (ExprList){0});
@@ -146,7 +142,6 @@ void emit_exact_table(Expansion *x, int first_derived) {
                QUOTE_AROUND(x, span, t.body, "for (state in 1:$1) { @ }", t.n_states));
     ast_append(x->arena, &t.declarations, *generated);
     *generated = t.declarations;
-    json_object_set_new(x->schema, "exact",
-                        json_pack("{ss ss so}", "log_prior", t.priors->text, "log_likelihood",
-                                  t.likelihoods->text, "tables", t.tables));
+    x->schema->exact.log_prior = t.priors->text;
+    x->schema->exact.log_likelihood = t.likelihoods->text;
 }

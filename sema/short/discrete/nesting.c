@@ -22,7 +22,7 @@ static bool name_index(Expansion *x, const Place *outer, const Place *inner, con
 Expr *row_among(Expansion *x, const Place *outer, const Place *inner, Span span) {
     Expr *index = NULL, *row = ast_name(x->arena, span, x->row);
     if (name_index(x, outer, inner, "row_used", span, &index)) {
-        Expr *position = use_data(x, inner, (DataUse){.as = "position", .target = outer->rows}, span);
+        Expr *position = use_data(x, inner, (DataUse){.as = AS_POSITION, .target = outer->rows}, span);
         add_statements(x, BLOCK_TRANSFORMED_DATA,
                        QUOTE(x, span, "array[$1] int $2 = rep_array(0, $1); for ($3 in 1:$4) $2[$5] = $3;",
                              count_of(x, outer, span), index, row, count_of(x, inner, span), position));
@@ -68,7 +68,7 @@ static StmtList visit_members(Expansion *x, const Place *outer, const Place *inn
                      start, level_number(x, outer, outer, span), element, order);
     if (inner->rows)
         loop.items[0]->shown_position =
-            ast_replace(x->arena, use_data(x, inner, (DataUse){.as = "file_row"}, span), element,
+            ast_replace(x->arena, use_data(x, inner, (DataUse){.as = AS_FILE_ROW}, span), element,
                         QUOTE_EXPR(x, span, "$1[$2]", order, member));
     return loop;
 }

@@ -47,7 +47,7 @@ static StmtList set_member(Expansion *x, const Group *group, int member) {
     symbol->variable = variable_over(x, &group->place, symbol->name, span,
                                      discrete->is_listed ? TYPE_REAL : TYPE_INT, (ExprList){0});
     add_variable(x, BLOCK_GENERATED_QUANTITIES, symbol->variable, NULL);
-    schema_append(x->schema, "discrete", json_string(symbol->name));
+    LIST_PUSH(x->arena, x->schema->discrete, symbol->name);
     Expr *state = member_state(x, group, member, QUOTE_EXPR(x, span, "drawn", NULL));
     return QUOTE(x, span, "$1 = $2;", element_at(x, &group->place, symbol->name, span),
                  ast_replace(x->arena, discrete_value(x, discrete), discrete->state, state));
