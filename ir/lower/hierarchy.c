@@ -100,12 +100,19 @@ static bool has_fixed_place(const IrSlicer *slicer, const PriorTerm *term) {
 static void add_to_slice(IrSlice *slice, const PriorTerm *term) {
     ir_slice_add(slice, term->block->owner);
     for (int row = 0; row < BMOD_PRIOR_ROWS; row++) ir_slice_add(slice, term->rows[row]);
+    for (int i = 0; i < term->factors.count; i++) ir_slice_add(slice, term->factors.items[i].value);
     for (int i = 1; term->load && i < term->load->n_args; i++) ir_slice_add(slice, term->load->args[i]);
+}
+
+static bool scale_varies(const IrSlicer *slicer, const PriorTerm *term) {
+    for (int i = 0; i < term->factors.count; i++)
+        if (ir_slicer_varies(slicer, term->factors.items[i].value)) return true;
+    return ir_slicer_varies(slicer, term->rows[BMOD_PRIOR_SCALE]);
 }
 
 static void take_term(Lowerer *l, Parameter *parameter, const PriorTerm *term) {
     const IrSlicer *slicer = parameter->slice.of;
-    if (!ir_slicer_varies(slicer, term->rows[BMOD_PRIOR_SCALE]) || !has_fixed_place(slicer, term)) return;
+    if (!scale_varies(slicer, term) || !has_fixed_place(slicer, term)) return;
     if (parameter->terms.count && parameter->terms.items[0]->family != term->family) return;
     IrSlice alone = {.of = slicer};
     add_to_slice(&alone, term);
@@ -127,6 +134,15 @@ static Ir *count_values(IrBuilder *b, const Parameter *parameter) {
     return ir_product(b, ir_sizes(parameter->view), ir_rank(parameter->view));
 }
 
+static Ir *copy_of_row(IrBuilder *b, const IrSlice *slice, const PriorTerm *term, int row) {
+    Ir *value = ir_slice_copy_of(slice, term->rows[row]);
+    for (int i = 0; row == BMOD_PRIOR_SCALE && i < term->factors.count; i++) {
+        const ScaleFactor factor = term->factors.items[i];
+        value = ir_binary(b, factor.op, value, ir_slice_copy_of(slice, factor.value));
+    }
+    return value;
+}
+
 static void emit_function(Lowerer *l, Parameter *parameter, Ir *row_length, const char *name) {
     IrBlock *body = ir_add_function(l->module, name);
     IrBuilder b = ir_at_end(l->module, body);
@@ -139,7 +155,7 @@ static void emit_function(Lowerer *l, Parameter *parameter, Ir *row_length, cons
             term->load ? column_of(&b, parameter, term->load) : ir_open_for(&b, count_values(&b, parameter));
         for (int row = 0; row < BMOD_PRIOR_ROWS && term->rows[row]; row++)
             ir_store(&b, result, (Ir *[]){int_constant(l, row), column},
-                     ir_slice_copy_of(&parameter->slice, term->rows[row]));
+                     copy_of_row(&b, &parameter->slice, term, row));
     }
 }
 

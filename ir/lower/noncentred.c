@@ -57,25 +57,46 @@ static bool is_once_for_each_element(const Ir *load) {
     return depth > 0;
 }
 
-bool find_scaled_use(const IrSlicer *slicer, const Ir *view, const IrMap *variates, PriorTerm *term) {
-    Ir *load = only_other_load(slicer, view, variates);
-    const Ir *product = load ? only_user(load) : NULL;
-    if (!product || product->op != OP_MUL || !reaches_target(slicer, product)) return false;
-    const Ir *next = only_user(product);
-    /* Then it is only part of the scale. */
-    if (next && (next->op == OP_MUL || next->op == OP_DIV) &&
-        ir_slicer_varies(slicer, other_operand(next, product)))
-        return false;
+/* The instruction that multiplies or divides the value, if that is its only use. */
+static Ir *only_scaling(const Ir *value) {
+    Ir *user = only_user(value);
+    return user && (user->op == OP_MUL || (user->op == OP_DIV && user->args[0] == value)) ? user : NULL;
+}
 
-    Ir *scale = other_operand(product, load), *zero = ir_real(slicer->module, 0);
+/* Follows z * a * b ... as far as its last factor that varies, since those after it may be predictors.
+ * Returns that product, or NULL if no factor varies. */
+static const Ir *follow_product(const IrSlicer *slicer, const Ir *load, PriorTerm *term) {
+    const Ir *product = NULL;
+    int count = 0;
+    for (const Ir *value = load, *next = NULL; (next = only_scaling(value)); value = next) {
+        Ir *factor = other_operand(next, value);
+        LIST_PUSH(slicer->module->arena, term->factors, ((ScaleFactor){factor, next->op}));
+        if (!ir_slicer_varies(slicer, factor)) continue;
+        product = next;
+        count = term->factors.count;
+    }
+    term->factors.count = count;
+    return product;
+}
+
+bool find_scaled_use(const IrSlicer *slicer, const Ir *view, const IrMap *variates, PriorTerm *term) {
+    Ir *load = only_other_load(slicer, view, variates), *zero = ir_real(slicer->module, 0);
+    *term =
+        (PriorTerm){.family = BMOD_STANDARDISED, .load = load, .rows = {zero, ir_real(slicer->module, 1)}};
+    const Ir *product = load ? follow_product(slicer, load, term) : NULL;
+    if (!product || !reaches_target(slicer, product)) return false;
+
+    const Ir *next = only_user(product);
     Ir *location =
         next && next->op == OP_ADD && next->block == product->block ? other_operand(next, product) : zero;
-    if (!is_usable_location(slicer, location, view)) location = zero;
-    *term = (PriorTerm){
-        .family = BMOD_STANDARDISED, .block = product->block, .load = load, .rows = {location, scale}};
-    if (is_once_for_each_element(load)) return true;
+    if (is_usable_location(slicer, location, view)) term->rows[BMOD_PRIOR_LOCATION] = location;
+    term->block = product->block;
+    if (is_once_for_each_element(load) && (term->factors.count == 1 || product->block == load->block))
+        return true;
     term->block = slicer->function;
     term->load = NULL;
     if (!is_at_top(location)) term->rows[BMOD_PRIOR_LOCATION] = zero;
-    return is_at_top(scale);
+    for (int i = 0; i < term->factors.count; i++)
+        if (!is_at_top(term->factors.items[i].value)) return false;
+    return true;
 }

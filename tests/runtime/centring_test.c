@@ -30,7 +30,10 @@ TEST(centring_finds_hierarchical_priors_and_orders_them) {
         {"a ~ std_normal(); 1 ~ normal(m + s * a, 1);", "a"},
         {"a ~ normal(0, 1); 1 ~ normal(b[{1, 1, 2, 3}] + a[{1, 1, 2, 3}] * s, 1);", "a"},
         {"a ~ std_normal(); 1 ~ normal(s * a + a, 1);", ""},
-        {"a ~ std_normal(); 1 ~ normal(a * s * m, 1);", ""},
+        {"a ~ std_normal(); 1 ~ normal(a * s * m, 1);", "a"},
+        {"a ~ std_normal(); 1 ~ normal(2 * a ./ exp(b) * s, 1);", "a"},
+        {"a ~ std_normal(); 1 ~ normal(s ./ a, 1);", ""},
+        {"a ~ std_normal(); 1 ~ normal(a[{1, 1, 2}] * s .* b, 1);", ""},
         {"a ~ std_normal(); vector[3] unused = log(m) * a;", ""},
         {"a ~ normal(m, 2);", ""},
         {"s ~ normal(0, exp(m));", ""},
@@ -58,7 +61,8 @@ static const char tangled[] =
     "transformed parameters { vector[3] spread = s * sqrt(w); }"
     "model { a[2:] ~ student_t(3 + s, b[g[2:]], spread[g[2:]]); b ~ normal(m, s); w ~ lognormal(m, s);"
     "  for (i in 1:2) M[i] ~ logistic(b' * i, s); twice[g] ~ normal(a, s);"
-    "  u ~ std_normal(); v ~ normal(0, 1); 1 ~ normal(b + spread .* u, 2); 1 ~ normal(s + m * v[g], 2);"
+    "  u ~ std_normal(); v ~ normal(0, 1); 1 ~ normal(b + spread .* u * m ./ w, 2); 1 ~ normal(s + m * v[g], "
+    "2);"
     "  m ~ normal(0, 1); s ~ exponential(1); target += -dot_self(a) / 9; }";
 
 static void release_walker(void *walker) { bmod_walker_free(walker); }
