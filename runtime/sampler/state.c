@@ -4,7 +4,7 @@
 
 /* Raise it whenever these words or their meaning change. A chain that was saved under another warms up again.
  */
-enum { LAYOUT = 2 };
+enum { LAYOUT = 3 };
 
 static void exchange_metric(BmodStateStream *stream, BmodMetric *metric) {
     bmod_exchange_marker(stream, metric->stride);
