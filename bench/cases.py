@@ -1,11 +1,12 @@
 """Finding models and their data, and putting each in the form that either side reads."""
 
+import re
 import tempfile
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from .cmdstan import CmdStan
+from .cmdstan import CmdStan, install
 from .process import Command, Finished, NotComparableError, run
 
 
@@ -14,11 +15,19 @@ class Settings:
     bmod: Path
     backend: str | None
     disabled: str | None
-    cmdstan: CmdStan
+    cmdstan_home: Path | None
+    cache: Path
     seed: int
+    n_seeds: int
     rounds: int
     seconds: float
     tolerance: float
+    solver_tolerance: float
+
+    @cached_property
+    def cmdstan(self) -> CmdStan:
+        """Installed only once a measure needs it."""
+        return CmdStan(self.cmdstan_home or install(), self.cache)
 
 
 def find_models(folder: Path, name_parts: list[str]) -> list[Path]:
@@ -42,12 +51,19 @@ class Case:
 
     def __init__(self, model: Path, settings: Settings, scratch: Path) -> None:
         self.settings = settings
-        self.cmdstan = settings.cmdstan
         self.scratch = scratch
         self.model = model
         self.data = find_data(model)
-        self.stan_source = scratch / "model.cpp"
-        self.stan_program = self._translate()
+
+    @property
+    def cmdstan(self) -> CmdStan:
+        return self.settings.cmdstan
+
+    @property
+    def tolerance(self) -> float:
+        """Between the two sides' gradients. Adaptive solvers take different steps on each."""
+        has_solver = re.search(r"\b(ode_|integrate_)\w+\s*\(", self.model.read_text())
+        return max(self.settings.tolerance, self.settings.solver_tolerance if has_solver else 0)
 
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
@@ -68,16 +84,26 @@ class Case:
         converted.write_text(self.bmod("check", self.data, "--stan-data").output)
         return converted
 
-    def _translate(self) -> Path:
-        """Fills `stan_source`, from the model itself or else from its block form, and returns which."""
+    @property
+    def stan_program(self) -> Path:
+        return self._translation[0]
+
+    @property
+    def stan_source(self) -> Path:
+        return self._translation[1]
+
+    @cached_property
+    def _translation(self) -> tuple[Path, Path]:
+        """The model itself or else its block form, and the C++ that stanc makes of that."""
+        source = self.scratch / "model.cpp"
         try:
-            self.cmdstan.translate(self.model, self.stan_source)
+            self.cmdstan.translate(self.model, source)
         except NotComparableError:
             if self.model.suffix == ".stan":
                 raise
         else:
-            return self.model
+            return self.model, source
         blocks = self.scratch / "blocks.stan"
         blocks.write_text(self.bmod("build", "--emit", "blocks").output)
-        self.cmdstan.translate(blocks, self.stan_source)
-        return blocks
+        self.cmdstan.translate(blocks, source)
+        return blocks, source

@@ -2,10 +2,8 @@
 
 import csv
 import hashlib
-import math
 import os
 import sys
-import tempfile
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -95,17 +93,6 @@ class CmdStan:
     def summarise(self, chains: Sequence[Path]) -> float:
         """The seconds that printing a summary takes."""
         return run(self.home / "bin" / "stansummary", *chains).seconds
-
-    def least_bulk_ess(self, chains: Sequence[Path]) -> float:
-        """The smallest over the model's columns. Constant ones have none."""
-        with tempfile.TemporaryDirectory() as folder:
-            summary = Path(folder) / "summary.csv"
-            run(self.home / "bin" / "stansummary", "--sig_figs=8", f"--csv_filename={summary}", *chains)
-            rows = [row for row in read_stan_csv(summary) if not row["name"].endswith("__")]
-        sizes = [size for row in rows if math.isfinite(size := float(row["ESS_bulk"]))]
-        if not sizes:
-            raise CaseError(f"no column of {chains[0].name} has an effective sample size")
-        return min(sizes)
 
     def _model_object(self, source: Path) -> Path:
         return self._cached(self.cache / digest(source.read_text()) / "model.o", self._compiling(source))

@@ -116,7 +116,7 @@ class Gradients:
         for ours, (_, theirs) in zip(gradients(self._bmod, points, self.points), candidates, strict=True):
             if ours is None:
                 raise CaseError("bmod's log density or gradient is not finite at a point where CmdStan's are")
-            check_agreement(ours, theirs, self.case.settings.tolerance)
+            check_agreement(ours, theirs, self.case.tolerance)
 
     def _finite_for_cmdstan(self) -> list[tuple[Vector, Vector]]:
         """Points with their gradients, from ever smaller cubes about the origin until there are enough."""

@@ -16,8 +16,9 @@ from pathlib import Path
 
 from . import simulated
 from .cases import Case
+from .fits import chains, read_fit
 from .gradient import Gradients, check_agreement, gradients
-from .measures import FIT, chains
+from .measures import FIT
 from .options import add_common_options, describe_conditions, settings_from
 from .process import CaseError, Command, Finished, conda_prefix, run
 from .report import rounded, table
@@ -49,7 +50,7 @@ def one_chain(case: Case, threads: int) -> tuple[Path, float, int]:
     child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode:
         raise CaseError(f"bmod run ended with status {child.returncode}")
-    text = chains(folder)[0].read_text()
+    text = chains(folder / FIT)[0].read_text()
     (seconds,) = re.findall(r"([\d.]+) seconds \(Total\)", text)
     evaluations = json.loads((folder / FIT / "fit.json").read_text())["gradient_evaluations"]
     (folder / "draws").write_text(re.sub(r"(?m)^#.*\n", "", text))
@@ -104,11 +105,10 @@ def sampling_rows(case: Case, python: Path) -> Rows:
         case.bmod("run", case.data, "-o", folders[0] / FIT, "--seed", seed).seconds,
         run(python, PEER, case.model.stem, case.data, "sample", folders[1] / FIT, seed).seconds,
     ]
-    rates = []
-    for folder, taken in zip(folders, seconds, strict=True):
-        summary = json.loads(run(case.settings.bmod, "summary", *chains(folder), "--all", "--json").output)
-        sizes = [entry["ess_bulk"] for entry in summary["variables"] if not entry["variable"].endswith("__")]
-        rates.append(min(sizes) / taken)
+    rates = [
+        read_fit(case.settings.bmod, folder / FIT).ess / taken
+        for folder, taken in zip(folders, seconds, strict=True)
+    ]
     yield row(f"{case.model.stem}: source to draws (s)", seconds[0], "NumPyro", seconds[1])
     yield row(
         f"{case.model.stem}: ESS per second of that", rates[0], "NumPyro", rates[1], more_is_better=True

@@ -22,7 +22,7 @@ def epidemic(rng: Random) -> Data:
 
 
 def dosing(rng: Random) -> Data:
-    hours, doses = [0.25, 0.5, 1, 2, 4, 6, 8, 12, 24], [50, 100] * 5
+    hours, doses = [0.25, 0.5, 1, 2, 3, 4, 6, 8, 12], [50, 100] * 3
     absorption, outward, inward = 1.6, 0.3, 0.15
 
     def concentrations(dose: float) -> Vector:
