@@ -30,7 +30,7 @@ IrBlock *ir_block_new(IrModule *module, Ir *owner) {
 IrBlock *ir_add_function(IrModule *module, const char *name) {
     IrBlock *body = ir_block_new(module, NULL);
     int number = module->functions.count;
-    LIST_PUSH(module->arena, module->functions, ((IrFunction){name, body, number, false}));
+    LIST_PUSH(module->arena, module->functions, ((IrFunction){.name = name, .body = body, .whole = number}));
     return body;
 }
 

@@ -103,6 +103,7 @@ typedef struct {
     IrBlock *body;
     int whole;              /* its own number, unless it is a piece of another */
     bool is_differentiated; /* autodiff turns it into its own adjoint */
+    bool has_duals;         /* autodiff adds their derivatives, in lanes */
 } IrFunction;
 
 /* Where new instructions go: before `before`, or at the block's end. */

@@ -7,13 +7,13 @@
 #include <assert.h>
 #include <string.h>
 
-typedef enum { ON_MODULE, ON_HOT_FUNCTIONS, ON_ALL_FUNCTIONS, DIFFERENTIATES } Reach;
+typedef enum { ON_MODULE, ON_HOT_FUNCTIONS, ON_ALL_FUNCTIONS, ADDS_TANGENTS, DIFFERENTIATES } Reach;
 
 /* What holds of the IR after lowering, until a pass spoils it. */
 typedef enum {
     FORWARD = 1,    /* the density is a sum of `target` terms, with no adjoints */
     PRIMITIVES = 2, /* the library's functions are whole, and have their partials */
-    SCALAR = 4,     /* no value has lanes */
+    SCALAR = 4,     /* no value has lanes, but in functions of duals, which a pass that needs this skips */
     SHAPED = 8,     /* buffers have their dimensions, so accesses can be compared index by index */
     UNPLACED = 16,  /* buffers have no storage yet, and every function sees the values of `prepare` */
 } Form;
@@ -50,6 +50,8 @@ static const Pass fuse = {"fuse", HOT(opt_fuse), .needs = SCALAR | SHAPED};
 static const Pass reciprocals = {"reciprocals", HOT(opt_reciprocals), .needs = PRIMITIVES};
 static const Pass tabulate = {"tabulate", HOT(opt_tabulate), .needs = PRIMITIVES | SHAPED};
 static const Pass rows = {"rows", WHOLE(opt_rows), .needs = FORWARD | PRIMITIVES};
+static const Pass tangent = {"tangent", ADDS_TANGENTS, .needs = FORWARD | PRIMITIVES | SCALAR | SHAPED,
+                             .is_required = true};
 static const Pass grad = {"grad", DIFFERENTIATES, .needs = FORWARD | PRIMITIVES | SCALAR | SHAPED,
                           .spoils = FORWARD, .is_required = true};
 static const Pass expand_scalar = {"expand", ALL(opt_expand_scalar_primitives), .spoils = PRIMITIVES,
@@ -77,7 +79,8 @@ static const Pass *const passes[] = {
     &fuse, &contract, &simplify, &terms, &hoist, &simplify, &reciprocals, &hoist_regions, &tabulate,
     &simplify, &rows, &simplify, &hoist_guarded, &simplify,
     /* The gradient, and its loops. */
-    &grad, &expand_scalar, &simplify, &hoist_guarded, &recurrences, &simplify, &distribute, &estimate,
+    &tangent, &grad, &expand_scalar, &simplify, &hoist_guarded, &recurrences, &simplify, &distribute,
+    &estimate,
     /* Threads, lanes and addresses. */
     &find_blocks, &vectorise, &expand, &flatten, &outline_blocks, &simplify, &hoist, &strips, &hoist,
     &simplify, &place, &cut};
@@ -97,7 +100,8 @@ static bool is_disabled(const PipelineOptions *options, const char *name) {
 
 PassNames pipeline_pass_names(Arena *arena, bool are_required) {
     PassNames names = {0};
-    if (!are_required) LIST_PUSH(arena, names, "sizes"); /* which lowering does */
+    static const char *const of_lowering[] = {"sizes", "slopes", "linear"};
+    for (int i = 0; i < COUNT_OF(of_lowering) && !are_required; i++) LIST_PUSH(arena, names, of_lowering[i]);
     for (int i = 0; i < COUNT_OF(passes); i++) {
         int first = 0;
         while (strcmp(passes[first]->name, passes[i]->name) != 0) first++;
@@ -119,13 +123,17 @@ bool pipeline_knows(Arena *arena, const char *list, BmodError *error) {
 }
 
 /* Returns what went wrong, or NULL. */
-static const char *run_pass(IrModule *module, const Pass *pass) {
+static const char *run_pass(IrModule *module, const Pass *pass, bool has_tangents) {
     const char *undifferentiable = NULL;
     if (pass->reach == ON_MODULE) pass->on_module(module);
     for (int i = 0; i < module->functions.count && pass->reach != ON_MODULE && !undifferentiable; i++) {
         const IrFunction *function = &module->functions.items[i];
         if (pass->reach == DIFFERENTIATES)
             undifferentiable = function->is_differentiated ? ad_reverse(module, function->body) : NULL;
+        else if (pass->reach == ADDS_TANGENTS)
+            undifferentiable = function->has_duals ? ad_tangent_of_duals(module, function->body) : NULL;
+        else if (function->has_duals && has_tangents && (pass->needs & SCALAR))
+            continue;
         else if (pass->reach == ON_ALL_FUNCTIONS || ir_is_hot(i))
             pass->on_function(module, function->body);
     }
@@ -142,8 +150,11 @@ IrModule *pipeline_run(Arena *arena, TypedModel *model, const PipelineOptions *o
         bmod_fail(error, "there is no pass named '%s'", options->stop_after);
         return NULL;
     }
-    IrModule *module = lower_model(arena, model, is_disabled(options, "sizes") ? NULL : options->data,
-                                   options->omits_jacobian);
+    const LowerOptions lowering = {.known = is_disabled(options, "sizes") ? NULL : options->data,
+                                   .omits_jacobian = options->omits_jacobian,
+                                   .compiles_slopes = !is_disabled(options, "slopes"),
+                                   .finds_linear = !is_disabled(options, "linear")};
+    IrModule *module = lower_model(arena, model, lowering);
     module->lanes = options->lanes;
     module->is_fine_grained = options->is_fine_grained;
     const char *last = "lower", *fault = options->verifies_each_pass ? ir_verify(module) : NULL;
@@ -154,7 +165,7 @@ IrModule *pipeline_run(Arena *arena, TypedModel *model, const PipelineOptions *o
         spoilt |= pass->spoils;
         if (!pass->is_required && is_disabled(options, pass->name)) continue;
         last = pass->name;
-        fault = run_pass(module, pass);
+        fault = run_pass(module, pass, spoilt & FORWARD);
         if (!fault && (options->verifies_each_pass || i + 1 == end)) fault = ir_verify(module);
     }
     if (!fault) return module;

@@ -58,7 +58,8 @@ struct BmodEvaluator {
     struct BmodRowTable *row_tables;          /* while `prepare` runs */
     int64_t n_row_tables;
     BmodUnsolved unsolved;
-    bool muted;                                     /* drops what the model prints */
+    bool has_run_solver; /* whose time, unlike the rest of a density's, depends on the point */
+    bool muted;          /* drops what the model prints */
     void (*print)(const char *text, size_t length); /* takes it instead of standard error, if not NULL */
 };
 

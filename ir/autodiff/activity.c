@@ -1,5 +1,5 @@
-/* Finds the reals that depend on a function's first argument. */
-#include "ir/autodiff/adjoints.h"
+/* Finds the reals that have derivatives. */
+#include "ir/autodiff/partials.h"
 
 #include "ir/access.h"
 #include "ir/dependence.h"
@@ -7,6 +7,7 @@
 static bool is_active(const IrDependence *dependence, Ir *it, IrArrival arrival) {
     (void)dependence;
     if (it->op == OP_RESULT || (it->op == OP_ARGUMENT && it->integer == ARGUMENT_IN)) return true;
+    if (ir_has_mark(it, MARK_DUALS)) return true;
     return arrival.by_operand && it->op != OP_RUNTIME && (it->type == IR_REAL || ir_writes(it));
 }
 
@@ -17,8 +18,8 @@ static bool is_written(const IrDependence *dependence, Ir *it, const Ir *buffer)
     return ir_writes(it) && buffer == it->args[0];
 }
 
-void ad_find_active(Reverser *r, IrBlock *function) {
-    IrDependence activity = {is_active, is_written, .values = r->active};
-    ir_follow_dependence(r->module->arena, &activity, function);
-    r->active = activity.values;
+IrMap ad_find_active(IrModule *module, IrBlock *function) {
+    IrDependence activity = {.depends = is_active, .spreads_to = is_written};
+    ir_follow_dependence(module->arena, &activity, function);
+    return activity.values;
 }

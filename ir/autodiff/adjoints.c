@@ -45,57 +45,17 @@ static void contribute_product(Reverser *r, Ir *operand, Adjoint adjoint, Ir *pa
     ad_contribute(r, operand, (Adjoint){product, adjoint.usage});
 }
 
-static Ir *expand_partial(Reverser *r, IrBuilder *b, Ir *call, int operand, bool is_carried) {
-    IrModule *module = r->module;
-    Ir **args = ARENA_ARRAY(module->arena, Ir *, call->n_args + 1);
-    for (int i = 0; i <= call->n_args; i++) {
-        Ir *value = i < call->n_args ? call->args[i] : call;
-        args[i] = is_carried ? ad_carried(r, value) : value;
-    }
-    const char *name = arena_printf(module->arena, "%s__d%d", call->text, operand + 1);
-    Ir *partial = call->op == OP_PRIMITIVE
-                      ? module->library.expand(module->library.self, b, name, args, call->n_args + 1)
-                      : NULL;
-    if (!partial) r->undifferentiable = call->text;
-    return partial ? partial : ir_real(module, 0);
-}
-
 /* The partial of a composite function shares most of its work with the value, so in a loop it is made beside
  * that, and carried in place of the operands. */
-static Ir *primitive_partial(Reverser *r, Ir *call, int operand) {
-    if (ir_has_mark(call, MARK_HAS_LANES) || call == r->carrier.root)
-        return expand_partial(r, &r->b, call, operand, true);
-    IrBuilder forward = ir_after(r->module, call);
-    return ad_carried(r, expand_partial(r, &forward, call, operand, false));
-}
-
-/* The partial derivative of an operation in one operand. */
 static Ir *partial_of(Reverser *r, Ir *operation, int operand) {
-    IrBuilder *b = &r->b;
-    Ir *one = ir_real(r->module, 1), *zero = ir_real(r->module, 0), *const *args = operation->args;
-    switch (operation->op) {
-    case OP_ADD: return one;
-    case OP_SUB: return ir_real(r->module, operand ? -1 : 1);
-    case OP_NEG: return ir_real(r->module, -1);
-    case OP_MUL: return ad_carried(r, args[1 - operand]);
-    case OP_DIV: {
-        Ir *reciprocal =
-            args[0] == one ? ad_carried(r, operation) : ir_binary(b, OP_DIV, one, ad_carried(r, args[1]));
-        return operand ? ir_unary(b, OP_NEG, ir_mul(b, ad_carried(r, operation), reciprocal)) : reciprocal;
-    }
-    case OP_SQRT: { /* 0 at 0, as in Stan: there the argument has usually underflowed, or is a sum of squares
-                     */
-        Ir *root = ad_carried(r, operation);
-        return ir_select(b, ir_binary(b, OP_EQ, root, zero), zero,
-                         ir_binary(b, OP_DIV, ir_real(r->module, 0.5), root));
-    }
-    case OP_ABS: {
-        Ir *x = ad_carried(r, args[0]);
-        Ir *unless_positive = ir_select(b, ir_binary(b, OP_LT, x, zero), ir_real(r->module, -1), zero);
-        return ir_select(b, ir_binary(b, OP_LT, zero, x), one, unless_positive);
-    }
-    default: return primitive_partial(r, operation, operand);
-    }
+    const bool is_made_beside = operation->op == OP_PRIMITIVE && !ir_has_mark(operation, MARK_HAS_LANES) &&
+                                operation != r->carrier.root;
+    IrBuilder forward = ir_after(r->module, operation);
+    Ir *partial = is_made_beside ? ad_partial(&forward, NULL, operation, operand)
+                                 : ad_partial(&r->b, &r->carrier, operation, operand);
+    if (partial) return is_made_beside ? ad_carried(r, partial) : partial;
+    r->undifferentiable = operation->text;
+    return ir_real(r->module, 0);
 }
 
 void ad_propagate(Reverser *r, Ir *operation, Adjoint adjoint) {

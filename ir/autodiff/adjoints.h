@@ -2,7 +2,7 @@
 #ifndef BMOD_IR_AUTODIFF_ADJOINTS_H
 #define BMOD_IR_AUTODIFF_ADJOINTS_H
 
-#include "ir/carry.h"
+#include "ir/autodiff/partials.h"
 
 /* Why an adjoint may be an exact zero that stands for "not used". Times an infinite or undefined partial,
  * such a zero must stay zero. */
@@ -33,10 +33,6 @@ static inline bool ad_is_active(const Reverser *r, const Ir *value) { return ir_
 /* A value of the forward sweep, in the reverse block being made. */
 static inline Ir *ad_carried(Reverser *r, Ir *value) { return carry_value(&r->carrier, value); }
 
-/* activity.c */
-void ad_find_active(Reverser *r, IrBlock *function);
-
-/* adjoints.c */
 const char *ad_adjoint_name(const Reverser *r, const Ir *primal);
 void ad_contribute(Reverser *r, Ir *value, Adjoint contribution);
 /* Valid once all of the value's users are reversed. */

@@ -1,12 +1,16 @@
-/* ir/autodiff/autodiff.h: reverse-mode differentiation, from IR to IR.
- *
- * The density comes to write its gradient and its value; an auxiliary function comes to add the adjoint of
- * its arguments, given that of its results. Returns NULL, or the name of a function that has no partials. */
+/* ir/autodiff/autodiff.h: differentiation, from IR to IR. Each returns NULL, or the name of a function that
+ * has no partials. */
 #ifndef BMOD_IR_AUTODIFF_AUTODIFF_H
 #define BMOD_IR_AUTODIFF_AUTODIFF_H
 
 #include "ir/ir.h"
 
+/* Reverse mode. The density comes to write its gradient and its value; an auxiliary function comes to add the
+ * adjoint of its arguments, given that of its results. */
 const char *ad_reverse(IrModule *module, IrBlock *function);
+
+/* Forward mode. A function that reads and stores the values of duals (abi/ode.h) comes to compute their
+ * derivatives too. It must call no kernel. */
+const char *ad_tangent_of_duals(IrModule *module, IrBlock *function);
 
 #endif

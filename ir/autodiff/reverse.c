@@ -209,7 +209,7 @@ static void write_density(IrModule *module, IrBlock *function) {
 
 const char *ad_reverse(IrModule *module, IrBlock *function) {
     Reverser r = {.module = module, .uses = ir_buffer_uses(module->arena, function)};
-    ad_find_active(&r, function);
+    r.active = ad_find_active(module, function);
     append_reverse(&r, function);
     if (function == ir_entry(module, ENTRY_LOG_DENSITY)) write_density(module, function);
     IR_EACH (it, function) {

@@ -207,11 +207,12 @@ static void lower_density(Lowerer *l, const OutputList *outputs) {
     ir_store(&l->b, result, NULL, ir_load(&l->b, l->target, NULL));
 }
 
-IrModule *lower_model(Arena *arena, TypedModel *model, const BmodData *known, bool omits_jacobian) {
+IrModule *lower_model(Arena *arena, TypedModel *model, LowerOptions options) {
+    const BmodData *known = options.known;
     IrModule *module = ir_module_new(arena);
     Lowerer *l = ARENA_NEW(arena, Lowerer);
     *l = (Lowerer){.arena = arena, .module = module, .model = model, .frame = ARENA_NEW(arena, CallFrame)};
-    l->omits_jacobian = omits_jacobian;
+    l->options = options;
     l->milestones = source_milestones(arena, model->source);
     module->n_slots = BMOD_LOANS_SLOT + 1;
     module->library = (IrLibrary){l, expand_library_function};

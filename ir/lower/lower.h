@@ -7,7 +7,14 @@
 #include "runtime/data/data.h"
 #include "sema/sema.h"
 
-/* The module's library keeps using `model`. The data may be `known`; their single ints become constants. */
-IrModule *lower_model(Arena *arena, TypedModel *model, const BmodData *known, bool omits_jacobian);
+typedef struct {
+    const BmodData *known; /* if not NULL, the single ints of these data become constants */
+    bool omits_jacobian;
+    bool compiles_slopes; /* an ODE's function is compiled for its solver where it can be: abi/ode.h */
+    bool finds_linear;    /* and the solver is told if it is linear */
+} LowerOptions;
+
+/* The module's library keeps using `model`. */
+IrModule *lower_model(Arena *arena, TypedModel *model, LowerOptions options);
 
 #endif

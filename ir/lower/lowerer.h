@@ -6,11 +6,12 @@
 #include "ast/names.h"
 #include "ast/query.h"
 #include "ir/build.h"
-#include "sema/sema.h"
+#include "ir/lower/lower.h"
 
 typedef struct Lowerer Lowerer;
 typedef struct Value Value;
 typedef struct PriorTerm PriorTerm;
+typedef struct Slope Slope;
 
 /* Where one index of a source comes from: `start`, plus index number `from` of the derived value (unless
  * that is negative), which first goes through `lookup` if there is one. */
@@ -38,7 +39,8 @@ struct Value {
     int n_operands;
     Axis *axes; /* REINDEXED: one per index of the source */
     ComputeElement *compute;
-    const void *detail; /* COMPUTED: as `compute` wants */
+    const void *detail;    /* COMPUTED: as `compute` wants */
+    bool is_read_in_place; /* COMPUTED: by a load from what never changes, so a copy would gain nothing */
 };
 
 /* A value that arrives by one of several paths. */
@@ -77,14 +79,15 @@ typedef struct LoopPlace {
 
 typedef struct {
     const Function *function;
-    int number; /* in the module; its adjoint comes next */
+    int number;         /* in the module; its adjoint comes next */
+    const Slope *slope; /* if it is to be compiled for the solver of an ODE */
 } Auxiliary;
 
 struct Lowerer {
     Arena *arena;
     IrModule *module;
     TypedModel *model;
-    bool omits_jacobian;
+    LowerOptions options;
     Ir *jacobian_weight; /* 1 or 0, where each instance chooses; else NULL */
     Ir *term_weight;     /* of what is being added to the target, or NULL */
     IrBuilder b;
@@ -214,6 +217,10 @@ Ir *expand_library_function(void *lowerer, IrBuilder *builder, const char *name,
 Value *lower_builtin(Lowerer *l, const Expr *expr);
 
 /* packed.c: calls that are not inlined. */
+/* Whether the callee is told that a derivative in this value may be wanted. */
+bool packed_varies(const Lowerer *l, const Value *value);
+/* The packed value at `*at`, which moves to the next. Sizes that are not NULL in `known` are not read. */
+Value *unpack_with_sizes(Lowerer *l, Type type, Ir *const *known, Ir *buffer, Ir **at);
 Value *call_kernel(Lowerer *l, const char *name, bool has_effect, Type result, Value *const *args,
                    int n_args);
 Value *call_auxiliary(Lowerer *l, const Function *function, Value *const *args);
@@ -226,6 +233,13 @@ void lower_auxiliaries(Lowerer *l);
 void note_prior(Lowerer *l, const Function *function, Value *const *args);
 /* After all other functions. */
 void lower_priors(Lowerer *l);
+
+/* slope.c */
+bool slope_reads_time(const Function *function);
+/* As auxiliary_number, for an ODE's function and arguments like these. Sets `*form` to its BmodOdeForm. */
+int slope_number(Lowerer *l, const Function *function, Value *const *args, Ir **form);
+/* Adds its two functions to the module, unless it calls something that the tangent pass cannot follow. */
+bool lower_slope(Lowerer *l, const Auxiliary *auxiliary);
 
 /* solver.c */
 Value *lower_solver(Lowerer *l, const Expr *call);

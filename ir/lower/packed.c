@@ -12,7 +12,7 @@ static Ir *packed_size(Lowerer *l, Value *const *values, int count) {
 }
 
 /* `explain` says so too, since a solver's steps, and so its failures, depend on what it differentiates. */
-static bool varies(const Lowerer *l, const Value *value) {
+bool packed_varies(const Lowerer *l, const Value *value) {
     bool has_derivatives =
         l->entry == ENTRY_LOG_DENSITY || l->entry == ENTRY_EXPLAIN || l->entry == ENTRY_COUNT;
     return has_derivatives && !value->is_data && value->type.base != BASE_INT;
@@ -22,7 +22,7 @@ static void pack(Lowerer *l, Value *const *values, int count, Ir *buffer) {
     Ir *at = int_constant(l, 0);
     for (int i = 0; i < count; i++) {
         const int head[] = {
-            [BMOD_PACKED_RANK] = values[i]->rank, [BMOD_PACKED_VARIES] = varies(l, values[i])};
+            [BMOD_PACKED_RANK] = values[i]->rank, [BMOD_PACKED_VARIES] = packed_varies(l, values[i])};
         for (int k = 0; k < BMOD_PACKED_SIZES + values[i]->rank; k++) {
             Ir *header =
                 k < BMOD_PACKED_SIZES ? int_constant(l, head[k]) : values[i]->sizes[k - BMOD_PACKED_SIZES];
@@ -34,25 +34,36 @@ static void pack(Lowerer *l, Value *const *values, int count, Ir *buffer) {
     }
 }
 
-/* An auxiliary function's input is a view of its argument, and its containers of reals are read in place. */
+/* An auxiliary function's input is a view of its argument, and its containers are read in place. */
 static Value *elements_at(Lowerer *l, Type type, Ir *const *sizes, Ir *buffer, Ir *start) {
-    if (buffer->op != OP_VIEW || type.base == BASE_INT || type_rank(type) == 0)
+    if (buffer->op != OP_VIEW || type_rank(type) == 0)
         return value_settle(l, value_unpacked(l, type, sizes, buffer, start));
+    if (type.base == BASE_INT) {
+        Ir *count = ir_product(&l->b, sizes, type_rank(type));
+        Ir *reals = ir_view(&l->b, buffer->args[0], start, &count, 1);
+        Value *ints = value_unpacked(l, type, sizes, reals, int_constant(l, 0));
+        ints->is_read_in_place = true;
+        return ints;
+    }
     Ir *stored[MAX_RANK] = {0};
     storage_order(type, sizes, stored);
     return value_stored(l, type, sizes, ir_view(&l->b, buffer->args[0], start, stored, type_rank(type)));
 }
 
-static Value *unpack(Lowerer *l, Type type, Ir *buffer, Ir **at) {
+Value *unpack_with_sizes(Lowerer *l, Type type, Ir *const *known, Ir *buffer, Ir **at) {
     Ir *sizes[MAX_RANK] = {0};
     *at = ir_offset(&l->b, *at, BMOD_PACKED_SIZES);
     for (int d = 0; d < type_rank(type); d++) {
-        sizes[d] = ir_convert(&l->b, ir_load(&l->b, buffer, at), IR_INT);
+        sizes[d] = known[d] ? known[d] : ir_convert(&l->b, ir_load(&l->b, buffer, at), IR_INT);
         *at = ir_offset(&l->b, *at, 1);
     }
     Value *value = elements_at(l, type, sizes, buffer, *at);
     *at = ir_add(&l->b, *at, value_count(l, value));
     return value;
+}
+
+static Value *unpack(Lowerer *l, Type type, Ir *buffer, Ir **at) {
+    return unpack_with_sizes(l, type, (Ir *[MAX_RANK]){0}, buffer, at);
 }
 
 /* Returns the buffer of packed results. */
@@ -80,8 +91,10 @@ Value *call_kernel(Lowerer *l, const char *name, bool has_effect, Type result, V
 
 int auxiliary_number(Lowerer *l, const Function *function) {
     int i = 0;
-    while (i < l->auxiliaries.count && l->auxiliaries.items[i].function != function) i++;
-    if (i == l->auxiliaries.count) LIST_PUSH(l->arena, l->auxiliaries, ((Auxiliary){function, 2 * i}));
+    while (i < l->auxiliaries.count &&
+           (l->auxiliaries.items[i].function != function || l->auxiliaries.items[i].slope))
+        i++;
+    if (i == l->auxiliaries.count) LIST_PUSH(l->arena, l->auxiliaries, ((Auxiliary){function, 2 * i, NULL}));
     return l->auxiliaries.items[i].number;
 }
 
@@ -118,7 +131,9 @@ static void lower_auxiliary(Lowerer *l, const Function *function, const char *na
 
 void lower_auxiliaries(Lowerer *l) {
     for (int i = 0; i < l->auxiliaries.count; i++) {
-        const Function *function = l->auxiliaries.items[i].function;
+        const Auxiliary auxiliary = l->auxiliaries.items[i];
+        const Function *function = auxiliary.function;
+        if (auxiliary.slope && lower_slope(l, &auxiliary)) continue;
         l->entry = ENTRY_COUNT;
         lower_auxiliary(l, function, arena_printf(l->arena, "auxiliary_%d", i));
         l->entry = ENTRY_EXPLAIN; /* which prints nothing */

@@ -67,7 +67,7 @@ static void lower_increment(Lowerer *l, const Expr *expr) {
 }
 
 static void lower_jacobian(Lowerer *l, const Expr *expr) {
-    if (l->omits_jacobian) return;
+    if (l->options.omits_jacobian) return;
     Ir *outer = l->term_weight;
     l->term_weight = l->jacobian_weight;
     lower_increment(l, expr);

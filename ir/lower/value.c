@@ -188,7 +188,7 @@ Value *value_flattened(Lowerer *l, Value *container, Type type) {
 }
 
 static bool is_view(const Value *value) {
-    if (value->kind != VALUE_REINDEXED) return value->kind == VALUE_STORED;
+    if (value->kind != VALUE_REINDEXED) return value->kind == VALUE_STORED || value->is_read_in_place;
     for (int d = 0; d < value->operands[0]->rank; d++)
         if (value->axes[d].lookup && !is_view(value->axes[d].lookup)) return false;
     return is_view(value->operands[0]);

@@ -15,6 +15,7 @@ SolverCall solver_unpack(const double *in, bool has_times, int n_own) {
     call.method = (BmodMethod)bmod_unpack_scalar(in, &at);
     int64_t n_shared = (int64_t)bmod_unpack_scalar(in, &at);
     for (int i = 0; i < N_CONTROLS; i++) call.controls[i] = bmod_unpack_scalar(in, &at);
+    if (has_times) call.form = (BmodOdeForm)bmod_unpack_scalar(in, &at);
     if (has_times) call.reads_time = bmod_unpack_scalar(in, &at) != 0;
     if (has_times) call.times = bmod_unpack(in, &at);
     call.start = at;
@@ -31,24 +32,28 @@ SolverCall solver_unpack(const double *in, bool has_times, int n_own) {
     return call;
 }
 
-void solver_find_varying(const SolverCall *call, const double *in, int64_t *places) {
-    for (int64_t at = call->first_shared; at < call->end;) {
-        BmodPacked shared = bmod_unpack(in, &at);
-        for (int64_t i = 0; shared.varies && i < shared.count; i++) *places++ = shared.start + i;
+int64_t solver_next_varying(VaryingPlaces *places) {
+    while (places->next == places->end) {
+        const BmodPacked shared = bmod_unpack(places->in, &places->end);
+        places->next = shared.varies ? shared.start : places->end;
     }
+    return places->next++;
 }
 
-bool callback_open(Callback *callback, BmodContext *context, const SolverCall *call, const double *in,
-                   int64_t n_values) {
-    *callback = (Callback){.context = context,
-                           .call = call,
-                           .n_values = n_values,
-                           .message_length = bmod_evaluator_of(context)->message_length,
-                           .in = bmod_array_new(call->end),
-                           .in_adj = bmod_array_new(call->end),
-                           .varying = bmod_resize(NULL, call->n_varying + 1, sizeof(int64_t))};
-    memcpy(callback->in, in, (size_t)call->end * sizeof *in);
-    solver_find_varying(call, in, callback->varying);
+int solver_gather_hints(const SolverCall *call, const double *in, double hints[MOST_HINTS]) {
+    int count = 0;
+    for (int64_t at = call->first_shared; at < call->end;) {
+        const BmodPacked shared = bmod_unpack(in, &at);
+        for (int64_t i = 0; i < shared.count && count < MOST_HINTS; i++)
+            hints[count++] = in[shared.start + i];
+    }
+    return count;
+}
+
+bool callback_begin(Callback *callback, BmodContext *context, const SolverCall *call) {
+    *callback = (Callback){
+        .context = context, .call = call, .message_length = bmod_evaluator_of(context)->message_length};
+    bmod_evaluator_of(context)->has_run_solver = true;
     for (int i = 0; i < N_CONTROLS; i++)
         if (!(call->controls[i] > 0 && isfinite(call->controls[i])))
             return callback_reject(callback,
@@ -57,22 +62,24 @@ bool callback_open(Callback *callback, BmodContext *context, const SolverCall *c
     return true;
 }
 
+bool callback_open(Callback *callback, BmodContext *context, const SolverCall *call, const double *in,
+                   int64_t n_values) {
+    const bool is_valid = callback_begin(callback, context, call);
+    callback->n_values = n_values;
+    callback->in = memcpy(bmod_array_new(call->end), in, (size_t)call->end * sizeof *in);
+    callback->in_adj = bmod_array_new(call->end);
+    callback->varying = bmod_resize(NULL, call->n_varying + 1, sizeof(int64_t));
+    VaryingPlaces places = solver_varying_places(call, in);
+    for (int64_t p = 0; p < call->n_varying; p++) callback->varying[p] = solver_next_varying(&places);
+    return is_valid;
+}
+
 void callback_close(Callback *callback) {
     free(callback->in);
     free(callback->in_adj);
     free(callback->varying);
     free(callback->result.elements);
     free(callback->result_adj.elements);
-}
-
-int callback_gather_hints(const Callback *callback, double hints[MOST_HINTS]) {
-    int count = 0;
-    for (int64_t at = callback->call->first_shared; at < callback->call->end;) {
-        const BmodPacked shared = bmod_unpack(callback->in, &at);
-        for (int64_t i = 0; i < shared.count && count < MOST_HINTS; i++)
-            hints[count++] = callback->in[shared.start + i];
-    }
-    return count;
 }
 
 bool callback_reject(Callback *callback, const char *format, double shown) {

@@ -4,6 +4,7 @@
 #ifndef BMOD_RUNTIME_KERNELS_CALLBACK_H
 #define BMOD_RUNTIME_KERNELS_CALLBACK_H
 
+#include "abi/ode.h"
 #include "runtime/kernel.h"
 #include "support/arena.h"
 
@@ -15,6 +16,7 @@ typedef struct {
     int64_t number; /* of the auxiliary function */
     BmodMethod method;
     double controls[N_CONTROLS]; /* two tolerances, and a limit on the steps */
+    BmodOdeForm form;            /* of an ODE's function */
     bool reads_time;             /* an ODE's function does */
     BmodPacked times;            /* of an ODE */
     int64_t start, end;          /* of the function's input */
@@ -24,8 +26,21 @@ typedef struct {
 } SolverCall;
 
 SolverCall solver_unpack(const double *in, bool has_times, int n_own);
-/* Lists where the n_varying elements are. */
-void solver_find_varying(const SolverCall *call, const double *in, int64_t *places);
+
+/* Gives the places of the n_varying elements, one at each call. */
+typedef struct {
+    const double *in;
+    int64_t next, end; /* within the argument that it has come to */
+} VaryingPlaces;
+
+static inline VaryingPlaces solver_varying_places(const SolverCall *call, const double *in) {
+    return (VaryingPlaces){in, call->first_shared, call->first_shared};
+}
+int64_t solver_next_varying(VaryingPlaces *places);
+
+/* The first values among the arguments that the solver passes on, and returns their count. A narrow peak or a
+ * pulse is usually at one of them. */
+int solver_gather_hints(const SolverCall *call, const double *in, double hints[MOST_HINTS]);
 
 /* The model's function, to be called at many points. Places are those of the solver's arguments. */
 typedef struct {
@@ -40,14 +55,13 @@ typedef struct {
     BmodStatus status;     /* of the first failure, after which the function is called no more */
 } Callback;
 
-/* False, with a message and `status` set, if the controls are not valid. Close it in any case. */
+/* For a solver that calls the function by itself, and needs only the status. False, with a message and
+ * `status` set, if the controls are not valid. */
+bool callback_begin(Callback *callback, BmodContext *context, const SolverCall *call);
+/* The same, ready for calls. Close it in any case. */
 bool callback_open(Callback *callback, BmodContext *context, const SolverCall *call, const double *in,
                    int64_t n_values);
 void callback_close(Callback *callback);
-
-/* The first values among the arguments that the solver passes on, and returns their count. A narrow peak or a
- * pulse is usually at one of them. */
-int callback_gather_hints(const Callback *callback, double hints[MOST_HINTS]);
 
 /* Sets the status to BMOD_REJECT with this message, unless there has been a failure. Returns false. */
 bool callback_reject(Callback *callback, const char *format, double shown);

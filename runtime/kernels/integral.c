@@ -62,7 +62,7 @@ static bool open_integral(Integral *integral, BmodContext *context, const Solver
     *integral = (Integral){
         .arena = arena_new(), .in = in, .lower = in[call->own[0].start], .upper = in[call->own[1].start]};
     if (!callback_open(&integral->f, context, call, in, 1)) return false;
-    const int n_hints = callback_gather_hints(&integral->f, integral->hints);
+    const int n_hints = solver_gather_hints(integral->f.call, integral->f.in, integral->hints);
     integral->integrand = (Integrand){evaluate, integral, 1, integral->hints, n_hints, true};
     return integral->lower <= integral->upper ||
            callback_reject(&integral->f, "the lower limit of an integral, {}, must not exceed the upper",

@@ -52,8 +52,7 @@ TEST(solvers_find_all_the_mass_of_hard_integrals) { check_cases("integrals", 70,
 
 TEST(solvers_find_roots_from_poor_starts_at_any_scale) { check_cases("roots", 31, 2, 1e-10); }
 
-/* The error of each step across an edge of a pulse is within the tolerance of 1e-6, and they add up. */
-TEST(solvers_of_odes_do_not_step_over_a_pulse) { check_cases("pulses", 5, 3, 1e-3); }
+TEST(solvers_of_odes_do_not_step_over_a_pulse) { check_cases("pulses", 5, 3, 1e-6); }
 
 TEST(solvers_of_odes_keep_digits_of_small_states) { check_cases("small_states", 2, 3, 1e-3); }
 

@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {
     if (model) {
         sema_print_model(model, fuzz_sink());
         sema_print_names(model, fuzz_sink());
-        const char *fault = ir_verify(lower_model(arena, model, NULL, false));
+        const char *fault = ir_verify(lower_model(arena, model, (LowerOptions){.compiles_slopes = true}));
         fuzz_require(!fault, fault);
     }
     arena_free(arena);
