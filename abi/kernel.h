@@ -9,7 +9,7 @@
  *
  * A model's own functions are auxiliary where they recurse or are given to a solver. Auxiliary function k
  * reads the target so far and then its arguments; its results are what it added to the target, and then its
- * value if it has one. Function k + 1 is its adjoint. */
+ * value, or 0 if it has none. Function k + 1 is its adjoint. */
 #ifndef BMOD_ABI_KERNEL_H
 #define BMOD_ABI_KERNEL_H
 

@@ -44,6 +44,7 @@ void bmod_evaluator_free(BmodEvaluator *evaluator) {
     free_buffers(evaluator, evaluator->context.buffers);
     for (int i = 0; i < evaluator->n_frames; i++) free_buffers(evaluator, evaluator->frames[i]);
     free(evaluator->frames);
+    free(evaluator->calls.reals.elements);
     for (int i = 0; i < BMOD_SCRATCH_BUFFERS; i++) free(evaluator->scratch[i].elements);
     free(evaluator->message);
     free(evaluator);

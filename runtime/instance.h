@@ -41,6 +41,14 @@ typedef struct {
     BmodEvaluator *preparer; /* owns the buffers that `prepare` filled */
 } BmodInstance;
 
+/* The recursive calls that an adjoint will repeat: see kernels/recursion.c. */
+typedef struct {
+    BmodBuffer reals;
+    int64_t length;
+    int64_t expected, expected_end; /* the records of the calls that the running adjoint has still to make */
+    int n_open_adjoints;
+} BmodCallLog;
+
 enum { BMOD_SCRATCH_BUFFERS = 8 };
 
 struct BmodEvaluator {
@@ -54,6 +62,7 @@ struct BmodEvaluator {
     size_t cause_length; /* of the message's end, which the innermost auxiliary function wrote */
     BmodBuffer **frames; /* the buffers of auxiliary functions, by depth of call */
     int n_frames, depth;
+    BmodCallLog calls;
     BmodBuffer scratch[BMOD_SCRATCH_BUFFERS]; /* for the kernel that is running */
     struct BmodRowTable *row_tables;          /* while `prepare` runs */
     int64_t n_row_tables;

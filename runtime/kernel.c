@@ -83,16 +83,3 @@ int64_t bmod_call_auxiliary_adjoint(BmodContext *context, int64_t number, const 
                                     double *result_adj) {
     return call_in_frame(context, number + 1, in, in_adj, result_adj, NULL);
 }
-
-int64_t bmod_rt_auxiliary(BmodContext *context, const double *in, int64_t result) {
-    int64_t at = 0, number = (int64_t)in[bmod_unpack(in, &at).start];
-    int64_t status = bmod_call_auxiliary(context, number, in + at, &context->buffers[result]);
-    return status == BMOD_OK ? context->buffers[result].capacity : -status;
-}
-
-int64_t bmod_rt_auxiliary_adjoint(BmodContext *context, const double *in, const double *result,
-                                  double *in_adj, double *result_adj) {
-    (void)result;
-    int64_t at = 0, number = (int64_t)in[bmod_unpack(in, &at).start];
-    return bmod_call_auxiliary_adjoint(context, number, in + at, in_adj + at, result_adj);
-}

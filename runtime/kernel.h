@@ -30,8 +30,4 @@ int64_t bmod_call_auxiliary(BmodContext *context, int64_t number, const double *
 int64_t bmod_call_auxiliary_adjoint(BmodContext *context, int64_t number, const double *in, double *in_adj,
                                     double *result_adj);
 
-/* The kernel of a recursive call: its first argument is the auxiliary function's number. */
-BmodKernel bmod_rt_auxiliary;
-BmodKernelAdjoint bmod_rt_auxiliary_adjoint;
-
 #endif

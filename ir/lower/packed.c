@@ -101,13 +101,14 @@ int auxiliary_number(Lowerer *l, const Function *function) {
 /* An auxiliary function also takes the target so far, and its first result is what it adds to that. */
 Value *call_auxiliary(Lowerer *l, const Function *function, Value *const *args) {
     int count = function->parameters.count;
-    Value **all = ARENA_ARRAY(l->arena, Value *, count + 2);
+    Value **all = ARENA_ARRAY(l->arena, Value *, count + 3);
     bool uses_target = l->target && (name_suffix(function->name) == SUFFIX_LP ||
                                      name_suffix(function->name) == SUFFIX_JACOBIAN);
     all[0] = value_scalar(l, int_constant(l, auxiliary_number(l, function)));
-    all[1] = value_scalar(l, uses_target ? ir_load(&l->b, l->target, NULL) : ir_real(l->module, 0));
-    for (int i = 0; i < count; i++) all[i + 2] = args[i];
-    Ir *out = emit_call(l, "bmod_rt_auxiliary", true, all, count + 2), *at = int_constant(l, 0);
+    all[1] = value_scalar(l, int_constant(l, count + 1));
+    all[2] = value_scalar(l, uses_target ? ir_load(&l->b, l->target, NULL) : ir_real(l->module, 0));
+    for (int i = 0; i < count; i++) all[i + 3] = args[i];
+    Ir *out = emit_call(l, "bmod_rt_auxiliary", true, all, count + 3), *at = int_constant(l, 0);
     Value *added = unpack(l, TYPE_REAL, out, &at);
     if (uses_target) add_to_target(l, added->ir);
     return function->result.base == BASE_VOID ? NULL : unpack(l, function->result, out, &at);
@@ -124,9 +125,10 @@ static void lower_auxiliary(Lowerer *l, const Function *function, const char *na
     for (int i = 0; i < function->parameters.count; i++)
         args[i] = unpack(l, function->parameters.items[i]->type, in, &at);
     Value *result = inline_body(l, function, args);
-    Value *results[] = {value_scalar(l, ir_load(&l->b, l->added_to_target, NULL)), result};
-    Ir *size = packed_size(l, results, result ? 2 : 1);
-    pack(l, results, result ? 2 : 1, ir_emit(&l->b, OP_RESULT, IR_REAL, &size, 1));
+    Value *results[] = {value_scalar(l, ir_load(&l->b, l->added_to_target, NULL)),
+                        result ? result : value_scalar(l, int_constant(l, 0))};
+    Ir *size = packed_size(l, results, COUNT_OF(results));
+    pack(l, results, COUNT_OF(results), ir_emit(&l->b, OP_RESULT, IR_REAL, &size, 1));
 }
 
 void lower_auxiliaries(Lowerer *l) {
