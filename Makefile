@@ -59,7 +59,7 @@ PRELINK = $(CC) -r -nostdlib -Wl,--force-group-allocation,--discard-all,--strip-
 OPTIONAL_OBJECTS := $(call objects,$(call sources,runtime/kernels runtime/special))
 BLAS_OBJECTS := $(call objects,$(shell grep -l lapack.h runtime/kernels/*.c) runtime/kernels/work_areas.c)
 # What only bmod itself calls.
-HOST_OBJECTS := $(call objects,hosts/common/summary runtime/fit/draw_table runtime/fit/read support/diag)
+HOST_OBJECTS := $(call objects,runtime/fit/draw_table runtime/fit/read support/diag)
 
 $(BUILD)/gen/sampler-core.o: packaging/prelink.ld $(call objects,hosts/standalone/main.c) \
     $(filter-out $(OPTIONAL_OBJECTS) $(HOST_OBJECTS),$(RUNTIME_OBJECTS))

@@ -99,8 +99,8 @@ const char *snippet_reason(const BmodError *error) {
 
 bool snippet_load(Snippet *snippet, Diags *diags, TypedModel *model, uint64_t seed, Span span) {
     BmodError error;
-    *snippet = (Snippet){.loaded = native_load(diags->arena, model, NULL, &error)};
-    if (snippet->loaded) snippet->instance = bmod_instance_new(&snippet->loaded->model, NULL, seed, &error);
+    *snippet = (Snippet){.code = native_load(diags->arena, model, NULL, &error)};
+    if (snippet->code) snippet->instance = bmod_instance_new(snippet->code, NULL, seed, &error);
     if (!snippet->instance) {
         diag_add(diags, DIAG_ERROR, span, "%s", snippet_reason(&error));
         return false;
@@ -114,7 +114,6 @@ bool snippet_load(Snippet *snippet, Diags *diags, TypedModel *model, uint64_t se
 void snippet_unload(Snippet *snippet) {
     bmod_evaluator_free(snippet->evaluator);
     bmod_instance_free(snippet->instance);
-    if (snippet->loaded) snippet->loaded->unload(snippet->loaded);
     *snippet = (Snippet){0};
 }
 

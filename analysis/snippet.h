@@ -2,7 +2,6 @@
 #ifndef BMOD_ANALYSIS_SNIPPET_H
 #define BMOD_ANALYSIS_SNIPPET_H
 
-#include "codegen/codegen.h"
 #include "runtime/instance.h"
 #include "sema/sema.h"
 
@@ -17,7 +16,7 @@ void snippet_declare(Arena *arena, Program *program, BlockKind block, Span span,
                      const int64_t *sizes, Expr *value);
 
 typedef struct {
-    LoadedModel *loaded;
+    const BmodModel *code;
     BmodInstance *instance;
     BmodEvaluator *evaluator;
     double *point, *values; /* what `generate` reads and writes */

@@ -87,6 +87,18 @@ void diag_add(Diags *diags, DiagLevel level, Span span, const char *format, ...)
     diags->n_errors += level == DIAG_ERROR;
 }
 
+bool diags_fail(const Diags *diags, BmodError *error) {
+    const Diag *first = diags->list.items;
+    while (first->level != DIAG_ERROR) first++;
+    if (!first->span.source) return bmod_fail(error, "%s", first->message);
+    bmod_fail(error, "%s: %s", span_location(diags->arena, first->span), first->message);
+    const Position at = span_position(first->span);
+    snprintf(error->file, sizeof error->file, "%.*s", at.file_length, at.file);
+    error->line = at.line;
+    error->column = at.column;
+    return false;
+}
+
 /* Whether a terminal would show the character and not obey it. Controls (C0, DEL, C1), changes of direction
  * and malformed UTF-8 fail. */
 static bool is_harmless(const unsigned char *at, size_t length) {

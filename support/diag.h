@@ -3,6 +3,7 @@
 #define BMOD_SUPPORT_DIAG_H
 
 #include "support/arena.h"
+#include "support/error.h"
 
 #include <stdbool.h>
 #include <stdio.h>
@@ -55,6 +56,9 @@ typedef struct {
 
 void diag_add(Diags *diags, DiagLevel level, Span span, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
+
+/* Makes the first error, with its place, the failure. Always returns false. */
+bool diags_fail(const Diags *diags, BmodError *error);
 
 /* Each as "file:line:column: error: message", then the source line and a caret. */
 void diags_print(const Diags *diags, FILE *out);

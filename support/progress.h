@@ -1,27 +1,30 @@
-/* support/progress.h: a progress bar on standard error, shown only on a terminal and only once a
- * run has lasted long enough to need one. */
+/* support/progress.h: how long work tells of its progress, and is cancelled. */
 #ifndef BMOD_SUPPORT_PROGRESS_H
 #define BMOD_SUPPORT_PROGRESS_H
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
+/* For one piece of work at a time. All zeros hears nothing. */
 typedef struct {
-    bool enabled, shown;
-    int64_t total;
-    double started, last_drawn;
-    _Atomic int64_t done;
-    atomic_flag drawing;
+    /* Called on any of the working threads, but never on two at once. Returning false cancels. */
+    bool (*hear)(void *context, const char *phase, double share);
+    void *context;
+    atomic_bool is_cancelled;
+    atomic_bool stop; /* ends the chains: it is also set by one that fails */
+    int64_t total, done;
+    pthread_mutex_t lock;
 } BmodProgress;
 
-bool bmod_shows_progress(bool quiet);
-void bmod_progress_start(BmodProgress *progress, int64_t total, bool quiet);
+/* Safe in a signal handler. */
+static inline void bmod_cancel(BmodProgress *progress) { progress->stop = progress->is_cancelled = true; }
+
+void bmod_progress_start(BmodProgress *progress, int64_t total);
 /* From any thread. */
 void bmod_progress_add(BmodProgress *progress, int64_t count, const char *phase);
 /* The same, as the `progress` of a BmodDrive. */
 void bmod_progress_of_chains(void *progress, int64_t n_iterations, bool is_warmup);
-/* Erases the bar. */
-void bmod_progress_finish(BmodProgress *progress);
 
 #endif

@@ -15,3 +15,7 @@ const char *bmod_join(Arena *arena, const BmodWords *words, const char *separato
     for (int i = 0; i < words->count; i++) end = stpcpy(i ? stpcpy(end, separator) : end, words->items[i]);
     return text;
 }
+
+void bmod_add_words(Arena *arena, BmodWords *to, const BmodWords *words) {
+    for (int i = 0; i < words->count; i++) LIST_PUSH(arena, *to, words->items[i]);
+}

@@ -9,7 +9,7 @@
 
 void bench_add_quantity(Bench *bench, Quantity quantity) {
     Arena *arena = bench->study->arena;
-    BmodColumn column = bench->layout.draws->columns.items[quantity.column];
+    BmodColumn column = bench->layout.fit->draws->columns.items[quantity.column];
     const char **const texts[] = {&column.name, &column.shown, &column.variable};
     for (int i = 0; i < COUNT_OF(texts); i++) *texts[i] = arena_printf(arena, "%s", *texts[i]);
     LIST_PUSH(arena, bench->quantities, quantity);
@@ -17,13 +17,13 @@ void bench_add_quantity(Bench *bench, Quantity quantity) {
 }
 
 static int64_t parameter_offset(const Bench *bench, int column, int64_t generated) {
-    const char *name = bench->layout.draws->columns.items[column].variable;
+    const char *name = bench->layout.fit->draws->columns.items[column].variable;
     const int64_t first = study_parameter_offset(bench->study, name);
     return first < 0 ? -1 : first + generated - bmod_instance_find(bench->layout.instance, name)->offset;
 }
 
 static bool fix_parameters(Bench *bench, const int64_t *offsets, BmodError *error) {
-    const BmodDraws *draws = bench->layout.draws;
+    const BmodDraws *draws = bench->layout.fit->draws;
     const double *truths = read_truths(&bench->layout, bench->plan->truths, error);
     if (!truths) return false;
     bench->fixed = bmod_array_in(bench->study->arena, bench->n_parameters);
@@ -49,9 +49,9 @@ static bool fix_parameters(Bench *bench, const int64_t *offsets, BmodError *erro
  * cannot, such as a fit that ignores the data (Modrak and others 2025). What is derived from discrete
  * parameters is left out, since `generate` draws those afresh. */
 static bool choose_trial_quantities(Bench *bench, const int64_t *offsets, BmodError *error) {
-    const Refit *layout = &bench->layout;
+    const BmodRun *layout = &bench->layout;
     ColumnList columns;
-    if (!choose_quantities(layout->draws, layout->manifest, bench->plan->names, &columns, error))
+    if (!choose_quantities(layout->fit->draws, layout->fit->manifest, bench->plan->names, &columns, error))
         return false;
     for (int i = 0; i < columns.count; i++) {
         const int c = columns.items[i];
@@ -61,16 +61,16 @@ static bool choose_trial_quantities(Bench *bench, const int64_t *offsets, BmodEr
         else if (bench->plan->names->count)
             return bmod_fail(error,
                              "'%s' is derived, and with discrete parameters only parameters can be followed",
-                             layout->draws->columns.items[c].shown);
+                             layout->fit->draws->columns.items[c].shown);
     }
     if (!bench->fixed && layout->instance->dimension)
-        bench_add_quantity(bench, (Quantity){bmod_draws_find(layout->draws, "lp__"), -1, -1});
+        bench_add_quantity(bench, (Quantity){bmod_draws_find(layout->fit->draws, "lp__"), -1, -1});
     return true;
 }
 
 bool bench_fail_to_draw(BmodError *error) {
-    return bmod_fail(error, "%s\nA parameter that --true gives need not be drawn from its prior.",
-                     error->text);
+    return bmod_reword(error, "%s\nA parameter that --true gives need not be drawn from its prior.",
+                       error->text);
 }
 
 static bool needs_prior(const Bench *bench) {

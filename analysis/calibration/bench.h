@@ -5,8 +5,6 @@
 
 #include "analysis/calibration/trials.h"
 #include "analysis/study/question.h"
-#include "codegen/codegen.h"
-#include "support/progress.h"
 
 typedef struct {
     int column;
@@ -23,19 +21,18 @@ typedef struct {
 typedef struct {
     Study *study;
     const TrialPlan *plan;
-    Refit layout; /* of the study's own data, with no draws */
-    LoadedModel
-        *code; /* for any data, where the study's own has single ints compiled in, outcomes among them */
+    BmodRun layout; /* of the study's own data, with no draws */
+    /* For any data, where the study's own has single ints compiled in, outcomes among them. */
+    const BmodModel *code;
     const Question *prior, *simulator;
     int64_t n_parameters;
     double *fixed; /* parameters, NaN where they are drawn; or NULL */
     LIST(Quantity) quantities;
     Trials *trials;
     TrialOutcome *outcomes;
-    BmodProgress progress;
 } Bench;
 
-/* Fills in the fields from `code` to `quantities`. After success the caller unloads the code. */
+/* Fills in the fields from `code` to `quantities`. */
 bool bench_prepare(Bench *bench, BmodError *error);
 void bench_add_quantity(Bench *bench, Quantity quantity);
 

@@ -63,29 +63,33 @@ static void place_all(const Bench *bench, const BmodDraws *draws, const double *
         if (!draws->is_exact && 2 * relative_efficiency(&efficiency, series) * (double)n < N_RANKS)
             outcome->is_slow = true;
     }
-    if (draws->is_exact) return;
-    read_column(draws, bmod_draws_find(draws, "divergent__"), series);
+    const int divergent = bmod_draws_find(draws, "divergent__");
+    if (divergent < 0) return;
+    read_column(draws, divergent, series);
     for (int64_t s = 0; s < n; s++) outcome->is_divergent = outcome->is_divergent || series[s] > 0;
 }
 
 static BmodStatus fit_trial(const Bench *bench, const BmodData *data, const double *parameters, int64_t trial,
                             BmodError *error) {
-    BmodInstance *instance = bmod_instance_new(&bench->code->model, data, bench->study->seed, error);
+    BmodInstance *instance = bmod_instance_new(bench->code, data, bench->study->seed, error);
     if (!instance) return BMOD_FAULT;
     instance->skips_unsaved = true;
-    RefitPlan plan = bench->plan->refit;
+    BmodPlan plan = bench->plan->refit;
     plan.first_chain = 1 + trial * plan.n_chains;
-    Refit refit;
-    const bool ok = refit_begin(&refit, instance, &plan, error) &&
+    plan.n_threads = 1;
+    BmodRun refit;
+    const bool ok = bmod_run_begin(&refit, instance, &plan, error) &&
                     ((instance->n_values == bench->layout.instance->n_values &&
-                      refit.draws->columns.count == bench->layout.draws->columns.count) ||
+                      refit.fit->draws->columns.count == bench->layout.fit->draws->columns.count) ||
                      bmod_fail(error, "the sizes of the model's variables depend on its outcomes"));
-    double *truths = bmod_array_in(refit.draws->arena, bench->quantities.count);
+    double *truths = bmod_array_in(refit.fit->draws->arena, bench->quantities.count);
     BmodStatus status =
-        ok ? find_truths(bench, refit.draws->arena, instance, parameters, trial, truths, error) : BMOD_FAULT;
-    if (status == BMOD_OK && refit_run(&refit, 1, 1, true, error) >= 0) status = BMOD_FAULT;
-    if (status == BMOD_OK) place_all(bench, refit.draws, truths, trial);
-    refit_free(&refit);
+        ok ? find_truths(bench, refit.fit->draws->arena, instance, parameters, trial, truths, error)
+           : BMOD_FAULT;
+    refit.is_muted = true;
+    if (status == BMOD_OK && bmod_run_chains(&refit, 1, &(BmodProgress){0}, error)) status = BMOD_FAULT;
+    if (status == BMOD_OK) place_all(bench, refit.fit->draws, truths, trial);
+    bmod_fit_free(refit.fit);
     bmod_instance_free(instance);
     return status;
 }
@@ -93,6 +97,7 @@ static BmodStatus fit_trial(const Bench *bench, const BmodData *data, const doub
 static void run_trial(void *shared, int64_t trial, int worker) {
     (void)worker;
     Bench *bench = shared;
+    if (bench->plan->progress->is_cancelled) return;
     BmodError error;
     Asker *prior = bench->prior ? asker_new(bench->prior) : NULL, *simulator = asker_new(bench->simulator);
     BmodStatus status = BMOD_REJECT;
@@ -108,7 +113,7 @@ static void run_trial(void *shared, int64_t trial, int worker) {
     if (status != BMOD_OK) bench->outcomes[trial].failure = strdup(error.text);
     asker_free(prior);
     asker_free(simulator);
-    bmod_progress_add(&bench->progress, 1, "Simulating and fitting");
+    bmod_progress_add(bench->plan->progress, 1, "Simulating and fitting");
 }
 
 static void warn_of_trials(const Bench *bench, int64_t count, const char *what) {
@@ -141,13 +146,14 @@ static bool collect(const Bench *bench, BmodError *error) {
     warn_of_trials(bench, n_divergent, "had divergent draws. A higher --target-accept may remove them.");
     warn_of_trials(bench, n_slow,
                    "had fewer than 50 effective draws of some quantity. More --draws may be needed.");
+    if (bench->plan->progress->is_cancelled) return bmod_fail(error, "interrupted");
     return trials->n_trials >= 2 || bmod_fail(error, "the simulations failed. The first: %s", first_failure);
 }
 
 static bool open_bench(Bench *bench, BmodError *error) {
     *bench->trials = (Trials){0};
     const BmodInstance *instance = study_instance(bench->study, error);
-    return instance && refit_begin(&bench->layout, instance, &bench->plan->refit, error);
+    return instance && bmod_run_begin(&bench->layout, instance, &bench->plan->refit, error);
 }
 
 static void reserve_results(Bench *bench, int64_t n_trials) {
@@ -161,21 +167,21 @@ bool run_trials(Study *study, const TrialPlan *plan, Trials *trials, BmodError *
     bool ok = open_bench(&bench, error) && bench_prepare(&bench, error);
     if (ok) {
         reserve_results(&bench, plan->n_trials);
-        bmod_progress_start(&bench.progress, plan->n_trials, plan->quiet);
-        bmod_run_jobs(plan->n_trials, plan->n_threads, run_trial, &bench);
-        bmod_progress_finish(&bench.progress);
+        bmod_progress_start(plan->progress, plan->n_trials);
+        bmod_run_jobs(plan->n_trials, plan->refit.n_threads ? (int)plan->refit.n_threads : bmod_core_count(),
+                      run_trial, &bench);
         ok = collect(&bench, error);
-        bench.code->unload(bench.code);
     }
-    refit_free(&bench.layout);
+    bmod_fit_free(bench.layout.fit);
     return ok;
 }
 
 static bool place_given(Bench *bench, BmodError *error) {
-    const BmodDraws *draws = bench->layout.draws;
+    const BmodDraws *draws = bench->layout.fit->draws;
     const double *given = read_truths(&bench->layout, bench->plan->truths, error);
-    const Refit *refit = &bench->layout;
-    if (!given || refit_run(refit, 1, bench->plan->n_threads, bench->plan->quiet, error) >= 0) return false;
+    BmodRun *refit = &bench->layout;
+    refit->is_muted = true;
+    if (!given || bmod_run_chains(refit, 1, bench->plan->progress, error)) return false;
     double *truths = bmod_array_in(draws->arena, draws->columns.count);
     for (int c = 0; c < draws->columns.count; c++) {
         if (isnan(given[c])) continue;
@@ -185,7 +191,7 @@ static bool place_given(Bench *bench, BmodError *error) {
     reserve_results(bench, bench->trials->n_trials = 1);
     place_all(bench, draws, truths, 0);
     BmodWords warnings = {0};
-    examine_draws(draws, refit->manifest, "the fit", &warnings);
+    examine_draws(draws, refit->fit->manifest, "the fit", &warnings);
     for (int w = 0; w < warnings.count; w++)
         LIST_PUSH(bench->study->arena, bench->trials->warnings,
                   arena_printf(bench->study->arena, "%s", warnings.items[w]));
@@ -195,6 +201,6 @@ static bool place_given(Bench *bench, BmodError *error) {
 bool place_truths(Study *study, const TrialPlan *plan, Trials *trials, BmodError *error) {
     Bench bench = {study, plan, .trials = trials};
     const bool ok = open_bench(&bench, error) && place_given(&bench, error);
-    refit_free(&bench.layout);
+    bmod_fit_free(bench.layout.fit);
     return ok;
 }

@@ -4,18 +4,17 @@
 #define BMOD_ANALYSIS_CALIBRATION_TRIALS_H
 
 #include "analysis/calibration/placement.h"
-#include "analysis/study/refit.h"
 #include "analysis/study/study.h"
+#include "runtime/fit/run.h"
 
 typedef struct {
-    RefitPlan refit;
+    BmodPlan refit; /* its threads are shared among the trials */
     int64_t n_trials;
     const BmodWords *names; /* of the quantities; with none, the usual ones */
     /* As analysis/calibration/truths.h reads them. Parameters that they leave open are drawn from their
      * priors. */
     const BmodWords *truths;
-    int n_threads;
-    bool quiet;
+    BmodProgress *progress;
 } TrialPlan;
 
 typedef struct {

@@ -7,8 +7,8 @@
 #include <math.h>
 #include <string.h>
 
-const int64_t *column_offsets(const Refit *refit) {
-    const BmodDraws *draws = refit->draws;
+const int64_t *column_offsets(const BmodRun *refit) {
+    const BmodDraws *draws = refit->fit->draws;
     int64_t *offsets = ARENA_ARRAY(draws->arena, int64_t, draws->columns.count);
     for (int c = 0; c < draws->columns.count; c++) {
         const BmodColumn *column = &draws->columns.items[c];
@@ -53,8 +53,8 @@ static bool read_setting(const BmodDraws *draws, const char *word, double *truth
                      numbers.count);
 }
 
-static bool copy_variables(const Refit *refit, const BmodData *file, double *truths, BmodError *error) {
-    const BmodDraws *draws = refit->draws;
+static bool copy_variables(const BmodRun *refit, const BmodData *file, double *truths, BmodError *error) {
+    const BmodDraws *draws = refit->fit->draws;
     bool any = false;
     for (int c = 0; c < draws->columns.count; c++) {
         const BmodColumn *column = &draws->columns.items[c];
@@ -70,7 +70,7 @@ static bool copy_variables(const Refit *refit, const BmodData *file, double *tru
     return any || bmod_fail(error, "it names none of the model's parameters");
 }
 
-static bool read_file(const Refit *refit, const char *path, double *truths, BmodError *error) {
+static bool read_file(const BmodRun *refit, const char *path, double *truths, BmodError *error) {
     BmodData *file = bmod_data_of_file(path, error);
     if (!file) return false;
     const bool ok = copy_variables(refit, file, truths, error);
@@ -78,12 +78,12 @@ static bool read_file(const Refit *refit, const char *path, double *truths, Bmod
     return ok;
 }
 
-const double *read_truths(const Refit *refit, const BmodWords *words, BmodError *error) {
-    double *truths = bmod_array_in(refit->draws->arena, refit->draws->columns.count);
-    for (int c = 0; c < refit->draws->columns.count; c++) truths[c] = NAN;
+const double *read_truths(const BmodRun *refit, const BmodWords *words, BmodError *error) {
+    double *truths = bmod_array_in(refit->fit->draws->arena, refit->fit->draws->columns.count);
+    for (int c = 0; c < refit->fit->draws->columns.count; c++) truths[c] = NAN;
     for (int w = 0; w < words->count; w++) {
         const char *word = words->items[w];
-        if (strchr(word, '=') ? read_setting(refit->draws, word, truths, error)
+        if (strchr(word, '=') ? read_setting(refit->fit->draws, word, truths, error)
                               : read_file(refit, word, truths, error))
             continue;
         bmod_fail(error, "--true %s: %s", word, error->text);

@@ -3,6 +3,7 @@
 #include "analysis/draws/density.h"
 #include "analysis/draws/derived.h"
 #include "ast/build.h"
+#include "runtime/owned.h"
 #include "runtime/parallel.h"
 
 #include <math.h>
@@ -80,7 +81,7 @@ static bool classify(const Inquiry *inquiry, Finding *finding) {
                     : is_condition(tree)         ? FINDING_EVENT
                                                  : FINDING_QUANTITY;
     if (finding->kind != FINDING_POINT && !inquiry->diags->n_errors)
-        finding->values = evaluate(inquiry, finding, tree);
+        finding->values = bmod_own_draws(inquiry->saved.arena, evaluate(inquiry, finding, tree));
     if (finding->values) check_equalities(inquiry, finding, tree);
     return !inquiry->diags->n_errors;
 }
@@ -165,6 +166,13 @@ static bool measure(const Inquiry *inquiry, Finding *finding, BmodError *error) 
     return finding->summary;
 }
 
+bool inquiry_open(Inquiry *inquiry, Arena *arena, const BmodFit *fit, BmodError *error) {
+    Study *study = fit->manifest ? study_of_fit(arena, fit, error) : NULL;
+    inquiry->saved = (Saved){arena, study ? study->draws : bmod_fit_view(arena, fit), study};
+    inquiry->diags = arena_copy(arena, &(Diags){.arena = arena}, 1, sizeof(Diags));
+    return study || !fit->manifest;
+}
+
 bool inquiry_answer(Inquiry *inquiry, BmodWords texts) {
     Arena *arena = inquiry->saved.arena;
     BmodError error = {.text = "there are no draws"};
@@ -189,8 +197,10 @@ bool inquiry_answer(Inquiry *inquiry, BmodWords texts) {
     return !inquiry->diags->n_errors;
 }
 
-void inquiry_release(Inquiry *inquiry) {
-    for (int f = 0; f < inquiry->findings.count; f++) bmod_draws_free(inquiry->findings.items[f].values);
+const char *inquiry_caveat(const Inquiry *inquiry) {
+    const Study *study = inquiry->saved.study;
+    return study && study->is_prior ? "This fit was run with --prior, so these figures ignore the data."
+                                    : NULL;
 }
 
 double finding_bayes_factor(const Finding *finding) {

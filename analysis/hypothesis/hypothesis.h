@@ -36,9 +36,12 @@ typedef struct {
     const BmodSummary *inputs; /* of all the variables used; its warnings are theirs */
 } Inquiry;
 
-/* Sets the last two fields. False if an error was added to `diags`. Release the inquiry either way. */
+/* Sets the first two fields. */
+bool inquiry_open(Inquiry *inquiry, Arena *arena, const BmodFit *fit, BmodError *error);
+/* Sets the last two. False if an error was added to `diags`. */
 bool inquiry_answer(Inquiry *inquiry, BmodWords texts);
-void inquiry_release(Inquiry *inquiry);
+/* A warning that holds however good the draws are, or NULL. */
+const char *inquiry_caveat(const Inquiry *inquiry);
 
 /* The Bayes factor for a point hypothesis as written, against its negation. */
 double finding_bayes_factor(const Finding *finding);

@@ -3,6 +3,7 @@
 #include "analysis/loo/stacking.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 static bool check_comparable(Loo *const *loos, int count, BmodError *error) {
     const Loo *with_question = NULL;
@@ -76,4 +77,35 @@ const char *loo_verdict(Arena *arena, Loo *const *loos, const LooStanding *stand
                             next->name);
     return arena_printf(arena, "%s predicts best, %.1f standard errors ahead of %s.", best->name,
                         -gap.estimate / gap.se, next->name);
+}
+
+double loo_worst_k(const Loo *loo) {
+    double worst = -INFINITY;
+    for (int64_t i = 0; i < loo->n_points; i++) worst = fmax(worst, loo->pareto_k[i]);
+    return worst == -INFINITY && loo->n_unreliable ? NAN : worst;
+}
+
+bool compare_fits(Arena *arena, const BmodFit *const *fits, int count, Comparison *comparison,
+                  BmodError *error) {
+    *comparison = (Comparison){arena, count, .loos = ARENA_ARRAY(arena, Loo *, count)};
+    Study **studies = ARENA_ARRAY(arena, Study *, count);
+    for (int f = 0; f < count; f++) {
+        studies[f] = fits[f]->manifest ? study_of_fit(arena, fits[f], error) : NULL;
+        if (fits[f]->manifest && !studies[f]) return false;
+        if (!studies[f] && count > 1)
+            comparison->caveat = "A CSV of draws holds no data or model, so only the number of points was "
+                                 "checked to be the same,\n"
+                                 "and not that each is a density in all the fits or a probability in all.";
+    }
+    const Scale *scales = studies_scales(arena, studies, count, error);
+    if (!scales) return false;
+    for (int f = 0; f < count; f++) {
+        comparison->loos[f] = studies[f] ? study_loo_on(studies[f], scales[f], error)
+                                         : draws_loo(bmod_fit_view(arena, fits[f]), fits[f]->name, error);
+        if (!comparison->loos[f]) return false;
+    }
+    comparison->standings = loo_compare(arena, comparison->loos, count, error);
+    for (int f = 0; f < count; f++)
+        bmod_add_words(arena, &comparison->warnings, &comparison->loos[f]->warnings);
+    return comparison->standings;
 }

@@ -18,4 +18,19 @@ int loo_with_rank(const LooStanding *standings, int rank);
 /* A sentence on the best two of two or more. */
 const char *loo_verdict(Arena *arena, Loo *const *loos, const LooStanding *standings);
 
+typedef struct {
+    Arena *arena;
+    int count;
+    Loo **loos; /* in the order given */
+    const LooStanding *standings;
+    BmodWords warnings;
+    const char *caveat; /* on what could not be checked, or NULL */
+} Comparison;
+
+bool compare_fits(Arena *arena, const BmodFit *const *fits, int count, Comparison *comparison,
+                  BmodError *error);
+
+/* The greatest Pareto k; -INFINITY if all points are exact. */
+double loo_worst_k(const Loo *loo);
+
 #endif

@@ -1,14 +1,15 @@
 #include "analysis/sensitivity/variants.h"
 
-#include "analysis/draws/derived.h"
 #include "analysis/draws/health.h"
-#include "analysis/study/refit.h"
+#include "analysis/draws/quantities.h"
+#include "analysis/study/question.h"
 #include "parser/parser.h"
 #include "runtime/data/loader.h"
-#include "runtime/fit/directory.h"
-#include "runtime/fit/read.h"
+#include "runtime/fit/run.h"
+#include "runtime/owned.h"
 #include "runtime/parallel.h"
 
+#include <math.h>
 #include <string.h>
 
 static bool defines(const Stmt *statement, const char *name) {
@@ -61,43 +62,30 @@ static Source with_definition(const Study *fit, const Stmt *definition, const ch
 }
 
 static Study *open_variant(const Study *fit, const Stmt *definition, const char *setting, BmodError *error) {
-    const char *path = arena_printf(fit->arena, "%s/" BMOD_FIT_DATA, bmod_fit_home(fit->arena, fit->name));
-    const BmodDataOptions data = {.paths = {&path, 1}, .settings = {&setting, !definition}};
+    BmodDataOptions data = bmod_fit_data(fit->arena, fit->fit);
+    if (!definition) LIST_PUSH(fit->arena, data.settings, setting);
     const Source source =
         definition ? with_definition(fit, definition, strchr(setting, '=') + 1) : *fit->source;
-    Study *study = study_of_source(&source, &data, fit->seed, error);
+    Study *study = study_of_model(fit->arena, arena_copy(fit->arena, &source, 1, sizeof source),
+                                  bmod_data_request(&data), fit->seed, error);
     if (study) study->name = setting;
     return study;
 }
 
 /* As the fit was sampled; what its manifest does not say is as usual. */
-static RefitPlan plan_like(const Study *fit) {
-    RefitPlan plan = {bmod_default_settings(), BMOD_DEFAULT_CHAINS, 1};
-    const json_t *options = json_object_get(fit->manifest, "options");
-    const struct {
-        const char *key;
-        int64_t *field, least, most;
-    } counts[] = {{"chains", &plan.n_chains, 1, 10000},
-                  {"draws", &plan.sampler.n_draws, 1, 1000000000},
-                  {"warmup", &plan.sampler.n_warmup, 1, 1000000000},
-                  {"max_depth", &plan.sampler.max_depth, 1, BMOD_DEPTH_LIMIT}};
-    for (int i = 0; i < COUNT_OF(counts); i++) {
-        const int64_t value = json_integer_value(json_object_get(options, counts[i].key));
-        if (value >= counts[i].least && value <= counts[i].most) *counts[i].field = value;
-    }
-    const double target = json_number_value(json_object_get(options, "target_accept"));
-    if (target > 0 && target < 1) plan.sampler.target_accept = target;
-    plan.sampler.as_written = json_is_true(json_object_get(options, "as_written"));
+static BmodPlan plan_like(const Study *fit) {
+    BmodPlan recorded, plan = bmod_default_plan();
+    BmodError ignored;
+    bmod_plan_read(fit->arena, fit->manifest, &recorded, &ignored);
+    plan.n_chains = recorded.n_chains;
+    plan.sampler = recorded.sampler;
+    if (!plan.sampler.n_warmup) plan.sampler.n_warmup = -1;
     return plan;
 }
 
-/* The study takes over the draws and the manifest. */
-static void complete(Variant *variant, Refit *refit) {
+static void complete(Variant *variant, const BmodFit *refit) {
     Study *study = variant->study;
-    study->draws = refit->draws;
-    study->manifest = refit->manifest;
-    study->n_draws = count_draws(refit->draws);
-    *refit = (Refit){0};
+    study_adopt(study, refit);
     variant->has_evidence = study_evidence(study, (Scale){0}, &variant->evidence, &variant->no_evidence);
     if (variant->has_evidence)
         variant->warnings = variant->evidence.warnings;
@@ -105,27 +93,74 @@ static void complete(Variant *variant, Refit *refit) {
         examine_draws(study->draws, study->manifest, study->name, &variant->warnings);
 }
 
-bool refit_variants(const Study *fit, const char *name, const BmodWords *values, Variant *variants,
-                    BmodError *error) {
+static bool refit_variants(const Study *fit, const char *name, const BmodWords *values, Variant *variants,
+                           BmodProgress *progress, BmodError *error) {
     if (fit->is_prior)
         return bmod_fail(error, "%s was run with --prior, and only a posterior can be refitted", fit->name);
     const Stmt *definition = find_definition(fit, name);
     if (!check_variable(fit, name, definition, error)) return false;
-    const RefitPlan plan = plan_like(fit);
-    Refit *refits = ARENA_ARRAY(fit->arena, Refit, values->count);
-    bool ok = true;
-    for (int v = 0; ok && v < values->count; v++) {
+    const BmodPlan plan = plan_like(fit);
+    BmodRun *runs = ARENA_ARRAY(fit->arena, BmodRun, values->count);
+    for (int v = 0; v < values->count; v++) {
         const char *setting = arena_printf(fit->arena, "%s=%s", name, values->items[v]);
         variants[v].study = open_variant(fit, definition, setting, error);
         const BmodInstance *instance = variants[v].study ? study_instance(variants[v].study, error) : NULL;
-        ok = (instance && refit_begin(&refits[v], instance, &plan, error)) ||
-             bmod_fail(error, "with %s: %s", setting, error->text);
+        const bool is_begun = instance && bmod_run_begin(&runs[v], instance, &plan, error);
+        bmod_own_fit(fit->arena, runs[v].fit);
+        if (!is_begun) return bmod_reword(error, "with %s: %s", setting, error->text);
+        runs[v].is_muted = true;
     }
-    const int failed = ok ? refit_run(refits, values->count, bmod_core_count(), false, error) : -1;
-    if (failed >= 0) ok = bmod_fail(error, "with %s: %s", variants[failed].study->name, error->text);
-    for (int v = 0; v < values->count; v++) {
-        if (ok) complete(&variants[v], &refits[v]);
-        refit_free(&refits[v]);
+    const BmodRun *failed = bmod_run_chains(runs, values->count, progress, error);
+    if (failed) return bmod_reword(error, "with %s: %s", variants[failed - runs].study->name, error->text);
+    for (int v = 0; v < values->count; v++) complete(&variants[v], runs[v].fit);
+    return true;
+}
+
+/* Checks the names that were given, or adds those of the fit's usual quantities. */
+static bool choose_names(Arena *arena, const Study *fit, BmodWords *names, BmodError *error) {
+    ColumnList columns;
+    if (!choose_quantities(fit->draws, fit->manifest, names, &columns, error)) return false;
+    if (names->count) return true;
+    for (int i = 0; i < columns.count; i++) {
+        const char *name = fit->draws->columns.items[columns.items[i]].variable;
+        if (!i || strcmp(names->items[names->count - 1], name)) LIST_PUSH(arena, *names, name);
     }
-    return ok;
+    return true;
+}
+
+static bool summarise_variants(Variation *variation, const BmodWords *names, BmodError *error) {
+    variation->have_same_data = true;
+    for (int v = 0; v < variation->values.count; v++) {
+        Variant *variant = &variation->variants[v];
+        if (!(variation->summaries[v] =
+                  bmod_summarise(variant->study->draws, names, bmod_core_count(), error)))
+            return false;
+        if (variation->summaries[v]->estimates.count != variation->summaries[0]->estimates.count)
+            return bmod_fail(error, "%s changes the sizes of variables; choose others with --variables",
+                             variant->study->name);
+        if (v && variant->has_evidence &&
+            !study_same_data(variation->variants[0].study, variant->study, error))
+            variation->have_same_data = false;
+        bmod_add_words(variation->arena, &variation->warnings, &variant->warnings);
+        if (!variant->has_evidence && !variation->lack)
+            variation->lack = arena_printf(variation->arena, "There is %s", variant->no_evidence.text);
+    }
+    return true;
+}
+
+double variant_log_factor(const Variation *variation, int v) {
+    const Variant *first = variation->variants;
+    return variation->have_same_data && first->has_evidence && first[v].has_evidence
+               ? first[v].evidence.log_evidence - first->evidence.log_evidence
+               : NAN;
+}
+
+bool study_vary(const Study *fit, BmodWords names, Variation *variation, BmodProgress *progress,
+                BmodError *error) {
+    Arena *arena = variation->arena = fit->arena;
+    variation->variants = ARENA_ARRAY(arena, Variant, variation->values.count);
+    variation->summaries = ARENA_ARRAY(arena, BmodSummary *, variation->values.count);
+    return choose_names(arena, fit, &names, error) &&
+           refit_variants(fit, variation->name, &variation->values, variation->variants, progress, error) &&
+           summarise_variants(variation, &names, error);
 }

@@ -14,22 +14,14 @@ typedef struct {
     int first_column; /* of the draws */
 } Parameter;
 
-typedef struct {
-    void (*release)(void *resource);
-    void *resource;
-} Resource;
-
 struct StudyCache {
     TypedModel *models[SUM_ROWS + 1]; /* by Summing */
     BmodInstance *instance;
     LIST(Parameter) parameters;
     int64_t n_parameters; /* negative until they are listed */
     int64_t *states;      /* of each draw, once an exact fit is equalised */
-    LIST(Resource) resources;
 };
 
-/* Has `release` called when the study closes, the latest first. */
-void study_own(Study *study, void (*release)(void *), void *resource);
 void study_own_data(Study *study, BmodData *data);
 /* These are NULL on failure. */
 TypedModel *study_model(Study *study, Summing summing, BmodError *error);

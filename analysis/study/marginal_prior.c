@@ -31,7 +31,7 @@ MarginalPrior *study_stated_prior(Study *study, int column, double *lower, doubl
     MarginalPrior *prior = ARENA_NEW(study->arena, MarginalPrior);
     *prior = (MarginalPrior){asker_new(question), bmod_array_in(study->arena, study->cache->n_parameters),
                              .key = {index + 1, index + 1}};
-    study_own(study, release_asker, prior->asker);
+    arena_defer(study->arena, release_asker, prior->asker);
     prior->value = &prior->parameters[parameter->offset + index];
     prior->asker->wanted = &prior->key;
     study_parameters(study, 0, prior->parameters);

@@ -169,4 +169,4 @@ const Outcome *question_outcomes(const Question *question, int *count) {
 
 void question_reseed(Question *question, uint64_t seed) { question->seed = seed; }
 
-void question_print_notes(const Question *question, FILE *out) { bmod_data_print_notes(question->data, out); }
+BmodWords question_notes(const Question *question) { return bmod_data_notes(question->data); }

@@ -57,7 +57,7 @@ bool question_same_points(const Question *first, const Question *second, BmodErr
 bool study_same_data(Study *first, Study *second, BmodError *error);
 
 /* What a user should hear of how new data were read. */
-void question_print_notes(const Question *question, FILE *out);
+BmodWords question_notes(const Question *question);
 
 /* Gives the question's random answers another seed than the study's. */
 void question_reseed(Question *question, uint64_t seed);

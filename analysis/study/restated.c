@@ -2,21 +2,12 @@
 #include "analysis/study/cache.h"
 #include "analysis/study/scales.h"
 
-static void release_borrower(void *borrower) {
-    Study *study = borrower;
-    study->manifest = NULL;
-    study->draws = NULL;
-    study_close(study);
-}
-
 Study *study_restated(Study *study, Restatement how, Roundings roundings, BmodError *error) {
-    Arena *arena = arena_new();
+    Arena *arena = study->arena;
     Study *restated = arena_copy(arena, study, 1, sizeof *study);
-    restated->arena = arena;
     restated->cache = ARENA_NEW(arena, StudyCache);
     restated->cache->n_parameters = -1;
     restated->cache->states = study->cache->states;
-    study_own(study, release_borrower, restated);
     const Summing last = study->model->has_discrete ? SUM_ROWS : SUM_ALL;
     for (Summing summing = SUM_ALL; summing <= last; summing++) {
         TypedModel *model = study_model(restated, summing, error);

@@ -8,55 +8,25 @@
 #include "runtime/fit/manifest.h"
 #include "runtime/fit/read.h"
 #include "runtime/fit/recheck.h"
+#include "runtime/owned.h"
 #include "sema/questions/prior_only.h"
 
+#include <string.h>
 #include <sys/stat.h>
 
-void study_own(Study *study, void (*release)(void *), void *resource) {
-    LIST_PUSH(study->arena, study->cache->resources, ((Resource){release, resource}));
-}
+void study_own_data(Study *study, BmodData *data) { bmod_own_data(study->arena, data); }
 
-static void release_data(void *data) { bmod_data_free(data); }
-
-static void release_code(void *loaded) { ((LoadedModel *)loaded)->unload(loaded); }
-static void release_instance(void *instance) { bmod_instance_free(instance); }
-
-void study_own_data(Study *study, BmodData *data) { study_own(study, release_data, data); }
-
-void study_close(Study *study) {
-    if (!study) return;
-    for (int i = study->cache->resources.count - 1; i >= 0; i--)
-        study->cache->resources.items[i].release(study->cache->resources.items[i].resource);
-    json_decref(study->manifest);
-    if (study->draws) bmod_draws_free(study->draws);
-    arena_free(study->arena);
-}
-
-static Study *study_new(const char *name, uint64_t seed) {
-    Arena *arena = arena_new();
+static Study *study_new(Arena *arena, const Source *source, uint64_t seed) {
     Study *study = ARENA_NEW(arena, Study);
-    *study = (Study){.arena = arena,
-                     .name = arena_printf(arena, "%s", name),
-                     .seed = seed,
-                     .cache = ARENA_NEW(arena, StudyCache)};
+    *study = (Study){arena, source->name, source, .seed = seed, .cache = ARENA_NEW(arena, StudyCache)};
     study->cache->n_parameters = -1;
     return study;
-}
-
-static Study *unless_failed(Study *study, bool is_open) {
-    if (is_open) return study;
-    study_close(study);
-    return NULL;
 }
 
 static TypedModel *analyse(Study *study, Summing summing, BmodError *error) {
     Diags *diags = arena_copy(study->arena, &(Diags){.arena = study->arena}, 1, sizeof(Diags));
     TypedModel *model = sema_analyse_summing(study->arena, study->source, summing, diags);
-    for (int i = diags->list.count - 1; i >= 0; i--) {
-        const Diag *diag = &diags->list.items[i];
-        if (diag->level == DIAG_ERROR)
-            bmod_fail(error, "%s: %s", span_location(study->arena, diag->span), diag->message);
-    }
+    if (diags->n_errors) diags_fail(diags, error);
     return model;
 }
 
@@ -80,10 +50,7 @@ static bool load(Study *study, BmodDataRequest request, BmodError *error) {
 }
 
 static bool recheck_table(Study *study, const BmodInstance *instance, const char *home, BmodError *error) {
-    BmodWords saved = {0};
-    json_t *variables = json_object_get(study->manifest, "variables");
-    for (void *at = json_object_iter(variables); at; at = json_object_iter_next(variables, at))
-        LIST_PUSH(study->arena, saved, json_object_iter_key(at));
+    const BmodWords saved = bmod_manifest_variables(study->arena, study->manifest);
     BmodDraws *fresh = bmod_draws_new();
     json_t *manifest = json_pack("{s{}}", "variables");
     const bool ok = bmod_exact_tabulate(instance, &saved, fresh, manifest, error) &&
@@ -110,61 +77,61 @@ static bool draws_belong_to_model(Study *study, const char *home, BmodError *err
                                   : bmod_recheck_draws(instance, study->draws, !is_revised, home, error);
 }
 
-static bool open_fit(Study *study, BmodError *error) {
-    Arena *arena = study->arena;
+void study_adopt(Study *study, const BmodFit *fit) {
+    study->fit = fit;
+    study->manifest = fit->manifest;
+    study->draws = bmod_fit_view(study->arena, fit);
+    study->n_draws = count_draws(fit->draws);
+}
+
+static void *refuse_file(const char *path, BmodError *error) {
+    bmod_fail(error, "%s is a file, but this needs a fit's directory, which holds its model and data", path);
+    return NULL;
+}
+
+const Source *fit_source(Arena *arena, const BmodFit *fit, BmodError *error) {
+    if (!fit->manifest) return refuse_file(fit->name, error);
+    if (!fit->home)
+        return arena_copy(arena, &(Source){fit->name, fit->model_text, .length = strlen(fit->model_text)}, 1,
+                          sizeof(Source));
+    return bmod_fit_check_inputs(arena, fit->name, error)
+               ? source_read(arena, arena_printf(arena, "%s/" BMOD_FIT_MODEL, fit->home), error)
+               : NULL;
+}
+
+Study *study_of_fit(Arena *arena, const BmodFit *fit, BmodError *error) {
+    const Source *source = fit_source(arena, fit, error);
+    if (!source) return NULL;
+    Study *study =
+        study_new(arena, source, (uint64_t)json_integer_value(json_object_get(fit->manifest, "seed")));
+    study_adopt(study, fit);
+    study->name = fit->name;
+    BmodDataOptions data = bmod_fit_data(arena, fit);
+    data.omits_outcomes = study->is_prior = bmod_manifest_is_prior(fit->manifest);
+    const bool ok = (study->n_draws || bmod_fail(error, "%s has no draws", fit->name)) &&
+                    load(study, bmod_data_request(&data), error) &&
+                    (!fit->home || draws_belong_to_model(study, fit->home, error));
+    return ok ? study : NULL;
+}
+
+Study *study_open(Arena *arena, const char *directory, BmodError *error) {
     struct stat status;
-    if (!stat(study->name, &status) && !S_ISDIR(status.st_mode))
-        return bmod_fail(error,
-                         "%s is a file, but this needs a fit's directory, which holds its model and data",
-                         study->name);
-    if (!bmod_fit_check_inputs(arena, study->name, error)) return false;
-    study->draws = bmod_read_draws(&(BmodWords){&study->name, 1}, error);
-    if (!study->draws) return false;
-
-    study->n_draws = count_draws(study->draws);
-    if (!study->n_draws) return bmod_fail(error, "%s has no draws", study->name);
-
-    const char *home = bmod_fit_home(arena, study->name);
-    json_t *manifest = bmod_manifest_read(arena, home, error);
-    if (!manifest) return false;
-
-    study->manifest = manifest;
-    study->seed = (uint64_t)json_integer_value(json_object_get(manifest, "seed"));
-    study->is_prior = bmod_manifest_is_prior(manifest);
-    study->source = source_read(arena, arena_printf(arena, "%s/" BMOD_FIT_MODEL, home), error);
-    const char *data = arena_printf(arena, "%s/" BMOD_FIT_DATA, home);
-    return study->source &&
-           load(study, (BmodDataRequest){.paths = &data, .n_paths = 1, .omits_outcomes = study->is_prior},
-                error) &&
-           draws_belong_to_model(study, home, error);
+    const bool exists = !stat(directory, &status);
+    if (exists && !S_ISDIR(status.st_mode)) return refuse_file(directory, error);
+    if (!exists && !bmod_fit_check_inputs(arena, directory, error)) return NULL;
+    const BmodFit *fit = bmod_own_fit(arena, bmod_fit_read(&(BmodWords){&directory, 1}, error));
+    return fit ? study_of_fit(arena, fit, error) : NULL;
 }
 
-Study *study_open(const char *fit, BmodError *error) {
-    Study *study = study_new(fit, 0);
-    return unless_failed(study, open_fit(study, error));
-}
-
-Study *study_of_model(const char *model, BmodDataRequest data, uint64_t seed, BmodError *error) {
-    Study *study = study_new(model, seed);
-    study->source = source_read(study->arena, study->name, error);
-    return unless_failed(study, study->source && load(study, data, error));
-}
-
-Study *study_of_source(const Source *source, const BmodDataOptions *data, uint64_t seed, BmodError *error) {
-    Study *study = study_new(source->name, seed);
-    const Source copy = {study->name, arena_strndup(study->arena, source->text, source->length),
-                         source->length, false};
-    study->source = arena_copy(study->arena, &copy, 1, sizeof copy);
-    return unless_failed(study, load(study, bmod_data_request(data), error));
+Study *study_of_model(Arena *arena, const Source *source, BmodDataRequest data, uint64_t seed,
+                      BmodError *error) {
+    Study *study = study_new(arena, source, seed);
+    return load(study, data, error) ? study : NULL;
 }
 
 BmodInstance *study_compile(Study *study, TypedModel *model, const BmodData *data, BmodError *error) {
-    LoadedModel *loaded = native_load(study->arena, model, data, error);
-    if (!loaded) return NULL;
-    study_own(study, release_code, loaded);
-    BmodInstance *instance = bmod_instance_new(&loaded->model, data, study->seed, error);
-    study_own(study, release_instance, instance);
-    return instance;
+    const BmodModel *code = native_load(study->arena, model, data, error);
+    return code ? bmod_own_instance(study->arena, bmod_instance_new(code, data, study->seed, error)) : NULL;
 }
 
 const BmodInstance *study_instance(Study *study, BmodError *error) {

@@ -1,10 +1,9 @@
-/* analysis/study/study.h: a model with its data and, usually, the draws of a stored fit. The commands that
- * put questions to a fit start here. All that a study returns lives until it is closed. */
+/* analysis/study/study.h: a model with its data and, usually, a fit of them. Questions about a fit start
+ * here. The study, and all that it returns, live as long as the arena that it is made in. */
 #ifndef BMOD_ANALYSIS_STUDY_STUDY_H
 #define BMOD_ANALYSIS_STUDY_STUDY_H
 
-#include "runtime/data/options.h"
-#include "runtime/fit/draws.h"
+#include "runtime/fit/fit.h"
 #include "runtime/instance.h"
 #include "sema/sema.h"
 
@@ -18,19 +17,25 @@ typedef struct {
     BmodData *data;
     uint64_t seed; /* of the run, on which random transformed data depend */
 
-    /* These are zero for a study of a model alone, unless its user gives it draws, which it then owns. */
-    json_t *manifest; /* fit.json */
-    BmodDraws *draws;
-    int64_t n_draws; /* numbered from 0, chain after chain */
-    bool is_prior;   /* run with --prior */
+    /* These are zero for a study of a model alone. */
+    const BmodFit *fit;
+    const json_t *manifest; /* the fit's */
+    BmodDraws *draws;       /* a view of the fit's */
+    int64_t n_draws;        /* numbered from 0, chain after chain */
+    bool is_prior;          /* run with --prior */
     StudyCache *cache;
 } Study;
 
-/* These are NULL on failure. The last copies the source. */
-Study *study_open(const char *fit, BmodError *error);
-Study *study_of_model(const char *model, BmodDataRequest data, uint64_t seed, BmodError *error);
-Study *study_of_source(const Source *source, const BmodDataOptions *data, uint64_t seed, BmodError *error);
-void study_close(Study *study);
+/* These are NULL on failure. The fit and the source must outlive the arena. */
+Study *study_of_fit(Arena *arena, const BmodFit *fit, BmodError *error);
+Study *study_open(Arena *arena, const char *directory, BmodError *error);
+Study *study_of_model(Arena *arena, const Source *source, BmodDataRequest data, uint64_t seed,
+                      BmodError *error);
+/* Gives the last a fit that was made from its instance. */
+void study_adopt(Study *study, const BmodFit *fit);
+
+/* A fit's model, once its files are known to be unchanged. NULL on failure. */
+const Source *fit_source(Arena *arena, const BmodFit *fit, BmodError *error);
 
 /* From now on an exact fit has `count` equally likely draws, each state in proportion to its probability, in
  * place of a draw for each state. Other fits stay as they are. */

@@ -3,6 +3,7 @@
 #include "hosts/cli/commands.h"
 #include "hosts/cli/compile.h"
 #include "parser/parser.h"
+#include "sema/questions/prior_only.h"
 #include "support/output_file.h"
 #include "support/path.h"
 #include "support/terminal.h"
@@ -22,7 +23,11 @@ typedef struct {
 static TypedModel *analyse(Arena *arena, const char *path, const BuildOptions *options) {
     TypedModel *model = analyse_model(arena, path);
     if (!model || !options->prior) return model;
-    if (!leave_out_likelihood(arena, model)) return NULL;
+    BmodError error;
+    if (!model_drop_likelihood(arena, model, &error)) {
+        bmod_print_error(&error);
+        return NULL;
+    }
     model->schema->is_built_for_prior = true;
     return model;
 }
@@ -43,12 +48,13 @@ static bool print_stage(Arena *arena, const char *path, const Compiler *compiler
     if (model && options->emit == EMIT_BLOCKS) sema_print_model(model, out);
     if (!model || options->emit == EMIT_BLOCKS) return model != NULL;
     const char *last_pass = options->emit == EMIT_GRAD ? "grad" : (options->after ? options->after : "stage");
-    const IrModule *module =
-        compile_model(arena, compiler, model, options->emit >= EMIT_C ? NULL : last_pass);
-    if (module && options->emit < EMIT_C) ir_print(module, out);
-    if (!module || options->emit < EMIT_C) return module != NULL;
     BmodError error;
-    return compiler->backend->emit(module, &compiler->target, out, &error) || !bmod_print_error(&error);
+    const bool is_code = options->emit >= EMIT_C;
+    const IrModule *module = compile_model(arena, compiler, model, is_code ? NULL : last_pass, &error);
+    if (module && !is_code) ir_print(module, out);
+    const bool ok = module && (!is_code || compiler->backend->emit(module, &compiler->target, out, &error));
+    if (!ok) bmod_print_error(&error);
+    return ok;
 }
 
 static int emit_to_file(Arena *arena, const char *path, const Compiler *compiler,
@@ -71,11 +77,11 @@ static int emit_to_file(Arena *arena, const char *path, const Compiler *compiler
 static int build_sampler(Arena *arena, const char *path, const Compiler *compiler,
                          const BuildOptions *options) {
     TypedModel *model = analyse(arena, path, options);
-    const IrModule *module = model ? compile_model(arena, compiler, model, NULL) : NULL;
-    if (!module) return BMOD_EXIT_FAULT;
+    if (!model) return BMOD_EXIT_FAULT;
     BmodError error;
-    return codegen_build(compiler->backend, module, &compiler->target, options->shared, options->output,
-                         &error)
+    const IrModule *module = compile_model(arena, compiler, model, NULL, &error);
+    return module && codegen_build(compiler->backend, module, &compiler->target, options->shared,
+                                   options->output, &error)
                ? BMOD_EXIT_DONE
                : bmod_print_error(&error);
 }

@@ -1,16 +1,20 @@
 #include "hosts/cli/commands.h"
 #include "hosts/common/commands.h"
 
-#include "hosts/cli/calibrate_report.h"
-#include "present/plot/plot.h"
-#include "runtime/fit/directory.h"
-#include "runtime/fit/read.h"
-#include "runtime/parallel.h"
+#include "hosts/common/progress_bar.h"
+#include "parser/source.h"
+#include "present/checks/checks.h"
+#include "runtime/owned.h"
 #include "support/path.h"
-#include "support/terminal.h"
 
-#include <stdlib.h>
 #include <string.h>
+
+typedef struct {
+    BmodWords truths, variables;
+    int64_t n_simulations;
+    const char *plot;
+    bool observed, all, json;
+} CalibrateOptions;
 
 #define FIELD(name) offsetof(CalibrateOptions, name)
 
@@ -20,7 +24,7 @@ static const BmodOption calibrate_options[] = {
     {"observed", BMOD_OPTION_FLAG, FIELD(observed),
      .help = "simulate nothing: place the true values in the data's posterior"},
     {"simulations", BMOD_OPTION_INTEGER, FIELD(n_simulations), "N",
-     "how many data sets to simulate and fit (200)", .low = 10, .high = 1e6},
+     "how many data sets to simulate and fit (200)", .low = FEWEST_SIMULATIONS, .high = MOST_SIMULATIONS},
     {"variables", BMOD_OPTION_NAMES, FIELD(variables), "NAMES",
      .help = "follow only these variables or elements"},
     {"all", BMOD_OPTION_FLAG, FIELD(all), .help = "show every row, however long the table"},
@@ -40,61 +44,51 @@ static BmodOptionGroup sampling_options(Arena *arena, BmodRunOptions *values) {
         if (!strcmp(option.name, "draws")) option.low = N_RANKS;
         if (strstr(applicable, arena_printf(arena, " %s ", option.name))) LIST_PUSH(arena, kept, option);
     }
-    values->n_chains = 0;
+    values->plan.n_chains = 0;
     return (BmodOptionGroup){group.title, kept.items, kept.count, values};
 }
 
-static int calibrate(Arena *arena, const char *model, BmodDataRequest request, const BmodRunOptions *run,
-                     const CalibrateOptions *options) {
-    Findings findings = {arena,
-                         options->observed       ? CHECK_PLACEMENT
-                         : options->truths.count ? CHECK_RECOVERY
-                                                 : CHECK_RANKS,
-                         .seed = run->seed < 0 ? arc4random() >> 1 : (uint64_t)run->seed};
-    const TrialPlan plan = {.refit = {run->sampler,
-                                      run->n_chains       ? run->n_chains
-                                      : options->observed ? 4
-                                                          : 1,
-                                      1},
-                            .n_trials = options->n_simulations,
-                            .names = &options->variables,
-                            .truths = &options->truths,
-                            .n_threads = run->n_threads ? (int)run->n_threads : bmod_core_count(),
-                            .quiet = run->quiet};
-    BmodError error;
-    if (options->plot && !figure_can_save(options->plot, &error)) return bmod_print_error(&error);
-    request.simulates_outcomes = !options->observed;
-    Study *study = study_of_model(model, request, findings.seed, &error);
-    if (!study) return bmod_print_error(&error);
-    if (!run->quiet) bmod_data_print_notes(study->data, stderr);
-    const bool ok = (options->observed ? place_truths : run_trials)(study, &plan, &findings.trials, &error);
-    const int status = ok ? report_findings(&findings, options, run->strict) : bmod_print_error(&error);
-    study_close(study);
-    return status;
-}
-
-/* On the fit's own data, or on new files, which are read as those were. */
-static int calibrate_fit(Arena *arena, const char *fit, BmodDataRequest request, const BmodRunOptions *run,
-                         const CalibrateOptions *options) {
-    BmodError error;
-    if (!bmod_fit_check_inputs(arena, fit, &error)) return bmod_print_error(&error);
-    const char *home = bmod_fit_home(arena, fit), *copy = arena_printf(arena, "%s/" BMOD_FIT_DATA, home);
-    BmodData *fitted = NULL;
-    if (request.n_paths) {
-        request.fitted = fitted = bmod_data_of_file(copy, &error);
-        if (!fitted) return bmod_print_error(&error);
-    } else {
-        request.paths = &copy;
+/* A fit stands for its model and its own data. New files are read as those were. */
+static Study *open_operand(Arena *arena, const char *path, BmodDataRequest request, uint64_t seed,
+                           BmodError *error) {
+    const BmodFit *fit = is_directory(path) ? bmod_own_fit(arena, bmod_fit_read_inputs(path, error)) : NULL;
+    const Source *source = fit                  ? fit_source(arena, fit, error)
+                           : is_directory(path) ? NULL
+                                                : source_read(arena, path, error);
+    if (!source) return NULL;
+    const BmodWords copy = fit ? bmod_fit_data(arena, fit).paths : (BmodWords){0};
+    if (fit && request.n_paths) {
+        request.fitted = bmod_own_data(arena, bmod_data_of_file(copy.items[0], error));
+        if (!request.fitted) return NULL;
+    } else if (fit) {
+        request.paths = copy.items;
         request.n_paths = 1;
     }
-    const int status =
-        calibrate(arena, arena_printf(arena, "%s/" BMOD_FIT_MODEL, home), request, run, options);
-    bmod_data_free(fitted);
-    return status;
+    return study_of_model(arena, source, request, seed, error);
+}
+
+static int calibrate(Study *study, const BmodRunOptions *run, const CalibrateOptions *options) {
+    if (!run->quiet) bmod_data_print_notes(study->data, stderr);
+    const TrialPlan plan = {run->plan, options->n_simulations, &options->variables, &options->truths,
+                            bmod_bar_start(run->quiet)};
+    Findings findings;
+    BmodError error;
+    const bool ok = study_calibrate(study, plan, options->observed, &findings, &error);
+    bmod_bar_erase();
+    if (!ok) return bmod_print_error(&error);
+    const bool *is_shown = findings_rows(&findings, options->all || options->variables.count);
+    if (options->json)
+        bmod_print_json(findings_json(&findings));
+    else
+        findings_print(&findings, is_shown, stdout);
+    const int status = bmod_finish_with_warnings(&findings.trials.warnings, run->strict);
+    if (options->plot && !figure_save(findings_figure(&findings, is_shown), options->plot, &error))
+        return bmod_print_error(&error);
+    return run->strict && findings.n_faults ? BMOD_EXIT_FAULT : status;
 }
 
 int command_calibrate(Arena *arena, int argc, char **argv) {
-    CalibrateOptions options = {.n_simulations = 200};
+    CalibrateOptions options = {.n_simulations = USUAL_SIMULATIONS};
     BmodRunOptions run;
     BmodDataOptions data;
     const BmodOptionGroup groups[] = {
@@ -121,7 +115,10 @@ int command_calibrate(Arena *arena, int argc, char **argv) {
     if (options.observed && (!options.truths.count || options.variables.count))
         return bmod_usage_error(command.name, "--observed needs --true, which also chooses the variables");
     data.paths = (BmodWords){operands.items + 1, operands.count - 1};
-    const char *model = operands.items[0];
-    return (is_directory(model) ? calibrate_fit : calibrate)(arena, model, bmod_data_request(&data), &run,
-                                                             &options);
+    BmodDataRequest request = bmod_data_request(&data);
+    request.simulates_outcomes = !options.observed;
+    BmodError error;
+    if (options.plot && !figure_can_save(options.plot, &error)) return bmod_print_error(&error);
+    Study *study = open_operand(arena, operands.items[0], request, bmod_choose_seed(run.plan.seed), &error);
+    return study ? calibrate(study, &run, &options) : bmod_print_error(&error);
 }

@@ -2,9 +2,7 @@
 
 #include "ir/pipeline.h"
 #include "parser/source.h"
-#include "sema/questions/exact_jacobian.h"
-#include "sema/questions/outcome_bounds.h"
-#include "sema/questions/prior_only.h"
+#include "runtime/owned.h"
 #include "support/terminal.h"
 
 #include <string.h>
@@ -72,44 +70,28 @@ TypedModel *analyse_model(Arena *arena, const char *path) {
     return source ? analyse_source(arena, source) : NULL;
 }
 
-TypedModel *leave_out_likelihood(Arena *arena, TypedModel *model) {
+bool invoke(Arena *arena, BmodCommand command, BmodOptionGroup own, int argc, char **argv, Invocation *it) {
+    CompileOptions compiling;
+    BmodWords operands = {0};
+    const BmodOptionGroup groups[] = {own, bmod_data_options(&it->data), compile_options(&compiling)};
+    command.operands = "MODEL [DATA...]";
+    command.min_operands = 1;
+    command.max_operands = -1;
+    command.groups = groups;
+    command.n_groups = COUNT_OF(groups);
+    if (!bmod_parse_options(arena, &command, argc, argv, &operands, &it->status)) return false;
+    it->status = compiler_choose(arena, command.name, &compiling, &it->compiler);
+    if (it->status != BMOD_EXIT_DONE) return false;
+    it->data.paths = (BmodWords){operands.items + 1, operands.count - 1};
+    it->status = BMOD_EXIT_FAULT;
+    it->model = analyse_model(arena, operands.items[0]);
+    return it->model != NULL;
+}
+
+BmodInstance *instantiate(Arena *arena, const Invocation *it, int64_t seed) {
     BmodError error;
-    return model_drop_likelihood(arena, model, &error) ? model : report(&error);
-}
-
-IrModule *compile_model(Arena *arena, const Compiler *compiler, TypedModel *model, const char *stop_after) {
-    BmodError error;
-    PipelineOptions options = {.lanes = compiler->target.lanes,
-                               .data = compiler->data,
-                               .disabled = compiler->disabled,
-                               .omits_jacobian = compiler->omits_jacobian,
-                               .stop_after = stop_after};
-    model_add_exact_jacobian(arena, model);
-    model = model_with_outcome_bounds(arena, model, &error);
-    IrModule *module = model ? pipeline_run(arena, model, &options, &error) : NULL;
-    return module ? module : report(&error);
-}
-
-static LoadedModel *load_model(Arena *arena, const Compiler *compiler, TypedModel *model) {
-    BmodError error;
-    if (!target_runs_here(&compiler->target)) {
-        bmod_fail(&error, "this processor cannot run code for %s", compiler->target.name);
-        return report(&error);
-    }
-    const IrModule *module = compile_model(arena, compiler, model, NULL);
-    LoadedModel *loaded = module ? compiler->backend->load(module, &compiler->target, &error) : NULL;
-    return loaded || !module ? loaded : report(&error);
-}
-
-LoadedModel *load_model_for(Arena *arena, Compiler *compiler, TypedModel *model, BmodDataOptions *data) {
-    compiler->data = bmod_read_data(model->schema, data);
-    data->loaded = &compiler->data;
-    LoadedModel *loaded = compiler->data ? load_model(arena, compiler, model) : NULL;
-    if (!loaded) bmod_data_free(compiler->data);
-    return loaded;
-}
-
-void unload_model(Compiler *compiler, LoadedModel *loaded) {
-    bmod_data_free(compiler->data);
-    loaded->unload(loaded);
+    const BmodData *data = NULL;
+    const BmodModel *code = load_model(arena, &it->compiler, it->model, &it->data, &data, &error);
+    BmodInstance *instance = code ? bmod_instance_new(code, data, bmod_choose_seed(seed), &error) : NULL;
+    return instance ? bmod_own_instance(arena, instance) : report(&error);
 }

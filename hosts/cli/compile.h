@@ -1,11 +1,10 @@
-/* hosts/cli/compile.h: from a model's path to its typed model, its IR or its code. Each step prints its own
- * errors and returns NULL. */
+/* hosts/cli/compile.h: from a model's path to its typed model, or to an instance with its data. Each step
+ * prints its own errors and returns NULL. */
 #ifndef BMOD_HOSTS_CLI_COMPILE_H
 #define BMOD_HOSTS_CLI_COMPILE_H
 
-#include "codegen/codegen.h"
+#include "analysis/native.h"
 #include "hosts/common/commands.h"
-#include "sema/sema.h"
 
 typedef struct {
     enum { BACKEND_DEFAULT = -1, BACKEND_LLVM, BACKEND_C } backend;
@@ -14,28 +13,24 @@ typedef struct {
 
 BmodOptionGroup compile_options(CompileOptions *values);
 
-typedef struct {
-    const Backend *backend;
-    Target target;
-    const char *disabled;
-    BmodData *data; /* to compile for, or NULL */
-    bool omits_jacobian;
-} Compiler;
-
 /* Returns an exit status. */
 int compiler_choose(Arena *arena, const char *command, const CompileOptions *options, Compiler *compiler);
 
 const Source *read_model(Arena *arena, const char *path);
 TypedModel *analyse_source(Arena *arena, const Source *source);
 TypedModel *analyse_model(Arena *arena, const char *path);
-/* For --prior; it changes the model in place. */
-TypedModel *leave_out_likelihood(Arena *arena, TypedModel *model);
-/* `stop_after` is as in PipelineOptions. */
-IrModule *compile_model(Arena *arena, const Compiler *compiler, TypedModel *model, const char *stop_after);
 
-/* Reads the data first, since their sizes make for better code, and leaves them in `data->loaded`. The second
- * ends what the first began. */
-LoadedModel *load_model_for(Arena *arena, Compiler *compiler, TypedModel *model, BmodDataOptions *data);
-void unload_model(Compiler *compiler, LoadedModel *loaded);
+/* A command whose operands are MODEL [DATA...]. */
+typedef struct {
+    BmodDataOptions data;
+    Compiler compiler;
+    TypedModel *model;
+    int status; /* to exit with, if the command goes no further */
+} Invocation;
+
+/* Parses its command line, and analyses the model. */
+bool invoke(Arena *arena, BmodCommand command, BmodOptionGroup own, int argc, char **argv, Invocation *it);
+/* With a new seed, if that is negative. */
+BmodInstance *instantiate(Arena *arena, const Invocation *it, int64_t seed);
 
 #endif

@@ -1,6 +1,6 @@
 #include "hosts/cli/commands.h"
 
-#include "hosts/common/summary.h"
+#include "hosts/cli/numbers.h"
 #include "present/dist/report.h"
 #include "support/number.h"
 #include "support/terminal.h"

@@ -1,12 +1,11 @@
 /* `formula`: writes the model for a regression formula to a file, and hands that file to `run`. */
+#include "formula/formula.h"
 #include "formula/files.h"
-#include "formula/model.h"
 #include "hosts/cli/commands.h"
 #include "hosts/cli/run.h"
 #include "support/path.h"
 #include "support/rereadable.h"
 #include "support/terminal.h"
-#include "support/unicode.h"
 
 static const char command_name[] = "bmod formula";
 
@@ -30,54 +29,6 @@ static const BmodOption formula_options[] = {
     {"model", BMOD_OPTION_TEXT, FIELD(path), "FILE", .help = "where to write the model (a new OUTCOME.bmod)"},
     {"print", BMOD_OPTION_FLAG, FIELD(prints_only), .help = "write and show the model, but do not fit it"},
 };
-
-static bool read_choices(Arena *arena, FormulaOptions *options, BmodError *error) {
-    ModelChoices *choices = &options->choices;
-    for (int i = 0; i < options->priors.count; i++)
-        if (!priors_add(&choices->priors, text_composed(arena, options->priors.items[i]), error))
-            return false;
-    for (int i = 0; i < options->references.count; i++) {
-        const char *option = text_composed(arena, options->references.items[i]),
-                   *equals = strchr(option, '=');
-        if (!equals)
-            return bmod_fail(error, "--reference takes COLUMN=LEVEL, not %s", text_shown(arena, option));
-        LIST_PUSH(
-            arena, choices->references,
-            ((Reference){arena_strndup(arena, option, (size_t)(equals - option)), .level = equals + 1}));
-    }
-    return choices->family == FAMILY_DEFAULT || likelihood_of(arena, choices->family, choices->link, error);
-}
-
-/* This and the next two print their own errors. */
-static const Formula *read_formula(Arena *arena, const char *text, const BmodDataOptions *data) {
-    Diags diags = {.arena = arena};
-    BmodError error;
-    BmodWords headings = {0};
-    const Node *tree = formula_syntax(arena, text_composed(arena, text), &diags);
-    if (tree && node_uses(tree, ".") && !sample_headings(arena, tree, data, &headings, &error)) {
-        bmod_print_error(&error);
-        return NULL;
-    }
-    const Formula *formula = tree ? formula_terms(arena, tree, headings, &diags) : NULL;
-    diags_print(&diags, stderr);
-    return formula;
-}
-
-/* The model's values are as large as the data, so they have an arena that ends before the fit begins. */
-static const char *write_model(Arena *arena, const Formula *formula, const BmodDataOptions *data,
-                               ModelChoices *choices, const char **stem) {
-    BmodError error;
-    Sample sample = {.arena = arena_new(), .error = &error, .formula = formula};
-    WrittenModel model = {0};
-    const bool ok = sample_read(&sample, data) && formula_write_model(&sample, choices, &model);
-    for (int i = 0; i < model.warnings.count; i++) bmod_print_warning(model.warnings.items[i]);
-    if (!ok) bmod_print_error(&error);
-    const char *text = ok ? arena_printf(arena, "%s", model.text) : NULL;
-    *stem = ok ? arena_printf(arena, "%s", model.stem) : NULL;
-    sample_release(&sample);
-    arena_free(sample.arena);
-    return text;
-}
 
 /* For where `run` would find a fault too late: a chosen prior should leave no file behind, and --print never
  * runs. */
@@ -109,11 +60,6 @@ static void show_model(Arena *arena, const char *text, const char *path, bool pr
     if (!run->quiet) show_lines(arena, arena_printf(arena, "The model is in %s.\n", path), stderr);
 }
 
-/* Unless it holds data, standard input is the caller's: a shell's `while read` goes on from its position. */
-static void rewind_data(const BmodWords *paths) {
-    if (bmod_has_word(paths, "-")) rewind(stdin);
-}
-
 static int fit_formula(Arena *arena, const char *text, FormulaOptions *options, RunRequest *request) {
     BmodError error;
     const BmodWords paths = request->data.paths;
@@ -121,17 +67,17 @@ static int fit_formula(Arena *arena, const char *text, FormulaOptions *options, 
         paths.items[i] = rereadable_path(arena, paths.items[i], &error);
         if (!paths.items[i]) return bmod_print_error(&error);
     }
-    const Formula *formula = read_formula(arena, text, &request->data);
-    rewind_data(&paths);
-    const char *stem = NULL;
-    const char *model =
-        formula ? write_model(arena, formula, &request->data, &options->choices, &stem) : NULL;
-    rewind_data(&paths);
-    if (!model || ((options->priors.count || options->prints_only) && !is_sound(arena, model)))
+    Diags diags = {.arena = arena};
+    WrittenModel model;
+    const bool is_written = formula_to_model(&diags, text, &request->data, &options->choices, &model, &error);
+    diags_print(&diags, stderr);
+    for (int i = 0; i < model.warnings.count; i++) bmod_print_warning(model.warnings.items[i]);
+    if (!is_written) return diags.n_errors ? BMOD_EXIT_FAULT : bmod_print_error(&error);
+    if ((options->priors.count || options->prints_only) && !is_sound(arena, model.text))
         return BMOD_EXIT_FAULT;
-    const char *path = files_save_model(arena, options->path, stem, model, &error);
+    const char *path = files_save_model(arena, options->path, model.stem, model.text, &error);
     if (!path) return bmod_print_error(&error);
-    show_model(arena, model, path, options->prints_only, &request->run);
+    show_model(arena, model.text, path, options->prints_only, &request->run);
     return options->prints_only ? bmod_finish_output(BMOD_EXIT_DONE)
                                 : run_model_file(arena, command_name, path, request);
 }
@@ -161,7 +107,8 @@ int command_formula(Arena *arena, int argc, char **argv) {
         if (strchr(operands.items[i], '~') || is_directory(operands.items[i]))
             return bmod_usage_error(command_name, "the formula comes first, in quotes: 'y ~ x + z' data.csv");
     BmodError error;
-    if (!read_choices(arena, &options, &error)) return bmod_usage_error(command_name, "%s", error.text);
+    if (!formula_read_choices(arena, options.priors, options.references, &options.choices, &error))
+        return bmod_usage_error(command_name, "%s", error.text);
     request.data.paths = (BmodWords){operands.items + 1, operands.count - 1};
     return fit_formula(arena, operands.items[0], &options, &request);
 }

@@ -2,10 +2,8 @@
 #include "present/hypothesis/findings.h"
 
 #include "analysis/hypothesis/hypothesis.h"
-#include "hosts/common/summary.h"
-#include "runtime/fit/read.h"
-#include "support/path.h"
-#include "support/terminal.h"
+#include "hosts/cli/numbers.h"
+#include "runtime/owned.h"
 
 static const char name[] = "bmod hypothesis";
 
@@ -42,26 +40,19 @@ static int report(const Inquiry *inquiry, const HypothesisOptions *options) {
         bmod_print_json(inquiry_json(inquiry));
     else
         inquiry_print(inquiry, stdout);
-    int status = bmod_finish_summary(inquiry->inputs, options->strict);
-    if (inquiry->saved.study && inquiry->saved.study->is_prior)
-        bmod_print_warning("This fit was run with --prior, so these figures ignore the data.");
+    const int status = bmod_finish_with_warnings(&inquiry->inputs->warnings, options->strict);
+    if (inquiry_caveat(inquiry)) bmod_print_warning(inquiry_caveat(inquiry));
     return status;
 }
 
-static int inquire(Inquiry *inquiry, BmodWords operands, const HypothesisOptions *options) {
+static int inquire(Arena *arena, Inquiry *inquiry, BmodWords operands, const HypothesisOptions *options) {
     BmodError error;
-    bool is_fit = is_directory(operands.items[0]);
-    Study *study = inquiry->saved.study = is_fit ? study_open(operands.items[0], &error) : NULL;
-    BmodDraws *bare = is_fit ? NULL : bmod_read_draws(&(BmodWords){operands.items, 1}, &error);
-    inquiry->saved.draws = study ? study->draws : bare;
-    if (!inquiry->saved.draws) return bmod_print_error(&error);
-    int status = inquiry_answer(inquiry, (BmodWords){operands.items + 1, operands.count - 1})
-                     ? report(inquiry, options)
-                     : BMOD_EXIT_FAULT;
+    const BmodFit *fit = bmod_own_fit(arena, bmod_fit_read(&(BmodWords){operands.items, 1}, &error));
+    if (!fit || !inquiry_open(inquiry, arena, fit, &error)) return bmod_print_error(&error);
+    const int status = inquiry_answer(inquiry, (BmodWords){operands.items + 1, operands.count - 1})
+                           ? report(inquiry, options)
+                           : BMOD_EXIT_FAULT;
     diags_print(inquiry->diags, stderr);
-    inquiry_release(inquiry);
-    bmod_draws_free(bare);
-    study_close(study);
     return status;
 }
 
@@ -87,8 +78,8 @@ int command_hypothesis(Arena *arena, int argc, char **argv) {
     BmodWords operands = {0};
     int status = BMOD_EXIT_DONE;
     if (!bmod_parse_options(arena, &command, argc, argv, &operands, &status)) return status;
-    Inquiry inquiry = {.saved = {.arena = arena}, .diags = &(Diags){.arena = arena}};
+    Inquiry inquiry = {0};
     status = bmod_request_intervals(arena, name, &options.intervals, &inquiry.request);
     if (!status) status = bmod_parse_range(arena, name, "rope", options.rope, &inquiry.rope);
-    return status ? status : inquire(&inquiry, operands, &options);
+    return status ? status : inquire(arena, &inquiry, operands, &options);
 }

@@ -2,13 +2,14 @@
 #include "hosts/common/commands.h"
 
 #include "present/report/report.h"
-#include "support/terminal.h"
+#include "runtime/owned.h"
+#include "support/path.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct {
-    ReportRequest request;
+    BmodWords paths, variables;
     const char *output, *figures;
     bool json;
 } Options;
@@ -19,8 +20,7 @@ static const BmodOption report_options[] = {
     {"output", BMOD_OPTION_TEXT, FIELD(output), "FILE", .letter = 'o',
      .help = "the page; by default the first fit's name with .html, in this directory"},
     {"figures", BMOD_OPTION_TEXT, FIELD(figures), "DIR", .help = "also save each figure there, as SVG"},
-    {"variables", BMOD_OPTION_NAMES, FIELD(request.variables), "NAMES",
-     .help = "draw these variables or elements"},
+    {"variables", BMOD_OPTION_NAMES, FIELD(variables), "NAMES", .help = "draw these variables or elements"},
     {"json", BMOD_OPTION_FLAG, FIELD(json), .help = "print what each section found and left out, as JSON"},
 };
 
@@ -58,16 +58,47 @@ static void print_result(const Page *page, const Options *options) {
     putchar('\n');
 }
 
+static const char *without_slashes(Arena *arena, const char *path) {
+    size_t length = strlen(path);
+    while (length > 1 && path[length - 1] == '/') length--;
+    return arena_strndup(arena, path, length);
+}
+
+typedef LIST(const BmodFit *) Fits;
+
+static bool add_fit(Arena *arena, const BmodWords *paths, Fits *fits, BmodError *error) {
+    BmodFit *fit = bmod_own_fit(arena, bmod_fit_read(paths, error));
+    if (fit && paths->count > 1)
+        fit->name =
+            arena_printf(arena, "%s and %s", fit->name, counted(arena, paths->count - 1, "more file"));
+    LIST_PUSH(arena, *fits, fit);
+    return fit;
+}
+
+/* Each directory is a fit. The files, if any, are together the chains of one. */
+static bool read_fits(Arena *arena, const BmodWords *paths, Fits *fits, BmodError *error) {
+    BmodWords files = {0};
+    for (int i = 0; i < paths->count; i++) {
+        const char *path = without_slashes(arena, paths->items[i]);
+        if (!is_directory(path))
+            LIST_PUSH(arena, files, path);
+        else if (!add_fit(arena, &(BmodWords){&path, 1}, fits, error))
+            return false;
+    }
+    return !files.count || add_fit(arena, &files, fits, error);
+}
+
 static int write_report(Arena *arena, const Options *options) {
     BmodError error;
-    Report report = {0};
-    bool ok = page_can_save(options->output, &error) &&
-              report_open(arena, &options->request, &report, &error) &&
-              page_save(&report.page, options->output, &error) &&
-              (!options->figures || page_save_figures(&report.page, options->figures, &error));
-    if (ok) print_result(&report.page, options);
-    report_close(&report);
-    return ok ? bmod_finish_output(BMOD_EXIT_DONE) : bmod_print_error(&error);
+    Fits fits = {0};
+    Page page;
+    if (!page_can_save(options->output, &error) || !read_fits(arena, &options->paths, &fits, &error) ||
+        !report_on(arena, fits.items, fits.count, &options->variables, &page, &error) ||
+        !page_save(&page, options->output, &error) ||
+        (options->figures && !page_save_figures(&page, options->figures, &error)))
+        return bmod_print_error(&error);
+    print_result(&page, options);
+    return BMOD_EXIT_DONE;
 }
 
 int command_report(Arena *arena, int argc, char **argv) {
@@ -85,7 +116,7 @@ int command_report(Arena *arena, int argc, char **argv) {
         .groups = &group,
         .n_groups = 1};
     int status = BMOD_EXIT_DONE;
-    if (!bmod_parse_options(arena, &command, argc, argv, &options.request.paths, &status)) return status;
-    if (!options.output) options.output = default_output(arena, options.request.paths.items[0]);
+    if (!bmod_parse_options(arena, &command, argc, argv, &options.paths, &status)) return status;
+    if (!options.output) options.output = default_output(arena, options.paths.items[0]);
     return write_report(arena, &options);
 }

@@ -12,21 +12,17 @@ void run_option_groups(RunRequest *request, BmodOptionGroup *groups) {
 /* `name` is what messages call the file. */
 static int run_model(Arena *arena, const char *command, const char *path, const char *name,
                      RunRequest *request) {
-    Compiler compiler;
-    int status = compiler_choose(arena, command, &request->compiling, &compiler);
+    Invocation it = {.data = request->data};
+    const int status = compiler_choose(arena, command, &request->compiling, &it.compiler);
     if (status != BMOD_EXIT_DONE) return status;
     const Source *file = read_model(arena, path);
     if (!file) return BMOD_EXIT_FAULT;
     Source *source = arena_copy(arena, file, 1, sizeof *file);
     source->name = name;
-    TypedModel *model = analyse_source(arena, source);
-    if (model && request->run.prior) model = leave_out_likelihood(arena, model);
-    request->data.omits_outcomes = request->run.prior;
-    LoadedModel *loaded = model ? load_model_for(arena, &compiler, model, &request->data) : NULL;
-    if (!loaded) return BMOD_EXIT_FAULT;
-    status = bmod_command_run(&loaded->model, &request->data, &request->run);
-    unload_model(&compiler, loaded);
-    return status;
+    it.model = analyse_source(arena, source);
+    it.data.omits_outcomes = request->run.plan.prior;
+    BmodInstance *instance = it.model ? instantiate(arena, &it, request->run.plan.seed) : NULL;
+    return instance ? bmod_command_run(arena, instance, &it.data, &request->run) : BMOD_EXIT_FAULT;
 }
 
 int run_model_file(Arena *arena, const char *command, const char *path, RunRequest *request) {

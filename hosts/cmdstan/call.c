@@ -33,7 +33,7 @@ static bool answer(StanCall *call, const BmodModel *model, const BmodData *data,
     static bool (*const methods[])(const StanCall *, BmodError *) = {
         bmod_stan_sample, bmod_stan_optimize, bmod_stan_log_prob, bmod_stan_generate_quantities};
     const StanArguments *it = &call->arguments;
-    const uint64_t seed = it->seed < 0 ? bmod_new_seed() : (uint64_t)it->seed;
+    const uint64_t seed = bmod_choose_seed(it->seed);
     BmodInstance *instance =
         (it->jacobian ? bmod_instance_new : bmod_instance_without_jacobian)(model, data, seed, error);
     if (!instance) return false;

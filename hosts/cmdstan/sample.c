@@ -77,7 +77,7 @@ static bool end(BmodChainJob *job) {
                      sampling = bmod_seconds() - output->warmed_up;
         bmod_chain_file_add_text(output->file, bmod_timing_lines(arena, "# ", warmup, sampling));
         /* cmdstanr waits for these. */
-        if (!bmod_stop) fputs(bmod_timing_lines(arena, "", warmup, sampling), stdout);
+        if (!bmod_progress.stop) fputs(bmod_timing_lines(arena, "", warmup, sampling), stdout);
     }
     return bmod_chain_file_close(output->file, &job->error);
 }
@@ -145,9 +145,9 @@ static bool run_jobs(const StanCall *call, BmodChainJob *jobs, const Output *out
     const BmodWatch watch = {files, n_chains, last_words, &watch};
     bmod_watch_begin(&watch);
     bmod_drive(jobs, n_chains,
-               &(BmodDrive){n_threads > 0 ? (int)n_threads : bmod_core_count(), .stop = &bmod_stop});
+               &(BmodDrive){n_threads > 0 ? (int)n_threads : bmod_core_count(), .stop = &bmod_progress.stop});
     bmod_watch_end();
-    if (!bmod_stan_settle_outputs(files, n_chains, !bmod_stop, error)) return false;
+    if (!bmod_stan_settle_outputs(files, n_chains, !bmod_progress.stop, error)) return false;
     for (int64_t c = 0; c < n_chains; c++) {
         if (jobs[c].failed) return bmod_fail(error, "%s", jobs[c].error.text);
         if (outputs[c].maker.rejections.count)
@@ -155,7 +155,7 @@ static bool run_jobs(const StanCall *call, BmodChainJob *jobs, const Output *out
         if (outputs[c].unsolved.count)
             bmod_print_warning(bmod_unsolved_warning(call->arena, outputs[c].unsolved));
     }
-    return !bmod_was_interrupted() || bmod_fail(error, "interrupted");
+    return !bmod_progress.is_cancelled || bmod_fail(error, "interrupted");
 }
 
 bool bmod_stan_sample(const StanCall *call, BmodError *error) {

@@ -1,8 +1,6 @@
 #include "hosts/common/load.h"
 
-#include "support/terminal.h"
-
-#include <stdlib.h>
+#include "runtime/owned.h"
 
 #define FIELD(name) offsetof(BmodDataOptions, name)
 
@@ -22,38 +20,18 @@ BmodOptionGroup bmod_data_options(BmodDataOptions *values) {
     return (BmodOptionGroup){"Data", data_options, COUNT_OF(data_options), values};
 }
 
-BmodData *bmod_read_data(const BmodSchema *schema, const BmodDataOptions *options) {
-    const BmodDataRequest request = bmod_data_request(options);
-    BmodError error;
-    BmodData *data = bmod_data_load(schema, &request, &error);
-    if (!data) bmod_print_error(&error);
-    return data;
-}
-
-uint64_t bmod_new_seed(void) { return arc4random() >> 1; }
-
 BmodData *bmod_read_data_file(const BmodModel *model, const char *path, BmodError *error) {
     BmodDataRequest request = {.paths = &path, .n_paths = *path != '\0'};
     bmod_settle_prior(model, &request.omits_outcomes, error);
     return bmod_data_load_for(model, &request, error);
 }
 
-BmodInstance *bmod_load(const BmodModel *model, const BmodDataOptions *options, uint64_t seed) {
+BmodInstance *bmod_load(Arena *arena, const BmodModel *model, const BmodDataOptions *options, int64_t seed,
+                        BmodError *error) {
     const BmodDataRequest request = bmod_data_request(options);
-    BmodError error;
-    BmodData *data = options->loaded ? *options->loaded : bmod_data_load_for(model, &request, &error);
-    if (options->loaded) *options->loaded = NULL;
-    BmodInstance *instance = data ? bmod_instance_new(model, data, seed, &error) : NULL;
-    if (instance) return instance;
-    bmod_data_free(data);
-    bmod_print_error(&error);
-    return NULL;
-}
-
-void bmod_unload(BmodInstance *instance) {
-    BmodData *data = (BmodData *)instance->data;
-    bmod_instance_free(instance);
-    bmod_data_free(data);
+    const BmodData *data = bmod_own_data(arena, bmod_data_load_for(model, &request, error));
+    return data ? bmod_own_instance(arena, bmod_instance_new(model, data, bmod_choose_seed(seed), error))
+                : NULL;
 }
 
 /* The short form loses its likelihood with its outcomes. The block form must be compiled without it. */

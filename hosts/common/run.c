@@ -1,107 +1,108 @@
 /* `run`: samples, saves the fit and prints its summary. */
-#include "hosts/common/fitting.h"
-#include "hosts/common/load.h"
+#include "hosts/common/commands.h"
+#include "hosts/common/watch.h"
 #include "runtime/diagnostics/summary.h"
-#include "runtime/exact/exact.h"
 #include "runtime/fit/manifest.h"
+#include "runtime/fit/saved.h"
+#include "runtime/fit/storage.h"
+#include "runtime/owned.h"
 #include "runtime/parallel.h"
-#include "runtime/sampler/chain.h"
-#include "support/terminal.h"
 
 #include <inttypes.h>
 
-static void warn_of_rejections(const BmodFitting *run, BmodSummary *summary) {
-    BmodRejections all = {0};
-    BmodUnsolved unsolved = {0};
-    for (int c = 0; c < run->sampling.draws->chains.count; c++) {
-        if (!all.count) all.first = run->outcomes[c].rejections.first;
-        all.count += run->outcomes[c].rejections.count;
-        bmod_unsolved_add(&unsolved, run->outcomes[c].unsolved);
-    }
-    if (unsolved.count) LIST_PUSH(run->arena, summary->warnings, bmod_unsolved_warning(run->arena, unsolved));
-    if (all.count) LIST_PUSH(run->arena, summary->warnings, bmod_rejections_warning(run->arena, &all));
+int bmod_finish_with_warnings(const BmodWords *warnings, bool strict) {
+    const int status = bmod_finish_output(strict && warnings->count ? BMOD_EXIT_FAULT : BMOD_EXIT_DONE);
+    for (int i = 0; i < warnings->count; i++) bmod_print_warning(warnings->items[i]);
+    return status;
 }
 
-static void print_checkpoint_notes(const BmodFitting *run, const BmodChainOutcome *outcome, int64_t id) {
-    const char *path = bmod_chain_path(run->arena, run->directory.path, id, BMOD_CHAIN_STATE);
+static void print_checkpoint_notes(const BmodFit *fit, const BmodChainOutcome *outcome, int64_t id) {
+    const char *path = bmod_chain_path(fit->arena, fit->home, id, BMOD_CHAIN_STATE);
     const char *cause = outcome->checkpoint_fault ? outcome->checkpoint_fault : "is missing";
     if (outcome->warmed_up_again)
-        bmod_print_lines(stderr, arena_printf(run->arena,
+        bmod_print_lines(stderr, arena_printf(fit->arena,
                                               "note: chain %" PRId64
                                               " had no usable checkpoint, so it warmed up again: %s %s.\n",
                                               id, path, cause));
     else if (outcome->checkpoint_fault)
         bmod_print_lines(stderr,
-                         arena_printf(run->arena,
+                         arena_printf(fit->arena,
                                       "note: %s %s, so chain %" PRId64 " went on from an earlier point.\n",
                                       path, cause, id));
 }
 
-static void print_notes(const BmodFitting *run) {
-    const BmodDraws *draws = run->sampling.draws;
+static void print_notes(const BmodRun *run) {
+    const BmodDraws *draws = run->fit->draws;
     for (int c = 0; !draws->is_exact && c < draws->chains.count; c++)
-        print_checkpoint_notes(run, &run->outcomes[c], draws->chains.items[c].id);
+        print_checkpoint_notes(run->fit, &run->fit->outcomes[c], draws->chains.items[c].id);
     fputs("Saved the fit in ", stderr);
-    bmod_print_text(stderr, run->directory.path);
-    if (!draws->is_exact) fprintf(stderr, " (seed %" PRIu64 ")", run->sampling.instance->seed);
+    bmod_print_text(stderr, run->fit->home);
+    if (!draws->is_exact) fprintf(stderr, " (seed %" PRIu64 ")", run->instance->seed);
     fputs(".\n", stderr);
 }
 
-static int report(const BmodFitting *run) {
-    const BmodRunOptions *options = run->sampling.options;
+static int report(const BmodRun *run, const BmodRunOptions *options) {
+    const BmodFit *fit = run->fit;
     BmodError error;
     BmodSummary *summary =
-        bmod_summarise(run->sampling.draws, &(BmodWords){0},
-                       options->n_threads ? (int)options->n_threads : bmod_core_count(), &error);
+        bmod_summarise(fit->draws, &(BmodWords){0},
+                       run->plan.n_threads ? (int)run->plan.n_threads : bmod_core_count(), &error);
     if (!summary) return bmod_print_error(&error);
-    warn_of_rejections(run, summary);
+    bmod_add_words(fit->arena, &summary->warnings, &fit->warnings);
     if (options->json) {
-        json_t *result = json_pack("{so? sO}", "fit", json_string(run->directory.path), "seed",
-                                   json_object_get(run->manifest, "seed"));
+        json_t *result = json_pack("{so? sO}", "fit", json_string(fit->home), "seed",
+                                   json_object_get(fit->manifest, "seed"));
         json_object_update_new(result, bmod_summary_json(summary));
         bmod_print_json(result);
     } else {
-        if (options->prior) puts("This is the prior: the likelihood was left out.\n");
+        if (run->plan.prior) puts("This is the prior: the likelihood was left out.\n");
         bmod_summary_print_table(summary, false, stdout);
     }
-    int status = bmod_finish_summary(summary, options->strict);
+    const int status = bmod_finish_with_warnings(&summary->warnings, options->strict);
     if (!options->quiet) print_notes(run);
     return status;
 }
 
-static bool fit(BmodFitting *run, BmodError *error) {
-    const bool ok = bmod_is_exact(run->sampling.instance) && !run->sampling.options->resume
-                        ? bmod_fit_exactly(run, error)
-                        : bmod_fit_by_sampling(run, error);
-    bmod_fit_release(&run->directory);
+static void last_words(const void *storage) {
+    BmodError error;
+    bmod_storage_give_up(storage, &error);
+    if (bmod_progress.hear) fputc('\n', stderr);
+    bmod_print_error(&error);
+}
+
+static bool fill_under_watch(BmodStorage *storage, bool quiet, BmodError *error) {
+    BmodProgress *progress = bmod_bar_start(quiet);
+    bmod_watch_begin(&(BmodWatch){storage->run->files, storage->run->plan.n_chains, last_words, storage});
+    const bool is_filled = bmod_storage_fill(storage, progress, error);
+    bmod_watch_end();
+    bmod_bar_erase();
+    return bmod_storage_settle(storage, is_filled, error);
+}
+
+static bool store(BmodRun *run, const BmodRunOptions *options, BmodError *error) {
+    BmodFit *fit = run->fit;
+    if (fit->draws->is_exact) {
+        bmod_run_keep_inputs(run);
+        fit->home = bmod_fit_save(fit->arena, fit, options->output, options->force, error);
+        return fit->home;
+    }
+    BmodStorage storage;
+    bool ok = bmod_storage_claim(&storage, run, options->resume ? options->resume : options->output,
+                                 options->force, error);
+    for (int i = 0; i < storage.notes.count && !options->quiet; i++)
+        bmod_print_lines(stderr, arena_printf(fit->arena, "note: %s\n", storage.notes.items[i]));
+    ok = ok && (storage.is_done || fill_under_watch(&storage, options->quiet, error));
+    bmod_fit_release(&storage.directory);
     return ok;
 }
 
-int bmod_command_run(const BmodModel *model, const BmodDataOptions *files, const BmodRunOptions *requested) {
-    BmodError error;
-    BmodRunOptions settled = *requested, *options = &settled;
-    if (!bmod_settle_prior(model, &settled.prior, &error)) return bmod_print_error(&error);
-    BmodDataOptions data = *files;
-    data.omits_outcomes = options->prior;
-    BmodInstance *instance =
-        bmod_load(model, &data, options->seed < 0 ? bmod_new_seed() : (uint64_t)options->seed);
-    if (!instance) return BMOD_EXIT_FAULT;
-    instance->skips_unsaved = !bmod_saves_optional(instance, &options->save);
+int bmod_command_run(Arena *arena, BmodInstance *instance, const BmodDataOptions *files,
+                     const BmodRunOptions *options) {
+    instance->skips_unsaved = !bmod_saves_optional(instance, &options->plan.save);
     if (!options->quiet) bmod_data_print_notes(instance->data, stderr);
-
-    BmodDraws *draws = bmod_draws_new();
-    draws->max_depth = options->sampler.max_depth;
-    BmodFitting run = {
-        .arena = draws->arena,
-        .sampling = {instance, options, bmod_settings_for(instance, &options->sampler), .draws = draws},
-        .directory = BMOD_NO_DIRECTORY,
-        .manifest = bmod_manifest_new(instance),
-        .outcomes = ARENA_ARRAY(draws->arena, BmodChainOutcome, options->n_chains)};
-    bmod_manifest_add_sources(run.manifest, files);
-    int status = fit(&run, &error) ? report(&run) : bmod_print_error(&error);
-    json_decref(run.earlier_manifest);
-    json_decref(run.manifest);
-    bmod_draws_free(draws);
-    bmod_unload(instance);
-    return status;
+    BmodRun run;
+    BmodError error;
+    const bool is_begun = bmod_run_begin(&run, instance, &options->plan, &error);
+    bmod_manifest_add_sources(bmod_own_fit(arena, run.fit)->manifest, files);
+    return is_begun && store(&run, options, &error) ? report(&run, options) : bmod_print_error(&error);
 }

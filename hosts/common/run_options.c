@@ -7,31 +7,32 @@ static const BmodOption run_options[] = {
     {"output", BMOD_OPTION_TEXT, FIELD(output), "DIR", "where to save the fit (a new MODEL-fit)",
      .letter = 'o'},
     {"force", BMOD_OPTION_FLAG, FIELD(force), .help = "replace the fit in DIR, once the new one is complete"},
-    {"seed", BMOD_OPTION_INTEGER, FIELD(seed), "N", "the same seed gives the same draws (a new one)",
+    {"seed", BMOD_OPTION_INTEGER, FIELD(plan.seed), "N", "the same seed gives the same draws (a new one)",
      .high = BMOD_SEED_MAX},
-    {"chains", BMOD_OPTION_INTEGER, FIELD(n_chains), "N", "how many chains (4)", .low = 1,
+    {"chains", BMOD_OPTION_INTEGER, FIELD(plan.n_chains), "N", "how many chains (4)", .low = 1,
      .high = BMOD_MOST_CHAINS},
-    {"draws", BMOD_OPTION_INTEGER, FIELD(sampler.n_draws), "N", "draws from each chain (1000)", .low = 1,
-     .high = 1e9},
-    {"warmup", BMOD_OPTION_INTEGER, FIELD(sampler.n_warmup), "N",
-     "tuning iterations for each (set by the model's size)", .high = 1e9},
-    {"threads", BMOD_OPTION_INTEGER, FIELD(n_threads), "N",
+    {"draws", BMOD_OPTION_INTEGER, FIELD(plan.sampler.n_draws), "N", "draws from each chain (1000)", .low = 1,
+     .high = BMOD_LARGEST_COUNT},
+    {"warmup", BMOD_OPTION_INTEGER, FIELD(plan.sampler.n_warmup), "N",
+     "tuning iterations for each (set by the model's size)", .high = BMOD_LARGEST_COUNT},
+    {"threads", BMOD_OPTION_INTEGER, FIELD(plan.n_threads), "N",
      "the most to work at once; it never changes the draws (uses every core)", .low = 1, .high = 1e4},
-    {"first-chain", BMOD_OPTION_INTEGER, FIELD(first_chain), "N",
-     "number the chains from N, to pool runs later (1)", .low = 1, .high = 1e9},
-    {"target-accept", BMOD_OPTION_REAL, FIELD(sampler.target_accept), "P",
+    {"first-chain", BMOD_OPTION_INTEGER, FIELD(plan.first_chain), "N",
+     "number the chains from N, to pool runs later (1)", .low = 1, .high = BMOD_LARGEST_COUNT},
+    {"target-accept", BMOD_OPTION_REAL, FIELD(plan.sampler.target_accept), "P",
      "nearer 1 takes smaller steps, with fewer divergences (0.85)", .high = 1},
-    {"max-depth", BMOD_OPTION_INTEGER, FIELD(sampler.max_depth), "N", "at most 2^N steps a draw (10)",
+    {"max-depth", BMOD_OPTION_INTEGER, FIELD(plan.sampler.max_depth), "N", "at most 2^N steps a draw (10)",
      .low = 1, .high = BMOD_DEPTH_LIMIT},
-    {"metric", BMOD_OPTION_CHOICE, FIELD(sampler.metric), "auto|diag|low-rank|dense",
+    {"metric", BMOD_OPTION_CHOICE, FIELD(plan.sampler.metric), "auto|diag|low-rank|dense",
      .help = "how much of the correlation between parameters to learn (auto)"},
-    {"as-written", BMOD_OPTION_FLAG, FIELD(sampler.as_written),
+    {"as-written", BMOD_OPTION_FLAG, FIELD(plan.sampler.as_written),
      .help = "do not recentre hierarchical priors or straighten skew"},
-    {"init", BMOD_OPTION_TEXT, FIELD(init), "FILE|RADIUS",
+    {"init", BMOD_OPTION_TEXT, FIELD(plan.init), "FILE|RADIUS",
      .help = "starting values, or how far from 0 to draw them (2)"},
-    {"save", BMOD_OPTION_NAMES, FIELD(save), "NAMES",
+    {"save", BMOD_OPTION_NAMES, FIELD(plan.save), "NAMES",
      .help = "the derived values to keep, beside the parameters"},
-    {"prior", BMOD_OPTION_FLAG, FIELD(prior), .help = "leave out the likelihood, to draw from the prior"},
+    {"prior", BMOD_OPTION_FLAG, FIELD(plan.prior),
+     .help = "leave out the likelihood, to draw from the prior"},
     {"quiet", BMOD_OPTION_FLAG, FIELD(quiet),
      .help = "no progress bar or notes; results and warnings remain"},
     {"strict", BMOD_OPTION_FLAG, FIELD(strict), .help = "exit with status 1 if there is a warning"},
@@ -39,8 +40,7 @@ static const BmodOption run_options[] = {
 };
 
 BmodOptionGroup bmod_run_options(BmodRunOptions *values) {
-    *values = (BmodRunOptions){
-        .sampler = bmod_default_settings(), .seed = -1, .n_chains = BMOD_DEFAULT_CHAINS, .first_chain = 1};
+    *values = (BmodRunOptions){.plan = bmod_default_plan()};
     return (BmodOptionGroup){"Sampling", run_options, COUNT_OF(run_options), values};
 }
 
@@ -66,5 +66,10 @@ int bmod_run_command_line(Arena *arena, const BmodModel *model, int argc, char *
     int status = BMOD_EXIT_DONE;
     if (!bmod_parse_options(arena, &command, argc, argv, &data.paths, &status)) return status;
     if (options.resume) status = bmod_plan_resume(arena, &command, &data.paths, &options, &data, NULL);
-    return status == BMOD_EXIT_DONE ? bmod_command_run(model, &data, &options) : status;
+    if (status != BMOD_EXIT_DONE) return status;
+    BmodError error;
+    if (!bmod_settle_prior(model, &options.plan.prior, &error)) return bmod_print_error(&error);
+    data.omits_outcomes = options.plan.prior;
+    BmodInstance *instance = bmod_load(arena, model, &data, options.plan.seed, &error);
+    return instance ? bmod_command_run(arena, instance, &data, &options) : bmod_print_error(&error);
 }

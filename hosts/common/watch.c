@@ -14,8 +14,6 @@ enum { FLUSH_INTERVAL = 400000000, GRACE = 150000000, NANOSECONDS_A_SECOND = 100
 
 static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
 
-atomic_bool bmod_stop;
-
 static struct {
     BmodWatch watch;
     struct sigaction before[COUNT_OF(signals)];
@@ -27,7 +25,7 @@ static struct {
 
 static void on_signal(int number) {
     (void)number;
-    bmod_stop = true;
+    bmod_cancel(&bmod_progress);
     if (!atomic_exchange(&state.is_interrupted, true)) sem_post(&state.news);
 }
 
@@ -58,7 +56,7 @@ static void *keep_watch(void *unused) {
 
 void bmod_watch_begin(const BmodWatch *watch) {
     state.watch = *watch;
-    bmod_stop = state.is_interrupted = state.is_over = false;
+    state.is_interrupted = state.is_over = false;
     sem_init(&state.news, 0, 0);
     state.has_thread = !pthread_create(&state.thread, NULL, keep_watch, NULL);
     /* With no thread to end the process, a second signal does. */
@@ -70,8 +68,6 @@ void bmod_watch_begin(const BmodWatch *watch) {
             sigaction(signals[i], &action, NULL); /* nohup still holds */
     }
 }
-
-bool bmod_was_interrupted(void) { return state.is_interrupted; }
 
 void bmod_watch_end(void) {
     state.is_over = true;

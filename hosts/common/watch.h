@@ -4,9 +4,8 @@
 #ifndef BMOD_HOSTS_COMMON_WATCH_H
 #define BMOD_HOSTS_COMMON_WATCH_H
 
+#include "hosts/common/progress_bar.h"
 #include "runtime/fit/chain_file.h"
-
-#include <stdatomic.h>
 
 typedef struct {
     BmodChainFile *const *files;
@@ -17,11 +16,7 @@ typedef struct {
     const void *context;
 } BmodWatch;
 
-/* Set by a signal, and by any chain that fails. */
-extern atomic_bool bmod_stop;
-
 void bmod_watch_begin(const BmodWatch *watch);
-bool bmod_was_interrupted(void);
 void bmod_watch_end(void);
 
 #endif

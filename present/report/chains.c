@@ -15,7 +15,7 @@ typedef struct {
 typedef LIST(Chain) ChainList;
 
 /* Red is kept for divergences. */
-static ChainList shown_chains(const Fit *fit) {
+static ChainList shown_chains(const Reported *fit) {
     ChainList chains = {0};
     int64_t first = 0;
     for (int c = 0; c < fit->draws->chains.count && chains.count < MOST_CHAINS; c++) {
@@ -43,7 +43,8 @@ static void plot_trace(Panel *panel, const Chain *chain, const double *values) {
     PLOT(panel, MARK_LINE, count, x, y, .colour = chain->colour, .size = 0.6, .opacity = 0.75);
 }
 
-static void plot_divergences(Panel *panel, const Fit *fit, const ChainList *chains, const double *values) {
+static void plot_divergences(Panel *panel, const Reported *fit, const ChainList *chains,
+                             const double *values) {
     double x[MOST_MARKED], y[MOST_MARKED];
     int64_t stride = (fit->summary->total.n_divergent + MOST_MARKED - 1) / MOST_MARKED, seen = 0, count = 0;
     for (const Chain *chain = chains->items; chain < chains->items + chains->count; chain++)
@@ -85,7 +86,7 @@ static void plot_ranks(Panel *panel, const ChainList *chains, const uint8_t *bin
     }
 }
 
-static void add_figure(Section *section, const Fit *fit, const ChainList *chains,
+static void add_figure(Section *section, const Reported *fit, const ChainList *chains,
                        const BmodEstimate *estimate) {
     Arena *arena = fit->arena;
     const char *name = estimate->column->shown, **numbers = ARENA_ARRAY(arena, const char *, chains->count);
@@ -110,7 +111,7 @@ static void add_figure(Section *section, const Fit *fit, const ChainList *chains
                chains, rank_bins(arena, values, fit->n_draws));
 }
 
-void add_chains(Section *section, const Fit *fit) {
+void add_chains(Section *section, const Reported *fit) {
     Estimates chosen = choose_drawn(fit, false, MOST_FIGURES);
     ChainList chains = shown_chains(fit);
     if (chosen.count)

@@ -109,7 +109,7 @@ static void add_check(Section *section, const Replicas *replicas, Check check) {
     judge_statistic(replicas, figure, quantity, sorted, check.observed);
 }
 
-static void add_statistics(Section *section, Fit *fit, const Replicas *replicas, const Statistic *which,
+static void add_statistics(Section *section, Reported *fit, const Replicas *replicas, const Statistic *which,
                            int count) {
     double of[N_STATISTICS], *simulated[N_STATISTICS];
     for (int s = 0; s < N_STATISTICS; s++) simulated[s] = bmod_array_in(fit->arena, replicas->n_sets);
@@ -139,7 +139,7 @@ static void add_binomial_calibration(Section *section, const Replicas *counts) {
     arena_free(scratch);
 }
 
-static void add_whole_outcome(Section *section, Fit *fit, const Replicas *replicas) {
+static void add_whole_outcome(Section *section, Reported *fit, const Replicas *replicas) {
     const char *distribution = replicas->outcome->distribution ? replicas->outcome->distribution : "";
     int64_t total = replicas->n_sets * replicas->n_rows;
     if (is_within(replicas->sets, total, 0, 1)) {
@@ -161,7 +161,7 @@ static void add_whole_outcome(Section *section, Fit *fit, const Replicas *replic
 }
 
 /* Figures and statistics pass over such values, so they would flatter the fit. */
-static void note_overflow(Fit *fit, const Replicas *replicas) {
+static void note_overflow(Reported *fit, const Replicas *replicas) {
     int n_spoilt = 0;
     for (int set = 0; set < replicas->n_sets; set++)
         n_spoilt += !is_within(replica(replicas, set), replicas->n_rows, -DBL_MAX, DBL_MAX);
@@ -176,7 +176,7 @@ static void note_overflow(Fit *fit, const Replicas *replicas) {
             fit_is_prior(fit) ? " The priors allow far more than is plausible: try narrower ones." : ""));
 }
 
-static void add_outcome(Section *section, Fit *fit, const Replicas *replicas) {
+static void add_outcome(Section *section, Reported *fit, const Replicas *replicas) {
     bool is_int = replicas->outcome->is_int;
     note_overflow(fit, replicas);
     fit->n_outcomes_judged += is_judged(replicas);
@@ -199,7 +199,7 @@ static void add_outcome(Section *section, Fit *fit, const Replicas *replicas) {
                    replicas->n_rows < LEAST_FOR_SHAPE ? 2 : 5);
 }
 
-static void add_outcomes(Section *section, Fit *fit, const Replicas *replicas, int count) {
+static void add_outcomes(Section *section, Reported *fit, const Replicas *replicas, int count) {
     section_say(section, ITEM_TEXT, "%s were simulated, each from one draw of the %s. %s",
                 counted(fit->arena, replicas->n_sets, "data set"), fit_is_prior(fit) ? "prior" : "posterior",
                 fit_is_prior(fit)
@@ -221,7 +221,7 @@ static bool lacks_outcomes(Study *study) {
            question_new(study, ASK_TOTALS, NULL, &unused);
 }
 
-void add_checks(Section *section, Fit *fit) {
+void add_checks(Section *section, Reported *fit) {
     if (!fit->study) {
         section_say(section, ITEM_OMISSION, "Not shown: %s.", fit->why_no_study);
         return;

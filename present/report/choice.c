@@ -18,14 +18,14 @@ static double least_ess(const BmodEstimate *estimate) {
     return fmin(fmin(estimate->of[BMOD_ESS_BULK], estimate->of[BMOD_ESS_TAIL]), INFINITY);
 }
 
-double trouble_of(const Fit *fit, const BmodEstimate *estimate) {
+double trouble_of(const Reported *fit, const BmodEstimate *estimate) {
     if (estimate->column->is_discrete) return 0;
     double disagreement = estimate->of[BMOD_RHAT] - bmod_rhat_limit(fit->summary);
     return disagreement > 0 ? 1 + disagreement
                             : fmax(0, 1 - least_ess(estimate) / bmod_ess_limit(fit->summary));
 }
 
-bool is_drawn(const Fit *fit, const BmodEstimate *estimate) {
+bool is_drawn(const Reported *fit, const BmodEstimate *estimate) {
     return (!estimate->is_constant || estimate->column->is_free) && isfinite(estimate->of[BMOD_Q50]) &&
            (!fit->is_wanted || fit->is_wanted[estimate->column - fit->draws->columns.items]);
 }
@@ -42,7 +42,7 @@ static void sort(Candidate *candidates, int count) {
 
 /* The worst, with negative keys, may take two thirds of the places. Then the key of a variable's nth worst
  * element is n times its length, so that each variable has a turn before a long one has many. */
-static Candidate *ranked(const Fit *fit, int most) {
+static Candidate *ranked(const Reported *fit, int most) {
     int count = fit->summary->estimates.count;
     Candidate *all = ARENA_ARRAY(fit->arena, Candidate, count), *next = all;
     Candidate *worst = ARENA_ARRAY(fit->arena, Candidate, count);
@@ -63,7 +63,7 @@ static Candidate *ranked(const Fit *fit, int most) {
     return all;
 }
 
-static Estimates in_order(const Fit *fit, Candidate *chosen, int count, bool worst_first) {
+static Estimates in_order(const Reported *fit, Candidate *chosen, int count, bool worst_first) {
     for (int i = 0; i < count; i++)
         if (!worst_first || chosen[i].key >= 0) chosen[i].key = chosen[i].length > BMOD_SHORT_VARIABLE;
     sort(chosen, count);
@@ -72,7 +72,7 @@ static Estimates in_order(const Fit *fit, Candidate *chosen, int count, bool wor
     return estimates;
 }
 
-Estimates choose_rows(const Fit *fit, int most) {
+Estimates choose_rows(const Reported *fit, int most) {
     int count = fit->summary->estimates.count;
     return in_order(fit, ranked(fit, most), count < most ? count : most, false);
 }
@@ -87,7 +87,7 @@ static bool is_copy(const BmodEstimate *estimate, const Candidate *chosen, int c
     return false;
 }
 
-static int count_drawable(const Fit *fit) {
+static int count_drawable(const Reported *fit) {
     int count = 0;
     for (int e = 0; e < fit->summary->estimates.count; e++)
         count += is_drawn(fit, &fit->summary->estimates.items[e]);
@@ -95,7 +95,7 @@ static int count_drawable(const Fit *fit) {
 }
 
 /* Of a longer variable, only the element that mixes worst is drawn on its own, and those in trouble. */
-Estimates choose_drawn(const Fit *fit, bool with_discrete, int most) {
+Estimates choose_drawn(const Reported *fit, bool with_discrete, int most) {
     if (fit->is_wanted) most *= MORE_WHEN_ASKED;
     bool takes_any = fit->is_wanted || count_drawable(fit) <= most;
     Candidate *all = ranked(fit, most);
@@ -109,7 +109,7 @@ Estimates choose_drawn(const Fit *fit, bool with_discrete, int most) {
     return in_order(fit, all, count, true);
 }
 
-void say_left_out(Section *section, const Fit *fit, int n_shown) {
+void say_left_out(Section *section, const Reported *fit, int n_shown) {
     int n_drawable = count_drawable(fit);
     if (!n_shown)
         section_say(section, ITEM_OMISSION, "Not shown: no quantity of this kind varies.");

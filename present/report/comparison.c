@@ -8,7 +8,7 @@
 enum { MOST_SHARED = 6, FIT_ROW = 26 };
 
 typedef struct {
-    LIST(const Fit *) fits; /* those that have a score */
+    LIST(const Reported *) fits; /* those that have a score */
     LIST(Loo *) loos;
     const LooStanding *standings;
 } Contest;
@@ -18,7 +18,7 @@ static void add_conclusion(Section *section, const Contest *contest) {
     BmodWords unsound = {0};
     bool has_unreliable = false;
     for (int f = 0; f < contest->fits.count; f++) {
-        const Fit *fit = contest->fits.items[f];
+        const Reported *fit = contest->fits.items[f];
         if (fit->summary->warnings.count) LIST_PUSH(arena, unsound, fit->name);
         has_unreliable |= contest->loos.items[f]->n_unreliable > 0;
     }
@@ -52,7 +52,7 @@ static void add_standings(Section *section, const Contest *contest) {
            *high = bmod_array_in(arena, count);
     for (int rank = 0; rank < count; rank++) {
         const LooStanding *standing = &contest->standings[loo_with_rank(contest->standings, rank)];
-        const Fit *fit = contest->fits.items[standing - contest->standings];
+        const Reported *fit = contest->fits.items[standing - contest->standings];
         const Loo *loo = contest->loos.items[standing - contest->standings];
         bmod_table_row(table, names[rank] = fit->name);
         add_score(table, "Difference", x[rank] = standing->difference.estimate);
@@ -86,7 +86,7 @@ static bool put_on_one_scale(Arena *arena, const Contest *contest, BmodError *er
     return scales;
 }
 
-static void add_scores(Section *section, Fit *const *fits, int count) {
+static void add_scores(Section *section, Reported *const *fits, int count) {
     Arena *arena = section->page->arena;
     Contest contest = {0};
     for (int f = 0; f < count; f++) {
@@ -106,7 +106,7 @@ static void add_scores(Section *section, Fit *const *fits, int count) {
     }
 }
 
-static const BmodEstimate *find(const Fit *fit, const char *shown) {
+static const BmodEstimate *find(const Reported *fit, const char *shown) {
     for (int e = 0; e < fit->summary->estimates.count; e++)
         if (!strcmp(fit->summary->estimates.items[e].column->shown, shown))
             return &fit->summary->estimates.items[e];
@@ -114,7 +114,7 @@ static const BmodEstimate *find(const Fit *fit, const char *shown) {
 }
 
 /* False unless another fit has it too. */
-static bool add_shared(Section *section, Fit *const *fits, int count, const char *shown) {
+static bool add_shared(Section *section, Reported *const *fits, int count, const char *shown) {
     Arena *arena = section->page->arena;
     Estimates rows = {0};
     BmodWords names = {0};
@@ -130,7 +130,7 @@ static bool add_shared(Section *section, Fit *const *fits, int count, const char
     return true;
 }
 
-void add_comparison(Section *section, Fit *const *fits, int count) {
+void add_comparison(Section *section, Reported *const *fits, int count) {
     add_scores(section, fits, count);
     Estimates chosen = choose_drawn(fits[0], false, 4 * MOST_SHARED);
     for (int i = 0, n_shown = 0; i < chosen.count && n_shown + 1 < MOST_SHARED; i++)

@@ -62,7 +62,7 @@ static void plot_prior(Panel *panel, const Prior *prior, Curve posterior) {
     PLOT(panel, MARK_LINE, PRIOR_POINTS, x, y, .colour = COLOUR_ORANGE, .is_dashed = true, .label = "Prior");
 }
 
-static void plot_density(Panel *panel, const Fit *fit, const BmodEstimate *estimate, Curve curve) {
+static void plot_density(Panel *panel, const Reported *fit, const BmodEstimate *estimate, Curve curve) {
     Curve interval = curve_part(fit->arena, curve, estimate->of[BMOD_Q2_5], estimate->of[BMOD_Q97_5]);
     double median = estimate->of[BMOD_Q50], height = curve_height(curve, median);
     PLOT(panel, MARK_LINE, curve.count, curve.x, curve.y, .label = fit_is_prior(fit) ? "Draws" : "Posterior");
@@ -71,7 +71,8 @@ static void plot_density(Panel *panel, const Fit *fit, const BmodEstimate *estim
 }
 
 /* Returns whether it is a density that lacks its prior, and then `error` says why. */
-static bool add_density(Section *section, const Fit *fit, const BmodEstimate *estimate, BmodError *error) {
+static bool add_density(Section *section, const Reported *fit, const BmodEstimate *estimate,
+                        BmodError *error) {
     Arena *arena = fit->arena;
     const BmodColumn *column = estimate->column;
     BmodSorted draws = sorted_draws(arena, fit_values(fit, column), fit->n_draws);
@@ -101,7 +102,7 @@ static bool add_density(Section *section, const Fit *fit, const BmodEstimate *es
     return wants_prior && !prior.density;
 }
 
-void add_densities(Section *section, const Fit *fit) {
+void add_densities(Section *section, const Reported *fit) {
     Estimates chosen = choose_drawn(fit, true, MOST_DENSITIES);
     if (chosen.count && fit->study && !fit_is_prior(fit))
         section_say(

@@ -20,7 +20,7 @@ static bool stand_side_by_side(const char *const *names, int64_t count) {
     return count <= MOST_ACROSS;
 }
 
-static void add_effect(Section *section, const Fit *fit, const Effect *effect) {
+static void add_effect(Section *section, const Reported *fit, const Effect *effect) {
     Arena *arena = fit->arena;
     const char *const *names = levels_along(arena, effect);
     const Categories outcome = categories_of(fit->study, effect->outcome);
@@ -54,7 +54,7 @@ static void add_effect(Section *section, const Fit *fit, const Effect *effect) {
 }
 
 /* Returns why some or all of it is not shown, or NULL. */
-static const char *add_predictor(Section *section, const Fit *fit, const char *predictor) {
+static const char *add_predictor(Section *section, const Reported *fit, const char *predictor) {
     int64_t n_levels = study_count_levels(fit->study, predictor);
     if (n_levels > MOST_LEVELS)
         return arena_printf(fit->arena, "Not shown for %s, which has %s.", predictor,
@@ -71,7 +71,7 @@ static const char *add_predictor(Section *section, const Fit *fit, const char *p
                                 predictor);
 }
 
-void add_effects(Section *section, const Fit *fit) {
+void add_effects(Section *section, const Reported *fit) {
     BmodWords predictors = fit->study ? study_predictors(fit->study) : (BmodWords){0}, omissions = {0};
     if (!predictors.count) {
         section_say(section, ITEM_OMISSION, "Not shown: %s.",

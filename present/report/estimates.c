@@ -31,7 +31,7 @@ static void add_data_notes(Section *section, const BmodData *data) {
     free(notes);
 }
 
-void add_model(Section *section, const Fit *fit) {
+void add_model(Section *section, const Reported *fit) {
     const Study *study = fit->study;
     if (!study) {
         section_say(section, ITEM_OMISSION, "Not shown: %s.", fit->why_no_study);
@@ -56,14 +56,14 @@ static const struct {
     {"R-hat", BMOD_RHAT, true},
 };
 
-static bool is_past_limit(const Fit *fit, const BmodEstimate *estimate, BmodStatistic statistic) {
+static bool is_past_limit(const Reported *fit, const BmodEstimate *estimate, BmodStatistic statistic) {
     if (!(trouble_of(fit, estimate) > 0)) return false;
     if (statistic == BMOD_RHAT) return estimate->of[statistic] > bmod_rhat_limit(fit->summary);
     return (statistic == BMOD_ESS_BULK || statistic == BMOD_ESS_TAIL) &&
            estimate->of[statistic] < bmod_ess_limit(fit->summary);
 }
 
-static void add_table(Section *section, const Fit *fit, int most, const char *folded_under) {
+static void add_table(Section *section, const Reported *fit, int most, const char *folded_under) {
     Estimates rows = choose_rows(fit, most);
     BmodTable *table = section_table(section, "Variable", folded_under);
     for (int r = 0; r < rows.count; r++) {
@@ -75,7 +75,7 @@ static void add_table(Section *section, const Fit *fit, int most, const char *fo
     }
 }
 
-void add_estimates(Section *section, const Fit *fit) {
+void add_estimates(Section *section, const Reported *fit) {
     Arena *arena = fit->arena;
     int count = fit->summary->estimates.count;
     if (!count) return;

@@ -2,24 +2,12 @@
 
 #include "analysis/draws/derived.h"
 #include "analysis/draws/quantities.h"
+#include "analysis/summary.h"
 #include "runtime/fit/read.h"
-#include "runtime/parallel.h"
-#include "support/path.h"
 
 #include <string.h>
 
-static bool read_fit(Fit *fit, const BmodWords *paths, BmodError *error) {
-    bool has_model = is_directory(paths->items[0]);
-    if (has_model && !bmod_fit_check_inputs(fit->arena, fit->name, error)) return false;
-    if (has_model) fit->study = study_open(fit->name, error);
-    if (!fit->study)
-        fit->why_no_study = has_model ? arena_printf(fit->arena, "%s", error->text)
-                                      : "these are bare draws, without the model and its data";
-    fit->draws = fit->study ? fit->study->draws : bmod_read_draws(paths, error);
-    return fit->draws;
-}
-
-static void list_variables(Fit *fit) {
+static void list_variables(Reported *fit) {
     for (int e = 0; e < fit->summary->estimates.count; e++) {
         const BmodEstimate *estimate = &fit->summary->estimates.items[e];
         if (!e || strcmp(estimate->column->variable, estimate[-1].column->variable))
@@ -28,15 +16,16 @@ static void list_variables(Fit *fit) {
     }
 }
 
-Fit *fit_open(Arena *arena, const char *name, const BmodWords *paths, BmodError *error) {
-    Fit *fit = ARENA_NEW(arena, Fit);
-    *fit = (Fit){.arena = arena, .name = name};
-    if (read_fit(fit, paths, error))
-        fit->summary = bmod_summarise(fit->draws, &(BmodWords){0}, bmod_core_count(), error);
-    if (!fit->summary) {
-        fit_close(fit);
-        return NULL;
-    }
+Reported *fit_open(Arena *arena, const BmodFit *given, BmodError *error) {
+    if (given->home && !bmod_fit_check_inputs(arena, given->name, error)) return NULL;
+    Reported *fit = ARENA_NEW(arena, Reported);
+    *fit = (Reported){arena, given->name, given->manifest ? study_of_fit(arena, given, error) : NULL,
+                      .draws = bmod_fit_view(arena, given)};
+    if (!fit->study)
+        fit->why_no_study = given->manifest ? arena_printf(arena, "%s", error->text)
+                                            : "these are bare draws, without the model and its data";
+    fit->summary = fit_summary(arena, given, (BmodSummaryRequest){0}, false, error);
+    if (!fit->summary) return NULL;
     fit->n_draws = count_draws(fit->draws);
     if (fit->summary->total.n_divergent)
         fit->divergent =
@@ -45,20 +34,13 @@ Fit *fit_open(Arena *arena, const char *name, const BmodWords *paths, BmodError 
     return fit;
 }
 
-void fit_close(Fit *fit) {
-    if (fit->study)
-        study_close(fit->study);
-    else
-        bmod_draws_free(fit->draws);
-}
-
-double *fit_values(const Fit *fit, const BmodColumn *column) {
+double *fit_values(const Reported *fit, const BmodColumn *column) {
     return column_values(fit->arena, fit->draws, (int)(column - fit->draws->columns.items));
 }
 
-bool fit_is_prior(const Fit *fit) { return fit->study && fit->study->is_prior; }
+bool fit_is_prior(const Reported *fit) { return fit->study && fit->study->is_prior; }
 
-const char *fit_distribution(const Fit *fit) { return fit_is_prior(fit) ? "Prior" : "Posterior"; }
+const char *fit_distribution(const Reported *fit) { return fit_is_prior(fit) ? "Prior" : "Posterior"; }
 
 const char *statistic_text(Arena *arena, const BmodEstimate *estimate, BmodStatistic statistic) {
     char cell[BMOD_CELL_SIZE];
@@ -66,6 +48,6 @@ const char *statistic_text(Arena *arena, const BmodEstimate *estimate, BmodStati
     return arena_printf(arena, "%s%s", cell[0] == '-' ? "−" : "", cell + (cell[0] == '-'));
 }
 
-bool is_parameter(const Fit *fit, const BmodColumn *column) {
+bool is_parameter(const Reported *fit, const BmodColumn *column) {
     return !fit->study || is_listed_parameter(column, fit->study->manifest);
 }

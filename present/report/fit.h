@@ -16,7 +16,7 @@ typedef struct {
     int count;
 } Elements;
 
-struct Fit {
+typedef struct {
     Arena *arena;
     const char *name;
     Study *study;             /* NULL for bare draws, and for a model that does not compile */
@@ -33,52 +33,51 @@ struct Fit {
     BmodWords gaps;    /* where they could not be made, likewise */
     int n_outcomes_judged;
     BmodWords binary_outcomes; /* as those checks found */
-};
+} Reported;
 
-/* Reads and summarises it. The name of a directory is its path. NULL on failure. */
-Fit *fit_open(Arena *arena, const char *name, const BmodWords *paths, BmodError *error);
-void fit_close(Fit *fit);
+/* Summarises it. NULL on failure. */
+Reported *fit_open(Arena *arena, const BmodFit *given, BmodError *error);
 
 /* Chain after chain. */
-double *fit_values(const Fit *fit, const BmodColumn *column);
+double *fit_values(const Reported *fit, const BmodColumn *column);
 /* Of bare draws, any column may be. */
-bool is_parameter(const Fit *fit, const BmodColumn *column);
-bool fit_is_prior(const Fit *fit);
+bool is_parameter(const Reported *fit, const BmodColumn *column);
+bool fit_is_prior(const Reported *fit);
 /* "Posterior" or "Prior". */
-const char *fit_distribution(const Fit *fit);
+const char *fit_distribution(const Reported *fit);
 const char *statistic_text(Arena *arena, const BmodEstimate *estimate, BmodStatistic statistic);
 
 /* Above zero if its R-hat or ESS is past the limit, and more the worse it is. */
-double trouble_of(const Fit *fit, const BmodEstimate *estimate);
+double trouble_of(const Reported *fit, const BmodEstimate *estimate);
 /* Whether it varies, and is among any that were asked for. */
-bool is_drawn(const Fit *fit, const BmodEstimate *estimate);
+bool is_drawn(const Reported *fit, const BmodEstimate *estimate);
 
 /* Both take the worst diagnostics first, then short variables before long ones. They list short variables
  * first, in the model's order; but figures in trouble come before those. */
-Estimates choose_rows(const Fit *fit, int most);
-Estimates choose_drawn(const Fit *fit, bool with_discrete, int most);
+Estimates choose_rows(const Reported *fit, int most);
+Estimates choose_drawn(const Reported *fit, bool with_discrete, int most);
 /* Says how many of those that could be drawn were not. */
-void say_left_out(Section *section, const Fit *fit, int n_shown);
+void say_left_out(Section *section, const Reported *fit, int n_shown);
 
 /* Stems or, where they would merge, the tallest as thin lines. */
 void plot_masses(Panel *panel, Curve masses, Colour colour);
-Axis axis_for(const Fit *fit, const BmodEstimate *estimate, const double *values);
+Axis axis_for(const Reported *fit, const BmodEstimate *estimate, const double *values);
 /* A panel with a row for each estimate; NULL leaves a gap. */
 Panel *plot_intervals(Figure *figure, const char *quantity, Estimates rows, const char *const *labels);
 
-void fit_compute_loo(Fit *fit);
+void fit_compute_loo(Reported *fit);
 
-void add_verdict(Section *section, const Fit *fit);
-void add_model(Section *section, const Fit *fit);
-void add_estimates(Section *section, const Fit *fit);
-void add_densities(Section *section, const Fit *fit);
-void add_states(Section *section, const Fit *fit);
-void add_levels(Section *section, const Fit *fit);
-void add_effects(Section *section, const Fit *fit);
-void add_checks(Section *section, Fit *fit);
-void add_influence(Section *section, const Fit *fit);
-void add_chains(Section *section, const Fit *fit);
-void add_pairs(Section *section, const Fit *fit);
-void add_comparison(Section *section, Fit *const *fits, int count);
+void add_verdict(Section *section, const Reported *fit);
+void add_model(Section *section, const Reported *fit);
+void add_estimates(Section *section, const Reported *fit);
+void add_densities(Section *section, const Reported *fit);
+void add_states(Section *section, const Reported *fit);
+void add_levels(Section *section, const Reported *fit);
+void add_effects(Section *section, const Reported *fit);
+void add_checks(Section *section, Reported *fit);
+void add_influence(Section *section, const Reported *fit);
+void add_chains(Section *section, const Reported *fit);
+void add_pairs(Section *section, const Reported *fit);
+void add_comparison(Section *section, Reported *const *fits, int count);
 
 #endif

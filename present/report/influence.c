@@ -5,7 +5,7 @@
 
 enum { MOST_DOTS = 1500, FEW_POINTS = 150 };
 
-void fit_compute_loo(Fit *fit) {
+void fit_compute_loo(Reported *fit) {
     BmodError error;
     if (fit_is_prior(fit)) {
         fit->why_no_loo = "a fit of the prior has seen no data to leave out";
@@ -49,7 +49,7 @@ static void add_figure(Section *section, const Loo *loo) {
          .label = arena_printf(figure->arena, "Limit, %.2g", loo->k_threshold));
 }
 
-void add_influence(Section *section, const Fit *fit) {
+void add_influence(Section *section, const Reported *fit) {
     const Loo *loo = fit->loo;
     if (!loo) {
         section_say(section, ITEM_OMISSION, "Not shown: %s.", fit->why_no_loo);

@@ -39,12 +39,12 @@ static bool read_indices(const BmodColumn *column, long indices[2]) {
     return !*end || *end == ']';
 }
 
-static bool has_label(const Fit *fit, const Elements *variable) {
+static bool has_label(const Reported *fit, const Elements *variable) {
     return fit->study && manifest_entry(fit->study->manifest, variable->name, "labels");
 }
 
 /* The intercepts and the slopes in a tall matrix have different scales, so each gets its own figure. */
-static void add_groups(Groups *groups, const Fit *fit, const Elements *variable) {
+static void add_groups(Groups *groups, const Reported *fit, const Elements *variable) {
     long sizes[2], indices[2];
     bool is_matrix = read_indices(variable->elements[variable->count - 1].column, sizes);
     int across = is_matrix && sizes[1] <= sizes[0];
@@ -140,7 +140,7 @@ static void add_line_up(Section *section, const Group *group) {
          .size = n_shown > 100 ? 2 : 3.2, .label = "Median");
 }
 
-void add_levels(Section *section, const Fit *fit) {
+void add_levels(Section *section, const Reported *fit) {
     Groups groups = {0};
     for (int v = 0; v < fit->variables.count; v++) add_groups(&groups, fit, &fit->variables.items[v]);
     for (int g = 0; g < groups.count && g < MOST_FIGURES; g++) {

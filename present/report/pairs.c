@@ -18,7 +18,7 @@ typedef struct {
 typedef LIST(Side) Sides;
 
 /* Logarithmic if it is positive and has a long right tail, which opens up the neck of a funnel. */
-Axis axis_for(const Fit *fit, const BmodEstimate *estimate, const double *values) {
+Axis axis_for(const Reported *fit, const BmodEstimate *estimate, const double *values) {
     const double *of = estimate->of;
     bool is_log = of[BMOD_Q97_5] > 8 * of[BMOD_Q2_5] && of[BMOD_Q97_5] > 2.5 * of[BMOD_Q50];
     for (int64_t i = 0; is_log && i < fit->n_draws; i++) is_log = values[i] > 0;
@@ -26,7 +26,7 @@ Axis axis_for(const Fit *fit, const BmodEstimate *estimate, const double *values
     return (Axis){is_log ? arena_printf(fit->arena, "%s (log scale)", name) : name, .is_log = is_log};
 }
 
-static void add_side(Sides *sides, const Fit *fit, const BmodEstimate *estimate) {
+static void add_side(Sides *sides, const Reported *fit, const BmodEstimate *estimate) {
     for (int i = 0; i < sides->count; i++)
         if (sides->items[i].estimate == estimate) return;
     double *values = fit_values(fit, estimate->column);
@@ -42,12 +42,12 @@ static void add_side(Sides *sides, const Fit *fit, const BmodEstimate *estimate)
 }
 
 /* A derived value would only show its own formula, unless it was asked for. */
-static bool is_side(const Fit *fit, const BmodEstimate *estimate) {
+static bool is_side(const Reported *fit, const BmodEstimate *estimate) {
     return is_drawn(fit, estimate) && !estimate->column->is_discrete &&
            (fit->is_wanted || is_parameter(fit, estimate->column));
 }
 
-static Sides choose_sides(const Fit *fit) {
+static Sides choose_sides(const Reported *fit) {
     Sides sides = {0};
     const BmodEstimate *all = fit->summary->estimates.items, *suspect = NULL;
     int count = fit->summary->estimates.count;
@@ -64,7 +64,7 @@ static Sides choose_sides(const Fit *fit) {
     return sides;
 }
 
-static void plot_draws(Panel *panel, const Fit *fit, const Side *x, const Side *y, bool divergent) {
+static void plot_draws(Panel *panel, const Reported *fit, const Side *x, const Side *y, bool divergent) {
     int64_t n_divergent = fit->summary->total.n_divergent, most = divergent ? MOST_DIVERGENT : MOST_DOTS;
     int64_t stride = ((divergent ? n_divergent : fit->n_draws - n_divergent) + most - 1) / most, seen = 0,
             count = 0;
@@ -80,7 +80,8 @@ static void plot_draws(Panel *panel, const Fit *fit, const Side *x, const Side *
              .label = fit->divergent ? "Draws" : NULL);
 }
 
-static void add_pair(Section *section, const Fit *fit, const Side *x, const Side *y, double correlation) {
+static void add_pair(Section *section, const Reported *fit, const Side *x, const Side *y,
+                     double correlation) {
     Arena *arena = fit->arena;
     const char *title =
         arena_printf(arena, "%s and %s", x->estimate->column->shown, y->estimate->column->shown);
@@ -107,7 +108,7 @@ static double interest_of(const Pair *pair) {
            fmax(pair->x->suspicion, pair->y->suspicion);
 }
 
-void add_pairs(Section *section, const Fit *fit) {
+void add_pairs(Section *section, const Reported *fit) {
     Sides sides = choose_sides(fit);
     LIST(Pair) pairs = {0};
     for (Side *x = sides.items; x < sides.items + sides.count; x++)

@@ -19,14 +19,16 @@ static void keep_answer(void *context, AskedDraw draw) {
 }
 
 /* One answer after another, or NULL. */
-static double *ask_many(const Fit *fit, Arena *arena, const Question *question, int count, BmodError *error) {
+static double *ask_many(const Reported *fit, Arena *arena, const Question *question, int count,
+                        BmodError *error) {
     Answers answers = {question_size(question), bmod_array_in(arena, count * question_size(question))};
     const int64_t *chosen = spaced_draws(arena, fit->draws, count);
     return question_at_draws(question, chosen, count, keep_answer, &answers, error) ? answers.values : NULL;
 }
 
 /* NULL if some outcome has no such moment. */
-static const double *ask_moments(const Fit *fit, Arena *arena, QuestionKind kind, int64_t size, int n_sets) {
+static const double *ask_moments(const Reported *fit, Arena *arena, QuestionKind kind, int64_t size,
+                                 int n_sets) {
     BmodError unused;
     const Question *question = question_new(fit->study, kind, NULL, &unused);
     return question && question_size(question) == size ? ask_many(fit, arena, question, n_sets, &unused)
@@ -44,8 +46,8 @@ static double *average_means(Arena *arena, const Replicas *replicas) {
     return expected;
 }
 
-static Replicas gather(Fit *fit, Arena *arena, const Outcome *outcome, const double *answers, int64_t size,
-                       int n_sets, const double *means) {
+static Replicas gather(Reported *fit, Arena *arena, const Outcome *outcome, const double *answers,
+                       int64_t size, int n_sets, const double *means) {
     int64_t *kept = ARENA_ARRAY(arena, int64_t, outcome->count), count = 0;
     for (int64_t i = 0; i < outcome->count; i++)
         if (!isnan(outcome->observed[i])) kept[count++] = i;
@@ -74,7 +76,7 @@ static Replicas gather(Fit *fit, Arena *arena, const Outcome *outcome, const dou
     return replicas;
 }
 
-Replicas *replicate(Fit *fit, Arena *scratch, int most, int *count, BmodError *error) {
+Replicas *replicate(Reported *fit, Arena *scratch, int most, int *count, BmodError *error) {
     const Question *question =
         question_new(fit->study, fit_is_prior(fit) ? ASK_OUTCOMES : ASK_REPLICAS, NULL, error);
     if (!question) return NULL;
@@ -148,7 +150,7 @@ Figure *outcome_figure(Section *section, const Replicas *replicas, const char *k
 }
 
 void name_misfit(const Replicas *replicas, Figure *figure, const char *format, ...) {
-    Fit *fit = replicas->fit;
+    Reported *fit = replicas->fit;
     va_list args;
     va_start(args, format);
     LIST_PUSH(fit->arena, fit->misfits, arena_vprintf(fit->arena, format, args));

@@ -10,7 +10,7 @@
  * the scale that its name says: for a posterior the one that the model writes, as do the expected values, and
  * for a prior that of the data. */
 typedef struct {
-    Fit *fit;
+    Reported *fit;
     const Outcome *outcome;
     Categories categories; /* with the name to show */
     int64_t n_rows;
@@ -27,7 +27,7 @@ typedef struct {
 } Replicas;
 
 /* Of the first `most` outcomes. `count` becomes the number of all. NULL on failure. */
-Replicas *replicate(Fit *fit, Arena *scratch, int most, int *count, BmodError *error);
+Replicas *replicate(Reported *fit, Arena *scratch, int most, int *count, BmodError *error);
 
 /* A binomial outcome as shares of its trials, so that rows with few and with many can be compared. It has no
  * expected values if the trials cannot be found. */

@@ -1,47 +1,17 @@
 #include "present/report/fit.h"
 
-#include "support/path.h"
-
-#include <string.h>
-
-static const char *without_slashes(Arena *arena, const char *path) {
-    size_t length = strlen(path);
-    while (length > 1 && path[length - 1] == '/') length--;
-    return arena_strndup(arena, path, length);
-}
-
-static bool add_fit(Report *report, const BmodWords *paths, BmodError *error) {
-    Arena *arena = report->page.arena;
-    const char *name = without_slashes(arena, paths->items[0]);
-    if (paths->count > 1)
-        name = arena_printf(arena, "%s and %s", name, counted(arena, paths->count - 1, "more file"));
-    Fit *fit = fit_open(arena, name, paths, error);
-    if (fit) LIST_PUSH(arena, report->fits, fit);
-    return fit;
-}
-
-static bool open_fits(Report *report, const ReportRequest *request, BmodError *error) {
-    BmodWords files = {0};
-    for (int i = 0; i < request->paths.count; i++)
-        if (!is_directory(request->paths.items[i]))
-            LIST_PUSH(report->page.arena, files, request->paths.items[i]);
-        else if (!add_fit(report, &(BmodWords){&request->paths.items[i], 1}, error))
-            return false;
-    return !files.count || add_fit(report, &files, error);
-}
-
 /* Names are read as `summary` reads them. One fit that has it is enough. */
-static bool want_variable(const Report *report, const char *name, BmodError *error) {
+static bool want_variable(Reported *const *fits, int count, const char *name, BmodError *error) {
     bool is_found = false;
-    for (int f = 0; f < report->fits.count; f++) {
-        Fit *fit = report->fits.items[f];
+    for (int f = 0; f < count; f++) {
+        Reported *fit = fits[f];
         if (!fit->is_wanted) fit->is_wanted = ARENA_ARRAY(fit->arena, bool, fit->draws->columns.count);
         is_found |= bmod_mark_named(fit->draws, name, fit->is_wanted, error);
     }
     return is_found;
 }
 
-static void add_sections(Page *page, Fit *fit) {
+static void add_sections(Page *page, Reported *fit) {
     bool is_exact = fit->draws->is_exact;
     Section *verdict = page_section(page, "Verdict");
     add_model(page_section(page, "Model"), fit);
@@ -58,14 +28,16 @@ static void add_sections(Page *page, Fit *fit) {
     add_verdict(verdict, fit);
 }
 
-bool report_open(Arena *arena, const ReportRequest *request, Report *report, BmodError *error) {
-    *report = (Report){.page = {.arena = arena}};
-    if (!open_fits(report, request, error)) return false;
-    for (int v = 0; v < request->variables.count; v++)
-        if (!want_variable(report, request->variables.items[v], error)) return false;
-    Page *page = &report->page;
-    Fit **fits = report->fits.items;
-    int count = report->fits.count;
+bool report_on(Arena *arena, const BmodFit *const *given, int count, const BmodWords *variables, Page *page,
+               BmodError *error) {
+    *page = (Page){.arena = arena};
+    Reported **fits = ARENA_ARRAY(arena, Reported *, count);
+    for (int f = 0; f < count; f++) {
+        fits[f] = fit_open(arena, given[f], error);
+        if (!fits[f]) return false;
+    }
+    for (int v = 0; v < variables->count; v++)
+        if (!want_variable(fits, count, variables->items[v], error)) return false;
     page->title = count == 1 ? fits[0]->name : arena_printf(arena, "%d fits compared", count);
     for (int f = 0; f < count; f++) fit_compute_loo(fits[f]);
     if (count > 1) add_comparison(page_section(page, "Comparison"), fits, count);
@@ -74,8 +46,4 @@ bool report_open(Arena *arena, const ReportRequest *request, Report *report, Bmo
         add_sections(page, fits[f]);
     }
     return true;
-}
-
-void report_close(Report *report) {
-    for (int f = 0; f < report->fits.count; f++) fit_close(report->fits.items[f]);
 }

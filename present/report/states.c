@@ -19,7 +19,7 @@ static void scale_to_peak(Curve log_likelihood) {
 }
 
 /* The likelihood of a value is that of the states that have it, averaged with their priors as weights. */
-static Margins margins_of(const Fit *fit, const BmodColumn *column) {
+static Margins margins_of(const Reported *fit, const BmodColumn *column) {
     const BmodDraws *draws = fit->draws;
     double *values = fit_values(fit, column), *x = bmod_array_in(fit->arena, fit->n_draws);
     for (int64_t i = 0; i < fit->n_draws; i++) values[i] = isfinite(values[i]) ? values[i] : INFINITY;
@@ -53,7 +53,7 @@ static double tallest_of(Curve a, Curve b) {
     return top;
 }
 
-static void add_margins(Section *section, const Fit *fit, const BmodColumn *column) {
+static void add_margins(Section *section, const Reported *fit, const BmodColumn *column) {
     Margins margins = margins_of(fit, column);
     Figure *figure = section_figure(section, "stems", column->shown, column->shown);
     Axis probability = {.label = "Probability", .high = 1.08 * tallest_of(margins.prior, margins.posterior)};
@@ -68,7 +68,7 @@ static void add_margins(Section *section, const Fit *fit, const BmodColumn *colu
                 margins.posterior, COLOUR_BLUE);
 }
 
-void add_states(Section *section, const Fit *fit) {
+void add_states(Section *section, const Reported *fit) {
     Estimates chosen = choose_drawn(fit, true, MOST_FIGURES);
     if (!fit_is_prior(fit))
         section_say(

@@ -28,14 +28,14 @@ static void add_mixing_checks(BmodTable *table, const BmodSummary *summary) {
 
 /* With a parameter for every few points, as in a multilevel model of small groups, some points have a high
  * Pareto k however right the model is. With few parameters it marks an outlier. */
-static bool expects_high_pareto_k(const Fit *fit) {
+static bool expects_high_pareto_k(const Reported *fit) {
     enum { MANY_PARAMETERS = 8, FEW_POINTS_FOR_EACH = 20 };
     int64_t n_parameters = 0;
     for (int c = 0; c < fit->draws->columns.count; c++) n_parameters += fit->draws->columns.items[c].is_free;
     return n_parameters >= MANY_PARAMETERS && fit->loo->n_points <= FEW_POINTS_FOR_EACH * n_parameters;
 }
 
-static void add_checklist(Section *section, const Fit *fit) {
+static void add_checklist(Section *section, const Reported *fit) {
     Arena *arena = fit->arena;
     const BmodChainHealth *total = &fit->summary->total;
     BmodTable *table = section_table(section, "Check", NULL);
@@ -64,7 +64,7 @@ typedef struct {
     const char *claim, *grounds;
 } Soundness;
 
-static Soundness soundness_of(const Fit *fit) {
+static Soundness soundness_of(const Reported *fit) {
     if (!fit->summary->estimates.count) return (Soundness){"The model has nothing to estimate", ""};
     if (fit->draws->is_exact)
         return (Soundness){"The result is exact", ": nothing was sampled, so there is no sampling error"};
@@ -76,7 +76,7 @@ static Soundness soundness_of(const Fit *fit) {
                            : ": the halves of the one chain agree, and there are enough effective draws"};
 }
 
-static void add_headline(Section *section, const Fit *fit) {
+static void add_headline(Section *section, const Reported *fit) {
     const Soundness sound = soundness_of(fit);
     if (fit->summary->warnings.count)
         section_say(section, ITEM_BAD, "Do not rely on these estimates until the %s below %s dealt with.",
@@ -118,7 +118,7 @@ static void warn_of_pareto_k(Section *section, const Loo *loo) {
                     counted(arena, loo->n_unreliable - n_high, "point"));
 }
 
-void add_verdict(Section *section, const Fit *fit) {
+void add_verdict(Section *section, const Reported *fit) {
     add_headline(section, fit);
     add_warnings(section, &fit->summary->warnings);
     add_warnings(section, &fit->misfits);

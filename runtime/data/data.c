@@ -127,6 +127,8 @@ const char *bmod_data_label(const BmodData *data, const char *variable, int dime
     return data_label_at(data, output->sizes.items[dimension].name, index);
 }
 
+BmodWords bmod_data_notes(const BmodData *data) { return (BmodWords){data->notes.items, data->notes.count}; }
+
 void bmod_data_print_notes(const BmodData *data, FILE *out) {
     for (int i = 0; i < data->notes.count; i++) fprintf(out, "note: %s\n", data->notes.items[i]);
 }

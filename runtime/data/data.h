@@ -9,6 +9,7 @@
 #include "abi/schema.h"
 #include "abi/source.h"
 #include "support/error.h"
+#include "support/words.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -70,6 +71,7 @@ double bmod_data_pick(const BmodData *data, double variable_share, double elemen
 const char *bmod_data_label(const BmodData *data, const char *variable, int dimension, int64_t index);
 
 /* What a user should hear before sampling, a line each: missing outcomes, dropped rows, narrowed priors. */
+BmodWords bmod_data_notes(const BmodData *data);
 void bmod_data_print_notes(const BmodData *data, FILE *out);
 
 /* The data as used, in Stan's JSON. Loading that file alone with the same schema gives the same data and

@@ -13,7 +13,6 @@ typedef struct {
     enum { BMOD_DECIMAL_AUTO, BMOD_DECIMAL_POINT, BMOD_DECIMAL_COMMA } decimal;
     bool drop_missing;
     bool omits_outcomes; /* for --prior */
-    BmodData **loaded;   /* the data, if the caller has read them already; the command takes them over */
 } BmodDataOptions;
 
 BmodDataRequest bmod_data_request(const BmodDataOptions *options);

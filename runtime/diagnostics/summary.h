@@ -113,7 +113,4 @@ void bmod_summary_print_csv(const BmodSummary *summary, FILE *out);
 json_t *bmod_summary_json(const BmodSummary *summary);
 json_t *bmod_estimate_json(const BmodSummary *summary, const BmodEstimate *estimate);
 
-/* Prints the warnings after the results, and returns the exit status. */
-int bmod_finish_summary(const BmodSummary *summary, bool strict);
-
 #endif

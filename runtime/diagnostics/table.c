@@ -204,9 +204,3 @@ void bmod_summary_print_table(const BmodSummary *summary, bool all, FILE *out) {
     if (!summary->draws->is_exact) print_health(summary, out);
     if (any_hidden) fputs("'bmod summary FIT --all' shows every row.\n", out);
 }
-
-int bmod_finish_summary(const BmodSummary *summary, bool strict) {
-    int status = bmod_finish_output(strict && summary->warnings.count ? BMOD_EXIT_FAULT : BMOD_EXIT_DONE);
-    for (int i = 0; i < summary->warnings.count; i++) bmod_print_warning(summary->warnings.items[i]);
-    return status;
-}

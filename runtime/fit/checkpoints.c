@@ -93,7 +93,9 @@ bool bmod_checkpoints_restore(BmodCheckpoints *checkpoints, BmodChain *chain, in
 }
 
 void bmod_checkpoints_begin(BmodCheckpoints *checkpoints, BmodChain *chain) {
-    checkpoints->stream = (BmodStateStream){.file = fopen(checkpoints->path, "we")};
+    checkpoints->stream = (BmodStateStream){
+        .file = checkpoints->path ? fopen(checkpoints->path, "we")
+                                  : open_memstream(&checkpoints->bytes, &checkpoints->n_bytes)};
     checkpoints->has_checksums = true;
     if (checkpoints->stream.file) {
         bmod_exchange_marker(&checkpoints->stream, checksums_marker);
@@ -114,5 +116,6 @@ void bmod_checkpoints_add(BmodCheckpoints *checkpoints, BmodChain *chain) {
 bool bmod_checkpoints_close(BmodCheckpoints *checkpoints, BmodError *error) {
     if (checkpoints->stream.file && fclose(checkpoints->stream.file) && !checkpoints->failure)
         checkpoints->failure = errno;
-    return !checkpoints->failure || file_cannot_write(checkpoints->path, checkpoints->failure, error);
+    return !checkpoints->failure || file_cannot_write(checkpoints->path ? checkpoints->path : "a checkpoint",
+                                                      checkpoints->failure, error);
 }

@@ -9,7 +9,9 @@
 #include "runtime/sampler/state.h"
 
 typedef struct {
-    const char *path;
+    const char *path; /* if NULL, they are written to `bytes`, which the caller frees after closing */
+    char *bytes;
+    size_t n_bytes;
     int64_t n_draws; /* that the chain has made */
     double warmup_seconds, sampling_seconds;
     BmodStateStream stream;

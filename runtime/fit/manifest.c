@@ -62,6 +62,14 @@ int64_t bmod_manifest_option(const json_t *manifest, const char *name) {
     return json_integer_value(json_object_get(json_object_get(manifest, "options"), name));
 }
 
+BmodWords bmod_manifest_variables(Arena *arena, const json_t *manifest) {
+    BmodWords names = {0};
+    json_t *variables = json_object_get(manifest, "variables");
+    for (void *at = json_object_iter(variables); at; at = json_object_iter_next(variables, at))
+        LIST_PUSH(arena, names, arena_printf(arena, "%s", json_object_iter_key(at)));
+    return names;
+}
+
 bool bmod_manifest_is_prior(const json_t *manifest) {
     return json_is_true(json_object_get(json_object_get(manifest, "options"), "prior"));
 }

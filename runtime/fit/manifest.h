@@ -28,6 +28,9 @@ bool bmod_manifest_vouches(const json_t *manifest);
 /* One of the run's whole-number options; 0 if it is not recorded. */
 int64_t bmod_manifest_option(const json_t *manifest, const char *name);
 
+/* The names of those that were saved. */
+BmodWords bmod_manifest_variables(Arena *arena, const json_t *manifest);
+
 /* Whether the run left out the likelihood. */
 bool bmod_manifest_is_prior(const json_t *manifest);
 /* Why two fits of one model and data set are not of one posterior, or NULL. */

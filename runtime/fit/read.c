@@ -1,6 +1,7 @@
 #include "runtime/exact/exact.h"
 #include "runtime/fit/checksums.h"
 #include "runtime/fit/directory.h"
+#include "runtime/fit/fit.h"
 #include "runtime/fit/formats.h"
 #include "runtime/fit/manifest.h"
 #include "support/rereadable.h"
@@ -83,8 +84,6 @@ static BmodWords pieces_of(Arena *arena, const char *path) {
     return pieces;
 }
 
-const char *bmod_fit_home(Arena *arena, const char *path) { return pieces_of(arena, path).items[0]; }
-
 bool bmod_fit_check_inputs(Arena *arena, const char *path, BmodError *error) {
     const BmodWords pieces = pieces_of(arena, path);
     bool ok = true;
@@ -143,14 +142,34 @@ static bool read_contents(const Reading *reading, BmodError *error) {
            bmod_check_file(draws->arena, manifest, reading->first_fit, BMOD_FIT_TABLE, error);
 }
 
-BmodDraws *bmod_read_draws(const BmodWords *paths, BmodError *error) {
-    Reading reading = {.draws = bmod_draws_new(), .manifests = json_array()};
+BmodFit *bmod_fit_read(const BmodWords *paths, BmodError *error) {
+    BmodFit *fit = bmod_fit_new(paths->items[0], bmod_draws_new());
+    Reading reading = {.draws = fit->draws, .manifests = json_array()};
     bool ok = true;
     for (int i = 0; ok && i < paths->count; i++) ok = add_path(&reading, paths->items[i], error);
     ok = ok && read_contents(&reading, error);
-    if (ok) bmod_draws_describe(reading.draws, json_object_get(first_manifest(&reading), "variables"));
+    if (ok) bmod_draws_describe(fit->draws, json_object_get(first_manifest(&reading), "variables"));
+    if (ok && paths->count == 1 && reading.first_fit) {
+        fit->manifest = json_incref(json_array_get(reading.manifests, 0));
+        fit->home = arena_printf(fit->arena, "%s", reading.first_fit);
+    }
     json_decref(reading.manifests);
-    if (ok) return reading.draws;
-    bmod_draws_free(reading.draws);
+    if (ok) return fit;
+    bmod_fit_free(fit);
+    return NULL;
+}
+
+BmodDraws *bmod_read_draws(const BmodWords *paths, BmodError *error) {
+    const BmodFit *fit = bmod_fit_read(paths, error);
+    if (fit) json_decref(fit->manifest);
+    return fit ? fit->draws : NULL;
+}
+
+BmodFit *bmod_fit_read_inputs(const char *path, BmodError *error) {
+    BmodFit *fit = bmod_fit_new(path, bmod_draws_new());
+    fit->home = pieces_of(fit->arena, fit->name).items[0];
+    fit->manifest = bmod_manifest_read(fit->arena, fit->home, error);
+    if (fit->manifest) return fit;
+    bmod_fit_free(fit);
     return NULL;
 }

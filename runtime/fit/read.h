@@ -8,10 +8,6 @@
 /* Pools the chains of all the paths, which must be of one model and one data set. NULL on failure. */
 BmodDraws *bmod_read_draws(const BmodWords *paths, BmodError *error);
 
-/* The directory that holds the fit's model, data and manifest: `path` itself or, where its subdirectories are
- * the pieces of one run, the first of those. */
-const char *bmod_fit_home(Arena *arena, const char *path);
-
 /* Comes before any use of a fit's model or data: fails if either was changed, though not if it is absent. */
 bool bmod_fit_check_inputs(Arena *arena, const char *path, BmodError *error);
 

@@ -3,7 +3,6 @@
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
-void close_study(void *study) { study_close(study); }
 static void free_asker(void *asker) { asker_free(asker); }
 
 Study *fitted(const char *model, const char *data) {
@@ -11,9 +10,8 @@ Study *fitted(const char *model, const char *data) {
         FIT("run", test_file("m.bmod", model), test_file(data[0] == '{' ? "d.json" : "d.csv", data),
             "--chains", "1", "--draws", "40", "--warmup", "40");
     BmodError error;
-    Study *study = study_open(fit, &error);
+    Study *study = study_open(test_arena(), fit, &error);
     if (!study) fail_msg("%s", error.text);
-    test_defer(close_study, study);
     return study;
 }
 

@@ -9,7 +9,6 @@ static const char xy[] = "x,y\n1,1.5\n2,2.25\n3,4\n";
 #define XY_DATA "data { int N; vector[N] x; vector<lower=0>[N] y; }"
 #define B_AND_SIGMA "parameters { real b; real<lower=0> sigma; }"
 
-void close_study(void *study);
 /* A very short run. The data are CSV or JSON. */
 Study *fitted(const char *model, const char *data);
 /* The answer must have that size. */

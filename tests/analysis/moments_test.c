@@ -1,5 +1,6 @@
 /* Each closed form in stdlib/moments.bmod against the distribution's own generator. */
 #include "analysis/study/question.h"
+#include "parser/source.h"
 #include "tests/course/course.h"
 
 #include <math.h>
@@ -44,7 +45,6 @@ static const char *const discrete[] = {"bernoulli(0.3)",
                                        "beta_neg_binomial(3, 14, 9)",
                                        "yule_simon(14)"};
 
-static void close_study(void *study) { study_close(study); }
 static void free_asker(void *asker) { asker_free(asker); }
 
 static Asker *asker_of(Study *study, QuestionKind kind) {
@@ -64,9 +64,9 @@ static void check_moments(const char *type, const char *const *distributions, in
     for (int i = 0; i < count; i++)
         model = arena_printf(arena, "%s y[%d] ~ %s;", model, i + 1, distributions[i]);
     BmodError error;
-    Study *study = study_of_model(test_file("m.stan", arena_printf(arena, "%s }", model)),
-                                  (BmodDataRequest){0}, 1, &error);
-    test_defer(close_study, study);
+    Study *study = study_of_model(
+        arena, source_read(arena, test_file("m.stan", arena_printf(arena, "%s }", model)), &error),
+        (BmodDataRequest){0}, 1, &error);
     const double *means = ask(asker_of(study, ASK_MEANS), NULL, 0, &error);
     const double *variances = ask(asker_of(study, ASK_VARIANCES), NULL, 0, &error);
     Asker *outcomes = asker_of(study, ASK_OUTCOMES);

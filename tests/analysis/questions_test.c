@@ -267,10 +267,10 @@ TEST(questions_give_the_same_series_a_block_at_a_time) {
                 "{ m = 0.5 * m + b * x[n]; y[n] ~ normal(m, 3); } }"};
     for (int m = 0; m < COUNT_OF(models); m++) {
         BmodError error;
-        Study *study = study_open(FIT("run", test_file("m.bmod", models[m]), test_file("d.csv", data),
+        Study *study = study_open(test_arena(),
+                                  FIT("run", test_file("m.bmod", models[m]), test_file("d.csv", data),
                                       "--chains", "1", "--save", "b"),
                                   &error);
-        test_defer(close_study, study);
         double *last = ARENA_ARRAY(test_arena(), double, N_ROWS),
                b = column_values(test_arena(), study->draws, bmod_draws_find(study->draws, "b"))[999];
         assert_true(

@@ -1,4 +1,5 @@
 /* However a program is written, its terms add up to what the sampler sees. */
+#include "parser/source.h"
 #include "tests/analysis/asking.h"
 
 #include <gsl/gsl_cdf.h>
@@ -40,10 +41,9 @@ static Study *study_of_terms(const char *terms) {
     const char *data = test_file("d.json", "{\"N\": 4, \"x\": [1, 2, 3, 4], \"y\": [1.5, 2.25, 4, 0.5],"
                                            "\"i\": [3, 1, 3, 2], \"none\": [], \"low\": -1}");
     BmodError error;
-    Study *study = study_of_model(test_file("m.stan", model), (BmodDataRequest){.paths = &data, .n_paths = 1},
-                                  1, &error);
+    Study *study = study_of_model(test_arena(), source_read(test_arena(), test_file("m.stan", model), &error),
+                                  (BmodDataRequest){.paths = &data, .n_paths = 1}, 1, &error);
     if (!study) fail_msg("%s", error.text);
-    test_defer(close_study, study);
     return study;
 }
 

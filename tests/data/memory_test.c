@@ -102,9 +102,9 @@ TEST(memory_new_rows_follow_the_order_of_the_fit) {
     BmodSource old = TABLE(2, {"y", REALS(1, 2)}, {"g", INTS(1, 2), LEVELS("low", "high")});
     BmodSource new = TABLE(3, {"g", INTS(1, 2, 1), LEVELS("high", "low")});
     BmodError error;
-    Study *study = study_of_source(&(Source){.name = "m", .text = means, .length = strlen(means)},
-                                   &(BmodDataOptions){.sources = {&old, 1}}, 1, &error);
-    test_defer(close_study, study);
+    Study *study =
+        study_of_model(test_arena(), &(Source){.name = "m", .text = means, .length = strlen(means)},
+                       (BmodDataRequest){.sources = &old, .n_sources = 1}, 1, &error);
     const NewData rows = {.files = &(BmodDataOptions){.sources = {&new, 1}}};
     Asker *asker = asker_new(question_new(study, ASK_MEANS, &rows, &error));
     const double *predicted = answer(asker, (const double[2 + BMOD_PADDING]){10, 20}, 0);

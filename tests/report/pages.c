@@ -1,20 +1,24 @@
 #include "tests/report/pages.h"
 
+#include "runtime/owned.h"
 #include "tests/support/test.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static void release_report(void *report) { report_close(report); }
-
 const Page *page_of(const char *first, const char *second) {
-    Report *report = ARENA_NEW(test_arena(), Report);
+    Arena *arena = test_arena();
     const char *paths[] = {first, second};
+    const BmodFit *fits[2] = {0};
+    const int count = second ? 2 : 1;
     BmodError error;
-    test_defer(release_report, report);
-    if (!report_open(test_arena(), &(ReportRequest){.paths = {paths, second ? 2 : 1}}, report, &error))
-        fail_msg("%s", error.text);
-    return &report->page;
+    for (int f = 0; f < count; f++) {
+        fits[f] = bmod_own_fit(arena, bmod_fit_read(&(BmodWords){&paths[f], 1}, &error));
+        if (!fits[f]) fail_msg("%s", error.text);
+    }
+    Page *page = ARENA_NEW(arena, Page);
+    if (!report_on(arena, fits, count, &(BmodWords){0}, page, &error)) fail_msg("%s", error.text);
+    return page;
 }
 
 const char *words_of(const Page *page, const char *title) {

@@ -20,7 +20,7 @@ TEST(wrong_usage_is_status_two_with_the_reason) {
         assert_int_equal(run.status, 2);
         assert_contains(run.err, cases[i][2]);
     }
-    assert_int_equal(COMMAND(&proportion_model, "logp").status, 2);
+    assert_int_equal(BMOD("logp", "models/proportion.bmod").status, 2);
 }
 
 TEST(help_lists_the_options_and_an_example) {
@@ -32,21 +32,22 @@ TEST(help_lists_the_options_and_an_example) {
 }
 
 TEST(logp_prints_the_density_and_gradient) {
-    const BmodModel *model = model_of(standard_normal, 2);
-    test_file("at.csv", "\xef\xbb\xbf"
-                        "1, -2\r\n\n0.1,3");
-    TestRun run = COMMAND(model, "logp", "--at", "at.csv", "--repeat", "5");
+    const char *model =
+        test_file("m.stan", "parameters { vector[2] x; }\n"
+                            "model { if (x[1] > 5) reject(\"too far\"); target += -dot_self(x) / 2; }");
+    const char *at = test_file("at.csv", "\xef\xbb\xbf"
+                                         "1, -2\r\n\n0.5,3");
+    TestRun run = BMOD("logp", model, "--at", at, "--repeat", "5");
     assert_int_equal(run.status, 0);
-    assert_string_equal(run.out,
-                        "lp__,g_x.1,g_x.2\n-2.5,-1,2\n-4.5049999999999999,-0.10000000000000001,-3\n");
-    assert_contains(COMMAND(model, "logp", "--at", "at.csv", "--json").out, "\"log_density\": -2.5");
-    assert_contains(COMMAND(model, "logp", "--at", test_file("at.csv", "1,2\n1,2,3\n")).err,
+    assert_string_equal(run.out, "lp__,g_x.1,g_x.2\n-2.5,-1,2\n-4.625,-0.5,-3\n");
+    assert_contains(BMOD("logp", model, "--at", at, "--json").out, "\"log_density\": -2.5");
+    assert_contains(BMOD("logp", model, "--at", test_file("at.csv", "1,2\n1,2,3\n")).err,
                     "at.csv, row 2: the row has 3 fields, but needs 2");
-    assert_contains(COMMAND(model, "logp", "--at", test_file("at.csv", "1,a\n")).err, "'a' is not a number");
-    fault_above = 0;
-    run = COMMAND(model, "logp", "--at", test_file("at.csv", "-1,0\n1,0\n"));
+    assert_contains(BMOD("logp", model, "--at", test_file("at.csv", "1,a\n")).err, "'a' is not a number");
+    run = BMOD("logp", model, "--at", test_file("at.csv", "-1,0\n6,0\n"));
     assert_int_equal(run.status, 1);
-    assert_contains(run.err, "at point 2: plain.bmod:2: index 1 is out of range");
+    assert_contains(run.err, "at point 2: ");
+    assert_contains(run.err, "too far");
 }
 
 static double slightly_wrong(const double *x, double *gradient, int64_t dimension) {

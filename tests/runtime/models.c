@@ -1,7 +1,8 @@
 #include "tests/runtime/models.h"
 
-#include "hosts/common/commands.h"
-#include "hosts/common/summary.h"
+#include "hosts/cli/commands.h"
+#include "hosts/common/load.h"
+#include "present/density/density.h"
 #include "runtime/fit/read.h"
 #include "support/terminal.h"
 
@@ -139,24 +140,13 @@ double standard_normal(const double *x, double *gradient, int64_t dimension) {
 
 static int dispatch(const BmodModel *model, int argc, char **argv) {
     if (!strcmp(argv[0], "run")) return bmod_run_command_line(test_arena(), model, argc, argv);
-    BmodDataOptions data;
-    BmodLogpOptions logp;
-    BmodSummaryOptions summary;
-    const BmodOptionGroup groups[] = {bmod_data_options(&data), !strcmp(argv[0], "logp")
-                                                                    ? bmod_logp_options(&logp)
-                                                                    : bmod_summary_options(&summary)};
-    const BmodCommand command = {.name = argv[0],
-                                 .operands = "[FILE...]",
-                                 .max_operands = -1,
-                                 .description = "A test.",
-                                 .example = "data.csv",
-                                 .groups = groups,
-                                 .n_groups = COUNT_OF(groups)};
-    int status = 0;
-    if (!bmod_parse_options(test_arena(), &command, argc, argv, &data.paths, &status)) return status;
-    if (!strcmp(argv[0], "logp")) return bmod_command_logp(model, &data, &logp);
-    if (!strcmp(argv[0], "check")) return bmod_command_check(model, &data, NULL);
-    return bmod_command_summary(test_arena(), &data.paths, &summary);
+    if (!strcmp(argv[0], "summary")) return command_summary(test_arena(), argc, argv);
+    BmodError error;
+    const BmodInstance *instance = bmod_load(test_arena(), model, &(BmodDataOptions){0}, 1, &error);
+    GradientCheck check;
+    if (!instance || !check_gradient(test_arena(), instance, &check, &error)) return bmod_print_error(&error);
+    gradient_check_print(instance, &check, stdout);
+    return BMOD_EXIT_DONE;
 }
 
 pid_t start_command(const BmodModel *model, const char *const *words) {
@@ -171,7 +161,7 @@ pid_t start_command(const BmodModel *model, const char *const *words) {
         !freopen(arena_printf(test_arena(), ".err-%d", getpid()), "w", stderr))
         abort();
     bmod_prepare_output();
-    exit(dispatch(model, count, (char **)words));
+    exit(bmod_finish_output(dispatch(model, count, (char **)words)));
 }
 
 TestRun finish_command(pid_t child) {

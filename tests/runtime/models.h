@@ -26,7 +26,7 @@ const BmodModel *matrix_model_of(Density *density);
 /* Makes the last model fault, or reject in `generate`, wherever x[1] is above this. */
 extern double fault_above, reject_generated_above;
 
-/* Runs one of run, logp, check and summary in a process of its own, from the test's folder. */
+/* Runs one of run, check and summary in a process of its own, from the test's folder. */
 pid_t start_command(const BmodModel *model, const char *const *words);
 TestRun finish_command(pid_t child);
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
