@@ -12,12 +12,8 @@ COMMON = $(INCLUDES) $(WARNINGS) -MMD -MP -fPIC -fno-semantic-interposition -fno
     -ffunction-sections -fdata-sections $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 LINK := -fuse-ld=gold -pthread $(if $(SANITIZE),-fsanitize=$(SANITIZE))
 # The libraries are static, so that a built sampler stands alone and bmod starts quickly.
-# OpenBLAS is the one without threads, and follows GSL's own BLAS so that only kernels bring it in.
-archive = $(abspath $(wildcard $(shell $(CC) -print-file-name=$1)))
-OPENBLAS := $(or $(call archive,openblas-serial/libopenblas.a),-lopenblas) -lgfortran $(call archive,libquadmath.a) \
-    -Wl,--wrap=blas_memory_alloc,--wrap=blas_memory_free
 CORE_LIBS := -lgsl -lgslcblas -ljansson -lcsv -lutf8proc -lz -lstdc++
-RUNTIME_LIBS := -Wl,-Bstatic $(CORE_LIBS) $(OPENBLAS) -Wl,-Bdynamic -lm
+RUNTIME_LIBS := -Wl,-Bstatic $(CORE_LIBS) -Wl,-Bdynamic -lm
 
 # LLVM 19 or newer. With none (or `make LLVM_CONFIG=`), bmod has the C back end only.
 LLVM_CONFIG ?= $(firstword $(foreach name,$(addprefix llvm-config,-19 -20 -21 -22),$(shell command -v $(name))) \
@@ -53,11 +49,10 @@ TEST_OBJECTS := $(call objects,$(filter-out tests/fuzz/%,$(call sources,tests)))
 .PHONY: all test clean
 all: $(BUILD)/bmod $(BUILD)/libbmod-sampler.a
 
-# The part that every sampler needs, and the part that needs OpenBLAS, are each linked beforehand into one
-# object. That takes most of the time out of the link in `bmod build`.
+# The part that every sampler needs is linked beforehand into one object. That takes most of the time out of the
+# link in `bmod build`.
 PRELINK = $(CC) -r -nostdlib -Wl,--force-group-allocation,--discard-all,--strip-debug -o $@ -T $^ -static
 OPTIONAL_OBJECTS := $(call objects,$(call sources,runtime/kernels runtime/special))
-BLAS_OBJECTS := $(call objects,$(shell grep -l lapack.h runtime/kernels/*.c) runtime/kernels/work_areas.c)
 # What only bmod itself calls.
 HOST_OBJECTS := $(call objects,runtime/fit/draw_table runtime/fit/read support/diag)
 
@@ -65,12 +60,9 @@ $(BUILD)/gen/sampler-core.o: packaging/prelink.ld $(call objects,hosts/standalon
     $(filter-out $(OPTIONAL_OBJECTS) $(HOST_OBJECTS),$(RUNTIME_OBJECTS))
 	$(PRELINK) $(CORE_LIBS)
 
-$(BUILD)/gen/sampler-blas.o: packaging/prelink.ld $(BLAS_OBJECTS)
-	$(PRELINK) $(OPENBLAS)
-
 # What `bmod build` links a model with; bmod looks for it beside itself.
-$(BUILD)/libbmod-sampler.a: $(BUILD)/gen/sampler-core.o $(BUILD)/gen/sampler-blas.o \
-    $(filter-out $(BLAS_OBJECTS) $(HOST_OBJECTS),$(OPTIONAL_OBJECTS)) $(call objects,$(BRIDGESTAN))
+$(BUILD)/libbmod-sampler.a: $(BUILD)/gen/sampler-core.o \
+    $(filter-out $(HOST_OBJECTS),$(OPTIONAL_OBJECTS)) $(call objects,$(BRIDGESTAN))
 	rm -f $@
 	$(AR) rcs $@ $^
 	strip --strip-debug $@

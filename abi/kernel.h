@@ -1,11 +1,13 @@
 /* abi/kernel.h: functions of containers that are not inlined into a model.
  *
- * Arguments and results are packed one after another in an array of reals: each is its rank, whether a
- * derivative in it may be wanted, its sizes, and its elements, with arrays by their last index and matrices
- * by columns. Ints are packed as reals. An array of adjoints has the layout of the array that it belongs to.
+ * A private library function `f` with no body that returns a matrix is a dense kernel: bmod_rt_f, with the
+ * adjoint bmod_rt_f_adjoint. Its first two arguments are the sizes of its result, and the rest are matrices,
+ * which it takes by reference.
  *
- * A private library function `f` with no body, and a container among its arguments or result, is the kernel
- * bmod_rt_f, with the adjoint bmod_rt_f_adjoint.
+ * Solvers and recursive calls take any values, so theirs are packed one after another in an array of reals:
+ * each is its rank, whether a derivative in it may be wanted, its sizes, and its elements, with arrays by
+ * their last index and matrices by columns. Ints are packed as reals. An array of adjoints has the layout of
+ * the array that it belongs to.
  *
  * A model's own functions are auxiliary where they recurse or are given to a solver. Auxiliary function k
  * reads the target so far and then its arguments; its results are what it added to the target, and then its
@@ -18,6 +20,13 @@
 #include <stdbool.h>
 
 enum { BMOD_MAX_PACKED_RANK = 8, BMOD_MAX_CALL_DEPTH = 2000 };
+
+enum { BMOD_MAX_KERNEL_OPERANDS = 4 };
+
+/* There follow `count` matrices, the result first. Each is a `double *` and three int64_t: the rows and
+ * columns as it is stored, and whether its transpose is meant. For an adjoint the second half are the
+ * adjoints of the first, with no rows where none is wanted. */
+typedef void BmodDenseKernel(BmodContext *context, int64_t count, ...);
 
 /* The head of a packed value. */
 enum { BMOD_PACKED_RANK, BMOD_PACKED_VARIES, BMOD_PACKED_SIZES };

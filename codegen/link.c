@@ -28,12 +28,11 @@ static const char *find_runtime(Arena *arena, BmodError *error) {
 }
 
 /* Only BridgeStan's names are exported, so that any number of models can share a process. Each -u brings in
- * one of the files of runtime/bridgestan, which also says what --wrap is for. OpenBLAS's work areas are never
- * unmapped, so the library is never unloaded. */
+ * one of the files of runtime/bridgestan, which also says what --wrap is for. */
 static bool add_library_flags(Arena *arena, const char *folder, Words *words, BmodError *error) {
     const char *path = arena_printf(arena, "%s/exports.map", folder);
     const char *flags[] = {"-shared", "-Wl,-u,bs_log_density,-u,bs_param_constrain",
-                           "-Wl,--wrap=stdin,--wrap=stdout,--wrap=stderr,-z,nodelete", "-Xlinker",
+                           "-Wl,--wrap=stdin,--wrap=stdout,--wrap=stderr", "-Xlinker",
                            arena_printf(arena, "--version-script=%s", path)};
     add_words(arena, words, flags, COUNT_OF(flags));
     FILE *file = fopen(path, "w");

@@ -5,12 +5,21 @@
 
 bool ir_reads(const Ir *instruction) {
     return instruction->op == OP_LOAD || instruction->op == OP_WHILE || instruction->op == OP_RUNTIME ||
-           instruction->op == OP_CALL || instruction->op == OP_SAVE || instruction->op == OP_PIECE;
+           instruction->op == OP_CALL || instruction->op == OP_KERNEL || instruction->op == OP_SAVE ||
+           instruction->op == OP_PIECE;
 }
 
 bool ir_writes(const Ir *instruction) {
     return ir_class(instruction) == CLASS_WRITE || instruction->op == OP_RUNTIME ||
-           instruction->op == OP_CALL || instruction->op == OP_PIECE;
+           instruction->op == OP_CALL || instruction->op == OP_KERNEL || instruction->op == OP_PIECE;
+}
+
+bool ir_writes_to(const Ir *instruction, const Ir *buffer) {
+    if (instruction->op != OP_KERNEL) return ir_writes(instruction);
+    if (!ir_has_mark(instruction, MARK_ADJOINT)) return ir_resolved(instruction->args[0]) == buffer;
+    for (int i = instruction->n_args / 2; i < instruction->n_args; i++)
+        if (ir_resolved(instruction->args[i]) == buffer) return true;
+    return false;
 }
 
 bool ir_is_shifted_iteration(const Ir *index, const Ir *loop, IrShift *shift) {
@@ -52,14 +61,14 @@ static void record_access(Arena *arena, IrAccesses *all, Ir *buffer, const Ir *i
     }
     access->is_read |= ir_reads(instruction);
     access->is_accumulated |= instruction->op == OP_ACCUM;
-    access->is_stored |= ir_writes(instruction) && instruction->op != OP_ACCUM;
+    access->is_stored |= ir_writes_to(instruction, buffer) && instruction->op != OP_ACCUM;
     narrow_own_dimensions(access, instruction, statement, is_first);
 }
 
 IrAccesses ir_accesses(Arena *arena, Ir *statement) {
     IrAccesses all = {0};
     IR_WALK (it, statement) {
-        all.has_runtime_call |= it->op == OP_RUNTIME || it->op == OP_CALL;
+        all.has_runtime_call |= it->op == OP_RUNTIME || it->op == OP_CALL || it->op == OP_KERNEL;
         all.has_check |= it->op == OP_CHECK;
         all.has_inner_loop |= ir_is_loop(it) && it != statement;
         if (!ir_reads(it) && !ir_writes(it)) continue;
@@ -107,7 +116,7 @@ IrMap ir_buffer_uses(Arena *arena, IrBlock *function) {
 int ir_last_write(const IrMap *uses, const Ir *buffer) {
     const IrList *list = ir_map_get(uses, buffer->id);
     for (int i = list ? list->count - 1 : -1; i >= 0; i--)
-        if (ir_writes(list->items[i])) return list->items[i]->position;
+        if (ir_writes_to(list->items[i], buffer)) return list->items[i]->position;
     return 0;
 }
 

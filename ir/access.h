@@ -8,6 +8,8 @@
  * not counted as reading it. */
 bool ir_reads(const Ir *instruction);
 bool ir_writes(const Ir *instruction);
+/* The same for one of those operands. */
+bool ir_writes_to(const Ir *instruction, const Ir *buffer);
 
 /* An index that is a loop's iteration plus `base` (or NULL) plus `constant`, the same in every iteration. */
 typedef struct {

@@ -5,7 +5,7 @@
 static void spread_to_buffers(Arena *arena, IrDependence *d, Ir *it) {
     for (int i = 0; i < it->n_args; i++) {
         Ir *buffer = it->args[i];
-        if (ir_is_buffer(buffer) && (d->spreads_to ? d->spreads_to(d, it, buffer) : ir_writes(it)))
+        if (ir_is_buffer(buffer) && (d->spreads_to ? d->spreads_to(d, it, buffer) : ir_writes_to(it, buffer)))
             ir_set_add(arena, &d->values, buffer);
     }
 }

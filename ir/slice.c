@@ -37,7 +37,7 @@ void ir_slice_add(IrSlice *slice, Ir *value) {
         for (int i = 0; i < member->n_args; i++) include(slice, member->args[i]);
         const IrList *uses = ir_map_get(&slice->of->uses, member->id);
         for (int i = 0; uses && i < uses->count; i++)
-            if (ir_writes(uses->items[i])) include(slice, uses->items[i]);
+            if (ir_writes_to(uses->items[i], member)) include(slice, uses->items[i]);
     }
 }
 

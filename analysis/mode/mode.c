@@ -2,7 +2,7 @@
  * correlated, so it runs in rounds, each along the principal axes of the Hessian where the last one ended. */
 #include "analysis/mode/mode.h"
 
-#include "runtime/kernels/lapack.h"
+#include "runtime/kernels/dense.h"
 #include "runtime/sampler/ascent.h"
 #include "runtime/sampler/curvature.h"
 
@@ -33,7 +33,6 @@ typedef struct {
     BmodPoint trial, best;
     double *axes, *curvatures;
     double *work;
-    int *int_work, n_work, n_int_work;
     BmodError *error;
     bool faulted;
 } Search;
@@ -66,11 +65,10 @@ static void find_axes(Search *search) {
             double scaled = -axis(search, i)[j] * scale[i] * scale[j];
             axis(search, i)[j] = isfinite(scaled) ? scaled : 0;
         }
-    int failure = 0;
-    dsyevd_("V", "L", &n, search->axes, &n, search->curvatures, search->work, &search->n_work,
-            search->int_work, &search->n_int_work, &failure, 1, 1);
+    const bool is_solved =
+        dense_symmetric_eigen(dense_view(search->axes, n, n), search->curvatures, search->work);
     for (int k = 0; k < n; k++) {
-        if (failure) search->curvatures[k] = 0;
+        if (!is_solved) search->curvatures[k] = 0;
         double length = 1 / sqrt(fmax(least_curvature, fabs(search->curvatures[k])));
         for (int i = 0; i < n; i++) axis(search, k)[i] *= length * scale[i];
     }
@@ -176,10 +174,8 @@ static void polish_axes(Search *search, Arena *arena) {
     const BmodCurvature problem = {slopes_at_offset,        &along, along.offset.data, n,
                                    bmod_array_in(arena, n), slopes, hessian_tolerance};
     if (!bmod_hessian(&problem, search->work)) return;
-    int failure = 0;
-    dpotrf_("L", &n, search->work, &n, &failure, 1);
-    if (!failure)
-        dtrsm_("R", "L", "T", "N", &n, &n, &(double){1}, search->work, &n, search->axes, &n, 1, 1, 1, 1);
+    const Dense factor = dense_view(search->work, n, n);
+    if (dense_cholesky(factor)) dense_solve_triangle(factor, transposed(dense_view(search->axes, n, n)));
 }
 
 static bool refine(Search *search, Arena *arena, BmodMode *mode) {
@@ -201,7 +197,7 @@ static bool refine(Search *search, Arena *arena, BmodMode *mode) {
 }
 
 static Search search_in(Arena *arena, BmodWalker *walker, double *axes, BmodError *error) {
-    const int n = (int)walker->dimension, n_work = 1 + 6 * n + 2 * n * n, n_int_work = 3 + 5 * n;
+    const int n = (int)walker->dimension;
     return (Search){.walker = walker,
                     .n = n,
                     .at = bmod_foothold_in(arena, n),
@@ -209,10 +205,7 @@ static Search search_in(Arena *arena, BmodWalker *walker, double *axes, BmodErro
                     .best = bmod_point_in(arena, n),
                     .axes = axes,
                     .curvatures = bmod_array_in(arena, n),
-                    .work = bmod_array_in(arena, n_work),
-                    .int_work = ARENA_ARRAY(arena, int, n_int_work),
-                    .n_work = n_work,
-                    .n_int_work = n_int_work,
+                    .work = bmod_array_in(arena, (int64_t)n * (n + DENSE_WORK_PER_COLUMN)),
                     .error = error};
 }
 

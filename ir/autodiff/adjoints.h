@@ -39,4 +39,7 @@ void ad_contribute(Reverser *r, Ir *value, Adjoint contribution);
 Adjoint ad_total(Reverser *r, const Ir *value);
 void ad_propagate(Reverser *r, Ir *operation, Adjoint adjoint);
 
+/* kernels.c */
+void ad_reverse_kernel(Reverser *r, Ir *kernel);
+
 #endif

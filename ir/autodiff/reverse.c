@@ -61,7 +61,7 @@ static bool may_overwrite(const Reverser *r, Ir *store) {
     if (buffer->op == OP_ALLOC && ad_is_active(r, buffer->args[0])) return true;
     for (int i = 0; i < uses->count && uses->items[i]->position <= statement->end; i++) {
         const Ir *use = uses->items[i];
-        if (use != store && ir_writes(use) &&
+        if (use != store && ir_writes_to(use, buffer) &&
             (ir_class(use) != CLASS_WRITE || ad_is_active(r, ir_stored_value(use))))
             return true;
     }
@@ -140,6 +140,8 @@ static void reverse_instruction(Reverser *r, Ir *it) {
         ad_contribute(r, it->args[0], (Adjoint){ir_real(r->module, 1), ALWAYS_USED});
     } else if (it->op == OP_STORE || it->op == OP_ACCUM || it->op == OP_CALL) {
         if (ad_is_active(r, it->args[0])) (it->op == OP_CALL ? reverse_call : reverse_write)(r, it);
+    } else if (it->op == OP_KERNEL) {
+        ad_reverse_kernel(r, it);
     } else if (ir_is_cell(it)) {
         if (ad_is_active(r, it->args[0]))
             ad_contribute(r, it->args[0], (Adjoint){ir_load(&r->b, shadow_of(r, it), NULL), MAYBE_UNREAD});

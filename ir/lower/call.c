@@ -104,8 +104,7 @@ static Value *call_definition(Lowerer *l, const Function *function, Value *const
     const char *symbol =
         arena_printf(l->arena, "%s%s", function->is_private ? "bmod_rt_" : "", function->name);
     const bool draws = is_generator(function);
-    if (!function_is_scalar(function))
-        return call_kernel(l, symbol, draws, function->result, args, function->parameters.count);
+    if (!function_is_scalar(function)) return call_dense_kernel(l, symbol, args, function->parameters.count);
     Ir *call = emit_scalar_call(l, draws ? OP_RUNTIME : OP_EXTERN, symbol, function, args);
     if (draws) ir_mark(call, MARK_DRAW);
     return value_scalar(l, call);

@@ -216,6 +216,9 @@ Ir *expand_library_function(void *lowerer, IrBuilder *builder, const char *name,
 /* builtin.c */
 Value *lower_builtin(Lowerer *l, const Expr *expr);
 
+/* dense.c */
+Value *call_dense_kernel(Lowerer *l, const char *name, Value *const *args, int n_args);
+
 /* packed.c: calls that are not inlined. */
 /* Whether the callee is told that a derivative in this value may be wanted. */
 bool packed_varies(const Lowerer *l, const Value *value);

@@ -6,13 +6,27 @@ enum { ASSUMED_TRIPS = 4, KERNEL_CYCLES = 1000 };
 
 /* Most loops will run in lanes. The figure does not depend on how many, so that neither do the sampler's
  * choices. */
-static const double CYCLES_PER_COST = 0.125;
+static const double CYCLES_PER_COST = 0.125, CYCLES_PER_STEP = 0.05;
+
+static Ir *known_size(IrBuilder *b, const Ir *buffer, int dimension) {
+    Ir *size = ir_sizes(buffer)[dimension];
+    return ir_convert(b, ir_is_prepared(b->module, size) ? size : ir_int(b->module, ASSUMED_TRIPS), IR_REAL);
+}
+
+/* As for a product: a step for each element of the first argument and each column of the result. */
+static Ir *kernel_cycles(IrBuilder *b, const Ir *kernel) {
+    Ir *elements = ir_mul(b, known_size(b, kernel->args[1], 0), known_size(b, kernel->args[1], 1));
+    Ir *steps = ir_mul(b, elements, known_size(b, kernel->args[0], 0));
+    return ir_add(b, ir_real(b->module, KERNEL_CYCLES),
+                  ir_mul(b, ir_real(b->module, CYCLES_PER_STEP), steps));
+}
 
 static Ir *cycles_of(IrBuilder *b, const IrBlock *block) {
     double fixed = 0;
     Ir *total = ir_real(b->module, 0);
     IR_EACH (it, block) {
         fixed += it->op == OP_CALL ? KERNEL_CYCLES : ir_ops[it->op].cost * CYCLES_PER_COST;
+        if (it->op == OP_KERNEL) total = ir_add(b, total, kernel_cycles(b, it));
         if (it->body) total = ir_add(b, total, opt_cycles(b, it));
     }
     return ir_add(b, total, ir_real(b->module, fixed));

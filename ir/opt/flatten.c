@@ -17,6 +17,27 @@ static void flatten_access(IrModule *module, Ir *access) {
     access->n_args -= rank - 1;
 }
 
+/* The call that abi/kernel.h describes. */
+static void spell_out_kernel(IrModule *module, Ir *kernel) {
+    enum { PARTS = 4 };
+    const int n_matrices = ir_has_mark(kernel, MARK_ADJOINT) ? kernel->n_args / 2 : kernel->n_args;
+    Ir **args = ARENA_ARRAY(module->arena, Ir *, 1 + PARTS * kernel->n_args), *zero = ir_int(module, 0);
+    args[0] = ir_int(module, kernel->n_args);
+    for (int i = 0; i < kernel->n_args; i++) {
+        Ir *buffer = kernel->args[i], **parts = &args[1 + PARTS * i];
+        const bool is_given = ir_is_buffer(buffer);
+        parts[0] = is_given ? buffer : kernel->args[0];
+        parts[1] = is_given ? ir_sizes(buffer)[1] : zero;
+        parts[2] = is_given ? ir_sizes(buffer)[0] : zero;
+        parts[3] = ir_int(module, kernel->integer >> (i % n_matrices) & 1);
+    }
+    kernel->op = OP_RUNTIME;
+    kernel->n_args = 1 + PARTS * kernel->n_args;
+    kernel->args = args;
+    kernel->integer = kernel->marks = 0;
+    ir_mark(kernel, MARK_VARIADIC);
+}
+
 static void flatten_buffer(IrModule *module, Ir *buffer) {
     IrBuilder b = ir_before(module, buffer);
     int rank = ir_rank(buffer);
@@ -31,8 +52,10 @@ static void flatten_buffer(IrModule *module, Ir *buffer) {
 
 void opt_flatten(IrModule *module) {
     for (int i = 0; i < module->functions.count; i++)
-        IR_WALK_BLOCK (it, module->functions.items[i].body)
+        IR_WALK_BLOCK (it, module->functions.items[i].body) {
             if (ir_is_access(it)) flatten_access(module, it);
+            if (it->op == OP_KERNEL) spell_out_kernel(module, it);
+        }
     for (int i = 0; i < module->functions.count; i++)
         IR_WALK_BLOCK (it, module->functions.items[i].body)
             if (is_array(it)) flatten_buffer(module, it);

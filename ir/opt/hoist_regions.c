@@ -13,7 +13,7 @@ static bool is_fixed(const Finder *f, Ir *value, const Ir *user) {
     if (value == f->loop) return false;
     if (ir_is_within(value, f->loop)) return !ir_set_has(&f->staying, ir_statement_in(f->loop->body, value));
     const IrAccess *access = ir_is_buffer(value) ? ir_map_get(&f->accesses.by_buffer, value->id) : NULL;
-    return !access || (!ir_access_writes(access) && !ir_writes(user));
+    return !access || (!ir_access_writes(access) && !ir_writes_to(user, value));
 }
 
 static bool is_invariant(const Finder *f, Ir *statement, bool is_past_index_check) {
@@ -39,7 +39,7 @@ static void find_staying(Finder *f) {
             for (int i = 0; i < it->n_args; i++) {
                 Ir *buffer = it->args[i];
                 if (!ir_is_buffer(buffer) || buffer->block != f->loop->body) continue;
-                if (ir_writes(it) && (stays || ir_set_has(&read, buffer)))
+                if (ir_writes_to(it, buffer) && (stays || ir_set_has(&read, buffer)))
                     ir_set_add(arena, &f->staying, buffer);
                 if (stays) ir_set_add(arena, &read, buffer);
             }
@@ -55,7 +55,8 @@ static void hoist_from(IrModule *module, Ir *loop) {
     }
     bool is_worth_it = false;
     IR_EACH (statement, loop->body)
-        is_worth_it |= (statement->body || statement->op == OP_CALL) && !ir_set_has(&f.staying, statement);
+        is_worth_it |= (statement->body || statement->op == OP_CALL || statement->op == OP_KERNEL) &&
+                       !ir_set_has(&f.staying, statement);
     if (!is_worth_it) return;
     IrBuilder b = ir_before(module, loop);
     ir_open_if(&b, ir_binary(&b, OP_LT, ir_int(module, 0), loop->args[0]));

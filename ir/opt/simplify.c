@@ -174,7 +174,7 @@ static void note_opaque(Simplifier *s, const Ir *instruction) {
         const Ir *buffer = ir_resolved(instruction->args[i]);
         if (!ir_is_buffer(buffer)) continue;
         if (instruction->op != OP_ACCUM) note_read(s, buffer);
-        s->buffers[buffer->id].version += ir_writes(instruction);
+        s->buffers[buffer->id].version += ir_writes_to(instruction, buffer);
     }
 }
 

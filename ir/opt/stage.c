@@ -34,7 +34,7 @@ static bool must_wait(const IrDependence *dependence, Ir *it, IrArrival arrival)
 /* The density can read only what a buffer holds once `prepare` has ended. */
 static bool needs_buffer_in_density(const IrDependence *dependence, Ir *it, const Ir *buffer) {
     const Stager *s = dependence->context;
-    return ir_writes(it) || buffer->block->owner ||
+    return ir_writes_to(it, buffer) || buffer->block->owner ||
            ir_last_write(&s->uses, buffer) >= ir_statement_in(s->density, it)->position;
 }
 

@@ -1,5 +1,5 @@
 /* The matrix exponential, by scaling and squaring (Higham, 2005). */
-#include "runtime/kernels/dense.h"
+#include "runtime/kernels/operands.h"
 
 #include <math.h>
 
@@ -45,28 +45,25 @@ static Dense exponential(Scratch *scratch, Dense a) {
     return power;
 }
 
-BMOD_KERNEL(matrix_exponential) {
-    int64_t outcome = 0;
-    Dense a = dense_first(in), e = dense_result(context, buffer, a.rows, a.rows, 0, &outcome);
-    if (!dense_is_finite(a)) return dense_reject_infinite(context, "matrix_exp");
-    if (outcome > 0) dense_copy(e, exponential(&(Scratch){context, 0}, a));
-    return outcome;
+DENSE_KERNEL(matrix_exponential) {
+    if (dense_is_finite(m[1]))
+        dense_copy(m[0], exponential(scratch, m[1]));
+    else
+        dense_fill_with_nan(m[0]);
 }
 
 /* The upper right block of the exponential of [A' G; 0 A']. It is linear in G, which is scaled so that it
  * adds few squarings. */
-BMOD_KERNEL_ADJOINT(matrix_exponential) {
-    Dense a = dense_first(in), g = dense_adjoint(dense_first(result), result, result_adj);
+DENSE_KERNEL_ADJOINT(matrix_exponential) {
+    Dense a = m[1], g = adj[0];
     int n = a.rows;
     double scale = 8 * norm_1(g);
-    if (dense_is_zero(g)) return BMOD_OK;
-    Scratch scratch = {context, 0};
-    Dense blocks = scratch_matrix(&scratch, 2 * n, 2 * n);
+    if (dense_is_zero(g)) return;
+    Dense blocks = scratch_matrix(scratch, 2 * n, 2 * n);
     dense_set_diagonal(blocks, 0);
     dense_copy(dense_block(blocks, 0, 0, n, n), transposed(a));
     dense_copy(dense_block(blocks, n, n, n, n), transposed(a));
     for (int j = 0; j < n; j++)
         for (int i = 0; i < n; i++) AT(blocks, i, n + j) = AT(g, i, j) / scale;
-    dense_add(dense_adjoint(a, in, in_adj), scale, dense_block(exponential(&scratch, blocks), 0, n, n, n));
-    return BMOD_OK;
+    dense_add(adj[1], scale, dense_block(exponential(scratch, blocks), 0, n, n, n));
 }

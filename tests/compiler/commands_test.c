@@ -26,8 +26,6 @@ TEST(run_and_built_samplers_give_the_conjugate_posterior) {
     assert_is_the_posterior(BMOD("run", MODEL, DATA, "-o", fit, "--seed", "1", "--draws", "5000", "--json"));
     for (int uses_c = 0; uses_c < 2; uses_c++) {
         assert_int_equal(BMOD("build", MODEL, "-o", sampler, uses_c ? "--backend=c" : NULL).status, 0);
-        /* OpenBLAS would make it twenty times as large, and slow to link. */
-        assert_null(strstr(TEST_RUN("nm", sampler).out, "dgemm_kernel"));
         assert_is_the_posterior(
             TEST_RUN(sampler, DATA, "-o", fit, "--force", "--seed", "1", "--draws", "5000", "--json"));
     }

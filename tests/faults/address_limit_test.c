@@ -7,15 +7,13 @@ static TestRun sample_within(const char *sampler, const char *kilobytes) {
                     test_path(kilobytes));
 }
 
-TEST(address_limit_lets_a_sampler_finish_or_say_why_not) {
+TEST(address_limit_lets_a_sampler_finish) {
 #ifdef __SANITIZE_ADDRESS__
     skip(); /* its shadow memory passes any limit */
 #endif
     const char *sampler = test_path("gp");
     assert_int_equal(BMOD("build", "tests/faults/solvers/gp.stan", "-o", sampler).status, 0);
-    const TestRun roomy = sample_within(sampler, "500000"), cramped = sample_within(sampler, "120000");
-    assert_int_equal(roomy.status, 0);
-    assert_contains(roomy.out, "rho");
-    assert_int_equal(cramped.status, 1);
-    assert_contains(cramped.err, "ulimit -v");
+    const TestRun cramped = sample_within(sampler, "120000");
+    assert_int_equal(cramped.status, 0);
+    assert_contains(cramped.out, "rho");
 }

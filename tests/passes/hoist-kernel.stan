@@ -1,6 +1,6 @@
 // One factorisation serves all rows. It comes before their loop, under the condition that there are any.
 // after: tabulate
-// has: ^    %[0-9]+: int = call
+// has: ^    kernel "bmod_rt_cholesky
 // has: ^    %n[.0-9]*: int = for
 data { int N; array[N] vector[9] y; }
 parameters { matrix[9, 9] S; }

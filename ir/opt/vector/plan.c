@@ -41,7 +41,7 @@ static bool can_run_in_lanes(const Plan *plan, const Ir *it) {
 static bool calls_only_for_one_draw(Ir *loop) {
     bool has_draw = false;
     IR_WALK_BLOCK (it, loop->body) {
-        if (it->op != OP_RUNTIME && it->op != OP_CALL) continue;
+        if (it->op != OP_RUNTIME && it->op != OP_CALL && it->op != OP_KERNEL) continue;
         if (has_draw || !ir_has_mark(it, MARK_DRAW) || ir_enclosing_loop(it->block) != loop) return false;
         has_draw = true;
     }
