@@ -19,6 +19,7 @@ BmodSamplerSettings bmod_settings_for(const BmodInstance *instance, const BmodSa
     BmodSamplerSettings settings = *requested;
     if (settings.n_warmup >= 0) return settings;
     settings.n_warmup = bmod_default_warmup(instance->dimension);
+    settings.may_extend_warmup = true;
     return settings;
 }
 

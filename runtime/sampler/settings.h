@@ -31,6 +31,7 @@ enum { BMOD_DEFAULT_CHAINS = 4 };
 static inline BmodSamplerSettings bmod_default_settings(void) {
     return (BmodSamplerSettings){.n_draws = 1000,
                                  .n_warmup = -1,
+                                 .thin = -1,
 
                                  .max_depth = 10,
                                  .target_accept = BMOD_DEFAULT_TARGET_ACCEPT};
