@@ -97,6 +97,8 @@ bool bmod_mark_named(const BmodDraws *draws, const char *name, bool *is_chosen, 
 #define BMOD_LEAST_E_BFMI 0.3
 double bmod_rhat_limit(const BmodSummary *summary);
 double bmod_ess_limit(const BmodSummary *summary);
+/* Of bulk and tail. */
+double bmod_least_ess(const BmodEstimate *estimate);
 
 enum { BMOD_CELL_SIZE = 32 };
 /* Tables list the variables with at most this many elements before the others. */

@@ -1,10 +1,13 @@
 /* What is wrong with a fit, in plain words, and what to try. */
+#include "runtime/diagnostics/causes.h"
 #include "runtime/diagnostics/estimates.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 enum { MOST_NAMED = 3, ESS_A_CHAIN = 100, ESS_ENOUGH = 400, LEAST_DRAWS_TO_JUDGE = 12 };
+/* Fewer divergences may fall in one chain by chance. */
+enum { LEAST_TO_BLAME = 10 };
 
 /* Above zero for an estimate that has the problem, and more the worse it has it. */
 typedef double Severity(const BmodSummary *summary, const BmodEstimate *estimate);
@@ -14,27 +17,41 @@ static const char *join(Arena *arena, const char *list, const char *item, bool i
     return list ? arena_printf(arena, "%s%s%s", list, is_last ? " and " : ", ", item) : item;
 }
 
-/* "a, b, c and 12 more", worst first; NULL if no estimate has the problem. */
-static const char *offenders(const BmodSummary *summary, Severity *severity, Phrase *phrase) {
-    Arena *arena = summary->draws->arena;
-    const BmodEstimate *worst[MOST_NAMED + 1] = {0};
-    int count = 0;
+/* The estimates that have a problem. */
+typedef struct {
+    int count;
+    const BmodEstimate *worst[MOST_NAMED + 1]; /* the worst first; the last place is scratch */
+} Offenders;
+
+static Offenders find_offenders(const BmodSummary *summary, Severity *severity) {
+    Offenders found = {0};
     for (int e = 0; e < summary->estimates.count; e++) {
         const BmodEstimate *estimate = &summary->estimates.items[e];
         /* Discrete parameters are drawn afresh given the others, so any fault of theirs shows in those. */
         if (estimate->column->is_discrete) continue;
         double badness = severity(summary, estimate);
         if (!(badness > 0)) continue;
-        int place = count < MOST_NAMED ? count : MOST_NAMED;
-        for (; place && badness > severity(summary, worst[place - 1]); place--)
-            worst[place] = worst[place - 1];
-        worst[place] = estimate;
-        count++;
+        int place = found.count < MOST_NAMED ? found.count : MOST_NAMED;
+        for (; place && badness > severity(summary, found.worst[place - 1]); place--)
+            found.worst[place] = found.worst[place - 1];
+        found.worst[place] = estimate;
+        found.count++;
     }
+    return found;
+}
+
+/* "a, b, c and 12 more"; NULL if there are none. */
+static const char *list_offenders(const BmodSummary *summary, Offenders found, Phrase *phrase) {
+    Arena *arena = summary->draws->arena;
     const char *list = NULL;
-    for (int i = 0; i < count && i < MOST_NAMED; i++)
-        list = join(arena, list, phrase(arena, worst[i]), i + 1 == count);
-    return count > MOST_NAMED ? arena_printf(arena, "%s and %d more", list, count - MOST_NAMED) : list;
+    for (int i = 0; i < found.count && i < MOST_NAMED; i++)
+        list = join(arena, list, phrase(arena, found.worst[i]), i + 1 == found.count);
+    return found.count > MOST_NAMED ? arena_printf(arena, "%s and %d more", list, found.count - MOST_NAMED)
+                                    : list;
+}
+
+static const char *offenders(const BmodSummary *summary, Severity *severity, Phrase *phrase) {
+    return list_offenders(summary, find_offenders(summary, severity), phrase);
 }
 
 #define WARN(summary, ...) \
@@ -72,6 +89,18 @@ static const char *divergence_phrase(Arena *arena, const BmodEstimate *estimate)
                         estimate->divergent_score < 0 ? "low" : "high");
 }
 
+/* " Chain 2 has 31 of them." if one of several has nearly all, and else nothing. */
+static const char *diverging_chain(const BmodSummary *summary) {
+    const int64_t count = summary->total.n_divergent;
+    for (int c = 0; c < summary->chains.count && summary->chains.count > 1 && count >= LEAST_TO_BLAME; c++) {
+        const BmodChainHealth *chain = &summary->chains.items[c];
+        if (4 * chain->n_divergent > 3 * count)
+            return arena_printf(summary->draws->arena, " Chain %" PRId64 " has %" PRId64 " of them.",
+                                chain->id, chain->n_divergent);
+    }
+    return "";
+}
+
 static void warn_of_divergences(BmodSummary *summary) {
     const BmodChainHealth *total = &summary->total;
     if (!total->n_divergent) return;
@@ -79,12 +108,13 @@ static void warn_of_divergences(BmodSummary *summary) {
     const double percent = 100.0 * (double)total->n_divergent / (double)total->n_draws;
     WARN(summary,
          "%" PRId64 " of %" PRId64
-         " draws (%.*g%%) diverged: the sampler met a region too sharply curved to follow, or one that the "
-         "model rejects, so the estimates may be biased.%s%s%s Try --target-accept 0.95 or more. If "
-         "divergences remain, use "
-         "tighter priors, declare any bounds that the model needs, or write correlated effects as L * z.",
+         " draws (%.*g%%) diverged: the sampler met a region that the model rejects, or one too sharply "
+         "curved to follow, so the estimates may be biased.%s%s Declare as bounds any limits that the model "
+         "puts on its parameters. If there are none, try --target-accept 0.95 or more, and then tighter "
+         "priors.",
          total->n_divergent, total->n_draws, percent < 99 ? 2 : 3, percent,
-         where ? " They cluster where " : "", where ? where : "", where ? "." : "");
+         where ? arena_printf(summary->draws->arena, " They cluster where %s.", where) : "",
+         diverging_chain(summary));
 }
 
 static void warn_of_chains(BmodSummary *summary) {
@@ -95,12 +125,15 @@ static void warn_of_chains(BmodSummary *summary) {
                  " never moved, so its draws say nothing of the posterior. Try a longer --warmup, "
                  "or other starting values with --init.",
                  summary->chains.items[c].id);
-    if (summary->total.e_bfmi < BMOD_LEAST_E_BFMI)
-        WARN(
-            summary,
-            "E-BFMI is as low as %.2f (it should be above %.1f): the sampler moves slowly between the centre "
-            "and the tails. Try writing correlated group effects as L * z, or priors with lighter tails.",
-            summary->total.e_bfmi, BMOD_LEAST_E_BFMI);
+    for (int c = 0; c < summary->chains.count && summary->total.e_bfmi < BMOD_LEAST_E_BFMI; c++) {
+        if (summary->chains.items[c].e_bfmi != summary->total.e_bfmi) continue;
+        WARN(summary,
+             "E-BFMI is as low as %.2f, in chain %" PRId64
+             " (it should be above %.1f): the sampler moves slowly between the centre and the tails. Try a "
+             "greater --thin, or priors with lighter tails.",
+             summary->total.e_bfmi, summary->chains.items[c].id, BMOD_LEAST_E_BFMI);
+        return;
+    }
 }
 
 /* Among thousands of well-mixed variables a few pass 1.01 by chance, so the limit grows with their number. */
@@ -116,7 +149,7 @@ static const char *rhat_phrase(Arena *arena, const BmodEstimate *estimate) {
     return arena_printf(arena, "%s (%.3f)", estimate->column->shown, estimate->of[BMOD_RHAT]);
 }
 
-static double least_ess(const BmodEstimate *estimate) {
+double bmod_least_ess(const BmodEstimate *estimate) {
     return fmin(estimate->of[BMOD_ESS_BULK], estimate->of[BMOD_ESS_TAIL]);
 }
 
@@ -125,29 +158,28 @@ double bmod_ess_limit(const BmodSummary *summary) {
 }
 
 static double ess_severity(const BmodSummary *summary, const BmodEstimate *estimate) {
-    return bmod_ess_limit(summary) - least_ess(estimate);
+    return bmod_ess_limit(summary) - bmod_least_ess(estimate);
 }
 
 static const char *ess_phrase(Arena *arena, const BmodEstimate *estimate) {
-    return arena_printf(arena, "%s (%.0f)", estimate->column->shown, least_ess(estimate));
+    return arena_printf(arena, "%s (%.0f)", estimate->column->shown, bmod_least_ess(estimate));
 }
 
+/* The two mostly have one cause, which is given once. */
 static void warn_of_mixing(BmodSummary *summary) {
-    const char *unmixed = offenders(summary, rhat_severity, rhat_phrase);
-    if (unmixed)
-        WARN(summary,
-             "%s: R-hat is above %.4g for %s. Do not rely on these estimates yet. Try more --warmup and "
-             "--draws; if that fails, the posterior may have several modes, or a parameter that needs a more "
-             "informative prior.",
+    const Offenders unmixed = find_offenders(summary, rhat_severity),
+                    scarce = find_offenders(summary, ess_severity);
+    if (unmixed.count)
+        WARN(summary, "%s: R-hat is above %.4g for %s. Do not rely on these estimates yet. %s",
              summary->n_compared_chains > 1 ? "The chains disagree"
                                             : "The first and second halves of the chain differ",
-             bmod_rhat_limit(summary), unmixed);
-    const char *scarce = offenders(summary, ess_severity, ess_phrase);
-    if (scarce)
+             bmod_rhat_limit(summary), list_offenders(summary, unmixed, rhat_phrase),
+             bmod_cause_of_poor_mixing(summary, unmixed.worst[0]));
+    if (scarce.count)
         WARN(summary,
-             "The effective sample size is below %.0f for %s, so means and intervals are imprecise. Try more "
-             "--draws.",
-             bmod_ess_limit(summary), scarce);
+             "The effective sample size is below %.0f for %s, so means and intervals are imprecise.%s%s",
+             bmod_ess_limit(summary), list_offenders(summary, scarce, ess_phrase), unmixed.count ? "" : " ",
+             unmixed.count ? "" : bmod_cause_of_poor_mixing(summary, scarce.worst[0]));
     if (summary->n_compared_draws < LEAST_DRAWS_TO_JUDGE)
         WARN(summary, "%s converged. Try more --draws.",
              summary->chains.count > 1 ? "The chains are too short to tell whether they have"
