@@ -108,6 +108,26 @@ TEST(a_constant_is_not_called_unmixed_but_stuck_chains_are) {
     forget_summary(summary);
 }
 
+CELL(second_apart, noise + (chain == 1 ? 10 : 0))
+CELL(third_crawling, chain == 2 ? draw / 1000.0 : noise)
+CELL(slow_wave, sin(draw / 15.0 + chain))
+CELL(wandering, chain + draw / 1000.0)
+
+TEST(poor_mixing_is_given_its_cause_and_remedy) {
+    static const struct {
+        Cell *cell;
+        const char *words;
+    } cases[] = {{second_apart, "Chain 2 stays where x is near 10.5, and not 0."},
+                 {third_crawling, "Chain 3 moves far more slowly in x than the others"},
+                 {slow_wave, "too few draws for how slowly x moves. Try --draws 8000"},
+                 {wandering, "may leave it undetermined"}};
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        const BmodSummary *summary = summary_of_cells(4, 1000, cases[i].cell);
+        assert_contains(summary->warnings.items[0], cases[i].words);
+        forget_summary(summary);
+    }
+}
+
 TEST(tail_ess_is_finite_when_one_chain_misses_the_tail) {
     const BmodSummary *summary = summary_of_cells(4, 200, one_chain_without_a_tail);
     assert_in_range(statistics_of(summary, "x")[BMOD_ESS_TAIL], 100, 1000);
