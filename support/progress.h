@@ -14,7 +14,8 @@ typedef struct {
     void *context;
     atomic_bool is_cancelled;
     atomic_bool stop; /* ends the chains: it is also set by one that fails */
-    int64_t total, done;
+    int64_t n_left;
+    double share_left;
     pthread_mutex_t lock;
 } BmodProgress;
 
@@ -24,7 +25,7 @@ static inline void bmod_cancel(BmodProgress *progress) { progress->stop = progre
 void bmod_progress_start(BmodProgress *progress, int64_t total);
 /* From any thread. */
 void bmod_progress_add(BmodProgress *progress, int64_t count, const char *phase);
-/* The same, as the `progress` of a BmodDrive. */
-void bmod_progress_of_chains(void *progress, int64_t n_iterations, bool is_warmup);
+/* The same, as the `progress` of a BmodDrive. Work that is added slows the share, and never sets it back. */
+void bmod_progress_of_chains(void *progress, int64_t n_done, int64_t n_added, bool is_warmup);
 
 #endif

@@ -131,6 +131,8 @@ static bool end(BmodChainJob *job) {
     BmodChainOutcome *outcome = store->outcome;
     *store->home = store->draws;
     outcome->n_gradients = walker->n_gradients;
+    outcome->n_warmup = job->settings.n_warmup + job->chain->n_extra;
+    outcome->thin = job->chain->thin;
     outcome->step = tuning->step;
     outcome->metric = bmod_metric_name(&tuning->metric);
     outcome->rank = tuning->metric.rank;
@@ -164,17 +166,17 @@ static BmodChainJob job_for(const BmodRun *run, int c) {
 
 const BmodRun *bmod_run_chains(const BmodRun *runs, int count, BmodProgress *progress, BmodError *error) {
     LIST(BmodChainJob) jobs = {0};
-    int64_t n_iterations = 0;
+    int64_t n_transitions = 0;
     for (const BmodRun *run = runs; run < runs + count; run++) {
         if (run->fit->draws->is_exact) continue;
         if (!bmod_run_add_chains(run, error)) return run;
         for (int c = 0; c < run->plan.n_chains; c++) LIST_PUSH(runs->fit->arena, jobs, job_for(run, c));
-        n_iterations += run->plan.n_chains * (run->plan.sampler.n_warmup + run->plan.sampler.n_draws);
+        n_transitions += run->plan.n_chains * bmod_planned_work(&run->plan.sampler);
     }
     if (!jobs.count) return NULL;
     /* Up to two chains share a core, so that they end together and a run cut short has as much of each. */
     const int n_threads = runs->plan.n_threads ? (int)runs->plan.n_threads : 2 * bmod_core_count();
-    bmod_progress_start(progress, n_iterations);
+    bmod_progress_start(progress, n_transitions);
     const BmodChainJob *failed = bmod_drive(
         jobs.items, jobs.count,
         &(BmodDrive){n_threads, &progress->stop, runs->is_muted, bmod_progress_of_chains, progress});

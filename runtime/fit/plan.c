@@ -36,6 +36,7 @@ const char *bmod_plan_fault(const BmodPlan *plan) {
         if (value < counts[i].least || value > counts[i].most) return counts[i].key;
     }
     if (!(plan->sampler.target_accept > 0 && plan->sampler.target_accept < 1)) return "target_accept";
+    if (plan->sampler.thin > BMOD_THIN_LIMIT) return "thin";
     if (plan->sampler.metric >= COUNT_OF(metrics)) return "metric";
     return (double)plan->seed > BMOD_SEED_MAX ? "seed" : NULL;
 }
@@ -57,15 +58,17 @@ bool bmod_plan_start(Arena *arena, const BmodPlan *plan, const BmodInstance *ins
 json_t *bmod_plan_record(Arena *arena, const BmodPlan *plan, const BmodInstance *instance,
                          const BmodStart *start) {
     const BmodSamplerSettings *settings = &plan->sampler;
-    return json_pack("{sI sI sI sI sf sI ss sb so? ss* sb}", "chains", (json_int_t)plan->n_chains,
-                     "first_chain", (json_int_t)plan->first_chain, "draws", (json_int_t)settings->n_draws,
-                     "warmup", (json_int_t)settings->n_warmup, "target_accept", settings->target_accept,
-                     "max_depth", (json_int_t)settings->max_depth, "metric", metrics[settings->metric],
-                     "as_written", settings->as_written, "init", json_string(plan->init), "init_values",
-                     start->values
-                         ? bmod_numbers_text(arena, start->values, bmod_count_parameter_values(instance), ",")
-                         : NULL,
-                     "prior", plan->prior);
+    return json_pack(
+        "{sI sI sI sI sb so sf sI ss sb so? ss* sb}", "chains", (json_int_t)plan->n_chains, "first_chain",
+        (json_int_t)plan->first_chain, "draws", (json_int_t)settings->n_draws, "warmup",
+        (json_int_t)settings->n_warmup, "may_extend_warmup", settings->may_extend_warmup, "thin",
+        settings->thin < 0 ? json_null() : json_integer(bmod_least_thin(settings)), "target_accept",
+        settings->target_accept, "max_depth", (json_int_t)settings->max_depth, "metric",
+        metrics[settings->metric], "as_written", settings->as_written, "init", json_string(plan->init),
+        "init_values",
+        start->values ? bmod_numbers_text(arena, start->values, bmod_count_parameter_values(instance), ",")
+                      : NULL,
+        "prior", plan->prior);
 }
 
 static const char *text_in(Arena *arena, const json_t *options, const char *key) {
@@ -104,7 +107,13 @@ bool bmod_plan_read(Arena *arena, const json_t *manifest, BmodPlan *plan, BmodEr
            strcmp(metric, metrics[changed.sampler.metric]))
         changed.sampler.metric++;
     adopt(plan, &changed, metric, "metric", &invalid);
+    /* Fits from before there was a choice have no such key, and made one transition for each draw. */
+    const json_t *thin = json_object_get(options, "thin");
+    changed.sampler.thin = thin ? -1 : 1;
+    adopt(plan, &changed, !thin || json_is_null(thin) || read_count(thin, &changed.sampler.thin), "thin",
+          &invalid);
 
+    plan->sampler.may_extend_warmup = json_is_true(json_object_get(options, "may_extend_warmup"));
     plan->sampler.as_written = json_is_true(json_object_get(options, "as_written"));
     plan->prior = bmod_manifest_is_prior(manifest);
     plan->init = text_in(arena, options, "init");

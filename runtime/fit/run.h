@@ -14,7 +14,7 @@
 #include "support/progress.h"
 
 typedef struct BmodChainOutcome {
-    int64_t n_gradients;
+    int64_t n_warmup, thin, n_gradients;
     double step;
     const char *metric;
     int rank;

@@ -50,4 +50,9 @@ typedef struct {
 
 BmodWork bmod_chain_work(const BmodChain *chain);
 
+/* The total before the chain starts. */
+static inline int64_t bmod_planned_work(const BmodSamplerSettings *settings) {
+    return settings->n_warmup + settings->n_draws * bmod_least_thin(settings);
+}
+
 #endif

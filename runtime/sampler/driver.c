@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     BmodChainJob *job;
     const BmodDrive *drive;
-    int64_t n_reported;
+    BmodWork reported;
     double last_report;
 } Run;
 
@@ -27,9 +27,10 @@ static void report(Run *run, double least_seconds) {
     if (!run->drive->progress) return;
     const double now = bmod_rough_seconds();
     if (now - run->last_report < least_seconds) return;
-    run->drive->progress(run->drive->context, chain->n_iterations - run->n_reported,
-                         chain->n_iterations <= chain->settings.n_warmup);
-    run->n_reported = chain->n_iterations;
+    const BmodWork work = bmod_chain_work(chain);
+    run->drive->progress(run->drive->context, work.done - run->reported.done,
+                         work.total - run->reported.total, chain->n_iterations <= chain->settings.n_warmup);
+    run->reported = work;
     run->last_report = now;
 }
 
@@ -74,7 +75,7 @@ static void run_job(void *argument, int64_t index, int worker) {
     const BmodDrive *drive = shared->drive;
     if (is_stopped(drive)) return;
     BmodChainJob *job = &shared->jobs[index];
-    Run run = {job, drive, .last_report = bmod_rough_seconds()};
+    Run run = {job, drive, {.total = bmod_planned_work(&job->settings)}, bmod_rough_seconds()};
     make_chain(job, drive->stop, drive->is_muted);
     bmod_team_join(shared->team);
     job->failed = !run_chain(&run);

@@ -38,8 +38,9 @@ typedef struct {
      * its own end. */
     atomic_bool *stop;
     bool is_muted; /* drops what the model prints */
-    /* Told, now and then and from any thread, of the iterations since it was last. May be NULL. */
-    void (*progress)(void *context, int64_t n_iterations, bool is_warmup);
+    /* Told, now and then and from any thread, of the transitions made since it was last, and of how many more
+     * than bmod_planned_work have turned out to be needed since then. May be NULL. */
+    void (*progress)(void *context, int64_t n_done, int64_t n_added, bool is_warmup);
     void *context;
 } BmodDrive;
 

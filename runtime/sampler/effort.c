@@ -11,13 +11,13 @@ enum { LEAST_WATCHED = 60, MOST_WATCHED = 250 };
  * transitions for each that a draw needs. */
 enum { ADAPTING_FOR_EACH_TRANSITION = 200 };
 
-/* The bound on the work. Thinning never takes a draw past the steps of one trajectory at the default depth
- * limit. */
-enum { MOST_WARMUP_GROWTH = 4, MOST_TRIALS = 2, MOST_THIN = 32, MOST_STEPS_FOR_A_DRAW = 1024 };
+/* The bound on the work. Nor does thinning take the mean steps of a draw past those of one trajectory at the
+ * depth limit. */
+enum { MOST_WARMUP_GROWTH = 4, MOST_TRIALS = 2, MOST_THIN = 32 };
 
 /* A chain that needs this many times the most thinning would gain nothing from it. Its posterior is likely
  * to be improper, and the sooner the user is told the better. */
-static const double hopeless_multiple = 6;
+static const double hopeless_multiple = 5;
 
 /* A stretch measures a spacing well up to this many times its own. */
 static const double reach = 4;
@@ -93,7 +93,8 @@ BmodStage bmod_effort_next_stage(BmodEffort *effort) {
     BmodStage stage = {BMOD_STAGE_DRAW, .thin = bmod_least_thin(settings)};
     if (!effort->stretch) return stage;
     const double needed = (double)effort->spacing * bmod_stretch_needed_spacing(effort->stretch);
-    const double most_thin = fmin(MOST_THIN, MOST_STEPS_FOR_A_DRAW / steps_in_a_transition(effort));
+    const double most_thin =
+        fmin(MOST_THIN, ldexp(1, (int)settings->max_depth) / steps_in_a_transition(effort));
     if (settings->thin < 0) stage.thin = within(needed, most_thin);
 
     if (should_adapt_further(effort, needed)) {

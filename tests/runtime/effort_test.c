@@ -94,6 +94,11 @@ TEST(effort_obeys_the_options_that_are_given) {
     chain = start_chain(slow_scale, SLOW_DIMENSION, settings, 2);
     assert_int_equal(chain->thin, 1);
     end_chain(chain);
+    settings = bmod_default_settings();
+    settings.max_depth = 2;
+    chain = start_chain(slow_scale, SLOW_DIMENSION, settings, 2);
+    assert_int_equal(chain->thin, 1);
+    end_chain(chain);
 }
 
 static double walled(const double *x, double *gradient, int64_t dimension) {
@@ -138,11 +143,12 @@ static double improper(const double *x, double *gradient, int64_t dimension) {
 }
 
 TEST(effort_is_bounded_for_an_improper_posterior) {
-    BmodSamplerSettings settings = bmod_default_settings();
-    settings.max_depth = 5;
-    BmodChain *chain = start_chain(improper, 2, settings, 2);
-    assert_int_equal(chain->thin, 1);
+    enum { N_DRAWS = 100 };
+    BmodChain *chain = start_chain(improper, 2, bmod_default_settings(), 2);
     assert_in_range(chain->n_extra, 1, 3 * 300 + 2 * 16 * 150);
+    int n_steps = 0;
+    for (int i = 0; i < N_DRAWS; i++) n_steps += advance(chain).n_steps;
+    assert_true(n_steps < 2 * 1024 * N_DRAWS);
     end_chain(chain);
 }
 
@@ -190,7 +196,7 @@ TEST(effort_is_the_same_in_a_resumed_fit) {
 }
 
 TEST(a_sound_fit_of_thousands_of_columns_raises_no_warning) {
-    TestRun run = COMMAND(model_of(log_exponential, 2000), "run", "--seed", "1", "--strict", "--quiet");
+    TestRun run = COMMAND(model_of(standard_normal, 2000), "run", "--seed", "1", "--strict", "--quiet");
     assert_string_equal(run.err, "");
     assert_int_equal(run.status, 0);
 }

@@ -119,7 +119,7 @@ TEST(poor_mixing_is_given_its_cause_and_remedy) {
         const char *words;
     } cases[] = {{second_apart, "Chain 2 stays where x is near 10.5, and not 0."},
                  {third_crawling, "Chain 3 moves far more slowly in x than the others"},
-                 {slow_wave, "too few draws for how slowly x moves. Try --draws 8000"},
+                 {slow_wave, "too few draws for how slowly x moves. Try --draws 7000"},
                  {wandering, "may leave it undetermined"}};
     for (int i = 0; i < COUNT_OF(cases); i++) {
         const BmodSummary *summary = summary_of_cells(4, 1000, cases[i].cell);
