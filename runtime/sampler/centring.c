@@ -225,6 +225,11 @@ static void exchange(BmodMap *map, BmodStateStream *stream) {
         level->is_mapped = bmod_exchange_integer(stream, level->is_mapped, 0, 1);
         double *const arrays[] = {level->weight, level->precision, level->pull, level->drift};
         for (int i = 0; i < COUNT_OF(arrays); i++) bmod_exchange_words(stream, arrays[i], level->count);
+        level->n_own_scales =
+            (int)bmod_exchange_integer(stream, level->n_own_scales, 0, BMOD_MOST_OWN_SCALES);
+        const int64_t last_start = centring->evaluator->instance->dimension - level->count;
+        for (int k = 0; k < level->n_own_scales; k++)
+            level->own_scales[k] = bmod_exchange_integer(stream, level->own_scales[k], 0, last_start);
     }
 }
 

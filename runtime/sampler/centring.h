@@ -14,6 +14,8 @@
 
 #include "runtime/sampler/map.h"
 
+enum { BMOD_MOST_OWN_SCALES = 4 };
+
 /* One parameter's map. Its arrays have `stride` elements, and in those after `count` it is the identity. */
 typedef struct {
     const BmodPrior *prior;
@@ -21,6 +23,9 @@ typedef struct {
     bool is_standardised; /* the model's coordinate is (q - m) / s */
     bool is_mapped;
     double *weight, *precision, *pull, *drift; /* a, p, and h = pull + drift m */
+    /* Where each parameter starts whose i-th element bears on the i-th scale alone. For normal priors. */
+    int64_t own_scales[BMOD_MOST_OWN_SCALES];
+    int n_own_scales;
     /* At the latest point. */
     BmodBuffer rows;
     double *location, *scale, *freedom;

@@ -13,7 +13,7 @@ typedef struct {
     double time; /* that a leg lasts on average */
 } BmodPace;
 
-enum { BMOD_MOST_LEGS = 2 };
+enum { BMOD_MOST_LEGS = 2, BMOD_MOST_HANDOVERS = 16 };
 
 /* What warm-up chooses. */
 typedef struct {
@@ -26,6 +26,7 @@ typedef struct {
     double most_error;
     int most_halvings;
     BmodPace pace;
+    int n_handovers; /* to attempt in a transition (handover.h) */
 } BmodTuning;
 
 typedef struct {
@@ -35,6 +36,7 @@ typedef struct {
     double worst_error;      /* the largest finite rise in energy along the trajectory */
     int depth, n_steps;
     int n_unmended; /* steps whose error no halving brought within the bound */
+    int n_switches; /* handovers that changed which values are large */
     bool divergent, moved;
 } BmodTransition;
 

@@ -7,11 +7,16 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 /* Each probe costs a gradient, so there are few beside the draws, which cost several each. */
 enum { LEAST_PROBES = 2, MOST_PROBES = 8, DRAWS_FOR_EACH_PROBE = 6 };
 /* In spreads: far enough for the change in slope to stand clear of rounding, and still in the bulk. */
 static const double probe_length = 0.5;
+
+/* Values with scales of their own are probed singly, if that adds under this share to the gradients so far.
+ */
+static const double share_for_single_probes = 0.25;
 
 /* Below this the inverse of a scale's square nears overflow. */
 static const double least_square_of_scale = 1e-200;
@@ -40,6 +45,7 @@ typedef struct {
     BmodLevel *level;
     const BmodPoint *draws;
     int count;
+    bool is_settled;
 } Lesson;
 
 /* The derivative of the family's standard log density at x. */
@@ -95,22 +101,68 @@ static double importance(const BmodLevel *level, int64_t i) {
     return square < least_square_of_scale ? 0 : square / (level->weight[i] + level->precision[i] * square);
 }
 
-/* Moves every value by half its spread, each with a random sign, and sees how the slopes change. For values
- * that share no observation that gives each one's curvature; what others add averages out (Hutchinson). */
-static void probe(const Lesson *lesson, const BmodPoint *draw, BmodPoint *moved, BmodLine *curvatures) {
+/* A value with a scale of its own may be switched on for a while, with another pull. An error in the pull
+ * then only shifts z; it is near the switch that it bends trajectories, by dc / d log s over r. */
+static double importance_of_pull(const BmodLevel *level, int64_t i) {
+    const double ratio = level->precision[i] * level->scale[i] * level->scale[i];
+    return importance(level, i) / (level->n_own_scales ? (1 + ratio) * (1 + ratio) : 1);
+}
+
+/* Whether moving the middle element from `start` changes the middle scale, and no other. */
+static bool is_own_scale(const Lesson *lesson, int64_t start, const double *scales, BmodPoint *moved) {
     const BmodLevel *level = lesson->level;
-    read_prior(lesson, draw);
-    bmod_copy_point(moved, draw, lesson->walker->dimension);
+    const int64_t middle = level->count / 2;
+    bmod_copy_point(moved, lesson->draws, lesson->walker->dimension);
+    moved->position[start + middle] += 1;
+    read_prior(lesson, moved);
     for (int64_t i = 0; i < level->count; i++)
+        if ((level->scale[i] != scales[i]) != (i == middle)) return false;
+    return true;
+}
+
+static void find_own_scales(const Lesson *lesson) {
+    BmodLevel *level = lesson->level;
+    const BmodInstance *instance = lesson->walker->evaluator->instance;
+    level->n_own_scales = 0;
+    if (!has_normal_prior(level) || level->count < 2) return;
+    BmodPoint moved = bmod_point_in(lesson->arena, instance->dimension);
+    read_prior(lesson, lesson->draws);
+    const double *scales = arena_copy(lesson->arena, level->scale, (size_t)level->count, sizeof *scales);
+    for (int v = 0; v < instance->variables.count && level->n_own_scales < BMOD_MOST_OWN_SCALES; v++) {
+        const BmodVariable *variable = &instance->variables.items[v];
+        if (variable->n_free == level->count && is_own_scale(lesson, variable->free_offset, scales, &moved))
+            level->own_scales[level->n_own_scales++] = variable->free_offset;
+    }
+}
+
+typedef struct {
+    int64_t first, end;
+} Range;
+
+/* Moves these values by half their spreads, each with a random sign, and sees how the slopes change. For
+ * values that share no observation that gives each one's curvature; what others add averages out
+ * (Hutchinson). The draw's prior has been read. */
+static void probe(const Lesson *lesson, const BmodPoint *draw, Range values, BmodPoint *moved,
+                  BmodLine *curvatures) {
+    const BmodLevel *level = lesson->level;
+    bmod_copy_point(moved, draw, lesson->walker->dimension);
+    for (int64_t i = values.first; i < values.end; i++)
         moved->position[level->start + i] +=
             (bmod_random_bits(&lesson->walker->random) & 1 ? probe_length : -probe_length) *
             spread(level, i, level->scale[i]);
     if (bmod_evaluate(lesson->walker, moved) != BMOD_OK) return;
-    for (int64_t i = 0; i < level->count; i++) {
+    for (int64_t i = values.first; i < values.end; i++) {
         double step = centred(level, moved, i) - centred(level, draw, i);
         double fall = likelihood_slope(level, draw, i) - likelihood_slope(level, moved, i);
         bmod_line_add(&curvatures[i], importance(level, i), 0, fall / step);
     }
+}
+
+/* Where scales differ by orders of magnitude, what the large values add to a small one's slope swamps its own
+ * curvature. */
+static bool should_probe_singly(const Lesson *lesson) {
+    return lesson->level->n_own_scales && lesson->is_settled &&
+           (double)lesson->level->count < share_for_single_probes * (double)lesson->walker->n_gradients;
 }
 
 /* A precision that is lost beside the prior's may be nothing but rounding. And where the data reach other
@@ -131,15 +183,21 @@ static void fit_precisions(const Lesson *lesson) {
     BmodPoint moved = bmod_point_in(lesson->arena, lesson->walker->dimension);
     BmodLine *curvatures = ARENA_ARRAY(lesson->arena, BmodLine, level->count);
     int n_probes = (int)fmin(MOST_PROBES, LEAST_PROBES + (double)lesson->count / DRAWS_FOR_EACH_PROBE);
-    for (int k = 0; k < n_probes; k++)
-        probe(lesson, &lesson->draws[k * lesson->count / n_probes], &moved, curvatures);
+    const int64_t n_at_once = should_probe_singly(lesson) ? 1 : level->count;
+    if (n_at_once < level->count) n_probes = 1;
+    for (int k = 0; k < n_probes; k++) {
+        const BmodPoint *draw = &lesson->draws[k * lesson->count / n_probes];
+        read_prior(lesson, draw);
+        for (int64_t i = 0; i < level->count; i += n_at_once)
+            probe(lesson, draw, (Range){i, i + n_at_once}, &moved, curvatures);
+    }
     for (int64_t i = 0; i < level->count; i++) {
         const BmodLine *of = &curvatures[i];
         if (of->total == 0) continue;
         double precision = fmax(fabs(of->y), sqrt(of->yy / of->total / bmod_line_count(of)));
         level->precision[i] = isfinite(precision) ? precision : 0;
     }
-    forget_slight(level, curvatures);
+    if (n_at_once == level->count) forget_slight(level, curvatures);
 }
 
 /* What the draws show of one value. */
@@ -158,7 +216,7 @@ static Moments *take_moments(const Lesson *lesson) {
         read_prior(lesson, draw);
         for (int64_t i = 0; i < level->count; i++) {
             Moments *of = &all[i];
-            bmod_line_add(&of->pulls, importance(level, i), level->location[i],
+            bmod_line_add(&of->pulls, importance_of_pull(level, i), level->location[i],
                           likelihood_slope(level, draw, i) + level->precision[i] * centred(level, draw, i));
             if (level->scale[i] != last_scale) log_scale = log(fabs(level->scale[i]) + DBL_MIN);
             last_scale = level->scale[i];
@@ -220,8 +278,10 @@ void bmod_recentre(BmodMap *map, BmodWalker *walker, const BmodHistory *history)
     for (int k = centring->n_levels - 1; k >= 0; k--) {
         BmodLevel *level = &centring->levels[k];
         if (level->is_standardised && !history->is_settled) continue;
-        const Lesson lesson = {arena, walker, centring, level, history->draws, history->n_recent + 1};
+        const Lesson lesson = {
+            arena, walker, centring, level, history->draws, history->n_recent + 1, history->is_settled};
         centring->first = k + 1;
+        find_own_scales(&lesson);
         fit_precisions(&lesson);
         const Moments *moments = take_moments(&lesson);
         fit_pulls(level, moments, lesson.count);

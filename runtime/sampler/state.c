@@ -35,6 +35,7 @@ void bmod_exchange_tuning(BmodStateStream *stream, BmodChain *chain) {
     tuning->most_halvings = (int)bmod_exchange_integer(stream, tuning->most_halvings, 0, BMOD_DEPTH_LIMIT);
     tuning->pace.n_legs = (int)bmod_exchange_integer(stream, tuning->pace.n_legs, 0, BMOD_MOST_LEGS);
     bmod_exchange_words(stream, &tuning->pace.time, 1);
+    tuning->n_handovers = (int)bmod_exchange_integer(stream, tuning->n_handovers, 0, BMOD_MOST_HANDOVERS);
     exchange_metric(stream, &tuning->metric);
     for (int m = BMOD_MAP_COUNT - 1; m >= 0; m--) walker->maps[m]->kind->exchange(walker->maps[m], stream);
 }

@@ -72,6 +72,12 @@ void bmod_enter_maps(BmodWalker *walker, double *position, double *gradient) {
         if (walker->maps[m]->is_active) kinds[m]->apply(walker->maps[m], position, gradient);
 }
 
+void bmod_leave_maps(BmodWalker *walker, BmodPoint *point) {
+    bmod_model_position(walker, point->position, &point->log_density);
+    for (int m = BMOD_MAP_COUNT - 1; m >= 0; m--)
+        if (walker->maps[m]->is_active) kinds[m]->undo(walker->maps[m], point->position, point->gradient);
+}
+
 static double current_log_jacobian(const BmodWalker *walker, BmodMap *map) {
     map->kind->place(map, walker->current.position);
     return map->log_jacobian;

@@ -69,6 +69,9 @@ const double *bmod_model_position(BmodWalker *walker, const double *position, do
 /* Rewrites a position and its gradient from the model's coordinates to the walker's. */
 void bmod_enter_maps(BmodWalker *walker, double *position, double *gradient);
 
+/* Rewrites a whole point from the walker's coordinates to the model's. */
+void bmod_leave_maps(BmodWalker *walker, BmodPoint *point);
+
 /* Chooses afresh each map that is due, and those over it, and rewrites the history in the new coordinates.
  * Its first draw must be the current point, whose log density follows. */
 void bmod_learn_maps(BmodWalker *walker, const BmodHistory *history);

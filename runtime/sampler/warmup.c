@@ -212,7 +212,7 @@ static void tune_for_phase(BmodWarmup *warmup) {
     tuning->least_depth = 0;
     tuning->curvature = 1;
     tuning->pace = (BmodPace){0};
-    if (warmup->iteration == warmup->early_end + 1) bmod_allow_halving(tuning);
+    if (warmup->iteration == warmup->early_end + 1) bmod_allow_remedies(tuning);
     if (!is_early(warmup)) return;
     if (tuning->max_depth > EARLY_DEPTH) tuning->max_depth = EARLY_DEPTH;
     /* Many quick coordinates end a trajectory before a slow one has moved, and the metric never learns of it.
