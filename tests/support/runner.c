@@ -1,7 +1,8 @@
 /* The test program: `build/tests [PART...]` runs the tests whose names contain any PART, or all.
  *
  * Each test has a process of its own, so a crash or a leak fails that test alone, and as many run at once as
- * there are cores. What a test prints is shown only if it fails. */
+ * there are cores. Each is listed with the processor time that it took. What it prints is shown only if it
+ * fails. */
 #include "tests/support/runner.h"
 
 #include "runtime/parallel.h"
@@ -11,8 +12,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 /* Far longer than any test takes under a sanitizer, so that only a hang reaches it. */
@@ -23,7 +24,6 @@ typedef struct {
     CMUnitTestFunction function;
     pid_t process; /* while it runs */
     FILE *output;
-    double started;
 } Test;
 
 static Arena *arena;
@@ -34,11 +34,7 @@ void test_register(const char *name, CMUnitTestFunction function) {
     LIST_PUSH(arena, tests, ((Test){.name = name, .function = function}));
 }
 
-static double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
+static double seconds_in(struct timeval time) { return (double)time.tv_sec + (double)time.tv_usec / 1e6; }
 
 static void give_up(const char *what) {
     perror(what);
@@ -60,7 +56,6 @@ void test_register_files(const char *pattern, CMUnitTestFunction function) {
 static void start(Test *test, const char *bmod) {
     test->output = tmpfile();
     if (!test->output) give_up("cannot keep a test's output");
-    test->started = seconds_now();
     fflush(stdout);
     test->process = fork();
     if (test->process < 0) give_up("cannot start a test");
@@ -74,14 +69,16 @@ static void start(Test *test, const char *bmod) {
 /* Waits for any test to end, reports it, and returns whether it passed. */
 static bool finish_one(void) {
     int status = 0;
-    const pid_t process = wait(&status);
+    struct rusage usage;
+    const pid_t process = wait4(-1, &status, 0, &usage);
     if (process < 0) give_up("cannot wait for a test");
     Test *test = tests.items;
     while (test->process != process) test++;
     test->process = 0;
 
     const bool passed = WIFEXITED(status) && WEXITSTATUS(status) == EXIT_SUCCESS;
-    printf("%-6s %5.2f s  %s\n", passed ? "ok" : "FAILED", seconds_now() - test->started, test->name);
+    printf("%-6s %5.2f s  %s\n", passed ? "ok" : "FAILED",
+           seconds_in(usage.ru_utime) + seconds_in(usage.ru_stime), test->name);
     rewind(test->output);
     for (int c = 0; !passed && (c = getc(test->output)) != EOF;) putchar(c);
     if (WIFSIGNALED(status)) printf("It was ended by a signal: %s\n", strsignal(WTERMSIG(status)));
