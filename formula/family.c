@@ -1,45 +1,94 @@
 #include "formula/family.h"
 
-/* A family's first link is its default. */
-static const Likelihood likelihoods[] = {
-    {FAMILY_GAUSSIAN, LINK_IDENTITY, "normal($eta, $sigma)"},
-    {FAMILY_GAUSSIAN, LINK_LOG, "normal(exp($eta), $sigma)"},
-    {FAMILY_STUDENT, LINK_IDENTITY, "student_t($nu, $eta, $sigma)"},
-    {FAMILY_STUDENT, LINK_LOG, "student_t($nu, exp($eta), $sigma)"},
-    {FAMILY_LOGNORMAL, LINK_IDENTITY, "lognormal($eta, $sigma)"},
-    {FAMILY_GAMMA, LINK_LOG, "gamma($shape, $shape / exp($eta))"},
-    {FAMILY_BETA, LINK_LOGIT, "beta_proportion(inv_logit($eta), $phi)"},
-    {FAMILY_BETA, LINK_PROBIT, "beta_proportion(Phi($eta), $phi)"},
-    {FAMILY_BETA, LINK_CLOGLOG, "beta_proportion(inv_cloglog($eta), $phi)"},
-    {FAMILY_BERNOULLI, LINK_LOGIT, "bernoulli_logit($eta)"},
-    {FAMILY_BERNOULLI, LINK_PROBIT, "bernoulli(Phi($eta))"},
-    {FAMILY_BERNOULLI, LINK_CLOGLOG, "bernoulli(inv_cloglog($eta))"},
-    {FAMILY_BINOMIAL, LINK_LOGIT, "binomial_logit($trials, $eta)"},
-    {FAMILY_BINOMIAL, LINK_PROBIT, "binomial($trials, Phi($eta))"},
-    {FAMILY_BINOMIAL, LINK_CLOGLOG, "binomial($trials, inv_cloglog($eta))"},
-    {FAMILY_POISSON, LINK_LOG, "poisson_log($eta)"},
-    {FAMILY_NEGBINOMIAL, LINK_LOG, "neg_binomial_2_log($eta, $shape)"},
-    {FAMILY_ORDINAL, LINK_LOGIT, "ordered_logistic($eta, $cuts)"},
-    {FAMILY_ORDINAL, LINK_PROBIT, "ordered_probit($eta, $cuts)"},
+#include "formula/scales.h"
+
+#include <gsl/gsl_cdf.h>
+
+static double logit(double p) { return log(p) - log1p(-p); }
+static double cloglog(double p) { return log(-log1p(-p)); }
+
+const Link link_identity = {.name = "identity"};
+const Link link_log = {"log", log, "log(", ")", .saturates = false};
+static const Link link_logit = {"logit", logit, "logit(", ")", .saturates = false};
+static const Link link_probit = {"probit", gsl_cdf_ugaussian_Pinv, "inv_Phi(", ")", .saturates = true};
+static const Link link_cloglog = {"cloglog", cloglog, "log(-log1m(", "))", .saturates = true};
+
+static const Link *const links[] = {&link_identity, &link_log, &link_logit, &link_probit, &link_cloglog};
+
+static const FamilyParameter sigma = {"sigma", "<lower=0>", .choose_prior = scales_noise_prior,
+                                      .is_noise = true};
+static const FamilyParameter nu = {"nu", "<lower=1>", .prior = "gamma(2, 0.1) T[1, ]"};
+static const FamilyParameter shape = {"shape", "<lower=0>", .choose_prior = scales_shape_prior};
+static const FamilyParameter count_shape = {"shape", "<lower=0>", .choose_prior = scales_count_shape_prior};
+static const FamilyParameter phi = {"phi", "<lower=0>", .choose_prior = scales_precision_prior};
+
+/* --help lists them in this order, which has no other meaning. */
+static const Family families[] = {
+    {"gaussian", OUTCOME_REAL,
+     .likelihoods = {{&link_identity, "normal($eta, $sigma)"}, {&link_log, "normal(exp($eta), $sigma)"}},
+     .parameters = {&sigma}},
+    {"student", OUTCOME_REAL,
+     .likelihoods = {{&link_identity, "student_t($nu, $eta, $sigma)"},
+                     {&link_log, "student_t($nu, exp($eta), $sigma)"}},
+     .parameters = {&sigma, &nu}},
+    {"lognormal", OUTCOME_POSITIVE, .likelihoods = {{&link_identity, "lognormal($eta, $sigma)"}},
+     .parameters = {&sigma}, .is_of_logarithm = true},
+    {"gamma", OUTCOME_POSITIVE, .likelihoods = {{&link_log, "gamma($shape, $shape / exp($eta))"}},
+     .parameters = {&shape}},
+    {"beta", OUTCOME_FRACTION,
+     .likelihoods = {{&link_logit, "beta_proportion(inv_logit($eta), $phi)"},
+                     {&link_probit, "beta_proportion(Phi($eta), $phi)"},
+                     {&link_cloglog, "beta_proportion(inv_cloglog($eta), $phi)"}},
+     .parameters = {&phi}},
+    {"bernoulli", OUTCOME_BINARY,
+     .likelihoods = {{&link_logit, "bernoulli_logit($eta)"},
+                     {&link_probit, "bernoulli(Phi($eta))"},
+                     {&link_cloglog, "bernoulli(inv_cloglog($eta))"}}},
+    {"binomial", OUTCOME_SUCCESSES,
+     .likelihoods = {{&link_logit, "binomial_logit($trials, $eta)"},
+                     {&link_probit, "binomial($trials, Phi($eta))"},
+                     {&link_cloglog, "binomial($trials, inv_cloglog($eta))"}},
+     .without_trials = "bernoulli"}, /* as in R's glm */
+    {"poisson", OUTCOME_COUNT, .likelihoods = {{&link_log, "poisson_log($eta)"}}},
+    {"negbinomial", OUTCOME_COUNT, .likelihoods = {{&link_log, "neg_binomial_2_log($eta, $shape)"}},
+     .parameters = {&count_shape}},
+    {"ordinal", OUTCOME_CATEGORY,
+     .likelihoods = {{&link_logit, "ordered_logistic($eta, $cuts)"},
+                     {&link_probit, "ordered_probit($eta, $cuts)"}}},
 };
 
-static const char *choice_at(Arena *arena, const char *choices, int position) {
-    for (int i = 0; i < position; i++) choices += strcspn(choices, "|") + 1;
-    return arena_strndup(arena, choices, strcspn(choices, "|"));
+BmodWords family_names(Arena *arena) {
+    BmodWords names = {0};
+    for (int i = 0; i < COUNT_OF(families); i++) LIST_PUSH(arena, names, families[i].name);
+    return names;
 }
 
-const char *family_name(Arena *arena, Family family) { return choice_at(arena, FAMILY_NAMES, family); }
+BmodWords link_names(Arena *arena) {
+    BmodWords names = {0};
+    for (int i = 0; i < COUNT_OF(links); i++) LIST_PUSH(arena, names, links[i]->name);
+    return names;
+}
 
-const char *link_name(Arena *arena, Link link) { return choice_at(arena, LINK_NAMES, link); }
+const Family *family_named(const char *name) {
+    for (int i = 0; i < COUNT_OF(families); i++)
+        if (bmod_same_word(families[i].name, name)) return &families[i];
+    return NULL;
+}
 
-const Likelihood *likelihood_of(Arena *arena, Family family, Link link, BmodError *error) {
-    BmodWords links = {0};
-    for (const Likelihood *it = likelihoods; it < likelihoods + COUNT_OF(likelihoods); it++) {
-        if (it->family != family) continue;
-        if (link == LINK_DEFAULT || it->link == link) return it;
-        LIST_PUSH(arena, links, link_name(arena, it->link));
+const Link *link_named(const char *name) {
+    for (int i = 0; i < COUNT_OF(links); i++)
+        if (bmod_same_word(links[i]->name, name)) return links[i];
+    return NULL;
+}
+
+const Likelihood *likelihood_of(Arena *arena, const Family *family, const Link *link, BmodError *error) {
+    BmodWords taken = {0};
+    for (const Likelihood *it = family->likelihoods; it < family->likelihoods + MOST_LINKS && it->link;
+         it++) {
+        if (!link || it->link == link) return it;
+        LIST_PUSH(arena, taken, it->link->name);
     }
-    bmod_fail(error, "the family %s takes --link %s, not %s", family_name(arena, family),
-              bmod_join(arena, &links, " or "), link_name(arena, link));
+    bmod_fail(error, "the family %s takes --link %s, not %s", family->name, bmod_join(arena, &taken, " or "),
+              link->name);
     return NULL;
 }

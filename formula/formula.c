@@ -16,7 +16,7 @@ bool formula_read_choices(Arena *arena, BmodWords priors, BmodWords references, 
             arena, choices->references,
             ((Reference){arena_strndup(arena, option, (size_t)(equals - option)), .level = equals + 1}));
     }
-    return choices->family == FAMILY_DEFAULT || likelihood_of(arena, choices->family, choices->link, error);
+    return !choices->family || likelihood_of(arena, choices->family, choices->link, error);
 }
 
 /* Unless it holds data, standard input is the caller's: a shell's `while read` goes on from its position. */

@@ -8,8 +8,8 @@
 enum { LEAST_SUMMED_BY_LEVEL = 20 };
 
 typedef struct {
-    const char *placeholder, *text;
-} Filling;
+    const char *name, *text;
+} Placeholder;
 
 typedef struct {
     Draft draft;
@@ -17,24 +17,24 @@ typedef struct {
     Design design;
     const Value *offset; /* or NULL */
     bool is_centred;
-    BmodWords shifts;       /* the centred intercept, then b * mean(x) for each column */
-    LIST(Filling) fillings; /* for the likelihood's distribution */
+    BmodWords shifts;               /* the centred intercept, then b * mean(x) for each column */
+    LIST(Placeholder) placeholders; /* for the likelihood's distribution */
 } Regression;
 
-static bool is_ordinal(const Regression *it) { return it->response.likelihood->family == FAMILY_ORDINAL; }
+static bool is_ordinal(const Regression *it) { return it->response.family->outcome == OUTCOME_CATEGORY; }
 
-static void fill_in(Regression *it, const char *placeholder, const char *text) {
-    LIST_PUSH(it->draft.arena, it->fillings, ((Filling){placeholder, text}));
+static void fill_in(Regression *it, const char *name, const char *text) {
+    LIST_PUSH(it->draft.arena, it->placeholders, ((Placeholder){name, text}));
 }
 
 /* In one pass, since a column's name may look like a placeholder. */
 static const char *filled_distribution(const Regression *it) {
     const char *text = "", *rest = it->response.likelihood->distribution;
     for (const char *mark = NULL; (mark = strchr(rest, '$'));) {
-        const Filling *filling = it->fillings.items;
-        while (strncmp(mark + 1, filling->placeholder, strlen(filling->placeholder))) filling++;
-        text = arena_printf(it->draft.arena, "%s%.*s%s", text, (int)(mark - rest), rest, filling->text);
-        rest = mark + 1 + strlen(filling->placeholder);
+        const Placeholder *placeholder = it->placeholders.items;
+        while (strncmp(mark + 1, placeholder->name, strlen(placeholder->name))) placeholder++;
+        text = arena_printf(it->draft.arena, "%s%.*s%s", text, (int)(mark - rest), rest, placeholder->text);
+        rest = mark + 1 + strlen(placeholder->name);
     }
     return arena_printf(it->draft.arena, "%s%s", text, rest);
 }
@@ -49,10 +49,9 @@ static bool read_offsets(Regression *it) {
     return true;
 }
 
-/* Chains start near 0, where a large offset would make these links' probabilities exactly 0 or 1. */
+/* Chains start near 0, where a large offset would make some links' probabilities exactly 0 or 1. */
 static const char *intercept_start(const Regression *it) {
-    const Link link = it->response.likelihood->link;
-    if (!it->offset || (link != LINK_PROBIT && link != LINK_CLOGLOG)) return NULL;
+    if (!it->offset || !it->response.likelihood->link->saturates) return NULL;
     const double start = round(it->draft.scales.centre->numbers[0]);
     return start == 0 ? NULL : written_number(it->draft.arena, start);
 }
@@ -120,6 +119,7 @@ static const char *write_intercept(Regression *it, const char *reported, const c
 /* As in rstanarm's stan_polr, the prior is on the categories' probabilities. */
 static const char *write_cutpoints(Regression *it, const char *reported) {
     Draft *draft = &it->draft;
+    const Link *link = it->response.likelihood->link;
     const int count = it->response.n_categories;
     const char *name = it->is_centred ? draft_name(draft, "cutpoints_centred") : reported;
     const PriorTarget target = {draft_name(draft, "shares"), .class = "shares"};
@@ -138,9 +138,9 @@ static const char *write_cutpoints(Regression *it, const char *reported) {
     const char *shift =
         it->offset ? arena_printf(draft->arena, " + %s", value_call(draft->sample, "mean", it->offset)->text)
                    : "";
-    draft_line(draft, PART_PRIORS, "vector[%d] %s = %s%s(cumulative_sum(%s[1:%d]))%s;", count - 1, name,
-               stretch ? arena_printf(draft->arena, "%s * ", stretch) : "",
-               it->response.likelihood->link == LINK_LOGIT ? "logit" : "inv_Phi", shares, count - 1, shift);
+    draft_line(draft, PART_PRIORS, "vector[%d] %s = %s%scumulative_sum(%s[1:%d])%s%s;", count - 1, name,
+               stretch ? arena_printf(draft->arena, "%s * ", stretch) : "", link->opening, shares, count - 1,
+               link->closing, shift);
     fill_in(it, "cuts", name);
     return name;
 }
@@ -170,25 +170,15 @@ static bool write_population(Regression *it) {
 }
 
 static bool write_family_parameters(Regression *it) {
-    static const Parameter parameters[] = {
-        {{.class = "sigma"}, .bounds = "<lower=0>"},
-        {{.class = "nu"}, "gamma(2, 0.1) T[1, ]", .bounds = "<lower=1>"},
-        {{.class = "shape"}, .bounds = "<lower=0>"},
-        {{.class = "phi"}, .bounds = "<lower=0>"},
-    };
     Draft *draft = &it->draft;
-    for (int i = 0; i < COUNT_OF(parameters); i++) {
-        Parameter parameter = parameters[i];
-        const char *class = parameter.target.class;
-        if (!strstr(it->response.likelihood->distribution, arena_printf(draft->arena, "$%s", class)))
-            continue;
-        parameter.target.name = draft_name(draft, "%s", class);
-        fill_in(it, class, parameter.target.name);
-        if (!strcmp(class, "sigma")) {
-            draft->sigma = parameter.target.name;
-            parameter.prior = arena_printf(draft->arena, "exponential(1 / %s)", draft->scales.noise);
-        }
-        if (!parameter.prior) parameter.prior = scales_shape_prior(draft->sample, &it->response);
+    for (int i = 0; i < MOST_FAMILY_PARAMETERS && it->response.family->parameters[i]; i++) {
+        const FamilyParameter *own = it->response.family->parameters[i];
+        const char *name = draft_name(draft, "%s", own->name);
+        fill_in(it, own->name, name);
+        if (own->is_noise) draft->sigma = name;
+        const char *prior =
+            own->prior ? own->prior : own->choose_prior(draft->sample, &it->response, &draft->scales);
+        const Parameter parameter = {{name, .class = own->name}, .prior = prior, .bounds = own->bounds};
         if (!draft_parameter(draft, PART_PRIORS, parameter)) return false;
     }
     return true;
@@ -197,11 +187,10 @@ static bool write_family_parameters(Regression *it) {
 static void write_head(Regression *it) {
     Draft *draft = &it->draft;
     const Sample *sample = draft->sample;
-    const Likelihood *likelihood = it->response.likelihood;
     draft_comment(draft, PART_HEAD, "%s", sample->formula->tree->label);
     draft_comment(draft, PART_HEAD,
                   "Family %s, link %s. Written by `bmod formula`; edit it, and fit it with `bmod run%s`.",
-                  family_name(draft->arena, likelihood->family), link_name(draft->arena, likelihood->link),
+                  it->response.family->name, it->response.likelihood->link->name,
                   sample->table->kept.count < sample->table->n_rows ? " --drop-missing" : "");
     if (sample->files->missing_codes.count)
         draft_comment(draft, PART_HEAD, "Give it the same --na, which was %s.",
@@ -226,7 +215,7 @@ static void write_head(Regression *it) {
 static void write_likelihood(Regression *it) {
     Draft *draft = &it->draft;
     const Response *response = &it->response;
-    const char *predictor = draft_name(draft, response->likelihood->link == LINK_IDENTITY ? "mu" : "eta");
+    const char *predictor = draft_name(draft, response->likelihood->link == &link_identity ? "mu" : "eta");
     fill_in(it, "eta", predictor);
     if (response->trials) fill_in(it, "trials", response->trials->text);
     if (it->offset) LIST_PUSH(draft->arena, draft->summands, value_text(draft->arena, it->offset, BINDS_SUM));

@@ -11,8 +11,8 @@
 #include "formula/priors.h"
 
 typedef struct {
-    Family family;
-    Link link;
+    const Family *family; /* NULL for the default; so is the next */
+    const Link *link;
     Priors priors;
     References references;
 } ModelChoices;

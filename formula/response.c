@@ -26,30 +26,35 @@ static const Value *as_count(const Sample *sample, const Value *value) {
 }
 
 /* What the number should have been, or NULL. */
-static const char *unmet_need(Family family, double number) {
-    switch (family) {
-    case FAMILY_LOGNORMAL:
-    case FAMILY_GAMMA: return number > 0 ? NULL : "numbers above 0";
-    case FAMILY_BETA: return number > 0 && number < 1 ? NULL : "numbers strictly between 0 and 1";
-    case FAMILY_BERNOULLI:
+static const char *unmet_need(OutcomeKind kind, double number) {
+    switch (kind) {
+    case OUTCOME_POSITIVE: return number > 0 ? NULL : "numbers above 0";
+    case OUTCOME_FRACTION: return number > 0 && number < 1 ? NULL : "numbers strictly between 0 and 1";
+    case OUTCOME_BINARY:
         return number == 0 || number == 1
                    ? NULL
                    : "0 or 1. Say what counts as 1, as in (y == 2) ~ x, or for counts write "
                      "y | trials(n) ~ x with --family binomial";
-    case FAMILY_BINOMIAL:
-    case FAMILY_POISSON:
-    case FAMILY_NEGBINOMIAL: return is_count(number) ? NULL : "whole numbers from 0 to 2147483647";
+    case OUTCOME_SUCCESSES:
+    case OUTCOME_COUNT: return is_count(number) ? NULL : "whole numbers from 0 to 2147483647";
     default: return NULL;
     }
 }
 
-static bool check_numbers(const Sample *sample, Family family, const Response *response) {
+bool family_is_discrete(const Family *family) {
+    const OutcomeKind kind = family->outcome;
+    return kind == OUTCOME_BINARY || kind == OUTCOME_SUCCESSES || kind == OUTCOME_COUNT ||
+           kind == OUTCOME_CATEGORY;
+}
+
+static bool check_numbers(const Sample *sample, const Response *response) {
+    const Family *family = response->family;
     for (int64_t i = 0; i < sample->rows.count; i++) {
         const double number = response->outcome->numbers[i];
-        const char *need = unmet_need(family, number);
+        const char *need = unmet_need(family->outcome, number);
         if (need)
             return sample_fail(sample, i, "the outcome %s is %.15g, but the family %s needs %s",
-                               outcome_shown(sample), number, family_name(sample->arena, family), need);
+                               outcome_shown(sample), number, family->name, need);
         const double trials = response->trials ? response->trials->numbers[i] : 0;
         if (response->trials && (!is_count(trials) || trials < number))
             return sample_fail(sample, i, "there cannot be %.15g successes in %.15g trials", number, trials);
@@ -158,29 +163,29 @@ static bool code_categories(const Sample *sample, const Factor *factor, Response
     return true;
 }
 
-static bool fail_levels(const Sample *sample, Family family, const Factor *factor) {
-    return bmod_fail(
-        sample->error, "the outcome %s has the levels %s, but the family %s needs numbers. %s",
-        outcome_shown(sample), factor_levels_shown(sample->arena, factor), family_name(sample->arena, family),
-        factor->levels.count == 2 ? "Use --family bernoulli" : "If they have an order, use --family ordinal");
+static bool fail_levels(const Sample *sample, const Family *family, const Factor *factor) {
+    return bmod_fail(sample->error, "the outcome %s has the levels %s, but the family %s needs numbers. %s",
+                     outcome_shown(sample), factor_levels_shown(sample->arena, factor), family->name,
+                     factor->levels.count == 2 ? "Use --family bernoulli"
+                                               : "If they have an order, use --family ordinal");
 }
 
-bool response_of(const Sample *sample, Family family, Link link, Response *response) {
+bool response_of(const Sample *sample, const Family *family, const Link *link, Response *response) {
     const Formula *formula = sample->formula;
     const bool has_trials = formula->trials || formula->failures;
-    if (family == FAMILY_DEFAULT) family = has_trials ? FAMILY_BINOMIAL : FAMILY_GAUSSIAN;
-    if (has_trials && family != FAMILY_BINOMIAL)
+    if (!family) family = family_named(has_trials ? "binomial" : "gaussian");
+    if (has_trials && family->outcome != OUTCOME_SUCCESSES)
         return bmod_fail(sample->error, "only --family binomial has trials");
-    /* R's glm takes single trials under this name. */
-    if (!has_trials && family == FAMILY_BINOMIAL) family = FAMILY_BERNOULLI;
-    *response = (Response){.likelihood = likelihood_of(sample->arena, family, link, sample->error)};
+    if (!has_trials && family->without_trials) family = family_named(family->without_trials);
+    *response =
+        (Response){.family = family, .likelihood = likelihood_of(sample->arena, family, link, sample->error)};
     Factor *factor = NULL;
     if (!response->likelihood || !variable_of(sample, formula->outcome, &factor, &response->outcome))
         return false;
-    if (family == FAMILY_ORDINAL) return code_categories(sample, factor, response);
+    if (family->outcome == OUTCOME_CATEGORY) return code_categories(sample, factor, response);
     if (factor)
-        return family == FAMILY_BERNOULLI ? code_binary(sample, factor, response)
-                                          : fail_levels(sample, family, factor);
+        return family->outcome == OUTCOME_BINARY ? code_binary(sample, factor, response)
+                                                 : fail_levels(sample, family, factor);
     if (family_is_discrete(family)) response->outcome = as_count(sample, response->outcome);
-    return (!has_trials || read_trials(sample, response)) && check_numbers(sample, family, response);
+    return (!has_trials || read_trials(sample, response)) && check_numbers(sample, response);
 }

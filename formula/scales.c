@@ -2,8 +2,6 @@
 
 #include "formula/overlaps.h"
 
-#include <gsl/gsl_cdf.h>
-
 /* Added to a count, so that none and all have a finite link. */
 static const double half_event = 0.5;
 
@@ -15,17 +13,8 @@ static const double least_log_shape = 2, log_shape_width = 4, least_count_shape_
  * are all but separated, and only the priors keep the coefficients finite. */
 static const double least_stretch = 1.5, most_stretch = 5;
 
-static double logit(double p) { return log(p) - log1p(-p); }
-static double cloglog(double p) { return log(-log1p(-p)); }
-
-static const Value *linked(const Sample *sample, Link link, const Value *mean) {
-    switch (link) {
-    case LINK_LOG: return value_call(sample, "log", mean);
-    case LINK_LOGIT: return value_mapped(sample, mean, "logit(", logit, ")");
-    case LINK_PROBIT: return value_mapped(sample, mean, "inv_Phi(", gsl_cdf_ugaussian_Pinv, ")");
-    case LINK_CLOGLOG: return value_mapped(sample, mean, "log(-log1m(", cloglog, "))");
-    default: return mean;
-    }
+static const Value *linked(const Sample *sample, const Link *link, const Value *mean) {
+    return link->apply ? value_mapped(sample, mean, link->opening, link->apply, link->closing) : mean;
 }
 
 static const Value *plus(const Sample *sample, const Value *value, double number) {
@@ -43,29 +32,28 @@ static double summary(const Sample *sample, const char *function, const Value *v
 /* Each row's outcome on the scale of the linear predictor, or NULL where a row tells too little. */
 static const Value *linked_outcome(const Sample *sample, const Response *response) {
     const Value *outcome = response->outcome;
-    const Link link = response->likelihood->link;
-    switch (response->likelihood->family) {
-    case FAMILY_BERNOULLI: return NULL;
-    case FAMILY_LOGNORMAL: return linked(sample, LINK_LOG, outcome);
-    case FAMILY_POISSON:
-    case FAMILY_NEGBINOMIAL: return linked(sample, link, plus(sample, outcome, half_event));
-    case FAMILY_BINOMIAL:
+    const Link *link = response->likelihood->link;
+    if (response->family->is_of_logarithm) return linked(sample, &link_log, outcome);
+    switch (response->family->outcome) {
+    case OUTCOME_BINARY: return NULL;
+    case OUTCOME_COUNT: return linked(sample, link, plus(sample, outcome, half_event));
+    case OUTCOME_SUCCESSES:
         return linked(sample, link,
                       value_operation(sample, plus(sample, outcome, half_event), "/",
                                       plus(sample, response->trials, 2 * half_event)));
     default:
-        return link == LINK_LOG && summary(sample, "min", outcome) <= 0 ? NULL
-                                                                        : linked(sample, link, outcome);
+        return link == &link_log && summary(sample, "min", outcome) <= 0 ? NULL
+                                                                         : linked(sample, link, outcome);
     }
 }
 
 /* The link of the outcome's mean, for each trial if it has them. */
 static const Value *linked_mean(const Sample *sample, const Response *response) {
-    const Link link = response->likelihood->link;
+    const Link *link = response->likelihood->link;
     const Value *mean = value_call(sample, "mean", response->outcome);
     const Value *trials = response->trials ? value_call(sample, "mean", response->trials) : NULL;
     const Value *centre = linked(sample, link, trials ? value_operation(sample, mean, "/", trials) : mean);
-    if (isfinite(centre->numbers[0]) || !family_is_discrete(response->likelihood->family)) return centre;
+    if (isfinite(centre->numbers[0]) || !family_is_discrete(response->family)) return centre;
     /* The event never happened, or always did. */
     const double n = (double)sample->rows.count, n_chances = n * (trials ? trials->numbers[0] : 1);
     const Value *events = value_constant(sample, round(n * mean->numbers[0]) + half_event);
@@ -85,10 +73,9 @@ static const Value *exposure_of(const Sample *sample, const Value *offset) {
 /* The intercept that would give the outcome its mean, were there no predictors: exactly for counts, and
  * roughly for the rest if there is an offset. */
 static const Value *centre_of(const Sample *sample, const Response *response, const Value *offset) {
-    const Family family = response->likelihood->family;
     const Value *centre = linked_mean(sample, response);
     if (!offset) return centre;
-    if (family != FAMILY_POISSON && family != FAMILY_NEGBINOMIAL)
+    if (response->family->outcome != OUTCOME_COUNT)
         return less_offset(sample, centre, value_call(sample, "mean", offset));
     const Value *exposure = value_call(sample, "mean", exposure_of(sample, offset));
     return less_offset(sample, centre, value_call(sample, "log", exposure));
@@ -114,20 +101,20 @@ static Scales ordinal_scales(const Sample *sample, const Response *response, con
 
 bool scales_of(const Sample *sample, const Response *response, const Value *offset, const Design *design,
                Scales *scales) {
-    if (response->likelihood->family == FAMILY_ORDINAL) {
+    if (response->family->outcome == OUTCOME_CATEGORY) {
         *scales = ordinal_scales(sample, response, design);
         return true;
     }
     const bool has_constant = design->has_constant;
     const Value *rows = linked_outcome(sample, response);
     if (rows) rows = less_offset(sample, rows, offset);
-    if (response->likelihood->link == LINK_IDENTITY)
+    if (response->likelihood->link == &link_identity)
         return identity_scales(sample, rows, has_constant, scales);
 
     const Value *centre = centre_of(sample, response, offset);
     if (!isfinite(centre->numbers[0]))
         return bmod_fail(sample->error,
-                         family_is_discrete(response->likelihood->family)
+                         family_is_discrete(response->family)
                              ? "the offset is too far from 0 for a logarithm. Write offset(log(exposure))"
                              : "--link log needs an outcome whose mean is above 0");
     *scales = (Scales){centre, .noise = value_spread(sample, response->outcome, has_constant)->text};
@@ -142,17 +129,37 @@ bool scales_of(const Sample *sample, const Response *response, const Value *offs
     return true;
 }
 
-/* A gamma's shape is mean^2 / variance, and a beta's precision about mean (1 - mean) / variance. Predictors
- * only raise them. A negative binomial's shape matters up to the size of the counts, and no further. */
-const char *scales_shape_prior(const Sample *sample, const Response *response) {
+const char *scales_noise_prior(const Sample *sample, const Response *response, const Scales *scales) {
+    (void)response;
+    return arena_printf(sample->arena, "exponential(1 / %s)", scales->noise);
+}
+
+/* About what the outcome alone suggests, which predictors only raise. */
+static const char *prior_near(const Sample *sample, double shape) {
+    return arena_printf(sample->arena, "lognormal(%g, %g)", fmax(least_log_shape, round(log(shape))),
+                        log_shape_width);
+}
+
+/* A gamma's shape is mean^2 / variance. */
+const char *scales_shape_prior(const Sample *sample, const Response *response, const Scales *scales) {
+    (void)scales;
     const double mean = summary(sample, "mean", response->outcome),
                  sd = summary(sample, "sd", response->outcome);
-    double centre = least_log_shape, width = log_shape_width;
-    if (response->likelihood->family == FAMILY_NEGBINOMIAL)
-        width = fmax(least_count_shape_width, round(log(mean) / 2));
-    else
-        centre = fmax(
-            centre,
-            round(log(mean / sd * (response->likelihood->family == FAMILY_BETA ? 1 - mean : mean) / sd)));
-    return arena_printf(sample->arena, "lognormal(%g, %g)", centre, width);
+    return prior_near(sample, mean / sd * mean / sd);
+}
+
+/* A beta's precision is about mean (1 - mean) / variance. */
+const char *scales_precision_prior(const Sample *sample, const Response *response, const Scales *scales) {
+    (void)scales;
+    const double mean = summary(sample, "mean", response->outcome),
+                 sd = summary(sample, "sd", response->outcome);
+    return prior_near(sample, mean / sd * (1 - mean) / sd);
+}
+
+/* A negative binomial's shape matters up to the size of the counts, and no further. */
+const char *scales_count_shape_prior(const Sample *sample, const Response *response, const Scales *scales) {
+    (void)scales;
+    const double width =
+        fmax(least_count_shape_width, round(log(summary(sample, "mean", response->outcome)) / 2));
+    return arena_printf(sample->arena, "lognormal(%g, %g)", least_log_shape, width);
 }

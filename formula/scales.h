@@ -7,17 +7,20 @@
 #include "formula/family.h"
 
 /* The texts can stand as factors of a product. */
-typedef struct {
+struct Scales {
     const Value *centre; /* of the linear predictor, less the offset */
     const char *spread;  /* of the same; NULL for one unit of the link */
     const char *noise;   /* the most that sigma is likely to be */
-} Scales;
+};
 
 /* `offset` may be NULL. Unless the design has a constant, the spreads are about 0, not about the centre. */
 bool scales_of(const Sample *sample, const Response *response, const Value *offset, const Design *design,
                Scales *scales);
 
-/* The default prior of the family's shape or precision. */
-const char *scales_shape_prior(const Sample *sample, const Response *response);
+/* The default priors of the families' own parameters. */
+const char *scales_noise_prior(const Sample *sample, const Response *response, const Scales *scales);
+const char *scales_shape_prior(const Sample *sample, const Response *response, const Scales *scales);
+const char *scales_precision_prior(const Sample *sample, const Response *response, const Scales *scales);
+const char *scales_count_shape_prior(const Sample *sample, const Response *response, const Scales *scales);
 
 #endif

@@ -11,6 +11,7 @@ static const char command_name[] = "bmod formula";
 
 typedef struct {
     ModelChoices choices;
+    int family, link; /* positions among the names, or -1 */
     BmodWords priors, references;
     const char *path;
     bool prints_only;
@@ -18,10 +19,13 @@ typedef struct {
 
 #define FIELD(name) offsetof(FormulaOptions, name)
 
+enum { FAMILY_OPTION, LINK_OPTION };
+
+/* The choices of the first two come from the tables of families and links. */
 static const BmodOption formula_options[] = {
-    {"family", BMOD_OPTION_CHOICE, FIELD(choices.family), FAMILY_NAMES,
-     .help = "the outcome's distribution (gaussian; binomial with trials)"},
-    {"link", BMOD_OPTION_CHOICE, FIELD(choices.link), LINK_NAMES, .help = "where the family has a choice"},
+    [FAMILY_OPTION] = {"family", BMOD_OPTION_CHOICE, FIELD(family),
+                       .help = "the outcome's distribution (gaussian; binomial with trials)"},
+    [LINK_OPTION] = {"link", BMOD_OPTION_CHOICE, FIELD(link), .help = "where the family has a choice"},
     {"prior-for", BMOD_OPTION_WORDS, FIELD(priors), "NAME=PRIOR",
      .help = "for a coefficient, a term, or a class: b, Intercept, sigma, sd, cor"},
     {"reference", BMOD_OPTION_WORDS, FIELD(references), "COLUMN=LEVEL",
@@ -83,10 +87,13 @@ static int fit_formula(Arena *arena, const char *text, FormulaOptions *options, 
 }
 
 int command_formula(Arena *arena, int argc, char **argv) {
-    FormulaOptions options = {.choices = {FAMILY_DEFAULT, LINK_DEFAULT, {.arena = arena}}};
+    FormulaOptions options = {.choices.priors.arena = arena, .family = -1, .link = -1};
+    const BmodWords families = family_names(arena), links = link_names(arena);
+    BmodOption *own = arena_copy(arena, formula_options, COUNT_OF(formula_options), sizeof *own);
+    own[FAMILY_OPTION].value = bmod_join(arena, &families, "|");
+    own[LINK_OPTION].value = bmod_join(arena, &links, "|");
     RunRequest request;
-    BmodOptionGroup groups[1 + RUN_OPTION_GROUPS] = {
-        {"Model", formula_options, COUNT_OF(formula_options), &options}};
+    BmodOptionGroup groups[1 + RUN_OPTION_GROUPS] = {{"Model", own, COUNT_OF(formula_options), &options}};
     run_option_groups(&request, groups + 1);
     const BmodCommand command = {
         .name = command_name,
@@ -106,6 +113,8 @@ int command_formula(Arena *arena, int argc, char **argv) {
     for (int i = 1; i < operands.count && !strchr(operands.items[0], '~'); i++)
         if (strchr(operands.items[i], '~') || is_directory(operands.items[i]))
             return bmod_usage_error(command_name, "the formula comes first, in quotes: 'y ~ x + z' data.csv");
+    if (options.family >= 0) options.choices.family = family_named(families.items[options.family]);
+    if (options.link >= 0) options.choices.link = link_named(links.items[options.link]);
     BmodError error;
     if (!formula_read_choices(arena, options.priors, options.references, &options.choices, &error))
         return bmod_usage_error(command_name, "%s", error.text);

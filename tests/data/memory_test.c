@@ -112,7 +112,7 @@ TEST(memory_new_rows_follow_the_order_of_the_fit) {
     asker_free(asker);
 }
 
-static const char *formula_model(const char *text, Family family, BmodSource source) {
+static const char *formula_model(const char *text, const char *family, BmodSource source) {
     Arena *arena = test_arena();
     Diags diags = {.arena = arena};
     BmodError error;
@@ -124,8 +124,8 @@ static const char *formula_model(const char *text, Family family, BmodSource sou
     WrittenModel model = {0};
     const bool ok =
         sample_read(&sample, &data) &&
-        formula_write_model(
-            &sample, &(ModelChoices){.family = family, .link = LINK_DEFAULT, .priors.arena = arena}, &model);
+        formula_write_model(&sample, &(ModelChoices){.family = family_named(family), .priors.arena = arena},
+                            &model);
     sample_release(&sample);
     return ok ? model.text : arena_printf(arena, "%s", error.text);
 }
@@ -133,13 +133,11 @@ static const char *formula_model(const char *text, Family family, BmodSource sou
 TEST(memory_factors_in_a_formula) {
     const BmodValues x = {"x", REALS(1, 3, 2, 7, 5)};
     BmodValues dose = {"dose", INTS(1, 2, 3, 1, 2), LEVELS("20", "5", "10")};
-    const char *model = formula_model("x ~ dose", FAMILY_DEFAULT, TABLE(5, x, dose));
+    const char *model = formula_model("x ~ dose", NULL, TABLE(5, x, dose));
     assert_contains(model, "dose == \"5\"");
     assert_null(strstr(model, "dose == \"20\""));
     BmodValues grade = {"grade", INTS(1, 2, 3, 1, 2), LEVELS("low", "mid", "high")};
-    assert_contains(formula_model("grade ~ x", FAMILY_ORDINAL, TABLE(5, x, grade)),
-                    "nothing tells the order");
+    assert_contains(formula_model("grade ~ x", "ordinal", TABLE(5, x, grade)), "nothing tells the order");
     grade.is_ordered = true;
-    assert_contains(formula_model("grade ~ x", FAMILY_ORDINAL, TABLE(5, x, grade)),
-                    "3 * (grade == \"high\")");
+    assert_contains(formula_model("grade ~ x", "ordinal", TABLE(5, x, grade)), "3 * (grade == \"high\")");
 }
