@@ -54,8 +54,8 @@ typedef struct {
     BmodEntry *generate;
     /* in: the parameters, laid out as `generate` writes them; out: the unconstrained point. */
     BmodEntry *unconstrain;
-    BmodEntry *const *auxiliaries; /* see runtime/kernel.h */
-    uint64_t extensions;           /* that the processor must have: see runtime/processor.h */
+    BmodEntry *const *auxiliaries; /* see abi/kernel.h */
+    uint64_t extensions;           /* that the processor must have: see abi/processor.h */
 } BmodModel;
 
 typedef enum {
@@ -73,7 +73,14 @@ void *bmod_rt_reserve(BmodContext *context, BmodBuffer *buffer, int64_t count);
 void bmod_rt_clear(BmodContext *context, int64_t buffer);
 
 /* The next three append to the context's message. In a format, each "{}" stands for the next argument,
- * which is a double, and "{{" for a brace. runtime/data/origins.h has more directives. */
+ * which is a double, and "{{" for a brace.
+ *
+ * A directive shows what only the data can supply. It is "{", a sign, names that each end in a newline, and
+ * one more newline. It takes an argument, a position from 1. The signs are:
+ * - '#': the name is a size. Shows the position, and its label if it has one: 2 ('control').
+ * - '=': the same, but the label alone if there is one.
+ * - '@': the names are variables. Shows where their values at that position come from, and what they are:
+ *   " (d.csv, row 5: y = -3, x = 2)". */
 void bmod_rt_append(BmodContext *context, const char *format, ...);
 /* The model is about to return a failure; `format` goes before whatever was appended. */
 void bmod_rt_fail(BmodContext *context, const char *format, ...);
@@ -94,6 +101,9 @@ void bmod_rt_declare(BmodContext *context, const char *name, int64_t role, int64
 
 /* Called by `prepare` with a rough count of the cycles that `log_density` takes. */
 void bmod_rt_declare_cost(BmodContext *context, double cycles);
+
+/* What `prepare` asks, where the choice was left open: the factor of each `jacobian +=`, 1 or 0. */
+double bmod_rt_jacobian_weight(BmodContext *context);
 
 /* Whether `generate` must write the BMOD_UNSAVED variables. */
 int64_t bmod_rt_wants_unsaved(BmodContext *context);

@@ -2,7 +2,7 @@
 #ifndef BMOD_CODEGEN_TARGET_H
 #define BMOD_CODEGEN_TARGET_H
 
-#include "runtime/processor.h"
+#include "abi/processor.h"
 #include "support/error.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "runtime/blocks.h"
+#include "abi/blocks.h"
 
 #include "runtime/instance.h"
 #include "runtime/simd.h"

@@ -1,8 +1,7 @@
 #include "runtime/instance.h"
 
+#include "abi/processor.h"
 #include "runtime/exact/exact.h"
-#include "runtime/processor.h"
-#include "runtime/rows.h"
 
 #include <gsl/gsl_errno.h>
 #include <inttypes.h>

@@ -122,7 +122,7 @@ BmodStatus bmod_generate(BmodEvaluator *evaluator, const double *point, double *
 
 bool bmod_unconstrain(BmodEvaluator *evaluator, const double *values, double *point, BmodError *error);
 
-/* What `prepare` asks, where the choice was left open: the factor of each `jacobian +=`, 1 or 0. */
-double bmod_rt_jacobian_weight(BmodContext *context);
+/* Frees the tables of abi/rows.h, once `prepare` has returned. */
+void bmod_rows_release(BmodContext *context);
 
 #endif

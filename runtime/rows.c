@@ -1,4 +1,4 @@
-#include "runtime/rows.h"
+#include "abi/rows.h"
 
 #include "runtime/instance.h"
 #include "runtime/simd.h"

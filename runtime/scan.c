@@ -1,4 +1,4 @@
-#include "runtime/scan.h"
+#include "abi/scan.h"
 
 #include "runtime/simd.h"
 

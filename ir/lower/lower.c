@@ -1,8 +1,8 @@
 /* The entries of a model, each put together from its blocks. */
 #include "ir/lower/lower.h"
 
+#include "abi/lend.h"
 #include "ir/lower/lowerer.h"
-#include "runtime/data/lend.h"
 
 /* A parameter or a derived value, as `prepare` sized it. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* Calls that are not inlined: kernels written in C, and the auxiliary functions that recursion and solvers
  * need. Arguments and results travel as one array of reals, laid out as runtime/kernel.h says. */
+#include "abi/kernel.h"
 #include "ir/lower/lowerer.h"
-#include "runtime/kernel.h"
 
 static Ir *packed_size(Lowerer *l, Value *const *values, int count) {
     Ir *size = int_constant(l, 0);

@@ -1,5 +1,5 @@
 /* Where in a statement a check stands: the loops around it, and the row of the data that they have reached.
- * Labels, rows and values are looked up when a check fails, through the directives of runtime/data/origins.h.
+ * Labels, rows and values are looked up when a check fails, through the directives of abi/model.h.
  */
 #include "ir/lower/lowerer.h"
 

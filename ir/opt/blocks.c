@@ -1,7 +1,7 @@
 /* Makes each loop over rows that may be long a piece that runs any range of its iterations, for
- * runtime/blocks.h. The loop is first put in a region, which also receives what vectorising adds before and
+ * abi/blocks.h. The loop is first put in a region, which also receives what vectorising adds before and
  * after it. That region then becomes the piece. */
-#include "runtime/blocks.h"
+#include "abi/blocks.h"
 #include "ir/opt/passes.h"
 #include "ir/piece.h"
 

@@ -1,8 +1,8 @@
 /* Decides where each buffer lives, and passes values from `prepare` to the other functions
  * through the model's state. Each function then stands alone. */
+#include "abi/kernel.h"
 #include "ir/opt/passes.h"
 #include "ir/piece.h"
-#include "runtime/kernel.h"
 
 enum { MAX_STACK_ELEMENTS = 128 };
 

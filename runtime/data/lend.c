@@ -1,4 +1,4 @@
-#include "runtime/data/lend.h"
+#include "abi/lend.h"
 
 #include "runtime/data/loader.h"
 #include "runtime/data/reading.h"

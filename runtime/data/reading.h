@@ -2,7 +2,7 @@
 #ifndef BMOD_RUNTIME_DATA_READING_H
 #define BMOD_RUNTIME_DATA_READING_H
 
-#include "runtime/data/lend.h"
+#include "abi/lend.h"
 #include "runtime/data/loader.h"
 
 /* Fails unless it has these sizes. An empty one may be absent, and is then NULL. Fails if `data` is NULL. */

@@ -1,5 +1,5 @@
 /* A model reads the loader's own cells where it can, and shares one copy where it cannot. */
-#include "runtime/data/lend.h"
+#include "abi/lend.h"
 #include "runtime/data/loader.h"
 #include "tests/frontend/analyse.h"
 #include "tests/support/model.h"

@@ -1,4 +1,4 @@
-// Rows are described by their columns, the last of the parts in runtime/rows.h.
+// Rows are described by their columns, the last of the parts in abi/rows.h.
 // function: prepare
 // has: runtime "bmod_rt_rows_add" %[0-9]+, 3,
 data { int N; vector[N] x, y; }

@@ -70,7 +70,7 @@ void nest_describe_rows(const Nest *nest, Ir *table);
 void nest_emit_chunks(const Nest *nest, IrBuilder b, Ir *table, Ir *n_chunks);
 /* The chunks' calls for their data, which are not yet marked as belonging in `prepare`. */
 bool is_row_field(const Ir *instruction);
-/* A call to runtime/rows.h, which `prepare` will make. */
+/* A call to abi/rows.h, which `prepare` will make. */
 Ir *call_rows(IrBuilder *b, const char *name, IrType type, Ir *const *args, int n_args);
 
 #endif

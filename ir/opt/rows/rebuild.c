@@ -1,8 +1,8 @@
 /* The two things that a nest becomes: code that describes its rows, and a loop over the chunks that come
  * back. The loop finds a row's data through its origin, and staging then makes tables of them. */
+#include "abi/blocks.h"
+#include "abi/rows.h"
 #include "ir/opt/rows/nest.h"
-#include "runtime/blocks.h"
-#include "runtime/rows.h"
 
 Ir *call_rows(IrBuilder *b, const char *name, IrType type, Ir *const *args, int n_args) {
     Ir *call =

@@ -1,5 +1,5 @@
 /* Compiles the data: merges equal rows of a likelihood into weights, brings rows of one group together so
- * that they share its parameters, and collapses normal likelihoods (runtime/rows.h). Only the data can tell
+ * that they share its parameters, and collapses normal likelihoods (abi/rows.h). Only the data can tell
  * whether merging pays, so the original loop stays as the other choice. */
 #include "ir/opt/rows/nest.h"
 

@@ -1,5 +1,5 @@
 /* A recurrence x = a x + u, where a and u do not depend on x, becomes a loop that finds every a and u, a call
- * to runtime/scan.h, and a loop that does the rest with each x at hand. Both loops can run in lanes. The
+ * to abi/scan.h, and a loop that does the rest with each x at hand. Both loops can run in lanes. The
  * adjoint of any recurrence of one number has this form. */
 #include "ir/opt/serial/serial.h"
 

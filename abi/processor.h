@@ -1,6 +1,6 @@
-/* runtime/processor.h: the instructions that a compiled model may need, beyond those of every processor. */
-#ifndef BMOD_RUNTIME_PROCESSOR_H
-#define BMOD_RUNTIME_PROCESSOR_H
+/* abi/processor.h: the instructions that a compiled model may need, beyond those of every processor. */
+#ifndef BMOD_ABI_PROCESSOR_H
+#define BMOD_ABI_PROCESSOR_H
 
 #include "support/error.h"
 

@@ -1,7 +1,7 @@
-/* runtime/data/lend.h: a model reads its containers of data where they are. One that needs another layout is
+/* abi/lend.h: a model reads its containers of data where they are. One that needs another layout is
  * copied, once for all the variables that are the same rows of the same column. */
-#ifndef BMOD_RUNTIME_DATA_LEND_H
-#define BMOD_RUNTIME_DATA_LEND_H
+#ifndef BMOD_ABI_LEND_H
+#define BMOD_ABI_LEND_H
 
 #include "abi/model.h"
 

@@ -1,12 +1,12 @@
-/* runtime/rows.h: regrouping the rows of a likelihood once the data are known. `prepare` describes each row
+/* abi/rows.h: regrouping the rows of a likelihood once the data are known. `prepare` describes each row
  * by the values that the density needs of it, and gets back chunks of equally many weighted rows, where the
  * rows of a chunk are of one group.
  *
  * Rows of one group with the same key are merged. If rows have columns instead, whose only use is in squares
  * of linear forms, a group's matrix of columns is replaced by the triangular factor of its QR decomposition,
  * which gives the same sums of squares. */
-#ifndef BMOD_RUNTIME_ROWS_H
-#define BMOD_RUNTIME_ROWS_H
+#ifndef BMOD_ABI_ROWS_H
+#define BMOD_ABI_ROWS_H
 
 #include "abi/model.h"
 
@@ -32,8 +32,5 @@ int64_t bmod_rt_rows_per_chunk(BmodContext *context, int64_t table);
 /* Field 0 is the weight, then come the origins, then the columns. With columns, a chunk's weight is in its
  * first row. */
 double bmod_rt_rows_get(BmodContext *context, int64_t table, int64_t chunk, int64_t row, int64_t field);
-
-/* Once `prepare` has returned. */
-void bmod_rows_release(BmodContext *context);
 
 #endif

@@ -1,9 +1,9 @@
-/* runtime/blocks.h: a long loop over rows, run in blocks that spare threads can share.
+/* abi/blocks.h: a long loop over rows, run in blocks that spare threads can share.
  *
  * The blocks follow from the model and its data alone. Each adds to sums of its own, and those are added up
  * in order, so the result is the same to the last bit whichever threads take part. */
-#ifndef BMOD_RUNTIME_BLOCKS_H
-#define BMOD_RUNTIME_BLOCKS_H
+#ifndef BMOD_ABI_BLOCKS_H
+#define BMOD_ABI_BLOCKS_H
 
 #include "abi/model.h"
 

@@ -1,4 +1,4 @@
-#include "runtime/processor.h"
+#include "abi/processor.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
-/* runtime/scan.h: linear recurrences, for compiled models. */
-#ifndef BMOD_RUNTIME_SCAN_H
-#define BMOD_RUNTIME_SCAN_H
+/* abi/scan.h: linear recurrences, for compiled models. */
+#ifndef BMOD_ABI_SCAN_H
+#define BMOD_ABI_SCAN_H
 
 #include "abi/model.h"
 
