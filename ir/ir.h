@@ -7,7 +7,7 @@
 #ifndef BMOD_IR_IR_H
 #define BMOD_IR_IR_H
 
-#include "support/arena.h"
+#include "support/map.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -121,10 +121,7 @@ typedef struct {
 } IrLibrary;
 
 /* A map from instructions or blocks, by id, to pointers. All zeros is the empty map. */
-typedef struct {
-    struct IrMapEntry *entries;
-    int count, capacity;
-} IrMap;
+typedef Map IrMap;
 
 struct IrModule {
     Arena *arena;
@@ -226,8 +223,10 @@ bool ir_is_speculatable(const Ir *instruction);
 
 /* map.c */
 
-void *ir_map_get(const IrMap *map, intptr_t id);
-void ir_map_set(Arena *arena, IrMap *map, intptr_t id, void *value);
+static inline void *ir_map_get(const IrMap *map, intptr_t id) { return map_get(map, id); }
+static inline void ir_map_set(Arena *arena, IrMap *map, intptr_t id, void *value) {
+    map_set(arena, map, id, value);
+}
 /* In a map of values to their copies: the copy, or else the value itself. */
 Ir *ir_copy_of(const IrMap *copies, Ir *value);
 /* A map used as a set. Returns whether the value is new to it. */

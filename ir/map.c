@@ -1,32 +1,5 @@
-/* Open addressing on ids, which are dense and so need no mixing. */
+/* Maps of values to their copies, and sets of values. */
 #include "ir/ir.h"
-
-struct IrMapEntry {
-    intptr_t id;
-    void *value;
-};
-
-static struct IrMapEntry *find_entry(const IrMap *map, intptr_t id) {
-    intptr_t slot = id & (map->capacity - 1);
-    for (int step = 1; map->entries[slot].id && map->entries[slot].id != id; step++)
-        slot = (slot + step) & (map->capacity - 1);
-    return &map->entries[slot];
-}
-
-void *ir_map_get(const IrMap *map, intptr_t id) { return map->capacity ? find_entry(map, id)->value : NULL; }
-
-void ir_map_set(Arena *arena, IrMap *map, intptr_t id, void *value) {
-    if (2 * map->count >= map->capacity) {
-        IrMap old = *map;
-        map->capacity = old.capacity ? 4 * old.capacity : 8;
-        map->entries = ARENA_ARRAY(arena, struct IrMapEntry, map->capacity);
-        for (int i = 0; i < old.capacity; i++)
-            if (old.entries[i].id) *find_entry(map, old.entries[i].id) = old.entries[i];
-    }
-    struct IrMapEntry *entry = find_entry(map, id);
-    map->count += !entry->id;
-    *entry = (struct IrMapEntry){id, value};
-}
 
 Ir *ir_copy_of(const IrMap *copies, Ir *value) {
     Ir *copy = ir_map_get(copies, value->id);

@@ -8,6 +8,7 @@
 #include "ast/query.h"
 #include "ast/solvers.h"
 #include "sema/sema.h"
+#include "support/map.h"
 
 typedef struct Definition Definition;
 typedef LIST(Definition *) DefinitionList;
@@ -18,7 +19,7 @@ struct Definition {
     Function *function;
     bool is_library;
     const Distribution *distribution; /* that this is a member of, or NULL */
-    Definition *next;                 /* in its bucket of the table */
+    Definition *next;                 /* of the same name */
     DefinitionList instances;
     DefinitionList callees;
     const Definition *reached_from; /* the mark of the search for recursion */
@@ -53,12 +54,10 @@ typedef struct {
     int n_open_reduce_sums;
 } Frame;
 
-enum { N_BUCKETS = 1024 };
-
 struct Checker {
     Arena *arena;
     Diags *diags;
-    Definition *buckets[N_BUCKETS];
+    TextMap definitions; /* the first of each name */
     FunctionList user_functions;
     DefinitionList unsearched;         /* checked, but not yet searched for recursion */
     LIST(const Variable *) precisions; /* see precision.c */
@@ -87,7 +86,6 @@ static inline bool checker_in_library(const Checker *checker) {
 }
 
 /* table.c */
-unsigned name_hash(const char *name);
 Definition *table_add(Checker *checker, Function *function, bool is_library);
 /* The overload of that name after `previous`, or the first if that is NULL. */
 Definition *table_next(const Checker *checker, const char *name, const Definition *previous);

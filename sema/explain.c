@@ -93,8 +93,8 @@ static const char *distribution_of(Arena *arena, const char *function_name) {
 
 static const char *nearest_function(const Checker *checker, const char *typed, bool among_distributions) {
     Suggestion suggestion = {.typed = typed};
-    for (int i = 0; i < N_BUCKETS; i++) {
-        for (const Definition *at = checker->buckets[i]; at; at = at->next) {
+    LIST_EACH (first, checker->definitions.values) {
+        for (const Definition *at = *first; at; at = at->next) {
             const char *name = at->function->name;
             if (among_distributions) name = distribution_of(checker->arena, name);
             if (name && table_is_visible(at, checker_in_library(checker)))

@@ -12,7 +12,9 @@ struct NameTree {
     const NameTree *branches[2];
 };
 
-static const NameTree *tree_with(Arena *arena, const NameTree *tree, unsigned hash, const Variable *variable,
+static size_t name_hash(const char *name) { return text_hash(name, strlen(name)); }
+
+static const NameTree *tree_with(Arena *arena, const NameTree *tree, size_t hash, const Variable *variable,
                                  int position) {
     NameTree *copy = ARENA_NEW(arena, NameTree);
     if (tree) *copy = *tree;
@@ -36,7 +38,7 @@ const Binding *scope_find(const Checker *checker, const char *name) {
     for (; i >= 0 && !is_indexed(frame, i); i--)
         if (!strcmp(frame->scope.items[i].variable->name, name)) return &frame->scope.items[i];
     const NameTree *tree = i >= 0 ? frame->index.items[i].names : NULL;
-    for (unsigned hash = name_hash(name); tree && strcmp(tree->variable->name, name); hash >>= 1)
+    for (size_t hash = name_hash(name); tree && strcmp(tree->variable->name, name); hash >>= 1)
         tree = tree->branches[hash & 1];
     return tree ? &frame->scope.items[tree->position] : NULL;
 }

@@ -3,26 +3,20 @@
 
 #include <string.h>
 
-unsigned name_hash(const char *name) {
-    unsigned hash = 0;
-    for (; *name; name++) hash = 31 * hash + (unsigned char)*name;
-    return hash;
-}
-
-static unsigned bucket_of(const char *name) { return name_hash(name) % N_BUCKETS; }
-
 Definition *table_add(Checker *checker, Function *function, bool is_library) {
-    Definition **end = &checker->buckets[bucket_of(function->name)];
-    while (*end) end = &(*end)->next;
-    *end = ARENA_NEW(checker->arena, Definition);
-    **end = (Definition){.function = function, .is_library = is_library};
-    return *end;
+    Definition *added = ARENA_NEW(checker->arena, Definition),
+               *last = table_next(checker, function->name, NULL);
+    *added = (Definition){.function = function, .is_library = is_library};
+    while (last && last->next) last = last->next;
+    if (last)
+        last->next = added;
+    else
+        text_map_set(checker->arena, &checker->definitions, function->name, added);
+    return added;
 }
 
 Definition *table_next(const Checker *checker, const char *name, const Definition *previous) {
-    Definition *at = previous ? previous->next : checker->buckets[bucket_of(name)];
-    while (at && strcmp(at->function->name, name) != 0) at = at->next;
-    return at;
+    return previous ? previous->next : text_map_get(&checker->definitions, name);
 }
 
 bool table_is_visible(const Definition *definition, bool from_library) {

@@ -2,8 +2,8 @@
 #ifndef BMOD_RUNTIME_DATA_COLUMN_H
 #define BMOD_RUNTIME_DATA_COLUMN_H
 
-#include "runtime/data/text_set.h"
 #include "support/error.h"
+#include "support/map.h"
 #include "support/number.h"
 
 #include <math.h>

@@ -3,6 +3,7 @@
 #include "ast/build.h"
 #include "ast/names.h"
 #include "ast/query.h"
+#include "support/map.h"
 
 /* All that is ever put in one variable. */
 typedef struct {
@@ -11,11 +12,9 @@ typedef struct {
     int visit;
 } Inflow;
 
-enum { N_INFLOW_BUCKETS = 1021 };
-
 struct Flow {
     Arena *arena;
-    LIST(Inflow *) buckets[N_INFLOW_BUCKETS];
+    Map inflows; /* by the variable's address */
     int visit;
     Follow follow;
     Reach reach;
@@ -46,12 +45,12 @@ ExprList stmt_controls(Arena *arena, const Stmt *stmt) {
 }
 
 static Inflow *inflow_of(Flow *flow, const Variable *variable) {
-    __auto_type bucket = &flow->buckets[(uintptr_t)variable % N_INFLOW_BUCKETS];
-    for (int i = 0; i < bucket->count; i++)
-        if (bucket->items[i]->variable == variable) return bucket->items[i];
-    Inflow *inflow = ARENA_NEW(flow->arena, Inflow);
+    const intptr_t key = (intptr_t)variable / (intptr_t)sizeof *variable;
+    Inflow *inflow = map_get(&flow->inflows, key);
+    if (inflow) return inflow;
+    inflow = ARENA_NEW(flow->arena, Inflow);
     inflow->variable = variable;
-    LIST_PUSH(flow->arena, *bucket, inflow);
+    map_set(flow->arena, &flow->inflows, key, inflow);
     return inflow;
 }
 

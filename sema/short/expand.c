@@ -173,7 +173,6 @@ bool short_expand(TypedModel *model, StmtList statements, Summing summing) {
     read_comparisons(&x, statements);
     collect_symbols(&x, statements);
     for (int i = 0; i < COUNT_OF(steps) && checker->diags->n_errors == n_errors; i++) steps[i](&x);
-    release_names(&x);
     return checker->diags->n_errors == n_errors;
 }
 

@@ -114,7 +114,7 @@ typedef struct {
 
     BmodSchema *schema;
     LIST(RowSet *) row_sets;
-    void *names;     /* see names.c */
+    TextMap names;   /* see names.c */
     Frame scope;     /* every variable so far, for finding types */
     const char *row; /* the variable of loops over rows */
     int depth, n_nodes;
@@ -136,7 +136,6 @@ const char *fresh_name(Expansion *x, const char *wish);
 /* The name of a generated variable, by a key that says what it holds. */
 const char *memo_find(const Expansion *x, const char *key);
 void memo_add(Expansion *x, const char *key, const char *name);
-void release_names(Expansion *x);
 
 /* symbols.c */
 void collect_symbols(Expansion *x, StmtList statements);

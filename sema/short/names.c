@@ -1,39 +1,20 @@
 /* Looking things up by name, and making names that nothing else has. */
 #include "sema/short/expansion.h"
 
-#include <search.h>
-#include <stdlib.h>
-#include <string.h>
-
 /* All that is known under one text. */
 typedef struct {
-    const char *text;
     Symbol *symbol;
     const char *memo;
     bool is_taken;
     int n_numbered; /* names made from it, as text_2 */
 } Entry;
 
-static int compare_entries(const void *a, const void *b) {
-    return strcmp(((const Entry *)a)->text, ((const Entry *)b)->text);
-}
-
-static Entry *find_entry(const Expansion *x, const char *text) {
-    Entry *const *found = tfind(&(Entry){.text = text}, &x->names, compare_entries);
-    return found ? *found : NULL;
-}
+static Entry *find_entry(const Expansion *x, const char *text) { return text_map_get(&x->names, text); }
 
 static Entry *entry_for(Expansion *x, const char *text) {
-    Entry *entry = find_entry(x, text);
-    if (entry) return entry;
-    entry = arena_copy(x->arena, &(Entry){.text = text}, 1, sizeof *entry);
-    if (!tsearch(entry, &x->names, compare_entries)) abort();
-    return entry;
+    if (!find_entry(x, text)) text_map_set(x->arena, &x->names, text, ARENA_NEW(x->arena, Entry));
+    return find_entry(x, text);
 }
-
-static void leave_to_arena(void *entry) { (void)entry; }
-
-void release_names(Expansion *x) { tdestroy(x->names, leave_to_arena); }
 
 Symbol *symbol_named(const Expansion *x, const char *name) {
     const Entry *entry = find_entry(x, name);

@@ -20,8 +20,8 @@ static bool natural_arguments(const Function *function, Type *types) {
 TEST(library_type_checks) {
     TypedModel *model = analysed("model { }");
     int n_checked = 0;
-    for (int i = 0; i < N_BUCKETS; i++) {
-        for (Definition *at = model->checker->buckets[i]; at; at = at->next) {
+    LIST_EACH (first, model->checker->definitions.values) {
+        for (Definition *at = *first; at; at = at->next) {
             const Function *function = at->function;
             Type *types = ARENA_ARRAY(test_arena(), Type, function->parameters.count);
             Callee callee;

@@ -92,8 +92,8 @@ static const char *with_row(const char *text, const char *topic, const char *nam
 static const char *with_library(const char *text) {
     const Checker *checker = analysed("model { }")->checker;
     EntryList entries = {0};
-    for (int i = 0; i < N_BUCKETS; i++)
-        for (const Definition *at = checker->buckets[i]; at; at = at->next)
+    LIST_EACH (overloads, checker->definitions.values)
+        for (const Definition *at = *overloads; at; at = at->next)
             if (table_is_visible(at, false)) add_function(&entries, at->function);
     if (entries.items) qsort(entries.items, (size_t)entries.count, sizeof(Entry), compare_entries);
     for (int first = 0, i = 0; first < entries.count; first = i) {

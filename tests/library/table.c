@@ -185,8 +185,8 @@ int table_check(TestModel *model, const Call *calls, int n_calls, double toleran
 
 DefinitionList library_definitions(const TypedModel *model) {
     DefinitionList all = {0};
-    for (int i = 0; i < N_BUCKETS; i++)
-        for (Definition *at = model->checker->buckets[i]; at; at = at->next) LIST_PUSH(test_arena(), all, at);
+    LIST_EACH (first, model->checker->definitions.values)
+        for (Definition *at = *first; at; at = at->next) LIST_PUSH(test_arena(), all, at);
     return all;
 }
 
