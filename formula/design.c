@@ -120,7 +120,7 @@ static bool fail_size(const Sample *sample, const DesignVariable *variable) {
 }
 
 /* With no intercept, the first factor takes its place and keeps all its levels. */
-static bool add_terms(const Sample *sample, const Terms *terms, const DesignVariable *variables,
+static bool add_terms(const Sample *sample, const TermSet *terms, const DesignVariable *variables,
                       Design *design) {
     bool lacks_intercept = !terms->has_intercept;
     for (int t = 0; t < terms->terms.count; t++) {
@@ -178,7 +178,7 @@ static bool find_held_intercept(const Sample *sample, Predictors columns) {
     return false;
 }
 
-bool design_of(const Sample *sample, const Terms *terms, References references, Design *design,
+bool design_of(const Sample *sample, const TermSet *terms, References references, Design *design,
                BmodWords *warnings) {
     DesignVariable *variables = ARENA_ARRAY(sample->arena, DesignVariable, terms->variables.count);
     for (int v = 0; v < terms->variables.count; v++) {

@@ -50,7 +50,7 @@ typedef struct {
 typedef LIST(Reference) References;
 
 /* Columns that the earlier ones determine are left out, each with a warning. */
-bool design_of(const Sample *sample, const Terms *terms, References references, Design *design,
+bool design_of(const Sample *sample, const TermSet *terms, References references, Design *design,
                BmodWords *warnings);
 
 /* aliases.c */

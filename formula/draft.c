@@ -4,7 +4,7 @@
 
 enum { OWN_SPREAD_DIGITS = 3 };
 
-void draft_line(Draft *draft, Part part, const char *format, ...) {
+void draft_line(Draft *draft, DraftPart part, const char *format, ...) {
     va_list args;
     va_start(args, format);
     LIST_PUSH(draft->arena, draft->parts[part], arena_vprintf(draft->arena, format, args));
@@ -18,7 +18,7 @@ static const char *comment_of(Arena *arena, const char *text) {
     return comment;
 }
 
-void draft_comment(Draft *draft, Part part, const char *format, ...) {
+void draft_comment(Draft *draft, DraftPart part, const char *format, ...) {
     va_list args;
     va_start(args, format);
     LIST_PUSH(draft->arena, draft->parts[part],
@@ -26,12 +26,12 @@ void draft_comment(Draft *draft, Part part, const char *format, ...) {
     va_end(args);
 }
 
-void draft_remark(Draft *draft, Part part, const char *text) {
+void draft_remark(Draft *draft, DraftPart part, const char *text) {
     const char **last = &draft->parts[part].items[draft->parts[part].count - 1];
     *last = arena_printf(draft->arena, "%s  %s", *last, comment_of(draft->arena, text));
 }
 
-void draft_sum(Draft *draft, Part part, const char *name, const char *sign, BmodWords summands) {
+void draft_sum(Draft *draft, DraftPart part, const char *name, const char *sign, BmodWords summands) {
     for (int i = 0; i < summands.count; i++)
         draft_line(draft, part, "%s %s %s%s", i ? " " : name, i ? sign : "=", summands.items[i],
                    i + 1 == summands.count ? ";" : "");
@@ -107,14 +107,14 @@ const char *draft_spread(Draft *draft, const Design *design, const Predictor *pr
     return written_number(draft->arena, rounded_to_digits(predictor->own_spread, OWN_SPREAD_DIGITS));
 }
 
-void draft_tilde(Draft *draft, Part part, const char *name, const char *index, const char *prior) {
+void draft_tilde(Draft *draft, DraftPart part, const char *name, const char *index, const char *prior) {
     const char *written = written_name(draft->arena, name);
     if (sample_has_stray_column(draft->sample, name))
         draft_line(draft, part, "parameter %s%s;  // not the column of that name", written, index);
     draft_line(draft, part, "%s%s ~ %s;", written, index, prior);
 }
 
-const char *draft_shares(Draft *draft, Part part, const char *name, int count, const char *prior) {
+const char *draft_shares(Draft *draft, DraftPart part, const char *name, int count, const char *prior) {
     const char *written = written_name(draft->arena, name);
     draft_line(draft, part, "parameter simplex[%d] %s;", count, written);
     draft_line(draft, part, "%s ~ %s;", written,
@@ -122,7 +122,7 @@ const char *draft_shares(Draft *draft, Part part, const char *name, int count, c
     return written;
 }
 
-bool draft_prior(Draft *draft, Part part, Parameter parameter, const ChosenPrior *chosen) {
+bool draft_prior(Draft *draft, DraftPart part, DraftParameter parameter, const ChosenPrior *chosen) {
     const char *name = written_name(draft->arena, parameter.target.name);
     const PriorKind kind = chosen ? chosen->kind : PRIOR_DISTRIBUTION;
     if (kind == PRIOR_LKJ || kind == PRIOR_DECOV)
@@ -148,6 +148,6 @@ bool draft_prior(Draft *draft, Part part, Parameter parameter, const ChosenPrior
     return true;
 }
 
-bool draft_parameter(Draft *draft, Part part, Parameter parameter) {
+bool draft_parameter(Draft *draft, DraftPart part, DraftParameter parameter) {
     return draft_prior(draft, part, parameter, priors_find(draft->priors, parameter.target));
 }

@@ -21,7 +21,7 @@ typedef enum {
     PART_REPORTED,
     PART_ESTIMABLE,
     PART_COUNT,
-} Part;
+} DraftPart;
 
 typedef struct {
     Arena *arena;
@@ -42,13 +42,14 @@ typedef struct {
     const char *sigma; /* NULL if the family has none */
 } Draft;
 
-void draft_line(Draft *draft, Part part, const char *format, ...) __attribute__((format(printf, 3, 4)));
+void draft_line(Draft *draft, DraftPart part, const char *format, ...) __attribute__((format(printf, 3, 4)));
 /* Any text is safe in it. */
-void draft_comment(Draft *draft, Part part, const char *format, ...) __attribute__((format(printf, 3, 4)));
+void draft_comment(Draft *draft, DraftPart part, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 /* A comment at the end of the last line. */
-void draft_remark(Draft *draft, Part part, const char *text);
+void draft_remark(Draft *draft, DraftPart part, const char *text);
 /* `name = a + b + ...;`, a summand to a line. */
-void draft_sum(Draft *draft, Part part, const char *name, const char *sign, BmodWords summands);
+void draft_sum(Draft *draft, DraftPart part, const char *name, const char *sign, BmodWords summands);
 const char *draft_text(const Draft *draft);
 
 /* The wish, or the first free one of wish_2, wish_3... It is not yet in backquotes. */
@@ -65,18 +66,18 @@ typedef struct {
     const char *prior;  /* the default */
     const char *bounds; /* such as "<lower=0>", or NULL */
     const char *start;  /* where chains start if not near 0, or NULL */
-} Parameter;
+} DraftParameter;
 
 /* Writes the chosen prior, or the default if that is NULL. False if it is of a kind that does not apply. */
-bool draft_prior(Draft *draft, Part part, Parameter parameter, const ChosenPrior *chosen);
+bool draft_prior(Draft *draft, DraftPart part, DraftParameter parameter, const ChosenPrior *chosen);
 /* The same after looking the parameter up. */
-bool draft_parameter(Draft *draft, Part part, Parameter parameter);
+bool draft_parameter(Draft *draft, DraftPart part, DraftParameter parameter);
 /* `name ~ prior;`, and a declaration if a column could be taken for the parameter. `name` is not in
  * backquotes. */
-void draft_tilde(Draft *draft, Part part, const char *name, const char *index, const char *prior);
+void draft_tilde(Draft *draft, DraftPart part, const char *name, const char *index, const char *prior);
 
 /* A simplex, whose prior is uniform if `prior` is NULL. Returns its name as written. */
-const char *draft_shares(Draft *draft, Part part, const char *name, int count, const char *prior);
+const char *draft_shares(Draft *draft, DraftPart part, const char *name, int count, const char *prior);
 
 /* estimable.c */
 void draft_estimable(Draft *draft, const Design *design);

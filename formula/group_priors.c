@@ -7,7 +7,7 @@
 enum { MOST_CORRELATED = 20 };
 
 /* Its mean is the sd that moves the outcome by its own spread, or a unitless predictor by 1. */
-static const char *default_sd_prior(const Group *group, const GroupEffect *effect) {
+static const char *default_sd_prior(const GroupDesign *group, const GroupEffect *effect) {
     const Draft *draft = group->draft;
     const char *rate = effect->spread ? effect->spread : "1";
     return draft->scales.spread
@@ -16,7 +16,7 @@ static const char *default_sd_prior(const Group *group, const GroupEffect *effec
 }
 
 /* rstanarm's prior: the variances are shares of count * (sigma * spread)^2. */
-static void write_decov(Group *group, const GroupEffect *effects, int count) {
+static void write_decov(GroupDesign *group, const GroupEffect *effects, int count) {
     Draft *draft = group->draft;
     Arena *arena = draft->arena;
     const char *spread = draft_name(draft, "spread_%s", group->stem);
@@ -34,14 +34,14 @@ static void write_decov(Group *group, const GroupEffect *effects, int count) {
                    k + 1);
 }
 
-static bool write_sds(Group *group, GroupEffect *effects, int count) {
+static bool write_sds(GroupDesign *group, GroupEffect *effects, int count) {
     Draft *draft = group->draft;
     int n_decov = 0;
     for (GroupEffect *effect = effects; effect < effects + count; effect++) {
-        const Parameter sd = {{draft_name(draft, "sd_%s__%s", group->stem, effect->stem),
-                               .batch = arena_printf(draft->arena, "sd_%s", group->stem), .class = "sd"},
-                              default_sd_prior(group, effect),
-                              .bounds = "<lower=0>"};
+        const DraftParameter sd = {{draft_name(draft, "sd_%s__%s", group->stem, effect->stem),
+                                    .batch = arena_printf(draft->arena, "sd_%s", group->stem), .class = "sd"},
+                                   default_sd_prior(group, effect),
+                                   .bounds = "<lower=0>"};
         effect->sd = written_name(draft->arena, sd.target.name);
         const ChosenPrior *chosen = priors_find(draft->priors, sd.target);
         if (chosen && chosen->kind == PRIOR_DECOV)
@@ -55,14 +55,15 @@ static bool write_sds(Group *group, GroupEffect *effects, int count) {
                      text_shown(draft->arena, group->label));
 }
 
-static void write_effect(const Group *group, const GroupEffect *effect, const char *mean, const char *scale) {
+static void write_effect(const GroupDesign *group, const GroupEffect *effect, const char *mean,
+                         const char *scale) {
     Arena *arena = group->draft->arena;
     const char *prior = mean ? arena_printf(arena, "normal(\n    %s,\n    %s * %s)", mean, effect->sd, scale)
                              : arena_printf(arena, "normal(0, %s)", effect->sd);
     draft_tilde(group->draft, PART_GROUPS, effect->name, group->index, prior);
 }
 
-bool group_write_independent(Group *group) {
+bool group_write_independent(GroupDesign *group) {
     for (int k = 0; k < group->effects.count; k++)
         if (!write_sds(group, &group->effects.items[k], 1)) return false;
     for (int k = 0; k < group->effects.count; k++) write_effect(group, &group->effects.items[k], NULL, NULL);
@@ -71,7 +72,7 @@ bool group_write_independent(Group *group) {
 
 /* For u = a + m b: var u = var a + m^2 var b + 2 m cov(a, b), and cov(u, b) = cov(a, b) + m var b. Returns
  * the name of cor(u, b). */
-static const char *write_moments_at_mean(Group *group, const char *cor) {
+static const char *write_moments_at_mean(GroupDesign *group, const char *cor) {
     Draft *draft = group->draft;
     Arena *arena = draft->arena;
     const GroupEffect *intercept = group->effects.items, *slope = intercept + 1;
@@ -91,7 +92,7 @@ static const char *write_moments_at_mean(Group *group, const char *cor) {
     return moved;
 }
 
-static void write_pair(Group *group, const char *cor) {
+static void write_pair(GroupDesign *group, const char *cor) {
     Arena *arena = group->draft->arena;
     const GroupEffect *first = group->at_mean.name ? &group->at_mean : group->effects.items,
                       *second = &group->effects.items[1];
@@ -105,7 +106,7 @@ static void write_pair(Group *group, const char *cor) {
 }
 
 /* r = diag(sd) L z with z standard normal, so each z follows from its effect and the z before it. */
-static void write_chain(Group *group, const char *factor) {
+static void write_chain(GroupDesign *group, const char *factor) {
     Draft *draft = group->draft;
     Arena *arena = draft->arena;
     BmodWords scores = {0};
@@ -133,13 +134,13 @@ static void write_chain(Group *group, const char *factor) {
     }
 }
 
-static const char *correlation_name(const Group *group, int first, int second) {
+static const char *correlation_name(const GroupDesign *group, int first, int second) {
     return draft_name(group->draft, "cor_%s__%s__%s", group->stem, group->effects.items[first].stem,
                       group->effects.items[second].stem);
 }
 
 /* Returns the name of the correlation matrix's Cholesky factor, or NULL. */
-static const char *write_lkj(const Group *group, const ChosenPrior *chosen) {
+static const char *write_lkj(const GroupDesign *group, const ChosenPrior *chosen) {
     Draft *draft = group->draft;
     if (chosen && (chosen->kind != PRIOR_LKJ || !(strtod(chosen->text, NULL) > 0))) {
         bmod_fail(draft->sample->error,
@@ -153,11 +154,11 @@ static const char *write_lkj(const Group *group, const ChosenPrior *chosen) {
     return factor;
 }
 
-static bool write_two(Group *group, const char *batch) {
+static bool write_two(GroupDesign *group, const char *batch) {
     Draft *draft = group->draft;
-    const Parameter cor = {{correlation_name(group, 0, 1), .batch = batch, .class = "cor"},
-                           "uniform(-1, 1)",
-                           .bounds = "<lower=-1, upper=1>"};
+    const DraftParameter cor = {{correlation_name(group, 0, 1), .batch = batch, .class = "cor"},
+                                "uniform(-1, 1)",
+                                .bounds = "<lower=-1, upper=1>"};
     const char *name = written_name(draft->arena, cor.target.name);
     const ChosenPrior *chosen = priors_find(draft->priors, cor.target);
     if (chosen && chosen->kind == PRIOR_LKJ && !strcmp(chosen->text, "1")) chosen = NULL;
@@ -173,7 +174,7 @@ static bool write_two(Group *group, const char *batch) {
     return true;
 }
 
-static bool write_many(Group *group, const char *batch) {
+static bool write_many(GroupDesign *group, const char *batch) {
     Draft *draft = group->draft;
     const char *factor = write_lkj(group, priors_find(draft->priors, (PriorTarget){batch, .class = "cor"}));
     if (!factor) return false;
@@ -186,7 +187,7 @@ static bool write_many(Group *group, const char *batch) {
     return true;
 }
 
-bool group_write_correlated(Group *group) {
+bool group_write_correlated(GroupDesign *group) {
     Draft *draft = group->draft;
     const int count = group->effects.count;
     if (count > MOST_CORRELATED)

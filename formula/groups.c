@@ -19,7 +19,7 @@ static bool is_nested(const Sample *sample, const Factor *inner, const Factor *o
 }
 
 /* An index has an element for each combination of levels, so it leaves out a factor that another implies. */
-static bool index_groups(Group *group, const Factor **factors, int count) {
+static bool index_groups(GroupDesign *group, const Factor **factors, int count) {
     const Sample *sample = group->draft->sample;
     const char *list = "";
     double n_groups = 1;
@@ -41,7 +41,7 @@ static bool index_groups(Group *group, const Factor **factors, int count) {
                      n_groups);
 }
 
-static bool name_groups(Group *group, Nodes names) {
+static bool name_groups(GroupDesign *group, Nodes names) {
     Arena *arena = group->draft->arena;
     const Factor **factors = ARENA_ARRAY(arena, const Factor *, names.count);
     for (int i = 0; i < names.count; i++) {
@@ -54,14 +54,14 @@ static bool name_groups(Group *group, Nodes names) {
     return index_groups(group, factors, names.count);
 }
 
-static GroupEffect group_effect(const Group *group, const char *stem, const Value *column) {
+static GroupEffect group_effect(const GroupDesign *group, const char *stem, const Value *column) {
     Arena *arena = group->draft->arena;
     const char *name = draft_name(group->draft, "r_%s__%s", group->stem, stem);
     return (GroupEffect){stem, column, name,
                          .element = arena_printf(arena, "%s%s", written_name(arena, name), group->index)};
 }
 
-static bool claim_effect(const Group *group, const char *label) {
+static bool claim_effect(const GroupDesign *group, const char *label) {
     Draft *draft = group->draft;
     const char *key = arena_printf(draft->arena, "%s\n%s", group->label, label);
     const int n_claimed = draft->group_effects.list.count;
@@ -83,7 +83,7 @@ static const Value *centred(const Sample *sample, const Value *column) {
 
 /* The groups' levels in the year 0 differ by far more than the default priors allow, and would flatten every
  * slope. Where effects are correlated, it is the same regression if the intercepts are those at the means. */
-static bool moves_intercepts(const Group *group, const Design *design) {
+static bool moves_intercepts(const GroupDesign *group, const Design *design) {
     const Priors *priors = group->draft->priors;
     for (int i = 0; i < priors->chosen.count; i++) {
         const char *target = priors->chosen.items[i].target;
@@ -98,7 +98,7 @@ static bool moves_intercepts(const Group *group, const Design *design) {
     return false;
 }
 
-static bool add_effects(Group *group, const Design *design, bool is_moved) {
+static bool add_effects(GroupDesign *group, const Design *design, bool is_moved) {
     Draft *draft = group->draft;
     if (design->has_intercept) {
         if (!claim_effect(group, "(Intercept)")) return false;
@@ -115,7 +115,7 @@ static bool add_effects(Group *group, const Design *design, bool is_moved) {
     return true;
 }
 
-static void add_summands(const Group *group, bool is_centred) {
+static void add_summands(const GroupDesign *group, bool is_centred) {
     Draft *draft = group->draft;
     Arena *arena = draft->arena;
     for (int k = 0; k < group->effects.count; k++) {
@@ -130,7 +130,7 @@ static void add_summands(const Group *group, bool is_centred) {
 }
 
 bool draft_group(Draft *draft, const GroupTerm *term) {
-    Group group = {.draft = draft};
+    GroupDesign group = {.draft = draft};
     Design design;
     if (!name_groups(&group, term->factors) ||
         !design_of(draft->sample, &term->effects, draft->references, &design, &draft->warnings))

@@ -20,10 +20,10 @@ typedef struct {
     /* If it has a name: a line's height at the mean of its one predictor, which is sampled in place of its
      * intercept. The data tell that height and the slope apart, so chains mix about twice as well. */
     GroupEffect at_mean;
-} Group;
+} GroupDesign;
 
 /* group_priors.c */
-bool group_write_independent(Group *group);
-bool group_write_correlated(Group *group);
+bool group_write_independent(GroupDesign *group);
+bool group_write_correlated(GroupDesign *group);
 
 #endif

@@ -71,10 +71,11 @@ static bool write_coefficient(Regression *it, const Predictor *predictor, const 
     const char *prior = arena_printf(arena, "normal(%s, %s / %s)",
                                      predictor->holds_intercept ? draft->scales.centre->text : "0", width,
                                      draft_spread(draft, &it->design, predictor));
-    return draft_parameter(draft, PART_PRIORS,
-                           (Parameter){{name, predictor->label, predictor->term, .class = "b"},
-                                       .prior = prior,
-                                       .start = predictor->holds_intercept ? intercept_start(it) : NULL});
+    return draft_parameter(
+        draft, PART_PRIORS,
+        (DraftParameter){{name, predictor->label, predictor->term, .class = "b"},
+                         .prior = prior,
+                         .start = predictor->holds_intercept ? intercept_start(it) : NULL});
 }
 
 /* Replaces the last `count` summands, which are one factor's, by their sum for each level. A row then costs
@@ -111,7 +112,7 @@ static const char *write_intercept(Regression *it, const char *reported, const c
     const char *prior = arena_printf(draft->arena, "normal(%s, %s)", draft->scales.centre->text, width);
     return draft_parameter(
                draft, PART_PRIORS,
-               (Parameter){{name, .class = "Intercept"}, .prior = prior, .start = intercept_start(it)})
+               (DraftParameter){{name, .class = "Intercept"}, .prior = prior, .start = intercept_start(it)})
                ? name
                : NULL;
 }
@@ -178,7 +179,7 @@ static bool write_family_parameters(Regression *it) {
         if (own->is_noise) draft->sigma = name;
         const char *prior =
             own->prior ? own->prior : own->choose_prior(draft->sample, &it->response, &draft->scales);
-        const Parameter parameter = {{name, .class = own->name}, .prior = prior, .bounds = own->bounds};
+        const DraftParameter parameter = {{name, .class = own->name}, .prior = prior, .bounds = own->bounds};
         if (!draft_parameter(draft, PART_PRIORS, parameter)) return false;
     }
     return true;

@@ -35,7 +35,7 @@ static void want_levels_as_text(Sample *sample, const Node *node) {
     }
 }
 
-static void list_variables(Arena *arena, const Terms *terms, bool is_used_only, Nodes *names) {
+static void list_variables(Arena *arena, const TermSet *terms, bool is_used_only, Nodes *names) {
     for (int v = 0; v < terms->variables.count; v++)
         if (!is_used_only || terms_use(terms, v)) node_list_columns(arena, terms->variables.items[v], names);
 }

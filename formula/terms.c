@@ -8,7 +8,7 @@ typedef struct {
     Diags *diags;
     Formula *formula;
     BmodWords others; /* what `.` stands for */
-    Terms *terms;
+    TermSet *terms;
 } Expander;
 
 /* How an expression is joined to the whole. */
@@ -98,8 +98,8 @@ static Products other_columns(Expander *x, const Node *dot) {
 
 static Products expand(Expander *x, const Node *node, Standing standing);
 
-static void expand_into(Expander x, const Node *node, Terms *terms) {
-    *terms = (Terms){.has_intercept = true};
+static void expand_into(Expander x, const Node *node, TermSet *terms) {
+    *terms = (TermSet){.has_intercept = true};
     x.terms = terms;
     const Products found = expand(&x, node, ADDED);
     for (int order = 1; terms->terms.count < found.count; order++)
@@ -110,7 +110,7 @@ static void expand_into(Expander x, const Node *node, Terms *terms) {
 /* (x | a/b) is (x | a) + (x | a:b). */
 static void add_groups(Expander *x, const Node *bar) {
     GroupTerm group = {.is_correlated = !strcmp(bar->text, "|")};
-    Terms by;
+    TermSet by;
     expand_into(*x, bar->args.items[0], &group.effects);
     expand_into(*x, bar->args.items[1], &by);
     if (!by.terms.count) COMPLAIN(x, bar->args.items[1], "expected the column that names the groups");
@@ -269,13 +269,13 @@ const Formula *formula_terms(Arena *arena, const Node *tree, BmodWords columns, 
     return diags->n_errors ? NULL : formula;
 }
 
-bool terms_use(const Terms *terms, int variable) {
+bool terms_use(const TermSet *terms, int variable) {
     for (int i = 0; i < terms->terms.count; i++)
         if (product_has(&terms->terms.items[i], variable)) return true;
     return false;
 }
 
-bool term_has_margin(const Terms *terms, int term, int variable) {
+bool term_has_margin(const TermSet *terms, int term, int variable) {
     Product margin = terms->terms.items[term];
     margin.words[variable / 64] &= ~(UINT64_C(1) << variable % 64);
     for (int i = 0; i < term; i++) {

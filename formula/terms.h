@@ -24,11 +24,11 @@ typedef struct {
     Nodes variables; /* columns and calls, in the order in which they first appear */
     Products terms;  /* main effects first, then pairs, and so on */
     bool has_intercept;
-} Terms;
+} TermSet;
 
 /* (effects | factors) */
 typedef struct {
-    Terms effects;
+    TermSet effects;
     Nodes factors; /* names of columns; a group is a combination of their levels */
     bool is_correlated;
 } GroupTerm;
@@ -36,7 +36,7 @@ typedef struct {
 typedef struct {
     const Node *tree, *outcome;
     const Node *trials, *failures; /* at most one of them */
-    Terms population;
+    TermSet population;
     Nodes offsets;
     LIST(GroupTerm) groups;
 } Formula;
@@ -44,9 +44,9 @@ typedef struct {
 /* `.` stands for those of `columns` that are not on the left. NULL if an error was added to `diags`. */
 const Formula *formula_terms(Arena *arena, const Node *tree, BmodWords columns, Diags *diags);
 
-bool terms_use(const Terms *terms, int variable);
+bool terms_use(const TermSet *terms, int variable);
 /* Whether the term without that variable is empty or lies within an earlier term. A factor then leaves out
  * its first level, which the earlier term accounts for. */
-bool term_has_margin(const Terms *terms, int term, int variable);
+bool term_has_margin(const TermSet *terms, int term, int variable);
 
 #endif

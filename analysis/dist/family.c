@@ -53,7 +53,7 @@ static const Distribution *find_distribution(Diags *diags, const Expr *call) {
     return found;
 }
 
-static void find_unknowns(Family *family, const Expr *expr, const char *domain) {
+static void find_unknowns(DistFamily *family, const Expr *expr, const char *domain) {
     if (!expr) return;
     for (int i = 0; i < expr->args.count; i++) find_unknowns(family, expr->args.items[i], NULL);
     if (expr->kind != EXPR_NAME) return;
@@ -63,7 +63,7 @@ static void find_unknowns(Family *family, const Expr *expr, const char *domain) 
 }
 
 /* Some densities take more arguments than their distribution has; those are reals. */
-static const Variable *parameter_at(const Family *family, int position) {
+static const Variable *parameter_at(const DistFamily *family, int position) {
     static const Variable extra = {.type = {BASE_REAL, 0}};
     const VariableList *parameters = &family->distribution->parameters;
     return position < parameters->count ? parameters->items[position] : &extra;
@@ -75,7 +75,7 @@ static void add_equal_weights(Arena *arena, Expr *call) {
     LIST_PUSH(arena, call->args, ast_call(arena, call->span, "ones_vector", EXPRS(arena, size)));
 }
 
-static bool settle_arguments(Family *family, Diags *diags, Expr *call, bool is_bare) {
+static bool settle_arguments(DistFamily *family, Diags *diags, Expr *call, bool is_bare) {
     const VariableList *parameters = &family->distribution->parameters;
     for (int i = 0; is_bare && i < parameters->count; i++)
         LIST_PUSH(family->arena, call->args, ast_name(family->arena, call->span, parameters->items[i]->name));
@@ -98,14 +98,14 @@ static bool settle_arguments(Family *family, Diags *diags, Expr *call, bool is_b
     return true;
 }
 
-static Expr *variate(const Family *family) {
+static Expr *variate(const DistFamily *family) {
     Arena *arena = family->arena;
     Span span = family->written->value->span;
     Expr *x = ast_name(arena, span, variate_name);
     return family->is_discrete ? ast_call(arena, span, "to_int", EXPRS(arena, x)) : x;
 }
 
-static Expr *member_call(const Family *family, Member member) {
+static Expr *member_call(const DistFamily *family, Member member) {
     Arena *arena = family->arena;
     const Expr *call = family->written->value;
     if (!family->distribution->members[member]) return ast_real(arena, call->span, NAN);
@@ -119,7 +119,7 @@ static Expr *member_call(const Family *family, Member member) {
 }
 
 /* Puts the user's arguments in place of the parameters in one of the library's expressions. */
-static void substitute(const Family *family, Expr *expr) {
+static void substitute(const DistFamily *family, Expr *expr) {
     const Expr *call = family->written->value;
     expr->span = call->span;
     expr->calls_library = expr->kind == EXPR_CALL;
@@ -131,18 +131,18 @@ static void substitute(const Family *family, Expr *expr) {
         }
 }
 
-static Expr *bound_or(const Family *family, const Expr *bound, bool is_library, double otherwise) {
+static Expr *bound_or(const DistFamily *family, const Expr *bound, bool is_library, double otherwise) {
     if (!bound) return ast_real(family->arena, family->written->span, otherwise);
     Expr *copy = ast_clone_expr(family->arena, bound);
     if (is_library) substitute(family, copy);
     return copy;
 }
 
-static const char *argument_name(const Family *family, int position) {
+static const char *argument_name(const DistFamily *family, int position) {
     return arena_printf(family->arena, "argument %d", position + 1);
 }
 
-static ExprList list_parts(const Family *family) {
+static ExprList list_parts(const DistFamily *family) {
     Arena *arena = family->arena;
     Span span = family->written->span;
     if (!family->is_listed) return EXPRS(arena, ast_int(arena, span, 0), ast_int(arena, span, 0));
@@ -153,7 +153,7 @@ static ExprList list_parts(const Family *family) {
 }
 
 /* part == 0 ? density : part == 1 ? ..., in the order of FamilyPart. */
-static Expr *chosen_part(const Family *family) {
+static Expr *chosen_part(const DistFamily *family) {
     Arena *arena = family->arena;
     const Stmt *written = family->written;
     ExprList parts = EXPRS(arena, member_call(family, MEMBER_DENSITY), member_call(family, MEMBER_LCDF),
@@ -178,7 +178,7 @@ static Expr *chosen_part(const Family *family) {
 }
 
 /* The model block gives the density's slope, and the checker's usual words for wrong arguments. */
-static Program *write_program(const Family *family) {
+static Program *write_program(const DistFamily *family) {
     Arena *arena = family->arena;
     const Type real = {BASE_REAL, 0};
     Span span = family->written->span;
@@ -202,21 +202,22 @@ static Program *write_program(const Family *family) {
     return program;
 }
 
-Family *family_open(Diags *diags, const char *text, uint64_t seed) {
+DistFamily *family_open(Diags *diags, const char *text, uint64_t seed) {
     Arena *arena = diags->arena;
     bool is_bare = name_is_plain(text);
     Stmt *written =
         snippet_parse(diags, "distribution", "y ~ ", is_bare ? arena_printf(arena, "%s()", text) : text);
     const Distribution *distribution = written ? find_distribution(diags, written->value) : NULL;
     if (!distribution) return NULL;
-    Family *family = ARENA_NEW(arena, Family);
-    *family = (Family){.arena = arena,
-                       .distribution = distribution,
-                       .written = written,
-                       .is_discrete = distribution->variate->type.base == BASE_INT,
-                       .is_listed = strcmp(distribution->name, "discrete") == 0 && written->value->args.count,
-                       .has_tails = distribution->members[MEMBER_LCDF] && distribution->members[MEMBER_LCCDF],
-                       .has_generator = distribution->members[MEMBER_RNG]};
+    DistFamily *family = ARENA_NEW(arena, DistFamily);
+    *family =
+        (DistFamily){.arena = arena,
+                     .distribution = distribution,
+                     .written = written,
+                     .is_discrete = distribution->variate->type.base == BASE_INT,
+                     .is_listed = strcmp(distribution->name, "discrete") == 0 && written->value->args.count,
+                     .has_tails = distribution->members[MEMBER_LCDF] && distribution->members[MEMBER_LCCDF],
+                     .has_generator = distribution->members[MEMBER_RNG]};
     if (family->is_listed && written->value->args.count == 1) add_equal_weights(arena, written->value);
     if (!settle_arguments(family, diags, written->value, is_bare)) return NULL;
     TypedModel *model = snippet_check(diags, write_program(family));
@@ -228,11 +229,11 @@ Family *family_open(Diags *diags, const char *text, uint64_t seed) {
     return family;
 }
 
-void family_close(Family *family) {
+void family_close(DistFamily *family) {
     if (family) snippet_unload(&family->snippet);
 }
 
-double family_evaluate(Family *family, int part, double x) {
+double family_evaluate(DistFamily *family, int part, double x) {
     const Snippet *snippet = &family->snippet;
     snippet->point[VARIATE] = x;
     snippet->point[PART] = part;
@@ -240,7 +241,7 @@ double family_evaluate(Family *family, int part, double x) {
     return status == BMOD_OK ? snippet->values[snippet->instance->n_values - 1] : NAN;
 }
 
-double family_slope(Family *family, double x) {
+double family_slope(DistFamily *family, double x) {
     const Snippet *snippet = &family->snippet;
     double log_density[1 + BMOD_PADDING] = {0};
     snippet->point[VARIATE] = x;

@@ -26,11 +26,11 @@ typedef struct {
     double *unknown_values; /* the caller sets these */
     Snippet snippet;
     BmodError error; /* of the latest failure */
-} Family;
+} DistFamily;
 
 /* A bare name such as `beta` has all its parameters unknown. NULL if an error was added to `diags`. */
-Family *family_open(Diags *diags, const char *text, uint64_t seed);
-void family_close(Family *family);
+DistFamily *family_open(Diags *diags, const char *text, uint64_t seed);
+void family_close(DistFamily *family);
 
 /* All ignore the truncation. The first three take an x within the support, whole if the family is discrete.
  */
@@ -49,8 +49,8 @@ typedef enum {
 } FamilyPart;
 
 /* NaN on failure. */
-double family_evaluate(Family *family, int part, double x);
+double family_evaluate(DistFamily *family, int part, double x);
 /* The derivative of a continuous log density. */
-double family_slope(Family *family, double x);
+double family_slope(DistFamily *family, double x);
 
 #endif

@@ -139,7 +139,7 @@ static double log_listed_between(BmodSorted listed, double low, double high) {
     return log(fmin(sum, 1));
 }
 
-bool law_settle(Law *law, Family *family, Arena *arena) {
+bool law_settle(Law *law, DistFamily *family, Arena *arena) {
     *law = (Law){.family = family,
                  .support = {family_evaluate(family, FAMILY_SUPPORT_LOWER, 0),
                              family_evaluate(family, FAMILY_SUPPORT_UPPER, 0)}};
@@ -239,7 +239,7 @@ double law_quantile(const Law *law, double level) {
 }
 
 double law_draw(const Law *law) {
-    Family *family = law->family;
+    DistFamily *family = law->family;
     /* Drawing again costs less than inverting, until the truncation leaves about one draw in a hundred. */
     if (!family->has_generator || law->log_total < log(0.01))
         return law_quantile(law, bmod_random_uniform(&family->snippet.evaluator->random));

@@ -12,7 +12,7 @@ typedef struct {
 } Knot;
 
 typedef struct {
-    Family *family;
+    DistFamily *family;
     double support[2];   /* before truncation */
     double lower, upper; /* after it */
     double log_total;    /* of the family's density between those */
@@ -25,7 +25,7 @@ static inline bool law_has_masses(const Law *law) {
 }
 
 /* False, with the reason in the family's error, if the arguments or the truncation are invalid. */
-bool law_settle(Law *law, Family *family, Arena *arena);
+bool law_settle(Law *law, DistFamily *family, Arena *arena);
 
 /* These take any x. For a discrete law the density is the mass, and an interval includes its ends. */
 double law_log_density(const Law *law, double x);
@@ -65,6 +65,6 @@ void set_continuous_moments(const Law *law, Description *description);
 
 /* Sets the unknowns so that P(X <= values[i]) is levels[i], with one pair for each. `is_unique` is false if
  * other values were found that do as well. */
-bool match_quantiles(Family *family, const double *levels, const double *values, bool *is_unique);
+bool match_quantiles(DistFamily *family, const double *levels, const double *values, bool *is_unique);
 
 #endif

@@ -13,7 +13,7 @@ enum { MOST_GUESSES = 4096, MOST_STARTS = 12, MOST_STEPS = 200 };
 static const double hopeless = 1e100;
 
 typedef struct {
-    Family *family;
+    DistFamily *family;
     const double *levels, *values;
 } Goal;
 
@@ -35,7 +35,7 @@ static double unconstrained(const char *domain, double value) {
 
 static int set_residuals(const gsl_vector *free, void *context, gsl_vector *residuals) {
     const Goal *goal = context;
-    Family *family = goal->family;
+    DistFamily *family = goal->family;
     for (int i = 0; i < family->unknowns.count; i++)
         family->unknown_values[i] =
             constrained(family->unknowns.items[i].domain, gsl_vector_get(free, (size_t)i));
@@ -90,7 +90,7 @@ static bool differ(const double *a, const double *b, int count) {
     return false;
 }
 
-bool match_quantiles(Family *family, const double *levels, const double *values, bool *is_unique) {
+bool match_quantiles(DistFamily *family, const double *levels, const double *values, bool *is_unique) {
     Goal goal = {family, levels, values};
     const size_t count = (size_t)family->unknowns.count;
     gsl_multiroot_fsolver *solver = gsl_multiroot_fsolver_alloc(gsl_multiroot_fsolver_hybrids, count);

@@ -4,27 +4,27 @@
 #include "runtime/data/levels.h"
 #include "runtime/data/loader.h"
 
-static Factor *factor_of(const Groups *groups, const char *column) {
+static GridFactor *factor_of(const Groups *groups, const char *column) {
     LIST_EACH (factor, groups->factors) {
         if (column && bmod_has_word(&factor->columns, column)) return factor;
     }
     return NULL;
 }
 
-static bool is_over_levels(const SchemaVariable *entry, const Factor *factor) {
+static bool is_over_levels(const SchemaVariable *entry, const GridFactor *factor) {
     LIST_EACH (name, entry->by) {
         if (bmod_has_word(&factor->columns, *name)) return true;
     }
     return false;
 }
 
-static bool can_replace(const Varying *parameter, const Factor *factor) {
+static bool can_replace(const Varying *parameter, const GridFactor *factor) {
     return parameter->is_pooled &&
            (parameter->is_discrete ? parameter->is_summable && !factor->is_rigid : parameter->has_centre);
 }
 
 /* A factor that has effects of its own, as the condition in (1 | subject:condition) has, is no group. */
-static void classify(const Groups *groups, const BmodData *data, Factor *factor) {
+static void classify(const Groups *groups, const BmodData *data, GridFactor *factor) {
     bool has_fixed_effect = false, is_in_pooled = false;
     factor->is_rigid = bmod_has_word(&groups->hierarchy.reduced, factor->size);
     LIST_EACH (entry, data->schema->variables) {
@@ -52,22 +52,23 @@ static void add_positions(Groups *groups, Arena *arena, const Varying *parameter
     for (int i = 0; parameter->is_container && i < parameter->factors.count; i++) {
         const char **column = &parameter->factors.items[i];
         if (!factor_of(groups, *column))
-            LIST_PUSH(arena, groups->factors, ((Factor){*column, {column, 1}, .is_group = true}));
-        Factor *factor = factor_of(groups, *column);
+            LIST_PUSH(arena, groups->factors, ((GridFactor){*column, {column, 1}, .is_group = true}));
+        GridFactor *factor = factor_of(groups, *column);
         if (!strcmp(factor->size, *column)) factor->is_group &= can_replace(parameter, factor);
     }
 }
 
 void groups_find_factors(Groups *groups, const BmodData *data) {
     LIST_EACH (entry, data->schema->factors)
-        LIST_PUSH(data->arena, groups->factors, ((Factor){.size = entry->size, .columns = entry->columns}));
+        LIST_PUSH(data->arena, groups->factors,
+                  ((GridFactor){.size = entry->size, .columns = entry->columns}));
     LIST_EACH (factor, groups->factors) classify(groups, data, factor);
     for (int i = 0; i < groups->hierarchy.parameters.count; i++)
         add_positions(groups, data->arena, &groups->hierarchy.parameters.items[i]);
 }
 
 void groups_choose(Groups *groups, Arena *arena, const char *column) {
-    Factor *factor = factor_of(groups, column);
+    GridFactor *factor = factor_of(groups, column);
     if (!factor) return;
     LIST_PUSH(arena, factor->chosen, column);
     for (int i = 0; factor->is_only_joint && i < groups->hierarchy.parameters.count; i++) {
@@ -80,12 +81,12 @@ void groups_choose(Groups *groups, Arena *arena, const char *column) {
 }
 
 /* In skill[home] - skill[away], a chosen team needs its own skill, and meets each of the others in turn. */
-static bool is_typical(const Factor *factor) {
+static bool is_typical(const GridFactor *factor) {
     return factor && factor->is_group && !factor->chosen.count && !factor->keeps_levels;
 }
 
 bool groups_is_group(const Groups *groups, const char *column) {
-    const Factor *factor = factor_of(groups, column);
+    const GridFactor *factor = factor_of(groups, column);
     return factor && factor->is_group;
 }
 
@@ -98,13 +99,13 @@ bool groups_is_typical(const Groups *groups, const char *column) {
 }
 
 bool groups_is_averaged(const Groups *groups, const char *column) {
-    const Factor *factor = factor_of(groups, column);
+    const GridFactor *factor = factor_of(groups, column);
     return groups_is_free(groups, column) && (factor->is_uneven || !is_typical(factor));
 }
 
 /* The typical group whose levels a variable is laid out over, or NULL. */
-static Factor *typical_owner(const Groups *groups, const SchemaVariable *entry) {
-    Factor *factor = entry->by.count ? factor_of(groups, entry->by.items[0]) : NULL;
+static GridFactor *typical_owner(const Groups *groups, const SchemaVariable *entry) {
+    GridFactor *factor = entry->by.count ? factor_of(groups, entry->by.items[0]) : NULL;
     return is_typical(factor) && !factor->is_rigid ? factor : NULL;
 }
 
@@ -159,8 +160,8 @@ static void find_levels_per_row(Groups *groups, const BmodData *data) {
     /* Each round reaches one step further down a nesting. */
     for (int round = 0; round < groups->factors.count; round++) {
         LIST_EACH (entry, data->schema->variables) {
-            Factor *owner = typical_owner(groups, entry);
-            const Factor *outer = factor_of(groups, entry->column);
+            GridFactor *owner = typical_owner(groups, entry);
+            const GridFactor *outer = factor_of(groups, entry->column);
             if (owner)
                 owner->has_level_per_row |=
                     (outer && outer->has_level_per_row) || !is_constant(grid_column(data, entry->column));
@@ -180,7 +181,7 @@ static double *redefine(BmodData *data, const char *name, int64_t count) {
 
 /* The levels of the rows come first. Each is named like the fitted level that its row had, and so has that
  * level's draws of whatever is not replaced. */
-static void add_levels(BmodData *data, const Factor *factor) {
+static void add_levels(BmodData *data, const GridFactor *factor) {
     const int64_t n_rows = data->predicted->n_rows;
     const Column *own = grid_column(data, factor->columns.items[0]);
     for (Labels *labels = data->labels.items; labels < data->labels.items + data->labels.count; labels++) {
@@ -206,7 +207,7 @@ static void add_levels(BmodData *data, const Factor *factor) {
 
 static bool give_predictor(const Groups *groups, BmodData *data, const SchemaVariable *entry,
                            BmodError *error) {
-    const Factor *owner = typical_owner(groups, entry), *outer = factor_of(groups, entry->column);
+    const GridFactor *owner = typical_owner(groups, entry), *outer = factor_of(groups, entry->column);
     const char *name = entry->name, *text = entry->text;
     const bool is_number = entry->as == AS_NUMBER;
     const Column *column = grid_column(data, entry->column);

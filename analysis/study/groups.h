@@ -18,11 +18,11 @@ typedef struct {
     bool is_uneven; /* its levels still differ when their group effects are the same */
     bool has_level_per_row; /* of the grid, since these differ in a predictor of its own or in a sum's weights
                              */
-} Factor;
+} GridFactor;
 
 typedef struct Groups {
     Hierarchy hierarchy;
-    LIST(Factor) factors;
+    LIST(GridFactor) factors;
 } Groups;
 
 /* In this order: lists the factors of `data`; says of each column that is set or varied that it is; and once

@@ -61,7 +61,7 @@ static int read_questions(Arena *arena, const DistOptions *options, DistReport *
     return status ? status : bmod_parse_range(arena, name, "between", options->between, &report->between);
 }
 
-static int solve_for_unknowns(Family *family, BmodWords matches) {
+static int solve_for_unknowns(DistFamily *family, BmodWords matches) {
     const int count = family->unknowns.count;
     if (matches.count != count && !count)
         return bmod_usage_error(name, "--match needs a name for each unknown, as in 'beta(a, b)'");
@@ -131,7 +131,7 @@ static bool answer(DistReport *report, const DistOptions *options, BmodError *er
     return is_drawn;
 }
 
-static int describe(Diags *diags, Family *family, DistReport report, const DistOptions *options) {
+static int describe(Diags *diags, DistFamily *family, DistReport report, const DistOptions *options) {
     int status = solve_for_unknowns(family, options->matches);
     if (status) return status;
     Law law;
@@ -169,7 +169,7 @@ int command_dist(Arena *arena, int argc, char **argv) {
     status = read_questions(arena, &options, &report);
     if (status) return status;
     Diags diags = {.arena = arena};
-    Family *family = family_open(&diags, operands.items[0], (uint64_t)options.seed);
+    DistFamily *family = family_open(&diags, operands.items[0], (uint64_t)options.seed);
     status = family ? describe(&diags, family, report, &options) : BMOD_EXIT_FAULT;
     diags_print(&diags, stderr);
     family_close(family);

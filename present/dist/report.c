@@ -18,13 +18,13 @@ static const char *number_text(Arena *arena, double value) {
 
 static const char *exp_text(Arena *arena, double logarithm) { return bmod_exp_text(arena, logarithm, 7); }
 
-static const char *parameter_name(const Family *family, int position) {
+static const char *parameter_name(const DistFamily *family, int position) {
     const VariableList *parameters = &family->distribution->parameters;
     return position < parameters->count ? parameters->items[position]->name : NULL;
 }
 
 const char *law_title(const Law *law) {
-    Family *family = law->family;
+    DistFamily *family = law->family;
     Arena *arena = family->arena;
     const Stmt *written = family->written;
     const char *title = arena_printf(arena, "%s(", written->value->text);
@@ -136,7 +136,7 @@ static void print_answers(const DistReport *report, FILE *out) {
 }
 
 void dist_print(const DistReport *report, FILE *out) {
-    const Family *family = report->law->family;
+    const DistFamily *family = report->law->family;
     const char *convention = convention_of(family->distribution->name);
     bmod_print_text(out, law_title(report->law));
     fputc('\n', out);
@@ -187,7 +187,7 @@ static void add_answers(const DistReport *report, json_t *object) {
 json_t *dist_json(const DistReport *report) {
     const Law *law = report->law;
     const Description *of = &report->description;
-    Family *family = law->family;
+    DistFamily *family = law->family;
     json_t *parameters = json_object(), *solved = json_object();
     for (int i = 0; i < family->distribution->parameters.count; i++)
         json_object_set_new(parameters, parameter_name(family, i),

@@ -21,7 +21,7 @@ typedef struct {
     Scale x, y;
     TickLabels x_ticks, y_ticks;
     Lines title, x_label, y_label;
-} Frame;
+} PanelFrame;
 
 /* A row or a column of panels, with the room that their axes and titles need. */
 typedef struct {
@@ -43,7 +43,7 @@ typedef struct {
     Lines title, subtitle;
     LIST(Key) legend;
     int n_rows, n_columns;
-    Frame *frames;
+    PanelFrame *frames;
     Track *rows, *columns;
 } Layout;
 
@@ -120,7 +120,7 @@ static Lines axis_title(Arena *arena, const Axis *axis, double length) {
                         LABEL_FONT, room);
 }
 
-static void plan_y(Layout *layout, Frame *frame, Track *row, Track *column) {
+static void plan_y(Layout *layout, PanelFrame *frame, Track *row, Track *column) {
     const Panel *panel = frame->panel;
     const double n_rows = fmax(2.5, fmin(panel->y.n_categories, 200));
     double margins = (panel->title ? LINE : 0) + 44;
@@ -136,7 +136,7 @@ static void plan_y(Layout *layout, Frame *frame, Track *row, Track *column) {
           EDGE + label_height(frame->y_label) + (panel->y.is_bare ? 0 : frame->y_ticks.width + TICK + 2));
 }
 
-static void plan_x(Layout *layout, Frame *frame, Track *row, const Track *column) {
+static void plan_x(Layout *layout, PanelFrame *frame, Track *row, const Track *column) {
     const Axis *axis = &frame->panel->x;
     frame->x = scale_of(frame->panel, true);
     scale_choose_ticks(layout->arena, &frame->x, column->length, true);
@@ -163,7 +163,7 @@ static void plan_panels(Layout *layout) {
     double left = 0;
     for (int p = 0; p < layout->n_rows * n_columns; p++) {
         const Track *row = &layout->rows[p / n_columns], *column = &layout->columns[p % n_columns];
-        Frame *frame = &layout->frames[p];
+        PanelFrame *frame = &layout->frames[p];
         frame->x.start = left + column->before, frame->x.end = frame->x.start + column->length;
         frame->y.end = layout->height + row->before, frame->y.start = frame->y.end + row->length;
         left = (p + 1) % n_columns ? frame->x.end + column->after : 0;
@@ -172,7 +172,7 @@ static void plan_panels(Layout *layout) {
     layout->height = ceil(layout->height + 2);
 }
 
-static void write_grid(const Layout *layout, const Frame *frame) {
+static void write_grid(const Layout *layout, const PanelFrame *frame) {
     const Scale *x = &frame->x, *y = &frame->y;
     fputs("<path d=\"", layout->out);
     for (int t = 0; t < y->ticks.count; t++)
@@ -182,7 +182,7 @@ static void write_grid(const Layout *layout, const Frame *frame) {
     fprintf(layout->out, "\" stroke=\"%s\" stroke-width=\".8\"/>\n", colour_code(COLOUR_GRID));
 }
 
-static void write_axis_lines(const Layout *layout, const Frame *frame) {
+static void write_axis_lines(const Layout *layout, const PanelFrame *frame) {
     const Scale *x = &frame->x, *y = &frame->y;
     fprintf(layout->out, "<path d=\"M%.1f %.1fH%.1f", x->end, y->start, x->start);
     if (!y->axis->is_bare || y->axis->label) fprintf(layout->out, "V%.1f", y->end);
@@ -197,7 +197,7 @@ static Style tick_style(const Scale *scale, const char *anchor, int angle) {
     return (Style){TICK_FONT, scale->axis->n_categories ? COLOUR_INK : COLOUR_GREY, anchor, angle, false};
 }
 
-static void write_ticks(const Layout *layout, const Frame *frame) {
+static void write_ticks(const Layout *layout, const PanelFrame *frame) {
     const Scale *x = &frame->x, *y = &frame->y;
     for (int t = 0; t < y->ticks.count; t++) {
         const Lines lines = frame->y_ticks.texts[t];
@@ -218,7 +218,7 @@ static void write_ticks(const Layout *layout, const Frame *frame) {
 }
 
 static void write_frame(const Layout *layout, int index) {
-    const Frame *frame = &layout->frames[index];
+    const PanelFrame *frame = &layout->frames[index];
     const Panel *panel = frame->panel;
     const Track *row = &layout->rows[index / layout->n_columns];
     const Track *column = &layout->columns[index % layout->n_columns];
@@ -277,7 +277,7 @@ void figure_write(const Figure *figure, FILE *out) {
                      .width = n_columns * figure->panel_width,
                      .n_rows = n_rows,
                      .n_columns = n_columns,
-                     .frames = ARENA_ARRAY(arena, Frame, n_rows * n_columns),
+                     .frames = ARENA_ARRAY(arena, PanelFrame, n_rows * n_columns),
                      .rows = ARENA_ARRAY(arena, Track, n_rows),
                      .columns = ARENA_ARRAY(arena, Track, n_columns)};
     plan_heading(&layout);

@@ -20,9 +20,9 @@ typedef struct {
     Estimates elements;
     LIST(double) positions; /* of the elements, until those are sorted */
     bool has_labels;
-} Group;
+} LevelGroup;
 
-typedef LIST(Group) Groups;
+typedef LIST(LevelGroup) LevelGroups;
 
 /* What stands between the brackets. */
 static const char *index_of(Arena *arena, const BmodColumn *column) {
@@ -44,13 +44,13 @@ static bool has_label(const Reported *fit, const Elements *variable) {
 }
 
 /* The intercepts and the slopes in a tall matrix have different scales, so each gets its own figure. */
-static void add_groups(Groups *groups, const Reported *fit, const Elements *variable) {
+static void add_groups(LevelGroups *groups, const Reported *fit, const Elements *variable) {
     long sizes[2], indices[2];
     bool is_matrix = read_indices(variable->elements[variable->count - 1].column, sizes);
     int across = is_matrix && sizes[1] <= sizes[0];
     bool is_sliced = is_matrix && sizes[across] <= MOST_SLICES && sizes[!across] > MOST_SLICES;
     for (long slice = 1; slice <= (is_sliced ? sizes[across] : 1); slice++) {
-        Group group = {variable->name, .has_labels = has_label(fit, variable)};
+        LevelGroup group = {variable->name, .has_labels = has_label(fit, variable)};
         if (is_sliced)
             group.name = arena_printf(fit->arena, across ? "%s[ , %ld]" : "%s[%ld, ]", variable->name, slice);
         for (int i = 0, position = 0; i < variable->count; i++) {
@@ -93,7 +93,7 @@ Panel *plot_intervals(Figure *figure, const char *quantity, Estimates rows, cons
     return panel;
 }
 
-static void add_labelled(Section *section, const Group *group, bool is_sorted) {
+static void add_labelled(Section *section, const LevelGroup *group, bool is_sorted) {
     Arena *arena = section->page->arena;
     int count = group->elements.count;
     bool is_cut = count > MOST_LABELLED;
@@ -114,7 +114,7 @@ static void add_labelled(Section *section, const Group *group, bool is_sorted) {
         group->has_labels ? "Level" : "Element";
 }
 
-static void add_line_up(Section *section, const Group *group) {
+static void add_line_up(Section *section, const LevelGroup *group) {
     Arena *arena = section->page->arena;
     int count = group->elements.count, n_shown = count < MOST_IN_LINE ? count : MOST_IN_LINE;
     Estimates shown = {0};
@@ -141,10 +141,10 @@ static void add_line_up(Section *section, const Group *group) {
 }
 
 void add_levels(Section *section, const Reported *fit) {
-    Groups groups = {0};
+    LevelGroups groups = {0};
     for (int v = 0; v < fit->variables.count; v++) add_groups(&groups, fit, &fit->variables.items[v]);
     for (int g = 0; g < groups.count && g < MOST_FIGURES; g++) {
-        const Group *group = &groups.items[g];
+        const LevelGroup *group = &groups.items[g];
         int count = group->elements.count;
         bool is_sorted = group->has_labels && count > MOST_UNSORTED;
         if (is_sorted) qsort(group->elements.items, (size_t)count, sizeof *group->elements.items, by_median);

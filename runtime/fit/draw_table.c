@@ -9,7 +9,7 @@
 typedef struct {
     double chain, draw;
     int64_t row;
-} Place;
+} DrawPlace;
 
 typedef struct {
     const Column *chain, *draw;
@@ -51,13 +51,13 @@ static bool find_layout(const Inputs *inputs, const char *path, Layout *layout, 
 }
 
 static int compare_places(const void *left, const void *right) {
-    const Place *a = left, *b = right;
+    const DrawPlace *a = left, *b = right;
     if (a->chain != b->chain) return a->chain < b->chain ? -1 : 1;
     return (a->draw > b->draw) - (a->draw < b->draw);
 }
 
-static bool add_chain(BmodDraws *draws, const Layout *layout, const Place *places, int64_t count, double *row,
-                      BmodError *error) {
+static bool add_chain(BmodDraws *draws, const Layout *layout, const DrawPlace *places, int64_t count,
+                      double *row, BmodError *error) {
     int64_t id = fabs(places->chain) < 1e15 ? (int64_t)places->chain : 0;
     if (!bmod_draws_add_chain(draws, id, count, bmod_spill_directory(), error)) return false;
     for (int64_t i = 0; i < count; i++) {
@@ -73,9 +73,9 @@ static bool add_chain(BmodDraws *draws, const Layout *layout, const Place *place
 
 static bool add_chains(Arena *arena, BmodDraws *draws, const Layout *layout, BmodError *error) {
     int64_t n_rows = layout->chain->count;
-    Place *places = ARENA_ARRAY(arena, Place, n_rows);
+    DrawPlace *places = ARENA_ARRAY(arena, DrawPlace, n_rows);
     for (int64_t i = 0; i < n_rows; i++)
-        places[i] = (Place){layout->chain->cells[i], layout->draw->cells[i], i};
+        places[i] = (DrawPlace){layout->chain->cells[i], layout->draw->cells[i], i};
     qsort(places, (size_t)n_rows, sizeof *places, compare_places);
     double *row = bmod_array_in(arena, layout->variables.count);
     for (int64_t first = 0, end = 0; first < n_rows; first = end) {

@@ -129,7 +129,7 @@ void emit_symbol(Expansion *x, Symbol *symbol) {
 }
 
 /* The members of a group over rows have the same rows. */
-static void place_group(Expansion *x, Group *group) {
+static void place_group(Expansion *x, SumGroup *group) {
     group->place = place_of(x, group->members.items[0]->symbol, BLOCK_MODEL);
     for (int i = 1; i < group->members.count; i++) group->members.items[i]->symbol->rows = group->place.rows;
     for (int i = 0; i < group->inner.count; i++) place_group(x, group->inner.items[i]);

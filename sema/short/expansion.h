@@ -9,12 +9,12 @@
 #include "sema/schema.h"
 
 typedef struct Symbol Symbol;
-typedef struct Findings Findings; /* see support/support.h */
+typedef struct SupportFindings SupportFindings; /* see support/support.h */
 typedef LIST(Symbol *) Symbols;
 
 /* See discrete/discrete.h. A set has a bit for each discrete parameter. */
 typedef struct Discrete Discrete;
-typedef struct Group Group;
+typedef struct SumGroup SumGroup;
 typedef LIST(Discrete *) Discretes;
 typedef uint64_t DiscreteSet;
 
@@ -63,7 +63,7 @@ struct Symbol {
     Expr *bounds[SIDE_COUNT];
     bool is_narrowed[SIDE_COUNT]; /* beyond the prior's own support and truncation */
     bool is_bound_by_data;        /* as `rate` is in poisson(rate * exposure) */
-    Findings *findings;
+    SupportFindings *findings;
     const char *narrowed_by;
     Discrete *discrete; /* or NULL */
 
@@ -90,7 +90,7 @@ typedef struct {
     Symbol *variate; /* NULL where the left side is an expression */
     DiscreteSet discretes;
     Place place; /* once the blocks are being written */
-} Term;
+} TildeTerm;
 
 /* A reduction that runs within each level of the value that it helps to define. */
 typedef struct {
@@ -105,10 +105,10 @@ typedef struct {
     Summing summing;
     Symbols symbols;
     Symbols defined; /* declared or defined, in the order of the source */
-    LIST(Term) terms;
+    LIST(TildeTerm) terms;
     LIST(LevelReduction) level_reductions;
-    Discretes discretes;  /* each after those that its prior uses */
-    LIST(Group *) groups; /* the outermost */
+    Discretes discretes;     /* each after those that its prior uses */
+    LIST(SumGroup *) groups; /* the outermost */
     DiscreteSet summed;
     DiscreteSet bound; /* those whose states the code being written loops over */
 
@@ -258,9 +258,9 @@ bool is_known_from_data(const Expansion *x, const Expr *expr);
 /* Whether bounds narrow its prior, and that has no CDF to renormalise it with. */
 bool is_cut_without_cdf(const Expansion *x, const Symbol *parameter);
 /* Sets the term's place and renormalises it; unless it is summed over, it then joins the model block. */
-void emit_term(Expansion *x, Term *term);
+void emit_term(Expansion *x, TildeTerm *term);
 /* The statement in the block form, at one element of the place. */
-Stmt *rewrite_term(Expansion *x, const Term *term, const Place *place);
+Stmt *rewrite_term(Expansion *x, const TildeTerm *term, const Place *place);
 
 /* expand.c */
 Place place_of(Expansion *x, Symbol *symbol, BlockKind block);

@@ -17,7 +17,7 @@ static bool reaches(Expansion *x, const Expr *expr, const Symbol *parameter) {
     return false;
 }
 
-static bool observes_rows(Expansion *x, const Term *term) {
+static bool observes_rows(Expansion *x, const TildeTerm *term) {
     if (term->variate && (term->variate->role == ROLE_PARAMETER || term->variate->is_indexed))
         return term->variate->role != ROLE_PARAMETER && term->variate->range.is_rows;
     return range_of(x, term->stmt->left).is_rows;

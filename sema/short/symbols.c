@@ -163,7 +163,7 @@ static void add_definition(Expansion *x, const Stmt *stmt) {
         symbol = NULL;
     if (symbol) define(x, symbol, stmt);
     if (stmt->kind == STMT_TILDE)
-        LIST_PUSH(x->arena, x->terms, ((Term){.stmt = stmt, .variate = symbol}));
+        LIST_PUSH(x->arena, x->terms, ((TildeTerm){.stmt = stmt, .variate = symbol}));
     else if (stmt->op)
         SHORT_ERROR(x, stmt->span, "the short form defines each name once, with a plain '='");
     else if (!symbol)

@@ -216,7 +216,7 @@ static const char *absence_hint(const Expansion *x, const Symbol *symbol) {
                         symbol->name);
 }
 
-static void note_rowless_likelihood(Expansion *x, const Term *term) {
+static void note_rowless_likelihood(Expansion *x, const TildeTerm *term) {
     const Symbol *variate = term->variate;
     if (variate && variate->role == ROLE_PARAMETER) return;
     if (!(variate && variate->is_indexed ? variate->range : range_of(x, term->stmt->left)).is_rows)

@@ -37,7 +37,7 @@ static void renormalise(Expansion *x, const Symbol *parameter, Stmt *prior) {
     LIST_PUSH(x->arena, x->schema->notes, note);
 }
 
-static Place place_of_term(Expansion *x, const Term *term) {
+static Place place_of_term(Expansion *x, const TildeTerm *term) {
     Symbol *variate = term->variate;
     if (variate && variate->role == ROLE_PARAMETER) return place_of(x, variate, BLOCK_MODEL);
     Place place = {.range = variate && variate->is_indexed ? variate->range : range_of(x, term->stmt->left),
@@ -61,7 +61,7 @@ static void check_counted_once(Expansion *x, const Stmt *tilde, const char *dens
                 type_name(x->arena, typed->args.items[i]->type));
 }
 
-Stmt *rewrite_term(Expansion *x, const Term *term, const Place *place) {
+Stmt *rewrite_term(Expansion *x, const TildeTerm *term, const Place *place) {
     Stmt *tilde = arena_copy(x->arena, term->stmt, 1, sizeof *tilde);
     const Expr *call = tilde->value;
     const char *density = density_named(x->checker, call->text, TYPE_REAL);
@@ -87,7 +87,7 @@ Stmt *rewrite_term(Expansion *x, const Term *term, const Place *place) {
     return tilde;
 }
 
-void emit_term(Expansion *x, Term *term) {
+void emit_term(Expansion *x, TildeTerm *term) {
     term->place = place_of_term(x, term);
     if (term->variate && term->variate->role == ROLE_PARAMETER) {
         Stmt *prior = arena_copy(x->arena, term->stmt, 1, sizeof *prior);

@@ -9,9 +9,9 @@
 
 static void release_family(void *family) { family_close(family); }
 
-static Family *open_family(const char *text) {
+static DistFamily *open_family(const char *text) {
     Diags diags = {.arena = test_arena()};
-    Family *family = family_open(&diags, text, 1);
+    DistFamily *family = family_open(&diags, text, 1);
     diags_print(&diags, stderr);
     assert_non_null(family);
     test_defer(release_family, family);
@@ -20,7 +20,7 @@ static Family *open_family(const char *text) {
 
 static const Law *open_law(const char *text) {
     Law *law = ARENA_NEW(test_arena(), Law);
-    Family *family = open_family(text);
+    DistFamily *family = open_family(text);
     if (!law_settle(law, family, test_arena())) fail_msg("%s: %s", text, family->error.text);
     return law;
 }
@@ -198,7 +198,7 @@ TEST(dist_finds_parameters_from_their_own_quantiles) {
         const Law *known = open_law(cases[c].known);
         const double levels[] = {0.05, 0.9},
                      quantiles[] = {law_quantile(known, 0.05), law_quantile(known, 0.9)};
-        Family *family = open_family(cases[c].unknown);
+        DistFamily *family = open_family(cases[c].unknown);
         bool is_unique = false;
         if (!match_quantiles(family, levels, quantiles, &is_unique) || !is_unique)
             fail_msg("%s", cases[c].known);

@@ -41,7 +41,7 @@ static Expr *find_cuts(Expansion *x, const Discrete *point, const Place *place, 
     return element_at(x, place, cuts->text, span);
 }
 
-StmtList add_across_change(Expansion *x, const Group *group, const Term *term) {
+StmtList add_across_change(Expansion *x, const SumGroup *group, const TildeTerm *term) {
     const Discrete *point = group->members.items[0];
     const Span span = term->stmt->span;
     if (group->members.count > 1 || range_rank(group->place.range) || point->is_listed || !term->place.rows)

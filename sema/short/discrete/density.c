@@ -32,7 +32,7 @@ static Expr *within_bound(Expansion *x, const Stmt *tilde, Side side, Expr *boun
 }
 
 /* The distribution's own bound, if some state might pass it: the n of binomial(n, theta), say. */
-static Expr *moving_bound(Expansion *x, const Term *term, const Place *place, Side side, bool is_int) {
+static Expr *moving_bound(Expansion *x, const TildeTerm *term, const Place *place, Side side, bool is_int) {
     const Discrete *own = term->variate ? term->variate->discrete : NULL;
     const Expr *bound = own && is_cut_without_cdf(x, own->symbol) ? own->symbol->bounds[side]
                                                                   : support_bound(x, term->stmt->value, side);
@@ -69,7 +69,7 @@ static Expr *summed_log_mass(Expansion *x, const Symbol *parameter, const Place 
     return element;
 }
 
-Expr *log_density_of(Expansion *x, const Term *term, const Place *place, Expr **variate) {
+Expr *log_density_of(Expansion *x, const TildeTerm *term, const Place *place, Expr **variate) {
     const Discrete *own = term->variate ? term->variate->discrete : NULL;
     if (own && own->is_listed && own->bit & x->bound) return listed_log_weight(x, own, place);
     Stmt *tilde = rewrite_term(x, term, place);
@@ -97,7 +97,7 @@ Expr *log_density_of(Expansion *x, const Term *term, const Place *place, Expr **
 }
 
 /* Whether no value of its arguments gives probability 0, as with normal. */
-static bool is_always_possible(const Expansion *x, const Term *term) {
+static bool is_always_possible(const Expansion *x, const TildeTerm *term) {
     const Stmt *stmt = term->stmt;
     const Distribution *distribution = sema_find_distribution(x->checker, stmt->value->text);
     if (!distribution || stmt->lower || stmt->upper || is_listed_call(stmt->value)) return false;
@@ -107,7 +107,7 @@ static bool is_always_possible(const Expansion *x, const Term *term) {
 
 /* The slope of log(0) is infinite and its weight in the sum is 0. Passing the term over keeps their product,
  * a NaN, out of the gradient. */
-StmtList add_density(Expansion *x, const Term *term, Expr *total, Expr *density) {
+StmtList add_density(Expansion *x, const TildeTerm *term, Expr *total, Expr *density) {
     return QUOTE(x, term->stmt->span,
                  is_always_possible(x, term) || is_known_from_data(x, density)
                      ? "$1 += $2;"

@@ -23,23 +23,23 @@ struct Discrete {
     Expr *state, *count, *low;
 };
 
-struct Group {
+struct SumGroup {
     Discretes members; /* each after those that its prior uses */
     DiscreteSet set;
     Place place;
-    LIST(const Term *) terms; /* those that need no inner group, other than the members' priors */
-    LIST(Group *) inner;
+    LIST(const TildeTerm *) terms; /* those that need no inner group, other than the members' priors */
+    LIST(SumGroup *) inner;
     /* In the block form: the number of joint states, a vector of their log densities, and one of those. */
     Expr *count, *logs, *log;
 };
 
-static inline Span group_span(const Group *group) { return group->members.items[0]->symbol->span; }
+static inline Span group_span(const SumGroup *group) { return group->members.items[0]->symbol->span; }
 
 /* find.c: steps of the expansion. The first follows roles, and the second supports. */
 void find_discretes(Expansion *x);
 void group_discretes(Expansion *x);
 DiscreteSet discretes_in(const Expansion *x, const Expr *expr);
-const Term *prior_of(const Expansion *x, const Discrete *discrete);
+const TildeTerm *prior_of(const Expansion *x, const Discrete *discrete);
 
 /* listed.c */
 bool is_listed_call(const Expr *call);
@@ -67,9 +67,9 @@ Stmt *loop_over_states(Expansion *x, const Discrete *discrete, StmtList body);
 
 /* density.c */
 /* What the term adds at one element of the place. `variate` may be NULL. */
-Expr *log_density_of(Expansion *x, const Term *term, const Place *place, Expr **variate);
+Expr *log_density_of(Expansion *x, const TildeTerm *term, const Place *place, Expr **variate);
 /* `total += density`, for a state that may be impossible. */
-StmtList add_density(Expansion *x, const Term *term, Expr *total, Expr *density);
+StmtList add_density(Expansion *x, const TildeTerm *term, Expr *total, Expr *density);
 
 /* nesting.c */
 /* Runs `body` at each element of `inner` that lies in the current element of `outer`. Not for two of rows. */
@@ -80,15 +80,15 @@ Expr *row_among(Expansion *x, const Place *outer, const Place *inner, Span span)
 /* sums.c */
 void emit_sums(Expansion *x);
 /* Declares and fills the group's `logs` for one element of the place, given the groups around it. */
-StmtList log_densities(Expansion *x, const Group *group, const Place *place, ExprList *outcomes);
+StmtList log_densities(Expansion *x, const SumGroup *group, const Place *place, ExprList *outcomes);
 
 /* change_points.c */
 /* Adds the term to all of `logs` in one pass over its rows, if it has the form for that. Else nothing. */
-StmtList add_across_change(Expansion *x, const Group *group, const Term *term);
+StmtList add_across_change(Expansion *x, const SumGroup *group, const TildeTerm *term);
 
 /* tallies.c */
 /* Adds all of one level's rows of the term at once, if it has the form for that. Else nothing. */
-StmtList add_by_tallies(Expansion *x, const Term *term, const Place *level, Expr *total);
+StmtList add_by_tallies(Expansion *x, const TildeTerm *term, const Place *level, Expr *total);
 
 /* recover.c */
 void emit_recovery(Expansion *x);

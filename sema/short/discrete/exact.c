@@ -44,7 +44,7 @@ static Stmt *as_local(Expansion *x, const Stmt *stmt) {
 static void take_digits(Table *t, const Discrete *discrete) {
     Expansion *x = t->x;
     const Symbol *symbol = discrete->symbol;
-    const Term *prior = prior_of(x, discrete);
+    const TildeTerm *prior = prior_of(x, discrete);
     x->bound = discrete->bit;
     const StmtList element =
         QUOTE(x, symbol->span,
@@ -62,7 +62,7 @@ static StmtList add_likelihood(const Table *t) {
     Expansion *x = t->x;
     StmtList statements = {0};
     for (int i = 0; i < x->terms.count; i++) {
-        const Term *term = &x->terms.items[i];
+        const TildeTerm *term = &x->terms.items[i];
         if (term->variate && term->variate->discrete) continue;
         const StmtList addition =
             QUOTE(x, term->stmt->span, "likelihood += $1;", log_density_of(x, term, &term->place, NULL));

@@ -19,8 +19,8 @@ static DiscreteSet discretes_among(const Expansion *x, ExprList exprs) {
     return set;
 }
 
-const Term *prior_of(const Expansion *x, const Discrete *discrete) {
-    const Term *term = x->terms.items;
+const TildeTerm *prior_of(const Expansion *x, const Discrete *discrete) {
+    const TildeTerm *term = x->terms.items;
     while (term->variate != discrete->symbol) term++;
     return term;
 }
@@ -45,7 +45,7 @@ static void add_flat_prior(Expansion *x, Symbol *parameter) {
                                      .left = ast_name(x->arena, span, parameter->name),
                                      .value = ast_call(x->arena, span, "discrete_range",
                                                        EXPRS(x->arena, declared->lower, declared->upper)));
-    LIST_PUSH(x->arena, x->terms, ((Term){.stmt = parameter->definition, .variate = parameter}));
+    LIST_PUSH(x->arena, x->terms, ((TildeTerm){.stmt = parameter->definition, .variate = parameter}));
 }
 
 static void check_prior(Expansion *x, const Symbol *parameter) {
@@ -159,7 +159,7 @@ static DiscreteSet first_component(const Expansion *x, DiscreteSet among) {
     return component;
 }
 
-static void add_member(Expansion *x, Group *group, Discrete *discrete) {
+static void add_member(Expansion *x, SumGroup *group, Discrete *discrete) {
     const Symbol *first = group->members.count ? group->members.items[0]->symbol : discrete->symbol;
     if (!same_factors(first->range, discrete->symbol->range))
         SHORT_ERROR(x, discrete->symbol->span,
@@ -171,17 +171,17 @@ static void add_member(Expansion *x, Group *group, Discrete *discrete) {
 }
 
 /* Takes the first component out of `among`. */
-static Group *take_group(Expansion *x, DiscreteSet *among) {
+static SumGroup *take_group(Expansion *x, DiscreteSet *among) {
     const DiscreteSet component = first_component(x, *among);
     *among &= ~component;
-    Group *group = ARENA_NEW(x->arena, Group);
+    SumGroup *group = ARENA_NEW(x->arena, SumGroup);
     for (int depth = 0; !group->set; depth++)
         for (int i = 0; i < x->discretes.count; i++)
             if (x->discretes.items[i]->bit & component && depth_of(x->discretes.items[i]) == depth)
                 add_member(x, group, x->discretes.items[i]);
     DiscreteSet inner = component & ~group->set;
     for (int i = 0; i < x->terms.count; i++) {
-        const Term *term = &x->terms.items[i];
+        const TildeTerm *term = &x->terms.items[i];
         const bool is_own_prior = term->variate && term->variate->discretes & group->set;
         if (term->discretes & group->set && !(term->discretes & inner) && !is_own_prior)
             LIST_PUSH(x->arena, group->terms, term);
@@ -201,7 +201,7 @@ void group_discretes(Expansion *x) {
             x->summed |= discrete->bit;
     }
     for (int i = 0; i < x->terms.count; i++) {
-        Term *term = &x->terms.items[i];
+        TildeTerm *term = &x->terms.items[i];
         term->discretes = discretes_among(x, definition_inputs(x, term->stmt));
         if (term->variate)
             term->discretes |= term->variate->discretes | discretes_among(x, symbol_inputs(x, term->variate));

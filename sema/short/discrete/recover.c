@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* The state of one member in a joint state. */
-static Expr *member_state(Expansion *x, const Group *group, int member, Expr *joint) {
+static Expr *member_state(Expansion *x, const SumGroup *group, int member, Expr *joint) {
     const Span span = group_span(group);
     if (group->members.count == 1) return joint;
     Expr *rest = QUOTE_EXPR(x, span, "$1 - 1", joint);
@@ -27,7 +27,7 @@ static Expr *declare_probabilities(Expansion *x, const Discrete *discrete, const
     return element_at(x, place, name, symbol->span);
 }
 
-static StmtList add_up_probabilities(Expansion *x, const Group *group, int member) {
+static StmtList add_up_probabilities(Expansion *x, const SumGroup *group, int member) {
     const Discrete *discrete = group->members.items[member];
     const Span span = discrete->symbol->span;
     Expr *result = declare_probabilities(x, discrete, &group->place);
@@ -40,7 +40,7 @@ static StmtList add_up_probabilities(Expansion *x, const Group *group, int membe
                  discrete->count);
 }
 
-static StmtList set_member(Expansion *x, const Group *group, int member) {
+static StmtList set_member(Expansion *x, const SumGroup *group, int member) {
     const Discrete *discrete = group->members.items[member];
     Symbol *symbol = discrete->symbol;
     const Span span = symbol->span;
@@ -53,7 +53,7 @@ static StmtList set_member(Expansion *x, const Group *group, int member) {
                  ast_replace(x->arena, discrete_value(x, discrete), discrete->state, state));
 }
 
-static void recover_group(Expansion *x, const Group *group) {
+static void recover_group(Expansion *x, const SumGroup *group) {
     const Span span = group_span(group);
     StmtList body =
         range_rank(group->place.range) ? log_densities(x, group, &group->place, NULL) : (StmtList){0};

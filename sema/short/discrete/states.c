@@ -120,7 +120,7 @@ static void count_own_states(Expansion *x, Discrete *discrete) {
 }
 
 /* `names` and `outer` tell of the parameters in the groups around it. */
-static void count_joint_states(Expansion *x, Group *group, const char *names, ExprList outer) {
+static void count_joint_states(Expansion *x, SumGroup *group, const char *names, ExprList outer) {
     const Span span = group_span(group);
     ExprList counts = ast_clone_exprs(x->arena, outer);
     for (int i = 0; i < group->members.count; i++) {

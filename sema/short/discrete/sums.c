@@ -1,12 +1,14 @@
 /* The log density of each joint state of a group, and the sum over those states. */
 #include "sema/short/discrete/discrete.h"
 
-static bool is_single(const Group *group) { return !range_rank(group->place.range); }
+static bool is_single(const SumGroup *group) { return !range_rank(group->place.range); }
 
-static bool is_outcome(const Term *term) { return !term->variate || term->variate->role != ROLE_PARAMETER; }
+static bool is_outcome(const TildeTerm *term) {
+    return !term->variate || term->variate->role != ROLE_PARAMETER;
+}
 
 /* The last member is the fastest. */
-static Expr *joint_state(Expansion *x, const Group *group) {
+static Expr *joint_state(Expansion *x, const SumGroup *group) {
     Expr *state = group->members.items[0]->state;
     for (int i = 1; i < group->members.count; i++)
         state = QUOTE_EXPR(x, group_span(group), "($1 - 1) * $2 + $3", state, group->members.items[i]->count,
@@ -15,7 +17,7 @@ static Expr *joint_state(Expansion *x, const Group *group) {
 }
 
 /* A term over other rows than the place's, which may lack some of them. */
-static StmtList add_row_term(Expansion *x, const Group *group, const Place *place, const Term *term,
+static StmtList add_row_term(Expansion *x, const SumGroup *group, const Place *place, const TildeTerm *term,
                              Expr **variate) {
     const Span span = term->stmt->span;
     Expr *row = ast_name(x->arena, span, x->row), *own_row = row_among(x, place, &term->place, span);
@@ -25,7 +27,7 @@ static StmtList add_row_term(Expansion *x, const Group *group, const Place *plac
     return QUOTE_AROUND(x, span, add_density(x, term, group->log, density), "if ($1 > 0) { @ }", own_row);
 }
 
-static StmtList add_term(Expansion *x, const Group *group, const Place *place, const Term *term,
+static StmtList add_term(Expansion *x, const SumGroup *group, const Place *place, const TildeTerm *term,
                          Expr **variate) {
     if (place->rows && term->place.rows && place->rows != term->place.rows)
         return add_row_term(x, group, place, term, variate);
@@ -37,14 +39,14 @@ static StmtList add_term(Expansion *x, const Group *group, const Place *place, c
                                            : nest(x, place, &term->place, term->stmt->span, addition);
 }
 
-static StmtList add_sum(Expansion *x, const Group *group, const Place *outer, Expr *total);
+static StmtList add_sum(Expansion *x, const SumGroup *group, const Place *outer, Expr *total);
 
 /* The terms that can be added to all states at once go to `after`. */
-static StmtList add_terms(Expansion *x, const Group *group, const Place *place, ExprList *outcomes,
+static StmtList add_terms(Expansion *x, const SumGroup *group, const Place *place, ExprList *outcomes,
                           StmtList *after) {
     StmtList statements = {0};
     for (int i = 0; i < group->terms.count; i++) {
-        const Term *term = group->terms.items[i];
+        const TildeTerm *term = group->terms.items[i];
         const StmtList at_once = add_across_change(x, group, term);
         ast_append(x->arena, after, at_once);
         if (at_once.count) continue;
@@ -57,13 +59,13 @@ static StmtList add_terms(Expansion *x, const Group *group, const Place *place, 
     return statements;
 }
 
-StmtList log_densities(Expansion *x, const Group *group, const Place *place, ExprList *outcomes) {
+StmtList log_densities(Expansion *x, const SumGroup *group, const Place *place, ExprList *outcomes) {
     const Span span = group_span(group);
     x->bound |= group->set;
     StmtList body = QUOTE(x, span, "real $1 = 0;", group->log), after = {0};
     bool has_impossible_states = false;
     for (int i = 0; i < group->members.count; i++) {
-        const Term *prior = prior_of(x, group->members.items[i]);
+        const TildeTerm *prior = prior_of(x, group->members.items[i]);
         ast_append(x->arena, &body, add_density(x, prior, group->log, log_density_of(x, prior, place, NULL)));
         has_impossible_states |= group->members.items[i]->has_moving_support;
     }
@@ -81,19 +83,19 @@ StmtList log_densities(Expansion *x, const Group *group, const Place *place, Exp
     return QUOTE_AROUND(x, span, body, "vector[$1] $2; @", group->count, group->logs);
 }
 
-static Expr *log_total(Expansion *x, const Group *group) {
+static Expr *log_total(Expansion *x, const SumGroup *group) {
     const bool is_pair = group->count->kind == EXPR_INT && group->count->int_value == 2;
     return QUOTE_EXPR(x, group_span(group), is_pair ? "log_sum_exp($1[1], $1[2])" : "log_sum_exp($1)",
                       group->logs);
 }
 
-static bool has_only_outcomes(const Group *group) {
+static bool has_only_outcomes(const SumGroup *group) {
     for (int i = 0; i < group->terms.count; i++)
         if (!is_outcome(group->terms.items[i]) || !group->terms.items[i]->place.rows) return false;
     return group->place.rows && group->terms.count;
 }
 
-static StmtList if_any_observed(Expansion *x, const Group *group, StmtList body) {
+static StmtList if_any_observed(Expansion *x, const SumGroup *group, StmtList body) {
     const Span span = group_span(group);
     Expr *any = NULL;
     for (int i = 0; i < group->terms.count; i++) {
@@ -104,7 +106,7 @@ static StmtList if_any_observed(Expansion *x, const Group *group, StmtList body)
 }
 
 /* Adds to `total`, or else to the target. A row with no outcome sums to 1, so it is passed over. */
-static StmtList add_sum(Expansion *x, const Group *group, const Place *outer, Expr *total) {
+static StmtList add_sum(Expansion *x, const SumGroup *group, const Place *outer, Expr *total) {
     const Span span = group_span(group);
     const bool is_likelihood = has_only_outcomes(group);
     const Place *place =
@@ -120,7 +122,7 @@ static StmtList add_sum(Expansion *x, const Group *group, const Place *outer, Ex
     return nest(x, outer, place, span, body);
 }
 
-static void name_variables(Expansion *x, Group *group) {
+static void name_variables(Expansion *x, SumGroup *group) {
     group->logs = name_after(x, group->members.items[0]->symbol, "logs");
     group->log = name_after(x, group->members.items[0]->symbol, "log");
     for (int i = 0; i < group->inner.count; i++) name_variables(x, group->inner.items[i]);
@@ -129,7 +131,7 @@ static void name_variables(Expansion *x, Group *group) {
 void emit_sums(Expansion *x) {
     const Place whole = {.block = BLOCK_MODEL};
     for (int i = 0; i < x->groups.count; i++) {
-        Group *group = x->groups.items[i];
+        SumGroup *group = x->groups.items[i];
         name_variables(x, group);
         if (!is_single(group)) {
             add_statements(x, BLOCK_MODEL, add_sum(x, group, &whole, NULL));

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static bool depends_only_on_level(Expansion *x, const Term *term, const Place *level) {
+static bool depends_only_on_level(Expansion *x, const TildeTerm *term, const Place *level) {
     const Stmt *stmt = term->stmt;
     const Expr *call = stmt->value;
     const bool is_binary = !strcmp(call->text, "bernoulli") || !strcmp(call->text, "bernoulli_logit");
@@ -15,7 +15,7 @@ static bool depends_only_on_level(Expansion *x, const Term *term, const Place *l
 }
 
 /* tallies[level, 1 + outcome] */
-static Expr *count_outcomes(Expansion *x, const Term *term, const Place *level) {
+static Expr *count_outcomes(Expansion *x, const TildeTerm *term, const Place *level) {
     const Span span = term->stmt->span;
     const char *key = arena_printf(x->arena, "tallies %d", span.start);
     if (memo_find(x, key)) return ast_name(x->arena, span, memo_find(x, key));
@@ -33,7 +33,7 @@ static Expr *count_outcomes(Expansion *x, const Term *term, const Place *level) 
     return tallies;
 }
 
-StmtList add_by_tallies(Expansion *x, const Term *term, const Place *level, Expr *total) {
+StmtList add_by_tallies(Expansion *x, const TildeTerm *term, const Place *level, Expr *total) {
     StmtList statements = {0};
     if (!depends_only_on_level(x, term, level) ||
         type_rank(typed_copy(x, rewrite_term(x, term, &term->place)->left)->type))
@@ -44,7 +44,7 @@ StmtList add_by_tallies(Expansion *x, const Term *term, const Place *level, Expr
         Stmt fixed = *term->stmt;
         fixed.left = ast_int(x->arena, span, outcome);
         Expr *count = QUOTE_EXPR(x, span, "$1[$2]", tallies, ast_int(x->arena, span, 1 + outcome));
-        Expr *density = log_density_of(x, &(Term){.stmt = &fixed}, level, NULL);
+        Expr *density = log_density_of(x, &(TildeTerm){.stmt = &fixed}, level, NULL);
         ast_append(x->arena, &statements,
                    add_density(x, term, total, QUOTE_EXPR(x, span, "$1 > 0 ? $1 * $2 : 0", count, density)));
     }

@@ -62,7 +62,7 @@ static void narrow_parts(Expansion *x, const Expr *variance) {
 static void find_roots(Expansion *x, const Expr *scale) {
     if (expr_is_constant(x, scale) || !walk_enter(x)) return;
     const Expr *named = symbol_value(symbol_under(x, scale));
-    Curve curve;
+    MonotoneCurve curve;
     if (named)
         find_roots(x, named);
     else if (curve_of(x, scale, &curve) && fabs(curve.power) == 0.5)

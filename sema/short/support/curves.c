@@ -59,11 +59,11 @@ static const struct {
     {"abs", 1, SYMMETRY_EVEN},         {"fabs", 1, SYMMETRY_EVEN},
 };
 
-static Curve power_curve(const Expr *operand, double power, Symmetry symmetry) {
-    return (Curve){operand, symmetry ? ALL_REALS : NONNEGATIVE, symmetry, .power = power};
+static MonotoneCurve power_curve(const Expr *operand, double power, Symmetry symmetry) {
+    return (MonotoneCurve){operand, symmetry ? ALL_REALS : NONNEGATIVE, symmetry, .power = power};
 }
 
-static bool curve_of_power(Expansion *x, const Expr *base, const Expr *exponent, Curve *curve) {
+static bool curve_of_power(Expansion *x, const Expr *base, const Expr *exponent, MonotoneCurve *curve) {
     const Interval power = values_of(x, exponent).interval;
     if (interval_is_point(power)) {
         const double remainder = fabs(fmod(power.low, 2));
@@ -74,11 +74,11 @@ static bool curve_of_power(Expansion *x, const Expr *base, const Expr *exponent,
         return power.low != 0;
     }
     const Interval fixed = values_of(x, base).interval;
-    *curve = (Curve){exponent, ALL_REALS, .base = fixed.low};
+    *curve = (MonotoneCurve){exponent, ALL_REALS, .base = fixed.low};
     return interval_is_point(fixed) && fixed.low > 0 && fixed.low != 1;
 }
 
-bool curve_of(Expansion *x, const Expr *expr, Curve *curve) {
+bool curve_of(Expansion *x, const Expr *expr, MonotoneCurve *curve) {
     Expr *const *args = expr->args.items;
     if (expr->args.count == 2 &&
         (expr->op == OPERATOR_POW || expr->op == OPERATOR_ELT_POW || calls_library(x, expr, "pow")))
@@ -91,39 +91,39 @@ bool curve_of(Expansion *x, const Expr *expr, Curve *curve) {
     }
     for (int i = 0; i < COUNT_OF(functions); i++) {
         if (!calls_library(x, expr, functions[i].name)) continue;
-        *curve = (Curve){args[0], functions[i].domain, functions[i].symmetry, functions[i].function,
-                         .inverse = functions[i].inverse};
+        *curve = (MonotoneCurve){args[0], functions[i].domain, functions[i].symmetry, functions[i].function,
+                                 .inverse = functions[i].inverse};
         return true;
     }
     return false;
 }
 
-static double value_at(const Curve *curve, double t) {
+static double value_at(const MonotoneCurve *curve, double t) {
     if (curve->function) return curve->function(t);
     return curve->power != 0 ? pow(fabs(t), curve->power) : pow(curve->base, t);
 }
 
-static double inverse_at(const Curve *curve, double t) {
+static double inverse_at(const MonotoneCurve *curve, double t) {
     if (curve->inverse) return curve->inverse(t);
     return curve->power != 0 ? pow(fabs(t), 1 / curve->power) : log(t) / log(curve->base);
 }
 
 /* The part of the operand on which the formula holds: a symmetric curve's is to the right of zero. */
-static Interval branch_of(const Curve *curve, Interval operand) {
+static Interval branch_of(const MonotoneCurve *curve, Interval operand) {
     return interval_meet(operand,
                          curve->symmetry ? interval_meet(curve->domain, NONNEGATIVE) : curve->domain);
 }
 
 static const Interval EMPTY = {INFINITY, -INFINITY};
 
-static Interval branch_image(const Curve *curve, Interval operand) {
+static Interval branch_image(const MonotoneCurve *curve, Interval operand) {
     const Interval part = branch_of(curve, operand);
     /* Zero alone is no part of the other side, where it would bring in that side's pole. */
     if (part.low > part.high || (curve->symmetry && part.high == 0 && operand.low < 0)) return EMPTY;
     return interval_between(value_at(curve, part.low), value_at(curve, part.high));
 }
 
-Interval curve_image(const Curve *curve, Interval operand) {
+Interval curve_image(const MonotoneCurve *curve, Interval operand) {
     Interval image = branch_image(curve, operand);
     if (curve->symmetry) {
         const Interval left = branch_image(curve, interval_negated(operand));
@@ -133,7 +133,7 @@ Interval curve_image(const Curve *curve, Interval operand) {
 }
 
 /* An end that `wanted` leaves alone stays the domain's own, since its inverse might round. */
-static Interval branch_preimage(const Curve *curve, Interval operand, Interval wanted) {
+static Interval branch_preimage(const MonotoneCurve *curve, Interval operand, Interval wanted) {
     const Interval branch = branch_of(curve, ALL_REALS);
     const double first = value_at(curve, branch.low), last = value_at(curve, branch.high);
     const Interval met = interval_meet(interval_between(first, last), wanted);
@@ -145,7 +145,7 @@ static Interval branch_preimage(const Curve *curve, Interval operand, Interval w
     return possible.low < possible.high ? preimage : EMPTY;
 }
 
-Interval curve_preimage(const Curve *curve, Interval operand, Interval wanted) {
+Interval curve_preimage(const MonotoneCurve *curve, Interval operand, Interval wanted) {
     const Interval right = branch_preimage(curve, operand, wanted);
     if (!curve->symmetry) return right;
     const Interval mirrored = curve->symmetry == SYMMETRY_ODD ? interval_negated(wanted) : wanted;

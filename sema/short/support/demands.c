@@ -149,7 +149,7 @@ static Interval wanted_of_all(Expansion *x, Symbol *symbol, double position, con
         !literal_value(x, symbol->sizes.items[0], &size) || size > MOST_ELEMENTS || position < 1 ||
         position > size)
         return ALL_REALS;
-    Findings *findings = findings_of(x, symbol);
+    SupportFindings *findings = findings_of(x, symbol);
     for (Side side = 0; side < SIDE_COUNT; side++) {
         const double end = end_of(demand->wanted, side);
         if (isinf(end)) continue;
@@ -195,7 +195,7 @@ static void demand_of_sum(Narrower *n, const Expr *sum, Demand demand) {
 }
 
 /* Of a curve, with nothing but its sign asked for once data are involved. */
-static void demand_of_curve(Narrower *n, const Curve *curve, Demand demand) {
+static void demand_of_curve(Narrower *n, const MonotoneCurve *curve, Demand demand) {
     if (demand.scale || demand.shift) {
         if (curve->symmetry == SYMMETRY_ODD && weaken_to_sign(&demand)) demand_of(n, curve->operand, demand);
         return;
@@ -230,7 +230,7 @@ static bool demand_beside(Narrower *n, const Expr *product, int free, Demand dem
         return false;
     }
     if (operator_divides(product->op) && free)
-        demand_of_curve(n, &(Curve){operand, ALL_REALS, SYMMETRY_ODD, .power = -1}, demand);
+        demand_of_curve(n, &(MonotoneCurve){operand, ALL_REALS, SYMMETRY_ODD, .power = -1}, demand);
     else
         demand_of(n, operand, demand);
     return true;
@@ -256,7 +256,7 @@ static void demand_of_product(Narrower *n, const Expr *product, Demand demand) {
     Expansion *x = n->x;
     Expr *const *args = product->args.items;
     if (ast_expr_equal(args[0], args[1]) && operator_multiplies(product->op)) {
-        demand_of_curve(n, &(Curve){args[0], ALL_REALS, SYMMETRY_EVEN, .power = 2}, demand);
+        demand_of_curve(n, &(MonotoneCurve){args[0], ALL_REALS, SYMMETRY_EVEN, .power = 2}, demand);
         return;
     }
     bool is_passed = false;
@@ -282,7 +282,7 @@ static bool passes_elements(const Expansion *x, const Expr *expr) {
 
 static void demand_of_operation(Narrower *n, const Expr *expr, Demand demand) {
     Expansion *x = n->x;
-    Curve curve;
+    MonotoneCurve curve;
     const Expr *inlined = inlined_call(x, expr);
     if (inlined)
         demand_of(n, inlined, demand);

@@ -8,7 +8,7 @@ Flip flip_of(Expansion *x, Symbols flipped, bool is_by_element) {
 static Parity parity_of_symbol(Expansion *x, Flip *flip, Symbol *symbol) {
     if (symbols_include(flip->flipped, symbol)) return PARITY_ODD;
     if (!symbol_value(symbol) || symbol->is_constant) return PARITY_ABSENT;
-    Findings *findings = findings_of(x, symbol);
+    SupportFindings *findings = findings_of(x, symbol);
     if (findings->parity_at != flip->number) findings->parity = (int)parity_of(x, flip, symbol_value(symbol));
     findings->parity_at = flip->number;
     return (Parity)findings->parity;
@@ -31,7 +31,7 @@ static Parity parity_of_product(Expansion *x, Flip *flip, const Expr *expr, int 
 /* Of an operation that has `n_odd` odd operands, and no mixed one. */
 static Parity parity_of_operation(Expansion *x, Flip *flip, const Expr *expr, int n_odd, bool is_first_odd) {
     static const char *const even[] = {"hypot", "dot_self", "norm2", "cos", NULL};
-    Curve curve;
+    MonotoneCurve curve;
     if (curve_of(x, expr, &curve) && curve.symmetry)
         return curve.symmetry == SYMMETRY_EVEN ? squared(flip) : PARITY_ODD;
     if (expr->kind == EXPR_CALL && name_is_among(expr->text, even) && calls_library(x, expr, expr->text))

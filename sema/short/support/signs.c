@@ -202,7 +202,7 @@ static void mark_linear_uses(Expansion *x, const Expr *expr) {
     if ((symbol && symbol->mark) || !walk_enter(x)) return;
     if (symbol) symbol->mark = 1;
     if (symbol_value(symbol)) mark_linear_uses(x, symbol_value(symbol));
-    Curve curve;
+    MonotoneCurve curve;
     if (curve_of(x, expr, &curve) && !curve.symmetry) mark_linear_uses(x, curve.operand);
     for (int i = 0; expr->kind == EXPR_BINARY && i < 2; i++)
         if (operator_adds(expr->op) ||

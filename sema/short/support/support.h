@@ -61,12 +61,12 @@ typedef struct {
     double (*function)(double), (*inverse)(double); /* NULL for these two: */
     double power;                                   /* operand ^ power, or 0 */
     double base;                                    /* base ^ operand, or 0 */
-} Curve;
+} MonotoneCurve;
 
-bool curve_of(Expansion *x, const Expr *expr, Curve *curve);
-Interval curve_image(const Curve *curve, Interval operand);
+bool curve_of(Expansion *x, const Expr *expr, MonotoneCurve *curve);
+Interval curve_image(const MonotoneCurve *curve, Interval operand);
 /* The least interval that holds each value of `operand` whose image lies in `wanted`. */
-Interval curve_preimage(const Curve *curve, Interval operand, Interval wanted);
+Interval curve_preimage(const MonotoneCurve *curve, Interval operand, Interval wanted);
 
 /* values.c */
 typedef struct {
@@ -80,7 +80,7 @@ bool is_elementwise_product(Expansion *x, const Expr *expr);
 Interval interval_product(Interval a, Interval b);
 
 /* What the steps remember about a name. */
-struct Findings {
+struct SupportFindings {
     Values values;
     int values_at;         /* the Expansion's bounds_version for which they hold */
     int parity, parity_at; /* for the Flip of that number */
@@ -90,7 +90,7 @@ struct Findings {
     double loosest[SIDE_COUNT];
 };
 
-Findings *findings_of(Expansion *x, Symbol *symbol);
+SupportFindings *findings_of(Expansion *x, Symbol *symbol);
 
 /* calls.c */
 /* NULL for a distribution of the user's. */
@@ -115,9 +115,9 @@ typedef enum {
     REACH_BARE,    /* parameters that are arguments themselves, whose notes are the plainest */
     REACH_NUMBERS, /* through any expression, to bounds that are numbers */
     REACH_DATA,    /* also to bounds that depend on the data */
-} Reach;
+} UseReach;
 
-void narrow_by_uses(Expansion *x, Reach reach);
+void narrow_by_uses(Expansion *x, UseReach reach);
 
 /* The arms of ?: within which an expression stands, the innermost first. */
 typedef struct Guard {
@@ -144,7 +144,7 @@ typedef struct {
 
 typedef struct {
     Expansion *x;
-    Reach reach;
+    UseReach reach;
     int pass;
     LIST(SignedFactor) signed_factors;
 } Narrower;

@@ -9,7 +9,7 @@
 static const struct {
     const char *name, *words;
     Interval interval;
-    Reach from; /* fits of versions 1 and 2 were narrowed by just what REACH_BARE finds */
+    UseReach from; /* fits of versions 1 and 2 were narrowed by just what REACH_BARE finds */
 } domains[] = {
     {"positive", "positive", {0, INFINITY}, REACH_BARE},
     {"nonnegative", "nonnegative", {0, INFINITY}, REACH_BARE},
@@ -45,7 +45,7 @@ static void demand_in_call(Narrower *n, const Expr *call, const Guard *guard) {
 }
 
 static void demand_in_curve(Narrower *n, const Expr *expr, const Guard *guard) {
-    Curve curve;
+    MonotoneCurve curve;
     if (!curve_of(n->x, expr, &curve) || interval_within(ALL_REALS, curve.domain)) return;
     const char *reason = arena_printf(n->x->arena, "must keep %s on line %d defined",
                                       ast_expr_text(n->x->arena, expr), line_of(expr));
@@ -155,7 +155,7 @@ static bool settle_a_signed_factor(Narrower *n) {
     return false;
 }
 
-void narrow_by_uses(Expansion *x, Reach reach) {
+void narrow_by_uses(Expansion *x, UseReach reach) {
     Narrower n = {x, .reach = reach};
     if (reach != REACH_NUMBERS) {
         run_pass(&n);

@@ -4,8 +4,8 @@
 
 static const Values unknown = {{-INFINITY, INFINITY}, false};
 
-Findings *findings_of(Expansion *x, Symbol *symbol) {
-    if (!symbol->findings) symbol->findings = ARENA_NEW(x->arena, Findings);
+SupportFindings *findings_of(Expansion *x, Symbol *symbol) {
+    if (!symbol->findings) symbol->findings = ARENA_NEW(x->arena, SupportFindings);
     return symbol->findings;
 }
 
@@ -18,7 +18,7 @@ Interval interval_product(Interval a, Interval b) {
 }
 
 static Interval reciprocal(Interval a) {
-    return curve_image(&(Curve){.domain = ALL_REALS, .symmetry = SYMMETRY_ODD, .power = -1}, a);
+    return curve_image(&(MonotoneCurve){.domain = ALL_REALS, .symmetry = SYMMETRY_ODD, .power = -1}, a);
 }
 
 static Interval within_bounds(Expansion *x, const Expr *lower, const Expr *upper) {
@@ -33,7 +33,7 @@ static Interval interval_of_constraint(Constraint constraint) {
 }
 
 static Values values_of_symbol(Expansion *x, Symbol *symbol) {
-    Findings *findings = findings_of(x, symbol);
+    SupportFindings *findings = findings_of(x, symbol);
     if (findings->values_at == x->bounds_version) return findings->values;
     findings->values_at = x->bounds_version;
     findings->values = unknown; /* for a bound of data that names the data themselves */
@@ -146,7 +146,7 @@ static Values values_of_call(Expansion *x, const Expr *call) {
 
 static Values values_of_node(Expansion *x, const Expr *expr) {
     double literal = 0;
-    Curve curve;
+    MonotoneCurve curve;
     if (ast_literal(expr, &literal)) return (Values){{literal, literal}, true};
     if (is_row_word(x, expr)) return (Values){{1, INFINITY}, true};
     if (curve_of(x, expr, &curve)) {
