@@ -252,6 +252,16 @@ struct Function {
 
 typedef enum { MEMBER_DENSITY, MEMBER_LCDF, MEMBER_LCCDF, MEMBER_CDF, MEMBER_RNG, MEMBER_COUNT } Member;
 
+/* What a distribution says of itself with `is`. */
+typedef enum {
+    TRAIT_FLAT,      /* its density is constant on its support */
+    TRAIT_NOMINAL,   /* of categories that have no order */
+    TRAIT_ORDINAL,   /* of categories in order */
+    TRAIT_SUCCESSES, /* among as many trials as its first parameter says */
+    TRAIT_BINOMIAL,  /* those trials are independent, with one chance */
+    TRAIT_COUNT
+} Trait;
+
 /* A `distribution` of the library (docs/library.md). */
 typedef struct {
     const char *name;
@@ -259,7 +269,10 @@ typedef struct {
     Variable *variate;
     VariableList parameters;
     Expr *lower, *upper; /* of the support, in terms of the parameters; NULL where it is unbounded */
-    StmtList shared;     /* run before each member */
+    Constraint home;     /* of a container: the constraint within which its total is 1 */
+    Expr *centre;        /* about which it is symmetric, in terms of the parameters; or NULL */
+    bool is[TRAIT_COUNT];
+    StmtList shared; /* run before each member */
     Stmt *members[MEMBER_COUNT];
 } Distribution;
 

@@ -1,5 +1,7 @@
 #include "ast/build.h"
 
+#include "ast/query.h"
+
 #include <string.h>
 
 ExprList ast_exprs(Arena *arena, Expr *const *items, int count) {
@@ -167,4 +169,16 @@ static Expr *replace_within(Arena *arena, Expr *expr, const Expr *part, const Ex
 
 Expr *ast_replace(Arena *arena, const Expr *expr, const Expr *part, const Expr *replacement) {
     return replace_within(arena, ast_clone_expr(arena, expr), part, replacement);
+}
+
+Expr *ast_with_arguments(Arena *arena, const Expr *expr, VariableList parameters, ExprList args, Span span) {
+    if (!expr) return NULL;
+    const int position = ast_parameter_named(expr, parameters);
+    if (position >= 0 && position < args.count) return ast_clone_expr(arena, args.items[position]);
+    Expr *copy = ast_clone_expr(arena, expr);
+    copy->span = span;
+    copy->calls_library |= expr->kind == EXPR_CALL && span_is_library(expr->span);
+    for (int i = 0; i < copy->args.count; i++)
+        copy->args.items[i] = ast_with_arguments(arena, expr->args.items[i], parameters, args, span);
+    return copy;
 }

@@ -35,6 +35,9 @@ bool ast_expr_contains(const Expr *expr, const Expr *part);
 /* A copy with each occurrence of `part` replaced. */
 Expr *ast_replace(Arena *arena, const Expr *expr, const Expr *part, const Expr *replacement);
 
+/* A copy of a definition's expression, placed at `span`, with copies of the arguments for its parameters. */
+Expr *ast_with_arguments(Arena *arena, const Expr *expr, VariableList parameters, ExprList args, Span span);
+
 /* Deep copies; that of NULL is NULL. */
 Expr *ast_clone_expr(Arena *arena, const Expr *expr);
 ExprList ast_clone_exprs(Arena *arena, ExprList exprs);

@@ -91,6 +91,15 @@ Suffix name_suffix(const char *function_name) {
     return SUFFIX_NONE;
 }
 
+const char *trait_name(Trait trait) {
+    static const char *const names[TRAIT_COUNT] = {[TRAIT_FLAT] = "flat",
+                                                   [TRAIT_NOMINAL] = "nominal",
+                                                   [TRAIT_ORDINAL] = "ordinal",
+                                                   [TRAIT_SUCCESSES] = "successes",
+                                                   [TRAIT_BINOMIAL] = "binomial"};
+    return names[trait];
+}
+
 const char *member_name(const Distribution *distribution, Member member) {
     static const char *const names[MEMBER_COUNT] = {"lpdf", "lcdf", "lccdf", "cdf", "rng"};
     return member == MEMBER_DENSITY && distribution->variate->type.base == BASE_INT ? "lpmf" : names[member];

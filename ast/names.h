@@ -36,6 +36,7 @@ static inline bool suffix_has_variate(Suffix suffix) { return suffix >= SUFFIX_L
 /* Whether a call draws a random number or adds to the target. */
 static inline bool suffix_has_effect(Suffix suffix) { return suffix >= SUFFIX_RNG; }
 /* The word that opens a member of the distribution, and ends its function's name: "lpdf", "rng"... */
+const char *trait_name(Trait trait);
 const char *member_name(const Distribution *distribution, Member member);
 
 /* The list ends with NULL. */

@@ -176,6 +176,14 @@ static void print_distribution(const Distribution *distribution, FILE *out) {
     fputs(" {\n  support ", out);
     print_interval(distribution->lower, distribution->upper, out);
     fputs(";\n", out);
+    if (distribution->home) fprintf(out, "  support %s;\n", constraint_name(distribution->home));
+    for (Trait trait = 0; trait < TRAIT_COUNT; trait++)
+        if (distribution->is[trait]) fprintf(out, "  is %s;\n", trait_name(trait));
+    if (distribution->centre) {
+        fputs("  is symmetric(", out);
+        ast_print_expr(distribution->centre, out);
+        fputs(");\n", out);
+    }
     print_lines(distribution->shared, 1, out);
     for (Member member = 0; member < MEMBER_COUNT; member++) {
         if (!distribution->members[member]) continue;

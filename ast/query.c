@@ -1,5 +1,7 @@
 #include "ast/query.h"
 
+#include <string.h>
+
 const Expr *ast_root(const Expr *expr) {
     while (expr->kind == EXPR_INDEX) expr = expr->args.items[0];
     return expr;
@@ -55,4 +57,10 @@ bool function_is_scalar(const Function *function) {
     for (int i = 0; i < function->parameters.count; i++)
         if (!type_is_scalar(function->parameters.items[i]->type)) return false;
     return type_is_scalar(function->result);
+}
+
+int ast_parameter_named(const Expr *expr, VariableList parameters) {
+    for (int i = 0; expr && expr->kind == EXPR_NAME && i < parameters.count; i++)
+        if (strcmp(expr->text, parameters.items[i]->name) == 0) return i;
+    return -1;
 }

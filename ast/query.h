@@ -9,6 +9,9 @@ const Expr *ast_root(const Expr *expr);
 /* False unless it is an int or a real as written, with no sign before it. */
 bool ast_literal(const Expr *expr, double *value);
 
+/* The position of the parameter whose name the expression is; -1 for any other, or for NULL. */
+int ast_parameter_named(const Expr *expr, VariableList parameters);
+
 /* These four take NULL as an empty tree. */
 bool ast_mentions(const Expr *expr, const Variable *variable);
 /* The same, but for the arguments of `print` and `reject`, and the sizes in declarations. */

@@ -61,8 +61,9 @@ static int block_words(const Context *context) {
 static int library_word(const Context *context) {
     int next = peek(context, 1).kind;
     if (next == '{') return TOKEN_MEMBER;
-    if (next == '[' && spells(context, 0, "support")) return TOKEN_SUPPORT;
+    if ((next == '[' || is_word(context, 1)) && spells(context, 0, "support")) return TOKEN_SUPPORT;
     if (!is_word(context, 1)) return TOKEN_NAME;
+    if (spells(context, 0, "is")) return TOKEN_IS;
     if (spells(context, 0, "reals") || spells(context, 0, "any")) return TOKEN_TYPE;
     if (spells(context, 0, "private")) return TOKEN_PRIVATE;
     return spells(context, 0, "distribution") ? TOKEN_DISTRIBUTION : TOKEN_NAME;

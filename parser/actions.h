@@ -55,6 +55,8 @@ StmtList parse_declaration(Parser *parser, Span span, Qualifier qualifier, const
 Variable *parse_parameter(Parser *parser, const Variable *type, Span name);
 Function *parse_signature(Parser *parser, const Variable *result, Span name, VariableList parameters);
 Distribution *parse_distribution(Parser *parser, Span name, Variable *variate, VariableList parameters);
+/* `argument` may be NULL. */
+void parse_trait(Parser *parser, Distribution *distribution, Span word, Expr *argument);
 void parse_member(Parser *parser, Distribution *distribution, Span word, Stmt *body);
 
 #endif

@@ -140,6 +140,18 @@ Distribution *parse_distribution(Parser *parser, Span name, Variable *variate, V
     return distribution;
 }
 
+void parse_trait(Parser *parser, Distribution *distribution, Span word, Expr *argument) {
+    const char *name = parse_text(parser, word);
+    Trait trait = 0;
+    while (trait < TRAIT_COUNT && strcmp(name, trait_name(trait)) != 0) trait++;
+    if (argument && strcmp(name, "symmetric") == 0)
+        distribution->centre = argument;
+    else if (!argument && trait < TRAIT_COUNT)
+        distribution->is[trait] = true;
+    else
+        PARSE_ERROR(parser, word, "a distribution has no such trait");
+}
+
 void parse_member(Parser *parser, Distribution *distribution, Span word, Stmt *body) {
     const char *name = parse_text(parser, word);
     for (Member member = 0; member < MEMBER_COUNT; member++) {

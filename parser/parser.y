@@ -35,7 +35,7 @@ static void yyerror(const Span *span, Parser *parser, const char *message);
 %token END 0
 %token NAME INT REAL STRING TYPE BLOCK ARRAY DATA PARAMETER TRUNCATE PROFILE OPEN_BOUNDS CLOSE_BOUNDS
 %token IF ELSE FOR IN WHILE BREAK CONTINUE RETURN UPDATE
-%token PRIVATE DISTRIBUTION SUPPORT MEMBER /* in the library only */
+%token PRIVATE DISTRIBUTION SUPPORT IS MEMBER /* in the library only */
 %token INCLUDE ARROW                       /* gone before parsing */
 
 %precedence THEN
@@ -59,7 +59,7 @@ static void yyerror(const Span *span, Parser *parser, const char *message);
 %type <Variable *> type element bounded bounds type_word parameter
 %type <VariableList> parameters maybe_parameters
 %type <Function *> signature
-%type <Distribution *> heading supported members
+%type <Distribution *> heading described members
 %type <Qualifier> qualifier
 
 %%
@@ -114,13 +114,16 @@ heading
     | DISTRIBUTION NAME '(' parameter '|' parameters ')' '{' { $$ = parse_distribution(parser, @2, $4, $6); }
     ;
 
-supported
+described
     : heading
-    | heading SUPPORT '[' maybe_expr ',' maybe_expr ']' ';' { $$ = $1; $$->lower = $4; $$->upper = $6; }
+    | described SUPPORT '[' maybe_expr ',' maybe_expr ']' ';' { $$ = $1; $$->lower = $4; $$->upper = $6; }
+    | described SUPPORT type_word ';'                         { $$ = $1; $$->home = $3->constraint; }
+    | described IS NAME ';'                                   { $$ = $1; parse_trait(parser, $$, @3, NULL); }
+    | described IS NAME '(' expr ')' ';'                      { $$ = $1; parse_trait(parser, $$, @3, $5); }
     ;
 
 members
-    : supported maybe_entries MEMBER braces { $$ = $1; $$->shared = $2; parse_member(parser, $$, @3, $4); }
+    : described maybe_entries MEMBER braces { $$ = $1; $$->shared = $2; parse_member(parser, $$, @3, $4); }
     | members MEMBER braces                 { $$ = $1; parse_member(parser, $$, @2, $3); }
     ;
 

@@ -171,6 +171,11 @@ void check_block(Checker *checker, BlockKind block, StmtList statements);
 
 /* tilde.c */
 void check_tilde(Checker *checker, Stmt *stmt);
+/* An unchecked call of `point` and the statement's arguments. */
+Expr *tilde_call_at(Arena *arena, const Stmt *tilde, const char *function, Expr *point);
+/* log P(lower <= Y <= upper) for a truncated statement, unchecked. The library's distributions have tails
+ * that are both exact in log space. With a `body`, what is needed twice is declared there. */
+Expr *tilde_log_mass(Arena *arena, const Stmt *tilde, bool is_int, bool has_exact_tails, StmtList *body);
 
 /* precision.c: warns where a normal's scale looks like a precision. Both take checked nodes. */
 void note_definition(Checker *checker, const Variable *variable, const Expr *value);

@@ -3,6 +3,46 @@
 
 #include <math.h>
 
+/* A log CDF above minus this has underflowed, or nearly. */
+static const double least_log_cdf = 1e-200;
+
+Expr *tilde_call_at(Arena *arena, const Stmt *tilde, const char *function, Expr *point) {
+    const ExprList args = ast_prepend(arena, point, tilde->value->args);
+    return ast_call(arena, tilde->value->span, function, ast_clone_exprs(arena, args));
+}
+
+static Expr *tail_at(Arena *arena, const Stmt *tilde, const char *ending, Expr *point) {
+    return tilde_call_at(arena, tilde, arena_printf(arena, "%s_%s", tilde->value->text, ending), point);
+}
+
+static Expr *log_difference(Arena *arena, Span span, Expr *larger, Expr *smaller) {
+    return ast_library_call(arena, span, "log_diff_exp",
+                            EXPRS(arena, larger, ast_clone_expr(arena, smaller)));
+}
+
+/* So far up that the log CDF underflows to 0, the difference is taken of the other tail. */
+Expr *tilde_log_mass(Arena *arena, const Stmt *tilde, bool is_int, bool has_exact_tails, StmtList *body) {
+    const Span span = tilde->span;
+    if (!tilde->lower) return tail_at(arena, tilde, "lcdf", tilde->upper);
+    /* For a discrete Y, P(Y >= lower) is P(Y > lower - 1). */
+    Expr *below =
+        is_int ? ast_binary(arena, span, OPERATOR_SUB, tilde->lower, ast_int(arena, span, 1)) : tilde->lower;
+    if (!tilde->upper) return tail_at(arena, tilde, "lccdf", below);
+    Expr *top = tail_at(arena, tilde, "lcdf", tilde->upper), *bottom = tail_at(arena, tilde, "lcdf", below);
+    if (!has_exact_tails) return log_difference(arena, span, top, bottom);
+    if (body) {
+        Variable *kept = ast_variable(arena, span, "bottom__", TYPE_REAL);
+        LIST_PUSH(arena, *body,
+                  AST_STMT(arena, .kind = STMT_DECLARE, .span = span, .variable = kept, .value = bottom));
+        bottom = ast_name(arena, span, kept->name);
+    }
+    Expr *is_far = ast_binary(arena, span, OPERATOR_GT, bottom, ast_real(arena, span, -least_log_cdf));
+    Expr *far = log_difference(arena, span, tail_at(arena, tilde, "lccdf", below),
+                               tail_at(arena, tilde, "lccdf", tilde->upper));
+    return ast_expr(arena, EXPR_TERNARY, span,
+                    EXPRS(arena, is_far, far, log_difference(arena, span, top, bottom)));
+}
+
 /* The function that a truncated statement calls, while it is being built. Its parameters are those of the
  * density and then the bounds, so it broadcasts as the density does. */
 typedef struct {
@@ -10,7 +50,6 @@ typedef struct {
     const Stmt *stmt;
     const Function *density;
     Function *function;
-    bool has_both_tails; /* exact in log space, as the library's are */
 } Truncation;
 
 static Expr *name(const Truncation *truncation, const char *text) {
@@ -25,49 +64,16 @@ static Expr *variate(const Truncation *truncation) {
     return name(truncation, truncation->density->parameters.items[0]->name);
 }
 
-static Expr *call_at(const Truncation *truncation, const char *function_name, Expr *point) {
-    ExprList args = EXPRS(truncation->arena, point);
+/* The statement in terms of the function's parameters. */
+static Stmt restated(const Truncation *truncation) {
+    const Stmt *stmt = truncation->stmt;
+    ExprList args = {0};
     for (int i = 1; i < truncation->density->parameters.count; i++)
         LIST_PUSH(truncation->arena, args, name(truncation, truncation->density->parameters.items[i]->name));
-    return ast_call(truncation->arena, truncation->stmt->span, function_name, args);
-}
-
-static Expr *member_at(const Truncation *truncation, const char *member, Expr *point) {
-    return call_at(truncation,
-                   arena_printf(truncation->arena, "%s_%s", truncation->stmt->value->text, member), point);
-}
-
-/* For a discrete Y, P(Y >= lower) is P(Y > lower - 1). */
-static Expr *below_lower(const Truncation *truncation) {
-    Expr *lower = name(truncation, "lower__");
-    if (truncation->density->parameters.items[0]->type.base != BASE_INT) return lower;
-    return binary(truncation, OPERATOR_SUB, lower, ast_int(truncation->arena, truncation->stmt->span, 1));
-}
-
-static Expr *log_difference(const Truncation *truncation, Expr *larger, Expr *smaller) {
-    return ast_library_call(truncation->arena, truncation->stmt->span, "log_diff_exp",
-                            EXPRS(truncation->arena, larger, smaller));
-}
-
-/* log P(lower <= Y <= upper), after any statements that it adds to `body`. So far up that the log CDF
- * underflows to 0, the difference is taken of the other tail. */
-static Expr *log_mass(const Truncation *truncation, StmtList *body) {
-    Arena *arena = truncation->arena;
-    Span span = truncation->stmt->span;
-    if (!truncation->stmt->upper) return member_at(truncation, "lccdf", below_lower(truncation));
-    Expr *top = member_at(truncation, "lcdf", name(truncation, "upper__"));
-    if (!truncation->stmt->lower) return top;
-    Expr *bottom = member_at(truncation, "lcdf", below_lower(truncation));
-    if (!truncation->has_both_tails) return log_difference(truncation, top, bottom);
-    LIST_PUSH(arena, *body,
-              AST_STMT(arena, .kind = STMT_DECLARE, .span = span,
-                       .variable = ast_variable(arena, span, "bottom__", TYPE_REAL), .value = bottom));
-    Expr *is_far =
-        binary(truncation, OPERATOR_GT, name(truncation, "bottom__"), ast_real(arena, span, -1e-200));
-    Expr *far = log_difference(truncation, member_at(truncation, "lccdf", below_lower(truncation)),
-                               member_at(truncation, "lccdf", name(truncation, "upper__")));
-    return ast_expr(arena, EXPR_TERNARY, span,
-                    EXPRS(arena, is_far, far, log_difference(truncation, top, name(truncation, "bottom__"))));
+    return (Stmt){.span = stmt->span,
+                  .value = ast_call(truncation->arena, stmt->span, stmt->value->text, args),
+                  .lower = stmt->lower ? name(truncation, "lower__") : NULL,
+                  .upper = stmt->upper ? name(truncation, "upper__") : NULL};
 }
 
 /* 0 between the bounds, and -infinity outside. */
@@ -89,20 +95,22 @@ static void add_parameter(const Truncation *truncation, const char *text, Type t
               ast_variable(truncation->arena, truncation->stmt->span, text, type));
 }
 
-static Function *truncated_density(Arena *arena, const Stmt *stmt, const Function *density,
-                                   bool has_both_tails) {
+static Function *truncated_density(Arena *arena, const Stmt *stmt, const Function *density) {
     Function *function = ARENA_NEW(arena, Function);
     *function = (Function){
         .name = arena_printf(arena, "truncated_%s", density->name), .span = stmt->span, .result = TYPE_REAL};
-    Truncation truncation = {arena, stmt, density, function, has_both_tails};
+    Truncation truncation = {arena, stmt, density, function};
     for (int i = 0; i < density->parameters.count; i++)
         add_parameter(&truncation, density->parameters.items[i]->name, density->parameters.items[i]->type);
     if (stmt->lower) add_parameter(&truncation, "lower__", density->parameters.items[0]->type);
     if (stmt->upper) add_parameter(&truncation, "upper__", density->parameters.items[0]->type);
 
     StmtList body = {0};
-    Expr *sum = call_at(&truncation, density->name, variate(&truncation));
-    sum = binary(&truncation, OPERATOR_SUB, sum, log_mass(&truncation, &body));
+    const Stmt own = restated(&truncation);
+    const bool is_int = density->parameters.items[0]->type.base == BASE_INT;
+    Expr *sum = tilde_call_at(arena, &own, density->name, variate(&truncation));
+    sum = binary(&truncation, OPERATOR_SUB, sum,
+                 tilde_log_mass(arena, &own, is_int, span_is_library(density->span), &body));
     sum = binary(&truncation, OPERATOR_ADD, sum, log_indicator(&truncation));
     LIST_PUSH(arena, body, AST_STMT(arena, .kind = STMT_RETURN, .span = stmt->span, .value = sum));
     function->body = ast_block(arena, stmt->span, body);
@@ -133,8 +141,7 @@ static void truncate_term(Checker *checker, Stmt *stmt) {
     check_typed(checker, stmt->upper, variate_type, "this bound");
 
     Definition *definition = ARENA_NEW(arena, Definition);
-    bool is_library = span_is_library(term->callee.function->span);
-    definition->function = truncated_density(arena, stmt, term->callee.function, is_library);
+    definition->function = truncated_density(arena, stmt, term->callee.function);
     check_function_body(checker, definition);
     term->callee =
         overload_use(checker, (Match){.definition = definition, .broadcast = term->callee.broadcast}, NULL);

@@ -118,24 +118,17 @@ static Expr *member_call(const DistFamily *family, Member member) {
                     args);
 }
 
-/* Puts the user's arguments in place of the parameters in one of the library's expressions. */
-static void substitute(const DistFamily *family, Expr *expr) {
-    const Expr *call = family->written->value;
-    expr->span = call->span;
-    expr->calls_library = expr->kind == EXPR_CALL;
-    for (int i = 0; i < expr->args.count; i++) substitute(family, expr->args.items[i]);
-    for (int i = 0; expr->kind == EXPR_NAME && i < family->distribution->parameters.count; i++)
-        if (i < call->args.count && strcmp(expr->text, parameter_at(family, i)->name) == 0) {
-            *expr = *ast_clone_expr(family->arena, call->args.items[i]);
-            return;
-        }
+static Expr *bound_or(const DistFamily *family, const Expr *bound, double otherwise) {
+    return bound ? ast_clone_expr(family->arena, bound)
+                 : ast_real(family->arena, family->written->span, otherwise);
 }
 
-static Expr *bound_or(const DistFamily *family, const Expr *bound, bool is_library, double otherwise) {
-    if (!bound) return ast_real(family->arena, family->written->span, otherwise);
-    Expr *copy = ast_clone_expr(family->arena, bound);
-    if (is_library) substitute(family, copy);
-    return copy;
+static Expr *end_of_support(const DistFamily *family, const Expr *end, double otherwise) {
+    const Expr *call = family->written->value;
+    return bound_or(
+        family,
+        ast_with_arguments(family->arena, end, family->distribution->parameters, call->args, call->span),
+        otherwise);
 }
 
 static const char *argument_name(const DistFamily *family, int position) {
@@ -156,12 +149,12 @@ static ExprList list_parts(const DistFamily *family) {
 static Expr *chosen_part(const DistFamily *family) {
     Arena *arena = family->arena;
     const Stmt *written = family->written;
-    ExprList parts = EXPRS(arena, member_call(family, MEMBER_DENSITY), member_call(family, MEMBER_LCDF),
-                           member_call(family, MEMBER_LCCDF), member_call(family, MEMBER_RNG),
-                           bound_or(family, family->distribution->lower, true, -INFINITY),
-                           bound_or(family, family->distribution->upper, true, INFINITY),
-                           bound_or(family, written->lower, false, -INFINITY),
-                           bound_or(family, written->upper, false, INFINITY));
+    ExprList parts =
+        EXPRS(arena, member_call(family, MEMBER_DENSITY), member_call(family, MEMBER_LCDF),
+              member_call(family, MEMBER_LCCDF), member_call(family, MEMBER_RNG),
+              end_of_support(family, family->distribution->lower, -INFINITY),
+              end_of_support(family, family->distribution->upper, INFINITY),
+              bound_or(family, written->lower, -INFINITY), bound_or(family, written->upper, INFINITY));
     ExprList of_list = list_parts(family);
     for (int i = 0; i < of_list.count; i++) LIST_PUSH(arena, parts, of_list.items[i]);
     for (int i = 0; i < written->value->args.count; i++)
@@ -195,7 +188,7 @@ static Program *write_program(const DistFamily *family) {
         const Expr *arg =
             type_rank(parameter_at(family, i)->type) ? NULL : family->written->value->args.items[i];
         snippet_declare(arena, program, BLOCK_GENERATED_QUANTITIES, span, argument_name(family, i), real,
-                        NULL, bound_or(family, arg, false, NAN));
+                        NULL, bound_or(family, arg, NAN));
     }
     snippet_declare(arena, program, BLOCK_GENERATED_QUANTITIES, span, "`answer", real, NULL,
                     chosen_part(family));

@@ -71,9 +71,8 @@ static double upper_end(const BmodData *data, const Density *density, double gre
     const Distribution *distribution = density->distribution;
     const Expr *upper = distribution ? distribution->upper : NULL;
     if (!upper) return INFINITY;
-    for (int i = 0; upper->kind == EXPR_NAME && i < distribution->parameters.count; i++)
-        if (!strcmp(distribution->parameters.items[i]->name, upper->text))
-            return greatest_of(data, density->args.items[i]);
+    const int position = ast_parameter_named(upper, distribution->parameters);
+    if (position >= 0) return greatest_of(data, density->args.items[position]);
     double literal = 0;
     return ast_literal(upper, &literal)            ? literal
            : distribution->lower->kind == EXPR_INT ? greatest_seen

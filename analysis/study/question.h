@@ -21,8 +21,8 @@ typedef enum {
 /* A run of an answer's values that belongs to one outcome. Under ASK_POINTWISE, outcomes that share rows
  * share one run. */
 typedef struct {
-    const char *name;         /* as the model writes it: y, log(income) */
-    const char *distribution; /* or NULL */
+    const char *name;                 /* as the model writes it: y, log(income) */
+    const Distribution *distribution; /* NULL unless it is the library's */
     bool is_int;
     int64_t offset, count;
     const double *observed; /* NaN where missing, as on new data without the outcome */

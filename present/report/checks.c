@@ -140,17 +140,16 @@ static void add_binomial_calibration(Section *section, const Replicas *counts) {
 }
 
 static void add_whole_outcome(Section *section, Reported *fit, const Replicas *replicas) {
-    const char *distribution = replicas->outcome->distribution ? replicas->outcome->distribution : "";
+    const Distribution *distribution = replicas->outcome->distribution;
     int64_t total = replicas->n_sets * replicas->n_rows;
     if (is_within(replicas->sets, total, 0, 1)) {
         LIST_PUSH(fit->arena, fit->binary_outcomes, replicas->outcome->name);
         add_calibration(section, replicas);
         add_statistics(section, fit, replicas, (Statistic[]){MEAN}, 1);
-    } else if (strstr(distribution, "ordered")) {
+    } else if (distribution && distribution->is[TRAIT_ORDINAL]) {
         add_statistics(section, fit, replicas, (Statistic[]){MEAN, SD}, 2);
-    } else if (!strstr(distribution, "categorical")) {
-        if (!strncmp(distribution, "binomial", strlen("binomial")))
-            add_binomial_calibration(section, replicas);
+    } else if (!distribution || !distribution->is[TRAIT_NOMINAL]) {
+        if (distribution && distribution->is[TRAIT_BINOMIAL]) add_binomial_calibration(section, replicas);
         if (replicas->n_rows >= LEAST_FOR_SHAPE) add_residuals(section, replicas);
         bool has_zeros =
             !is_within(replicas->sets, total, 1, INFINITY) ||

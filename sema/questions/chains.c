@@ -28,8 +28,7 @@ static bool reads_kin(const Deriver *d, Reach reach, const Variable *outcome) {
 /* As in cases ~ binomial(cases + controls, p), where the sum was fixed before the outcome was seen. */
 static bool counts_own_trials(const Term *term) {
     const Density *density = term->density;
-    if (!density->distribution || !strstr(density->name, "binomial") || strstr(density->name, "neg_"))
-        return false;
+    if (!density->distribution || !density->distribution->is[TRAIT_SUCCESSES]) return false;
     const Expr *trials = density->args.items[0], *raw = term->variates.items[0].raw;
     return trials->op == OPERATOR_ADD &&
            ast_expr_equal(trials->args.items[0], raw) != ast_expr_equal(trials->args.items[1], raw);

@@ -57,6 +57,13 @@ static void find_items(Density *density, const Expr *variate, Broadcast broadcas
             density->per_item |= 1U << i;
 }
 
+/* It is the one argument of the generator that the density lacks. */
+static bool generator_takes_total(Arena *arena, const Checker *checker, const Density *density) {
+    const Definition *generator = table_next(checker, arena_printf(arena, "%s_rng", density->name), NULL);
+    return generator && type_equal(generator->function->result, (Type){BASE_INT, 1}) &&
+           generator->function->parameters.count == density->args.count + 1;
+}
+
 Density *density_of(Arena *arena, const TypedModel *model, const Expr *call, Expr *variate) {
     if (call->kind != EXPR_CALL || !call->callee.function) return NULL;
     const Function *function = call->callee.function;
@@ -79,6 +86,7 @@ Density *density_of(Arena *arena, const TypedModel *model, const Expr *call, Exp
     if (distribution && distribution->parameters.count == args.count) density->distribution = distribution;
     const Expr *delegate = is_library && !distribution ? delegate_of(function) : NULL;
     if (!delegate) {
+        density->needs_total = is_library && generator_takes_total(arena, model->checker, density);
         find_items(density, variate, call->callee.broadcast);
         return density;
     }

@@ -50,8 +50,8 @@ typedef struct {
 
 typedef struct {
     const Variable *variable;
-    const char *name;         /* for people */
-    const char *distribution; /* or NULL */
+    const char *name;                 /* for people */
+    const Distribution *distribution; /* NULL unless it is the library's */
     bool is_int;
 
     bool is_raw;              /* the values are the variable's own, not a function of them */

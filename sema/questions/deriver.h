@@ -44,8 +44,6 @@ bool is_on_data_scale(const Deriver *d, const Variate *variate);
 /* The number of the variate's subject, which is added on first use. */
 Expr *subject_of(Deriver *d, const Term *term, const Variate *variate);
 int subject_add(Deriver *d, Subject subject);
-/* Whether its generator must be told the sum of the variate. */
-bool needs_total(const Density *density);
 /* The element with that key of `container`, which has the variable's shape. */
 Expr *element_by_key(const Deriver *d, const Variable *variable, Expr *container, Expr *key);
 /* The declared bound of that element, or NULL. */

@@ -27,12 +27,13 @@ Stmt *store_value(const Deriver *d, const Item *item) {
 
 /* Some generators must be told the size or the total, which the density takes from its variate. */
 static Expr *generator(const Deriver *d, const Item *item) {
-    const char *name = item->term->density->name;
-    Expr *size =
-        strncmp(name, "lkj_corr", strlen("lkj_corr")) ? NULL : EXPR_AT(d, item->term, "rows($1)", item->raw);
+    const Distribution *distribution = item->term->density->distribution;
+    const Constraint home = distribution ? distribution->home : CONSTRAINT_NONE;
+    const bool is_correlation = home == CONSTRAINT_CORR_MATRIX || home == CONSTRAINT_CHOLESKY_FACTOR_CORR;
+    Expr *size = is_correlation ? EXPR_AT(d, item->term, "rows($1)", item->raw) : NULL;
     const bool may_pass_ints = item->term->role == TERM_LIKELIHOOD && item_has(d, item->term, "_real_rng");
     Expr *call = item_call(d, item, may_pass_ints ? "_real_rng" : "rng", size);
-    if (needs_total(item->term->density))
+    if (item->term->density->needs_total)
         LIST_PUSH(d->arena, call->args, EXPR_AT(d, item->term, "sum($1)", item->raw));
     return call;
 }

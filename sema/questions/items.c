@@ -21,10 +21,6 @@ static const char *column_name(const Deriver *d, const Variable *variable) {
     return entry->as == AS_NUMBER ? entry->column : NULL;
 }
 
-bool needs_total(const Density *density) {
-    return strstr(density->name, "multinomial") && density->checked->span.source->is_library;
-}
-
 /* A mean does not survive a transform's inverse. But ints are only ever shifted or reflected, which it does.
  */
 bool is_on_data_scale(const Deriver *d, const Variate *variate) {
@@ -43,13 +39,13 @@ Expr *subject_of(Deriver *d, const Term *term, const Variate *variate) {
     const Subject subject = {
         .variable = variate->anchor,
         .name = name,
-        .distribution = term->density ? term->density->name : NULL,
+        .distribution = term->density ? term->density->distribution : NULL,
         .is_int = variate->written->type.base == BASE_INT &&
                   (!term->density || !strstr(term->density->function, "_lpdf")),
         .is_raw = is_raw,
         .span = term->stmt->span,
         .form = is_raw ? zero : expr_replacing(d->arena, variate->written, variate->raw, zero),
-        .gives_total = term->density && needs_total(term->density),
+        .gives_total = term->density && term->density->needs_total,
         .parts = flow_reach(d->terms->flow, EXPRS(d->arena, is_raw ? NULL : variate->written), FOLLOW_VALUES)
                      .variables};
     const int number = subject_add(d, subject);

@@ -121,10 +121,10 @@ static void read_tilde(Bounder *b, const Stmt *tilde) {
         return;
     for (int is_upper = 0; is_upper < 2; is_upper++) {
         const Expr *end = is_upper ? distribution->upper : distribution->lower;
-        for (int i = 0; end && end->kind == EXPR_NAME && i < density->args.count; i++)
-            if (!strcmp(end->text, distribution->parameters.items[i]->name) &&
-                !type_rank(density->args.items[i]->type))
-                bound_by_end(b, spelt_out(b, tilde->left), spelt_out(b, density->args.items[i]), is_upper);
+        const int position = ast_parameter_named(end, distribution->parameters);
+        Expr *argument = position < 0 ? NULL : density->args.items[position];
+        if (argument && !type_rank(argument->type))
+            bound_by_end(b, spelt_out(b, tilde->left), spelt_out(b, argument), is_upper);
     }
 }
 

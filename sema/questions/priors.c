@@ -20,23 +20,6 @@ bool is_asked_about(const Deriver *d, const Term *term) {
     return false;
 }
 
-/* The constraint on whose values a distribution is normalised. */
-static Constraint home_of(const char *distribution) {
-    static const struct {
-        const char *distribution;
-        Constraint constraint;
-    } homes[] = {{"dirichlet", CONSTRAINT_SIMPLEX},
-                 {"lkj_corr", CONSTRAINT_CORR_MATRIX},
-                 {"lkj_corr_cholesky", CONSTRAINT_CHOLESKY_FACTOR_CORR},
-                 {"wishart", CONSTRAINT_COV_MATRIX},
-                 {"inv_wishart", CONSTRAINT_COV_MATRIX},
-                 {"wishart_cholesky", CONSTRAINT_CHOLESKY_FACTOR_COV},
-                 {"inv_wishart_cholesky", CONSTRAINT_CHOLESKY_FACTOR_COV}};
-    for (int i = 0; i < COUNT_OF(homes); i++)
-        if (!strcmp(homes[i].distribution, distribution)) return homes[i].constraint;
-    return CONSTRAINT_NONE;
-}
-
 static const char *fault_of(const Deriver *d, const Term *term) {
     const Density *density = term->density;
     if (!density || density->suffix != SUFFIX_LPDF) return "it is not a single distribution";
@@ -47,7 +30,7 @@ static const char *fault_of(const Deriver *d, const Term *term) {
     const Variable *variable = variate->anchor;
     /* Sorting independent draws of one distribution gives the prior of an ordered vector. */
     const bool is_sortable = variate->raw->variable && density->has_scalar_items && !density->per_item;
-    if (is_sorted(variable) ? !is_sortable : variable->constraint != home_of(density->name))
+    if (is_sorted(variable) ? !is_sortable : variable->constraint != density->distribution->home)
         return arena_printf(d->arena, "its total over all values of this %s is not known",
                             variable->constraint ? constraint_name(variable->constraint) : "parameter");
     if (!density->has_scalar_items && (variable->lower || variable->upper))

@@ -8,14 +8,7 @@ Expr *end_of_range(const Deriver *d, const Item *item, Expr *bound, bool is_uppe
     const Span span = item->term->stmt->span;
     Expr *end = is_upper ? distribution->upper : distribution->lower;
     if (!end) return bound ? bound : ast_real(d->arena, span, is_upper ? INFINITY : -INFINITY);
-    /* In two rounds, since an argument may use the name of another. */
-    for (int round = 0; round < 2; round++) {
-        for (int i = 0; i < item->args.count; i++) {
-            Expr *own = ast_name(d->arena, span, distribution->parameters.items[i]->name);
-            Expr *hole = ast_name(d->arena, span, arena_printf(d->arena, "argument%d__", i));
-            end = ast_replace(d->arena, end, round ? hole : own, round ? item->args.items[i] : hole);
-        }
-    }
+    end = ast_with_arguments(d->arena, end, distribution->parameters, item->args, span);
     return bound ? EXPR_AT(d, item->term, is_upper ? "min($1, $2)" : "max($1, $2)", end, bound) : end;
 }
 

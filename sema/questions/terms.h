@@ -25,6 +25,7 @@ typedef struct {
     bool is_sequence;                 /* the variate holds independent items */
     uint32_t per_item;                /* a bit for each argument that has a value for each of them */
     bool has_scalar_items;
+    bool needs_total; /* of counts, whose generator must be told their sum */
 } Density;
 
 typedef struct {

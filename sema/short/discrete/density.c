@@ -1,28 +1,6 @@
 /* A `~` as an expression. In a sum, what is impossible in one state is -infinity there, and no rejection. */
 #include "sema/short/discrete/discrete.h"
 
-static Expr *call_at(Expansion *x, const Stmt *tilde, const char *function, Expr *point) {
-    const ExprList args = ast_prepend(x->arena, point, tilde->value->args);
-    return ast_call(x->arena, tilde->value->span, function, ast_clone_exprs(x->arena, args));
-}
-
-static Expr *tail_at(Expansion *x, const Stmt *tilde, const char *ending, Expr *point) {
-    return call_at(x, tilde, arena_printf(x->arena, "%s_%s", tilde->value->text, ending), point);
-}
-
-/* log P(lower <= Y <= upper). So far up that the log CDF underflows to 0, the other tail is used. */
-static Expr *log_mass(Expansion *x, const Stmt *tilde, bool is_int) {
-    const Span span = tilde->span;
-    if (!tilde->lower) return tail_at(x, tilde, "lcdf", tilde->upper);
-    Expr *below = is_int ? QUOTE_EXPR(x, span, "$1 - 1", tilde->lower) : tilde->lower;
-    if (!tilde->upper) return tail_at(x, tilde, "lccdf", below);
-    Expr *bottom = tail_at(x, tilde, "lcdf", below);
-    Expr *mass = QUOTE_EXPR(x, span, "log_diff_exp($1, $2)", tail_at(x, tilde, "lcdf", tilde->upper), bottom);
-    if (!sema_find_distribution(x->checker, tilde->value->text)) return mass;
-    return QUOTE_EXPR(x, span, "$1 > -1e-200 ? log_diff_exp($2, $3) : $4", bottom,
-                      tail_at(x, tilde, "lccdf", below), tail_at(x, tilde, "lccdf", tilde->upper), mass);
-}
-
 static Expr *within_bound(Expansion *x, const Stmt *tilde, Side side, Expr *bound, Expr *density) {
     if (!bound) return density;
     return QUOTE_EXPR(x, tilde->span,
@@ -60,9 +38,9 @@ static Expr *summed_log_mass(Expansion *x, const Symbol *parameter, const Place 
                     parameter->name, tilde->value->text);
     const char *name = name_after(x, parameter, "log_mass")->text;
     Expr *element = element_at(x, place, name, span);
-    const StmtList sum =
-        QUOTE(x, span, "{ $1 = negative_infinity(); for (value in ($2):($3)) $1 = log_sum_exp($1, $4); }",
-              element, low, high, call_at(x, tilde, function, QUOTE_EXPR(x, span, "value", NULL)));
+    const StmtList sum = QUOTE(
+        x, span, "{ $1 = negative_infinity(); for (value in ($2):($3)) $1 = log_sum_exp($1, $4); }", element,
+        low, high, tilde_call_at(x->arena, tilde, function, QUOTE_EXPR(x, span, "value", NULL)));
     add_variable(x, BLOCK_TRANSFORMED_DATA, variable_over(x, place, name, span, TYPE_REAL, (ExprList){0}),
                  NULL);
     add_statements(x, BLOCK_TRANSFORMED_DATA, STMTS(x->arena, loop_over(x, place, sum.items[0])));
@@ -84,8 +62,11 @@ Expr *log_density_of(Expansion *x, const TildeTerm *term, const Place *place, Ex
     if (!function) return ast_int(x->arena, tilde->span, 0);
 
     const bool is_int = name_suffix(function) == SUFFIX_LPMF;
-    Expr *density = call_at(x, tilde, function, tilde->left);
-    if (is_truncated) density = QUOTE_EXPR(x, tilde->span, "$1 - $2", density, log_mass(x, tilde, is_int));
+    Expr *density = tilde_call_at(x->arena, tilde, function, tilde->left);
+    const bool is_library = sema_find_distribution(x->checker, tilde->value->text);
+    if (is_truncated)
+        density = QUOTE_EXPR(x, tilde->span, "$1 - $2", density,
+                             tilde_log_mass(x->arena, tilde, is_int, is_library, NULL));
     if (own && is_cut_without_cdf(x, own->symbol))
         density = QUOTE_EXPR(x, tilde->span, "$1 - $2", density,
                              summed_log_mass(x, own->symbol, place, tilde, function));

@@ -21,7 +21,8 @@ static Expr *declare_probabilities(Expansion *x, const Discrete *discrete, const
                              ? variable_over(x, place, name, symbol->span, TYPE_REAL, (ExprList){0})
                              : variable_over(x, place, name, symbol->span, (Type){BASE_VECTOR, 0},
                                              EXPRS(x->arena, discrete->count));
-    const bool is_category = strstr(symbol->definition->value->text, "categorical");
+    const Distribution *prior = sema_find_distribution(x->checker, symbol->definition->value->text);
+    const bool is_category = prior && prior->is[TRAIT_NOMINAL];
     variable->is_unsaved = place->rows || !(discrete->is_binary || is_category);
     add_variable(x, BLOCK_GENERATED_QUANTITIES, variable, NULL);
     return element_at(x, place, name, symbol->span);

@@ -2,12 +2,11 @@
  * level's sum only through their counts. */
 #include "sema/short/discrete/discrete.h"
 
-#include <string.h>
-
 static bool depends_only_on_level(Expansion *x, const TildeTerm *term, const Place *level) {
     const Stmt *stmt = term->stmt;
     const Expr *call = stmt->value;
-    const bool is_binary = !strcmp(call->text, "bernoulli") || !strcmp(call->text, "bernoulli_logit");
+    const Distribution *distribution = sema_find_distribution(x->checker, call->text);
+    const bool is_binary = distribution && bmod_same_word(distribution->variate->domain, "binary");
     if (!is_binary || call->args.count != 1 || stmt->lower || stmt->upper) return false;
     const Range range = range_of(x, call->args.items[0]);
     return term->place.rows && level->range.factors.count == 1 && !range.is_rows &&

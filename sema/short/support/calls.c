@@ -13,16 +13,8 @@ const Distribution *distribution_of(const Expansion *x, const Expr *call) {
     return distribution && distribution->parameters.count == call->args.count ? distribution : NULL;
 }
 
-/* A copy of `expr` with the call's arguments for the parameters. */
 static Expr *substitute(Expansion *x, const Expr *expr, VariableList parameters, const Expr *call) {
-    if (!expr) return NULL;
-    for (int i = 0; expr->kind == EXPR_NAME && i < call->args.count; i++)
-        if (!strcmp(expr->text, parameters.items[i]->name)) return call->args.items[i];
-    Expr *copy = ast_clone_expr(x->arena, expr);
-    copy->span = call->span;
-    for (int i = 0; i < copy->args.count; i++)
-        copy->args.items[i] = substitute(x, expr->args.items[i], parameters, call);
-    return copy;
+    return ast_with_arguments(x->arena, expr, parameters, call->args, call->span);
 }
 
 Expr *support_bound(Expansion *x, const Expr *call, Side side) {

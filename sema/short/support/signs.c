@@ -89,13 +89,10 @@ static bool is_zero(const Expansion *x, const Expr *expr) {
 
 /* The point about which its prior is symmetric, or NULL. */
 static const Expr *prior_centre(const Expansion *x, const Symbol *parameter) {
-    static const char *const symmetric[] = {
-        "normal", "cauchy", "logistic", "double_exponential", "multi_normal", "multi_normal_cholesky", NULL};
-    if (!parameter->definition) return NULL;
-    const Expr *prior = parameter->definition->value;
-    if (!strcmp(prior->text, "student_t")) return prior->args.count == 3 ? prior->args.items[1] : NULL;
-    if (!strcmp(prior->text, "std_normal")) return ast_int(x->arena, prior->span, 0);
-    return name_is_among(prior->text, symmetric) && prior->args.count ? prior->args.items[0] : NULL;
+    const Expr *call = parameter->definition ? parameter->definition->value : NULL;
+    const Distribution *prior = call ? distribution_of(x, call) : NULL;
+    return prior ? ast_with_arguments(x->arena, prior->centre, prior->parameters, call->args, call->span)
+                 : NULL;
 }
 
 static bool is_zero_centred(const Expansion *x, const Symbol *parameter) {
@@ -111,7 +108,9 @@ static bool is_symmetric(Expansion *x, const Symbol *parameter) {
     if (!takes_bounds(parameter) || parameter->discrete || values.low != -values.high) return false;
     const Expr *centre = prior_centre(x, parameter);
     if (centre) return is_zero(x, centre);
-    return !parameter->definition || !strcmp(parameter->definition->value->text, "uniform");
+    if (!parameter->definition) return true;
+    const Distribution *prior = distribution_of(x, parameter->definition->value);
+    return prior && prior->is[TRAIT_FLAT];
 }
 
 static bool is_correlation(const Symbol *parameter) {
