@@ -26,20 +26,6 @@ static void adopt(Arena *arena, Expr *expr, const Source *text, int shift) {
     }
 }
 
-/* The user typed no semicolon, so a message should not speak of one. */
-static void report_syntax(Diags *diags, Diag first, const Source *text, int shift) {
-    Span span = moved(first.span, text, shift);
-    const char *semicolon = strstr(first.message, "';'");
-    bool is_typed = semicolon && text->text[span.start] == ';';
-    if (text->text[span.start] == '=' && span.end == span.start + 1 && semicolon)
-        diag_add(diags, DIAG_ERROR, span, "a comparison is written '=='");
-    else if (semicolon && !is_typed)
-        diag_add(diags, DIAG_ERROR, span, "%.*sthe end%s", (int)(semicolon - first.message), first.message,
-                 semicolon + strlen("';'"));
-    else
-        diag_add(diags, DIAG_ERROR, span, "%s", first.message);
-}
-
 static Source *source_new(Arena *arena, const char *name, const char *text) {
     return arena_copy(arena, &(Source){.name = name, .text = text, .length = strlen(text)}, 1,
                       sizeof(Source));
@@ -51,9 +37,10 @@ Stmt *snippet_parse(Diags *diags, const char *name, const char *opening, const c
     int shift = (int)strlen(opening);
     Diags found = {.arena = arena};
     Program *program =
-        parse_program(arena, source_new(arena, name, arena_printf(arena, "%s%s\n;", opening, text)), &found);
+        parse_fragment(arena, source_new(arena, name, arena_printf(arena, "%s%s\n;", opening, text)), &found);
     if (!program) {
-        report_syntax(diags, found.list.items[0], own, shift);
+        diag_add(diags, DIAG_ERROR, moved(found.list.items[0].span, own, shift), "%s",
+                 found.list.items[0].message);
         return NULL;
     }
     if (program->statements.count > 1) {
@@ -88,13 +75,8 @@ TypedModel *snippet_check(Diags *diags, Program *program) {
         if (n_errors == 1 && diag->level != DIAG_WARNING)
             diag_add(diags, diag->level, diag->span, "%s", diag->message);
     }
+    if (model) model->is_fragment = true;
     return model;
-}
-
-const char *snippet_reason(const BmodError *error) {
-    /* It comes as: PLACE: in 'STATEMENT': REASON */
-    const char *statement = strstr(error->text, ": in '"), *end = statement ? strstr(statement, "': ") : NULL;
-    return end ? end + strlen("': ") : error->text;
 }
 
 bool snippet_load(Snippet *snippet, Diags *diags, TypedModel *model, uint64_t seed, Span span) {
@@ -102,7 +84,7 @@ bool snippet_load(Snippet *snippet, Diags *diags, TypedModel *model, uint64_t se
     *snippet = (Snippet){.code = native_load(diags->arena, model, NULL, &error)};
     if (snippet->code) snippet->instance = bmod_instance_new(snippet->code, NULL, seed, &error);
     if (!snippet->instance) {
-        diag_add(diags, DIAG_ERROR, span, "%s", snippet_reason(&error));
+        diag_add(diags, DIAG_ERROR, span, "%s", error.text);
         return false;
     }
     snippet->evaluator = bmod_evaluator_new(snippet->instance, 1);

@@ -29,7 +29,4 @@ TypedModel *snippet_check(Diags *diags, Program *program);
 bool snippet_load(Snippet *snippet, Diags *diags, TypedModel *model, uint64_t seed, Span span);
 void snippet_unload(Snippet *snippet);
 
-/* What a snippet said when it failed, without the position in the program. */
-const char *snippet_reason(const BmodError *error);
-
 #endif

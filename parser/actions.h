@@ -12,6 +12,7 @@ typedef struct {
     TokenList tokens;
     int next;              /* the index of the token to be read */
     bool insert_semicolon; /* before that token, having reported it missing */
+    bool is_fragment;
     bool is_too_deep;
     bool in_block;
     BlockKind block; /* the latest one opened */

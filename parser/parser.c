@@ -94,7 +94,7 @@ static bool has_room(Parser *parser, TokenList tokens) {
     return false;
 }
 
-Program *parse_program(Arena *arena, const Source *source, Diags *diags) {
+static Program *parse(Arena *arena, const Source *source, bool is_fragment, Diags *diags) {
     int n_errors = diags->n_errors, first = diags->list.count;
     source = parse_expand_includes(arena, source, diags);
     if (!source) return NULL;
@@ -102,7 +102,7 @@ Program *parse_program(Arena *arena, const Source *source, Diags *diags) {
     program->source = source;
 
     Arena *scratch = arena_new();
-    Parser parser = {.arena = arena, .diags = diags, .program = program};
+    Parser parser = {.arena = arena, .diags = diags, .program = program, .is_fragment = is_fragment};
     const TokenList tokens = lex_source(scratch, source, diags);
     if (has_room(&parser, tokens)) {
         parser.tokens = lex_in_context(scratch, source, tokens, diags);
@@ -117,4 +117,12 @@ Program *parse_program(Arena *arena, const Source *source, Diags *diags) {
         PARSE_ERROR(&parser, program->statements.items[0]->span,
                     "this is outside any block; a program that has blocks keeps everything inside them");
     return diags->n_errors == n_errors ? program : NULL;
+}
+
+Program *parse_program(Arena *arena, const Source *source, Diags *diags) {
+    return parse(arena, source, false, diags);
+}
+
+Program *parse_fragment(Arena *arena, const Source *source, Diags *diags) {
+    return parse(arena, source, true, diags);
 }

@@ -11,6 +11,9 @@ enum { MAX_NESTING = 1000 };
  * by that file's text. Removed syntax comes back in today's form. */
 Program *parse_program(Arena *arena, const Source *source, Diags *diags);
 
+/* The same for a statement whose closing semicolon the caller added, so that no message speaks of that. */
+Program *parse_fragment(Arena *arena, const Source *source, Diags *diags);
+
 /* Whether the program opens no block other than `functions`. */
 bool program_is_short(const Program *program);
 

@@ -33,7 +33,7 @@ static bool starts_line(const Fault *fault) {
 /* Parsing goes on as if the semicolon were there. Before a brace, the grammar's own recovery does that. */
 static bool report_missing_semicolon(const Fault *fault) {
     int kind = fault->found.kind;
-    if (!expects(fault, ';') || expects(fault, TOKEN_IF)) return false;
+    if (!expects(fault, ';') || expects(fault, TOKEN_IF) || fault->parser->is_fragment) return false;
     if (kind != '}' && kind != TOKEN_END && !starts_line(fault)) return false;
     Span after = span_of(fault, (Token){.start = fault->previous.end, .end = fault->previous.end});
     PARSE_ERROR(fault->parser, after, "missing ';' at the end of this statement");
@@ -96,7 +96,9 @@ static const char *expectation(const Fault *fault) {
                        {':', "':'"},
                        {',', "','"}};
     for (int i = 0; i < COUNT_OF(by_priority); i++)
-        if (expects(fault, by_priority[i].kind)) return by_priority[i].words;
+        if (expects(fault, by_priority[i].kind))
+            return by_priority[i].kind == ';' && fault->parser->is_fragment ? "the end"
+                                                                            : by_priority[i].words;
     return "something else";
 }
 
@@ -117,14 +119,25 @@ static const char *advice(const Fault *fault) {
     return "";
 }
 
+static bool report_assignment_in_fragment(const Fault *fault) {
+    if (!fault->parser->is_fragment || fault->found.kind != '=' || !expects(fault, ';')) return false;
+    PARSE_ERROR(fault->parser, span_of(fault, fault->found), "a comparison is written '=='");
+    return true;
+}
+
+static const char *finding(const Fault *fault) {
+    if (fault->found.kind == TOKEN_END) return "the end of the file";
+    const bool is_last = (size_t)fault->found.end == fault->parser->program->source->length;
+    if (fault->parser->is_fragment && is_last) return "the end";
+    return arena_printf(fault->parser->arena, "'%s'", text_of(fault, fault->found));
+}
+
 void parse_report_syntax(Parser *parser, const int *expected, int n_expected) {
     const Token *found = &parser->tokens.items[parser->next - 1];
     Fault fault = {parser, expected, n_expected, *found, parser->next > 1 ? found[-1] : (Token){0}};
-    if (report_mistyped_keyword(&fault) || report_missing_semicolon(&fault) || report_unclosed_brace(&fault))
+    if (report_mistyped_keyword(&fault) || report_missing_semicolon(&fault) ||
+        report_unclosed_brace(&fault) || report_assignment_in_fragment(&fault))
         return;
-    const char *what = found->kind == TOKEN_END
-                           ? "the end of the file"
-                           : arena_printf(parser->arena, "'%s'", text_of(&fault, *found));
-    PARSE_ERROR(parser, span_of(&fault, *found), "expected %s, but found %s%s", expectation(&fault), what,
-                advice(&fault));
+    PARSE_ERROR(parser, span_of(&fault, *found), "expected %s, but found %s%s", expectation(&fault),
+                finding(&fault), advice(&fault));
 }

@@ -29,6 +29,7 @@ typedef struct {
     BmodSchema *schema;
     LIST(NameInfo) names;
     bool has_discrete; /* parameters; without any, every kind of Summing gives the same model */
+    bool is_fragment;  /* made around a piece of text, so its failures at run time name no statement */
     Revision revision;
     Checker *checker;
 } TypedModel;

@@ -112,7 +112,7 @@ static bool evaluate_draw(const Evaluation *evaluation, const Snippet *snippet, 
     for (int64_t i = 0; i < instance->dimension; i++)
         snippet->point[i] = *bmod_draw_at(chain, draw, columns[i]);
     if (bmod_generate(snippet->evaluator, snippet->point, snippet->values, &error) != BMOD_OK)
-        return report_failure(evaluation, chain, draw, snippet_reason(&error));
+        return report_failure(evaluation, chain, draw, error.text);
     for (int64_t i = instance->dimension; i < instance->n_values; i++)
         if (isnan(snippet->values[i])) return report_failure(evaluation, chain, draw, "this is not a number");
     return true;

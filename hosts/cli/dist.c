@@ -136,7 +136,7 @@ static int describe(Diags *diags, DistFamily *family, DistReport report, const D
     if (status) return status;
     Law law;
     if (!law_settle(&law, family, family->arena)) {
-        diag_add(diags, DIAG_ERROR, family->written->span, "%s", snippet_reason(&family->error));
+        diag_add(diags, DIAG_ERROR, family->written->span, "%s", family->error.text);
         return BMOD_EXIT_FAULT;
     }
     report.law = &law;

@@ -57,13 +57,14 @@ void check_that(Lowerer *l, Ir *condition, BmodStatus status, const char *format
     if (l->omits_checks || ir_is_bool(condition, true)) return;
     IrList args = {0};
     LIST_PUSH(l->arena, args, condition);
-    const char *labels = place_labels(l, &args);
+    const char *place =
+        l->model->is_fragment ? "" : arena_printf(l->arena, "%s%s: ", where(l), place_labels(l, &args));
     for (int i = 0; i < n_values; i++) LIST_PUSH(l->arena, args, values[i]);
     /* An empty format is followed by the message of whatever failed. */
     const char *origin = *format ? place_origin(l, &args) : "";
     Ir *check = ir_emit(&l->b, OP_CHECK, IR_VOID, args.items, args.count);
     check->integer = status;
-    check->text = arena_printf(l->arena, "%s%s: %s%s", where(l), labels, format, origin);
+    check->text = arena_printf(l->arena, "%s%s%s", place, format, origin);
 }
 
 static Ir *is_between(Lowerer *l, Ir *least, Ir *value, Ir *most) {
