@@ -1,6 +1,7 @@
 #include "support/diag.h"
 
 #include "support/colour.h"
+#include "support/unicode.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -99,25 +100,8 @@ bool diags_fail(const Diags *diags, BmodError *error) {
     return false;
 }
 
-/* Whether a terminal would show the character and not obey it. Controls (C0, DEL, C1), changes of direction
- * and malformed UTF-8 fail. */
-static bool is_harmless(const unsigned char *at, size_t length) {
-    if (at[0] < 0x80) return length == 1 && (at[0] >= ' ' ? at[0] != 0x7F : at[0] == '\t' || at[0] == '\n');
-    if (at[0] < 0xC2 || at[0] > 0xF4 || length != 2U + (at[0] >= 0xE0) + (at[0] >= 0xF0)) return false;
-    if (at[0] == 0xC2) return at[1] >= 0xA0;
-    if (at[0] == 0xE2 && at[1] == 0x80) return at[2] < 0xAA || at[2] > 0xAE;
-    return !(at[0] == 0xE2 && at[1] == 0x81 && at[2] >= 0xA6 && at[2] <= 0xA9);
-}
-
 static void print_harmless(const char *text, const char *end, FILE *out) {
-    for (size_t length = 1; text < end; text += length) {
-        length = 1;
-        while (text + length < end && continues_character(text[length])) length++;
-        if (is_harmless((const unsigned char *)text, length))
-            fwrite(text, 1, length, out);
-        else
-            fputc('?', out);
-    }
+    text_print_disarmed(out, text, end, DISARM_DECEIT);
 }
 
 static void print_excerpt(Span span, const char *colour, const char *reset, FILE *out) {

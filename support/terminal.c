@@ -13,21 +13,13 @@
 #include <unistd.h>
 #include <utf8proc.h>
 
-static void print_safely(FILE *out, const char *text, const char *allowed) {
-    const unsigned char *start = (const unsigned char *)text, *at = start;
-    for (; *at; at++) {
-        bool is_c1 = at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0;
-        if (!is_c1 && ((*at >= ' ' && *at != 0x7f) || strchr(allowed, *at))) continue;
-        fprintf(out, "%.*s?", (int)(at - start), (const char *)start);
-        at += is_c1;
-        start = at + 1;
-    }
-    fputs((const char *)start, out);
+void bmod_print_text(FILE *out, const char *text) {
+    text_print_disarmed(out, text, strchr(text, 0), DISARM_LAYOUT);
 }
 
-void bmod_print_text(FILE *out, const char *text) { print_safely(out, text, ""); }
-
-void bmod_print_lines(FILE *out, const char *text) { print_safely(out, text, "\n\t"); }
+void bmod_print_lines(FILE *out, const char *text) {
+    text_print_disarmed(out, text, strchr(text, 0), DISARM_CONTROLS);
+}
 
 int bmod_text_width(const char *text) {
     int width = 0;

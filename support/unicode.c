@@ -43,16 +43,42 @@ const char *text_likeness(Arena *arena, const char *text) {
     return likeness;
 }
 
+static bool changes_direction(int32_t character) {
+    return (character >= 0x202a && character <= 0x202e) || (character >= 0x2066 && character <= 0x2069);
+}
+
+/* Moves past one character. */
+static bool next_is_harmless(const char **text, const char *end, Disarming disarming) {
+    const char *start = *text;
+    const int32_t character = text_next_character(text, end);
+    if (disarming == DISARM_DECEIT) {
+        /* Stray continuation bytes take no column, so they count as part of the character before them. */
+        bool is_malformed = character == REPLACEMENT_CHARACTER && *text == start + 1;
+        for (; *text < end && (**text & 0xc0) == 0x80; ++*text) is_malformed = true;
+        if (is_malformed || changes_direction(character)) return false;
+    }
+    if (character == '\t' || character == '\n') return disarming != DISARM_LAYOUT;
+    return utf8proc_category(character) != UTF8PROC_CATEGORY_CC;
+}
+
+void text_print_disarmed(FILE *out, const char *text, const char *end, Disarming disarming) {
+    const char *unwritten = text;
+    for (const char *next = text; text < end; text = next) {
+        if (next_is_harmless(&next, end, disarming)) continue;
+        fprintf(out, "%.*s?", (int)(text - unwritten), unwritten);
+        unwritten = next;
+    }
+    fwrite(unwritten, 1, (size_t)(end - unwritten), out);
+}
+
 const char *text_disarmed(Arena *arena, const char *text) {
     const char *end = strchr(text, 0);
     char *disarmed = arena_alloc(arena, (size_t)(end - text) + 1, 1), *out = disarmed;
-    for (const char *next = text; text < end; text = next) {
-        const int32_t character = text_next_character(&next, end);
-        if (utf8proc_category(character) == UTF8PROC_CATEGORY_CC && character != '\t' && character != '\n')
-            *out++ = '?';
-        else
+    for (const char *next = text; text < end; text = next)
+        if (next_is_harmless(&next, end, DISARM_CONTROLS))
             out = mempcpy(out, text, (size_t)(next - text));
-    }
+        else
+            *out++ = '?';
     return disarmed;
 }
 

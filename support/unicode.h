@@ -7,6 +7,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 bool text_is_utf8(const char *text);
 
@@ -18,7 +19,15 @@ const char *text_composed(Arena *arena, const char *text);
  * dashes and apostrophes, invisible characters or a final period. */
 const char *text_likeness(Arena *arena, const char *text);
 
-/* With '?' for each character that a terminal would obey, other than a tab or a newline. */
+/* Which characters a terminal must not be sent. */
+typedef enum {
+    DISARM_CONTROLS, /* those that it would obey, other than tabs and newlines */
+    DISARM_LAYOUT,   /* those two as well */
+    DISARM_DECEIT,   /* the first kind, and what would show source text out of order or out of place */
+} Disarming;
+
+/* Both put a '?' in the place of each. The second is for DISARM_CONTROLS. */
+void text_print_disarmed(FILE *out, const char *text, const char *end, Disarming disarming);
 const char *text_disarmed(Arena *arena, const char *text);
 
 /* Reads the character at `*text`, which is before `end`. A stray byte reads as U+FFFD. */
