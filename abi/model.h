@@ -31,12 +31,13 @@ typedef struct {
 typedef struct {
     BmodSlot *state;     /* n_slots values: written by `prepare`, then shared and read-only */
     BmodBuffer *buffers; /* n_buffers of this context's own. Those that `prepare` fills must outlive all */
+    const struct BmodModel *model; /* which its own code never reads */
 } BmodContext;
 
 /* Returns a BmodStatus. Arguments that an entry does not use may be NULL. */
 typedef int64_t BmodEntry(BmodContext *context, const double *in, double *out, double *out2);
 
-typedef struct {
+typedef struct BmodModel {
     const char *source_name;
     const char *source; /* the text of the model */
     const char *schema; /* see abi/schema.h */

@@ -3,7 +3,7 @@
 #include "analysis/draws/derived.h"
 #include "analysis/prediction/r_squared.h"
 #include "runtime/owned.h"
-#include "runtime/parallel.h"
+#include "support/parallel.h"
 
 static BmodDraws *r_squared_draws(Study *study, BmodError *error) {
     int count = 0;

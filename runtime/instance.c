@@ -26,7 +26,7 @@ BmodEvaluator *bmod_evaluator_new(const BmodInstance *instance, int64_t chain) {
     BmodEvaluator *evaluator = (void *)bmod_array_new(sizeof *evaluator / sizeof(double));
     BmodBuffer *buffers = (void *)bmod_array_new(instance->model->n_buffers * 2);
     _Static_assert(sizeof *buffers <= 2 * sizeof(double), "room for the buffers");
-    *evaluator = (BmodEvaluator){.context = {instance->state, buffers},
+    *evaluator = (BmodEvaluator){.context = {instance->state, buffers, instance->model},
                                  .log_density = instance->model->log_density,
                                  .instance = instance,
                                  .random = bmod_random_new(instance->seed, chain, BMOD_STREAM_MODEL)};

@@ -1,6 +1,6 @@
 #include "analysis/calibration/calibration.h"
 
-#include "runtime/parallel.h"
+#include "support/parallel.h"
 
 #include <math.h>
 

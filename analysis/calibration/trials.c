@@ -6,7 +6,7 @@
 #include "analysis/draws/derived.h"
 #include "analysis/draws/efficiency.h"
 #include "analysis/draws/health.h"
-#include "runtime/parallel.h"
+#include "support/parallel.h"
 
 #include <inttypes.h>
 #include <math.h>

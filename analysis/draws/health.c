@@ -2,7 +2,7 @@
 
 #include "analysis/draws/quantities.h"
 #include "runtime/diagnostics/summary.h"
-#include "runtime/parallel.h"
+#include "support/parallel.h"
 
 #include <inttypes.h>
 #include <math.h>

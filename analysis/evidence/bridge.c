@@ -7,8 +7,8 @@
 #include "analysis/evidence/coordinates.h"
 #include "analysis/evidence/proposal.h"
 #include "analysis/evidence/scouts.h"
-#include "runtime/parallel.h"
 #include "runtime/simd.h"
+#include "support/parallel.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "analysis/evidence/retrace.h"
 
-#include "runtime/parallel.h"
 #include "runtime/sampler/driver.h"
+#include "support/parallel.h"
 
 #include <math.h>
 #include <string.h>

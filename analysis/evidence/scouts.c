@@ -1,8 +1,8 @@
 #include "analysis/evidence/scouts.h"
 
-#include "runtime/parallel.h"
 #include "runtime/sampler/driver.h"
 #include "runtime/simd.h"
+#include "support/parallel.h"
 
 #include <math.h>
 

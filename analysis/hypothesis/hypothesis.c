@@ -4,7 +4,7 @@
 #include "analysis/draws/derived.h"
 #include "ast/build.h"
 #include "runtime/owned.h"
-#include "runtime/parallel.h"
+#include "support/parallel.h"
 
 #include <math.h>
 

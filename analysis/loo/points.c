@@ -5,7 +5,7 @@
 #include "analysis/draws/efficiency.h"
 #include "analysis/draws/psis.h"
 #include "analysis/study/points.h"
-#include "runtime/parallel.h"
+#include "support/parallel.h"
 
 #include <math.h>
 

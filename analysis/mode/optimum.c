@@ -2,8 +2,8 @@
 
 #include "runtime/fit/saved.h"
 #include "runtime/owned.h"
-#include "runtime/parallel.h"
 #include "runtime/team.h"
+#include "support/parallel.h"
 
 #include <inttypes.h>
 #include <math.h>

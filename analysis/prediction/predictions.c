@@ -3,7 +3,7 @@
 #include "analysis/study/cache.h"
 #include "runtime/diagnostics/shape.h"
 #include "runtime/diagnostics/sort.h"
-#include "runtime/parallel.h"
+#include "support/parallel.h"
 
 #include <math.h>
 

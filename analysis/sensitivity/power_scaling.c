@@ -7,8 +7,8 @@
 #include "analysis/draws/psis.h"
 #include "analysis/draws/quantities.h"
 #include "analysis/study/question.h"
-#include "runtime/parallel.h"
 #include "runtime/simd.h"
+#include "support/parallel.h"
 
 #include <string.h>
 

@@ -7,7 +7,7 @@
 #include "runtime/data/loader.h"
 #include "runtime/fit/run.h"
 #include "runtime/owned.h"
-#include "runtime/parallel.h"
+#include "support/parallel.h"
 
 #include <math.h>
 #include <string.h>
@@ -54,6 +54,7 @@ static bool check_variable(const Study *fit, const char *name, const Stmt *defin
            bmod_fail(error, "cannot vary '%s': the data give it several values, not one", name);
 }
 
+/* The text changes, and not only the tree, since a fit carries its source and messages quote that. */
 static Source with_definition(const Study *fit, const Stmt *definition, const char *value) {
     const Span span = definition->value->span;
     const char *text = span.source->text;

@@ -1,7 +1,7 @@
 /* Whole answers, a draw at a time. */
 #include "analysis/study/cache.h"
 
-#include "runtime/parallel.h"
+#include "support/parallel.h"
 
 /* Where the draws are few, a job has fewer, so that each worker gets several jobs. */
 enum { MOST_DRAWS_A_JOB = 32, LEAST_JOBS_A_WORKER = 8 };

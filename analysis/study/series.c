@@ -2,7 +2,7 @@
 #include "analysis/study/cache.h"
 
 #include "analysis/study/points.h"
-#include "runtime/parallel.h"
+#include "support/parallel.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -2,7 +2,6 @@
 #include "codegen/codegen.h"
 #include "codegen/llvm/emit_llvm.h"
 #include "codegen/llvm/object.h"
-#include "runtime/instance.h"
 
 #include <llvm-c/LLJIT.h>
 #include <pthread.h>
@@ -66,7 +65,7 @@ static bool find_function(const Jit *jit, int number, BmodEntry **entry, BmodErr
 }
 
 static int64_t call_rare(IrEntry entry, BmodContext *context, const double *in, double *out, double *out2) {
-    Jit *jit = (Jit *)((BmodEvaluator *)context)->instance->model;
+    Jit *jit = (Jit *)context->model;
     BmodError error;
     pthread_mutex_lock(&jit->lock);
     bool is_ready =

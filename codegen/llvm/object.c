@@ -2,7 +2,7 @@
 
 #include "codegen/llvm/emit_llvm.h"
 #include "codegen/llvm/exhaustion.h"
-#include "runtime/parallel.h"
+#include "support/parallel.h"
 
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>

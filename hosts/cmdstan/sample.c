@@ -2,9 +2,9 @@
 #include "hosts/cmdstan/call.h"
 #include "hosts/common/watch.h"
 #include "runtime/fit/comments.h"
-#include "runtime/parallel.h"
 #include "runtime/sampler/driver.h"
 #include "support/clock.h"
+#include "support/parallel.h"
 #include "support/terminal.h"
 
 #include <inttypes.h>

@@ -6,7 +6,7 @@
 #include "runtime/fit/saved.h"
 #include "runtime/fit/storage.h"
 #include "runtime/owned.h"
-#include "runtime/parallel.h"
+#include "support/parallel.h"
 
 #include <inttypes.h>
 

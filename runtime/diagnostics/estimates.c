@@ -3,8 +3,8 @@
 #include "runtime/diagnostics/ranks.h"
 #include "runtime/diagnostics/series.h"
 #include "runtime/memory.h"
-#include "runtime/parallel.h"
 #include "runtime/simd.h"
+#include "support/parallel.h"
 
 #include <float.h>
 #include <math.h>

@@ -4,10 +4,10 @@
 #include "runtime/fit/directory.h"
 #include "runtime/fit/run.h"
 #include "runtime/owned.h"
-#include "runtime/parallel.h"
 #include "runtime/sampler/centring.h"
 #include "runtime/sampler/driver.h"
 #include "support/clock.h"
+#include "support/parallel.h"
 
 #include <stdlib.h>
 

@@ -4,9 +4,9 @@
 #include "runtime/fit/formats.h"
 #include "runtime/fit/manifest.h"
 #include "runtime/memory.h"
-#include "runtime/parallel.h"
 #include "support/file_view.h"
 #include "support/number.h"
+#include "support/parallel.h"
 #include "support/rereadable.h"
 
 #include <errno.h>

@@ -1,8 +1,8 @@
 #include "runtime/sampler/driver.h"
 
-#include "runtime/parallel.h"
 #include "runtime/team.h"
 #include "support/clock.h"
+#include "support/parallel.h"
 
 /* Twice as often as a progress bar is drawn, and seldom enough that chains do not queue for it. */
 static const double seconds_between_reports = 0.05;

@@ -1,6 +1,6 @@
 /* A library from `bmod build --shared`, loaded and called from C. */
 #include "hosts/bridgestan/bridgestan.h"
-#include "runtime/parallel.h"
+#include "support/parallel.h"
 #include "tests/runtime/fits.h"
 
 #include <dlfcn.h>

@@ -5,7 +5,7 @@
  * fails. */
 #include "tests/support/runner.h"
 
-#include "runtime/parallel.h"
+#include "support/parallel.h"
 
 #include <glob.h>
 #include <libgen.h>

@@ -1,6 +1,6 @@
-/* runtime/parallel.h: numbered jobs on threads. */
-#ifndef BMOD_RUNTIME_PARALLEL_H
-#define BMOD_RUNTIME_PARALLEL_H
+/* support/parallel.h: numbered jobs on threads. */
+#ifndef BMOD_SUPPORT_PARALLEL_H
+#define BMOD_SUPPORT_PARALLEL_H
 
 #include <stdint.h>
 

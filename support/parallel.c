@@ -1,6 +1,6 @@
-#include "runtime/parallel.h"
+#include "support/parallel.h"
 
-#include "runtime/memory.h"
+#include "support/arena.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -32,7 +32,8 @@ static void *work(void *argument) {
 void bmod_run_jobs(int64_t n_jobs, int n_workers, BmodJob *run, void *shared) {
     Queue queue = {.run = run, .shared = shared, .n_jobs = n_jobs};
     if (n_workers > n_jobs) n_workers = (int)n_jobs;
-    pthread_t *threads = bmod_resize(NULL, n_workers, sizeof *threads);
+    pthread_t *threads = calloc((size_t)n_workers + 1, sizeof *threads);
+    if (!threads) out_of_memory();
     int n_started = 0;
     /* If the system refuses a thread, those that exist share its jobs. */
     while (n_started + 1 < n_workers && !pthread_create(&threads[n_started], NULL, work, &queue)) n_started++;
