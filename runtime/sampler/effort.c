@@ -7,9 +7,9 @@
 /* Points in the watched stretch. With fewer than the least, noise would decide. */
 enum { LEAST_WATCHED = 60, MOST_WATCHED = 250 };
 
-/* The metric has settled once it has seen about a hundred independent points, which takes this many
- * transitions for each that a draw needs. */
-enum { ADAPTING_FOR_EACH_TRANSITION = 200 };
+/* The metric has settled once it has seen some sixty independent points, which takes this many transitions
+ * for each that a draw needs. */
+enum { ADAPTING_FOR_EACH_TRANSITION = 120 };
 
 /* The bound on the work. Nor does thinning take the mean steps of a draw past those of one trajectory at the
  * depth limit. */
@@ -18,6 +18,10 @@ enum { MOST_WARMUP_GROWTH = 4, MOST_TRIALS = 2, MOST_THIN = 32 };
 /* A chain that needs this many times the most thinning would gain nothing from it. Its posterior is likely
  * to be improper, and the sooner the user is told the better. */
 static const double hopeless_multiple = 5;
+
+/* A chain that came to a trial has tails that a short stretch flatters. It has also paid so much for warm-up
+ * that more transitions raise its ESS by more than its time. */
+static const double margin_after_trial = 1.6;
 
 /* A stretch measures a spacing well up to this many times its own. */
 static const double reach = 4;
@@ -84,7 +88,8 @@ static bool should_try(const BmodEffort *effort, double needed, double most_thin
     if (!effort->settings.may_extend_warmup || effort->settings.thin >= 0 || effort->n_trials == MOST_TRIALS)
         return false;
     const double spacing = (double)effort->spacing;
-    if (!effort->n_trials) return within(needed, most_thin) > 1;
+    if (!effort->n_trials)
+        return most_thin >= 2 && (round(needed) > 1 || effort->n_adapted > effort->settings.n_warmup);
     return needed > reach * spacing && 2 * spacing <= most_thin / 2;
 }
 
@@ -95,7 +100,8 @@ BmodStage bmod_effort_next_stage(BmodEffort *effort) {
     const double needed = (double)effort->spacing * bmod_stretch_needed_spacing(effort->stretch);
     const double most_thin =
         fmin(MOST_THIN, ldexp(1, (int)settings->max_depth) / steps_in_a_transition(effort));
-    if (settings->thin < 0) stage.thin = within(needed, most_thin);
+    if (settings->thin < 0)
+        stage.thin = within(effort->n_trials ? margin_after_trial * needed : needed, most_thin);
 
     if (should_adapt_further(effort, needed)) {
         stage.kind = BMOD_STAGE_ADAPT;
