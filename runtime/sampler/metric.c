@@ -35,16 +35,24 @@ BMOD_VECTORISED static void multiply_out(BmodMetric *metric) {
     }
 }
 
+/* A direction takes two passes, and in few dimensions as much again for its sum across lanes. A matrix too
+ * large for the nearest cache takes twice as long a row. */
+static bool is_dense_quicker(const BmodMetric *metric) {
+    enum { MOST_DIMENSIONS_IN_CACHE = 64 };
+    const int64_t n = metric->dimension;
+    return n <= MOST_DIMENSIONS_IN_CACHE ? 3 * (metric->rank + 3) >= n : 5 * metric->rank >= 4 * n;
+}
+
 void bmod_metric_set_directions(BmodMetric *metric, int rank, const double *directions,
                                 const double *stretches) {
     forget_directions(metric);
     metric->rank = rank;
     if (!rank) return;
-    int64_t n_values = rank * metric->stride;
-    metric->directions = memcpy(bmod_array_new(n_values), directions, (size_t)n_values * sizeof *directions);
-    metric->stretches = memcpy(bmod_array_new(rank), stretches, (size_t)rank * sizeof *stretches);
-    /* A direction costs about as much as four rows: two passes, a sum across lanes and a store. */
-    if (4 * (rank + 2) < metric->dimension) return;
+    const int n_rows = rank + BMOD_DIRECTIONS_AT_ONCE - 1;
+    metric->directions = memcpy(bmod_array_new(n_rows * metric->stride), directions,
+                                (size_t)(rank * metric->stride) * sizeof *directions);
+    metric->stretches = memcpy(bmod_array_new(n_rows), stretches, (size_t)rank * sizeof *stretches);
+    if (!is_dense_quicker(metric)) return;
     metric->dense = bmod_array_new(metric->stride * metric->stride);
     multiply_out(metric);
 }
