@@ -96,7 +96,7 @@ class Gradients:
         while True:
             ours.calibrate(settings.seconds)
             theirs.calibrate(settings.seconds)
-            for _ in range(settings.rounds - 1):
+            for _ in range(max(settings.rounds - 1, 1)):
                 ours.lap()
                 theirs.lap()
             # A stall during calibration can pass for work; the best times then show too few repeats.
