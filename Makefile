@@ -1,4 +1,5 @@
-# `make` builds build/bmod. BUILD names another folder; SANITIZE=address,undefined instruments it.
+# `make` builds build/bmod, and `make libraries` libbmod.
+# BUILD names another folder; SANITIZE=address,undefined instruments it.
 include packaging/mk/packages.mk
 
 BUILD ?= build
@@ -28,22 +29,21 @@ else
 endif
 SAMPLER_LINK := $(LINK) -Wl,--build-id=none -Wl,-Bstatic -lgsl -lgslcblas -Wl,-Bdynamic -lm
 INCLUDES += -DBMOD_SAMPLER_LINK='$(foreach word,$(SAMPLER_LINK),"$(word)",)'
-# Code that is compiled in memory finds the runtime among the program's own symbols.
-HOST_LINK := $(LINK) -Wl,--gc-sections -no-pie -static-libgcc -Wl,--dynamic-list=packaging/exports.list
+HOST_LINK := $(LINK) -Wl,--gc-sections -no-pie -static-libgcc
 
 sources = $(filter-out $(LEFT_OUT),$(sort $(shell find $1 -name '*.c' -o -name '*.cpp')))
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $1))
 
 # The product's folders, from the top down. Each includes only from itself and those after it.
-LAYERS := hosts present analysis formula codegen ir sema parser lexer ast runtime abi support
+LAYERS := hosts library present analysis formula codegen ir sema parser lexer ast runtime abi support
 
 GRAMMAR := $(BUILD)/gen/parser.tab.c $(BUILD)/gen/lexer.yy.c
 STDLIB := $(sort $(shell find stdlib -name '*.bmod'))
-BRIDGESTAN := $(call sources,hosts/bridgestan)
-MAINS := hosts/cli/main.c hosts/standalone/main.c $(BRIDGESTAN)
-RUNTIME_OBJECTS := $(call objects,$(filter-out $(MAINS),$(call sources,support abi runtime hosts/common hosts/cmdstan)))
-COMPILER_OBJECTS := $(filter-out $(RUNTIME_OBJECTS),$(call objects,$(filter-out $(MAINS),$(call sources,$(LAYERS))))) \
-    $(patsubst %.c,%.o,$(GRAMMAR)) $(BUILD)/gen/stdlib.o
+within = $(call objects,$(call sources,$1))
+RUNTIME_OBJECTS := $(call within,runtime abi support)
+COMPILER_OBJECTS := $(call within,$(filter-out hosts library runtime abi support,$(LAYERS))) \
+    $(patsubst %.c,%.o,$(GRAMMAR)) $(BUILD)/gen/stdlib.o $(BUILD)/gen/symbols.o
+CLI_OBJECTS := $(call within,hosts/cli hosts/common)
 TEST_OBJECTS := $(call objects,$(filter-out tests/fuzz/%,$(call sources,tests)))
 
 .PHONY: all test clean
@@ -52,25 +52,23 @@ all: $(BUILD)/bmod $(BUILD)/libbmod-sampler.a
 # The part that every sampler needs is linked beforehand into one object. That takes most of the time out of the
 # link in `bmod build`.
 PRELINK = $(CC) -r -nostdlib -Wl,--force-group-allocation,--discard-all,--strip-debug -o $@ -T $^ -static
-OPTIONAL_OBJECTS := $(call objects,$(call sources,runtime/kernels runtime/special))
-# What only bmod itself calls.
-HOST_OBJECTS := $(call objects,runtime/fit/draw_table runtime/fit/read support/diag)
+OPTIONAL_OBJECTS := $(call within,runtime/kernels runtime/special)
 
-$(BUILD)/gen/sampler-core.o: packaging/prelink.ld $(call objects,hosts/standalone/main.c) \
-    $(filter-out $(OPTIONAL_OBJECTS) $(HOST_OBJECTS),$(RUNTIME_OBJECTS))
+$(BUILD)/gen/sampler-core.o: packaging/prelink.ld $(call within,hosts/standalone hosts/cmdstan hosts/common) \
+    $(filter-out $(OPTIONAL_OBJECTS),$(RUNTIME_OBJECTS))
 	$(PRELINK) $(CORE_LIBS)
 
 # What `bmod build` links a model with; bmod looks for it beside itself.
-$(BUILD)/libbmod-sampler.a: $(BUILD)/gen/sampler-core.o \
-    $(filter-out $(HOST_OBJECTS),$(OPTIONAL_OBJECTS)) $(call objects,$(BRIDGESTAN))
+$(BUILD)/libbmod-sampler.a: $(BUILD)/gen/sampler-core.o $(OPTIONAL_OBJECTS) $(call within,hosts/bridgestan hosts/shared)
 	rm -f $@
 	$(AR) rcs $@ $^
 	strip --strip-debug $@
 
-$(BUILD)/bmod: $(call objects,hosts/cli/main.c) $(COMPILER_OBJECTS) $(RUNTIME_OBJECTS)
+$(BUILD)/bmod: $(CLI_OBJECTS) $(COMPILER_OBJECTS) $(RUNTIME_OBJECTS)
 	$(CC) $(HOST_LINK) $(LDFLAGS) -o $@ $^ $(LLVM_LIBS) $(RUNTIME_LIBS)
 
-$(BUILD)/tests: $(TEST_OBJECTS) $(COMPILER_OBJECTS) $(RUNTIME_OBJECTS)
+$(BUILD)/tests: $(TEST_OBJECTS) $(filter-out %/main.o,$(CLI_OBJECTS)) $(call within,library) $(COMPILER_OBJECTS) \
+    $(RUNTIME_OBJECTS)
 	$(CC) $(HOST_LINK) $(LDFLAGS) -o $@ $^ $(LLVM_LIBS) $(RUNTIME_LIBS) -lcmocka
 
 $(BUILD)/obj/%.o: %.c | $(GRAMMAR)
@@ -96,7 +94,10 @@ $(BUILD)/gen/stdlib.c: packaging/scripts/embed-stdlib $(STDLIB)
 	@mkdir -p $(@D)
 	packaging/scripts/embed-stdlib $(STDLIB) > $@
 
-test: all $(BUILD)/tests
+$(BUILD)/gen/symbols.c: packaging/scripts/list-symbols $(call within,runtime analysis)
+	@$^ > $@
+
+test: all $(BUILD)/libbmod.so $(BUILD)/tests
 	$(BUILD)/tests
 
 clean:

@@ -48,7 +48,7 @@ const BmodModel *load_model(Arena *arena, const Compiler *compiler, TypedModel *
                             const BmodDataOptions *options, const BmodData **data, BmodError *error) {
     if (options->omits_outcomes && !model_drop_likelihood(arena, model, error)) return NULL;
     const BmodDataRequest request = bmod_data_request(options);
-    *data = bmod_own_data(arena, bmod_data_load(model->schema, &request, error));
+    if (!*data) *data = bmod_own_data(arena, bmod_data_load(model->schema, &request, error));
     if (!*data) return NULL;
     model_add_exact_jacobian(arena, model);
     return load(arena, compiler, model, *data, error);

@@ -22,7 +22,7 @@ IrModule *compile_model(Arena *arena, const Compiler *compiler, TypedModel *mode
                         BmodError *error);
 
 /* A user's model and its data, which are read first, since their sizes make for better code. Where they omit
- * the outcomes, the model loses its likelihood. */
+ * the outcomes, the model loses its likelihood. If `*data` is not NULL at first, those are used. */
 const BmodModel *load_model(Arena *arena, const Compiler *compiler, TypedModel *model,
                             const BmodDataOptions *options, const BmodData **data, BmodError *error);
 

@@ -1,8 +1,10 @@
 /* The C back end: what is done with the text. */
 #include "codegen/codegen.h"
 #include "codegen/emit_c.h"
+#include "codegen/symbols.h"
 
 #include <dlfcn.h>
+#include <inttypes.h>
 
 typedef struct {
     LoadedModel loaded;
@@ -34,6 +36,16 @@ static bool write_inputs(const IrModule *module, const Target *target, const cha
     return finish_file(file, path, error);
 }
 
+/* A script that gives the linker the runtime's addresses in this process. */
+static bool write_addresses(Arena *arena, const char *folder, Words *words, BmodError *error) {
+    const char *path = arena_printf(arena, "%s/runtime.ld", folder);
+    LIST_PUSH(arena, *words, path);
+    FILE *file = fopen(path, "w");
+    for (const RuntimeSymbol *symbol = runtime_symbols; file && symbol->name; symbol++)
+        fprintf(file, "%s = %#" PRIxPTR ";\n", symbol->name, (uintptr_t)symbol->address);
+    return finish_file(file, path, error);
+}
+
 static void unload(LoadedModel *loaded) { dlclose(((LoadedLibrary *)loaded)->library); }
 
 static LoadedModel *load(const IrModule *module, const Target *target, BmodError *error) {
@@ -42,7 +54,8 @@ static LoadedModel *load(const IrModule *module, const Target *target, BmodError
     if (!folder) return NULL;
     const char *path = arena_printf(arena, "%s/model.so", folder), *rest[] = {"-shared", "-o", path, "-lm"};
     Words words = {0};
-    bool is_compiled = write_inputs(module, target, folder, &words, error);
+    bool is_compiled =
+        write_inputs(module, target, folder, &words, error) && write_addresses(arena, folder, &words, error);
     add_words(arena, &words, rest, COUNT_OF(rest));
     is_compiled = is_compiled && run_c_compiler(arena, &words, error);
     void *library = is_compiled ? dlopen(path, RTLD_NOW) : NULL;

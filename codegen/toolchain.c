@@ -13,8 +13,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
-
 /* What a signal that ends the process clears away first. Of folders in use at once, only the first is known.
  */
 static struct {
@@ -38,19 +36,11 @@ static void remove_folder(const char *path) {
     rmdir(path);
 }
 
-static void clear_away(int number) {
+void toolchain_clear_away(void) {
     const pid_t compiler = pending.compiler;
     const char *folder = pending.folder;
     if (compiler) kill(compiler, SIGTERM);
     if (folder) remove_folder(folder);
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
-static void change_handlers(sighandler_t from, sighandler_t to) {
-    struct sigaction now;
-    for (int i = 0; i < COUNT_OF(signals); i++)
-        if (!sigaction(signals[i], NULL, &now) && now.sa_handler == from) signal(signals[i], to);
 }
 
 const char *scratch_new(Arena *arena, BmodError *error) {
@@ -60,15 +50,13 @@ const char *scratch_new(Arena *arena, BmodError *error) {
         bmod_fail(error, "cannot make the temporary folder %s: %s", folder, strerror(errno));
         return NULL;
     }
-    if (atomic_compare_exchange_strong(&pending.folder, &none, folder)) change_handlers(SIG_DFL, clear_away);
+    atomic_compare_exchange_strong(&pending.folder, &none, folder);
     return folder;
 }
 
 void scratch_remove(const char *folder) {
     remove_folder(folder);
-    if (pending.folder != folder) return;
-    change_handlers(clear_away, SIG_DFL);
-    pending.folder = NULL;
+    atomic_compare_exchange_strong(&pending.folder, &folder, NULL);
 }
 
 bool finish_file(FILE *file, const char *path, BmodError *error) {

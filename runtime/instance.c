@@ -9,6 +9,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A statement's message begins FILE:LINE:COLUMN: in '. The file's name may have colons of its own. */
+static void take_place(BmodError *error) {
+    const char *text = error->text, *end = strstr(text, ": in '");
+    const char *column = end ? memrchr(text, ':', (size_t)(end - text)) : NULL;
+    const char *line = column ? memrchr(text, ':', (size_t)(column - text)) : NULL;
+    if (!line) return;
+    snprintf(error->file, sizeof error->file, "%.*s", (int)(line - text), text);
+    error->line = (int)strtol(line + 1, NULL, 10);
+    error->column = (int)strtol(column + 1, NULL, 10);
+}
+
 static BmodStatus call(BmodEvaluator *evaluator, BmodEntry *entry, const double *in, double *out,
                        double *out2, BmodError *error) {
     evaluator->message_length = 0;
@@ -18,6 +29,7 @@ static BmodStatus call(BmodEvaluator *evaluator, BmodEntry *entry, const double 
         bmod_fail(error, "%.*s", (int)evaluator->message_length, evaluator->message);
     else
         bmod_fail(error, "the model failed without giving a reason");
+    take_place(error);
     return status;
 }
 

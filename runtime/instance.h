@@ -69,7 +69,6 @@ struct BmodEvaluator {
     BmodUnsolved unsolved;
     bool has_run_solver; /* whose time, unlike the rest of a density's, depends on the point */
     bool muted;          /* drops what the model prints */
-    void (*print)(const char *text, size_t length); /* takes it instead of standard error, if not NULL */
 };
 
 static inline BmodEvaluator *bmod_evaluator_of(BmodContext *context) { return (BmodEvaluator *)context; }

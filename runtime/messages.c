@@ -2,6 +2,7 @@
 #include "runtime/data/origins.h"
 #include "runtime/instance.h"
 #include "support/number.h"
+#include "support/terminal.h"
 
 #include <string.h>
 
@@ -66,13 +67,10 @@ void bmod_rt_fail(BmodContext *context, const char *format, ...) {
     append_bytes(evaluator, earlier.text, length);
 }
 
-/* To standard error, since standard output is for results that programs read. */
 void bmod_rt_print(BmodContext *context) {
     BmodEvaluator *evaluator = bmod_evaluator_of(context);
     append_bytes(evaluator, "\n", 1);
-    if (!evaluator->muted && evaluator->print)
-        evaluator->print(evaluator->message, evaluator->message_length);
-    else if (!evaluator->muted)
-        fwrite(evaluator->message, 1, evaluator->message_length, stderr);
+    void (*const print)(const char *, size_t) = bmod_printer;
+    if (print && !evaluator->muted) print(evaluator->message, evaluator->message_length);
     evaluator->message_length = 0;
 }

@@ -205,3 +205,12 @@ int file_create(const char *path, const char *text) {
     arena_free(arena);
     return failure;
 }
+
+const char *text_written_by(Arena *arena, FileWriter *write, const void *content) {
+    char *text = NULL;
+    size_t length = 0;
+    FILE *memory = open_memstream(&text, &length);
+    if (memory) write(content, memory);
+    if (!memory || ferror(memory) || fclose(memory)) out_of_memory();
+    return arena_defer(arena, free, text);
+}

@@ -25,6 +25,9 @@ typedef void FileWriter(const void *content, FILE *out);
 /* The FileWriter of Bytes. */
 void file_write_bytes(const void *bytes, FILE *out);
 
+/* All that it writes, in memory. */
+const char *text_written_by(Arena *arena, FileWriter *write, const void *content);
+
 /* Whether file_save would accept that path: for asking before long work. */
 bool file_can_save(const FileKind *kind, const char *path, BmodError *error);
 bool file_save(const FileKind *kind, const char *path, FileWriter *write, const void *content,

@@ -66,7 +66,12 @@ void bmod_print_json(json_t *value) {
     json_decref(value);
 }
 
+void (*_Atomic bmod_printer)(const char *text, size_t length);
+
+void bmod_print_to_stderr(const char *text, size_t length) { fwrite(text, 1, length, stderr); }
+
 void bmod_prepare_output(void) {
+    bmod_printer = bmod_print_to_stderr;
     signal(SIGXFSZ, SIG_IGN);
     /* A file that took the number of a closed stream would get all that is printed there. */
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)

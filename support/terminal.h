@@ -28,7 +28,13 @@ json_t *bmod_json_number(double value);
 /* Prints the value on standard output and releases it. */
 void bmod_print_json(json_t *value);
 
-/* Comes first in a program, so that a size limit or a closed stream fails a write as a full disk does. */
+/* Where models' own `print` goes: nowhere, until a host says. */
+extern void (*_Atomic bmod_printer)(const char *text, size_t length);
+/* For that, since standard output is for results that programs read. */
+void bmod_print_to_stderr(const char *text, size_t length);
+
+/* Comes first in a program, so that models print, and a size limit or a closed stream fails a write as a full
+ * disk does. */
 void bmod_prepare_output(void);
 /* `status`, unless standard output could not be written, which is said once. */
 int bmod_finish_output(int status);

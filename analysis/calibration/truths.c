@@ -86,7 +86,7 @@ const double *read_truths(const BmodRun *refit, const BmodWords *words, BmodErro
         if (strchr(word, '=') ? read_setting(refit->fit->draws, word, truths, error)
                               : read_file(refit, word, truths, error))
             continue;
-        bmod_fail(error, "--true %s: %s", word, error->text);
+        bmod_reword(error, "--true %s: %s", word, error->text);
         return NULL;
     }
     return truths;

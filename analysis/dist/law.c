@@ -248,3 +248,9 @@ double law_draw(const Law *law) {
         if (!(x < law->lower || x > law->upper)) return x;
     }
 }
+
+bool law_open(Law *law, DistFamily *family, Diags *diags) {
+    if (law_settle(law, family, family->arena)) return true;
+    diag_add(diags, DIAG_ERROR, family->written->span, "%s", family->error.text);
+    return false;
+}

@@ -26,6 +26,8 @@ static inline bool law_has_masses(const Law *law) {
 
 /* False, with the reason in the family's error, if the arguments or the truncation are invalid. */
 bool law_settle(Law *law, DistFamily *family, Arena *arena);
+/* The same, with the reason in `diags`. */
+bool law_open(Law *law, DistFamily *family, Diags *diags);
 
 /* These take any x. For a discrete law the density is the mass, and an interval includes its ends. */
 double law_log_density(const Law *law, double x);
@@ -63,8 +65,9 @@ MassTable law_mass_table(const Law *law);
 void set_discrete_moments(const MassTable *masses, Description *description);
 void set_continuous_moments(const Law *law, Description *description);
 
-/* Sets the unknowns so that P(X <= values[i]) is levels[i], with one pair for each. `is_unique` is false if
- * other values were found that do as well. */
-bool match_quantiles(DistFamily *family, const double *levels, const double *values, bool *is_unique);
+/* Sets the unknowns so that P(X <= values[i]) is levels[i], with one pair for each. There is a warning if
+ * other values do as well. */
+bool match_quantiles(DistFamily *family, const double *levels, const double *values, const char **warning,
+                     BmodError *error);
 
 #endif

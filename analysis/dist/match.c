@@ -90,7 +90,8 @@ static bool differ(const double *a, const double *b, int count) {
     return false;
 }
 
-bool match_quantiles(DistFamily *family, const double *levels, const double *values, bool *is_unique) {
+bool match_quantiles(DistFamily *family, const double *levels, const double *values, const char **warning,
+                     BmodError *error) {
     Goal goal = {family, levels, values};
     const size_t count = (size_t)family->unknowns.count;
     gsl_multiroot_fsolver *solver = gsl_multiroot_fsolver_alloc(gsl_multiroot_fsolver_hybrids, count);
@@ -102,15 +103,17 @@ bool match_quantiles(DistFamily *family, const double *levels, const double *val
         misfits[n_guesses] = misfit(solver->f);
     }
     gsl_sort_smallest_index(order, MOST_STARTS, misfits, 1, n_guesses);
-    *is_unique = true;
+    *warning = NULL;
     for (int i = 0; i < MOST_STARTS && misfits[order[i]] < hopeless; i++) {
         set_guess(&goal, (int)order[i], guess);
         if (!solve_from(&goal, solver, guess)) continue;
         if (!found) found = arena_copy(family->arena, family->unknown_values, count, sizeof *found);
-        if (differ(found, family->unknown_values, (int)count)) *is_unique = false;
+        if (differ(found, family->unknown_values, (int)count))
+            *warning = "Other values of the unknowns give the same quantiles.";
     }
     if (found) memcpy(family->unknown_values, found, count * sizeof *found);
     gsl_vector_free(guess);
     gsl_multiroot_fsolver_free(solver);
-    return found;
+    return found ||
+           bmod_fail(error, "found no %s distribution with those quantiles", family->distribution->name);
 }

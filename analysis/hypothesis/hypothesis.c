@@ -207,3 +207,8 @@ double finding_bayes_factor(const Finding *finding) {
     double for_point = finding->ratio.posterior_density / finding->ratio.prior_density;
     return finding->expression.tree->op == OPERATOR_EQ ? for_point : 1 / for_point;
 }
+
+Chance finding_point_chance(const Finding *finding) {
+    const double factor = finding_bayes_factor(finding), error = factor * finding->ratio.relative_error;
+    return (Chance){.probability = factor / (1 + factor), .mcse = error / ((1 + factor) * (1 + factor))};
+}

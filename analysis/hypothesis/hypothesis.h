@@ -46,6 +46,9 @@ const char *inquiry_caveat(const Inquiry *inquiry);
 /* The Bayes factor for a point hypothesis as written, against its negation. */
 double finding_bayes_factor(const Finding *finding);
 
+/* Its probability and the error of that, at even odds beforehand. */
+Chance finding_point_chance(const Finding *finding);
+
 /* To the digits that its error allows; as a bound if the event never or always happened. */
 const char *probability_text(Arena *arena, const Chance *chance);
 

@@ -11,8 +11,8 @@ static bool check_comparable(Loo *const *loos, int count, BmodError *error) {
         const Loo *loo = loos[f];
         if (with_question && loo->question &&
             !question_same_points(with_question->question, loo->question, error))
-            return bmod_fail(error, "cannot compare %s and %s: %s", with_question->name, loo->name,
-                             error->text);
+            return bmod_reword(error, "cannot compare %s and %s: %s", with_question->name, loo->name,
+                               error->text);
         if (!with_question && loo->question) with_question = loo;
         if (loo->n_points != loos[0]->n_points)
             return bmod_fail(error, "cannot compare %s and %s: they have %" PRId64 " and %" PRId64 " points",

@@ -155,8 +155,8 @@ static bool reconcile(Arena *arena, Rivals rivals, BmodError *error) {
                                       : arena_printf(arena, "The %s", singular_text(arena, singular));
     EACH_RIVAL(rival, rivals) {
         if (rival != rivals.items && !study_same_data(rivals.items->study, rival->study, error))
-            return bmod_fail(error, "cannot compare %s and %s: %s", rivals.items->study->name,
-                             rival->study->name, error->text);
+            return bmod_reword(error, "cannot compare %s and %s: %s", rivals.items->study->name,
+                               rival->study->name, error->text);
         if (!study_measured_outcomes(rival->study, &rival->outcomes, error)) return false;
     }
     if (!check_censoring(arena, rivals, error)) return false;
@@ -179,10 +179,10 @@ static bool reconcile(Arena *arena, Rivals rivals, BmodError *error) {
 }
 
 bool scale_failure(const Study *study, BmodError *error) {
-    return bmod_fail(error,
-                     "%s has a density where another fit has a probability, so it needs the probability of "
-                     "rounding to each value: %s",
-                     study->name, error->text);
+    return bmod_reword(error,
+                       "%s has a density where another fit has a probability, so it needs the probability of "
+                       "rounding to each value: %s",
+                       study->name, error->text);
 }
 
 Scale *studies_scales(Arena *arena, Study *const *studies, int count, BmodError *error) {

@@ -1,10 +1,14 @@
 /* The LLVM back end: object files for the linker, or code in memory through ORC. */
+#include "abi/kernel.h"
 #include "codegen/codegen.h"
 #include "codegen/llvm/emit_llvm.h"
 #include "codegen/llvm/object.h"
+#include "codegen/symbols.h"
 
+#include <dlfcn.h>
 #include <llvm-c/LLJIT.h>
 #include <pthread.h>
+#include <string.h>
 
 typedef struct {
     LoadedModel loaded;
@@ -32,8 +36,39 @@ static bool write_inputs(const IrModule *module, const Target *target, const cha
     return is_written;
 }
 
+/* LLVM's own search would miss libm where only this library had brought it in. */
+static uintptr_t address_of(const char *name) {
+    for (const RuntimeSymbol *symbol = runtime_symbols; symbol->name; symbol++)
+        if (!strcmp(symbol->name, name)) return (uintptr_t)symbol->address;
+    return (uintptr_t)dlsym(RTLD_DEFAULT, name);
+}
+
+static LLVMErrorRef define_wanted(BMOD_UNUSED LLVMOrcDefinitionGeneratorRef generator,
+                                  BMOD_UNUSED void *context, BMOD_UNUSED LLVMOrcLookupStateRef *state,
+                                  BMOD_UNUSED LLVMOrcLookupKind kind, LLVMOrcJITDylibRef library,
+                                  BMOD_UNUSED LLVMOrcJITDylibLookupFlags flags, LLVMOrcCLookupSet wanted,
+                                  size_t n_wanted) {
+    LLVMErrorRef failure = NULL;
+    for (size_t i = 0; i < n_wanted && !failure; i++) {
+        LLVMOrcCSymbolMapPair symbol = {wanted[i].Name,
+                                        {address_of(LLVMOrcSymbolStringPoolEntryStr(wanted[i].Name)),
+                                         {LLVMJITSymbolGenericFlagsExported, 0}}};
+        if (!symbol.Sym.Address) continue;
+        LLVMOrcRetainSymbolStringPoolEntry(symbol.Name);
+        failure = LLVMOrcJITDylibDefine(library, LLVMOrcAbsoluteSymbols(&symbol, 1));
+    }
+    return failure;
+}
+
+static bool start(Jit *jit, BmodError *error) {
+    if (!llvm_succeeded(LLVMOrcCreateLLJIT(&jit->jit, NULL), error)) return false;
+    LLVMOrcJITDylibAddGenerator(LLVMOrcLLJITGetMainJITDylib(jit->jit),
+                                LLVMOrcCreateCustomCAPIDefinitionGenerator(define_wanted, NULL, NULL));
+    return true;
+}
+
 static bool add_objects(Jit *jit, const Objects *objects, BmodError *error) {
-    bool is_added = jit->jit || llvm_succeeded(LLVMOrcCreateLLJIT(&jit->jit, NULL), error);
+    bool is_added = jit->jit || start(jit, error);
     for (int i = 0; i < objects->count; i++) {
         if (!is_added)
             LLVMDisposeMemoryBuffer(objects->items[i]);

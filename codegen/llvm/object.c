@@ -1,7 +1,6 @@
 #include "codegen/llvm/object.h"
 
 #include "codegen/llvm/emit_llvm.h"
-#include "codegen/llvm/exhaustion.h"
 #include "support/parallel.h"
 
 #include <llvm-c/Target.h>
@@ -47,7 +46,6 @@ bool llvm_succeeded(LLVMErrorRef failure, BmodError *error) {
 }
 
 static void initialise_llvm(void) {
-    llvm_on_exhaustion(out_of_memory);
     LLVMInitializeNativeTarget();
     LLVMInitializeNativeAsmPrinter();
 }

@@ -11,24 +11,11 @@ extern const BmodModel bmod_model;
 
 const int bs_major_version = 2, bs_minor_version = 9, bs_patch_version = 0;
 
-/* Static libraries are compiled for executables, and cannot reach the C library's variables from a shared
- * one. The linker sends them to these copies (--wrap). */
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
-extern FILE *__real_stdin, *__real_stdout, *__real_stderr;
-FILE *__wrap_stdin, *__wrap_stdout, *__wrap_stderr;
-
-__attribute__((constructor)) static void copy_streams(void) {
-    __wrap_stdin = __real_stdin;
-    __wrap_stdout = __real_stdout;
-    __wrap_stderr = __real_stderr;
-}
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
-
-static BsPrinter *_Atomic printer;
+__attribute__((constructor)) static void start_printing(void) { bmod_printer = bmod_print_to_stderr; }
 
 int bs_set_print_callback(BsPrinter *callback, char **message) {
     (void)message;
-    printer = callback;
+    bmod_printer = callback ? callback : bmod_print_to_stderr;
     return 0;
 }
 
@@ -57,7 +44,6 @@ BsWorkspace *bmod_bs_borrow(const BsModel *model, bool jacobian, BmodError *erro
     else if (pool->instance)
         workspace = workspace_for(pool->instance);
     pthread_mutex_unlock(&pool->lock);
-    if (workspace) workspace->evaluator->print = printer;
     return workspace;
 }
 

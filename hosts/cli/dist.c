@@ -85,13 +85,10 @@ static int solve_for_unknowns(DistFamily *family, BmodWords matches) {
                     name, "%s and %s cannot both hold: a larger probability has a larger quantile",
                     matches.items[j], word);
     }
-    bool is_unique = true;
+    const char *warning = NULL;
     BmodError error;
-    if (!match_quantiles(family, levels, values, &is_unique)) {
-        bmod_fail(&error, "found no %s distribution with those quantiles", family->distribution->name);
-        return bmod_print_error(&error);
-    }
-    if (!is_unique) bmod_print_warning("Other values of the unknowns give the same quantiles.");
+    if (!match_quantiles(family, levels, values, &warning, &error)) return bmod_print_error(&error);
+    if (warning) bmod_print_warning(warning);
     return BMOD_EXIT_DONE;
 }
 
@@ -135,10 +132,7 @@ static int describe(Diags *diags, DistFamily *family, DistReport report, const D
     int status = solve_for_unknowns(family, options->matches);
     if (status) return status;
     Law law;
-    if (!law_settle(&law, family, family->arena)) {
-        diag_add(diags, DIAG_ERROR, family->written->span, "%s", family->error.text);
-        return BMOD_EXIT_FAULT;
-    }
+    if (!law_open(&law, family, diags)) return BMOD_EXIT_FAULT;
     report.law = &law;
     BmodError error;
     return answer(&report, options, &error) ? bmod_finish_output(BMOD_EXIT_DONE) : bmod_print_error(&error);

@@ -1,8 +1,11 @@
+#include "codegen/llvm/exhaustion.h"
+#include "codegen/toolchain.h"
 #include "hosts/cli/commands.h"
 #include "hosts/common/options.h"
 #include "support/suggest.h"
 #include "support/terminal.h"
 
+#include <signal.h>
 #include <string.h>
 
 static const struct {
@@ -36,8 +39,26 @@ static void print_usage(FILE *out) {
           out);
 }
 
+static void end_by_signal(int number) {
+    toolchain_clear_away();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void install_handlers(void) {
+    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+    struct sigaction now;
+    for (int i = 0; i < COUNT_OF(signals); i++)
+        if (!sigaction(signals[i], NULL, &now) && now.sa_handler == SIG_DFL)
+            signal(signals[i], end_by_signal);
+#ifdef BMOD_WITH_LLVM
+    llvm_on_exhaustion(out_of_memory);
+#endif
+}
+
 int main(int argc, char **argv) {
     bmod_prepare_output();
+    install_handlers();
     if (argc < 2) {
         print_usage(stderr);
         return BMOD_EXIT_USAGE;

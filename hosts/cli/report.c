@@ -43,7 +43,7 @@ static void print_result(const Page *page, const Options *options) {
     for (int s = 0; s < page->sections.count; s++) {
         const Section *section = page->sections.items[s];
         const Item *first = section->items.items;
-        if (!section->items.count || !item_is_verdict(first)) continue;
+        if (!section_is_verdict(section)) continue;
         if (section->chapter) bmod_print_text(stdout, arena_printf(page->arena, "%s: ", section->chapter));
         bmod_print_text(stdout, first->text);
         putchar('\n');

@@ -4,7 +4,7 @@ CLANG_FORMAT ?= clang-format-14
 CLANG_TIDY ?= clang-tidy-14
 RUFF ?= $(or $(shell command -v ruff),"$$(packaging/scripts/conda-prefix ruff 0.16)/bin/ruff")
 
-FORMATTED := $(sort $(shell find $(LAYERS) tests bench -name '*.[ch]' -o -name '*.cpp'))
+FORMATTED := $(sort $(shell find $(LAYERS) docs tests bench -name '*.[ch]' -o -name '*.cpp'))
 # The C++ in bench/ includes Stan's headers. LINT_BENCH=1 has clang-tidy read it too, installing CmdStan.
 TIDIED := $(call sources,$(LAYERS) tests $(if $(LINT_BENCH),bench))
 TIDY_STAMPS := $(TIDIED:%=$(BUILD)/lint/%.ok)

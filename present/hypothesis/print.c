@@ -148,10 +148,11 @@ static json_t *element_json(const Inquiry *inquiry, const Finding *finding, int 
 
 static json_t *point_json(const Finding *finding) {
     double factor = finding_bayes_factor(finding), error = factor * finding->ratio.relative_error;
-    return json_pack("{sf sf sf sf sf sf sf}", "probability", factor / (1 + factor), "mcse",
-                     error / ((1 + factor) * (1 + factor)), "evidence_ratio", factor, "bayes_factor", factor,
-                     "bayes_factor_mcse", error, "prior_density", finding->ratio.prior_density,
-                     "posterior_density", finding->ratio.posterior_density);
+    const Chance chance = finding_point_chance(finding);
+    return json_pack("{sf sf sf sf sf sf sf}", "probability", chance.probability, "mcse", chance.mcse,
+                     "evidence_ratio", factor, "bayes_factor", factor, "bayes_factor_mcse", error,
+                     "prior_density", finding->ratio.prior_density, "posterior_density",
+                     finding->ratio.posterior_density);
 }
 
 json_t *inquiry_json(const Inquiry *inquiry) {

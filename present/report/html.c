@@ -174,6 +174,10 @@ static void write_page(const void *content, FILE *out) {
     fputs("</body>\n</html>\n", out);
 }
 
+const char *page_html(Arena *arena, const Page *page) {
+    return arena_printf(arena, "%s%s", page_file.opening, text_written_by(page->arena, write_page, page));
+}
+
 bool page_can_save(const char *path, BmodError *error) { return file_can_save(&page_file, path, error); }
 
 bool page_save(const Page *page, const char *path, BmodError *error) {

@@ -42,6 +42,10 @@ typedef struct {
     LIST(Item) items;
 } Section;
 
+static inline bool section_is_verdict(const Section *section) {
+    return section->items.count && item_is_verdict(section->items.items);
+}
+
 struct Page {
     Arena *arena;
     const char *title;
@@ -63,6 +67,7 @@ const char *grouped(Arena *arena, int64_t number);
 /* "1 row", "12,345 rows" */
 const char *counted(Arena *arena, int64_t count, const char *noun);
 
+const char *page_html(Arena *arena, const Page *page);
 bool page_can_save(const char *path, BmodError *error);
 bool page_save(const Page *page, const char *path, BmodError *error);
 /* Makes the folder if need be, and writes nothing if any name there is taken by something else. */

@@ -43,8 +43,8 @@ static bool find_evidence(BmodEvaluator *evaluator, double *log_evidence, BmodEr
     if (status == BMOD_OK && isfinite(*log_evidence)) return true;
     bmod_explain(evaluator, nothing, error);
     if (status == BMOD_OK && *log_evidence == -INFINITY)
-        bmod_fail(error, "%s\nThe model gives these data probability 0, so there is no posterior.",
-                  error->text);
+        bmod_reword(error, "%s\nThe model gives these data probability 0, so there is no posterior.",
+                    error->text);
     return false;
 }
 

@@ -30,12 +30,19 @@ BmodPlan bmod_default_plan(void) {
 
 uint64_t bmod_choose_seed(int64_t seed) { return seed < 0 ? arc4random() >> 1 : (uint64_t)seed; }
 
+BmodMetricKind bmod_metric_named(const char *name) {
+    BmodMetricKind kind = 0;
+    while (kind < COUNT_OF(metrics) && strcmp(name, metrics[kind])) kind++;
+    return kind;
+}
+
 const char *bmod_plan_fault(const BmodPlan *plan) {
     for (int i = 0; i < COUNT_OF(counts); i++) {
         const int64_t value = *(const int64_t *)((const char *)plan + counts[i].offset);
         if (value < counts[i].least || value > counts[i].most) return counts[i].key;
     }
     if (!(plan->sampler.target_accept > 0 && plan->sampler.target_accept < 1)) return "target_accept";
+    if (plan->n_threads < 0 || plan->n_threads > BMOD_MOST_THREADS) return "threads";
     if (plan->sampler.thin > BMOD_THIN_LIMIT) return "thin";
     if (plan->sampler.metric >= COUNT_OF(metrics)) return "metric";
     return (double)plan->seed > BMOD_SEED_MAX ? "seed" : NULL;
@@ -103,9 +110,7 @@ bool bmod_plan_read(Arena *arena, const json_t *manifest, BmodPlan *plan, BmodEr
     }
     changed.sampler.target_accept = json_number_value(json_object_get(options, "target_accept"));
     adopt(plan, &changed, true, "target_accept", &invalid);
-    while (metric && changed.sampler.metric < COUNT_OF(metrics) &&
-           strcmp(metric, metrics[changed.sampler.metric]))
-        changed.sampler.metric++;
+    if (metric) changed.sampler.metric = bmod_metric_named(metric);
     adopt(plan, &changed, metric, "metric", &invalid);
     /* Fits from before there was a choice have no such key, and made one transition for each draw. */
     const json_t *thin = json_object_get(options, "thin");

@@ -11,6 +11,7 @@
 #define BMOD_SEED_MAX 4294967295.0
 /* Of draws, of warm-up iterations and of a chain's number. */
 enum { BMOD_LARGEST_COUNT = 1000000000 };
+enum { BMOD_MOST_THREADS = 10000 };
 
 typedef struct {
     BmodSamplerSettings sampler;
@@ -27,6 +28,8 @@ typedef struct {
 BmodPlan bmod_default_plan(void);
 /* A new one, if that is negative. */
 uint64_t bmod_choose_seed(int64_t seed);
+/* Out of range, if there is none of that name. */
+BmodMetricKind bmod_metric_named(const char *name);
 /* The manifest's name for a setting that is out of range, or NULL. */
 const char *bmod_plan_fault(const BmodPlan *plan);
 

@@ -7,8 +7,6 @@
 #include "runtime/sampler/chain.h"
 #include "support/terminal.h"
 
-#include <stdlib.h>
-
 static bool choose_columns(BmodRun *run, BmodError *error) {
     const BmodInstance *instance = run->instance;
     const BmodFit *fit = run->fit;
@@ -50,17 +48,6 @@ bool bmod_run_begin(BmodRun *run, const BmodInstance *instance, const BmodPlan *
     if (!instance->dimension) bmod_record_evidence(instance, fit->manifest);
     bmod_draws_take_evidence(fit->draws, fit->manifest);
     return true;
-}
-
-void bmod_run_keep_inputs(const BmodRun *run) {
-    BmodFit *fit = run->fit;
-    char *text = NULL;
-    size_t length = 0;
-    FILE *out = open_memstream(&text, &length);
-    if (out) bmod_data_write_json(run->instance->data, out);
-    if (!out || ferror(out) || fclose(out)) out_of_memory();
-    fit->data_text = arena_defer(fit->arena, free, text);
-    fit->model_text = arena_printf(fit->arena, "%s", run->instance->model->source);
 }
 
 bool bmod_run_add_chains(const BmodRun *run, BmodError *error) {

@@ -45,8 +45,6 @@ typedef struct {
 /* Makes the fit, which the caller frees even if this fails. An exact one is then complete, and any other has
  * its columns. */
 bool bmod_run_begin(BmodRun *run, const BmodInstance *instance, const BmodPlan *plan, BmodError *error);
-/* Gives a fit in memory copies of its model and data, so that it can be saved, and studied by itself. */
-void bmod_run_keep_inputs(const BmodRun *run);
 /* Samples those that are not exact, all on the threads of the first one's plan. Returns the first that failed
  * or was cancelled, or NULL. */
 const BmodRun *bmod_run_chains(const BmodRun *runs, int count, BmodProgress *progress, BmodError *error);

@@ -15,6 +15,12 @@ static void write_text(const void *text, FILE *out) { fputs(text, out); }
 
 static void write_data(const void *data, FILE *out) { bmod_data_write_json(data, out); }
 
+void bmod_run_keep_inputs(const BmodRun *run) {
+    BmodFit *fit = run->fit;
+    fit->model_text = arena_printf(fit->arena, "%s", run->instance->model->source);
+    fit->data_text = text_written_by(fit->arena, write_data, run->instance->data);
+}
+
 static bool write_manifest(const BmodFitDirectory *directory, const json_t *manifest, BmodError *error) {
     return bmod_fit_write(directory, BMOD_FIT_MANIFEST, write_json, manifest, error);
 }

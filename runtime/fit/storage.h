@@ -7,6 +7,9 @@
 #include "runtime/fit/directory.h"
 #include "runtime/fit/run.h"
 
+/* Before a run in memory: gives its fit copies of its model and data, so that it can be saved, and studied by
+ * itself. */
+void bmod_run_keep_inputs(const BmodRun *run);
 /* `path` and `force` are as bmod_fit_claim takes them. Returns the directory, in `arena`, or NULL. */
 const char *bmod_fit_save(Arena *arena, const BmodFit *fit, const char *path, bool force, BmodError *error);
 

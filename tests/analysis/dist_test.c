@@ -199,8 +199,9 @@ TEST(dist_finds_parameters_from_their_own_quantiles) {
         const double levels[] = {0.05, 0.9},
                      quantiles[] = {law_quantile(known, 0.05), law_quantile(known, 0.9)};
         DistFamily *family = open_family(cases[c].unknown);
-        bool is_unique = false;
-        if (!match_quantiles(family, levels, quantiles, &is_unique) || !is_unique)
+        const char *warning = NULL;
+        BmodError error;
+        if (!match_quantiles(family, levels, quantiles, &warning, &error) || warning)
             fail_msg("%s", cases[c].known);
         for (int i = 0; i < 2; i++) assert_close(family->unknown_values[i] / cases[c].values[i], 1, 1e-7);
     }
