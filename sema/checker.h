@@ -58,6 +58,7 @@ struct Checker {
     Arena *arena;
     Diags *diags;
     TextMap definitions; /* the first of each name */
+    TextMap library;     /* what is yet to join those: see library_index.c */
     FunctionList user_functions;
     DefinitionList unsearched;         /* checked, but not yet searched for recursion */
     LIST(const Variable *) precisions; /* see precision.c */
@@ -92,13 +93,19 @@ Definition *table_next(const Checker *checker, const char *name, const Definitio
 bool table_is_visible(const Definition *definition, bool from_library);
 bool table_has(const Checker *checker, const char *name, bool from_library);
 
+/* library_index.c */
+void library_index(Checker *checker);
+/* Adds the library's overloads of that name to the table, unless they are there. table_next calls it. */
+void library_define(Checker *checker, const char *name);
+void library_define_all(Checker *checker);
+
 /* library.c */
-void library_load(Checker *checker);
 /* The checked instance of a library function for arguments of these types. */
 Definition *library_instance(Checker *checker, Definition *pattern, const Type *args);
 
 /* distribution.c */
-void distribution_define(Checker *checker, const Distribution *distribution);
+/* Adds its function of that name to the table, if it has one. */
+void distribution_define(Checker *checker, const Distribution *distribution, const char *name);
 
 /* overload.c */
 typedef struct {

@@ -2,6 +2,7 @@
 #include "sema/checker.h"
 
 #include <math.h>
+#include <string.h>
 
 static Stmt *return_stmt(Arena *arena, Expr *value) {
     return AST_STMT(arena, .kind = STMT_RETURN, .span = value->span, .value = value);
@@ -74,10 +75,11 @@ static Function *member_function(Arena *arena, const Distribution *distribution,
     return function;
 }
 
-void distribution_define(Checker *checker, const Distribution *distribution) {
+void distribution_define(Checker *checker, const Distribution *distribution, const char *name) {
     for (Member member = 0; member < MEMBER_COUNT; member++) {
         if (!distribution->members[member] && !(member == MEMBER_CDF && distribution->members[MEMBER_LCDF]))
             continue;
+        if (strcmp(name, function_name(checker->arena, distribution, member)) != 0) continue;
         Function *function = member_function(checker->arena, distribution, member);
         table_add(checker, function, true)->distribution = distribution;
     }

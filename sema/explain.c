@@ -91,8 +91,9 @@ static const char *distribution_of(Arena *arena, const char *function_name) {
     return stem ? stem : name_without(arena, function_name, "_lpmf");
 }
 
-static const char *nearest_function(const Checker *checker, const char *typed, bool among_distributions) {
+static const char *nearest_function(Checker *checker, const char *typed, bool among_distributions) {
     Suggestion suggestion = {.typed = typed};
+    library_define_all(checker);
     LIST_EACH (first, checker->definitions.values) {
         for (const Definition *at = *first; at; at = at->next) {
             const char *name = at->function->name;

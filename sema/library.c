@@ -1,18 +1,5 @@
-/* Loads the library, and makes the instances of its functions that a model uses. */
-#include "parser/parser.h"
+/* Makes the instances of the library's functions that a model uses. */
 #include "sema/checker.h"
-#include "sema/stdlib.h"
-
-void library_load(Checker *checker) {
-    for (const Source *source = stdlib_sources; source->name; source++) {
-        const Program *program = parse_program(checker->arena, source, checker->diags);
-        if (!program) continue;
-        for (int i = 0; i < program->functions.count; i++)
-            table_add(checker, program->functions.items[i], true);
-        for (int i = 0; i < program->distributions.count; i++)
-            distribution_define(checker, program->distributions.items[i]);
-    }
-}
 
 /* "positive", but "a simplex". */
 static const char *article(const char *domain) {

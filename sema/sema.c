@@ -14,7 +14,7 @@ static TypedModel *check_program(Arena *arena, Program *program, Summing summing
     Checker *checker = ARENA_NEW(arena, Checker);
     checker->arena = arena;
     checker->diags = diags;
-    library_load(checker);
+    library_index(checker);
     check_user_functions(checker, program->functions);
 
     TypedModel *model = ARENA_NEW(arena, TypedModel);

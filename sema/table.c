@@ -16,7 +16,10 @@ Definition *table_add(Checker *checker, Function *function, bool is_library) {
 }
 
 Definition *table_next(const Checker *checker, const char *name, const Definition *previous) {
-    return previous ? previous->next : text_map_get(&checker->definitions, name);
+    if (previous) return previous->next;
+    /* No caller can tell that the name was not there before. */
+    library_define((Checker *)checker, name);
+    return text_map_get(&checker->definitions, name);
 }
 
 bool table_is_visible(const Definition *definition, bool from_library) {

@@ -20,6 +20,7 @@ static bool natural_arguments(const Function *function, Type *types) {
 TEST(library_type_checks) {
     TypedModel *model = analysed("model { }");
     int n_checked = 0;
+    library_define_all(model->checker);
     LIST_EACH (first, model->checker->definitions.values) {
         for (Definition *at = *first; at; at = at->next) {
             const Function *function = at->function;
@@ -34,6 +35,22 @@ TEST(library_type_checks) {
         }
     }
     assert_true(n_checked > 200);
+}
+
+/* The index cuts the text up by rules of its own. */
+TEST(library_index_finds_all_that_the_parser_does) {
+    const Checker *checker = analysed("model { }")->checker;
+    for (const Source *source = stdlib_sources; source->name; source++) {
+        const Program *program = parsed(source);
+        LIST_EACH (distribution, program->distributions)
+            assert_non_null(sema_find_distribution(checker, (*distribution)->name));
+        LIST_EACH (function, program->functions) {
+            const char *place = span_location(test_arena(), (*function)->span);
+            const Definition *at = table_next(checker, (*function)->name, NULL);
+            while (at && strcmp(span_location(test_arena(), at->function->span), place) != 0) at = at->next;
+            if (!at) fail_msg("%s is not in the index", place);
+        }
+    }
 }
 
 TEST(library_prints_back_to_itself) {

@@ -90,7 +90,8 @@ static const char *with_row(const char *text, const char *topic, const char *nam
 }
 
 static const char *with_library(const char *text) {
-    const Checker *checker = analysed("model { }")->checker;
+    Checker *checker = analysed("model { }")->checker;
+    library_define_all(checker);
     EntryList entries = {0};
     LIST_EACH (overloads, checker->definitions.values)
         for (const Definition *at = *overloads; at; at = at->next)

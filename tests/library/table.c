@@ -185,6 +185,7 @@ int table_check(TestModel *model, const Call *calls, int n_calls, double toleran
 
 DefinitionList library_definitions(const TypedModel *model) {
     DefinitionList all = {0};
+    library_define_all(model->checker);
     LIST_EACH (first, model->checker->definitions.values)
         for (Definition *at = *first; at; at = at->next) LIST_PUSH(test_arena(), all, at);
     return all;
