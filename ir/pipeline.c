@@ -46,6 +46,10 @@ static const Pass hoist = {"hoist", HOT(opt_hoist), .needs = UNPLACED};
 static const Pass hoist_regions = {"hoist", HOT(opt_hoist_regions), .needs = SHAPED};
 static const Pass hoist_guarded = {"hoist", HOT(opt_hoist_guarded), .needs = SHAPED};
 static const Pass stage = {"stage", WHOLE(opt_stage), .needs = FORWARD};
+static const Pass scale = {"scale", WHOLE(opt_scale_recurrences), .needs = FORWARD | PRIMITIVES};
+static const Pass roots = {"roots", HOT(opt_skip_roots), .needs = SCALAR | SHAPED};
+static const Pass copies = {"copies", HOT(opt_share_copies), .needs = SHAPED};
+static const Pass products = {"products", WHOLE(opt_data_products), .needs = FORWARD | SHAPED};
 static const Pass fuse = {"fuse", HOT(opt_fuse), .needs = SCALAR | SHAPED};
 static const Pass reciprocals = {"reciprocals", HOT(opt_reciprocals), .needs = PRIMITIVES};
 static const Pass tabulate = {"tabulate", HOT(opt_tabulate), .needs = PRIMITIVES | SHAPED};
@@ -58,6 +62,7 @@ static const Pass expand_scalar = {"expand", ALL(opt_expand_scalar_primitives), 
                                    .is_required = true};
 static const Pass recurrences = {"recurrences", HOT(opt_recurrences), .needs = SCALAR | SHAPED};
 static const Pass distribute = {"distribute", HOT(opt_distribute), .needs = SCALAR | SHAPED};
+static const Pass shifts = {"shifts", HOT(opt_separate_shifts), .needs = SCALAR | SHAPED};
 static const Pass estimate = {"estimate", WHOLE(opt_estimate_cost), .needs = SCALAR, .is_required = true};
 static const Pass find_blocks = {"blocks", WHOLE(opt_find_blocks), .needs = SCALAR | SHAPED};
 static const Pass vectorise = {"vectorise", WHOLE(opt_vectorise), .needs = SCALAR | SHAPED, .spoils = SCALAR};
@@ -72,14 +77,14 @@ static const Pass cut = {"cut", WHOLE(opt_cut)};
 
 static const Pass *const passes[] = {
     /* Small things become scalars. The second unrolling reaches the inner loops of triangular nests. */
-    &simplify, &unroll, &simplify, &unroll, &simplify, &split, &contract, &simplify,
+    &simplify, &scale, &unroll, &simplify, &roots, &unroll, &simplify, &split, &contract, &simplify,
     /* Work on data alone leaves the density. */
     &terms, &hoist, &simplify, &stage, &simplify,
     /* What is left is done as seldom as may be. */
-    &fuse, &contract, &simplify, &terms, &hoist, &simplify, &reciprocals, &hoist_regions, &tabulate,
-    &simplify, &rows, &simplify, &hoist_guarded, &simplify,
+    &copies, &fuse, &contract, &simplify, &terms, &hoist, &simplify, &reciprocals, &hoist_regions, &tabulate,
+    &simplify, &rows, &products, &simplify, &hoist_guarded, &simplify,
     /* The gradient, and its loops. */
-    &tangent, &grad, &expand_scalar, &simplify, &hoist_guarded, &recurrences, &simplify, &distribute,
+    &tangent, &grad, &expand_scalar, &simplify, &hoist_guarded, &recurrences, &simplify, &distribute, &shifts,
     &estimate,
     /* Threads, lanes and addresses. */
     &find_blocks, &vectorise, &expand, &flatten, &outline_blocks, &simplify, &hoist, &strips, &hoist,

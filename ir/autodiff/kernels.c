@@ -6,18 +6,19 @@
 /* Within a region that has a mirror, the elements are carried there like any other values. */
 static Ir *kept_copy(Reverser *r, Ir *kernel, Ir *buffer) {
     IrBuilder forward = ir_after(r->module, kernel);
-    Ir *loops[2] = {0}, *sizes[2] = {0}, *mirrors[2] = {0};
+    Ir *loops[IR_MAX_RANK] = {0}, *sizes[IR_MAX_RANK] = {0}, *mirrors[IR_MAX_RANK] = {0};
+    const int rank = ir_rank(buffer);
     if (kernel == r->carrier.root) {
-        Ir *copy = ir_alloc(&forward, IR_REAL, NULL, ir_sizes(buffer), 2);
-        ir_open_loops(&forward, ir_sizes(buffer), 2, loops);
+        Ir *copy = ir_alloc(&forward, IR_REAL, NULL, ir_sizes(buffer), rank);
+        ir_open_loops(&forward, ir_sizes(buffer), rank, loops);
         ir_store(&forward, copy, loops, ir_load(&forward, buffer, loops));
         return copy;
     }
-    ir_open_loops(&forward, ir_sizes(buffer), 2, loops);
+    ir_open_loops(&forward, ir_sizes(buffer), rank, loops);
     Ir *element = ir_load(&forward, buffer, loops);
-    for (int d = 0; d < 2; d++) sizes[d] = ad_carried(r, ir_sizes(buffer)[d]);
-    Ir *copy = ir_alloc(&r->b, IR_REAL, NULL, sizes, 2);
-    for (int d = 0; d < 2; d++) {
+    for (int d = 0; d < rank; d++) sizes[d] = ad_carried(r, ir_sizes(buffer)[d]);
+    Ir *copy = ir_alloc(&r->b, IR_REAL, NULL, sizes, rank);
+    for (int d = 0; d < rank; d++) {
         mirrors[d] = ir_open_for(&r->b, sizes[d]);
         carry_enter(&r->carrier, loops[d]->body, mirrors[d], mirrors[d]->body);
     }

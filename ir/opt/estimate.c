@@ -8,15 +8,21 @@ enum { ASSUMED_TRIPS = 4, KERNEL_CYCLES = 1000 };
  * choices. */
 static const double CYCLES_PER_COST = 0.125, CYCLES_PER_STEP = 0.05;
 
-static Ir *known_size(IrBuilder *b, const Ir *buffer, int dimension) {
-    Ir *size = ir_sizes(buffer)[dimension];
-    return ir_convert(b, ir_is_prepared(b->module, size) ? size : ir_int(b->module, ASSUMED_TRIPS), IR_REAL);
+/* The product of a buffer's first sizes. */
+static Ir *known_count(IrBuilder *b, const Ir *buffer, int rank) {
+    Ir *count = ir_real(b->module, 1);
+    for (int d = 0; d < rank; d++) {
+        Ir *size = ir_is_prepared(b->module, ir_sizes(buffer)[d]) ? ir_sizes(buffer)[d]
+                                                                  : ir_int(b->module, ASSUMED_TRIPS);
+        count = ir_mul(b, count, ir_convert(b, size, IR_REAL));
+    }
+    return count;
 }
 
 /* As for a product: a step for each element of the first argument and each column of the result. */
 static Ir *kernel_cycles(IrBuilder *b, const Ir *kernel) {
-    Ir *elements = ir_mul(b, known_size(b, kernel->args[1], 0), known_size(b, kernel->args[1], 1));
-    Ir *steps = ir_mul(b, elements, known_size(b, kernel->args[0], 0));
+    const Ir *result = kernel->args[0], *first = kernel->args[1];
+    Ir *steps = ir_mul(b, known_count(b, first, ir_rank(first)), known_count(b, result, ir_rank(result) - 1));
     return ir_add(b, ir_real(b->module, KERNEL_CYCLES),
                   ir_mul(b, ir_real(b->module, CYCLES_PER_STEP), steps));
 }

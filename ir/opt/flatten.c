@@ -22,13 +22,14 @@ static void spell_out_kernel(IrModule *module, Ir *kernel) {
     enum { PARTS = 4 };
     const int n_matrices = ir_has_mark(kernel, MARK_ADJOINT) ? kernel->n_args / 2 : kernel->n_args;
     Ir **args = ARENA_ARRAY(module->arena, Ir *, 1 + PARTS * kernel->n_args), *zero = ir_int(module, 0);
+    IrBuilder b = ir_before(module, kernel);
     args[0] = ir_int(module, kernel->n_args);
     for (int i = 0; i < kernel->n_args; i++) {
         Ir *buffer = kernel->args[i], **parts = &args[1 + PARTS * i];
         const bool is_given = ir_is_buffer(buffer);
         parts[0] = is_given ? buffer : kernel->args[0];
-        parts[1] = is_given ? ir_sizes(buffer)[1] : zero;
-        parts[2] = is_given ? ir_sizes(buffer)[0] : zero;
+        parts[1] = is_given ? ir_sizes(buffer)[ir_rank(buffer) - 1] : zero;
+        parts[2] = is_given ? ir_product(&b, ir_sizes(buffer), ir_rank(buffer) - 1) : zero;
         parts[3] = ir_int(module, kernel->integer >> (i % n_matrices) & 1);
     }
     kernel->op = OP_RUNTIME;

@@ -12,6 +12,8 @@ void opt_remove_dead_code(IrModule *module);
 void opt_split_terms(IrModule *module);
 void opt_stage(IrModule *module);
 void opt_rows(IrModule *module);
+void opt_scale_recurrences(IrModule *module);
+void opt_data_products(IrModule *module);
 void opt_estimate_cost(IrModule *module);
 void opt_find_blocks(IrModule *module);
 void opt_vectorise(IrModule *module);
@@ -28,16 +30,21 @@ void opt_hoist(IrModule *module, IrBlock *function);
 void opt_hoist_guarded(IrModule *module, IrBlock *function);
 void opt_hoist_regions(IrModule *module, IrBlock *function);
 void opt_tabulate(IrModule *module, IrBlock *function);
+void opt_share_copies(IrModule *module, IrBlock *function);
+void opt_skip_roots(IrModule *module, IrBlock *function);
 void opt_fuse(IrModule *module, IrBlock *function);
 void opt_contract(IrModule *module, IrBlock *function);
 void opt_recurrences(IrModule *module, IrBlock *function);
 void opt_distribute(IrModule *module, IrBlock *function);
+void opt_separate_shifts(IrModule *module, IrBlock *function);
 void opt_reciprocals(IrModule *module, IrBlock *function);
 void opt_strips(IrModule *module, IrBlock *function);
 /* Inlines the primitives that have no version for vector code, or all of them. */
 void opt_expand_scalar_primitives(IrModule *module, IrBlock *function);
 void opt_expand_primitives(IrModule *module, IrBlock *function);
 
+/* The loops inside another that are within those limits. Returns whether there were any. */
+bool opt_unroll_within(IrModule *module, Ir *outer, int max_trips, int max_instructions);
 /* Within a loop that will run in lanes: dot products and the like. Returns whether there were any. */
 bool opt_unroll_light_loops(IrModule *module, Ir *outer);
 

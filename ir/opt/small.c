@@ -46,6 +46,10 @@ void opt_unroll(IrModule *module, IrBlock *function) {
         unroll_in(module, function, MAX_UNROLLED_TRIPS, MAX_UNROLLED_INSTRUCTIONS);
 }
 
+bool opt_unroll_within(IrModule *module, Ir *outer, int max_trips, int max_instructions) {
+    return unroll_in(module, outer->body, max_trips, max_instructions);
+}
+
 /* Only many rows repay the time to compile long runs. */
 bool opt_unroll_light_loops(IrModule *module, Ir *outer) {
     const Ir *count = outer->args[0];

@@ -2,8 +2,13 @@
  * that nearly all the work is in products. */
 #include "runtime/kernels/dense.h"
 #include "runtime/kernels/tiles.h"
+#include "runtime/simd.h"
 
 #include <math.h>
+#include <string.h>
+
+/* Up to this, a Cholesky factor is quicker one column at a time. */
+enum { SMALL_ORDER = 24 };
 
 /* About half, in whole tiles. */
 static int first_part(int order) { return (order / 2 + TILE_ORDER - 1) / TILE_ORDER * TILE_ORDER; }
@@ -70,28 +75,29 @@ static void solve(Dense t, Triangle kind, Dense b) {
 
 void dense_solve_triangle(Dense t, Dense b) { solve(t, (Triangle){.is_upper = t.is_transposed}, b); }
 
-/* The next pivot waits only for a quotient, while the root is taken beside it. */
-static bool factor_tile(Dense a) {
+/* Each column is worked out in whole lanes, which run on into the next column or the padding, and are
+ * dropped. */
+BMOD_VECTORISED static bool factor_small(Dense a) {
+    double rest[SMALL_ORDER + BMOD_LANES] = {0};
+    a.is_transposed = false;
     for (int j = 0; j < a.rows; j++) {
-        double *column = a.elements + (ptrdiff_t)j * a.lead;
-        const double pivot = column[j], root = sqrt(pivot), scale = 1 / root;
-        if (!(pivot > 0)) return false;
-        for (int k = j + 1; k < a.rows; k++) {
-            double *later = a.elements + (ptrdiff_t)k * a.lead;
-            const double weight = column[k] / pivot;
-            for (int i = k; i < a.rows; i++) later[i] -= weight * column[i];
+        for (int i = j; i < a.rows; i += BMOD_LANES) {
+            BmodLanes sum = LANES(dense_at(a, i, j), 0);
+            for (int k = 0; k < j; k++) sum -= AT(a, j, k) * LANES(dense_at(a, i, k), 0);
+            LANES(rest, i) = sum;
         }
-        column[j] = root;
-        for (int i = j + 1; i < a.rows; i++) column[i] *= scale;
+        if (!(rest[j] > 0)) return false;
+        const double diagonal = AT(a, j, j) = sqrt(rest[j]), scale = 1 / diagonal;
+        for (int i = j + 1; i < a.rows; i++) AT(a, i, j) = rest[i] * scale;
     }
     return true;
 }
 
 /* Also for the first columns of a larger matrix. */
 bool dense_cholesky(Dense a) {
-    if (a.cols <= TILE_ORDER) {
+    if (a.cols <= TILE_ORDER || (a.cols == a.rows && a.cols <= SMALL_ORDER)) {
         const Dense top = dense_rows(a, 0, a.cols);
-        if (!factor_tile(top)) return false;
+        if (!factor_small(top)) return false;
         if (a.rows > a.cols) dense_solve_triangle(top, transposed(dense_rows(a, a.cols, a.rows)));
         return true;
     }
@@ -103,25 +109,32 @@ bool dense_cholesky(Dense a) {
     return dense_cholesky(rest);
 }
 
-static void reverse_tile(Dense l, Dense s) {
+/* S is gathered in whole lanes; what a column holds above its diagonal is arbitrary until that row's turn. */
+BMOD_VECTORISED static void reverse_small(Dense l, Dense adj) {
+    double s[SMALL_ORDER][SMALL_ORDER] __attribute__((aligned(sizeof(BmodLanes))));
     const int n = l.rows;
-    for (ptrdiff_t j = n - 1; j >= 0; j--) {
-        const double *factors = l.elements + j * l.lead, scale = 1 / factors[j];
-        double *column = s.elements + j * s.lead;
-        for (ptrdiff_t i = n - 1; i >= j; i--) {
-            const double *known = s.elements + i * s.lead;
-            double rest = column[i];
-            for (ptrdiff_t k = n - 1; k > j; k--) rest -= known[k] * factors[k];
-            column[i] = s.elements[i * s.lead + j] = rest * scale;
+    l.is_transposed = adj.is_transposed = false;
+    memset(s, 0, (size_t)n * sizeof *s);
+    for (int j = n - 1; j >= 0; j--) {
+        const double *column = dense_at(l, 0, j), *column_adj = dense_at(adj, 0, j), scale = 1 / column[j];
+        double diagonal = column_adj[j];
+        for (int i = (j + 1) / BMOD_LANES * BMOD_LANES; i < n; i += BMOD_LANES) {
+            BmodLanes sum = LANES(column_adj, i);
+            for (int k = n - 1; k > j; k--) sum -= column[k] * LANES(s[k], i);
+            LANES(s[j], i) = sum * scale;
         }
+        for (int i = j + 1; i < n; i++) diagonal -= column[i] * (s[i][j] = s[j][i]);
+        s[j][j] = diagonal * scale;
     }
+    dense_copy(adj, (Dense){s[0], n, n, SMALL_ORDER, false});
 }
 
 /* Let S be the result plus its transpose. Undoing the steps of the factorisation shows that the factor's
  * adjoint is the lower triangle of S L, which gives each column of S from the later ones. */
 void dense_reverse_cholesky(Dense l, Dense adj) {
     for (int end = l.rows, first = 0; end > 0; end = first) {
-        first = end > TILE_ORDER ? end - TILE_ORDER : 0;
+        const int most = end == l.rows ? SMALL_ORDER : TILE_ORDER;
+        first = end > most ? end - most : 0;
         const int width = end - first, n_below = l.rows - end;
         const Dense l_tile = dense_block(l, first, first, width, width),
                     s_tile = dense_block(adj, first, first, width, width);
@@ -134,7 +147,7 @@ void dense_reverse_cholesky(Dense l, Dense adj) {
             dense_copy(s_beside, transposed(s_below));
             dense_multiply(s_tile, -1, s_beside, l_below, 1);
         }
-        reverse_tile(l_tile, s_tile);
+        reverse_small(l_tile, s_tile);
     }
     for (int k = 0; k < adj.rows; k++) AT(adj, k, k) *= 0.5;
 }

@@ -1,6 +1,7 @@
 /* The kernels of products, Cholesky factors, solves and determinants. The adjoints are those of Giles (2008),
  * "Collected matrix derivative results for forward and reverse mode algorithmic differentiation". */
 #include "runtime/kernels/operands.h"
+#include "runtime/simd.h"
 
 #include <math.h>
 
@@ -19,10 +20,38 @@ DENSE_KERNEL_ADJOINT(self_product) {
     dense_multiply(adj[1], 1, sum, m[1], 1);
 }
 
+/* Below the diagonal, where neither is transposed. NaN if any is. */
+BMOD_VECTORISED static double squared_differences(Dense x, Dense y) {
+    BmodLanes squares = {0};
+    double rest = 0;
+    for (int j = 0; j < x.cols; j++) {
+        const double *first = dense_at(x, 0, j), *second = dense_at(y, 0, j);
+        int i = j + 1;
+        for (; i + BMOD_LANES <= x.rows; i += BMOD_LANES) {
+            const BmodLanes difference = LANES(first, i) - LANES(second, i);
+            squares += difference * difference;
+        }
+        for (; i < x.rows; i++) rest += (first[i] - second[i]) * (first[i] - second[i]);
+    }
+    return rest + bmod_lanes_sum(&squares);
+}
+
+/* As the library's is_symmetric. `l` is spare, and receives the matrix. */
+static bool copy_if_symmetric(Dense l, Dense a) {
+    static const double tolerance = 1e-8;
+    const Dense stored = a.is_transposed ? transposed(a) : a;
+    dense_copy(l, transposed(stored));
+    const double squares = squared_differences(l, stored);
+    for (int j = 0; squares != 0 && j < l.cols; j++)
+        for (int i = j + 1; !(squares <= tolerance * tolerance) && i < l.rows; i++)
+            if (!(fabs(AT(l, i, j) - AT(stored, i, j)) <= tolerance)) return false;
+    if (squares != 0) dense_copy(l, a);
+    return true;
+}
+
 DENSE_KERNEL(cholesky_factor) {
     const Dense l = m[0];
-    dense_copy(l, m[1]);
-    if (!dense_cholesky(l)) dense_set_diagonal(l, NAN);
+    if (!copy_if_symmetric(l, m[1]) || !dense_cholesky(l)) dense_set_diagonal(l, NAN);
     dense_clear_upper(l);
 }
 

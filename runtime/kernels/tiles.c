@@ -8,8 +8,6 @@
  * the left factor is as tall, and so deep that it stays in the nearest cache. */
 enum { TILE_VECTORS = 3, PANEL_DEPTH = 128 };
 
-#define UNROLLED _Pragma("GCC unroll 8")
-
 #define NAMED(name) name##_by_2
 #define TARGET
 #define WIDTH 2

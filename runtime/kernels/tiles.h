@@ -7,6 +7,9 @@
 
 enum { TILE_ORDER = 8 };
 
+/* Before a loop of a few steps over vectors, which then stay in registers. */
+#define UNROLLED _Pragma("GCC unroll 8")
+
 /* c = factor a b, or c plus that, where c is not transposed. Element (i, j) is left alone unless i - j lies
  * from `least_lag` to `most_lag`. */
 typedef struct {

@@ -81,11 +81,41 @@ bool find_dependence(IrModule *module, Ir *loop, Dependence *d) {
     return d->carried.count > 0;
 }
 
-Ir *split_loop(IrModule *module, Ir *loop, const IrMap *later) {
+static bool is_no_slower_than_table(const Carrier *carrier, const Ir *value) {
+    return (value->type != IR_REAL || value->op == OP_LOAD) && carry_is_quick_to_recompute(carrier, value);
+}
+
+/* Whether a few quick operations give the value from what is at hand and one more, which `*needed` receives.
+ */
+static bool needs_one_table(const Carrier *carrier, const Ir *value, const Ir **needed, int *budget) {
+    if (value == *needed || carry_has(carrier, value) || ir_is_loop(value)) return true;
+    if (--*budget < 0) return false;
+    if (value->op == OP_LOAD ? !carry_load_is_settled(carrier, value)
+                             : ir_class(value) != CLASS_PURE || ir_ops[value->op].cost > 1) {
+        if (*needed) return false;
+        *needed = value;
+        return true;
+    }
+    for (int i = 0; i < value->n_args; i++)
+        if (!needs_one_table(carrier, value->args[i], needed, budget)) return false;
+    return true;
+}
+
+/* In lanes, operations cost less than tables, and many values may follow from the same one. */
+static bool is_cheaper_in_lanes(const Carrier *carrier, const Ir *value) {
+    enum { SEARCH_BUDGET = 200 };
+    const Ir *needed = NULL;
+    return carry_is_quick_to_recompute(carrier, value) ||
+           (needs_one_table(carrier, value, &needed, &(int){SEARCH_BUDGET}) && needed != value);
+}
+
+Ir *split_loop(IrModule *module, Ir *loop, const IrMap *later, bool will_have_lanes) {
     IrMap uses = ir_buffer_uses(module->arena, loop->body);
     loop->position = 1; /* only writes within the loop can unsettle a load */
-    Carrier carrier = {
-        .module = module, .root = loop, .uses = &uses, .recomputes = carry_is_quick_to_recompute};
+    Carrier carrier = {.module = module,
+                       .root = loop,
+                       .uses = &uses,
+                       .recomputes = will_have_lanes ? is_cheaper_in_lanes : is_no_slower_than_table};
     IrBuilder b = ir_after(module, loop);
     Ir *second = ir_emit_like(&b, loop, loop->args, 1);
     carry_enter(&carrier, loop->body, second, second->body);

@@ -2,34 +2,51 @@
  * which only uses its results to a loop after it; those two can run in lanes. */
 #include "ir/opt/serial/serial.h"
 
-enum { LEAST_TRIPS = 32, LEAST_MOVED_COST = 25, MAX_INSTRUCTIONS = 2000 };
+enum { LEAST_TRIPS = 32, LEAST_MOVED_COST = 25, MAX_INSTRUCTIONS = 3000 };
 
 static int cost_of(Ir *statement) {
     int cost = 0;
     IR_WALK (it, statement) {
         bool is_in_loop = ir_is_within(ir_enclosing_loop(it->block), statement);
-        if (ir_has_mark(it, MARK_HAS_LANES) || it->op == OP_DIV || it->op == OP_SQRT)
-            cost += ir_ops[it->op].cost;
+        if (ir_has_mark(it, MARK_HAS_LANES) ||
+            (it->type == IR_REAL && ir_class(it) == CLASS_PURE && it->op != OP_EXTERN))
+            cost += it->op == OP_SQRT || it->op == OP_DIV ? LEAST_MOVED_COST : ir_ops[it->op].cost;
         if (is_in_loop && it->op == OP_MUL && it->type == IR_REAL) cost += LEAST_MOVED_COST / 2;
     }
     return cost;
+}
+
+/* Moving the only store to a table, of a value that stays, would take another table. */
+static bool only_keeps_value(const Dependence *d, const IrMap *uses, const Ir *it) {
+    if (it->op != OP_STORE || ((const IrList *)ir_map_get(uses, it->args[0]->id))->count > 1) return false;
+    for (int i = 0; i < it->n_args; i++) {
+        const Ir *arg = it->args[i];
+        if (arg != d->loop && ir_is_within(arg, d->loop) && !ir_set_has(&d->leading, arg)) return false;
+    }
+    return true;
 }
 
 static void distribute(IrModule *module, Ir *loop) {
     Dependence d;
     if (ir_number(loop->body) > MAX_INSTRUCTIONS || !find_dependence(module, loop, &d) || replace_by_scan(&d))
         return;
-    IrMap after = {0};
+    const int least = module->is_fine_grained ? 0 : LEAST_MOVED_COST;
+    const IrMap uses = ir_buffer_uses(module->arena, loop->body);
     int cost_before = 0, cost_after = 0;
+    bool checks_index = false;
+    IR_WALK (it, loop) checks_index |= ir_is_index_check(it);
+    IR_EACH (it, loop->body)
+        if (!ir_set_has(&d.following, it)) cost_before += cost_of(it);
+    IrMap after = {0};
     IR_EACH (it, loop->body) {
-        bool is_after = !ir_set_has(&d.leading, it);
-        if (!ir_set_has(&d.not_before, it)) cost_before += cost_of(it);
-        if (is_after) cost_after += cost_of(it);
-        if (is_after) ir_set_add(module->arena, &after, it);
+        const bool goes_before = cost_before >= least && !ir_set_has(&d.following, it);
+        if (goes_before || ir_set_has(&d.leading, it) || (!checks_index && only_keeps_value(&d, &uses, it)))
+            continue;
+        cost_after += cost_of(it);
+        ir_set_add(module->arena, &after, it);
     }
-    int least = module->is_fine_grained ? 0 : LEAST_MOVED_COST;
-    if (cost_before >= least) loop = split_loop(module, loop, &d.not_before);
-    if (cost_after >= least) split_loop(module, loop, &after);
+    if (cost_before >= least) loop = split_loop(module, loop, &d.following, false);
+    if (cost_after >= least) split_loop(module, loop, &after, true);
 }
 
 /* Inside a loop whose iterations are independent, several recurrences can run side by side instead. */

@@ -94,7 +94,7 @@ bool replace_by_scan(const Dependence *d) {
     ir_move_all(&b, s.b.block);
     ir_store(&b, slopes, &loop, or_zero(&s, next.slope));
     ir_store(&b, offsets, &loop, or_zero(&s, next.offset));
-    Ir *second = split_loop(module, loop, &d->not_before);
+    Ir *second = split_loop(module, loop, &d->not_before, true);
 
     b = ir_before(module, second);
     Ir *is_reversed = ir_int(module, ir_has_mark(loop, MARK_REVERSED));

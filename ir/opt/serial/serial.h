@@ -16,8 +16,9 @@ typedef struct {
 
 /* dependence.c. False if there is no recurrence, or if the statements must stay together. */
 bool find_dependence(IrModule *module, Ir *loop, Dependence *dependence);
-/* Moves some statements to a second loop, just after the first, and returns that. */
-Ir *split_loop(IrModule *module, Ir *loop, const IrMap *later);
+/* Moves some statements to a second loop, just after the first, and returns that. Unless it will run in
+ * lanes, it computes nothing again that the first can leave in a table. */
+Ir *split_loop(IrModule *module, Ir *loop, const IrMap *later, bool will_have_lanes);
 
 /* scan.c. False, with nothing changed, unless the recurrence is x = a x + u. */
 bool replace_by_scan(const Dependence *dependence);
