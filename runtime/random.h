@@ -10,7 +10,13 @@ typedef struct {
 } BmodRandom;
 
 /* A chain has one stream for each use, so adding a generated quantity leaves the parameters' draws alone. */
-typedef enum { BMOD_STREAM_PREPARE, BMOD_STREAM_SAMPLER, BMOD_STREAM_MODEL } BmodStream;
+typedef enum {
+    BMOD_STREAM_PREPARE,
+    BMOD_STREAM_SAMPLER,
+    BMOD_STREAM_MODEL,
+    BMOD_STREAM_SCOUTS,
+    BMOD_STREAM_PILOTS
+} BmodStream;
 
 BmodRandom bmod_random_new(uint64_t seed, int64_t chain, BmodStream stream);
 

@@ -6,7 +6,6 @@
 #include "analysis/draws/arrays.h"
 #include "analysis/evidence/coordinates.h"
 #include "analysis/evidence/proposal.h"
-#include "analysis/evidence/scouts.h"
 #include "runtime/simd.h"
 #include "support/parallel.h"
 
@@ -24,6 +23,7 @@ typedef struct {
     const BmodInstance *instance;
     uint64_t seed;
     int fold;
+    const Territory *territory;
     BmodRows teaching;  /* the training half, unconstrained */
     BmodRows points;    /* the training half and then the other, in the learned coordinates */
     BmodRows gradients; /* of the training half */
@@ -44,7 +44,7 @@ static BmodRows rows_from(const BmodRows *rows, int64_t first, int most) {
 
 static Coordinates *coordinates_of(const Fold *fold, int worker) {
     Coordinates *own = &fold->coordinates[worker];
-    if (!own->walker) *own = coordinates_learn(fold->instance, &fold->teaching);
+    if (!own->walker) *own = coordinates_learn(fold->territory, &fold->teaching);
     return own;
 }
 
@@ -159,25 +159,20 @@ static int64_t most_batches(const BmodInstance *instance, int n_draws) {
     return count_batches((int)fmax(n_draws, fmin(wanted, 1e7)));
 }
 
-/* Chains that all keep to one mode look healthy, and give that mode's share of the integral. A scout shows
- * another if it ends where the density is as high as at the draws, but the proposal is far thinner than at
- * any of them. */
+/* Chains that all keep to one mode look healthy, and give that mode's share of the integral. The witness
+ * shows another if it is where the density is as high as at the draws, but the proposal is far thinner than
+ * at any of them. */
 static bool finds_missed_mode(Arena *arena, const Fold *fold) {
-    const BmodRows ends = send_scouts(arena, fold->instance);
+    const BmodRows witness = {1, fold->points.stride, territory_witness(arena, fold->territory)};
+    if (!witness.values) return false;
     const Moments usual = array_moments(fold->log_densities, fold->points.count);
     const double far = array_greatest(fold->held_log_ratios, fold->teaching.count) + 10;
     Coordinates *coordinates = coordinates_of(fold, 0);
-    for (int s = 0; s < ends.count; s++) {
-        const BmodRows end = rows_from(&ends, s, 1);
-        if (isnan(*end.values)) continue;
-        coordinates_enter(coordinates, end.values);
-        double log_proposed = 0;
-        proposal_log_densities(&fold->proposal, &end, &log_proposed);
-        const double log_density = coordinates_log_density(coordinates, end.values);
-        if (log_density > usual.mean - 3 * sqrt(usual.variance) && log_density - log_proposed > far)
-            return true;
-    }
-    return false;
+    coordinates_enter(coordinates, witness.values);
+    double log_proposed = 0;
+    proposal_log_densities(&fold->proposal, &witness, &log_proposed);
+    const double log_density = coordinates_log_density(coordinates, witness.values);
+    return log_density > usual.mean - 3 * sqrt(usual.variance) && log_density - log_proposed > far;
 }
 
 static bool bridge_fold(Arena *arena, Fold *fold, const BmodRows *draws, Chains chains, Bridged *result,
@@ -200,10 +195,7 @@ static bool bridge_fold(Arena *arena, Fold *fold, const BmodRows *draws, Chains 
     fold->held_log_ratios = bmod_array_in(arena, n);
     fold->proposed_log_ratios = bmod_array_in(arena, rounds[1] * BATCH);
     bmod_run_jobs(count_batches(n), n_workers, weigh_held_batch, fold);
-    if (fold->fold == 0 && finds_missed_mode(arena, fold))
-        return bmod_fail(
-            error, "the posterior has a mode that its chains did not visit. Where a mixture's components "
-                   "can change places, declare their locations `ordered`.");
+    if (fold->fold == 0 && finds_missed_mode(arena, fold)) return fail_for_missed_mode(error);
     result->error = INFINITY;
     for (int r = 0; r < 2 && result->error > fine_error && rounds[r] * BATCH > fold->n_proposals; r++) {
         bmod_run_jobs(rounds[r] - fold->n_proposals / BATCH, n_workers, weigh_proposed_batch, fold);
@@ -213,15 +205,18 @@ static bool bridge_fold(Arena *arena, Fold *fold, const BmodRows *draws, Chains 
     return true;
 }
 
-bool bridge_sample(const BmodInstance *instance, const BmodRows *draws, Chains chains, uint64_t seed,
-                   Bridged *result, BmodError *error) {
+bool bridge_sample(const Territory *territory, uint64_t seed, Bridged *result, BmodError *error) {
+    const BmodInstance *instance = territory->atlas->symmetry->instance;
+    const BmodRows *draws = &territory->draws;
+    const Chains chains = territory->chains;
     if (draws->count < LEAST_DRAWS_TO_BRIDGE || chains.length < 2)
         return bmod_fail(error, "bridge sampling needs at least %d draws, and two in each chain",
                          LEAST_DRAWS_TO_BRIDGE);
     Bridged halves[2] = {0};
     for (int f = 0; f < 2; f++) {
         Arena *arena = arena_new();
-        Fold fold = {instance, seed, f, .coordinates = ARENA_ARRAY(arena, Coordinates, bmod_core_count())};
+        Fold fold = {instance, seed, f, territory,
+                     .coordinates = ARENA_ARRAY(arena, Coordinates, bmod_core_count())};
         const bool ok = bridge_fold(arena, &fold, draws, chains, &halves[f], error);
         for (int w = 0; w < bmod_core_count(); w++) coordinates_free(&fold.coordinates[w]);
         arena_free(arena);
@@ -233,5 +228,7 @@ bool bridge_sample(const BmodInstance *instance, const BmodRows *draws, Chains c
     *result = (Bridged){(halves[0].log_integral + halves[1].log_integral) / 2,
                         fmax(least_error, (gap > 3 * error_of_gap ? gap : error_of_gap) / 2),
                         fmax(halves[0].greatest_log_ratio, halves[1].greatest_log_ratio)};
+    result->log_integral += territory->log_factor;
+    result->error = hypot(result->error, territory->error);
     return true;
 }

@@ -2,9 +2,7 @@
 #ifndef BMOD_ANALYSIS_EVIDENCE_BRIDGE_H
 #define BMOD_ANALYSIS_EVIDENCE_BRIDGE_H
 
-#include "analysis/draws/efficiency.h"
-#include "runtime/instance.h"
-#include "runtime/sampler/subspace.h"
+#include "analysis/evidence/territory.h"
 
 enum { LEAST_DRAWS_TO_BRIDGE = 100 };
 
@@ -14,8 +12,7 @@ typedef struct {
     double greatest_log_ratio; /* of the normalised posterior to the proposal, among the draws */
 } Bridged;
 
-/* `draws` are unconstrained points from the posterior. The result depends on them and the seed alone. */
-bool bridge_sample(const BmodInstance *instance, const BmodRows *draws, Chains chains, uint64_t seed,
-                   Bridged *result, BmodError *error);
+/* The whole integral, from draws in a territory. The result depends on them and the seed alone. */
+bool bridge_sample(const Territory *territory, uint64_t seed, Bridged *result, BmodError *error);
 
 #endif

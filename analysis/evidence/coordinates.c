@@ -27,7 +27,8 @@ static void fit_squeezes(Arena *arena, Coordinates *coordinates, const BmodPoint
     }
 }
 
-Coordinates coordinates_learn(const BmodInstance *instance, const BmodRows *draws) {
+Coordinates coordinates_learn(const Territory *territory, const BmodRows *draws) {
+    const BmodInstance *instance = territory->atlas->symmetry->instance;
     BmodWalker *walker = bmod_walker_new(instance, 1, NULL);
     walker->evaluator->muted = true;
 
@@ -45,7 +46,8 @@ Coordinates coordinates_learn(const BmodInstance *instance, const BmodRows *draw
         points[count++] = point;
     }
     if (count) bmod_learn_maps(walker, &(BmodHistory){history, 1 + count, count, .is_settled = true});
-    Coordinates coordinates = {walker, bmod_point_in(walker->arena, draws->stride), .log_widths = 0};
+    Coordinates coordinates = {walker, bmod_point_in(walker->arena, draws->stride), .territory = territory,
+                               .partition = territory_partition(walker->arena, territory)};
     fit_squeezes(arena, &coordinates, points, count);
     arena_free(arena);
     return coordinates;
@@ -76,6 +78,10 @@ double coordinates_log_density(Coordinates *coordinates, const double *position)
         coordinates->point.position[squeeze->coordinate] =
             squeeze->centre + squeeze->width * sinh(position[squeeze->coordinate]);
     if (bmod_evaluate(walker, &coordinates->point) != BMOD_OK) return -INFINITY;
+    if (coordinates->partition &&
+        !territory_holds(coordinates->territory, coordinates->partition,
+                         bmod_model_position(walker, coordinates->point.position, &(double){0})))
+        return -INFINITY;
     double log_density = coordinates->point.log_density + coordinates->log_widths;
     for (const Squeeze *squeeze = first; squeeze < end; squeeze++) {
         const double u = position[squeeze->coordinate];

@@ -4,8 +4,7 @@
 #ifndef BMOD_ANALYSIS_EVIDENCE_COORDINATES_H
 #define BMOD_ANALYSIS_EVIDENCE_COORDINATES_H
 
-#include "runtime/sampler/subspace.h"
-#include "runtime/sampler/walker.h"
+#include "analysis/evidence/territory.h"
 
 /* A coordinate with tails far heavier than a normal's is x = centre + width sinh(u). */
 typedef struct {
@@ -19,16 +18,18 @@ typedef struct {
     BmodPoint point;
     LIST(Squeeze) squeezes;
     double log_widths;
+    const Territory *territory;
+    BmodPartition *partition;
 } Coordinates;
 
 /* `draws` are unconstrained points. */
-Coordinates coordinates_learn(const BmodInstance *instance, const BmodRows *draws);
+Coordinates coordinates_learn(const Territory *territory, const BmodRows *draws);
 void coordinates_free(Coordinates *coordinates);
 
 /* Rewrites an unconstrained point. */
 void coordinates_enter(Coordinates *coordinates, double *position);
 
-/* With the same integral as the model's density; -INFINITY where the model has none. Leaves the gradient in
+/* With the integral of the model's density over the territory; -INFINITY elsewhere. Leaves the gradient in
  * `point`. */
 double coordinates_log_density(Coordinates *coordinates, const double *position);
 

@@ -27,9 +27,11 @@ static int64_t count_divergent(Arena *arena, const Study *study) {
     return column < 0 ? 0 : (int64_t)array_sum(column_values(arena, study->draws, column), study->n_draws);
 }
 
-static bool bridge_trace(const Study *study, const BmodInstance *instance, const Trace *trace,
+static bool bridge_trace(Arena *arena, const Study *study, const BmodAtlas *atlas, const Trace *trace,
                          Bridged *bridged, BmodError *error) {
-    return bridge_sample(instance, &trace->points, trace->chains, study->seed, bridged, error);
+    Territory territory;
+    return territory_find(arena, atlas, &trace->points, trace->chains, &territory, error) &&
+           bridge_sample(&territory, study->seed, bridged, error);
 }
 
 static bool has_heavy_tail(const Bridged *bridged) {
@@ -38,18 +40,18 @@ static bool has_heavy_tail(const Bridged *bridged) {
 
 /* A bridge measures only the part of the posterior that its draws cover. Where the prior is cut, trajectories
  * also diverge as the density falls away towards the cut, which hides nothing. */
-static bool bridge_study(Arena *arena, Study *study, bool has_own_draws, bool is_cut, Bridged *bridged,
-                         BmodError *error) {
-    const BmodInstance *instance = study_instance(study, error);
+static bool bridge_study(Arena *arena, Study *study, const BmodAtlas *atlas, bool has_own_draws, bool is_cut,
+                         Bridged *bridged, BmodError *error) {
+    const BmodInstance *instance = atlas->symmetry->instance;
     Trace trace = {.chains = chains_of(study->draws), .n_divergent = count_divergent(arena, study)};
     if (!study_unconstrained_draws(arena, study, &trace.points, error) ||
-        (has_own_draws && !bridge_trace(study, instance, &trace, bridged, error)))
+        (has_own_draws && !bridge_trace(arena, study, atlas, &trace, bridged, error)))
         return false;
     const Trace fit = trace;
     if (!has_own_draws || fit.n_divergent ||
         (has_heavy_tail(bridged) && retracing_is_cheap(instance, &fit))) {
-        if (!retrace(arena, instance, &fit, &trace, error) ||
-            !bridge_trace(study, instance, &trace, bridged, error))
+        if (!retrace(arena, atlas, &fit, &trace, error) ||
+            !bridge_trace(arena, study, atlas, &trace, bridged, error))
             return false;
     }
     const double n_signs =
@@ -77,9 +79,15 @@ static bool integrate(Arena *arena, Study *study, bool has_own_draws, Evidence *
         return bmod_fail(error, "its chains have not mixed (R-hat is %.2f). See 'bmod summary'.", rhat);
     Uncut uncut;
     Bridged bridged = {0};
-    if (!study_uncut_prior(study, &uncut, error) ||
-        !bridge_study(arena, study, has_own_draws, uncut.cause, &bridged, error))
+    if (!study_uncut_prior(study, &uncut, error)) return false;
+    const BmodAtlas *atlas = scout_for_evidence(arena, study_instance(study, error), error);
+    if (!atlas || !bridge_study(arena, study, atlas, has_own_draws, uncut.cause, &bridged, error))
         return false;
+    if (atlas->symmetry->members.count > 1)
+        LIST_PUSH(study->arena, evidence->notes,
+                  arena_printf(study->arena,
+                               "The evidence of %s counts all %d labellings, of which its draws show one.",
+                               study->name, atlas->symmetry->members.count));
     evidence->log_evidence += bridged.log_integral - uncut.log_share;
     evidence->error = hypot(bridged.error, uncut.error);
     if (uncut.cause)

@@ -52,13 +52,16 @@ static bool take(BmodChainJob *job, const BmodTransition *transition) {
     return true;
 }
 
-bool retrace(Arena *arena, const BmodInstance *instance, const Trace *fit, Trace *trace, BmodError *error) {
+bool retrace(Arena *arena, const BmodAtlas *atlas, const Trace *fit, Trace *trace, BmodError *error) {
+    const BmodInstance *instance = atlas->symmetry->instance;
     const double n_fitted = fit->points.count;
     const int length =
         (int)ceil(fmax(n_fitted, fmin(MOST_TIMES_THE_FIT * n_fitted, affordable_draws(instance))) / N_CHAINS);
     *trace =
         (Trace){bmod_rows_in(arena, N_CHAINS * length, fit->points.stride), .chains = {N_CHAINS, length}};
-    static const BmodSink sink = {.begin = begin, .take = take};
+    /* Chains that are told where to start do not jump between modes. */
+    static const BmodSink from_draws = {.begin = begin, .take = take}, from_scouts = {.take = take};
+    const bool is_divided = bmod_atlas_is_divided(atlas);
     const BmodSamplerSettings settings = bmod_settings_for(
         instance, &(BmodSamplerSettings){length, -1, MAX_DEPTH, .target_accept = target_accept});
     BmodChainJob *jobs = ARENA_ARRAY(arena, BmodChainJob, N_CHAINS);
@@ -66,7 +69,12 @@ bool retrace(Arena *arena, const BmodInstance *instance, const Trace *fit, Trace
     for (int c = 0; c < N_CHAINS; c++) {
         legs[c] = (Leg){.start = bmod_row(&fit->points, (c + 1) * fit->points.count / N_CHAINS - 1),
                         .points = {0, trace->points.stride, bmod_row(&trace->points, c * length)}};
-        jobs[c] = (BmodChainJob){instance, settings, FIRST_CHAIN + c, .sink = &sink, .context = &legs[c]};
+        jobs[c] = (BmodChainJob){instance,
+                                 settings,
+                                 FIRST_CHAIN + c,
+                                 .start.radius = is_divided ? bmod_default_start.radius : 0,
+                                 .sink = is_divided ? &from_scouts : &from_draws,
+                                 .context = &legs[c]};
     }
     const BmodChainJob *failed =
         bmod_drive(jobs, N_CHAINS, &(BmodDrive){bmod_core_count(), .is_muted = true});

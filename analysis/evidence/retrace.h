@@ -4,8 +4,7 @@
 #define BMOD_ANALYSIS_EVIDENCE_RETRACE_H
 
 #include "analysis/draws/efficiency.h"
-#include "runtime/instance.h"
-#include "runtime/sampler/subspace.h"
+#include "runtime/sampler/modes/atlas.h"
 
 typedef struct {
     BmodRows points; /* unconstrained, chain after chain */
@@ -16,7 +15,7 @@ typedef struct {
 /* Whether that takes no more than a second or so. */
 bool retracing_is_cheap(const BmodInstance *instance, const Trace *fit);
 
-/* The chains start from draws of `fit`, and are at least as long in all. */
-bool retrace(Arena *arena, const BmodInstance *instance, const Trace *fit, Trace *trace, BmodError *error);
+/* The chains start from draws of `fit`, unless there are several modes, and are at least as long in all. */
+bool retrace(Arena *arena, const BmodAtlas *atlas, const Trace *fit, Trace *trace, BmodError *error);
 
 #endif

@@ -3,6 +3,7 @@
 #include "hosts/common/watch.h"
 #include "runtime/fit/comments.h"
 #include "runtime/sampler/driver.h"
+#include "runtime/sampler/modes/findings.h"
 #include "support/clock.h"
 #include "support/parallel.h"
 #include "support/terminal.h"
@@ -68,10 +69,20 @@ static bool take(BmodChainJob *job, const BmodTransition *transition) {
     return !output->file->failure;
 }
 
+/* Clients run each chain in a process of its own, so each speaks for itself. */
+static void tell_of_modes(Arena *arena, const BmodChainJob *job) {
+    if (job->failed || bmod_progress.stop) return;
+    const BmodFindings findings = bmod_findings_of(arena, job->atlas, job->chain);
+    const char *note = bmod_modes_note(arena, &findings), *warning = bmod_modes_warning(arena, &findings);
+    if (note) puts(note);
+    if (warning) bmod_print_warning(warning);
+}
+
 static bool end(BmodChainJob *job) {
     Output *output = job->context;
     Arena *arena = job->chain->walker->arena;
     output->unsolved = job->chain->walker->evaluator->unsolved;
+    tell_of_modes(arena, job);
     if (!job->failed && output->warmed_up > 0) {
         const double warmup = output->warmed_up - output->started,
                      sampling = bmod_seconds() - output->warmed_up;

@@ -124,6 +124,7 @@ void add_verdict(Section *section, const Reported *fit) {
     add_warnings(section, &fit->misfits);
     if (fit->loo && !expects_high_pareto_k(fit)) warn_of_pareto_k(section, fit->loo);
     add_warnings(section, &fit->gaps);
+    if (fit->draws->modes_note) section_say(section, ITEM_TEXT, "%s", fit->draws->modes_note);
     if (fit_is_prior(fit))
         section_say(section, ITEM_TEXT,
                     "This fit ignores the outcomes: all that follows describes the prior.");

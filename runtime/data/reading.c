@@ -104,9 +104,21 @@ bool bmod_data_ints(const BmodData *data, const char *name, int rank, const int6
     return read_variable(data, name, rank, sizes, BMOD_LEND_INTS, out, error);
 }
 
+/* By the schema, since the data's own order differs between a file and a fit's copy of it. So do the numbers
+ * of rows, which like codes say nothing of scale. NULL for those. */
+static const DataVariable *pick_variable(const BmodData *data, double share) {
+    const BmodSchema *schema = data->schema;
+    if (schema->variables.count) {
+        const SchemaVariable *entry = &schema->variables.items[(int)(share * schema->variables.count)];
+        return entry->as == AS_NUMBER ? variable_named(data, entry->name) : NULL;
+    }
+    if (!schema->declared.count) return NULL;
+    return variable_named(data, schema->declared.items[(int)(share * schema->declared.count)].name);
+}
+
 double bmod_data_pick(const BmodData *data, double variable_share, double element_share) {
-    if (!data || !data->variables.count) return NAN;
-    const DataVariable *variable = &data->variables.items[(int)(variable_share * data->variables.count)];
+    const DataVariable *variable = data ? pick_variable(data, variable_share) : NULL;
+    if (!variable) return NAN;
     const Column *column = variable->column;
     const int64_t count = variable_count(variable);
     if (!count || column->fault) return NAN;

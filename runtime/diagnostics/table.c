@@ -203,4 +203,8 @@ void bmod_summary_print_table(const BmodSummary *summary, bool all, FILE *out) {
     bool any_hidden = print_rows(summary, all, out);
     if (!summary->draws->is_exact) print_health(summary, out);
     if (any_hidden) fputs("'bmod summary FIT --all' shows every row.\n", out);
+    if (!summary->draws->modes_note) return;
+    fputc('\n', out);
+    bmod_print_text(out, summary->draws->modes_note);
+    fputc('\n', out);
 }

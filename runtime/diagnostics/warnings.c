@@ -273,6 +273,7 @@ void bmod_add_warnings(BmodSummary *summary) {
         return;
     }
     warn_of_missing_draws(summary);
+    if (summary->draws->modes_warning) WARN(summary, "%s", summary->draws->modes_warning);
     warn_of_divergences(summary);
     const int n_before = summary->warnings.count;
     warn_of_chains(summary);

@@ -137,6 +137,7 @@ static bool end(BmodChainJob *job) {
     outcome->metric = bmod_metric_name(&tuning->metric);
     outcome->rank = tuning->metric.rank;
     outcome->n_recentred = bmod_centring_count(walker->maps[BMOD_CENTRING]);
+    outcome->findings = bmod_findings_of(store->arena, job->atlas, job->chain);
     if (outcome->was_tuned) {
         outcome->unsolved = walker->evaluator->unsolved;
         outcome->rejections = store->maker.rejections;

@@ -16,7 +16,7 @@ static void exchange(BmodCheckpoints *checkpoints, BmodChain *chain, BmodPoint *
     bmod_exchange_words(stream, &checkpoints->n_draws, 1);
     bmod_exchange_words(stream, &checkpoints->warmup_seconds, 1);
     bmod_exchange_words(stream, &checkpoints->sampling_seconds, 1);
-    bmod_exchange_progress(stream, chain->walker);
+    bmod_exchange_progress(stream, chain);
     bmod_exchange_words(stream, &witness->log_density, 1);
     bmod_exchange_words(stream, witness->position, chain->walker->dimension);
     bmod_exchange_marker(stream, checkpoints->has_checksums ? stream->checksum : end_marker);

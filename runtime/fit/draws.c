@@ -142,6 +142,16 @@ void bmod_draws_copy_row(const BmodDraws *draws, const BmodChainDraws *chain, in
         row[column] = *bmod_draw_at(chain, draw, column);
 }
 
+static const char *text_of_modes(Arena *arena, const json_t *manifest, const char *key) {
+    const char *text = json_string_value(json_object_get(json_object_get(manifest, "modes"), key));
+    return text ? arena_printf(arena, "%s", text) : NULL;
+}
+
+void bmod_draws_take_modes(BmodDraws *draws, const json_t *manifest) {
+    draws->modes_note = text_of_modes(draws->arena, manifest, "note");
+    draws->modes_warning = text_of_modes(draws->arena, manifest, "warning");
+}
+
 void bmod_draws_take_evidence(BmodDraws *draws, const json_t *manifest) {
     const json_t *evidence = json_object_get(manifest, "log_evidence");
     if (json_is_number(evidence)) draws->log_evidence = json_number_value(evidence);

@@ -32,6 +32,7 @@ typedef struct {
     int64_t max_depth; /* 0 if unknown */
     bool incomplete;
     const char *gap; /* sentences that name the chain files that are missing, empty or short; or NULL */
+    const char *modes_note, *modes_warning; /* what the run said of the modes that it found; or NULL */
     size_t n_bytes;
 
     /* An exact fit is one chain with a row for each joint state of its discrete parameters, and no sampler
@@ -56,6 +57,7 @@ void bmod_draws_add_variable(BmodDraws *draws, const char *name, int rank, const
 /* Takes level labels and free variables from the "variables" of fit.json. */
 void bmod_draws_describe(BmodDraws *draws, const json_t *variables);
 void bmod_draws_take_evidence(BmodDraws *draws, const json_t *manifest);
+void bmod_draws_take_modes(BmodDraws *draws, const json_t *manifest);
 /* -1 if there is none. */
 int bmod_draws_find(const BmodDraws *draws, const char *name);
 

@@ -130,6 +130,7 @@ static bool read_contents(const Reading *reading, BmodError *error) {
     BmodDraws *draws = reading->draws;
     const json_t *manifest = first_manifest(reading);
     bmod_draws_take_evidence(draws, manifest);
+    bmod_draws_take_modes(draws, manifest);
     const int64_t n_states = bmod_manifest_states(manifest);
     if (!n_states)
         return bmod_read_chains(draws, &reading->chains, error) &&

@@ -73,10 +73,27 @@ static void warn_of_rejections(BmodFit *fit) {
     if (all.count) LIST_PUSH(fit->arena, fit->warnings, bmod_rejections_warning(fit->arena, &all));
 }
 
+/* Returns the scouts' gradients. */
+static int64_t record_modes(BmodFit *fit) {
+    BmodFindings all = {0};
+    for (int c = 0; c < fit->draws->chains.count; c++) bmod_findings_add(&all, &fit->outcomes[c].findings);
+    if (!all.n_modes) return 0;
+    json_t *shares = json_array();
+    for (int m = 0; m < all.n_modes; m++)
+        json_array_append_new(shares, json_real(bmod_share_in_mode(&all, m)));
+    json_object_set_new(
+        fit->manifest, "modes",
+        json_pack("{so sI si sI ss? ss?}", "shares", shares, "changes", (json_int_t)all.visits.n_changes,
+                  "labellings", all.n_labellings, "gradient_evaluations", (json_int_t)all.n_gradients, "note",
+                  bmod_modes_note(fit->arena, &all), "warning", bmod_modes_warning(fit->arena, &all)));
+    bmod_draws_take_modes(fit->draws, fit->manifest);
+    return all.n_gradients;
+}
+
 void bmod_run_record(const BmodRun *run, bool is_complete) {
     const BmodDraws *draws = run->fit->draws;
     json_t *chains = json_array();
-    int64_t n_gradients = 0;
+    int64_t n_gradients = record_modes(run->fit);
     for (int c = 0; c < draws->chains.count; c++) {
         const BmodChainOutcome *outcome = &run->fit->outcomes[c];
         n_gradients += outcome->n_gradients;

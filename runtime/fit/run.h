@@ -11,6 +11,7 @@
 #include "runtime/fit/columns.h"
 #include "runtime/fit/fit.h"
 #include "runtime/fit/plan.h"
+#include "runtime/sampler/modes/findings.h"
 #include "support/progress.h"
 
 typedef struct BmodChainOutcome {
@@ -19,6 +20,7 @@ typedef struct BmodChainOutcome {
     const char *metric;
     int rank;
     int64_t n_recentred;
+    BmodFindings findings;
     BmodRejections rejections;
     BmodUnsolved unsolved;        /* after warm-up */
     bool was_tuned;               /* so it has files */

@@ -8,19 +8,20 @@
 #include <string.h>
 
 enum {
-    MEMORY = 8,                   /* pairs of updates; more gain little */
-    LENGTH_FACTOR = 4,            /* between trials along a line */
-    MOST_TRIALS = 30,             /* by when the step has shrunk below rounding */
-    ITERATIONS_A_ROUND = 4,       /* so that one poor step does not end a climb */
-    MOST_ROUNDS = 100,            /* which ends one that has no top */
-    MOST_ITERATIONS_TO_MODE = 50, /* a mode that takes longer is more likely a funnel's neck */
-    ITERATIONS_AT_REST = 2,       /* one may be chance */
+    MEMORY = 8,             /* pairs of updates; more gain little */
+    LENGTH_FACTOR = 4,      /* between trials along a line */
+    MOST_TRIALS = 30,       /* by when the step has shrunk below rounding */
+    ITERATIONS_A_ROUND = 4, /* so that one poor step does not end a climb */
+    MOST_ROUNDS = 100,      /* which ends one that has no top */
+    ITERATIONS_AT_REST = 2, /* one may be chance */
 };
 
 /* A round must gain this much: far beyond the sampler's own fluctuations, which are about 1/2 a dimension. */
 static const double least_gain_a_dimension = 20;
-/* A gain of this much is a fifth of a standard deviation from the mode. */
-static const double gain_at_rest = 0.02;
+/* A mode that takes longer is more likely a funnel's neck. That gain is a fifth of an sd from it. */
+static const BmodPatience to_near_mode = {.most_gradients = 100, .gain_at_rest = 0.02};
+/* No step is tried for this share of the gain at rest, since a search that fails is long. */
+static const double negligible_share = 1e-3;
 /* A step is lengthened while the slope at its end keeps this share of that at its start. */
 static const double steep_share = 0.4;
 
@@ -38,6 +39,8 @@ typedef struct BmodAscent {
     int n_pairs;
     double *variance, *direction;
     BmodPoint best, trial;
+    const bool *is_free; /* which coordinates may move; NULL for all */
+    double negligible_gain;
     BmodError *error;
     bool faulted;
 } Ascent;
@@ -75,6 +78,11 @@ static void find_direction(Ascent *ascent, const double *gradient) {
     }
 }
 
+static void hold(const Ascent *ascent, BmodPoint *point) {
+    for (int64_t i = 0; ascent->is_free && i < ascent->n; i++)
+        if (!ascent->is_free[i]) point->gradient[i] = 0;
+}
+
 /* True if the trial point is now the best on this line. */
 static bool try_length(Ascent *ascent, const BmodPoint *from, double length) {
     BmodPoint *trial = &ascent->trial;
@@ -84,6 +92,7 @@ static bool try_length(Ascent *ascent, const BmodPoint *from, double length) {
     if (status == BMOD_FAULT)
         ascent->faulted = !bmod_explain(ascent->walker->evaluator, trial->position, ascent->error);
     if (status != BMOD_OK || trial->log_density <= ascent->best.log_density) return false;
+    hold(ascent, trial);
     BMOD_SWAP(ascent->best, ascent->trial);
     return true;
 }
@@ -132,6 +141,7 @@ static double take_step(Ascent *ascent, BmodPoint *point) {
     if (ascent->faulted || *ascent->walker->stop) return -1;
     find_direction(ascent, point->gradient);
     double expected = bmod_dot(point->gradient, ascent->direction, ascent->n) / 2;
+    if (expected < ascent->negligible_gain) return fabs(expected);
     if (search_line(ascent, point, 2 * expected)) {
         remember(ascent, point, &ascent->best);
         bmod_copy_point(point, &ascent->best, ascent->n);
@@ -151,19 +161,29 @@ static void climb_while_steep(Ascent *ascent, BmodPoint *point) {
     }
 }
 
-static bool climb_to_mode(Ascent *ascent, BmodPoint *point) {
-    for (int i = 0, n_at_rest = 0; i < MOST_ITERATIONS_TO_MODE; i++) {
-        double before = point->log_density, expected = take_step(ascent, point);
-        if (expected < 0) return false;
-        n_at_rest = fmax(expected, point->log_density - before) < gain_at_rest ? n_at_rest + 1 : 0;
-        if (n_at_rest == ITERATIONS_AT_REST) return true;
-    }
-    return false;
-}
-
 static void settle(const Ascent *ascent, const BmodPoint *point, BmodFoothold *foothold) {
     bmod_copy_point(&foothold->point, point, ascent->n);
     for (int64_t i = 0; i < ascent->n; i++) foothold->scale[i] = sqrt(ascent->variance[i]);
+}
+
+/* Where there is no way up, that tells a top from a wall. */
+static bool is_level(const Ascent *ascent, const BmodPoint *point, BmodPatience patience) {
+    return !ascent->faulted &&
+           bmod_dot(point->gradient, ascent->direction, ascent->n) / 2 < patience.gain_at_rest;
+}
+
+static bool climb_to_rest(Ascent *ascent, BmodPatience patience, BmodPoint *point, BmodFoothold *shoulder) {
+    ascent->negligible_gain = negligible_share * patience.gain_at_rest;
+    const int64_t last_gradient = ascent->walker->n_gradients + patience.most_gradients;
+    for (int n_at_rest = 0; ascent->walker->n_gradients < last_gradient;) {
+        const double before = point->log_density, expected = take_step(ascent, point);
+        if (expected < 0) return is_level(ascent, point, patience);
+        if (shoulder && point->log_density > shoulder->point.log_density + (double)ascent->n)
+            settle(ascent, point, shoulder);
+        n_at_rest = fmax(expected, point->log_density - before) < patience.gain_at_rest ? n_at_rest + 1 : 0;
+        if (n_at_rest == ITERATIONS_AT_REST) return true;
+    }
+    return false;
 }
 
 BmodFoothold bmod_foothold_in(Arena *arena, int64_t dimension) {
@@ -196,10 +216,37 @@ bool bmod_ascend(BmodWalker *walker, BmodFoothold *foothold, bool seek_mode, Bmo
     Ascent *ascent = bmod_ascent_new(arena, walker, &foothold->point, error);
     BmodPoint point = bmod_point_in(arena, ascent->n);
     bmod_copy_point(&point, &foothold->point, ascent->n);
+    ascent->negligible_gain = negligible_share * to_near_mode.gain_at_rest;
     climb_while_steep(ascent, &point);
     settle(ascent, &point, foothold);
-    if (seek_mode && climb_to_mode(ascent, &point)) settle(ascent, &point, foothold);
+    if (seek_mode && climb_to_rest(ascent, to_near_mode, &point, NULL)) settle(ascent, &point, foothold);
     const bool ok = !ascent->faulted;
     arena_free(arena);
     return ok;
+}
+
+bool bmod_ascend_to_rest(BmodWalker *walker, BmodPatience patience, BmodFoothold *top,
+                         BmodFoothold *shoulder) {
+    Arena *arena = arena_new();
+    BmodError fault;
+    Ascent *ascent = bmod_ascent_new(arena, walker, &top->point, &fault);
+    for (int64_t i = 0; i < ascent->n; i++) ascent->variance[i] = top->scale[i] * top->scale[i];
+    BmodPoint point = bmod_point_in(arena, ascent->n);
+    bmod_copy_point(&point, &top->point, ascent->n);
+    if (shoulder) settle(ascent, &point, shoulder);
+    const bool has_rested = climb_to_rest(ascent, patience, &point, shoulder);
+    settle(ascent, &point, top);
+    arena_free(arena);
+    return has_rested;
+}
+
+void bmod_ascend_along(BmodWalker *walker, const bool *is_free, BmodPoint *point) {
+    Arena *arena = arena_new();
+    BmodError fault;
+    Ascent *ascent = bmod_ascent_new(arena, walker, point, &fault);
+    ascent->is_free = is_free;
+    hold(ascent, point);
+    climb_to_rest(ascent, to_near_mode, point, NULL);
+    arena_free(arena);
+    bmod_evaluate(walker, point);
 }

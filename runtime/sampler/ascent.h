@@ -20,7 +20,24 @@ BmodFoothold bmod_foothold_in(Arena *arena, int64_t dimension);
  * Fails only for a fault in the model. */
 bool bmod_ascend(BmodWalker *walker, BmodFoothold *foothold, bool seek_mode, BmodError *error);
 
-/* The same climb, a step at a time. It lives in `arena`, and reports a fault in the model to `error`. */
+/* A chain that starts low in a funnel of few dimensions soon wanders out of it; in many it does not. */
+enum { BMOD_MOST_DIMENSIONS_FOR_TOPS = 20 };
+
+typedef struct {
+    int most_gradients;
+    double gain_at_rest; /* in log density, both expected and made, for several iterations */
+} BmodPatience;
+
+/* Climbs on from a foothold, and returns whether it came to rest. `shoulder`, which may be NULL, becomes a
+ * point on the way whose log density is within about the dimension of the last. A fault in the model ends the
+ * climb. */
+bool bmod_ascend_to_rest(BmodWalker *walker, BmodPatience patience, BmodFoothold *top,
+                         BmodFoothold *shoulder);
+
+/* A brief climb in which only some coordinates move. */
+void bmod_ascend_along(BmodWalker *walker, const bool *is_free, BmodPoint *point);
+
+/* A climb, a step at a time. It lives in `arena`, and reports a fault in the model to `error`. */
 typedef struct BmodAscent BmodAscent;
 BmodAscent *bmod_ascent_new(Arena *arena, BmodWalker *walker, const BmodPoint *from, BmodError *error);
 /* `expected_gain` is that of the quadratic model, or -1 if there is no way up. Fails only for a fault. */

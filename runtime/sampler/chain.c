@@ -1,19 +1,9 @@
 #include "runtime/sampler/chain.h"
 
-#include "runtime/sampler/ascent.h"
 #include "runtime/sampler/pace.h"
 
+#include <inttypes.h>
 #include <math.h>
-#include <string.h>
-
-/* A chain that starts low in a funnel of few dimensions soon wanders out of it; in many it does not. */
-enum { MOST_DIMENSIONS_TO_SEEK_MODE = 20 };
-/* Climbs are repeated while they have cost less than warm-up will. */
-enum { MOST_CLIMBS_TO_MODE = 20, MOST_PARTIAL_CLIMBS = 2, GRADIENTS_FOR_CLIMBS = 1000 };
-
-/* By how much a later climb must win in log mass, beyond the estimate's error. That grows with the dimension,
- * and is far greater where climbs stop short of the mode. */
-static const double least_margin = 12, margin_a_dimension = 1, partial_margin_a_dimension = 20;
 
 BmodSamplerSettings bmod_settings_for(const BmodInstance *instance, const BmodSamplerSettings *requested) {
     BmodSamplerSettings settings = *requested;
@@ -55,47 +45,50 @@ void bmod_chain_free(BmodChain *chain) {
     bmod_walker_free(chain->walker);
 }
 
-/* The log of the mass nearby, by a crude Laplace approximation. */
-static double log_mass(const BmodFoothold *foothold, int64_t dimension) {
-    double sum = foothold->point.log_density;
-    for (int64_t i = 0; i < dimension; i++) sum += log(foothold->scale[i]);
-    return sum;
+static bool find_first_step(BmodChain *chain, BmodError *error) {
+    if (!bmod_find_step(chain->move, chain->walker, &chain->tuning, error)) return false;
+    if (chain->settings.step > 0) chain->tuning.step = chain->settings.step;
+    return true;
 }
 
-/* One climb can end on a ledge that holds none of the posterior's mass, so there are several. A later one
- * wins only by a wide margin: chains must still find different modes that matter, for R-hat to show it. */
-static bool climb(BmodChain *chain, const BmodStart *start, BmodError *error) {
-    BmodWalker *walker = chain->walker;
-    const int64_t n = walker->dimension;
-    const bool seek_mode = n <= MOST_DIMENSIONS_TO_SEEK_MODE;
-    const int most_climbs = seek_mode ? MOST_CLIMBS_TO_MODE : MOST_PARTIAL_CLIMBS;
-    const double margin =
-        least_margin + (seek_mode ? margin_a_dimension : partial_margin_a_dimension) * (double)n;
-    BmodFoothold best = bmod_foothold_in(walker->arena, n), other = bmod_foothold_in(walker->arena, n);
-    bmod_copy_point(&best.point, &walker->current, n);
-    if (!bmod_ascend(walker, &best, seek_mode, error)) return false;
-    for (int i = 1; i < most_climbs && walker->n_gradients < GRADIENTS_FOR_CLIMBS; i++) {
-        if (!bmod_start_point(walker, start, &other.point, error)) break;
-        if (!bmod_ascend(walker, &other, seek_mode, error)) return false;
-        if (log_mass(&other, n) > log_mass(&best, n) + margin) BMOD_SWAP(best, other);
-    }
-    bmod_copy_point(&walker->current, &best.point, n);
-    memcpy(chain->tuning.metric.scale, best.scale, (size_t)n * sizeof *best.scale);
-    return true;
+/* Forgets all that an earlier warm-up learnt. */
+static bool begin_warmup(BmodChain *chain, BmodError *error) {
+    bmod_warmup_free(chain->warmup);
+    bmod_effort_free(chain->effort);
+    chain->warmup = NULL;
+    chain->effort = NULL;
+    chain->thin = bmod_least_thin(&chain->settings);
+    chain->tuning = (BmodTuning){.metric = chain->tuning.metric, .max_depth = (int)chain->settings.max_depth};
+    if (!bmod_rescue_place(&chain->rescue, chain->id, chain->walker, &chain->tuning.metric, error))
+        return false;
+    chain->warmup = bmod_warmup_new(chain->walker, &chain->tuning, &chain->settings);
+    chain->effort = bmod_effort_new(chain->walker, &chain->settings);
+    return find_first_step(chain, error);
+}
+
+bool bmod_chain_start_from(BmodChain *chain, const BmodBase *base, BmodError *error) {
+    chain->rescue = (BmodRescue){.base = *base};
+    return begin_warmup(chain, error);
 }
 
 bool bmod_chain_start(BmodChain *chain, const BmodStart *start, BmodError *error) {
     const BmodSamplerSettings *settings = &chain->settings;
-    if (!bmod_start_point(chain->walker, start, &chain->walker->current, error)) return false;
+    BmodWalker *walker = chain->walker;
+    if (!bmod_start_point(walker, start, &walker->current, error)) return false;
     if (settings->is_fixed || settings->is_untuned) return true;
-    if (settings->n_warmup) {
-        if (!climb(chain, start, error)) return false;
-        chain->warmup = bmod_warmup_new(chain->walker, &chain->tuning, settings);
-        chain->effort = bmod_effort_new(chain->walker, settings);
-    }
-    if (!bmod_find_step(chain->move, chain->walker, &chain->tuning, error)) return false;
-    if (settings->step > 0) chain->tuning.step = settings->step;
-    return true;
+    if (!settings->n_warmup) return find_first_step(chain, error);
+    BmodFoothold *foothold = ARENA_NEW(walker->arena, BmodFoothold);
+    *foothold = bmod_foothold_in(walker->arena, walker->dimension);
+    bmod_copy_point(&foothold->point, &walker->current, walker->dimension);
+    return bmod_ascend(walker, foothold, walker->dimension <= BMOD_MOST_DIMENSIONS_FOR_TOPS, error) &&
+           bmod_chain_start_from(chain, &(BmodBase){foothold, 1, -INFINITY}, error);
+}
+
+void bmod_chain_start_tuned(BmodChain *chain) {
+    BmodSamplerSettings settings = chain->settings;
+    settings.may_extend_warmup = false;
+    chain->effort = bmod_effort_new(chain->walker, &settings);
+    chain->n_to_try = settings.n_warmup;
 }
 
 /* Every transition of a chain is made here. */
@@ -136,10 +129,27 @@ static void begin_stage(BmodChain *chain, BmodStage stage) {
     chain->effort = NULL;
 }
 
-static void follow_warmup(BmodChain *chain) {
+static bool start_again(BmodChain *chain, BmodTransition *transition, BmodError *error) {
+    if (!bmod_rescue_count_restart(&chain->rescue))
+        return bmod_fail(error,
+                         "chain %" PRId64 " came to values that are not numbers from each of its starts. "
+                         "Give the parameters tighter priors, or starting values with --init FILE.",
+                         chain->id);
+    if (!begin_warmup(chain, error)) return false;
+    transition->log_density = chain->walker->current.log_density;
+    chain->position =
+        bmod_model_position(chain->walker, chain->walker->current.position, &transition->log_density);
+    return true;
+}
+
+static bool follow_warmup(BmodChain *chain, BmodTransition *transition, BmodError *error) {
+    if (chain->warmup &&
+        bmod_needs_rescue(&chain->rescue, &chain->tuning, chain->position, transition->log_density))
+        return start_again(chain, transition, error);
     if (!chain->warmup) chain->n_to_try--;
     bmod_effort_watch(chain->effort, left_in_stage(chain), chain->position);
     if (!left_in_stage(chain)) begin_stage(chain, bmod_effort_next_stage(chain->effort));
+    return true;
 }
 
 bool bmod_chain_advance(BmodChain *chain, BmodTransition *transition, BmodError *error) {
@@ -152,7 +162,7 @@ bool bmod_chain_advance(BmodChain *chain, BmodTransition *transition, BmodError 
     }
     transition->log_density = walker->current.log_density;
     chain->position = bmod_model_position(walker, walker->current.position, &transition->log_density);
-    if (chain->effort) follow_warmup(chain);
+    if (chain->effort && !follow_warmup(chain, transition, error)) return false;
     if (chain->effort && chain->n_iterations + 1 == chain->settings.n_warmup)
         chain->n_extra++;
     else

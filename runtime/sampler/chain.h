@@ -4,8 +4,11 @@
 #define BMOD_RUNTIME_SAMPLER_CHAIN_H
 
 #include "runtime/sampler/effort.h"
+#include "runtime/sampler/rescue.h"
 #include "runtime/sampler/start.h"
 #include "runtime/sampler/warmup.h"
+
+typedef struct BmodTour BmodTour;
 
 typedef struct {
     int64_t id;
@@ -16,7 +19,9 @@ typedef struct {
     BmodSamplerSettings settings;
     BmodWalker *walker;
     BmodMove *move;
+    BmodTour *tour; /* that move, if it is over several modes (runtime/sampler/modes/tour.h) */
     BmodTuning tuning;
+    BmodRescue rescue;
     BmodWarmup *warmup;     /* NULL once the tuning is fixed */
     BmodEffort *effort;     /* NULL once warm-up is over */
     int64_t n_to_try;       /* what is left of a trial, which comes between the two */
@@ -32,7 +37,12 @@ BmodChain *bmod_chain_new(const BmodInstance *instance, const BmodSamplerSetting
                           const atomic_bool *stop);
 void bmod_chain_free(BmodChain *chain);
 
+/* With one climb of its own, if it has a warm-up. */
 bool bmod_chain_start(BmodChain *chain, const BmodStart *start, BmodError *error);
+/* For one that has. The base's footholds must outlive it. */
+bool bmod_chain_start_from(BmodChain *chain, const BmodBase *base, BmodError *error);
+/* For one whose point and move are ready. Its warm-up only tries them. */
+void bmod_chain_start_tuned(BmodChain *chain);
 
 /* One iteration: a transition of warm-up, or all those of one draw. They are then reported as one, which
  * diverged if any did. */

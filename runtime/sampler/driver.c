@@ -1,5 +1,7 @@
 #include "runtime/sampler/driver.h"
 
+#include "runtime/sampler/modes/tour.h"
+#include "runtime/sampler/scouting.h"
 #include "runtime/team.h"
 #include "support/clock.h"
 #include "support/parallel.h"
@@ -11,6 +13,7 @@ typedef struct {
     BmodChainJob *jobs;
     const BmodDrive *drive;
     BmodTeam *team;
+    BmodScouting *scouting;
 } Shared;
 
 typedef struct {
@@ -46,11 +49,16 @@ static bool iterate_until(Run *run, int64_t n_iterations, bool is_taken) {
     return true;
 }
 
-static bool run_chain(Run *run) {
+static bool start_chain(BmodChainJob *job) {
+    return job->atlas ? bmod_chain_start_in_atlas(job->chain, job->atlas, &job->error)
+                      : bmod_chain_start(job->chain, &job->start, &job->error);
+}
+
+static bool run_chain(Run *run, bool can_start) {
     BmodChainJob *job = run->job;
     const BmodSink *sink = job->sink;
     if (sink->begin && !sink->begin(job)) return false;
-    if (!job->is_restored && !bmod_chain_start(job->chain, &job->start, &job->error)) return false;
+    if (!job->is_restored && !(can_start && start_chain(job))) return false;
     if (!iterate_until(run, job->settings.n_warmup, sink->takes_warmup)) return false;
     if (is_stopped(run->drive) && !job->is_restored) return true;
     job->chain->walker->evaluator->unsolved = (BmodUnsolved){0}; /* warm-up strays where draws never go */
@@ -61,6 +69,7 @@ static bool run_chain(Run *run) {
 static void make_chain(BmodChainJob *job, const atomic_bool *stop, bool is_muted) {
     job->chain = bmod_chain_new(job->instance, &job->settings, job->id, stop);
     job->chain->walker->evaluator->muted = is_muted;
+    if (job->atlas) bmod_chain_follow(job->chain, job->atlas);
 }
 
 void bmod_job_renew_chain(BmodChainJob *job) {
@@ -73,24 +82,30 @@ static void run_job(void *argument, int64_t index, int worker) {
     (void)worker;
     const Shared *shared = argument;
     const BmodDrive *drive = shared->drive;
-    if (is_stopped(drive)) return;
     BmodChainJob *job = &shared->jobs[index];
+    if (is_stopped(drive)) return;
+    const bool can_start = bmod_scout_for(shared->scouting, job);
+    if (is_stopped(drive)) return;
     Run run = {job, drive, {.total = bmod_planned_work(&job->settings)}, bmod_rough_seconds()};
     make_chain(job, drive->stop, drive->is_muted);
     bmod_team_join(shared->team);
-    job->failed = !run_chain(&run);
+    job->failed = !run_chain(&run, can_start);
     bmod_team_leave();
     report(&run, 0);
     if (job->sink->end && !job->sink->end(job)) job->failed = true;
     if (job->failed && drive->stop) *drive->stop = true;
     bmod_chain_free(job->chain);
     job->chain = NULL;
+    job->atlas = NULL;
 }
 
 BmodChainJob *bmod_drive(BmodChainJob *jobs, int64_t n_jobs, const BmodDrive *drive) {
     const int n_cores = bmod_core_count();
-    Shared shared = {jobs, drive, bmod_team_new(drive->n_threads < n_cores ? drive->n_threads : n_cores)};
+    const int n_at_once = drive->n_threads < n_cores ? drive->n_threads : n_cores;
+    Shared shared = {jobs, drive, bmod_team_new(n_at_once),
+                     bmod_scouting_new(jobs, n_jobs, n_at_once, drive->stop)};
     bmod_run_jobs(n_jobs, drive->n_threads, run_job, &shared);
+    bmod_scouting_free(shared.scouting);
     bmod_team_free(shared.team);
     for (BmodChainJob *job = jobs; job < jobs + n_jobs; job++)
         if (job->failed) return job;

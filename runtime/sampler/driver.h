@@ -3,6 +3,7 @@
 #define BMOD_RUNTIME_SAMPLER_DRIVER_H
 
 #include "runtime/sampler/chain.h"
+#include "runtime/sampler/modes/atlas.h"
 
 typedef struct BmodChainJob BmodChainJob;
 
@@ -27,7 +28,8 @@ struct BmodChainJob {
     const BmodSink *sink;
     void *context; /* the sink's own */
 
-    BmodChain *chain; /* from `begin` to `end` */
+    BmodChain *chain;       /* from `begin` to `end` */
+    const BmodAtlas *atlas; /* likewise; NULL if the chain has no use for one */
     bool is_restored, failed;
     BmodError error;
 };

@@ -69,3 +69,17 @@ double bmod_metric_variance(const BmodMetric *metric, int64_t i) {
 const char *bmod_metric_name(const BmodMetric *metric) {
     return !metric->rank ? "diag" : metric->rank < metric->dimension ? "low-rank" : "dense";
 }
+
+void bmod_metric_exchange(BmodMetric *metric, BmodStateStream *stream) {
+    bmod_exchange_marker(stream, metric->stride);
+    bmod_exchange_words(stream, metric->scale, metric->dimension);
+    const int64_t rank = bmod_exchange_integer(stream, metric->rank, 0, metric->dimension);
+    double *directions = stream->is_reading ? bmod_array_new(rank * metric->stride) : metric->directions;
+    double *stretches = stream->is_reading ? bmod_array_new(rank) : metric->stretches;
+    bmod_exchange_words(stream, directions, rank * metric->stride);
+    bmod_exchange_words(stream, stretches, rank);
+    if (!stream->is_reading) return;
+    bmod_metric_set_directions(metric, (int)rank, directions, stretches);
+    free(directions);
+    free(stretches);
+}

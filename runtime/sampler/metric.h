@@ -5,6 +5,7 @@
 #ifndef BMOD_RUNTIME_SAMPLER_METRIC_H
 #define BMOD_RUNTIME_SAMPLER_METRIC_H
 
+#include "runtime/sampler/stream.h"
 #include "runtime/simd.h"
 
 #include <stdbool.h>
@@ -33,6 +34,9 @@ void bmod_metric_set_directions(BmodMetric *metric, int rank, const double *dire
 double bmod_metric_variance(const BmodMetric *metric, int64_t i);
 /* As --metric spells it. */
 const char *bmod_metric_name(const BmodMetric *metric);
+
+/* Saves or restores it. */
+void bmod_metric_exchange(BmodMetric *metric, BmodStateStream *stream);
 
 /* Adds to `out` what one batch of directions changes in `in`. The second pass finds them in the nearest
  * cache. */

@@ -123,14 +123,23 @@ bool bmod_start_point(BmodWalker *walker, const BmodStart *start, BmodPoint *poi
     return true;
 }
 
-bool bmod_start_as_given(BmodEvaluator *evaluator, const BmodStart *start, double *point, BmodError *error) {
-    const BmodInstance *instance = evaluator->instance;
+/* NULL if there is none. */
+static const BmodVariable *parameter_not_given(const BmodInstance *instance, const BmodStart *start) {
     for (int v = 0; v < instance->variables.count; v++) {
         const BmodVariable *variable = &instance->variables.items[v];
         for (int64_t i = 0; variable->role == BMOD_PARAMETER && i < variable->count; i++)
-            if (!start->values || isnan(start->values[variable->offset + i]))
-                return bmod_fail(error, "the parameter '%s' has no value", variable->name);
+            if (!start->values || isnan(start->values[variable->offset + i])) return variable;
     }
+    return NULL;
+}
+
+bool bmod_start_is_whole(const BmodInstance *instance, const BmodStart *start) {
+    return !parameter_not_given(instance, start);
+}
+
+bool bmod_start_as_given(BmodEvaluator *evaluator, const BmodStart *start, double *point, BmodError *error) {
+    const BmodVariable *missing = parameter_not_given(evaluator->instance, start);
+    if (missing) return bmod_fail(error, "the parameter '%s' has no value", missing->name);
     return bmod_unconstrain(evaluator, start->values, point, error);
 }
 

@@ -19,6 +19,9 @@ bool bmod_start_parse(Arena *arena, const BmodInstance *instance, const char *ar
 bool bmod_start_from_data(Arena *arena, const BmodInstance *instance, const BmodData *file, BmodStart *start,
                           BmodError *error);
 
+/* Whether it gives every parameter a value. */
+bool bmod_start_is_whole(const BmodInstance *instance, const BmodStart *start);
+
 /* The unconstrained point for a start, or a file, that gives every parameter. */
 bool bmod_start_as_given(BmodEvaluator *evaluator, const BmodStart *start, double *point, BmodError *error);
 bool bmod_read_point(BmodEvaluator *evaluator, const char *path, double *point, BmodError *error);

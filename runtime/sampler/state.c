@@ -1,24 +1,10 @@
 #include "runtime/sampler/state.h"
 
-#include <stdlib.h>
+#include "runtime/sampler/modes/tour.h"
 
 /* Raise it whenever these words or their meaning change. A chain that was saved under another warms up again.
  */
-enum { LAYOUT = 3 };
-
-static void exchange_metric(BmodStateStream *stream, BmodMetric *metric) {
-    bmod_exchange_marker(stream, metric->stride);
-    bmod_exchange_words(stream, metric->scale, metric->dimension);
-    const int64_t rank = bmod_exchange_integer(stream, metric->rank, 0, metric->dimension);
-    double *directions = stream->is_reading ? bmod_array_new(rank * metric->stride) : metric->directions;
-    double *stretches = stream->is_reading ? bmod_array_new(rank) : metric->stretches;
-    bmod_exchange_words(stream, directions, rank * metric->stride);
-    bmod_exchange_words(stream, stretches, rank);
-    if (!stream->is_reading) return;
-    bmod_metric_set_directions(metric, (int)rank, directions, stretches);
-    free(directions);
-    free(stretches);
-}
+enum { LAYOUT = 5 };
 
 void bmod_exchange_tuning(BmodStateStream *stream, BmodChain *chain) {
     BmodWalker *walker = chain->walker;
@@ -36,11 +22,13 @@ void bmod_exchange_tuning(BmodStateStream *stream, BmodChain *chain) {
     tuning->pace.n_legs = (int)bmod_exchange_integer(stream, tuning->pace.n_legs, 0, BMOD_MOST_LEGS);
     bmod_exchange_words(stream, &tuning->pace.time, 1);
     tuning->n_handovers = (int)bmod_exchange_integer(stream, tuning->n_handovers, 0, BMOD_MOST_HANDOVERS);
-    exchange_metric(stream, &tuning->metric);
+    bmod_metric_exchange(&tuning->metric, stream);
     for (int m = BMOD_MAP_COUNT - 1; m >= 0; m--) walker->maps[m]->kind->exchange(walker->maps[m], stream);
+    bmod_tour_exchange_tuning(chain->tour, stream);
 }
 
-void bmod_exchange_progress(BmodStateStream *stream, BmodWalker *walker) {
+void bmod_exchange_progress(BmodStateStream *stream, BmodChain *chain) {
+    BmodWalker *walker = chain->walker;
     const int64_t most_gradients = INT64_MAX >> 16; /* so that the sum over chains cannot overflow */
     bmod_exchange_words(stream, walker->random.state, COUNT_OF(walker->random.state));
     bmod_exchange_words(stream, walker->evaluator->random.state, COUNT_OF(walker->random.state));
@@ -48,4 +36,5 @@ void bmod_exchange_progress(BmodStateStream *stream, BmodWalker *walker) {
     bmod_exchange_words(stream, &walker->current.log_density, 1);
     bmod_exchange_words(stream, walker->current.position, walker->dimension);
     bmod_exchange_words(stream, walker->current.gradient, walker->dimension);
+    bmod_tour_exchange_progress(chain->tour, stream);
 }

@@ -7,6 +7,6 @@
 /* What warm-up learnt. Only a new chain may read it. */
 void bmod_exchange_tuning(BmodStateStream *stream, BmodChain *chain);
 /* What each draw changes. Its size is fixed. */
-void bmod_exchange_progress(BmodStateStream *stream, BmodWalker *walker);
+void bmod_exchange_progress(BmodStateStream *stream, BmodChain *chain);
 
 #endif

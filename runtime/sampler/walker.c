@@ -9,6 +9,18 @@
 static const BmodMapKind *const kinds[BMOD_MAP_COUNT] = {
     [BMOD_CENTRING] = &bmod_centring, [BMOD_BENDS] = &bmod_bends};
 
+static void make_maps(BmodWalker *walker) {
+    for (int m = 0; m < BMOD_MAP_COUNT; m++) {
+        walker->maps[m] = kinds[m]->make(walker->arena, walker->evaluator);
+        walker->maps[m]->kind = kinds[m];
+    }
+}
+
+static void release_maps(BmodWalker *walker) {
+    for (int m = 0; m < BMOD_MAP_COUNT; m++)
+        if (kinds[m]->release) kinds[m]->release(walker->maps[m]);
+}
+
 BmodWalker *bmod_walker_new(const BmodInstance *instance, int64_t id, const atomic_bool *stop) {
     static const atomic_bool never = false;
     Arena *arena = arena_new();
@@ -20,16 +32,12 @@ BmodWalker *bmod_walker_new(const BmodInstance *instance, int64_t id, const atom
                            .stop = stop ? stop : &never,
                            .current = bmod_point_in(arena, instance->dimension),
                            .log_density = bmod_array_in(arena, 1)};
-    for (int m = 0; m < BMOD_MAP_COUNT; m++) {
-        walker->maps[m] = kinds[m]->make(arena, walker->evaluator);
-        walker->maps[m]->kind = kinds[m];
-    }
+    make_maps(walker);
     return walker;
 }
 
 void bmod_walker_free(BmodWalker *walker) {
-    for (int m = 0; m < BMOD_MAP_COUNT; m++)
-        if (kinds[m]->release) kinds[m]->release(walker->maps[m]);
+    release_maps(walker);
     bmod_evaluator_free(walker->evaluator);
     arena_free(walker->arena);
 }
@@ -72,6 +80,17 @@ void bmod_enter_maps(BmodWalker *walker, double *position, double *gradient) {
         if (walker->maps[m]->is_active) kinds[m]->apply(walker->maps[m], position, gradient);
 }
 
+void bmod_enter_position(BmodWalker *walker, BmodPoint *point) {
+    memset(point->gradient, 0, (size_t)bmod_whole_lanes(walker->dimension) * sizeof *point->gradient);
+    bmod_enter_maps(walker, point->position, point->gradient);
+}
+
+BmodStatus bmod_evaluate_at(BmodWalker *walker, const double *position, BmodPoint *point) {
+    memmove(point->position, position, (size_t)walker->dimension * sizeof *position);
+    bmod_enter_position(walker, point);
+    return bmod_evaluate(walker, point);
+}
+
 void bmod_leave_maps(BmodWalker *walker, BmodPoint *point) {
     bmod_model_position(walker, point->position, &point->log_density);
     for (int m = BMOD_MAP_COUNT - 1; m >= 0; m--)
@@ -102,4 +121,20 @@ void bmod_learn_maps(BmodWalker *walker, const BmodHistory *history) {
         map->next_lesson = history->iteration + (int64_t)(map->kind->rest * (double)history->iteration);
         if (map->is_active) walker->current.log_density += current_log_jacobian(walker, map);
     }
+}
+
+/* Twice, since a first lesson probes by the prior's scale, which may be far more than the data allow. */
+void bmod_begin_maps(BmodWalker *walker) {
+    for (int i = 0; i < 2; i++)
+        bmod_learn_maps(walker, &(BmodHistory){.draws = &walker->current, .count = 1});
+}
+
+void bmod_guess_spreads(const BmodWalker *walker, double *spreads) {
+    for (int m = 0; m < BMOD_MAP_COUNT; m++)
+        if (kinds[m]->guess_spreads) kinds[m]->guess_spreads(walker->maps[m], spreads);
+}
+
+void bmod_forget_maps(BmodWalker *walker) {
+    release_maps(walker);
+    make_maps(walker);
 }

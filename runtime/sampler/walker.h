@@ -68,6 +68,17 @@ const double *bmod_model_position(BmodWalker *walker, const double *position, do
 
 /* Rewrites a position and its gradient from the model's coordinates to the walker's. */
 void bmod_enter_maps(BmodWalker *walker, double *position, double *gradient);
+/* The same for a position alone, which leaves the point's gradient meaningless. */
+void bmod_enter_position(BmodWalker *walker, BmodPoint *point);
+/* Completes a point from a position in the model's coordinates, which may be its own. */
+BmodStatus bmod_evaluate_at(BmodWalker *walker, const double *position, BmodPoint *point);
+
+/* Learns the first maps, from the current point alone. */
+void bmod_begin_maps(BmodWalker *walker);
+/* Replaces guesses at the spreads of the model's coordinates, where a map knows those of the walker's. */
+void bmod_guess_spreads(const BmodWalker *walker, double *spreads);
+/* Leaves it with no map active, and no current point. */
+void bmod_forget_maps(BmodWalker *walker);
 
 /* Rewrites a whole point from the walker's coordinates to the model's. */
 void bmod_leave_maps(BmodWalker *walker, BmodPoint *point);

@@ -73,17 +73,6 @@ int64_t bmod_default_warmup(int64_t dimension) {
     return dimension <= FEW_DIMENSIONS ? WARMUP_FOR_FEW : WARMUP_FOR_MANY;
 }
 
-/* From the current point alone. Twice, since a first lesson probes by the prior's scale, which may be far
- * more than the data allow. */
-static void begin_maps(BmodWalker *walker, BmodMetric *metric) {
-    for (int i = 0; i < 2; i++)
-        bmod_learn_maps(walker, &(BmodHistory){.draws = &walker->current, .count = 1});
-    for (int m = 0; m < BMOD_MAP_COUNT; m++) {
-        const BmodMap *map = walker->maps[m];
-        if (map->kind->guess_spreads) map->kind->guess_spreads(map, metric->scale);
-    }
-}
-
 static int64_t start_of_last_quarter(int64_t length) { return length - (length + 3) / 4; }
 
 BmodWarmup *bmod_warmup_new(BmodWalker *walker, BmodTuning *tuning, const BmodSamplerSettings *settings) {
@@ -103,7 +92,8 @@ BmodWarmup *bmod_warmup_new(BmodWalker *walker, BmodTuning *tuning, const BmodSa
                            .scratch = bmod_array_in(arena, 2 * capacity * metric->stride),
                            .capacity = capacity,
                            .caution = 1};
-    if (!settings->as_written) begin_maps(walker, metric);
+    if (!settings->as_written) bmod_begin_maps(walker);
+    bmod_guess_spreads(walker, metric->scale);
     return warmup;
 }
 

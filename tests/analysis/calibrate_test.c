@@ -88,7 +88,17 @@ TEST(calibrate_refits_a_single_count) {
 
 TEST(calibrate_detects_a_sampler_that_misses_a_mode) {
     const char *model = test_file("m.bmod", "y ~ normal(m * m, 0.01); m ~ normal(1, 1);");
-    assert_string_equal(text_at(BMOD_JSON("calibrate", model, rows(), "--seed", "1"), "verdict"), "fails");
+    assert_string_equal(text_at(BMOD_JSON("calibrate", model, rows(), "--seed", "1", "--warmup", "0",
+                                          "--simulations", "60", "--max-depth", "5", "--draws", "200"),
+                                "verdict"),
+                        "fails");
+}
+
+/* The two modes' weights range from equal to very unequal. */
+TEST(calibrate_passes_chains_that_jump_between_modes) {
+    const char *model = test_file("m.bmod", "y ~ normal(m * m, 0.01); m ~ normal(1, 1);");
+    assert_string_equal(
+        text_at(BMOD_JSON("calibrate", model, rows(), "--seed", "1", "--draws", "200"), "verdict"), "passes");
 }
 
 /* The posterior mean is 6/7 of the sample mean, so it is biased by -1/7 of the truth. */

@@ -120,8 +120,8 @@ TEST(evidence_refuses_what_it_cannot_stand_behind) {
     assert_refused(BMOD("evidence", FIT("run", model, "--set", "y=1", "--draws", "20")), "draws");
     const char *two_modes =
         test_file("modes.bmod", "parameter real m; y ~ normal(m * m, 0.1); m ~ normal(0, 3);");
-    assert_refused(BMOD("evidence", FIT("run", two_modes, "--set", "y=4", "--chains", "12")), "not mixed");
-    assert_refused(BMOD("evidence", FIT("run", two_modes, "--set", "y=4", "--chains", "1")), "a mode");
+    const char *in_one = test_file("init.json", "{\"m\": 2}");
+    assert_refused(BMOD("evidence", FIT("run", two_modes, "--set", "y=4", "--init", in_one)), "a mode");
     assert_int_equal(BMOD("evidence", fit, "--prior-odds", "1,2").status, 2);
 }
 

@@ -100,9 +100,11 @@ TEST(report_says_why_a_section_is_missing) {
     assert_contains(words_of(page, "Leave-one-out"), "a fit of the prior");
     assert_contains(words_of(page, "Prior predictive check"), "rows-y");
 
-    page = page_of(test_path("flat/chain-1.csv"), test_path("flat/chain-2.csv"));
-    assert_contains(words_of(page, "Model"), "bare draws");
-    assert_contains(words_of(page, "Estimates"), "2,000 draws in 2 chains");
+    const char *html = test_path("bare.html");
+    assert_int_equal(
+        BMOD("report", test_path("flat/chain-1.csv"), test_path("flat/chain-2.csv"), "-o", html).status, 0);
+    assert_contains(test_read(html), "bare draws");
+    assert_contains(test_read(html), "2,000 draws in 2 chains");
 }
 
 /* Independent draws of a[1] to a[n]. The chains disagree on a[77], and every 50th draw is divergent. */

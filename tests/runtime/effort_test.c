@@ -181,7 +181,7 @@ static const char *rows_of(const char *fit) {
 
 TEST(effort_is_the_same_in_a_resumed_fit) {
     const char *model = test_file("ring.stan", "parameters { vector[2] x; }"
-                                               "model { target += normal_lpdf(norm2(x) | 1, 0.02); }");
+                                               "model { target += normal_lpdf(norm2(x) | 1, 0.01); }");
     const char *whole = test_path("whole"), *parts = test_path("parts");
     assert_int_equal(BMOD("run", model, "--seed", "1", "--chains", "1", "--draws", "60", "-o", whole).status,
                      0);

@@ -148,25 +148,6 @@ TEST(skewed_coordinates_are_bent_and_keep_their_tails) {
     end_chain(chain);
 }
 
-/* A ledge at -1 holds e^-100 of the mass, but half of all starts. */
-static double with_a_ledge(const double *x, double *gradient, int64_t dimension) {
-    (void)dimension;
-    double centre = x[0] < 0 ? -1 : 1;
-    gradient[0] = -1000 * (x[0] - centre);
-    return -500 * pow(x[0] - centre, 2) + 50 * centre;
-}
-
-static double two_modes(const double *x, double *gradient, int64_t dimension) {
-    return with_a_ledge(x, gradient, dimension) + (x[0] < 0 ? 49 : -49);
-}
-
-TEST(chains_pass_over_a_ledge_but_not_a_second_mode) {
-    assert_int_equal(
-        COMMAND(model_of(with_a_ledge, 1), "run", "--seed", "1", "--chains", "8", "--strict").status, 0);
-    assert_contains(COMMAND(model_of(two_modes, 1), "run", "--seed", "1", "--chains", "8").err,
-                    "The chains disagree");
-}
-
 TEST(divergences_are_traced_to_the_neck_of_a_funnel) {
     TestRun run = COMMAND(model_of(funnel, 3), "run", "--seed", "1", "--draws", "4000", "--warmup", "0");
     assert_contains(run.err, "They cluster where x[1] is low");
