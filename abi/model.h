@@ -55,6 +55,8 @@ typedef struct BmodModel {
     BmodEntry *generate;
     /* in: the parameters, laid out as `generate` writes them; out: the unconstrained point. */
     BmodEntry *unconstrain;
+    /* in: a handle for each value of an unconstrained point. See abi/trace.h. */
+    BmodEntry *trace;
     BmodEntry *const *auxiliaries; /* see abi/kernel.h */
     uint64_t extensions;           /* that the processor must have: see abi/processor.h */
 } BmodModel;

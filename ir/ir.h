@@ -87,6 +87,7 @@ typedef enum {
     ENTRY_EXPLAIN,
     ENTRY_GENERATE,
     ENTRY_UNCONSTRAIN,
+    ENTRY_TRACE,
     ENTRY_COUNT
 } IrEntry;
 

@@ -38,6 +38,7 @@ static void clean_up(IrModule *module) {
 #define ALL(function) ON_ALL_FUNCTIONS, .on_function = (function)
 
 static const Pass simplify = {"simplify", WHOLE(clean_up), .needs = UNPLACED};
+static const Pass trace = {"trace", WHOLE(opt_trace), .needs = FORWARD | PRIMITIVES, .is_required = true};
 static const Pass unroll = {"unroll", HOT(opt_unroll), .needs = SCALAR};
 static const Pass split = {"split", HOT(opt_split_small_arrays), .needs = SCALAR | SHAPED};
 static const Pass contract = {"contract", HOT(opt_contract), .needs = SHAPED};
@@ -76,8 +77,9 @@ static const Pass place = {"place", WHOLE(opt_place), .needs = UNPLACED, .spoils
 static const Pass cut = {"cut", WHOLE(opt_cut)};
 
 static const Pass *const passes[] = {
+    &simplify, &trace,
     /* Small things become scalars. The second unrolling reaches the inner loops of triangular nests. */
-    &simplify, &scale, &unroll, &simplify, &roots, &unroll, &simplify, &split, &contract, &simplify,
+    &scale, &unroll, &simplify, &roots, &unroll, &simplify, &split, &contract, &simplify,
     /* Work on data alone leaves the density. */
     &terms, &hoist, &simplify, &stage, &simplify,
     /* What is left is done as seldom as may be. */

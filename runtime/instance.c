@@ -74,6 +74,8 @@ static BmodInstance *prepare(const BmodModel *model, const BmodData *data, uint6
     *instance = (BmodInstance){
         .model = model, .data = data, .seed = seed, .omits_jacobian = omits_jacobian, .arena = arena};
     instance->state = (BmodSlot *)bmod_array_in(arena, model->n_slots);
+    instance->whitenings = ARENA_NEW(arena, BmodLazy);
+    pthread_mutex_init(&instance->whitenings->lock, NULL);
 
     BmodEvaluator *preparer = instance->preparer = bmod_evaluator_new(instance, 0);
     preparer->random = bmod_random_new(seed, 0, BMOD_STREAM_PREPARE);
@@ -102,6 +104,7 @@ BmodInstance *bmod_instance_without_jacobian(const BmodModel *model, const BmodD
 void bmod_instance_free(BmodInstance *instance) {
     if (!instance) return;
     bmod_evaluator_free(instance->preparer);
+    if (instance->whitenings->arena) arena_free(instance->whitenings->arena);
     arena_free(instance->arena);
 }
 

@@ -12,6 +12,8 @@
 #include "runtime/random.h"
 #include "runtime/unsolved.h"
 
+#include <pthread.h>
+
 typedef struct {
     const char *name;
     BmodRole role;
@@ -24,6 +26,13 @@ typedef struct {
 } BmodVariable;
 
 typedef struct BmodEvaluator BmodEvaluator;
+
+/* Something that the first thread to need it works out for all. */
+typedef struct {
+    pthread_mutex_t lock;
+    Arena *arena; /* that holds the value; NULL until it has been worked out */
+    const void *value;
+} BmodLazy;
 
 typedef struct {
     const BmodModel *model;
@@ -39,6 +48,7 @@ typedef struct {
     Arena *arena;
     BmodSlot *state;
     BmodEvaluator *preparer; /* owns the buffers that `prepare` filled */
+    BmodLazy *whitenings;    /* see runtime/sampler/whitening/plan.h */
 } BmodInstance;
 
 /* The recursive calls that an adjoint will repeat: see kernels/recursion.c. */
@@ -66,6 +76,7 @@ struct BmodEvaluator {
     BmodBuffer scratch[BMOD_SCRATCH_BUFFERS]; /* for the kernel that is running */
     struct BmodRowTable *row_tables;          /* while `prepare` runs */
     int64_t n_row_tables;
+    struct BmodTape *tape; /* while `trace` runs */
     BmodUnsolved unsolved;
     bool has_run_solver; /* whose time, unlike the rest of a density's, depends on the point */
     bool muted;          /* drops what the model prints */

@@ -99,14 +99,18 @@ static bool find_function(const Jit *jit, int number, BmodEntry **entry, BmodErr
     return is_found;
 }
 
+static bool load_rare(Jit *jit, Part part, BmodError *error) {
+    bool is_loaded = add_parts(jit, part, part + 1, error);
+    for (int i = 0; is_loaded && i < ENTRY_COUNT; i++)
+        if (part_of(i) == part) is_loaded = find_function(jit, i, &jit->rare[i], error);
+    return is_loaded;
+}
+
 static int64_t call_rare(IrEntry entry, BmodContext *context, const double *in, double *out, double *out2) {
     Jit *jit = (Jit *)context->model;
     BmodError error;
     pthread_mutex_lock(&jit->lock);
-    bool is_ready =
-        jit->rare[entry] || (add_parts(jit, PART_RARE, PART_COUNT, &error) &&
-                             find_function(jit, ENTRY_EXPLAIN, &jit->rare[ENTRY_EXPLAIN], &error) &&
-                             find_function(jit, ENTRY_UNCONSTRAIN, &jit->rare[ENTRY_UNCONSTRAIN], &error));
+    bool is_ready = jit->rare[entry] || load_rare(jit, part_of(entry), &error);
     pthread_mutex_unlock(&jit->lock);
     if (is_ready) return jit->rare[entry](context, in, out, out2);
     bmod_rt_fail(context, "a part of the model could not be compiled");
@@ -121,6 +125,10 @@ static int64_t unconstrain(BmodContext *context, const double *in, double *out, 
     return call_rare(ENTRY_UNCONSTRAIN, context, in, out, out2);
 }
 
+static int64_t trace(BmodContext *context, const double *in, double *out, double *out2) {
+    return call_rare(ENTRY_TRACE, context, in, out, out2);
+}
+
 static void unload(LoadedModel *loaded) {
     Jit *jit = (Jit *)loaded;
     if (jit->jit) LLVMConsumeError(LLVMOrcDisposeLLJIT(jit->jit));
@@ -131,10 +139,9 @@ static LoadedModel *load(const IrModule *module, const Target *target, BmodError
     BmodEntry **entries = ARENA_ARRAY(module->arena, BmodEntry *, module->functions.count);
     *jit = (Jit){
         .loaded.unload = unload, .module = module, .target = *target, .lock = PTHREAD_MUTEX_INITIALIZER};
-    bool is_loaded = add_parts(jit, 0, PART_RARE, error);
+    bool is_loaded = add_parts(jit, 0, PART_TRACE, error);
     for (int i = 0; is_loaded && i < module->functions.count - module->n_pieces; i++)
-        if (i != ENTRY_EXPLAIN && i != ENTRY_UNCONSTRAIN)
-            is_loaded = find_function(jit, i, &entries[i], error);
+        if (part_of(i) < PART_TRACE) is_loaded = find_function(jit, i, &entries[i], error);
     jit->loaded.model = (BmodModel){module->source_name,
                                     module->source,
                                     module->schema,
@@ -145,6 +152,7 @@ static LoadedModel *load(const IrModule *module, const Target *target, BmodError
                                     explain,
                                     entries[ENTRY_GENERATE],
                                     unconstrain,
+                                    trace,
                                     entries + ENTRY_COUNT,
                                     target->extensions};
     if (!is_loaded) unload(&jit->loaded);

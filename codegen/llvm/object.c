@@ -85,12 +85,13 @@ static bool run_passes(const Unit *unit, BmodError *error) {
     return is_done;
 }
 
-static Part part_of(int function) {
+Part part_of(int function) {
     if (ir_is_hot(function)) return function == ENTRY_GENERATE ? PART_DRAWS : PART_GRADIENT;
+    if (function == ENTRY_TRACE) return PART_TRACE;
     return function == ENTRY_PREPARE ? PART_SET_UP : PART_RARE;
 }
 
-static void plan_part(Plan *plan, Part part) {
+static void plan_part(Plan *plan, Part part, bool is_whole) {
     const IrModule *module = plan->module;
     int room = 0;
     for (int i = 0; i < module->functions.count; i++) {
@@ -102,7 +103,7 @@ static void plan_part(Plan *plan, Part part) {
         }
         Job *job = &plan->jobs.items[plan->jobs.count - 1];
         LIST_PUSH(plan->arena, job->functions, i);
-        job->has_model |= i == ENTRY_EXPLAIN;
+        job->has_model |= is_whole && i == ENTRY_EXPLAIN;
         IR_WALK_BLOCK (it, module->functions.items[i].body) room--;
     }
 }
@@ -127,7 +128,7 @@ static void compile_job(void *shared, int64_t number, int worker) {
 bool compile_parts(Arena *arena, const IrModule *module, const Target *target, Part first, Part end,
                    Objects *objects, BmodError *error) {
     Plan plan = {.arena = arena, .module = module, .target = target};
-    for (Part part = first; part < end; part++) plan_part(&plan, part);
+    for (Part part = first; part < end; part++) plan_part(&plan, part, first == 0 && end == PART_COUNT);
     int n_cores = bmod_core_count();
     bmod_run_jobs(plan.jobs.count, n_cores < MAX_THREADS ? n_cores : MAX_THREADS, compile_job, &plan);
     *objects = (Objects){0};

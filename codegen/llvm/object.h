@@ -12,9 +12,12 @@ typedef enum {
     PART_GRADIENT, /* the density and the auxiliary functions */
     PART_DRAWS,    /* generate */
     PART_SET_UP,   /* prepare; it runs once, so it is compiled quickly instead of well */
-    PART_RARE,     /* explain and unconstrain, likewise; also `bmod_model` */
+    PART_TRACE,    /* likewise, and only if it is called */
+    PART_RARE, /* explain and unconstrain, likewise; also `bmod_model`, if all parts are compiled at once */
     PART_COUNT,
 } Part;
+
+Part part_of(int function);
 
 typedef LIST(LLVMMemoryBufferRef) Objects;
 

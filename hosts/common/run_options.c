@@ -29,7 +29,7 @@ static const BmodOption run_options[] = {
     {"metric", BMOD_OPTION_CHOICE, FIELD(plan.sampler.metric), "auto|diag|low-rank|dense",
      .help = "how much of the correlation between parameters to learn (auto)"},
     {"as-written", BMOD_OPTION_FLAG, FIELD(plan.sampler.as_written),
-     .help = "do not recentre hierarchical priors or straighten skew"},
+     .help = "do not recentre, whiten or straighten any parameter"},
     {"init", BMOD_OPTION_TEXT, FIELD(plan.init), "FILE|RADIUS",
      .help = "starting values, or how far from 0 to draw them (2)"},
     {"save", BMOD_OPTION_NAMES, FIELD(plan.save), "NAMES",

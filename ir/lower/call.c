@@ -101,6 +101,9 @@ static Value *call_definition(Lowerer *l, const Function *function, Value *const
     if (function->is_recursive) return call_auxiliary(l, function, args);
     if (span_is_users(function->span)) return call_users_function(l, function, args);
     if (function->body) return inline_body(l, function, args);
+    if (l->entry == ENTRY_TRACE && has_companion(l, function, "traced", false))
+        return call_library(l, arena_printf(l->arena, "%s__traced", function->name), args,
+                            function->parameters.count);
     const char *symbol =
         arena_printf(l->arena, "%s%s", function->is_private ? "bmod_rt_" : "", function->name);
     const bool draws = is_generator(function);

@@ -176,7 +176,7 @@ static void fail_with_scalars(Lowerer *l, BmodStatus status, const ExprList *par
 void lower_message(Lowerer *l, const Stmt *stmt) {
     BmodStatus status = stmt->kind == STMT_FATAL ? BMOD_FAULT : BMOD_REJECT;
     if (stmt->kind == STMT_PRINT) {
-        if (l->entry == ENTRY_EXPLAIN) return;
+        if (l->entry == ENTRY_EXPLAIN || l->entry == ENTRY_TRACE) return;
         append_all(l, &stmt->args);
         ir_call_runtime(&l->b, "bmod_rt_print", IR_VOID, NULL, 0);
     } else if (!has_container(&stmt->args) || l->entry == ENTRY_LOG_DENSITY || l->omits_checks) {

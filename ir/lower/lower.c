@@ -22,7 +22,7 @@ static const BlockKind OUTPUT_BLOCKS[] = {BLOCK_PARAMETERS, BLOCK_TRANSFORMED_PA
 static void begin_entry(Lowerer *l, IrEntry entry, const char *name) {
     l->b = ir_at_end(l->module, ir_add_function(l->module, name));
     l->entry = entry;
-    bool keeps_target = entry == ENTRY_LOG_DENSITY || entry == ENTRY_EXPLAIN;
+    bool keeps_target = entry == ENTRY_LOG_DENSITY || entry == ENTRY_EXPLAIN || entry == ENTRY_TRACE;
     l->target = keeps_target ? ir_cell(&l->b, IR_REAL, ir_real(l->module, 0)) : NULL;
 }
 
@@ -207,6 +207,25 @@ static void lower_density(Lowerer *l, const OutputList *outputs) {
     ir_store(&l->b, result, NULL, ir_load(&l->b, l->target, NULL));
 }
 
+/* Whitening needs a container of unconstrained values, and another parameter to scale them. */
+static bool may_have_structure(const OutputList *outputs) {
+    int n_parameters = 0;
+    bool has_container = false;
+    for (const Output *it = outputs->items; it < outputs->items + outputs->count && is_parameter(it); it++) {
+        const Variable *variable = it->declaration->variable;
+        has_container |= type_rank(variable->type) && variable->constraint == CONSTRAINT_NONE &&
+                         !variable->lower && !variable->upper;
+        n_parameters++;
+    }
+    return has_container && n_parameters > 1;
+}
+
+static void lower_trace(Lowerer *l, const OutputList *outputs) {
+    l->omits_checks = true;
+    if (may_have_structure(outputs)) lower_density(l, outputs);
+    l->omits_checks = false;
+}
+
 IrModule *lower_model(Arena *arena, TypedModel *model, LowerOptions options) {
     const BmodData *known = options.known;
     IrModule *module = ir_module_new(arena);
@@ -238,6 +257,8 @@ IrModule *lower_model(Arena *arena, TypedModel *model, LowerOptions options) {
     lower_generate(l, &outputs);
     begin_entry(l, ENTRY_UNCONSTRAIN, "unconstrain");
     lower_unconstrain(l, &outputs);
+    begin_entry(l, ENTRY_TRACE, "trace");
+    lower_trace(l, &outputs);
     lower_auxiliaries(l);
     lower_priors(l);
     return module;

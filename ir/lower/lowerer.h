@@ -103,7 +103,7 @@ struct Lowerer {
     LIST(const PriorTerm *) prior_terms;
     IrMap flattened; /* by a flat copy: the buffer that it was made from */
 
-    bool omits_checks; /* inside a primitive */
+    bool omits_checks; /* inside a primitive, and in the trace */
     Span statement;    /* the user's, that is being lowered */
     const LoopPlace *place;
     const char *where;           /* the statement's position, once a message has needed it */

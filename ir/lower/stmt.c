@@ -47,7 +47,7 @@ void add_to_target(Lowerer *l, Ir *term) {
     ir_accum(&l->b, l->target, NULL, term);
     if (l->added_to_target) {
         ir_accum(&l->b, l->added_to_target, NULL, term);
-    } else if (l->entry == ENTRY_LOG_DENSITY) {
+    } else if (l->entry == ENTRY_LOG_DENSITY || l->entry == ENTRY_TRACE) {
         ir_emit(&l->b, OP_TARGET, IR_VOID, &term, 1);
     } else {
         check_term(l, term);

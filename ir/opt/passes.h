@@ -10,6 +10,7 @@
 void opt_simplify(IrModule *module);
 void opt_remove_dead_code(IrModule *module);
 void opt_split_terms(IrModule *module);
+void opt_trace(IrModule *module);
 void opt_stage(IrModule *module);
 void opt_rows(IrModule *module);
 void opt_scale_recurrences(IrModule *module);

@@ -6,6 +6,7 @@
 #include "runtime/owned.h"
 #include "runtime/sampler/centring.h"
 #include "runtime/sampler/driver.h"
+#include "runtime/sampler/whitening/whitening.h"
 #include "support/clock.h"
 #include "support/parallel.h"
 
@@ -137,6 +138,7 @@ static bool end(BmodChainJob *job) {
     outcome->metric = bmod_metric_name(&tuning->metric);
     outcome->rank = tuning->metric.rank;
     outcome->n_recentred = bmod_centring_count(walker->maps[BMOD_CENTRING]);
+    outcome->n_whitened = bmod_whitening_count(walker->maps[BMOD_WHITENING]);
     outcome->findings = bmod_findings_of(store->arena, job->atlas, job->chain);
     if (outcome->was_tuned) {
         outcome->unsolved = walker->evaluator->unsolved;

@@ -98,12 +98,14 @@ void bmod_run_record(const BmodRun *run, bool is_complete) {
         const BmodChainOutcome *outcome = &run->fit->outcomes[c];
         n_gradients += outcome->n_gradients;
         json_array_append_new(
-            chains, json_pack("{sI sI sI sI sI so ss? si sI}", "chain", (json_int_t)draws->chains.items[c].id,
-                              "draws", (json_int_t)draws->chains.items[c].count, "warmup",
-                              (json_int_t)outcome->n_warmup, "thin", (json_int_t)outcome->thin,
-                              "gradient_evaluations", (json_int_t)outcome->n_gradients, "step_size",
-                              bmod_json_number(outcome->step), "metric", outcome->metric, "metric_rank",
-                              outcome->rank, "recentred", (json_int_t)outcome->n_recentred));
+            chains,
+            json_pack("{sI sI sI sI sI so ss? si sI sI}", "chain", (json_int_t)draws->chains.items[c].id,
+                      "draws", (json_int_t)draws->chains.items[c].count, "warmup",
+                      (json_int_t)outcome->n_warmup, "thin", (json_int_t)outcome->thin,
+                      "gradient_evaluations", (json_int_t)outcome->n_gradients, "step_size",
+                      bmod_json_number(outcome->step), "metric", outcome->metric, "metric_rank",
+                      outcome->rank, "recentred", (json_int_t)outcome->n_recentred, "whitened",
+                      (json_int_t)outcome->n_whitened));
     }
     json_object_update_new(run->fit->manifest,
                            json_pack("{sb sI so}", "complete", is_complete, "gradient_evaluations",

@@ -19,7 +19,7 @@ typedef struct BmodChainOutcome {
     double step;
     const char *metric;
     int rank;
-    int64_t n_recentred;
+    int64_t n_recentred, n_whitened;
     BmodFindings findings;
     BmodRejections rejections;
     BmodUnsolved unsolved;        /* after warm-up */

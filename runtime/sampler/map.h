@@ -9,7 +9,7 @@
 #include "runtime/sampler/stream.h"
 
 /* From the model outwards. walker.c lists their kinds. */
-enum { BMOD_CENTRING, BMOD_BENDS, BMOD_MAP_COUNT };
+enum { BMOD_WHITENING, BMOD_CENTRING, BMOD_BENDS, BMOD_MAP_COUNT };
 
 typedef struct BmodWalker BmodWalker;
 typedef struct BmodMapKind BmodMapKind;

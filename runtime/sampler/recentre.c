@@ -3,7 +3,9 @@
 #include "runtime/sampler/recentre.h"
 
 #include "runtime/sampler/line.h"
+#include "runtime/sampler/price.h"
 #include "runtime/sampler/walker.h"
+#include "runtime/sampler/whitening/whitening.h"
 
 #include <float.h>
 #include <math.h>
@@ -37,6 +39,10 @@ static const double least_hold = 0.15;
 /* A level is mapped if a spread narrows by this factor within so many sd of its log scale; or if, within one
  * sd, the squared changes in all its log spreads add up to this. */
 static const double neck_factor = 1.5, neck_distance = 5, least_total_change = 0.01;
+
+/* Confinement is measured on so many draws, and may seem to grow by this factor through chance. */
+enum { MOST_DRAWS_FOR_CONFINEMENT = 48 };
+static const double tolerated_growth = 1.2;
 
 typedef struct {
     Arena *arena;
@@ -269,6 +275,27 @@ static bool is_worth_mapping(const BmodLevel *level, const Moments *all) {
     return sum > least_total_change;
 }
 
+static double log_confinement_outside(const BmodLevel *level, const BmodPoint *draws, int count,
+                                      int64_t dimension) {
+    double sum = 0;
+    for (int64_t i = 0; i < dimension; i++)
+        if (i < level->start || i >= level->start + level->count)
+            sum += log(fmax(1, bmod_confinement(draws, count, i)));
+    return sum;
+}
+
+/* A map is there to free the scale. It does the opposite where the data see the values only together, as they
+ * do the shocks of a series. */
+static bool frees_the_rest(const Lesson *lesson) {
+    const int64_t n = lesson->walker->dimension;
+    const int count = lesson->count < MOST_DRAWS_FOR_CONFINEMENT ? lesson->count : MOST_DRAWS_FOR_CONFINEMENT;
+    BmodPoint *copies = bmod_copy_draws(lesson->arena, lesson->draws, lesson->count, count, n);
+    const double before = log_confinement_outside(lesson->level, copies, count, n);
+    for (int k = 0; k < count; k++)
+        bmod_centring_apply_level(lesson->centring, lesson->level, copies[k].position, copies[k].gradient);
+    return log_confinement_outside(lesson->level, copies, count, n) < before + log(tolerated_growth);
+}
+
 /* A centred level is mapped from the start, or the chain might never leave its neck. A non-centred one has no
  * neck, and waits: a map learned on the way in can hold the chain there. */
 void bmod_recentre(BmodMap *map, BmodWalker *walker, const BmodHistory *history) {
@@ -277,7 +304,9 @@ void bmod_recentre(BmodMap *map, BmodWalker *walker, const BmodHistory *history)
     map->is_active = true;
     for (int k = centring->n_levels - 1; k >= 0; k--) {
         BmodLevel *level = &centring->levels[k];
+        level->is_mapped = false;
         if (level->is_standardised && !history->is_settled) continue;
+        if (bmod_is_whitened(walker->maps[BMOD_WHITENING], level->start)) continue;
         const Lesson lesson = {
             arena, walker, centring, level, history->draws, history->n_recent + 1, history->is_settled};
         centring->first = k + 1;
@@ -286,6 +315,7 @@ void bmod_recentre(BmodMap *map, BmodWalker *walker, const BmodHistory *history)
         const Moments *moments = take_moments(&lesson);
         fit_pulls(level, moments, lesson.count);
         level->is_mapped = !history->is_settled || is_worth_mapping(level, moments);
+        if (level->is_mapped && level->is_standardised) level->is_mapped = frees_the_rest(&lesson);
         for (int j = 0; j < history->count && level->is_mapped; j++)
             bmod_centring_apply_level(centring, level, history->draws[j].position,
                                       history->draws[j].gradient);

@@ -4,7 +4,7 @@
 
 /* Raise it whenever these words or their meaning change. A chain that was saved under another warms up again.
  */
-enum { LAYOUT = 5 };
+enum { LAYOUT = 6 };
 
 void bmod_exchange_tuning(BmodStateStream *stream, BmodChain *chain) {
     BmodWalker *walker = chain->walker;

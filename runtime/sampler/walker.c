@@ -2,12 +2,13 @@
 
 #include "runtime/sampler/bends.h"
 #include "runtime/sampler/centring.h"
+#include "runtime/sampler/whitening/whitening.h"
 #include "runtime/simd.h"
 
 #include <string.h>
 
 static const BmodMapKind *const kinds[BMOD_MAP_COUNT] = {
-    [BMOD_CENTRING] = &bmod_centring, [BMOD_BENDS] = &bmod_bends};
+    [BMOD_WHITENING] = &bmod_whitening, [BMOD_CENTRING] = &bmod_centring, [BMOD_BENDS] = &bmod_bends};
 
 static void make_maps(BmodWalker *walker) {
     for (int m = 0; m < BMOD_MAP_COUNT; m++) {
@@ -46,6 +47,10 @@ double bmod_cost_of_step(const BmodInstance *instance) {
     const double fixed = 40, for_each_parameter = 2, cycles_in_each = 3;
     return fixed + for_each_parameter * (double)instance->dimension +
            instance->gradient_cycles / cycles_in_each;
+}
+
+double bmod_cost_of_mapped_step(const BmodWalker *walker) {
+    return bmod_cost_of_step(walker->evaluator->instance) + bmod_whitening_cost(walker->maps[BMOD_WHITENING]);
 }
 
 BmodPoint bmod_point_in(Arena *arena, int64_t dimension) {

@@ -38,6 +38,8 @@ void bmod_walker_free(BmodWalker *walker);
 
 /* Of a gradient and a step with it: nanoseconds, very roughly, and never from a clock. */
 double bmod_cost_of_step(const BmodInstance *instance);
+/* The same, with what the maps that are now active add. */
+double bmod_cost_of_mapped_step(const BmodWalker *walker);
 
 BmodPoint bmod_point_in(Arena *arena, int64_t dimension);
 void bmod_copy_point(BmodPoint *to, const BmodPoint *from, int64_t dimension);

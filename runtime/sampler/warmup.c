@@ -162,7 +162,7 @@ static void fit_metric(BmodWarmup *warmup) {
     BmodWindow window = {.positions = positions,
                          .gradients = gradients,
                          .scratch = warmup->scratch,
-                         .cost_of_step = bmod_cost_of_step(warmup->walker->evaluator->instance)};
+                         .cost_of_step = bmod_cost_of_mapped_step(warmup->walker)};
     window.cost_of_draws =
         window.cost_of_step * (double)(warmup->walker->n_gradients - warmup->gradients_at_last_fit);
     for (; window.count < count_remembered(warmup); window.count++) {
@@ -231,7 +231,7 @@ bool bmod_warmup_advance(BmodWarmup *warmup, BmodMove *move, BmodTransition *tra
     }
     if (iteration < n_warmup) return true;
     *step = exp(warmup->log_steps / warmup->count);
-    bmod_choose_pace(warmup->tuning, &warmup->orbits, bmod_cost_of_step(warmup->walker->evaluator->instance));
+    bmod_choose_pace(warmup->tuning, &warmup->orbits, bmod_cost_of_mapped_step(warmup->walker));
     return true;
 }
 
