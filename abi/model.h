@@ -57,6 +57,10 @@ typedef struct BmodModel {
     BmodEntry *unconstrain;
     /* in: a handle for each value of an unconstrained point. See abi/trace.h. */
     BmodEntry *trace;
+    /* in: an unconstrained point; out2: a vector, which it only reads; out: the Hessian times that. It
+     * rejects, with no message, wherever it cannot be exact, and always unless the compiler was asked for it.
+     */
+    BmodEntry *hessian_times;
     BmodEntry *const *auxiliaries; /* see abi/kernel.h */
     uint64_t extensions;           /* that the processor must have: see abi/processor.h */
 } BmodModel;

@@ -19,6 +19,7 @@ static IrModule *translate(Arena *arena, const Compiler *compiler, TypedModel *m
                                      .data = data,
                                      .disabled = compiler->disabled,
                                      .omits_jacobian = compiler->omits_jacobian,
+                                     .wants_hessian = compiler->wants_hessian,
                                      .stop_after = stop_after};
     model = model_with_outcome_bounds(arena, model, error);
     return model ? pipeline_run(arena, model, &options, error) : NULL;

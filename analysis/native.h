@@ -11,7 +11,7 @@ typedef struct {
     const Backend *backend;
     Target target;
     const char *disabled;
-    bool omits_jacobian;
+    bool omits_jacobian, wants_hessian;
 } Compiler;
 
 /* The default back end, for this processor. */

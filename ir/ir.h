@@ -88,12 +88,14 @@ typedef enum {
     ENTRY_GENERATE,
     ENTRY_UNCONSTRAIN,
     ENTRY_TRACE,
+    ENTRY_HESSIAN_TIMES,
     ENTRY_COUNT
 } IrEntry;
 
 /* Whether the function of that number runs for every gradient or every draw. */
 static inline bool ir_is_hot(int function) {
-    return function == ENTRY_LOG_DENSITY || function == ENTRY_GENERATE || function >= ENTRY_COUNT;
+    return function == ENTRY_LOG_DENSITY || function == ENTRY_GENERATE || function == ENTRY_HESSIAN_TIMES ||
+           function >= ENTRY_COUNT;
 }
 
 /* Every function has the signature of a BmodEntry. */
@@ -131,6 +133,7 @@ struct IrModule {
     int n_pieces;
     IrLibrary library;
     int lanes;
+    bool wants_hessian;
     bool is_fine_grained; /* see ir/pipeline.h */
     int n_ids;
     char *room, *room_end; /* for the next instructions */

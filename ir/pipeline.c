@@ -59,6 +59,8 @@ static const Pass tangent = {"tangent", ADDS_TANGENTS, .needs = FORWARD | PRIMIT
                              .is_required = true};
 static const Pass grad = {"grad", DIFFERENTIATES, .needs = FORWARD | PRIMITIVES | SCALAR | SHAPED,
                           .spoils = FORWARD, .is_required = true};
+static const Pass hessian = {"hessian", WHOLE(ad_hessian), .needs = PRIMITIVES | SCALAR | SHAPED,
+                             .is_required = true};
 static const Pass expand_scalar = {"expand", ALL(opt_expand_scalar_primitives), .spoils = PRIMITIVES,
                                    .is_required = true};
 static const Pass recurrences = {"recurrences", HOT(opt_recurrences), .needs = SCALAR | SHAPED};
@@ -86,8 +88,8 @@ static const Pass *const passes[] = {
     &copies, &fuse, &contract, &simplify, &terms, &hoist, &simplify, &reciprocals, &hoist_regions, &tabulate,
     &simplify, &rows, &products, &simplify, &hoist_guarded, &simplify,
     /* The gradient, and its loops. */
-    &tangent, &grad, &expand_scalar, &simplify, &hoist_guarded, &recurrences, &simplify, &distribute, &shifts,
-    &estimate,
+    &tangent, &grad, &hessian, &expand_scalar, &simplify, &hoist_guarded, &recurrences, &simplify,
+    &distribute, &shifts, &estimate,
     /* Threads, lanes and addresses. */
     &find_blocks, &vectorise, &expand, &flatten, &outline_blocks, &simplify, &hoist, &strips, &hoist,
     &simplify, &place, &cut};
@@ -163,6 +165,7 @@ IrModule *pipeline_run(Arena *arena, TypedModel *model, const PipelineOptions *o
                                    .finds_linear = !is_disabled(options, "linear")};
     IrModule *module = lower_model(arena, model, lowering);
     module->lanes = options->lanes;
+    module->wants_hessian = options->wants_hessian;
     module->is_fine_grained = options->is_fine_grained;
     const char *last = "lower", *fault = options->verifies_each_pass ? ir_verify(module) : NULL;
     unsigned spoilt = 0;

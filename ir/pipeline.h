@@ -15,6 +15,7 @@ typedef struct {
     /* Stop after the last pass of this name, or "lower"; NULL to finish. */
     const char *stop_after;
     bool omits_jacobian;     /* `jacobian +=` adds nothing, in the library's transforms too */
+    bool wants_hessian;      /* see abi/model.h */
     bool is_fine_grained;    /* for tests: even short functions and loops are cut, split and run in blocks */
     bool verifies_each_pass; /* otherwise only the result */
 } PipelineOptions;

@@ -13,7 +13,7 @@ enum { USUAL_SEED = 1 };
 
 static const BmodModel *code_without_jacobian(Call *call, const BmodCompiled *compiled) {
     Compiler compiler = native_compiler();
-    compiler.omits_jacobian = true;
+    compiler.omits_jacobian = compiler.wants_hessian = true;
     const BmodData *data = compiled->data;
     TypedModel *model = analyse_in(call->work, call, compiled->source);
     return model ? load_model(call->work, &compiler, model, &compiled->options, &data, call->error) : NULL;

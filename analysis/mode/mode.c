@@ -1,10 +1,11 @@
 /* The sampler's climb comes near, and GSL's BFGS finishes. That stalls where parameters are badly scaled or
- * correlated, so it runs in rounds, each along the principal axes of the Hessian where the last one ended. */
+ * correlated, so it runs in rounds, each along axes that whiten the Hessian where the last one ended. */
 #include "analysis/mode/mode.h"
 
 #include "runtime/kernels/dense.h"
 #include "runtime/sampler/ascent.h"
 #include "runtime/sampler/curvature.h"
+#include "runtime/simd.h"
 
 #include <gsl/gsl_blas.h>
 #include <gsl/gsl_multimin.h>
@@ -20,6 +21,9 @@ static const double probe_step = 0.01, slope_at_rest = 1e-7, slope_allowed = 1e-
  * digits. */
 static const double least_curvature = 1e-12, weak_curvature = 1e-4;
 
+/* With less, the principal axes are needed to show which parameters are to blame. */
+static const double least_curvature_for_factor = 1e-9;
+
 /* The fall in log density that stands for a point outside the model's domain. */
 static const double plateau = 1e10;
 
@@ -32,7 +36,8 @@ typedef struct {
     BmodFoothold at;
     BmodPoint trial, best;
     double *axes, *curvatures;
-    double *work;
+    bool has_principal_axes;
+    double *work, *inverse;
     BmodError *error;
     bool faulted;
 } Search;
@@ -51,12 +56,33 @@ static const double *gradient_at_trial(void *context) {
     return evaluate_trial(search) ? search->trial.gradient : NULL;
 }
 
+/* With the scaled Hessian as L L', the rows of the inverse of L will serve as axes, for a thirtieth of the
+ * work of the principal ones. The squares of that inverse sum to more than the reciprocal of the least
+ * curvature. False if some direction may be weakly curved. */
+static bool find_triangular_axes(Search *search) {
+    const int n = search->n;
+    const Dense factor = dense_view(search->work, n, n), inverse = dense_view(search->inverse, n, n);
+    dense_copy(factor, dense_view(search->axes, n, n));
+    if (!dense_cholesky(factor)) return false;
+    dense_set_diagonal(inverse, 1);
+    dense_solve_triangle(factor, inverse);
+    const double squares = bmod_dot(search->inverse, search->inverse, (int64_t)n * n);
+    if (!(squares < 1 / least_curvature_for_factor)) return false;
+    dense_copy(dense_view(search->axes, n, n), transposed(inverse));
+    for (int k = 0; k < n; k++) {
+        search->curvatures[k] = 1 / squares;
+        for (int i = 0; i < n; i++) axis(search, k)[i] *= search->at.scale[i];
+    }
+    return true;
+}
+
 /* Axes that curve the wrong way get a length too, so that the minimiser can leave a saddle. */
-static void find_axes(Search *search) {
+static void find_axes(Search *search, bool must_be_principal) {
     const int n = search->n;
     double *scale = search->at.scale;
     bmod_hessian(&(BmodCurvature){gradient_at_trial, search, search->trial.position, n,
-                                  search->at.point.position, search->at.point.gradient, hessian_tolerance},
+                                  search->at.point.position, search->at.point.gradient, hessian_tolerance,
+                                  search->walker->evaluator},
                  search->axes);
     for (int i = 0; i < n; i++)
         if (isnormal(axis(search, i)[i])) scale[i] = 1 / sqrt(fabs(axis(search, i)[i]));
@@ -65,6 +91,8 @@ static void find_axes(Search *search) {
             double scaled = -axis(search, i)[j] * scale[i] * scale[j];
             axis(search, i)[j] = isfinite(scaled) ? scaled : 0;
         }
+    search->has_principal_axes = must_be_principal || !find_triangular_axes(search);
+    if (!search->has_principal_axes) return;
     const bool is_solved =
         dense_symmetric_eigen(dense_view(search->axes, n, n), search->curvatures, search->work);
     for (int k = 0; k < n; k++) {
@@ -163,17 +191,34 @@ static const double *slopes_at_offset(void *context) {
     return fall < plateau ? along->slopes.data : NULL;
 }
 
-/* Strong correlations magnify the Hessian's errors. Along its own axes it is near the identity, so there it
- * is taken again, as L L', and the inverse of L corrects them. */
-static void polish_axes(Search *search, Arena *arena) {
+/* These two leave minus the Hessian along the axes in `work`. */
+static bool curve_exactly(Search *search) {
+    const int n = search->n;
+    for (int k = 0; k < n; k++)
+        if (!bmod_exact_hessian_times(search->walker->evaluator, search->at.point.position, axis(search, k),
+                                      search->inverse + (ptrdiff_t)k * n))
+            return false;
+    dense_multiply_lower(dense_view(search->work, n, n), -1, transposed(dense_view(search->axes, n, n)),
+                         dense_view(search->inverse, n, n), 0);
+    return true;
+}
+
+static bool curve_by_differences(Search *search, Arena *arena) {
     const int n = search->n;
     AlongAxes along = {search, gsl_vector_view_array(bmod_array_in(arena, n), (size_t)n).vector,
                        gsl_vector_view_array(bmod_array_in(arena, n), (size_t)n).vector};
     double *slopes = bmod_array_in(arena, n);
     for (int k = 0; k < n; k++) slopes[k] = -slope_along(search, k);
     const BmodCurvature problem = {slopes_at_offset,        &along, along.offset.data, n,
-                                   bmod_array_in(arena, n), slopes, hessian_tolerance};
-    if (!bmod_hessian(&problem, search->work)) return;
+                                   bmod_array_in(arena, n), slopes, hessian_tolerance, NULL};
+    return bmod_hessian(&problem, search->work);
+}
+
+/* Strong correlations magnify the Hessian's errors. Along its own axes it is near the identity, so there it
+ * is taken again, as L L', and the inverse of L corrects them. */
+static void polish_axes(Search *search, Arena *arena) {
+    const int n = search->n;
+    if (!curve_exactly(search) && !curve_by_differences(search, arena)) return;
     const Dense factor = dense_view(search->work, n, n);
     if (dense_cholesky(factor)) dense_solve_triangle(factor, transposed(dense_view(search->axes, n, n)));
 }
@@ -184,14 +229,19 @@ static bool refine(Search *search, Arena *arena, BmodMode *mode) {
         gsl_multimin_fdfminimizer_alloc(gsl_multimin_fdfminimizer_vector_bfgs2, n);
     if (!minimiser) return bmod_fail(search->error, "out of memory");
     gsl_vector origin = gsl_vector_view_array(bmod_array_in(arena, search->n), n).vector;
-    find_axes(search);
+    find_axes(search, false);
     for (int round = 0; round < MOST_ROUNDS && !search->faulted; round++) {
         double gain = minimise(search, minimiser, &origin);
-        find_axes(search);
+        find_axes(search, false);
         if (round && gain < slope_allowed * slope_allowed) break;
     }
     gsl_multimin_fdfminimizer_free(minimiser);
     judge(search, mode);
+    if (!mode->is_maximum && !search->has_principal_axes) {
+        memset(mode->blame, 0, n * sizeof *mode->blame);
+        find_axes(search, true);
+        judge(search, mode);
+    }
     if (mode->is_maximum && search->curvatures[0] < weak_curvature) polish_axes(search, arena);
     return !search->faulted;
 }
@@ -206,6 +256,7 @@ static Search search_in(Arena *arena, BmodWalker *walker, double *axes, BmodErro
                     .axes = axes,
                     .curvatures = bmod_array_in(arena, n),
                     .work = bmod_array_in(arena, (int64_t)n * (n + DENSE_WORK_PER_COLUMN)),
+                    .inverse = bmod_array_in(arena, (int64_t)n * n),
                     .error = error};
 }
 

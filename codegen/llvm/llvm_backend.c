@@ -153,6 +153,7 @@ static LoadedModel *load(const IrModule *module, const Target *target, BmodError
                                     entries[ENTRY_GENERATE],
                                     unconstrain,
                                     trace,
+                                    entries[ENTRY_HESSIAN_TIMES],
                                     entries + ENTRY_COUNT,
                                     target->extensions};
     if (!is_loaded) unload(&jit->loaded);

@@ -50,8 +50,8 @@ static bool differentiate(BsWorkspace *work, const double *point, const double *
                           BmodError *error) {
     const int64_t n = work->evaluator->instance->dimension;
     double *gradient = memcpy(bmod_array_new(n), work->gradient, (size_t)n * sizeof *gradient);
-    const BmodCurvature problem = {gradient_at_own_point, work, work->point, n, point, gradient,
-                                   hessian_tolerance};
+    const BmodCurvature problem = {gradient_at_own_point, work,           work->point, n, point, gradient,
+                                   hessian_tolerance,     work->evaluator};
     work->evaluator->muted = true;
     const bool ok = vector ? bmod_hessian_times(&problem, vector, result) : bmod_hessian(&problem, result);
     work->evaluator->muted = false;

@@ -128,6 +128,7 @@ int command_build(Arena *arena, int argc, char **argv) {
         return bmod_usage_error(command.name, "choose one of --shared and --emit");
     if (options.emit >= EMIT_C) compiling.backend = options.emit == EMIT_C ? BACKEND_C : BACKEND_LLVM;
     status = compiler_choose(arena, command.name, &compiling, &compiler);
+    compiler.wants_hessian = options.shared;
     if (status != BMOD_EXIT_DONE) return status;
     const char *path = operands.items[0];
     if (options.output && is_same_file(path, options.output))

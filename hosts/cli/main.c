@@ -50,7 +50,7 @@ static void install_handlers(void) {
     struct sigaction now;
     for (int i = 0; i < COUNT_OF(signals); i++)
         if (!sigaction(signals[i], NULL, &now) && now.sa_handler == SIG_DFL)
-            signal(signals[i], end_by_signal);
+            sigaction(signals[i], &(struct sigaction){.sa_handler = end_by_signal}, NULL);
 #ifdef BMOD_WITH_LLVM
     llvm_on_exhaustion(out_of_memory);
 #endif

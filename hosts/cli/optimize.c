@@ -38,6 +38,7 @@ int command_optimize(Arena *arena, int argc, char **argv) {
                 argv, &it))
         return it.status;
     it.compiler.omits_jacobian = !options.request.jacobian;
+    it.compiler.wants_hessian = true;
     const BmodInstance *instance = instantiate(arena, &it, options.seed);
     if (!instance) return BMOD_EXIT_FAULT;
     bmod_data_print_notes(instance->data, stderr);

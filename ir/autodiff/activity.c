@@ -15,6 +15,7 @@ static bool is_active(const IrDependence *dependence, Ir *it, IrArrival arrival)
 static bool is_written(const IrDependence *dependence, Ir *it, const Ir *buffer) {
     (void)dependence;
     if (it->op == OP_CALL) return buffer == it->args[1];
+    if (it->op == OP_KERNEL) return ir_writes_to(it, buffer);
     return ir_writes(it) && buffer == it->args[0];
 }
 

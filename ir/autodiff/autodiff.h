@@ -13,4 +13,17 @@ const char *ad_reverse(IrModule *module, IrBlock *function);
  * derivatives too. It must call no kernel. */
 const char *ad_tangent_of_duals(IrModule *module, IrBlock *function);
 
+/* Forward mode in one direction, which is read from the argument `out2`. The tangent of `out` is written over
+ * it. */
+const char *ad_tangent_of_gradient(IrModule *module, IrBlock *function);
+
+/* Fills the entry `hessian_times`, once the density has been differentiated. */
+void ad_hessian(IrModule *module);
+
+/* Whether it is linear in its one varying operand, so that it is its own tangent. */
+bool ad_is_linear_kernel(const Ir *kernel);
+
+/* Rejects with no message. */
+void ad_refuse_unless(IrBuilder *b, Ir *condition);
+
 #endif

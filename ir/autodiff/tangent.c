@@ -5,15 +5,18 @@
  * lane, where the value lies in memory, is computed with the rest and never used. */
 #include "ir/autodiff/autodiff.h"
 
+#include "abi/model.h"
 #include "abi/ode.h"
 #include "ir/autodiff/partials.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     IrModule *module;
     IrMap active;
     int lanes, n_parts;
+    bool is_of_gradient;
     IrMap parts[BMOD_DUAL_WIDTH]; /* by value: that part of its tangent. By buffer: that of its shadow */
     IrBuilder b;
     const char *undifferentiable;
@@ -53,7 +56,11 @@ static Ir *new_array_shadow(Tangents *t, const Ir *array) {
 static Ir *new_shadow(Tangents *t, Ir *buffer, int part) {
     if (ir_has_mark(buffer, MARK_DUALS)) return buffer;
     Ir *shadow = NULL;
-    if (buffer->op == OP_GROWING) {
+    if (buffer->op == OP_VIEW) {
+        const int argument = buffer->args[0]->integer == ARGUMENT_IN ? ARGUMENT_OUT2 : ARGUMENT_OUT;
+        shadow = ir_view(&t->b, ir_argument(&t->b, IR_REAL, argument), buffer->args[1], ir_sizes(buffer),
+                         ir_rank(buffer));
+    } else if (buffer->op == OP_GROWING) {
         shadow = ir_emit_like(&t->b, buffer, NULL, 0);
     } else if (ir_is_cell(buffer)) {
         shadow = ir_cell(&t->b, IR_REAL, tangent_or_zero(t, buffer->args[0], part));
@@ -123,11 +130,25 @@ static void add_term(Tangents *t, Ir *operation, int operand) {
     }
 }
 
+bool ad_is_linear_kernel(const Ir *kernel) {
+    static const char name[] = "bmod_rt_data_product"; /* and its adjoint */
+    return strncmp(kernel->text, name, strlen(name)) == 0;
+}
+
+static void repeat_on_tangents(Tangents *t, const Ir *kernel) {
+    enum { WEIGHTS = 2, ADJOINT_OF_SUMS = 4 };
+    if (!is_active(t, kernel->args[ir_has_mark(kernel, MARK_ADJOINT) ? ADJOINT_OF_SUMS : WEIGHTS])) return;
+    Ir **operands = ARENA_ARRAY(t->module->arena, Ir *, kernel->n_args);
+    for (int i = 0; i < kernel->n_args; i++) operands[i] = ir_copy_of(&t->parts[0], kernel->args[i]);
+    ir_emit_like(&t->b, kernel, operands, kernel->n_args);
+}
+
 static void differentiate_part(Tangents *t, Ir *it, int part) {
     switch (it->op) {
     case OP_LOAD: set_tangent(t, it, part, load_tangent(t, it, part)); break;
     case OP_STORE:
     case OP_ACCUM: write_tangent(t, it, part); break;
+    case OP_KERNEL: repeat_on_tangents(t, it); break;
     case OP_GROW:
         ir_grow(&t->b, tangent_of(t, it->args[0], part),
                 ir_mul(&t->b, it->args[1], ir_int(t->module, t->lanes)));
@@ -148,11 +169,27 @@ static void divide_by_product(Tangents *t, Ir *quotient) {
     quotient->args[1] = ir_binary(&before, OP_DIV, ir_real(t->module, 1), quotient->args[1]);
 }
 
+void ad_refuse_unless(IrBuilder *b, Ir *condition) {
+    ir_emit(b, OP_CHECK, IR_VOID, &condition, 1)->integer = BMOD_REJECT;
+}
+
+/* A gradient has special cases, such as a zero adjoint, whose formulas hold at one point alone and so have
+ * the wrong tangents. They show as ties in comparisons, from which the direction leads away. */
+static void refuse_tie(Tangents *t, Ir *it) {
+    const bool compares = it->op == OP_LT || it->op == OP_LE || it->op == OP_EQ || it->op == OP_NE;
+    if (!(compares || it->op == OP_ABS) || !ir_set_has_operand(&t->active, it)) return;
+    t->b = ir_before(t->module, it);
+    Ir *left = it->args[0], *right = compares ? it->args[1] : ir_real(t->module, 0);
+    Ir *keep_together = ir_binary(&t->b, OP_EQ, tangent_or_zero(t, left, 0), tangent_or_zero(t, right, 0));
+    ad_refuse_unless(&t->b, ir_binary(&t->b, OP_OR, ir_binary(&t->b, OP_NE, left, right), keep_together));
+}
+
 static void differentiate_block(Tangents *t, IrBlock *block) {
     if (!block) return;
     IR_EACH (it, block) {
         differentiate_block(t, it->body);
         differentiate_block(t, it->otherwise);
+        if (t->is_of_gradient) refuse_tie(t, it);
         if (!is_active(t, it) || it->op == OP_ARGUMENT) continue;
         if (it->op == OP_DIV && !is_active(t, it->args[1])) divide_by_product(t, it);
         t->b = ir_after(t->module, it);
@@ -170,6 +207,12 @@ const char *ad_tangent_of_duals(IrModule *module, IrBlock *function) {
                   .active = ad_find_active(module, function),
                   .lanes = module->lanes,
                   .n_parts = BMOD_DUAL_WIDTH / module->lanes};
+    differentiate_block(&t, function);
+    return t.undifferentiable;
+}
+
+const char *ad_tangent_of_gradient(IrModule *module, IrBlock *function) {
+    Tangents t = {module, ad_find_active(module, function), .lanes = 1, .n_parts = 1, .is_of_gradient = true};
     differentiate_block(&t, function);
     return t.undifferentiable;
 }

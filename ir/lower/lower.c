@@ -259,6 +259,7 @@ IrModule *lower_model(Arena *arena, TypedModel *model, LowerOptions options) {
     lower_unconstrain(l, &outputs);
     begin_entry(l, ENTRY_TRACE, "trace");
     lower_trace(l, &outputs);
+    begin_entry(l, ENTRY_HESSIAN_TIMES, "hessian_times"); /* which a pass fills */
     lower_auxiliaries(l);
     lower_priors(l);
     return module;

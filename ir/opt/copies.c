@@ -39,7 +39,7 @@ void opt_share_copies(IrModule *module, IrBlock *function) {
         Ir *copy = buffers.items[i], *nest = NULL;
         const IrList *of_copy = ir_map_get(&uses, copy->id);
         Ir *store = of_copy ? of_copy->items[0] : NULL, *source = store ? source_of(store, &nest) : NULL;
-        if (!source || !can_share(&uses, copy, source, nest)) continue;
+        if (!source || !nest || !can_share(&uses, copy, source, nest)) continue;
         ir_remove(store);
         ir_replace(copy, source);
         ir_apply_replacements(function);

@@ -244,6 +244,7 @@ static bool save_column(Frames *f, const Want *want, const Column *column) {
 /* Where the likelihood uses `row` as a number, that is a predictor like any column. */
 static void offer_row(Frames *f) {
     BmodData *data = f->data;
+    if (!f->frames.count) return;
     LIST_EACH (entry, data->schema->variables) {
         if (entry->as != AS_ORDINAL || want_named(data, "row")) continue;
         const Table *table = f->frames.items[entry->frame].table;

@@ -65,7 +65,7 @@ static Views views_of(const BmodSummary *summary, const BmodEstimate *estimate) 
                            mean_of(chain, bmod_draws_find(draws, "lp__"))};
         LIST_PUSH(draws->arena, views, view);
     }
-    qsort(views.items, (size_t)views.count, sizeof *views.items, by_median);
+    if (views.items) qsort(views.items, (size_t)views.count, sizeof *views.items, by_median);
     return views;
 }
 

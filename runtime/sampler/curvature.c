@@ -1,9 +1,11 @@
 #include "runtime/sampler/curvature.h"
 
+#include "runtime/simd.h"
 #include "support/arena.h"
 
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_ORDERS = 5, MOST_LEVELS = 20, MOST_ATTEMPTS = 8 };
@@ -167,9 +169,38 @@ static bool differentiate(Differences *it, const double *direction) {
     return true;
 }
 
+bool bmod_exact_hessian_times(BmodEvaluator *evaluator, const double *point, const double *vector,
+                              double *product) {
+    if (!evaluator || !evaluator->instance->model->hessian_times) return false;
+    const int64_t n = evaluator->instance->dimension, stride = bmod_whole_lanes(n);
+    double *at = bmod_array_new(3 * stride), *along = at + stride, *result = along + stride;
+    memcpy(at, point, (size_t)n * sizeof *at);
+    memcpy(along, vector, (size_t)n * sizeof *at);
+    bool is_exact =
+        evaluator->instance->model->hessian_times(&evaluator->context, at, result, along) == BMOD_OK;
+    for (int64_t i = 0; i < n && is_exact; i++) is_exact = isfinite(product[i] = result[i]);
+    free(at);
+    return is_exact;
+}
+
+static bool exact_hessian(const BmodCurvature *problem, double *hessian) {
+    const int64_t n = problem->dimension;
+    double *axis = bmod_array_new(n);
+    bool is_exact = true;
+    for (int64_t i = 0; i < n && is_exact; i++) {
+        axis[i] = 1;
+        is_exact = bmod_exact_hessian_times(problem->evaluator, problem->point, axis, hessian + i * n);
+        axis[i] = 0;
+        for (int64_t j = 0; j < i; j++) hessian[j * n + i] = hessian[i * n + j];
+    }
+    free(axis);
+    return is_exact;
+}
+
 /* Each element off the diagonal is found twice, and the one with the smaller error is kept. Until the second
  * comes, the first one's error waits in its place. */
 bool bmod_hessian(const BmodCurvature *problem, double *hessian) {
+    if (exact_hessian(problem, hessian)) return true;
     Arena *arena = arena_new();
     Differences it = differences_in(arena, problem);
     const int64_t n = it.n;
@@ -208,6 +239,7 @@ static bool put_off_slow_coordinates(const Differences *it, double *now, double 
 }
 
 bool bmod_hessian_times(const BmodCurvature *problem, const double *vector, double *product) {
+    if (bmod_exact_hessian_times(problem->evaluator, problem->point, vector, product)) return true;
     Arena *arena = arena_new();
     Differences it = differences_in(arena, problem);
     const size_t n = (size_t)it.n;

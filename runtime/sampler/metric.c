@@ -74,11 +74,12 @@ void bmod_metric_exchange(BmodMetric *metric, BmodStateStream *stream) {
     bmod_exchange_marker(stream, metric->stride);
     bmod_exchange_words(stream, metric->scale, metric->dimension);
     const int64_t rank = bmod_exchange_integer(stream, metric->rank, 0, metric->dimension);
-    double *directions = stream->is_reading ? bmod_array_new(rank * metric->stride) : metric->directions;
-    double *stretches = stream->is_reading ? bmod_array_new(rank) : metric->stretches;
+    const bool is_reading = stream->is_reading;
+    double *directions = is_reading ? bmod_array_new(rank * metric->stride) : metric->directions;
+    double *stretches = is_reading ? bmod_array_new(rank) : metric->stretches;
     bmod_exchange_words(stream, directions, rank * metric->stride);
     bmod_exchange_words(stream, stretches, rank);
-    if (!stream->is_reading) return;
+    if (!is_reading) return;
     bmod_metric_set_directions(metric, (int)rank, directions, stretches);
     free(directions);
     free(stretches);

@@ -173,7 +173,7 @@ Stmt *draw_parameter(Deriver *d, const Term *term) {
 static bool check_outcome(Deriver *d, const Term *term, const char *ending, const char *needed) {
     const Density *density = term->density;
     const Span span = term->stmt->span;
-    if (!is_simple_likelihood(term) || density->suffix != SUFFIX_LPDF ||
+    if (!density || !is_simple_likelihood(term) || density->suffix != SUFFIX_LPDF ||
         (density->per_item && !density->is_sequence))
         (void)REFUSE(d, span,
                      "this is not one distribution of some data, so nothing can be predicted from it");

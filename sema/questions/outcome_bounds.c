@@ -27,9 +27,8 @@ static Expr *spelt_out(const Bounder *b, Expr *expr) {
             return spelt_out(b, b->definitions.items[i]->value);
     if (!expr || !expr->args.count) return expr;
     Expr *copy = arena_copy(b->arena, expr, 1, sizeof *expr);
-    copy->args = (ExprList){0};
-    for (int i = 0; i < expr->args.count; i++)
-        LIST_PUSH(b->arena, copy->args, spelt_out(b, expr->args.items[i]));
+    copy->args.items = ARENA_ARRAY(b->arena, Expr *, expr->args.count);
+    for (int i = 0; i < expr->args.count; i++) copy->args.items[i] = spelt_out(b, expr->args.items[i]);
     return copy;
 }
 

@@ -150,7 +150,7 @@ static const char *name_for(Expansion *x, DataUse use) {
 
 static Variable *variable_for(Expansion *x, const Place *place, DataUse use, const char *name, Span span) {
     const bool is_number = use.as == AS_NUMBER;
-    if (is_number && symbol_is_container(use.column)) {
+    if (is_number && use.column && symbol_is_container(use.column)) {
         Variable *rows = ast_clone_variable(x->arena, use.column->variable);
         rows->name = name;
         rows->sizes.items[0] = ast_name(x->arena, span, place->rows->frame.size);

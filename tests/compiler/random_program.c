@@ -150,8 +150,8 @@ static const char *statement(Generator *g, int depth) {
                  "for (k in 2:N) u[k] = tanh($s) * (u[k - 1] - x[k]) + tanh($s);",
                  "for (k in 1:N) { t = flag[k] ? t : 0.5 * t + a[k]; x[k] ~ normal(t, sigma); }",
                  "for (k in 1:N) t = log_sum_exp(t + tanh($s), a[k]) - 0.7;",
-                 "for (k in 1:N) { vector[M] w; for (j in 1:M) { w[j] = log_sum_exp(v + j * b / M); if "
-                 "(flag[k]) w[j] += X[k, j] * mu; } v = w - log_sum_exp(w); }",
+                 ("for (k in 1:N) { vector[M] w; for (j in 1:M) { w[j] = log_sum_exp(v + j * b / M); if "
+                  "(flag[k]) w[j] += X[k, j] * mu; } v = w - log_sum_exp(w); }"),
                  "for (k in 2:N) u[k] = sqrt(1 + 0.5 * square(u[k - 1]) + square(a[k]));",
                  "target += -0.1 * dot_self(u[2:N] - u[1:(N - 1)]);",
                  "{ matrix[N, M] C = W; W[$n, $m] = tanh($s); t += 0.1 * tanh(sum(C .* W)); }",

@@ -1,6 +1,7 @@
 /* The unoptimised program is the oracle for the optimised one, and finite differences are its own.
  * BMOD_SEEDS="FIRST COUNT" runs other seeds than the usual ones. */
 #include "codegen/target.h"
+#include "runtime/sampler/curvature.h"
 #include "tests/compiler/random_program.h"
 #include "tests/support/model.h"
 
@@ -42,12 +43,15 @@ static void compare(unsigned seed, TestOptions options, bool uses_differences) {
     }
 }
 
-static void compare_seeds(unsigned first, unsigned count, TestOptions options, bool uses_differences) {
+static void choose_seeds(unsigned *first, unsigned *count) {
     char *chosen = getenv("BMOD_SEEDS");
-    if (chosen) {
-        first = (unsigned)strtoul(chosen, &chosen, 10);
-        count = (unsigned)strtoul(chosen, NULL, 10);
-    }
+    if (!chosen) return;
+    *first = (unsigned)strtoul(chosen, &chosen, 10);
+    *count = (unsigned)strtoul(chosen, NULL, 10);
+}
+
+static void compare_seeds(unsigned first, unsigned count, TestOptions options, bool uses_differences) {
+    choose_seeds(&first, &count);
     for (unsigned seed = first; seed < first + count; seed++) compare(seed, options, uses_differences);
 }
 
@@ -81,4 +85,38 @@ TEST(random_programs_agree_between_processors) {
         n_tried++;
     }
     assert_true(n_tried > 0);
+}
+
+/* Returns whether the model has an exact product at the point. */
+static bool has_right_hessian(TestModel *model, unsigned seed, unsigned short *state) {
+    const double h = 1e-6;
+    double point[POINT_SIZE], direction[POINT_SIZE], moved[POINT_SIZE], product[POINT_SIZE],
+        want[POINT_SIZE] = {0};
+    for (int i = 0; i < POINT_SIZE; i++) {
+        point[i] = 2 * erand48(state) - 1;
+        direction[i] = 2 * erand48(state) - 1;
+    }
+    if (!bmod_exact_hessian_times(model->evaluator, point, direction, product)) return false;
+    for (int side = -1; side <= 1; side += 2) {
+        for (int i = 0; i < POINT_SIZE; i++) moved[i] = point[i] + side * h * direction[i];
+        assert_int_equal(test_evaluate(model, moved), BMOD_OK);
+        for (int i = 0; i < model->dimension; i++) want[i] += side * model->gradient[i] / (2 * h);
+    }
+    for (int i = 0; i < model->dimension; i++)
+        if (!(fabs(product[i] - want[i]) <= 1e-5 * fmax(1, fabs(want[i]))))
+            fail_msg("seed %u, element %d is %.10g, expected %.10g\n%s", seed, i, product[i], want[i],
+                     model->instance->model->source);
+    return true;
+}
+
+TEST(random_programs_have_exact_hessian_products) {
+    unsigned first = 701, count = 16, n_exact = 0;
+    choose_seeds(&first, &count);
+    for (unsigned seed = first; seed < first + count; seed++) {
+        unsigned short state[3] = {2, (unsigned short)seed, 3};
+        const TestOptions options = {random_data(test_arena(), seed), .uses_c = seed % 12 == 0,
+                                     .knows_sizes = seed % 2, .wants_hessian = true};
+        n_exact += has_right_hessian(test_model(random_program(test_arena(), seed), options), seed, state);
+    }
+    assert_true(n_exact > 0); /* most call a solver, a kernel or themselves */
 }

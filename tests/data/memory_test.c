@@ -35,7 +35,8 @@ TEST(memory_table_loads_as_its_file_does) {
         TABLE(3, {"y", REALS(1.5, 2, 3)}, {"X", INTS(7, 8, 6)}, {"g", TEXTS("b", "a ", "b")});
     /* A table in memory has no row of headers to count. */
     char *from_file = (char *)LOAD(groups, CSV("y,X,g\n1.5,7,b\n2,8,a \n3,6,b\n"));
-    memcpy(strstr(from_file, "= 2 3 4"), "= 1 2 3", strlen("= 1 2 3"));
+    char *numbers = strstr(from_file, "= 2 3 4") + strlen("= ");
+    for (int row = 0; row < 3; row++) numbers[2 * row]--;
     assert_string_equal(load_source(groups, plain), from_file);
 }
 

@@ -17,7 +17,8 @@ static void check_hessian(TestModel *model, const double *point, const double *e
     assert_int_equal(test_evaluate(model, point), BMOD_OK);
     const double gradient[] = {model->gradient[0], model->gradient[1]}, vector[] = {1, -2};
     model->draw = bmod_array_in(test_arena(), 2);
-    const BmodCurvature problem = {gradient_at_trial, model, model->draw, 2, point, gradient, 1e-10};
+    const BmodCurvature problem = {gradient_at_trial, model, model->draw,     2, point,
+                                   gradient,          1e-10, model->evaluator};
     double hessian[4] = {0}, product[2] = {0};
     assert_true(bmod_hessian(&problem, hessian) && bmod_hessian_times(&problem, vector, product));
     for (int64_t i = 0; i < 2; i++) {
@@ -91,4 +92,38 @@ TEST(curvature_gives_optimize_the_standard_error_of_a_slope_in_timestamps) {
     json_decref(result);
     assert_close(slope * 2e4, log(12.0 / 8) - log(5.0 / 15), 1e-5);
     assert_close(error * 2e4, sqrt(1.0 / 5 + 1.0 / 15 + 1.0 / 12 + 1.0 / 8), 1e-6);
+}
+
+static void assert_exact_hessian(const char *source, const double *point, const double *exact) {
+    TestModel *model = TEST_MODEL(source, .wants_hessian = true);
+    for (int i = 0; i < 2; i++) {
+        double product[2] = {0};
+        assert_true(bmod_exact_hessian_times(model->evaluator, point, (double[]){i == 0, i == 1}, product));
+        for (int j = 0; j < 2; j++) assert_close(product[j], exact[2 * i + j], 1e-14);
+    }
+}
+
+TEST(hessians_are_exact_through_constraints_and_data_matrices) {
+    const double m = 0.3, u = -0.4, z = (1.5 - m) * exp(-u), cross = -2 * z * exp(-u);
+    assert_exact_hessian("parameters { real m; real<lower=0> s; } model { 1.5 ~ normal(m, s); }",
+                         (double[]){m, u}, (double[]){-exp(-2 * u), cross, cross, -2 * z * z});
+
+    double sums[4] = {0};
+    for (int n = 1; n <= 400; n++) {
+        const double x[] = {n % 3 == 0, sin(n)};
+        for (int k = 0; k < 4; k++) sums[k] -= exp(m * x[0] + u * x[1]) * x[k / 2] * x[k % 2] / 400;
+    }
+    assert_exact_hessian("transformed data { matrix[400, 40] X = rep_matrix(0, 400, 40);"
+                         "  for (n in 1:400) { X[n, 1] = n % 3 == 0; X[n, 2] = sin(n); } }"
+                         "parameters { vector[2] b; }"
+                         "model { target += -mean(exp(X * append_row(b, rep_vector(0, 38)))); }",
+                         (double[]){m, u}, sums);
+}
+
+/* At 0 the adjoint of the branch is 0, and its special case has no curvature. */
+TEST(hessians_are_right_where_a_gradient_has_a_special_case) {
+    TestModel *model = TEST_MODEL("parameters { real a, b; }"
+                                  "model { target += -square(b > -1 ? expm1(a) : b) - abs(b)^2; }",
+                                  .wants_hessian = true);
+    check_hessian(model, (double[]){0, 0}, (double[]){-2, 0, 0, -2}, 1e-8);
 }

@@ -5,7 +5,7 @@
 #include <gsl/gsl_randist.h>
 #include <math.h>
 
-#define INPUT(name) "tests/faults/evidence/" name
+#define INPUT(name) ("tests/faults/evidence/" name)
 
 static const char *fit_with(const char *model, const char *setting) {
     return FIT("run", arena_printf(test_arena(), INPUT("%s"), model), "--set", setting);

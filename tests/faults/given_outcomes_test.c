@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-#define GIVEN(name) "tests/faults/given/" name
+#define GIVEN(name) ("tests/faults/given/" name)
 
 static const char *fit_of(const char *model, const char *n_draws) {
     return FIT("run", model, GIVEN("d.csv"), "--chains", "1", "--warmup", "20", "--draws", n_draws);

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-#define MODES(name) "tests/faults/modes/" name
+#define MODES(name) ("tests/faults/modes/" name)
 
 /* The summary of a run with that seed. */
 #define RUN(seed, ...) BMOD_JSON("run", __VA_ARGS__, "--seed", seed, "-o", test_path("fit"), "--force")

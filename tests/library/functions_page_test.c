@@ -96,7 +96,8 @@ static const char *with_library(const char *text) {
     LIST_EACH (overloads, checker->definitions.values)
         for (const Definition *at = *overloads; at; at = at->next)
             if (table_is_visible(at, false)) add_function(&entries, at->function);
-    if (entries.items) qsort(entries.items, (size_t)entries.count, sizeof(Entry), compare_entries);
+    if (!entries.items) abort();
+    qsort(entries.items, (size_t)entries.count, sizeof(Entry), compare_entries);
     for (int first = 0, i = 0; first < entries.count; first = i) {
         Entry row = entries.items[first];
         const char *names = "", *notes = row.endings ? "With" : "";

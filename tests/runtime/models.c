@@ -112,9 +112,20 @@ ENTRY(plain_unconstrain) {
 }
 
 const BmodModel *model_of(Density *density, int64_t dimension) {
-    static const BmodModel model = {
-        "plain.bmod",   "// by hand\n",    NULL, 0,    1, plain_prepare, plain_density, plain_explain,
-        plain_generate, plain_unconstrain, NULL, NULL, 0};
+    static const BmodModel model = {"plain.bmod",
+                                    "// by hand\n",
+                                    NULL,
+                                    0,
+                                    1,
+                                    plain_prepare,
+                                    plain_density,
+                                    plain_explain,
+                                    plain_generate,
+                                    plain_unconstrain,
+                                    NULL,
+                                    NULL,
+                                    NULL,
+                                    0};
     plain.density = density;
     plain.dimension = plain.sizes[0] = dimension;
     plain.rank = 1;

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-#define INPUT(name) "tests/faults/structure/" name
+#define INPUT(name) ("tests/faults/structure/" name)
 
 static const BmodPlans *plans_of(const char *source) {
     const char *text =

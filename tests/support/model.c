@@ -37,6 +37,7 @@ const BmodModel *test_compile(const char *text, TestOptions options) {
         module =
             pipeline_run(arena, typed,
                          &(PipelineOptions){target.lanes, data, options.disabled, .verifies_each_pass = true,
+                                            .wants_hessian = options.wants_hessian,
                                             .is_fine_grained = options.is_fine_grained},
                          &error);
     LoadedModel *loaded =

@@ -9,9 +9,9 @@ typedef struct {
     const char *data;     /* Stan's JSON, or NULL */
     const char *disabled; /* optimisations, as for --disable */
     const char *cpu;
-    bool uses_c;          /* the C back end, which is also the one where there is no LLVM */
-    bool knows_sizes;     /* compiles for `data` alone, as `bmod run` does */
-    bool is_fine_grained; /* see ir/pipeline.h */
+    bool uses_c;                         /* the C back end, which is also the one where there is no LLVM */
+    bool knows_sizes;                    /* compiles for `data` alone, as `bmod run` does */
+    bool is_fine_grained, wants_hessian; /* see ir/pipeline.h */
 } TestOptions;
 
 typedef struct {

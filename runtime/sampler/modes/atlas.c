@@ -3,6 +3,7 @@
 #include "runtime/sampler/modes/peaks.h"
 #include "runtime/sampler/modes/pilots.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum { SCOUTS_A_ROUND = 4, LEAST_SCOUTS = 8 };
@@ -99,9 +100,10 @@ static BmodMode mode_of(const BmodPeaks *peaks, const BmodPeak *peak) {
     if (peaks->is_rugged || peaks->camp->plain->dimension <= BMOD_MOST_DIMENSIONS_FOR_TOPS)
         return mode_at(peaks, &best->top, (BmodBase){&best->top, 1, 0}, fall_from_top);
     LIST(BmodFoothold) shoulders = {0};
+    LIST_PUSH(peaks->arena, shoulders, best->shoulder);
     for (int i = 0; i < peak->climbs.count; i++) {
         const BmodClimb *climb = peak->climbs.items[i];
-        if (climb == best || (climb->has_rested && !climb->is_far))
+        if (climb != best && climb->has_rested && !climb->is_far)
             LIST_PUSH(peaks->arena, shoulders, climb->shoulder);
     }
     return mode_at(peaks, &best->top, (BmodBase){shoulders.items, shoulders.count, 0}, fall_from_top);
@@ -110,6 +112,7 @@ static BmodMode mode_of(const BmodPeaks *peaks, const BmodPeak *peak) {
 /* With no climb at rest, nothing is known of modes. Chains start from the feet of different climbs, so that
  * R-hat may show if there are several. */
 static BmodMode unknown_mode(const BmodPeaks *peaks, const BmodScouts *scouts) {
+    assert(peaks->standard); /* since some scout of the first round set out */
     const double least = peaks->standard->point.log_density - least_fall -
                          fall_from_foot * (double)scouts->instance->dimension;
     LIST(BmodFoothold) feet = {0};

@@ -121,7 +121,7 @@ static BmodMode mode_of(Arena *arena, const Pilot *pilot) {
 
 static void keep_heaviest(BmodAtlas *atlas, Pilot *pilots, int count) {
     qsort(pilots, (size_t)count, sizeof *pilots, by_mass);
-    double shares[BMOD_MOST_MODES];
+    double shares[BMOD_MOST_MODES] = {0};
     for (const Pilot *pilot = pilots; pilot < pilots + count; pilot++) {
         const double log_share = pilot->mass.log_mass - pilots->mass.log_mass;
         if (log_share + errors_allowed * hypot(pilot->mass.error, pilots->mass.error) < log(least_share))

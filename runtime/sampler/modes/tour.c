@@ -64,7 +64,7 @@ static const double *position_of(BmodWalker *walker, const BmodPoint *point) {
 
 static void jump(BmodTour *tour, const BmodFrame *const *frames, BmodRandom *random) {
     BmodWalker *walker = walker_in(tour, tour->at);
-    double weights[BMOD_MOST_MODES];
+    double weights[BMOD_MOST_MODES] = {0};
     bmod_frame_whiten(frames[tour->at], position_of(walker, &walker->current), &tour->white);
     for (int m = 0; m < tour->n_sites; m++) weights[m] = weigh_image(tour, frames[m], m);
     bmod_logs_to_shares(weights, tour->n_sites);

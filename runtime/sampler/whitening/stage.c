@@ -115,9 +115,10 @@ static void write_stage(Arena *arena, const Graph *g, BmodInts states, BmodStage
 bool bmod_order_stage(Arena *arena, const BmodStructure *structure, BmodInts sparse, BmodInts border,
                       int64_t most_products, BmodStage *stage) {
     Graph g = {.arena = arena_new(), .n_sparse = sparse.count};
-    BmodInts states = {0};
-    for (int k = 0; k < sparse.count + border.count; k++)
-        LIST_PUSH(g.arena, states, k < sparse.count ? sparse.items[k] : border.items[k - sparse.count]);
+    const int count = sparse.count + border.count;
+    const BmodInts states = {ARENA_ARRAY(g.arena, int, count), count};
+    for (int k = 0; k < count; k++)
+        states.items[k] = k < sparse.count ? sparse.items[k] : border.items[k - sparse.count];
     g.vertices = ARENA_ARRAY(g.arena, Vertex, states.count);
     connect(&g, structure, states);
     for (int k = 0; k < border.count; k++) g.n_products += products_for(k);

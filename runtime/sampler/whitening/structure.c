@@ -127,7 +127,7 @@ typedef struct {
 } Sum;
 
 static void add_cell(Arena *arena, Sum *sum, int row_start, int column, BmodCoefficient coefficient) {
-    for (int k = sum->latest[column]; k >= row_start; k = sum->earlier.items[k]) {
+    for (int k = sum->latest[column]; k >= row_start && sum->rows.cells.items; k = sum->earlier.items[k]) {
         BmodCoefficient *cell = &sum->rows.cells.items[k].coefficient;
         if (cell->expression != coefficient.expression) continue;
         cell->factor += coefficient.factor;
