@@ -72,7 +72,7 @@ TEST(modes_do_not_hold_chains_of_a_badly_scaled_regression) {
 
 static const json_t *fit_sleep(const char *data, const char *seed) {
     return BMOD_JSON("formula", "reaction ~ days + (1 + days | subject)", data, "--seed", seed, "--draws",
-                     "300", "-o", test_path("fit"), "--force");
+                     "300", "--model", test_path("sleep.bmod"), "-o", test_path("fit"), "--force");
 }
 
 /* The outcome is the file's first column. */
