@@ -41,7 +41,7 @@ static const double least_hold = 0.15;
 static const double neck_factor = 1.5, neck_distance = 5, least_total_change = 0.01;
 
 /* Confinement is measured on so many draws, and may seem to grow by this factor through chance. */
-enum { MOST_DRAWS_FOR_CONFINEMENT = 48 };
+enum { MOST_DRAWS_FOR_CONFINEMENT = 192 };
 static const double tolerated_growth = 1.2;
 
 typedef struct {
