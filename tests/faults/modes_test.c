@@ -3,6 +3,7 @@
 #include "tests/runtime/fits.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #define MODES(name) ("tests/faults/modes/" name)
@@ -63,6 +64,12 @@ TEST(modes_with_an_empty_component_get_their_small_weight) {
     assert_within(statistic_of(summary, "low", "q50"), 400.07, 0.15);
 }
 
+/* The right value is from tempered sequential Monte Carlo. */
+TEST(modes_are_not_outweighed_by_a_pilot_that_could_not_move) {
+    const json_t *summary = RUN("3", MODES("galaxies.stan"), MODES("galaxies.csv"), "--draws", "400");
+    assert_mean(summary, "has_far_group", 0.432, 0.01);
+}
+
 TEST(modes_do_not_hold_chains_of_a_badly_scaled_regression) {
     for (int seed = 1; seed <= 3; seed++)
         assert_mean(
@@ -71,6 +78,7 @@ TEST(modes_do_not_hold_chains_of_a_badly_scaled_regression) {
 }
 
 static const json_t *fit_sleep(const char *data, const char *seed) {
+    remove(test_path("sleep.bmod"));
     return BMOD_JSON("formula", "reaction ~ days + (1 + days | subject)", data, "--seed", seed, "--draws",
                      "300", "--model", test_path("sleep.bmod"), "-o", test_path("fit"), "--force");
 }

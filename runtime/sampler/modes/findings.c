@@ -6,6 +6,9 @@
 /* With fewer, the modes' shares are mostly chance. */
 enum { LEAST_CHANGES = 10 };
 
+/* Any less would be printed as 0.0%. */
+static const double least_share_to_tell = 5e-4;
+
 /* In sds. Modes this far apart are as good as any further. */
 static const double clear_gap = 5;
 
@@ -13,7 +16,7 @@ static const char *extend(Arena *arena, const char *list, const char *item, bool
     return list ? arena_printf(arena, "%s%s%s", list, is_last ? " and " : ", ", item) : item;
 }
 
-/* How well one coordinate tells each mode from each other. */
+/* How well one coordinate tells each mode from each other, the heavy ones above all. */
 static double contrast(const BmodAtlas *atlas, int64_t i) {
     double sum = 0;
     for (int m = 0; m < atlas->n_modes; m++)
@@ -21,7 +24,7 @@ static double contrast(const BmodAtlas *atlas, int64_t i) {
             const BmodFrame *one = atlas->modes[m].frame, *two = atlas->modes[other].frame;
             const double gap = fabs(one->centre[i] - two->centre[i]) /
                                hypot(bmod_frame_spread(one, i), bmod_frame_spread(two, i));
-            sum += gap / (gap + clear_gap);
+            sum += exp(atlas->modes[m].log_weight + atlas->modes[other].log_weight) * gap / (gap + clear_gap);
         }
     return sum;
 }
@@ -121,12 +124,10 @@ static const char *of_labellings(Arena *arena, const BmodFindings *findings) {
 
 const char *bmod_modes_note(Arena *arena, const BmodFindings *findings) {
     const char *modes = NULL;
-    if (findings->n_modes > 1)
+    if (findings->needs_jumps || 1 - bmod_share_in_mode(findings, 0) >= least_share_to_tell)
         modes = of_several_modes(arena, findings);
-    else if (findings->has_lesser_peaks)
-        modes =
-            "The density also has lower peaks. They hold almost none of the posterior, and the chains were "
-            "started away from them.";
+    else if (findings->has_lesser_peaks || findings->n_modes > 1)
+        modes = "The density also has lower peaks, which hold almost none of the posterior.";
     if (!findings->relabelled) return modes;
     const char *labellings = of_labellings(arena, findings);
     return modes ? arena_printf(arena, "%s %s", modes, labellings) : labellings;

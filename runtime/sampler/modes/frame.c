@@ -10,6 +10,9 @@
  * hardly tell a narrow mode from a wide one round it. */
 static const double spare_freedom = 4;
 
+/* A chain that its keeper holds back repeats its draws. With fewer new ones than this, they show no shape. */
+static const double least_share_of_new_draws = 0.2;
+
 /* The fit may cost this many steps for each draw. It is made once, and every jump depends on it. */
 static const double steps_a_draw = 300;
 
@@ -116,15 +119,24 @@ static void fit_shape(Arena *arena, BmodFrame *frame, const BmodInstance *instan
 }
 
 /* The mean log ratio of the density to the frame's normal, which is the same at all draws if the two have one
- * shape. Its spread shows how far they differ, and so how wrong the mean may be. Overwrites the points. */
+ * shape. Its spread shows how far they differ, and so how wrong the mean may be. So does a mean of |y|^2 / 2
+ * that is not the normal's n / 2, all of which goes into the ratio. Overwrites the points. */
 static BmodMass weigh(const BmodFrame *frame, const BmodPoint *points, int count) {
     const int64_t n = frame->metric.dimension;
     BmodLine ratios = {0};
     for (const BmodPoint *point = points; point < points + count; point++) {
         standardise(frame, point->position);
-        bmod_line_add(&ratios, 1, 0, point->log_density + bmod_dot(point->position, point->position, n) / 2);
+        const double half_square = bmod_dot(point->position, point->position, n) / 2;
+        bmod_line_add(&ratios, 1, half_square, point->log_density + half_square);
     }
-    return (BmodMass){ratios.y + frame->log_volume + (double)n * log(2 * M_PI) / 2, sqrt(ratios.yy / count)};
+    return (BmodMass){ratios.y + frame->log_volume + (double)n * log(2 * M_PI) / 2,
+                      hypot(sqrt(ratios.yy / count), ratios.x - (double)n / 2)};
+}
+
+static bool has_stalled(const BmodPoint *points, int count) {
+    int n_new = 0;
+    for (int j = 1; j < count; j++) n_new += points[j].log_density != points[j - 1].log_density;
+    return n_new < least_share_of_new_draws * count;
 }
 
 BmodMass bmod_frame_fit(BmodFrame *frame, BmodWalker *walker, const BmodRows *draws) {
@@ -135,11 +147,11 @@ BmodMass bmod_frame_fit(BmodFrame *frame, BmodWalker *walker, const BmodRows *dr
         points[count] = bmod_point_in(arena, walker->dimension);
         count += bmod_evaluate_at(walker, bmod_row(draws, j), &points[count]) == BMOD_OK;
     }
-    BmodMass mass = {-INFINITY, 0};
+    BmodMass mass = {NAN, NAN};
     if (count) {
         fit_shape(arena, frame, walker->evaluator->instance, points, count);
         fit_centre(arena, frame, points, count);
-        mass = weigh(frame, points, count);
+        if (!has_stalled(points, count)) mass = weigh(frame, points, count);
     }
     arena_free(arena);
     return mass;

@@ -29,7 +29,7 @@ typedef struct {
 } BmodMass;
 
 /* Fits the frame to draws in the model's coordinates. `walker` is the frame's own or, if it has none, any
- * with no active map. */
+ * with no active map. The mass is NaN if the draws hardly vary. */
 BmodMass bmod_frame_fit(BmodFrame *frame, BmodWalker *walker, const BmodRows *draws);
 
 /* Sets `white->position` to the y of a position in the model's coordinates, and returns log |dx / dy|. */

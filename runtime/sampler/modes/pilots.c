@@ -19,6 +19,9 @@ static const double least_separation = 1.5;
  * A run of the usual length would not have one draw in it. */
 static const double least_share = 1e-4, errors_allowed = 2;
 
+/* A climb guesses each spread to within a factor of about 1.6. */
+static const double error_of_climb_a_dimension = 0.5;
+
 /* Beyond this, a climb's guess at the spreads is too poor to divide the space by. */
 enum { MOST_DIMENSIONS_TO_DIVIDE = 20 };
 
@@ -119,12 +122,23 @@ static BmodMode mode_of(Arena *arena, const Pilot *pilot) {
     return mode;
 }
 
+/* The one that is surely heavy, which is not one whose great mass is all error. */
+static const BmodMass *surest_mass(const Pilot *pilots, int count) {
+    const BmodMass *surest = &pilots->mass;
+    for (const Pilot *pilot = pilots; pilot < pilots + count; pilot++)
+        if (pilot->mass.log_mass - errors_allowed * pilot->mass.error >
+            surest->log_mass - errors_allowed * surest->error)
+            surest = &pilot->mass;
+    return surest;
+}
+
 static void keep_heaviest(BmodAtlas *atlas, Pilot *pilots, int count) {
+    const BmodMass standard = *surest_mass(pilots, count);
     qsort(pilots, (size_t)count, sizeof *pilots, by_mass);
     double shares[BMOD_MOST_MODES] = {0};
     for (const Pilot *pilot = pilots; pilot < pilots + count; pilot++) {
-        const double log_share = pilot->mass.log_mass - pilots->mass.log_mass;
-        if (log_share + errors_allowed * hypot(pilot->mass.error, pilots->mass.error) < log(least_share))
+        const double log_share = pilot->mass.log_mass - standard.log_mass;
+        if (log_share + errors_allowed * hypot(pilot->mass.error, standard.error) < log(least_share))
             continue;
         shares[atlas->n_modes] = fmax(log_share, log(least_share));
         atlas->modes[atlas->n_modes++] = mode_of(atlas->arena, pilot);
@@ -132,6 +146,13 @@ static void keep_heaviest(BmodAtlas *atlas, Pilot *pilots, int count) {
     atlas->has_lesser_peaks |= atlas->n_modes < count;
     bmod_logs_to_shares(shares, atlas->n_modes);
     for (int m = 0; m < atlas->n_modes; m++) atlas->modes[m].log_weight = log(shares[m]);
+}
+
+/* For a pilot that could hardly move: the mass and shape that its climb guessed, as of a normal. */
+static void trust_climb(Arena *arena, Pilot *pilot, int64_t dimension) {
+    pilot->frame = bmod_frame_along_axes(arena, dimension, pilot->mode.top, pilot->mode.frame->metric.scale);
+    pilot->mass = (BmodMass){pilot->mode.log_weight + (double)dimension * log(2 * M_PI) / 2,
+                             error_of_climb_a_dimension * (double)dimension};
 }
 
 void bmod_send_pilots(BmodAtlas *atlas, const BmodMode *candidates, int count, bool as_written, int n_threads,
@@ -149,6 +170,7 @@ void bmod_send_pilots(BmodAtlas *atlas, const BmodMode *candidates, int count, b
     int n_distinct = 0;
     for (int i = 0; i < count; i++) {
         atlas->n_gradients += pilots[i].n_gradients;
+        if (isnan(pilots[i].mass.log_mass)) trust_climb(atlas->arena, &pilots[i], n);
         if (isfinite(pilots[i].mass.log_mass) && is_new(atlas->symmetry, &pilots[i], pilots, n_distinct))
             pilots[n_distinct++] = pilots[i];
     }
