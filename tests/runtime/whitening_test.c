@@ -141,6 +141,13 @@ TEST(whitening_keeps_a_random_walk_out_of_its_neck) {
     }
 }
 
+TEST(whitening_is_taken_by_every_chain_that_would_crawl_without_it) {
+    RUN(6, INPUT("gas.stan"), INPUT("gas.csv"), "--draws", "10");
+    for (int chain = 0; chain < 4; chain++)
+        assert_int_equal(number_at(manifest(), arena_printf(test_arena(), "chains/%d/whitened", chain)),
+                         3 * 108);
+}
+
 static double draws_for_a_gradient(const json_t *summary, const char *variable) {
     return fmin(statistic_of(summary, variable, "ess_bulk"), statistic_of(summary, variable, "ess_tail")) /
            number_at(manifest(), "gradient_evaluations");

@@ -21,6 +21,11 @@ static const double least_price = 3e4, least_gradients = 30;
  * for what the metric will soon mend. */
 static const double least_gain = 1.3, early_handicap = 5;
 
+/* A chain that takes more gradients than this for an effective draw has seen too little of the posterior to
+ * know how slow it is, and may be beyond what more effort can make sound. So its price grows as the square.
+ */
+static const double most_trusted_gradients = 300;
+
 typedef struct {
     BmodMap map;
     Arena *arena;
@@ -76,6 +81,10 @@ static double cost_of_step(const Whitening *w, int choice) {
     return bmod_cost_of_step(w->instance) + (choice == AS_WRITTEN ? 0 : cost_of_plan(w->tuned[choice].plan));
 }
 
+static double price_of(const Whitening *w, double gradients) {
+    return cost_of_step(w, w->choice) * gradients * fmax(1, gradients / most_trusted_gradients);
+}
+
 static const double *place(BmodMap *map, const double *position) {
     Whitening *w = (Whitening *)map;
     map->log_jacobian = bmod_run_forward(&w->tuned[w->choice].inwards, position, w->position);
@@ -102,8 +111,8 @@ static void measure_choice(Whitening *w, const BmodWalker *walker, const BmodHis
     const int64_t n_transitions = history->iteration - w->last_iteration;
     const int count = (int)(n_transitions < history->n_recent ? n_transitions : history->n_recent);
     const double steps = (double)(walker->n_gradients - w->gradients_after_lesson) / (double)n_transitions;
-    w->prices[w->choice + 1] = cost_of_step(w, w->choice) * steps *
-                               bmod_measured_slowness(history->draws, count + 1, walker->dimension);
+    w->prices[w->choice + 1] =
+        price_of(w, steps * bmod_measured_slowness(history->draws, count + 1, walker->dimension));
 }
 
 /* What a plan that has not been tried promises. Other priors are recentred, as they would be. */
@@ -119,7 +128,7 @@ static double guess_price(Whitening *w, BmodWalker *walker, const BmodPoint *dra
     const double gradients =
         bmod_guessed_gradients(copies, count, walker->dimension, w->plans->structure->is_latent);
     arena_free(arena);
-    return cost_of_step(w, w->choice) * gradients;
+    return price_of(w, gradients);
 }
 
 static bool is_worth_a_look(const Whitening *w, const BmodHistory *history) {
