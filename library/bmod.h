@@ -1,7 +1,7 @@
 /* bmod.h: Bayesian models from C. Link with `pkg-config --cflags --libs bmod`.
  *
  * Each question is the command of that name, and its options mean what the command's do.
- * - A function that fails returns NULL or false, and fills in `error`.
+ * - A function that fails returns NULL or false, and fills in `error`, which must not be NULL.
  * - Zero in a field of options is the default, and NULL stands for options that are all zero.
  * - BmodTexts end with NULL, and NULL is an empty one. A number that is undefined is NaN.
  * - Arguments are never kept. A result depends on nothing else, and lasts until bmod_free or bmod_close.
@@ -73,7 +73,7 @@ const BmodFormulaAnswer *bmod_formula(const char *formula, const BmodInput *data
 typedef struct BmodFit BmodFit;
 
 /* `hear` is called as work goes on, on any of its threads but never on two at once. Returning false cancels
- * the work, which then fails. */
+ * the work, which then fails; it is not called again. */
 typedef struct {
     bool (*hear)(void *context, const char *phase, double share);
     void *context;

@@ -11,7 +11,8 @@ static void advance(BmodProgress *progress, int64_t n_done, int64_t n_added, con
     const int64_t before = progress->n_left + n_added;
     progress->n_left = before - n_done;
     progress->share_left *= progress->n_left > 0 ? (double)progress->n_left / (double)before : 0;
-    if (!progress->hear(progress->context, phase, 1 - progress->share_left)) bmod_cancel(progress);
+    if (!progress->is_cancelled && !progress->hear(progress->context, phase, 1 - progress->share_left))
+        bmod_cancel(progress);
     pthread_mutex_unlock(&progress->lock);
 }
 

@@ -38,6 +38,7 @@ static double last_draw(const BmodFit *fit) {
 typedef struct {
     sem_t has_begun;
     _Atomic bool is_unwanted;
+    int n_refusals;
     const BmodFit *fit;
     BmodError error;
 } Endless;
@@ -45,7 +46,9 @@ typedef struct {
 static bool is_wanted(void *context, const char *phase, double share) {
     Endless *endless = context;
     sem_post(&endless->has_begun);
-    return !endless->is_unwanted && *phase && share < 1;
+    const bool goes_on = !endless->is_unwanted && *phase && share < 1;
+    endless->n_refusals += !goes_on;
+    return goes_on;
 }
 
 static void *run_endlessly(void *context) {
@@ -92,6 +95,7 @@ TEST(interface_runs_two_models_on_two_threads_and_500_more_without_growing) {
     endless.is_unwanted = true;
     pthread_join(thread, NULL);
     assert_null(endless.fit);
+    assert_int_equal(endless.n_refusals, 1);
     assert_string_equal(endless.error.text, "interrupted");
     const double expected = last_draw(kept_fit(beside_compiling));
     assert_true(last_draw(kept_fit(beside_sampling)) == expected);
