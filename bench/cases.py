@@ -21,6 +21,7 @@ class Settings:
     n_seeds: int
     rounds: int
     seconds: float
+    chain_limit: float
     tolerance: float
     solver_tolerance: float
 

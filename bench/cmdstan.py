@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 
-from .process import CaseError, Command, NotComparableError, conda_prefix, run
+from .process import TIME_LIMIT_SECONDS, CaseError, Command, NotComparableError, conda_prefix, run
 
 VERSION = "2.39"
 CHAINS = 4
@@ -130,12 +130,12 @@ class CmdStan:
         return target
 
 
-def sample(sampler: Path, data: Path, fit: Path, seed: int, *options: str) -> float:
+def sample(sampler: Path, data: Path, fit: Path, seed: int, *options: str, limit: float = TIME_LIMIT_SECONDS) -> float:
     """Runs each chain as a process, CORES at a time, into a new folder. Returns the seconds taken."""
 
     def run_chain(number: int) -> None:
         files = ["data", f"file={data}", "output", f"file={fit}/chain-{number}.csv"]
-        run(sampler, f"id={number}", "random", f"seed={seed}", *files, "method=sample", *options)
+        run(sampler, f"id={number}", "random", f"seed={seed}", *files, "method=sample", *options, limit=limit)
 
     fit.mkdir()
     start = time.perf_counter()

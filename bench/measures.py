@@ -1,5 +1,6 @@
 """The measures. Each gives bmod's figure and then its peer's, or None where the case has none."""
 
+import shutil
 import statistics
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from .cases import Case
 from .cmdstan import read_stan_csv, sample
 from .fits import chains
 from .gradient import Gradients
-from .process import Command, run
+from .process import Command, TooSlowError, run
 from .soundness import Verdict, default_fit, judge
 
 Figures = tuple[float, float]
@@ -19,6 +20,8 @@ CMDSTAN = "CmdStan"
 FIT = "fit"
 TWIN_DRIVER = Path(__file__).with_name("twin.R")
 REPETITION_BUDGET_SECONDS = 5
+# A stranded chain of CmdStan's may never end, so its run is made again with the next seed.
+MOST_CMDSTAN_SEEDS = 3
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Contest:
 
     def __init__(self, case: Case) -> None:
         self.case = case
-        self.seed = case.settings.seed
+        self.seed = self.cmdstan_seed = case.settings.seed
         self.cmdstan_verdict: Verdict | None = None
 
     @cached_property
@@ -108,12 +111,20 @@ class Contest:
 
     def _cmdstan_sample(self, folder: Path, *options: str) -> float:
         sampler = self.case.cmdstan.sampler(self.case.stan_source)
-        return sample(sampler, self.case.stan_data, folder / FIT, self.seed, *options)
+        limit = self.case.settings.chain_limit
+        while True:
+            try:
+                return sample(sampler, self.case.stan_data, folder / FIT, self.cmdstan_seed, *options, limit=limit)
+            except TooSlowError:
+                if self.cmdstan_seed + 1 == self.seed + MOST_CMDSTAN_SEEDS:
+                    raise
+                shutil.rmtree(folder / FIT)
+                self.cmdstan_seed += 1
 
     def _cmdstan_ess_per_second(self) -> float:
         step = self._cmdstan_sampling
         self.cmdstan_verdict = self.cmdstan_verdict or judge(
-            self.case, step.folder / FIT, self.seed, step.seconds
+            self.case, step.folder / FIT, self.cmdstan_seed, step.seconds
         )
         return self.cmdstan_verdict.ess / step.seconds
 

@@ -41,6 +41,7 @@ def add_common_options(parser: argparse.ArgumentParser) -> None:
     add("--seeds", type=int, default=5, help="how many default fits bmod makes, from that seed (%(default)s)")
     add("--rounds", type=int, default=3, help="how often a timing is taken (%(default)s)")
     add("--seconds", type=float, default=1, help="the length of one timing of gradients (%(default)s)")
+    add("--chain-limit", type=float, default=600, help="seconds for one of CmdStan's chains (%(default)s)")
     add("--tolerance", type=float, default=1e-7, help="relative, between the gradients (%(default)s)")
     add("--solver-tolerance", type=float, default=0.1, help="the same with ODEs or integrals (%(default)s)")
     add("--build-only", action="store_true", help="fill the cache for the measures, and time nothing")
@@ -67,6 +68,7 @@ def settings_from(arguments: argparse.Namespace) -> Settings:
         seed=arguments.seed,
         rounds=arguments.rounds,
         seconds=arguments.seconds,
+        chain_limit=arguments.chain_limit,
         tolerance=arguments.tolerance,
         solver_tolerance=arguments.solver_tolerance,
     )

@@ -16,6 +16,10 @@ class CaseError(Exception):
     """A case gave no result that can be trusted."""
 
 
+class TooSlowError(CaseError):
+    """A program was stopped at its time limit."""
+
+
 class NotComparableError(Exception):
     """A case has nothing to compare, through no fault of either side."""
 
@@ -26,7 +30,7 @@ class Finished:
     seconds: float
 
 
-def run(*command: str | int | Path, folder: Path | None = None) -> Finished:
+def run(*command: str | int | Path, folder: Path | None = None, limit: float = TIME_LIMIT_SECONDS) -> Finished:
     """Runs a program to its end, timing it by the wall clock."""
     name = Path(str(command[0])).name
     start = time.perf_counter()
@@ -42,14 +46,14 @@ def run(*command: str | int | Path, folder: Path | None = None) -> Finished:
     except OSError as error:
         raise CaseError(f"cannot run {command[0]}: {error.strerror}") from None
     # The `timeout` of communicate() polls for the exit, which would add to the shortest timings.
-    watchdog = threading.Timer(TIME_LIMIT_SECONDS, child.kill)
+    watchdog = threading.Timer(limit, child.kill)
     watchdog.daemon = True
     watchdog.start()
     output, errors = child.communicate()
     seconds = time.perf_counter() - start
     watchdog.cancel()
-    if seconds >= TIME_LIMIT_SECONDS:
-        raise CaseError(f"{name} did not finish in {TIME_LIMIT_SECONDS} s")
+    if seconds >= limit:
+        raise TooSlowError(f"{name} did not finish in {limit:g} s")
     if child.returncode:
         message = " ".join((errors or output).split())
         raise CaseError(f"{name} ended with status {child.returncode}: {message[:400]}")
