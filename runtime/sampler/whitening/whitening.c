@@ -21,9 +21,9 @@ static const double least_price = 3e4, least_gradients = 30;
  * for what the metric will soon mend. */
 static const double least_gain = 1.3, early_handicap = 5;
 
-/* A chain that takes more gradients than this for an effective draw has seen too little of the posterior to
- * know how slow it is, and may be beyond what more effort can make sound. So its price grows as the square.
- */
+/* A chain that has settled and still takes more gradients than this for an effective draw has seen too little
+ * to know how slow it is, and may be beyond what more effort can make sound. So its price grows as the
+ * square. */
 static const double most_trusted_gradients = 300;
 
 typedef struct {
@@ -81,8 +81,9 @@ static double cost_of_step(const Whitening *w, int choice) {
     return bmod_cost_of_step(w->instance) + (choice == AS_WRITTEN ? 0 : cost_of_plan(w->tuned[choice].plan));
 }
 
-static double price_of(const Whitening *w, double gradients) {
-    return cost_of_step(w, w->choice) * gradients * fmax(1, gradients / most_trusted_gradients);
+static double price_of(const Whitening *w, double gradients, const BmodHistory *history) {
+    const double doubt = history->is_settled ? fmax(1, gradients / most_trusted_gradients) : 1;
+    return cost_of_step(w, w->choice) * gradients * doubt;
 }
 
 static const double *place(BmodMap *map, const double *position) {
@@ -112,7 +113,7 @@ static void measure_choice(Whitening *w, const BmodWalker *walker, const BmodHis
     const int count = (int)(n_transitions < history->n_recent ? n_transitions : history->n_recent);
     const double steps = (double)(walker->n_gradients - w->gradients_after_lesson) / (double)n_transitions;
     w->prices[w->choice + 1] =
-        price_of(w, steps * bmod_measured_slowness(history->draws, count + 1, walker->dimension));
+        price_of(w, steps * bmod_measured_slowness(history->draws, count + 1, walker->dimension), history);
 }
 
 /* What a plan that has not been tried promises. Other priors are recentred, as they would be. */
@@ -128,7 +129,7 @@ static double guess_price(Whitening *w, BmodWalker *walker, const BmodPoint *dra
     const double gradients =
         bmod_guessed_gradients(copies, count, walker->dimension, w->plans->structure->is_latent);
     arena_free(arena);
-    return price_of(w, gradients);
+    return price_of(w, gradients, history);
 }
 
 static bool is_worth_a_look(const Whitening *w, const BmodHistory *history) {
