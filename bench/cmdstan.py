@@ -130,7 +130,9 @@ class CmdStan:
         return target
 
 
-def sample(sampler: Path, data: Path, fit: Path, seed: int, *options: str, limit: float = TIME_LIMIT_SECONDS) -> float:
+def sample(
+    sampler: Path, data: Path, fit: Path, seed: int, *options: str, limit: float = TIME_LIMIT_SECONDS
+) -> float:
     """Runs each chain as a process, CORES at a time, into a new folder. Returns the seconds taken."""
 
     def run_chain(number: int) -> None:

@@ -114,7 +114,9 @@ class Contest:
         limit = self.case.settings.chain_limit
         while True:
             try:
-                return sample(sampler, self.case.stan_data, folder / FIT, self.cmdstan_seed, *options, limit=limit)
+                return sample(
+                    sampler, self.case.stan_data, folder / FIT, self.cmdstan_seed, *options, limit=limit
+                )
             except TooSlowError:
                 if self.cmdstan_seed + 1 == self.seed + MOST_CMDSTAN_SEEDS:
                     raise

@@ -30,7 +30,9 @@ class Finished:
     seconds: float
 
 
-def run(*command: str | int | Path, folder: Path | None = None, limit: float = TIME_LIMIT_SECONDS) -> Finished:
+def run(
+    *command: str | int | Path, folder: Path | None = None, limit: float = TIME_LIMIT_SECONDS
+) -> Finished:
     """Runs a program to its end, timing it by the wall clock."""
     name = Path(str(command[0])).name
     start = time.perf_counter()

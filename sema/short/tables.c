@@ -160,7 +160,7 @@ static Variable *variable_for(Expansion *x, const Place *place, DataUse use, con
     }
     Variable *variable =
         variable_over(x, place, name, span, use.is_int || !is_number ? TYPE_INT : TYPE_REAL, (ExprList){0});
-    const Variable *declared = is_number ? use.column->declaration : NULL;
+    const Variable *declared = is_number && use.column ? use.column->declaration : NULL;
     if (declared && declared->lower)
         variable->lower = rewrite(x, &(Place){.block = BLOCK_DATA}, declared->lower, use.is_int);
     if (declared && declared->upper)

@@ -155,8 +155,8 @@ static const char *statement(Generator *g, int depth) {
                  "for (k in 2:N) u[k] = sqrt(1 + 0.5 * square(u[k - 1]) + square(a[k]));",
                  "target += -0.1 * dot_self(u[2:N] - u[1:(N - 1)]);",
                  "{ matrix[N, M] C = W; W[$n, $m] = tanh($s); t += 0.1 * tanh(sum(C .* W)); }",
-                 "{ matrix[M, M] C = add_diag(crossprod(W), 1); matrix[M, M] L = cholesky_decompose(C); C[1, "
-                 "1] = s; v = tanh(mdivide_left_tri_low(L, $M) + C[1]'); }",
+                 ("{ matrix[M, M] C = add_diag(crossprod(W), 1); matrix[M, M] L = cholesky_decompose(C); "
+                  "C[1, 1] = s; v = tanh(mdivide_left_tri_low(L, $M) + C[1]'); }"),
                  "v[group] = tanh($N);", "u[2:N] = u[1:(N - 1)];", "u[1:(N - 1)] = 0.5 * u[2:N];",
                  "W[$n] = tanh($M)';", "W[:, $m] = u;", "pair[1] = tanh($s);", "pair = {pair[2], tanh($s)};");
     return expand(g, strstr(pattern, "$n") && !index_into(g, 'N') ? "target += $s;" : pattern, 2);
