@@ -113,7 +113,11 @@ bool lacks_jacobian(const Deriver *d, Expr *expr);
 TermWriter lay_out_term;
 
 /* draws.c */
-TermWriter write_draw, write_moment;
+TermWriter write_draw;
+/* Refuses unless the term is one distribution of data, which has a function with that ending, if any. */
+bool check_outcome(Deriver *d, const Term *term, const char *ending, const char *needed);
+/* `written` on the scale of the answer. */
+Expr *as_answered(const Deriver *d, const Variate *variate, Expr *written);
 /* Draws, centres or sums out the prior's parameter, if the request names it. */
 TermWriter draw_parameter;
 /* Puts value__ where later statements will read it. */
@@ -121,6 +125,9 @@ Stmt *store_value(const Deriver *d, const Item *item);
 /* Of the function that gives the value of a typical group. */
 const char *centre_ending(const Deriver *d, const Term *prior);
 bool has_centre(const Deriver *d, const Term *prior);
+
+/* moments.c */
+TermWriter write_moment;
 
 /* ranges.c */
 /* The tighter of `bound`, which may be NULL, and that end of the distribution's support. */
