@@ -109,7 +109,7 @@ static bool is_disabled(const PipelineOptions *options, const char *name) {
 
 PassNames pipeline_pass_names(Arena *arena, bool are_required) {
     PassNames names = {0};
-    static const char *const of_lowering[] = {"sizes", "slopes", "linear"};
+    static const char *const of_lowering[] = {"sizes", "slopes", "linear", "markov"};
     for (int i = 0; i < COUNT_OF(of_lowering) && !are_required; i++) LIST_PUSH(arena, names, of_lowering[i]);
     for (int i = 0; i < COUNT_OF(passes); i++) {
         int first = 0;
@@ -162,7 +162,8 @@ IrModule *pipeline_run(Arena *arena, TypedModel *model, const PipelineOptions *o
     const LowerOptions lowering = {.known = is_disabled(options, "sizes") ? NULL : options->data,
                                    .omits_jacobian = options->omits_jacobian,
                                    .compiles_slopes = !is_disabled(options, "slopes"),
-                                   .finds_linear = !is_disabled(options, "linear")};
+                                   .finds_linear = !is_disabled(options, "linear"),
+                                   .finds_markov = !is_disabled(options, "markov")};
     IrModule *module = lower_model(arena, model, lowering);
     module->lanes = options->lanes;
     module->wants_hessian = options->wants_hessian;

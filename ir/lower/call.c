@@ -100,6 +100,8 @@ static Value *call_users_function(Lowerer *l, const Function *function, Value *c
 static Value *call_definition(Lowerer *l, const Function *function, Value *const *args) {
     if (function->is_recursive) return call_auxiliary(l, function, args);
     if (span_is_users(function->span)) return call_users_function(l, function, args);
+    Value *described = markov_call(l, function, args);
+    if (described) return described;
     if (function->body) return inline_body(l, function, args);
     if (l->entry == ENTRY_TRACE && has_companion(l, function, "traced", false))
         return call_library(l, arena_printf(l->arena, "%s__traced", function->name), args,

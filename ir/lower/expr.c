@@ -74,13 +74,26 @@ static Ir *operator_element(Lowerer *l, const Value *value, Ir *const *indices) 
     return apply_operator(l, expr->op, expr->type.base == BASE_INT ? x : ir_convert(&l->b, x, IR_REAL), y);
 }
 
+/* That of a multiple of a diagonal matrix, or NULL. */
+static Value *scaled_diagonal(Lowerer *l, const Expr *expr, Value *x, Value *y) {
+    Value *diagonal = x->rank ? x->diagonal : y->diagonal;
+    if (expr->op != OPERATOR_MUL || !diagonal || (x->rank && y->rank)) return NULL;
+    Value *scaled = value_computed(l, diagonal->type, diagonal->sizes, operator_element,
+                                   (Value *[]){x->rank ? y : x, diagonal}, 2);
+    scaled->detail = expr;
+    return scaled;
+}
+
 static Value *lower_elementwise(Lowerer *l, const Expr *expr) {
     Value *x = lower_expr(l, expr->args.items[0]);
     Value *y = expr->args.count == 2 ? lower_expr(l, expr->args.items[1]) : x;
     if (x->rank && y->rank) check_same_sizes(l, x->sizes, y->sizes, x->rank, "the operands");
+    Value *described = markov_operate(l, expr->op, x, y);
+    if (described) return described;
     Value *value = value_computed(l, expr->type, (x->rank ? x : y)->sizes, operator_element,
                                   (Value *[]){x, y}, expr->args.count);
     value->detail = expr;
+    value->diagonal = scaled_diagonal(l, expr, x, y);
     return value->rank ? value : value_scalar(l, operator_element(l, value, value->sizes));
 }
 

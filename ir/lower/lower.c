@@ -226,12 +226,14 @@ static void lower_trace(Lowerer *l, const OutputList *outputs) {
     l->omits_checks = false;
 }
 
-IrModule *lower_model(Arena *arena, TypedModel *model, LowerOptions options) {
+/* NULL if it must be done again. */
+static IrModule *try_lowering(Arena *arena, TypedModel *model, LowerOptions options, IrMap *markov_needs) {
     const BmodData *known = options.known;
     IrModule *module = ir_module_new(arena);
     Lowerer *l = ARENA_NEW(arena, Lowerer);
     *l = (Lowerer){.arena = arena, .module = module, .model = model, .frame = ARENA_NEW(arena, CallFrame)};
     l->options = options;
+    l->markov_needs = markov_needs;
     l->milestones = source_milestones(arena, model->source);
     module->n_slots = BMOD_LOANS_SLOT + 1;
     module->library = (IrLibrary){l, expand_library_function};
@@ -262,5 +264,12 @@ IrModule *lower_model(Arena *arena, TypedModel *model, LowerOptions options) {
     begin_entry(l, ENTRY_HESSIAN_TIMES, "hessian_times"); /* which a pass fills */
     lower_auxiliaries(l);
     lower_priors(l);
+    return l->must_repeat ? NULL : module;
+}
+
+IrModule *lower_model(Arena *arena, TypedModel *model, LowerOptions options) {
+    IrMap *markov_needs = ARENA_NEW(arena, IrMap);
+    IrModule *module = NULL;
+    while (!module) module = try_lowering(arena, model, options, markov_needs);
     return module;
 }

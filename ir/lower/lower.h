@@ -12,6 +12,7 @@ typedef struct {
     bool omits_jacobian;
     bool compiles_slopes; /* an ODE's function is compiled for its solver where it can be: abi/ode.h */
     bool finds_linear;    /* and the solver is told if it is linear */
+    bool finds_markov;    /* Gaussian processes on a line need no dense algebra: markov.c */
 } LowerOptions;
 
 /* The module's library keeps using `model`. */

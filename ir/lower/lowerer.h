@@ -41,6 +41,7 @@ struct Value {
     ComputeElement *compute;
     const void *detail;    /* COMPUTED: as `compute` wants */
     bool is_read_in_place; /* COMPUTED: by a load from what never changes, so a copy would gain nothing */
+    Value *diagonal;       /* of a matrix that is known to have zeros elsewhere; or NULL */
 };
 
 /* A value that arrives by one of several paths. */
@@ -83,6 +84,11 @@ typedef struct {
     const Slope *slope; /* if it is to be compiled for the solver of an ODE */
 } Auxiliary;
 
+/* What the uses of a matrix that markov.c describes have shown. */
+typedef struct {
+    bool is_dense, is_multiplied;
+} MarkovNeeds;
+
 struct Lowerer {
     Arena *arena;
     IrModule *module;
@@ -101,7 +107,9 @@ struct Lowerer {
     const Expr *increment;            /* that right side, while it is being lowered */
     const Expr *merely_copied;        /* an int that may be unset, since it is only stored or printed */
     LIST(const PriorTerm *) prior_terms;
-    IrMap flattened; /* by a flat copy: the buffer that it was made from */
+    IrMap flattened;     /* by a flat copy: the buffer that it was made from */
+    IrMap *markov_needs; /* kept from one lowering of the model to the next */
+    bool must_repeat;    /* they have changed, so this lowering is of no use */
 
     bool omits_checks; /* inside a primitive, and in the trace */
     Span statement;    /* the user's, that is being lowered */
@@ -218,6 +226,15 @@ Value *lower_builtin(Lowerer *l, const Expr *expr);
 
 /* dense.c */
 Value *call_dense_kernel(Lowerer *l, const char *name, Value *const *args, int n_args);
+
+/* markov.c. The first two give the result of a call of the library or of an operator, or NULL to leave it to
+ * the caller. The next two return whether they have bound the variable. */
+Value *markov_call(Lowerer *l, const Function *function, Value *const *args);
+Value *markov_operate(Lowerer *l, Operator op, Value *x, Value *y);
+bool markov_declare(Lowerer *l, const Variable *variable, const Value *value);
+bool markov_assign(Lowerer *l, const Variable *variable, const Value *value);
+/* To a variable that one of those has bound. */
+void markov_store(Lowerer *l, const Value *matrix, Ir *const *indices, Ir *element);
 
 /* packed.c: calls that are not inlined. */
 /* Whether the callee is told that a derivative in this value may be wanted. */

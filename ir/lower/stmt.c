@@ -104,11 +104,14 @@ static void lower_declaration(Lowerer *l, const Stmt *stmt) {
     }
     if (initial)
         check_same_sizes(l, sizes, initial->sizes, variable->sizes.count, "the variable and its value");
+    if (initial && markov_declare(l, variable, initial)) return;
     Ir *unset = variable->type.base == BASE_INT ? int_constant(l, UNSET_INT) : ir_real(l->module, NAN);
     Value *stored =
         value_allocate(l, variable->type, initial && !variable->sizes.count ? initial->sizes : sizes,
                        initial ? NULL : unset);
     if (initial) value_assign(l, stored, initial);
+    if (initial && initial->diagonal && !variable->is_assigned)
+        stored->diagonal = value_copy(l, initial->diagonal, initial->diagonal->type);
     bind_variable(l, variable, stored);
     note_unset(l, variable, stmt->value);
 }
@@ -128,6 +131,7 @@ static void lower_assignment(Lowerer *l, const Stmt *stmt) {
     const Expr *name = ast_root(stmt->left);
     if (name != stmt->left && name->type.base == BASE_INT) l->merely_copied = stmt->value;
     Value *value = lower_assigned(l, stmt->value, stmt->left->type);
+    if (name == stmt->left && markov_assign(l, name->variable, value)) return;
     bool is_safe = name == stmt->left ? reads_in_step(stmt->value, name->variable)
                                       : !ast_mentions(stmt->value, name->variable);
     if (value->rank && !is_safe) value = value_copy(l, value, value->type);
@@ -145,21 +149,27 @@ static void lower_assignment(Lowerer *l, const Stmt *stmt) {
 
 static void lower_sequence(Lowerer *l, Stmt *const *statements, int count);
 
+static void lower_branch_arm(Lowerer *l, Stmt *arm, Stmt *const *rest, int n_rest) {
+    Stmt **sequence = ARENA_ARRAY(l->arena, Stmt *, n_rest + 1);
+    int count = 0;
+    if (arm) sequence[count++] = arm;
+    for (int r = 0; r < n_rest && !always_jumps(arm); r++) sequence[count++] = rest[r];
+    lower_sequence(l, sequence, count);
+}
+
 /* The `rest` of the enclosing block goes in whichever arm does not always jump. */
 static void lower_if(Lowerer *l, const Stmt *stmt, Stmt *const *rest, int n_rest) {
-    Ir *branch = ir_open_if(&l->b, lower_scalar(l, stmt->value, IR_BOOL));
+    Ir *condition = lower_scalar(l, stmt->value, IR_BOOL);
+    if (condition->op == OP_CONST) {
+        lower_branch_arm(l, condition->integer ? stmt->body : stmt->otherwise, rest, n_rest);
+        return;
+    }
+    Ir *branch = ir_open_if(&l->b, condition);
     const Function *test = stmt->value->callee.function;
     if (test && test->is_private && strcmp(test->name, "rarely") == 0) ir_mark(branch, MARK_RARE);
-    Stmt *arms[] = {stmt->body, stmt->otherwise};
-    for (int i = 0; i < 2; i++) {
-        if (i == 1) ir_open_else(&l->b, branch);
-        if (ir_is_bool(branch->args[0], i == 1)) continue;
-        Stmt **sequence = ARENA_ARRAY(l->arena, Stmt *, n_rest + 1);
-        int count = 0;
-        if (arms[i]) sequence[count++] = arms[i];
-        for (int r = 0; r < n_rest && !always_jumps(arms[i]); r++) sequence[count++] = rest[r];
-        lower_sequence(l, sequence, count);
-    }
+    lower_branch_arm(l, stmt->body, rest, n_rest);
+    ir_open_else(&l->b, branch);
+    lower_branch_arm(l, stmt->otherwise, rest, n_rest);
     ir_close(&l->b, branch);
 }
 

@@ -141,6 +141,10 @@ static void store_element(Lowerer *l, const Value *to, Ir *const *indices, Ir *e
         store_element(l, to->operands[0], inner, element);
         return;
     }
+    if (to->kind == VALUE_COMPUTED) {
+        markov_store(l, to, indices, element);
+        return;
+    }
     storage_order(to->type, indices, inner);
     ir_store(&l->b, to->ir, inner, ir_convert(&l->b, element, to->ir->type));
 }
