@@ -168,6 +168,7 @@ IrModule *pipeline_run(Arena *arena, TypedModel *model, const PipelineOptions *o
     module->lanes = options->lanes;
     module->wants_hessian = options->wants_hessian;
     module->is_fine_grained = options->is_fine_grained;
+    ad_marked_slopes(module);
     const char *last = "lower", *fault = options->verifies_each_pass ? ir_verify(module) : NULL;
     unsigned spoilt = 0;
     for (int i = 0; i < end && !fault; i++) {

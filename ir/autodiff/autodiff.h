@@ -17,6 +17,13 @@ const char *ad_tangent_of_duals(IrModule *module, IrBlock *function);
  * it. */
 const char *ad_tangent_of_gradient(IrModule *module, IrBlock *function);
 
+/* Forward mode in one direction. `tangents` has those of some active values at first, and of all afterwards.
+ */
+const char *ad_tangent_of_seeds(IrModule *module, IrBlock *function, IrMap active, IrMap *tangents);
+
+/* Gives `slope_of` in `generate` its values: see stdlib/questions.bmod. They are NaN if there is no rule. */
+void ad_marked_slopes(IrModule *module);
+
 /* Fills the entry `hessian_times`, once the density has been differentiated. */
 void ad_hessian(IrModule *module);
 

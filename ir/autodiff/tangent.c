@@ -216,3 +216,10 @@ const char *ad_tangent_of_gradient(IrModule *module, IrBlock *function) {
     differentiate_block(&t, function);
     return t.undifferentiable;
 }
+
+const char *ad_tangent_of_seeds(IrModule *module, IrBlock *function, IrMap active, IrMap *tangents) {
+    Tangents t = {module, active, .lanes = 1, .n_parts = 1, .parts = {*tangents}};
+    differentiate_block(&t, function);
+    *tangents = t.parts[0];
+    return t.undifferentiable;
+}
