@@ -63,6 +63,10 @@ typedef struct BmodModel {
     BmodEntry *hessian_times;
     BmodEntry *const *auxiliaries; /* see abi/kernel.h */
     uint64_t extensions;           /* that the processor must have: see abi/processor.h */
+    /* A built model may have further versions, each right only for data whose single ints have certain
+     * values. Those are its assumptions, a line of "VALUE NAME" for each. The first version has none. */
+    const char *assumptions;
+    const struct BmodModel *next_version;
 } BmodModel;
 
 typedef enum {

@@ -1,6 +1,7 @@
 #include "analysis/native.h"
 
 #include "ir/pipeline.h"
+#include "ir/versions.h"
 #include "runtime/owned.h"
 #include "sema/questions/exact_jacobian.h"
 #include "sema/questions/outcome_bounds.h"
@@ -13,14 +14,13 @@ Compiler native_compiler(void) {
     return compiler;
 }
 
-static IrModule *translate(Arena *arena, const Compiler *compiler, TypedModel *model, const BmodData *data,
-                           const char *stop_after, BmodError *error) {
-    const PipelineOptions options = {.lanes = compiler->target.lanes,
-                                     .data = data,
-                                     .disabled = compiler->disabled,
-                                     .omits_jacobian = compiler->omits_jacobian,
-                                     .wants_hessian = compiler->wants_hessian,
-                                     .stop_after = stop_after};
+/* The compiler adds its own options to those. */
+static IrModule *translate(Arena *arena, const Compiler *compiler, TypedModel *model, PipelineOptions options,
+                           BmodError *error) {
+    options.lanes = compiler->target.lanes;
+    options.disabled = compiler->disabled;
+    options.omits_jacobian = compiler->omits_jacobian;
+    options.wants_hessian = compiler->wants_hessian;
     model = model_with_outcome_bounds(arena, model, error);
     return model ? pipeline_run(arena, model, &options, error) : NULL;
 }
@@ -28,7 +28,22 @@ static IrModule *translate(Arena *arena, const Compiler *compiler, TypedModel *m
 IrModule *compile_model(Arena *arena, const Compiler *compiler, TypedModel *model, const char *stop_after,
                         BmodError *error) {
     model_add_exact_jacobian(arena, model);
-    return translate(arena, compiler, model, NULL, stop_after, error);
+    return translate(arena, compiler, model, (PipelineOptions){.stop_after = stop_after}, error);
+}
+
+IrModule *compile_versions(Arena *arena, const Compiler *compiler, TypedModel *model, const BmodData *example,
+                           BmodError *error) {
+    IrModule *general = compile_model(arena, compiler, model, NULL, error), *last = general;
+    if (pipeline_disables(compiler->disabled, "sizes")) return general;
+    const BmodWords versions = plan_versions(arena, model, example);
+    for (int i = 0; i < versions.count && last; i++) {
+        IrModule *next =
+            translate(arena, compiler, model, (PipelineOptions){.assumptions = versions.items[i]}, error);
+        if (next) next->version = i + 1;
+        last->next_version = next;
+        last = next;
+    }
+    return last ? general : NULL;
 }
 
 static void unload(void *loaded) { ((LoadedModel *)loaded)->unload(loaded); }
@@ -39,7 +54,7 @@ static const BmodModel *load(Arena *arena, const Compiler *compiler, TypedModel 
         bmod_fail(error, "this processor cannot run code for %s", compiler->target.name);
         return NULL;
     }
-    const IrModule *module = translate(arena, compiler, model, data, NULL, error);
+    const IrModule *module = translate(arena, compiler, model, (PipelineOptions){.data = data}, error);
     const LoadedModel *loaded =
         module ? arena_defer(arena, unload, compiler->backend->load(module, &compiler->target, error)) : NULL;
     return loaded ? &loaded->model : NULL;

@@ -21,6 +21,11 @@ Compiler native_compiler(void);
 IrModule *compile_model(Arena *arena, const Compiler *compiler, TypedModel *model, const char *stop_after,
                         BmodError *error);
 
+/* The same, to be built: with its further versions (ir/versions.h), for an example of its data or for NULL.
+ */
+IrModule *compile_versions(Arena *arena, const Compiler *compiler, TypedModel *model, const BmodData *example,
+                           BmodError *error);
+
 /* A user's model and its data, which are read first, since their sizes make for better code. Where they omit
  * the outcomes, the model loses its likelihood. If `*data` is not NULL at first, those are used. */
 const BmodModel *load_model(Arena *arena, const Compiler *compiler, TypedModel *model,

@@ -19,7 +19,7 @@ static bool emit(const IrModule *module, const Target *target, FILE *out, BmodEr
 
 static bool write_inputs(const IrModule *module, const Target *target, const char *folder, Words *words,
                          BmodError *error) {
-    const char *path = arena_printf(module->arena, "%s/model.c", folder);
+    const char *path = arena_printf(module->arena, "%s/model-%d.c", folder, module->version);
     const char *flags[] = {"-O2",
                            target->cc_flag,
                            "-fno-math-errno",

@@ -28,7 +28,11 @@ extern const Backend llvm_backend; /* defined only where bmod is built with LLVM
 /* LLVM's if there is one. */
 extern const Backend *const default_backend;
 
-/* Links a sampler, or a library. An existing file at `path` is replaced only by a complete one. */
+/* The name of the BmodModel that a module defines. */
+const char *codegen_model_symbol(Arena *arena, const IrModule *module);
+
+/* Links a sampler, or a library, of the module and its further versions. An existing file at `path` is
+ * replaced only by a complete one. */
 bool codegen_build(const Backend *backend, const IrModule *module, const Target *target, bool is_shared,
                    const char *path, BmodError *error);
 

@@ -1,6 +1,7 @@
 #include "codegen/emit_c.h"
 
 #include "abi/model.h"
+#include "codegen/codegen.h"
 #include "support/number.h"
 
 #include <ctype.h>
@@ -339,11 +340,14 @@ static void put_model(const Emitter *e, const Target *target) {
     put(e, "\nstatic Entry *const auxiliaries[] = {");
     for (int i = ENTRY_COUNT; i < module->functions.count - module->n_pieces; i++)
         fprintf(e->out, "%s, ", module->functions.items[i].name);
-    fprintf(
-        e->out,
-        "0};\n\nconst struct {\n    const char *source_name, *source, *schema;\n    Int n_slots, n_buffers;\n"
-        "    Entry *entries[%d], *const *auxiliaries;\n    Int extensions;\n} bmod_model = {\n",
-        ENTRY_COUNT);
+    put(e, "0};\n");
+    const char *next = module->next_version ? codegen_model_symbol(module->arena, module->next_version) : "0";
+    if (module->next_version) fprintf(e->out, "extern const char %s[];\n", next);
+    fprintf(e->out,
+            "\nconst struct {\n    const char *source_name, *source, *schema;\n    Int n_slots, n_buffers;\n"
+            "    Entry *entries[%d], *const *auxiliaries;\n    Int extensions;\n"
+            "    const char *assumptions;\n    const void *next_version;\n} %s = {\n",
+            ENTRY_COUNT, codegen_model_symbol(module->arena, module));
     const char *texts[] = {module->source_name, module->source, module->schema};
     for (int i = 0; i < COUNT_OF(texts); i++) {
         put(e, "    ");
@@ -353,7 +357,9 @@ static void put_model(const Emitter *e, const Target *target) {
     fprintf(e->out, "    %" PRId64 ", %" PRId64 ", {", module->n_slots, module->n_buffers);
     for (int i = 0; i < ENTRY_COUNT; i++)
         fprintf(e->out, "%s%s", i ? ", " : "", module->functions.items[i].name);
-    fprintf(e->out, "}, auxiliaries, %#" PRIx64 "};\n", target->extensions);
+    fprintf(e->out, "}, auxiliaries, %#" PRIx64 ", ", target->extensions);
+    put_string(e, module->assumptions ? module->assumptions : "");
+    fprintf(e->out, ", %s};\n", next);
 }
 
 void emit_c(const IrModule *module, const Target *target, FILE *out) {

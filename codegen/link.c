@@ -18,6 +18,10 @@ const Backend *const default_backend = &c_backend;
 
 #define RUNTIME_ARCHIVE "libbmod-sampler.a"
 
+const char *codegen_model_symbol(Arena *arena, const IrModule *module) {
+    return module->version ? arena_printf(arena, "bmod_version_%d", module->version) : "bmod_model";
+}
+
 static const char *find_runtime(Arena *arena, BmodError *error) {
     char program[PATH_MAX] = {0};
     if (readlink("/proc/self/exe", program, sizeof program - 1) < 0) program[0] = '\0';
@@ -67,8 +71,9 @@ bool codegen_build(const Backend *backend, const IrModule *module, const Target 
     const char *linked = arena_printf(arena, "%s/linked", folder);
     const char *rest[] = {runtime, "-o", linked, BMOD_SAMPLER_LINK};
     Words words = {0};
-    bool is_built = backend->write_inputs(module, target, folder, &words, error) &&
-                    (!is_shared || add_library_flags(arena, folder, &words, error));
+    bool is_built = !is_shared || add_library_flags(arena, folder, &words, error);
+    for (const IrModule *version = module; version && is_built; version = version->next_version)
+        is_built = backend->write_inputs(version, target, folder, &words, error);
     add_words(arena, &words, rest, COUNT_OF(rest));
     is_built = is_built && run_c_compiler(arena, &words, error) && deliver(linked, path, error);
     scratch_remove(folder);

@@ -141,6 +141,10 @@ struct IrModule {
     int64_t n_slots, n_buffers;
 
     const char *source_name, *source, *schema;
+    /* Of a built model: see abi/model.h. Versions are numbered from 0. */
+    int version;
+    const char *assumptions;
+    const IrModule *next_version;
     IrMap constants; /* an IrList for each hash, so that equal constants are one instruction */
 };
 

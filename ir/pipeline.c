@@ -103,8 +103,8 @@ static bool is_listed(const char *list, const char *name) {
     return false;
 }
 
-static bool is_disabled(const PipelineOptions *options, const char *name) {
-    return is_listed(options->disabled, name) || is_listed(options->disabled, "all");
+bool pipeline_disables(const char *list, const char *name) {
+    return is_listed(list, name) || is_listed(list, "all");
 }
 
 PassNames pipeline_pass_names(Arena *arena, bool are_required) {
@@ -159,11 +159,13 @@ IrModule *pipeline_run(Arena *arena, TypedModel *model, const PipelineOptions *o
         bmod_fail(error, "there is no pass named '%s'", options->stop_after);
         return NULL;
     }
-    const LowerOptions lowering = {.known = is_disabled(options, "sizes") ? NULL : options->data,
+    const LowerOptions lowering = {.known =
+                                       pipeline_disables(options->disabled, "sizes") ? NULL : options->data,
+                                   .assumptions = options->assumptions,
                                    .omits_jacobian = options->omits_jacobian,
-                                   .compiles_slopes = !is_disabled(options, "slopes"),
-                                   .finds_linear = !is_disabled(options, "linear"),
-                                   .finds_markov = !is_disabled(options, "markov")};
+                                   .compiles_slopes = !pipeline_disables(options->disabled, "slopes"),
+                                   .finds_linear = !pipeline_disables(options->disabled, "linear"),
+                                   .finds_markov = !pipeline_disables(options->disabled, "markov")};
     IrModule *module = lower_model(arena, model, lowering);
     module->lanes = options->lanes;
     module->wants_hessian = options->wants_hessian;
@@ -175,7 +177,7 @@ IrModule *pipeline_run(Arena *arena, TypedModel *model, const PipelineOptions *o
         const Pass *pass = passes[i];
         assert(!(pass->needs & spoilt));
         spoilt |= pass->spoils;
-        if (!pass->is_required && is_disabled(options, pass->name)) continue;
+        if (!pass->is_required && pipeline_disables(options->disabled, pass->name)) continue;
         last = pass->name;
         fault = run_pass(module, pass, spoilt & FORWARD);
         if (!fault && (options->verifies_each_pass || i + 1 == end)) fault = ir_verify(module);

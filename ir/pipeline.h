@@ -9,7 +9,8 @@
 
 typedef struct {
     int lanes;
-    const BmodData *data; /* if not NULL, the code is for these sizes only */
+    const BmodData *data;    /* if not NULL, the code is for these sizes only */
+    const char *assumptions; /* likewise, for a version of a built model: see abi/model.h */
     /* Optimisations to leave out, by name and separated by commas, or "all"; NULL for none. */
     const char *disabled;
     /* Stop after the last pass of this name, or "lower"; NULL to finish. */
@@ -26,6 +27,8 @@ PassNames pipeline_pass_names(Arena *arena, bool are_required);
 
 /* Whether each name in the list is that of an optimisation. */
 bool pipeline_knows(Arena *arena, const char *list, BmodError *error);
+
+bool pipeline_disables(const char *list, const char *name);
 
 /* NULL on failure: an unknown pass to stop after, or a fault of the compiler's own. */
 IrModule *pipeline_run(Arena *arena, TypedModel *model, const PipelineOptions *options, BmodError *error);

@@ -2,6 +2,7 @@
 
 #include "abi/processor.h"
 #include "runtime/exact/exact.h"
+#include "runtime/versions.h"
 
 #include <gsl/gsl_errno.h>
 #include <inttypes.h>
@@ -68,6 +69,7 @@ double bmod_rt_jacobian_weight(BmodContext *context) {
 static BmodInstance *prepare(const BmodModel *model, const BmodData *data, uint64_t seed, bool omits_jacobian,
                              BmodError *error) {
     if (!bmod_check_extensions(model->extensions, error)) return NULL;
+    model = bmod_version_for(model, data);
     gsl_set_error_handler_off(); /* the default one aborts */
     Arena *arena = arena_new();
     BmodInstance *instance = ARENA_NEW(arena, BmodInstance);

@@ -1,6 +1,7 @@
 /* Functions, with their control flow, calls and memory. */
 #include "codegen/llvm/emit_llvm.h"
 
+#include "codegen/codegen.h"
 #include "codegen/llvm/values.h"
 
 #include <string.h>
@@ -132,8 +133,8 @@ static LLVMValueRef emit_call(const Emitter *e, const Ir *it) {
 }
 
 static LLVMValueRef declare_function(const Emitter *e, int number) {
-    const char *name =
-        arena_printf(e->arena, LLVM_SYMBOL_PREFIX "%s", e->module->functions.items[number].name);
+    const char *name = arena_printf(e->arena, "%s_%s", codegen_model_symbol(e->arena, e->module),
+                                    e->module->functions.items[number].name);
     LLVMValueRef function = LLVMGetNamedFunction(e->llvm, name);
     LLVMTypeRef parameters[] = {e->pointer, e->pointer, e->pointer, e->pointer};
     return function ? function
@@ -287,6 +288,9 @@ void emit_llvm_model(LLVMModuleRef llvm, const IrModule *module, uint64_t extens
     int n_functions = module->functions.count - module->n_pieces;
     LLVMValueRef *functions = ARENA_ARRAY(e.arena, LLVMValueRef, n_functions);
     for (int i = 0; i < n_functions; i++) functions[i] = declare_function(&e, i);
+    LLVMValueRef next_version =
+        module->next_version ? LLVMAddGlobal(llvm, e.i64, codegen_model_symbol(e.arena, module->next_version))
+                             : LLVMConstNull(e.pointer);
     LLVMValueRef fields[] = {llvm_text(&e, module->source_name),
                              llvm_text(&e, module->source),
                              llvm_text(&e, module->schema),
@@ -297,7 +301,10 @@ void emit_llvm_model(LLVMModuleRef llvm, const IrModule *module, uint64_t extens
                                          LLVMConstArray2(e.pointer, functions + ENTRY_COUNT,
                                                          (uint64_t)(n_functions - ENTRY_COUNT)),
                                          ""),
-                             llvm_int(&e, (int64_t)extensions)};
-    llvm_global(&e, LLVMConstStructInContext(e.context, fields, COUNT_OF(fields), false), "bmod_model");
+                             llvm_int(&e, (int64_t)extensions),
+                             llvm_text(&e, module->assumptions),
+                             next_version};
+    llvm_global(&e, LLVMConstStructInContext(e.context, fields, COUNT_OF(fields), false),
+                codegen_model_symbol(e.arena, module));
     arena_free(e.arena);
 }

@@ -7,12 +7,10 @@
 
 #include <llvm-c/Core.h>
 
-#define LLVM_SYMBOL_PREFIX "bmod_model_"
-
-/* Defines that function under its name, with the prefix. */
+/* Defines that function under the model's symbol, an underscore and its name. */
 void emit_llvm_function(LLVMModuleRef llvm, const IrModule *module, int number);
 
-/* Defines `bmod_model`, and declares the functions that are not defined yet. */
+/* Defines the model's symbol, and declares the functions that are not defined yet. */
 void emit_llvm_model(LLVMModuleRef llvm, const IrModule *module, uint64_t extensions);
 
 #endif

@@ -26,7 +26,7 @@ static bool write_inputs(const IrModule *module, const Target *target, const cha
     bool is_written = true;
     for (int i = 0; i < objects.count; i++) {
         LLVMMemoryBufferRef object = objects.items[i];
-        const char *path = arena_printf(module->arena, "%s/part-%d.o", folder, i);
+        const char *path = arena_printf(module->arena, "%s/part-%d-%d.o", folder, module->version, i);
         FILE *file = fopen(path, "wb");
         if (file) fwrite(LLVMGetBufferStart(object), 1, LLVMGetBufferSize(object), file);
         is_written = finish_file(file, path, error) && is_written;
@@ -92,7 +92,7 @@ static bool add_parts(Jit *jit, Part first, Part end, BmodError *error) {
 
 static bool find_function(const Jit *jit, int number, BmodEntry **entry, BmodError *error) {
     char name[64];
-    snprintf(name, sizeof name, LLVM_SYMBOL_PREFIX "%s", jit->module->functions.items[number].name);
+    snprintf(name, sizeof name, "bmod_model_%s", jit->module->functions.items[number].name);
     LLVMOrcExecutorAddress address = 0;
     bool is_found = llvm_succeeded(LLVMOrcLLJITLookup(jit->jit, &address, name), error);
     *entry = (BmodEntry *)address; // NOLINT(performance-no-int-to-ptr): ORC gives addresses as numbers
@@ -155,7 +155,9 @@ static LoadedModel *load(const IrModule *module, const Target *target, BmodError
                                     trace,
                                     entries[ENTRY_HESSIAN_TIMES],
                                     entries + ENTRY_COUNT,
-                                    target->extensions};
+                                    target->extensions,
+                                    NULL,
+                                    NULL};
     if (!is_loaded) unload(&jit->loaded);
     return is_loaded ? &jit->loaded : NULL;
 }

@@ -3,6 +3,7 @@
 #include "hosts/cli/commands.h"
 #include "hosts/cli/compile.h"
 #include "parser/parser.h"
+#include "runtime/owned.h"
 #include "sema/questions/prior_only.h"
 #include "support/output_file.h"
 #include "support/path.h"
@@ -16,6 +17,7 @@ typedef struct {
     const char *output, *after;
     Emit emit;
     bool shared, prior;
+    BmodDataOptions example;
 } BuildOptions;
 
 /* A short form keeps its likelihood but is given no rows for it, and its sampler must know to ask for that.
@@ -79,7 +81,14 @@ static int build_sampler(Arena *arena, const char *path, const Compiler *compile
     TypedModel *model = analyse(arena, path, options);
     if (!model) return BMOD_EXIT_FAULT;
     BmodError error;
-    const IrModule *module = compile_model(arena, compiler, model, NULL, &error);
+    const BmodData *example = NULL;
+    if (options->example.paths.count || options->example.settings.count) {
+        BmodDataRequest request = bmod_data_request(&options->example);
+        request.omits_outcomes = options->prior;
+        example = bmod_own_data(arena, bmod_data_load(model->schema, &request, &error));
+        if (!example) return bmod_print_error(&error);
+    }
+    const IrModule *module = compile_versions(arena, compiler, model, example, &error);
     return module && codegen_build(compiler->backend, module, &compiler->target, options->shared,
                                    options->output, &error)
                ? BMOD_EXIT_DONE
@@ -110,13 +119,17 @@ int command_build(Arena *arena, int argc, char **argv) {
     };
     BuildOptions options = {.emit = EMIT_NOTHING};
     CompileOptions compiling;
-    const BmodOptionGroup groups[] = {{"Output", own, COUNT_OF(own), &options}, compile_options(&compiling)};
+    const BmodOptionGroup groups[] = {{"Output", own, COUNT_OF(own), &options},
+                                      bmod_data_options(&options.example),
+                                      compile_options(&compiling)};
     const BmodCommand command = {
         .name = "bmod build",
-        .operands = "MODEL",
+        .operands = "MODEL [DATA...]",
         .min_operands = 1,
-        .max_operands = 1,
-        .description = "Writes a stand-alone sampler, which takes data files and the options of `bmod run`.",
+        .max_operands = -1,
+        .description =
+            "Writes a stand-alone sampler, which takes data files and the options of `bmod run`.\n"
+            "Given DATA, it also holds code for their sizes, which is as fast as that of `bmod run`.",
         .example = "model.bmod -o sampler",
         .groups = groups,
         .n_groups = COUNT_OF(groups)};
@@ -131,8 +144,11 @@ int command_build(Arena *arena, int argc, char **argv) {
     compiler.wants_hessian = options.shared;
     if (status != BMOD_EXIT_DONE) return status;
     const char *path = operands.items[0];
+    options.example.paths = (BmodWords){operands.items + 1, operands.count - 1};
     if (options.output && is_same_file(path, options.output))
         return bmod_usage_error(command.name, "the output would replace the model itself");
+    if (options.example.paths.count && options.emit != EMIT_NOTHING)
+        return bmod_usage_error(command.name, "--emit shows the code for any data, so it takes none");
     if (options.emit == EMIT_NOTHING)
         return options.output ? build_sampler(arena, path, &compiler, &options)
                               : bmod_usage_error(command.name, "name the sampler with -o FILE");

@@ -3,6 +3,7 @@
 
 #include "abi/lend.h"
 #include "ir/lower/lowerer.h"
+#include "runtime/versions.h"
 
 /* A parameter or a derived value, as `prepare` sized it. */
 typedef struct {
@@ -45,6 +46,8 @@ static Value *read_scalar(Lowerer *l, const Variable *variable, const BmodData *
     int64_t constant = 0;
     BmodError ignored; /* `prepare` will meet it again */
     if (known && is_int && bmod_data_ints(known, variable->name, 0, NULL, &constant, &ignored))
+        return value_scalar(l, int_constant(l, constant));
+    if (is_int && bmod_assumed_value(l->options.assumptions, variable->name, &constant))
         return value_scalar(l, int_constant(l, constant));
     return value_settle(l, cell);
 }
@@ -238,6 +241,7 @@ static IrModule *try_lowering(Arena *arena, TypedModel *model, LowerOptions opti
     module->n_slots = BMOD_LOANS_SLOT + 1;
     module->library = (IrLibrary){l, expand_library_function};
     module->source_name = model->source->name;
+    module->assumptions = options.assumptions;
     module->source = model->source->text;
     module->schema = bmod_schema_text(arena, model->schema);
 

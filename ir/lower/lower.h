@@ -8,7 +8,8 @@
 #include "sema/sema.h"
 
 typedef struct {
-    const BmodData *known; /* if not NULL, the single ints of these data become constants */
+    const BmodData *known;   /* if not NULL, the single ints of these data become constants */
+    const char *assumptions; /* and so do these: see abi/model.h */
     bool omits_jacobian;
     bool compiles_slopes; /* an ODE's function is compiled for its solver where it can be: abi/ode.h */
     bool finds_linear;    /* and the solver is told if it is linear */

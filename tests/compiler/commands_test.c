@@ -143,3 +143,30 @@ TEST(the_block_form_and_its_data_stand_for_the_short_form) {
     assert_int_equal(copy.status, 0);
     assert_close(statistic(copy.out, "dimension"), statistic(original.out, "dimension"), 0);
 }
+
+static const char *first_draws(const char *sampler, const char *data) {
+    const TestRun run =
+        TEST_RUN(sampler, test_file("data.json", data), "-o", test_path("fit"), "--force", "--seed", "1",
+                 "--chains", "1", "--warmup", "0", "--draws", "1", "--init", "0", "--json");
+    assert_int_equal(run.status, 0);
+    return run.out;
+}
+
+/* Whichever version serves the data, it must see their own sizes. */
+TEST(built_versions_serve_only_the_sizes_that_they_assume) {
+    const char *model =
+        test_file("model.stan", "data { int K; int N; } parameters { cholesky_factor_corr[K] L; }"
+                                "model { L ~ lkj_corr_cholesky(2); }"
+                                "generated quantities { real seen = 1000 * N + K; }");
+    const char *example = test_file("example.json", "{\"K\": 5, \"N\": 70}"), *sampler = test_path("sampler");
+    static const int sizes[][2] = {{2, 70}, {3, 70}, {5, 70}, {5, 71}, {6, 70}};
+    for (int build = 0; build < 2; build++) {
+        assert_int_equal(BMOD("build", model, "-o", sampler, build ? example : NULL, "--backend=c").status,
+                         0);
+        for (int i = 0; i < COUNT_OF(sizes); i++) {
+            const char *out = first_draws(
+                sampler, arena_printf(test_arena(), "{\"K\": %d, \"N\": %d}", sizes[i][0], sizes[i][1]));
+            assert_close(statistic(strstr(out, "\"seen\""), "mean"), 1000 * sizes[i][1] + sizes[i][0], 0);
+        }
+    }
+}

@@ -125,7 +125,9 @@ const BmodModel *model_of(Density *density, int64_t dimension) {
                                     NULL,
                                     NULL,
                                     NULL,
-                                    0};
+                                    0,
+                                    NULL,
+                                    NULL};
     plain.density = density;
     plain.dimension = plain.sizes[0] = dimension;
     plain.rank = 1;
