@@ -1,5 +1,7 @@
 /* Replaces each #include by the file's text, between line markers (support/diag.h). The result needs no
  * other file, and positions in it still name the file and line that the user wrote. */
+#include "parser/include.h"
+
 #include "parser.tab.h"
 
 #include <errno.h>
@@ -14,6 +16,7 @@ typedef struct {
     const Source *model;
     LIST(char) text;
     int n_includes;
+    IncludeSearch *search;
 } Expansion;
 
 typedef struct Inclusion {
@@ -54,10 +57,21 @@ static const char *beside(Arena *arena, const Source *source, const char *name) 
     return arena_printf(arena, "%.*s/%s", (int)(slash - source->name), source->name, name);
 }
 
+/* NULL if none has it. */
+static const char *in_folders(const Expansion *expansion, const char *name) {
+    struct stat status;
+    for (int i = 0; *name != '/' && i < expansion->search->folders.count; i++) {
+        const char *path = arena_printf(expansion->arena, "%s/%s", expansion->search->folders.items[i], name);
+        if (stat(path, &status) == 0) return path;
+    }
+    return NULL;
+}
+
 /* Fills in the file's text and identity. Returns what went wrong, or NULL. */
 static const char *load(Expansion *expansion, Inclusion *file) {
-    const char *path = beside(expansion->arena, expansion->model, file->name);
+    const char *path = in_folders(expansion, file->name);
     struct stat status;
+    if (!path) path = beside(expansion->arena, expansion->model, file->name);
     if (stat(path, &status) != 0) path = beside(expansion->arena, file->outer->source, file->name);
     if (stat(path, &status) != 0) return strerror(errno);
     if (!S_ISREG(status.st_mode)) return "it is not a file";
@@ -73,6 +87,7 @@ static const char *load(Expansion *expansion, Inclusion *file) {
     fclose(in);
     if (length != (size_t)status.st_size) return "it could not be read to its end";
     file->source = arena_copy(expansion->arena, &(Source){path, text, length, false}, 1, sizeof(Source));
+    LIST_PUSH(expansion->arena, expansion->search->found, path);
     file->inode = status.st_ino;
     file->device = status.st_dev;
     return NULL;
@@ -108,12 +123,16 @@ static bool expand(Expansion *expansion, const Inclusion *file) {
 }
 
 const Source *parse_expand_includes(Arena *arena, const Source *source, Diags *diags) {
+    return parse_include_from(arena, source, &(IncludeSearch){0}, diags);
+}
+
+const Source *parse_include_from(Arena *arena, const Source *source, IncludeSearch *search, Diags *diags) {
     if (source->length > MOST_BYTES) {
         diag_add(diags, DIAG_ERROR, (Span){source, 0, 0}, "this file is too large to be a model");
         return NULL;
     }
     if (source->is_library || !strstr(source->text, "#include")) return source;
-    Expansion expansion = {.arena = arena, .diags = diags, .model = source};
+    Expansion expansion = {.arena = arena, .diags = diags, .model = source, .search = search};
     if (!expand(&expansion, &(Inclusion){.source = source})) return NULL;
     size_t length = (size_t)expansion.text.count;
     Source whole = {source->name, arena_strndup(arena, expansion.text.items, length), length, false};
