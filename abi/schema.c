@@ -61,3 +61,19 @@ bool schema_predicts(const BmodSchema *schema, const SchemaFrame *frame) {
         if (other->observes && other->group == frame->group) return !frame->reduces;
     return false;
 }
+
+const SchemaVariable *schema_laid_out(const BmodSchema *schema, const SchemaFrame *frame, SchemaLayout as,
+                                      const char *column) {
+    LIST_EACH (entry, schema->variables)
+        if (frame && entry->as == as && schema_frame_of(schema, entry) == frame &&
+            (!column || bmod_same_word(entry->column, column)))
+            return entry;
+    return NULL;
+}
+
+bool schema_same_lag(const SchemaLag *a, const SchemaLag *b) {
+    bool is_same = a->steps == b->steps && a->groups.count == b->groups.count &&
+                   (a->time == b->time || bmod_same_word(a->time, b->time));
+    LIST_EACH (group, a->groups) is_same &= bmod_has_word(&b->groups, *group);
+    return is_same;
+}

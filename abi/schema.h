@@ -32,22 +32,43 @@ typedef struct {
     bool is_by_row; /* the short form reads it beside columns */
 } SchemaDeclared;
 
+/* What a column's texts mean where it is read as a number. */
+typedef enum {
+    CATEGORIES_NONE,
+    CATEGORIES_NOMINAL, /* their positions among its levels */
+    CATEGORIES_ORDINAL, /* the same, but something must state their order */
+} SchemaCategories;
+
 /* What the short form reads from a table. */
 typedef struct {
     const char *name;
     bool is_text;
-    bool is_observed;     /* on the left of a `~` */
-    bool is_outcome;      /* observed, and nothing else needs it, so it may have missing values */
+    bool is_observed; /* on the left of a `~` */
+    bool is_outcome;  /* observed, and nothing else needs it, so it may have missing values */
+    /* It only tells how an outcome is censored or weighted, so new rows need not have it. A missing value
+     * leaves its row out of that likelihood, unless the column is optional. */
+    bool only_qualifies, is_optional;
     bool is_matched;      /* with a number, as in `k == 2` */
     bool is_only_matched; /* and it has no other use */
-    const char *hint;     /* what else may be wrong if it is absent, or NULL */
+    SchemaCategories categories;
+    BmodWords levels; /* if the model lists them, every value is read as its position there */
+    const char *hint; /* what else may be wrong if it is absent, or NULL */
 } SchemaColumn;
 
 /* Columns that share their levels. */
 typedef struct {
     const char *size; /* the variable that counts the levels */
     BmodWords columns;
+    bool is_series;    /* its levels are all the whole numbers from its first to its last */
+    BmodWords squares; /* matrices with a row and a column for each level */
 } SchemaFactor;
+
+/* For each row, the one with the same levels of `groups` whose time is `steps` less. */
+typedef struct {
+    BmodWords groups;
+    const char *time; /* a column, or NULL for the order of the rows */
+    int steps;        /* 0 for the row itself */
+} SchemaLag;
 
 /* The rows that one statement visits: those in which none of its columns is missing. If all of those are
  * single values there is one row, unless `counts_rows`. */
@@ -63,6 +84,9 @@ typedef struct {
     /* The sizes of some factors. With any, it has rows only in a prediction that adds a level to one of them:
      * the new rows. */
     BmodWords new_levels_of;
+    const char *lacks; /* if not NULL, it has only the fitted rows in which that column is missing */
+    bool is_distinct;  /* it has one row for each combination of its columns' values: the fitted, then the new
+                        */
 } SchemaFrame;
 
 /* Positions count from 1. */
@@ -74,6 +98,14 @@ typedef enum {
     AS_POSITION, /* the position of each row in the frame `target` */
     AS_ORDINAL,  /* the position of each row in its table, dropped rows counted */
     AS_FILE_ROW, /* the number of each row in its file */
+    AS_GAP,   /* the position of each row in the frame `target`, which lacks `column`; 0 if it has a value */
+    AS_POINT, /* the position of each row's values in the frame `target`, which is distinct */
+    AS_HAS_EARLIER, /* 1 where the lag finds a row */
+    AS_USABLE,      /* 1 where all the frame's lags have their values, or a prediction will simulate them */
+    AS_VISITS,      /* the positions of the frame's rows, each after those that its lags find */
+    /* The position in `target` of the row whose lag finds this one, where a prediction is to simulate
+     * `column` for it: positive if that is missing, negative if all the series is simulated. Else 0. */
+    AS_LATER,
 } SchemaLayout;
 
 enum { SCHEMA_NO_FRAME = -1 };
@@ -87,6 +119,10 @@ typedef struct {
     int frame, target;         /* positions in the schema's frames, or SCHEMA_NO_FRAME */
     BmodWords by;
     SchemaBounds bounds;
+    SchemaLag lag;    /* the column is read in that row */
+    bool has_start;   /* a row for which the lag finds none needs none */
+    bool is_imputed;  /* in the fitted rows, a parameter stands for each missing value */
+    bool is_recorded; /* for a clause: a missing value is NaN, and no simulation replaces it */
 } SchemaVariable;
 
 /* An output that has dimensions. A size that names a factor's or a frame's gives them labels. */
@@ -114,6 +150,7 @@ typedef struct BmodSchema {
     LIST(SchemaDeclared) declared; /* in order */
     LIST(SchemaOutput) outputs;
     BmodWords internal; /* outputs that the compiler made for its own use */
+    BmodWords hidden;   /* parameters that summaries leave out */
 
     /* These are the short form's. */
     LIST(SchemaColumn) columns;
@@ -150,6 +187,10 @@ const SchemaFactor *schema_factor_of(const BmodSchema *schema, const char *colum
 const SchemaFrame *schema_frame_of(const BmodSchema *schema, const SchemaVariable *variable);
 /* The column that a variable of the short form is made from, or else the name itself. */
 const char *schema_source_of(const BmodSchema *schema, const char *name);
+/* The variable with that layout over the frame, or NULL. A column that is not NULL must match too. */
+const SchemaVariable *schema_laid_out(const BmodSchema *schema, const SchemaFrame *frame, SchemaLayout as,
+                                      const char *column);
+bool schema_same_lag(const SchemaLag *a, const SchemaLag *b);
 /* Whether the frame has the rows of a likelihood, or of the parameters that go with them. */
 bool schema_predicts(const BmodSchema *schema, const SchemaFrame *frame);
 

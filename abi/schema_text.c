@@ -123,11 +123,19 @@ static void code_column(Coder c, SchemaColumn *it) {
     code_flag(c, "matched", &it->is_matched);
     code_flag(c, "only_matched", &it->is_only_matched);
     code_text(c, "hint", &it->hint);
+    code_flag(c, "only_qualifies", &it->only_qualifies);
+    code_flag(c, "optional", &it->is_optional);
+    int categories = (int)it->categories;
+    code_int(c, "categories", &categories);
+    if (!c.is_writing) it->categories = (SchemaCategories)categories;
+    code_words(c, "levels", &it->levels);
 }
 
 static void code_factor(Coder c, SchemaFactor *it) {
     code_text(c, "size", &it->size);
     code_words(c, "columns", &it->columns);
+    code_flag(c, "series", &it->is_series);
+    code_words(c, "squares", &it->squares);
 }
 
 static void code_frame(Coder c, SchemaFrame *it) {
@@ -140,6 +148,8 @@ static void code_frame(Coder c, SchemaFrame *it) {
     code_flag(c, "observes", &it->observes);
     code_flag(c, "reduces", &it->reduces);
     code_words(c, "new_levels_of", &it->new_levels_of);
+    code_text(c, "lacks", &it->lacks);
+    code_flag(c, "distinct", &it->is_distinct);
 }
 
 static void code_variable(Coder c, SchemaVariable *it) {
@@ -152,6 +162,12 @@ static void code_variable(Coder c, SchemaVariable *it) {
     code_int(c, "frame", &it->frame);
     code_int(c, "target", &it->target);
     code_words(c, "by", &it->by);
+    code_words(c, "lag_groups", &it->lag.groups);
+    code_text(c, "lag_time", &it->lag.time);
+    code_int(c, "lag_steps", &it->lag.steps);
+    code_flag(c, "has_start", &it->has_start);
+    code_flag(c, "imputed", &it->is_imputed);
+    code_flag(c, "recorded", &it->is_recorded);
     code_bounds(c, &it->bounds);
 }
 
@@ -192,6 +208,7 @@ static void code_schema(Coder c, BmodSchema *it) {
     code_flag(c, "transformed_outcome", &it->has_transformed_outcome);
     code_text(c, "log_jacobian", &it->log_jacobian);
     code_words(c, "internal", &it->internal);
+    code_words(c, "hidden", &it->hidden);
 }
 
 const char *bmod_schema_text(Arena *arena, const BmodSchema *schema) {

@@ -199,7 +199,7 @@ struct Variable {
 typedef enum {
     STMT_DECLARE,  /* variable [= value]; `real a, b;` is two of these */
     STMT_ASSIGN,   /* left = value; analysis turns `a += b` into `a = a + b` */
-    STMT_TILDE,    /* left ~ value T[lower, upper], with value an EXPR_CALL */
+    STMT_TILDE,    /* left ~ value T[lower, upper] args; value and each clause in args is an EXPR_CALL */
     STMT_TARGET,   /* target += value */
     STMT_JACOBIAN, /* jacobian += value */
     STMT_CALL,     /* value; */

@@ -113,6 +113,7 @@ static void print_tilde(const Stmt *stmt, FILE *out) {
         fputs(" T", out);
         print_interval(stmt->lower, stmt->upper, out);
     }
+    LIST_EACH (clause, stmt->args) print_between(" ", *clause, "", out);
     fputc(';', out);
 }
 

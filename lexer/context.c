@@ -92,6 +92,9 @@ static int word_kind(const Context *context) {
     if (next == '[' && context->after_tilde && context->depth == 0 && previous_kind(context) == ')' &&
         spells(context, 0, "T"))
         return TOKEN_TRUNCATE;
+    if (next == '(' && context->after_tilde && context->depth == 0 &&
+        (previous_kind(context) == ')' || previous_kind(context) == ']'))
+        return TOKEN_CLAUSE;
     if (next == '(' && peek(context, 2).kind == TOKEN_STRING && spells(context, 0, "profile"))
         return TOKEN_PROFILE;
     if (is_word(context, 1) && spells(context, 0, "data")) return TOKEN_DATA;

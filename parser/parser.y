@@ -33,7 +33,7 @@ static void yyerror(const Span *span, Parser *parser, const char *message);
 }
 
 %token END 0
-%token NAME INT REAL STRING TYPE BLOCK ARRAY DATA PARAMETER TRUNCATE PROFILE OPEN_BOUNDS CLOSE_BOUNDS
+%token NAME INT REAL STRING TYPE BLOCK ARRAY DATA PARAMETER TRUNCATE CLAUSE PROFILE OPEN_BOUNDS CLOSE_BOUNDS
 %token IF ELSE FOR IN WHILE BREAK CONTINUE RETURN UPDATE
 %token PRIVATE DISTRIBUTION SUPPORT IS MEMBER /* in the library only */
 %token INCLUDE ARROW                       /* gone before parsing */
@@ -54,7 +54,7 @@ static void yyerror(const Span *span, Parser *parser, const char *message);
 
 %type <Expr *> expr maybe_expr index
 %type <ExprList> exprs maybe_exprs sizes indices
-%type <Stmt *> statement simple tilde braces declarator named body
+%type <Stmt *> statement simple observed tilde braces declarator named body
 %type <StmtList> entry entries maybe_entries declaration declarators
 %type <Variable *> type element bounded bounds type_word parameter
 %type <VariableList> parameters maybe_parameters
@@ -210,8 +210,17 @@ simple
     | BREAK             { $$ = STMT(BREAK, @$); }
     | CONTINUE          { $$ = STMT(CONTINUE, @$); }
     | RETURN maybe_expr { $$ = STMT(RETURN, @$, .value = $2); }
-    | tilde
+    | observed
+    ;
+
+observed
+    : tilde
     | tilde TRUNCATE '[' maybe_expr ',' maybe_expr ']' { $$ = $1; $$->span = @$; $$->lower = $4; $$->upper = $6; }
+    | observed CLAUSE '(' maybe_exprs ')' {
+        $$ = $1;
+        $$->span = @$;
+        LIST_PUSH(ARENA, $$->args, CALL(((Span){@2.source, @2.start, @5.end}), @2, $4));
+    }
     ;
 
 tilde: expr '~' expr { $$ = parse_tilde(parser, @$, $1, $3); } ;

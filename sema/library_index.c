@@ -3,6 +3,7 @@
  */
 #include "parser/parser.h"
 #include "sema/checker.h"
+#include "sema/modifiers.h"
 #include "sema/stdlib.h"
 
 #include <ctype.h>
@@ -64,8 +65,14 @@ static void file_under(Checker *checker, const char *name, LibraryItem *item) {
     LIST_PUSH(checker->arena, *items, item);
 }
 
-void library_index(Checker *checker) {
+static void file_item(Checker *checker, LibraryItem *item) {
     static const char *const endings[] = {"lpdf", "lpmf", "lcdf", "lccdf", "cdf", "rng"};
+    if (!item->is_distribution) file_under(checker, item->name, item);
+    for (int i = 0; item->is_distribution && i < COUNT_OF(endings); i++)
+        file_under(checker, arena_printf(checker->arena, "%s_%s", item->name, endings[i]), item);
+}
+
+void library_index(Checker *checker) {
     Arena *arena = checker->arena;
     for (const Source *source = stdlib_sources; source->name; source++) {
         LibraryItems distributions = {0};
@@ -75,33 +82,54 @@ void library_index(Checker *checker) {
             if (item->is_distribution)
                 LIST_PUSH(arena, distributions, item);
             else
-                file_under(checker, item->name, item);
+                file_item(checker, item);
         }
-        LIST_EACH (item, distributions)
-            for (int i = 0; i < COUNT_OF(endings); i++)
-                file_under(checker, arena_printf(arena, "%s_%s", (*item)->name, endings[i]), *item);
+        LIST_EACH (item, distributions) file_item(checker, *item);
     }
 }
 
+static const char *item_text(Arena *arena, const LibraryItem *item) {
+    return arena_strndup(arena, item->span.source->text + item->span.start,
+                         (size_t)(item->span.end - item->span.start));
+}
+
 /* Empty lines before it keep the positions of its faults right. */
-static const Program *parse_item(Checker *checker, const LibraryItem *item) {
-    const size_t n_before = (size_t)item->line - 1, length = (size_t)(item->span.end - item->span.start);
+static const Program *parse_item(Checker *checker, const LibraryItem *item, const char *own_text) {
+    const size_t n_before = (size_t)item->line - 1, length = strlen(own_text);
     char *text = arena_alloc(checker->arena, n_before + length + 1, 1);
     memset(text, '\n', n_before);
-    memcpy(text + n_before, item->span.source->text + item->span.start, length);
+    memcpy(text + n_before, own_text, length + 1);
     const Source source = {item->span.source->name, text, n_before + length, .is_library = true};
     return parse_program(checker->arena, arena_copy(checker->arena, &source, 1, sizeof source),
                          checker->diags);
 }
 
+/* Files the item that a modifier's pattern gives for this name. Its members share one distribution. */
+static void file_modified(Checker *checker, const char *name) {
+    Arena *arena = checker->arena;
+    Modified modified;
+    if (!modifier_read_name(checker, name, &modified)) return;
+    const LibraryItems *patterns =
+        text_map_get(&checker->library, arena_printf(arena, "%s%s", modified.pattern, modified.ending));
+    if (!patterns) return;
+    LibraryItem item = *patterns->items[0];
+    const char *text = modifier_fill(checker, &modified, item_text(arena, &item), item.is_distribution);
+    item.program = text ? parse_item(checker, &item, text) : NULL;
+    if (!item.program) return;
+    if (item.is_distribution) modifier_inherit(&modified, item.program->distributions.items[0]);
+    item.name = item.is_distribution ? modified.distribution : name;
+    file_item(checker, arena_copy(arena, &item, 1, sizeof item));
+}
+
 void library_define(Checker *checker, const char *name) {
+    if (!text_map_get(&checker->library, name)) file_modified(checker, name);
     LibraryItems *waiting = text_map_get(&checker->library, name);
-    if (!waiting) return;
+    if (!waiting || modifier_is_pattern(name)) return;
     const LibraryItems items = *waiting;
     waiting->count = 0;
     for (int i = 0; i < items.count; i++) {
         LibraryItem *item = items.items[i];
-        if (!item->program) item->program = parse_item(checker, item);
+        if (!item->program) item->program = parse_item(checker, item, item_text(checker->arena, item));
         if (!item->program) continue;
         if (item->is_distribution)
             distribution_define(checker, item->program->distributions.items[0], name);

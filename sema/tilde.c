@@ -1,5 +1,7 @@
 /* The term that a `~` statement adds to the target. */
 #include "sema/checker.h"
+#include "sema/clauses.h"
+#include "sema/modifiers.h"
 
 #include <math.h>
 
@@ -150,8 +152,44 @@ static void truncate_term(Checker *checker, Stmt *stmt) {
     if (stmt->upper) LIST_PUSH(arena, term->args, stmt->upper);
 }
 
+static bool can_censor(Checker *checker, const Stmt *stmt) {
+    const char *name = stmt->value->text;
+    const Clauses clauses = clauses_of(checker->arena, stmt);
+    LIST_EACH (censoring, clauses.censorings) {
+        const char *needed =
+            arena_printf(checker->arena, "%s_%s", name, censoring->at_most ? "lcdf" : "lccdf");
+        if (type_is_scalar(stmt->left->type) && table_has(checker, needed, false)) continue;
+        CHECK_ERROR(checker, stmt->span, "censoring needs a single number on the left, and the function '%s'",
+                    needed);
+        return false;
+    }
+    return true;
+}
+
+/* The likelihood is checked with a stand-in for the term so far, which is checked already. */
+static void apply_clauses(Checker *checker, Stmt *stmt) {
+    Arena *arena = checker->arena;
+    const int n_errors = checker->diags->n_errors, n_names = checker->frame.scope.count;
+    LIST_EACH (clause, stmt->args)
+        LIST_EACH (arg, (*clause)->args) check_typed(checker, *arg, TYPE_REAL, "this");
+    if (stmt->term->callee.broadcast)
+        CHECK_ERROR(checker, stmt->span, "censoring and weights are for one value at a time; write a loop");
+    if (checker->diags->n_errors > n_errors || !can_censor(checker, stmt)) return;
+    Variable *stand_in = ast_variable(arena, stmt->span, "exact__", TYPE_REAL);
+    scope_push(arena, &checker->frame, (Binding){stand_in, ACCESS_ARGUMENT});
+    Expr *whole = clauses_log_likelihood(checker, stmt, ast_name(arena, stmt->span, stand_in->name));
+    check_expr(checker, whole);
+    checker->frame.scope.count = n_names;
+    Expr *exact = whole;
+    while (exact->args.count) exact = exact->args.items[exact->args.count - 1];
+    *exact = *stmt->term;
+    stmt->term = whole;
+}
+
 void check_tilde(Checker *checker, Stmt *stmt) {
     Expr *call = stmt->value;
+    const int n_errors = checker->diags->n_errors;
+    if (!modifier_flatten(checker, call) || !clauses_complete(checker, stmt)) return;
     const char *density = density_named(checker, call->text, check_value(checker, stmt->left));
     if (!density) {
         explain_unknown_distribution(checker, call);
@@ -168,4 +206,5 @@ void check_tilde(Checker *checker, Stmt *stmt) {
         CHECK_ERROR(checker, call->span, "'%s' must return a real to be used with '~'", density);
     else if (!type_is_error(call->type) && (stmt->lower || stmt->upper))
         truncate_term(checker, stmt);
+    if (stmt->args.count && checker->diags->n_errors == n_errors) apply_clauses(checker, stmt);
 }

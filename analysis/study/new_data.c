@@ -85,10 +85,11 @@ static bool adopt_columns(const Study *study, BmodData *data, const NewData *req
         Want *want = want_named(data, entry->name);
         const Want *fitted = want_named(data->fitted, want->name);
         if (want->found.count) {
-            if (entry->is_text && !fitted->is_stood_in &&
+            if (entry->is_text && !entry->levels.count && !fitted->is_stood_in &&
                 !check_levels(study, data, want, request->draws_new_levels, error))
                 return false;
-        } else if (entry->is_observed && (data->has_new_rows || fitted->is_stood_in)) {
+        } else if ((entry->is_observed || entry->only_qualifies) &&
+                   (data->has_new_rows || fitted->is_stood_in)) {
             want_stand_in(data, want);
         } else if (data->has_new_rows && bmod_has_word(&predictors, want->name)) {
             return want_fail_absent(data, want, NULL, error);

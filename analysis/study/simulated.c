@@ -46,7 +46,18 @@ static bool check_replaceable(const Question *question, BmodError *error) {
                      "a prior depends on the outcome, so it would change with each simulated data set");
 }
 
+static void mark_simulated(void *context, Expr *expr) {
+    (void)context;
+    if (expr->kind == EXPR_CALL && bmod_same_word(expr->text, IS_SIMULATED))
+        *expr = (Expr){.kind = EXPR_INT, .span = expr->span, .int_value = 1, .type = TYPE_INT};
+}
+
+static void mark_likelihood(void *context, Stmt *stmt) {
+    visit_exprs(&(Stmt){.value = stmt->term ? stmt->term : stmt->value}, mark_simulated, context);
+}
+
 void question_lift_bounds(const Question *question) {
+    visit_stmts(&(Stmt){.statements = question->study->model->blocks[BLOCK_MODEL]}, mark_likelihood, NULL);
     const StmtList data = question->study->model->blocks[BLOCK_DATA];
     for (int s = 0; s < question->derived->subjects.count; s++) {
         for (int i = 0; i < data.count; i++) {

@@ -32,7 +32,7 @@ static bool omit_outcomes(BmodData *data, BmodError *error) {
                          data->schema->rowless_line);
     LIST_EACH (entry, data->schema->columns) {
         Want *want = want_named(data, entry->name);
-        if (entry->is_observed && !want->found.count) want_stand_in(data, want);
+        if ((entry->is_observed || entry->only_qualifies) && !want->found.count) want_stand_in(data, want);
     }
     return true;
 }

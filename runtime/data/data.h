@@ -70,6 +70,9 @@ double bmod_data_pick(const BmodData *data, double variable_share, double elemen
  * UTF-8 from the user's file, and may hold any character. */
 const char *bmod_data_label(const BmodData *data, const char *variable, int dimension, int64_t index);
 
+/* The names of the categories 1, 2, 3... of a variable of the short form; none if it holds plain numbers. */
+BmodWords bmod_data_categories(const BmodData *data, const char *variable);
+
 /* What a user should hear before sampling, a line each: missing outcomes, dropped rows, narrowed priors. */
 BmodWords bmod_data_notes(const BmodData *data);
 void bmod_data_print_notes(const BmodData *data, FILE *out);

@@ -48,7 +48,8 @@ bool frames_list_required(const BmodData *data, Columns *required, BmodError *er
                     "it has %d dimensions, but the model uses it as a column. Declare its type, "
                     "as in `data matrix %s;`",
                     column->rank, want->name);
-            const bool may_lack = data->fitted ? entry->is_observed : entry->is_outcome && column->table;
+            const bool may_lack = (data->fitted ? entry->is_observed : entry->is_outcome && column->table) ||
+                                  entry->only_qualifies;
             if (!may_lack) LIST_PUSH(data->arena, *required, column);
         }
     }
@@ -208,25 +209,27 @@ static bool load_frame(Frames *f, const SchemaFrame *entry) {
     return true;
 }
 
-static bool note_missing_outcomes(Frames *f, const Column *column) {
+static bool note_missing_outcomes(Frames *f, const SchemaColumn *entry, const Column *column) {
+    if (entry->is_optional) return true;
     const Rows kept = column->table->kept;
     const int64_t n_missing = kept.count - complete_rows(f->data->arena, kept, &column, 1).count;
     if (n_missing && n_missing == kept.count)
         return column_fail(column, -1, f->error, "every value is missing");
     if (n_missing)
         add_note(f->data,
-                 "%s: the outcome %s is missing in %" PRId64 " of %" PRId64
+                 "%s: %s%s is missing in %" PRId64 " of %" PRId64
                  " rows, which add%s nothing to the likelihood.",
-                 column->path, text_shown(f->data->arena, column->name), n_missing, kept.count,
-                 n_missing == 1 ? "s" : "");
+                 column->path, entry->only_qualifies ? "" : "the outcome ",
+                 text_shown(f->data->arena, column->name), n_missing, kept.count, n_missing == 1 ? "s" : "");
     return true;
 }
 
 /* A fit keeps the columns themselves, from which every variable can be made again. */
 static bool save_column(Frames *f, const Want *want, const Column *column) {
     Arena *arena = f->data->arena;
-    if (column->table && !f->data->omits_outcomes && !note_missing_outcomes(f, column)) return false;
-    if (column->texts.list.count && want->mode == READ_TEXT) {
+    const SchemaColumn *entry = schema_column(f->data->schema, want->name);
+    if (column->table && !f->data->omits_outcomes && !note_missing_outcomes(f, entry, column)) return false;
+    if (column->texts.list.count && (want->mode == READ_TEXT || column_is_categories(entry, column))) {
         const TextSet *levels = levels_of(arena, &column, 1, f->error);
         column = levels ? column_coded(arena, column, levels) : NULL;
     } else {

@@ -36,6 +36,11 @@ void add_columns_named(const Frames *f, const char *name, Columns *columns);
 /* The want's column in the table of `anchor`, or its single value. NULL on failure. */
 const Column *column_beside(const Frames *f, const Want *want, const Column *anchor, const char *place);
 
+/* categories.c. `entry` may be NULL. */
+bool column_is_categories(const SchemaColumn *entry, const Column *column);
+/* A copy whose texts are the categories, in order. NULL on failure. */
+const Column *column_as_categories(Frames *f, const SchemaColumn *entry, const Column *column);
+
 bool lay_out_variable(Frames *f, const SchemaVariable *entry);
 
 #endif

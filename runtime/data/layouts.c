@@ -63,6 +63,8 @@ static const Column *convert(Frames *f, const SchemaVariable *entry, const Want 
         if (!coding) return NULL;
         return entry->text ? column_equals(f, want, coding, entry->text) : coding->coded;
     }
+    const SchemaColumn *own = schema_column(f->data->schema, want->name);
+    if (!want->is_stood_in && column_is_categories(own, column)) return column_as_categories(f, own, column);
     if (!column->texts.list.count) return column;
     const char *level = text_shown(arena, column->texts.list.items[0]);
     const char *advice = arena_printf(
@@ -182,7 +184,8 @@ static bool load_column(Frames *f, const SchemaVariable *entry) {
         return false;
     if (!check_literal_bounds(arena, &variable, entry->bounds, f->error)) return false;
     const Column *gaps = variable.with_gaps;
-    if (gaps && complete_rows(arena, variable.rows, &gaps, 1).count < variable.rows.count)
+    if (gaps && !entry->is_recorded &&
+        complete_rows(arena, variable.rows, &gaps, 1).count < variable.rows.count)
         variable.column = column_filled(arena, variable.column, 1);
     variable.is_coded = true;
     define(f, variable);

@@ -10,7 +10,8 @@ static Kinship kinship(const Deriver *d, const Variable *variable, const Variabl
     const SchemaVariable *entry = schema_variable(schema, variable->name),
                          *own = schema_variable(schema, outcome->name);
     const SchemaFrame *frame = schema_frame_of(schema, entry);
-    if (!frame || frame->reduces || !own || !bmod_same_word(entry->column, own->column)) return UNRELATED;
+    if (!frame || frame->reduces || entry->is_recorded || !own || !bmod_same_word(entry->column, own->column))
+        return UNRELATED;
     return entry->as == own->as && (!entry->text || bmod_same_word(entry->text, own->text)) ? COPY
                                                                                             : MADE_FROM;
 }

@@ -136,3 +136,10 @@ const char *density_truncated(Arena *arena, TypedModel *model, const Density *de
     table_add(checker, tilde.term->callee.function, false);
     return name;
 }
+
+Expr *density_is_atom(Arena *arena, const TypedModel *model, const Density *density, Expr *value) {
+    const char *name = arena_printf(arena, "%s__is_atom", density->name);
+    return table_has(model->checker, name, true)
+               ? ast_library_call(arena, value->span, name, EXPRS(arena, ast_clone_expr(arena, value)))
+               : NULL;
+}

@@ -23,7 +23,7 @@ static bool sum_slopes(Arena *arena, TypedModel *model, StmtList *sums) {
         const Span span = site->call->span;
         if (site->measure != OF_DENSITY || !variate_is_rescaled(&site->variate)) continue;
         Expr *values = values_of(arena, model->schema, &site->variate);
-        if (!values) return false;
+        if (!values || (site->tilde && site->tilde->args.count)) return false;
         bool is_new = true;
         for (int i = 0; i < summed.count; i++) is_new &= !ast_expr_equal(summed.items[i], values);
         if (!is_new) continue;

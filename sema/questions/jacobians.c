@@ -49,7 +49,13 @@ Stmt *add_jacobian_to_total(Deriver *d, const Item *item) {
         needs_jacobian(d, term, item->variate)
             ? variate_log_slope(d->arena, item->variate, ast_name(d->arena, term->stmt->span, "value__"))
             : NULL;
-    return slope ? each_element(d, item, item->raw, STMTS_AT(d, term, "total__ += $1;", slope)) : NULL;
+    if (!slope) return NULL;
+    Expr *is_atom = term->density ? density_is_atom(d->arena, d->model, term->density, item->written) : NULL;
+    if (is_atom && !type_rank(item->variate->written->type))
+        slope = EXPR_AT(d, term, "$1 ? 0 : $2", is_atom, slope);
+    return each_element(
+        d, item, item->raw,
+        STMTS_AT(d, term, "total__ += $1;", clauses_density_part(d->arena, term->stmt, slope)));
 }
 
 /* A mixture names its outcome once for each component. */

@@ -79,8 +79,9 @@ static bool takes_bounds(const Variable *variable) {
 
 /* The end of the support must be a monotone function of one parameter. Whether it rises may depend on the
  * row. */
-static void bound_by_end(Bounder *b, Expr *outcome, Expr *end, bool is_upper) {
+static void bound_by_end(Bounder *b, const Stmt *tilde, Expr *end, bool is_upper) {
     Arena *arena = b->arena;
+    Expr *outcome = spelt_out(b, tilde->left);
     Expr *use = NULL;
     if (count_unknowns(b, outcome, &use) || count_unknowns(b, end, &use) != 1 || type_rank(use->type)) return;
     const Expr *root = ast_root(use);
@@ -101,6 +102,10 @@ static void bound_by_end(Bounder *b, Expr *outcome, Expr *end, bool is_upper) {
               expr_replacing(arena, use, root, bounds_of(b, root->variable, false)),
               expr_replacing(arena, use, root, bounds_of(b, root->variable, true))),
         NULL);
+    if (tilde->args.count)
+        update =
+            pattern_stmts(arena, span, "if ($1 > 0) { @ }",
+                          EXPRS(arena, clauses_density_part(arena, tilde, ast_int(arena, span, 1))), update);
     if (b->loop) {
         Stmt head = *b->loop;
         head.body = NULL;
@@ -122,8 +127,7 @@ static void read_tilde(Bounder *b, const Stmt *tilde) {
         const Expr *end = is_upper ? distribution->upper : distribution->lower;
         const int position = ast_parameter_named(end, distribution->parameters);
         Expr *argument = position < 0 ? NULL : density->args.items[position];
-        if (argument && !type_rank(argument->type))
-            bound_by_end(b, spelt_out(b, tilde->left), spelt_out(b, argument), is_upper);
+        if (argument && !type_rank(argument->type)) bound_by_end(b, tilde, spelt_out(b, argument), is_upper);
     }
 }
 

@@ -24,6 +24,7 @@ static const char *fault_of(const Deriver *d, const Term *term) {
     const Density *density = term->density;
     if (!density || density->suffix != SUFFIX_LPDF) return "it is not a single distribution";
     if (!density->distribution) return "the distribution is not one whose total bmod knows";
+    if (clauses_exist(density->clauses)) return "it is censored or weighted";
     const Variate *variate = &term->variates.items[0];
     if (variate->written != variate->raw) return "it is on a function of parameters, not on a parameter";
     if (density->per_item && !density->is_sequence) return "it counts one value several times";

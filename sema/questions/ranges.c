@@ -30,6 +30,8 @@ Expr *item_spread(const Deriver *d, const Item *item) {
 Expr *item_log_likelihood(Deriver *d, const Item *item) {
     const Density *density = item->term->density;
     Expr *value = item_log_density(d, item, density->lower, density->upper);
+    if (value && clauses_exist(density->clauses))
+        value = clauses_log_likelihood(d->model->checker, item->term->stmt, value);
     if (!value || !d->request.is_conditional || !density->distribution || !density->has_scalar_items ||
         density->distribution->variate->type.base != BASE_INT)
         return value;

@@ -26,10 +26,19 @@ static void rename_outcomes(const Restater *r, const Expr *written, const Expr *
 }
 
 static bool replace_site(const Restater *r, const Site *site, Expr *call) {
-    const ExprList neighbours =
+    ExprList neighbours =
         EXPRS(r->arena, site->variate.written, site->call, site->density->lower, site->density->upper);
+    const Expr *raw = call->args.items[0];
+    Expr *is_atom = r->how == RESTATE_MARKED && !type_rank(site->variate.written->type)
+                        ? density_is_atom(r->arena, r->model, site->density, site->variate.written)
+                        : NULL;
+    if (is_atom) call = pattern_expr(r->arena, call->span, "$1 ? 0 : $2", EXPRS(r->arena, is_atom, call));
+    if (site->tilde) {
+        exprs_append(r->arena, &neighbours, site->tilde->args);
+        call = clauses_log_likelihood(r->model->checker, site->tilde, call);
+    }
     if (!check_beside(r->arena, r->model, call, neighbours, r->error)) return false;
-    rename_outcomes(r, site->variate.written, call->args.items[0]);
+    rename_outcomes(r, site->variate.written, raw);
     if (site->tilde)
         *site->tilde = (Stmt){.kind = STMT_TARGET, .span = site->tilde->span, .value = call};
     else

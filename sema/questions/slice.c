@@ -105,6 +105,7 @@ static StmtList rewrite(Deriver *d, TermWriter *write, bool is_layout) {
         Stmt *written = slicer.kept.terms[term - d->terms->terms.items] = write(d, term);
         if (!written) continue;
         exprs_append(arena, &needs, term->controls);
+        exprs_append(arena, &needs, term->stmt->args);
         if (!is_layout) exprs_append(arena, &needs, term->inputs);
         for (int i = 0; i < term->variates.count; i++)
             exprs_append(arena, &needs,

@@ -122,6 +122,7 @@ static Term *add_tilde(const Finder *f, const Stmt *stmt) {
     Density *density = density_of(f->arena, f->model, stmt->value, stmt->left);
     density->lower = stmt->lower;
     density->upper = stmt->upper;
+    density->clauses = clauses_of(f->arena, stmt);
     set_density(f, term, density, stmt->left);
     return term;
 }

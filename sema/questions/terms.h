@@ -3,6 +3,7 @@
 #define BMOD_SEMA_QUESTIONS_TERMS_H
 
 #include "ast/names.h"
+#include "sema/clauses.h"
 #include "sema/questions/variate.h"
 #include "support/error.h"
 
@@ -22,6 +23,7 @@ typedef struct {
     const Distribution *distribution; /* NULL unless it is one of the library's */
     ExprList args;                    /* after the variate */
     Expr *lower, *upper;              /* of a truncation */
+    Clauses clauses;                  /* of a `~`, which then has one item */
     bool is_sequence;                 /* the variate holds independent items */
     uint32_t per_item;                /* a bit for each argument that has a value for each of them */
     bool has_scalar_items;
@@ -67,6 +69,10 @@ Density *density_of(Arena *arena, const TypedModel *model, const Expr *call, Exp
  * density. NULL if there is no CDF to make it from. */
 const char *density_truncated(Arena *arena, TypedModel *model, const Density *density, bool has_lower,
                               bool has_upper);
+
+/* Whether a value, given as an unchecked expression, is one to which the density gives a probability, as that
+ * of a hurdle does to 0. NULL if it has none. */
+Expr *density_is_atom(Arena *arena, const TypedModel *model, const Density *density, Expr *value);
 
 /* flat_prior.c. An unchecked `~` that is uniform on the variable's values, or NULL. */
 Stmt *flat_prior(Arena *arena, const Variable *variable);

@@ -90,7 +90,7 @@ static void emit_derived(Expansion *x, Symbol *symbol) {
     Expr *value = rewrite(x, &place, symbol_value(symbol), symbol->type.base == BASE_INT);
     symbol->variable = symbol->declaration ? declared_variable(x, &place, symbol)
                                            : inferred_variable(x, &place, symbol, value);
-    symbol->variable->is_unsaved = symbol->range.is_rows;
+    symbol->variable->is_unsaved = symbol->range.is_rows || symbol->is_hidden;
     add_variable(x, place.block, symbol->variable, range_rank(place.range) ? NULL : value);
     if (!range_rank(place.range)) return;
     const Span span = symbol->definition->span;
@@ -170,6 +170,7 @@ bool short_expand(TypedModel *model, StmtList statements, Summing summing) {
     Checker *checker = model->checker;
     const int n_errors = checker->diags->n_errors;
     Expansion x = {.arena = checker->arena, .checker = checker, .model = model, .summing = summing};
+    read_tildes(&x, statements);
     read_comparisons(&x, statements);
     collect_symbols(&x, statements);
     for (int i = 0; i < COUNT_OF(steps) && checker->diags->n_errors == n_errors; i++) steps[i](&x);

@@ -52,7 +52,9 @@ struct Symbol {
     bool is_constant;      /* depends on the data alone */
     bool is_random;        /* calls an _rng function */
     DiscreteSet discretes; /* that it is or, through `=`, depends on */
-    int mark;              /* for the step at work, from clear_marks on */
+    bool is_hidden;
+    Expr *start; /* what a lag of it is where there is nothing earlier, or NULL */
+    int mark;    /* for the step at work, from clear_marks on */
 
     /* Factors */
     bool is_factor;
@@ -70,6 +72,9 @@ struct Symbol {
     /* Data */
     bool is_whole; /* read as a declared variable is, not as a column */
     bool is_column, is_text, is_observed, is_required;
+    bool is_in_clause, leaves_out_rows;
+    SchemaCategories categories;
+    BmodWords listed_levels;
 
     RowSet *rows;       /* of a value stored per row; of a column's reductions */
     Variable *variable; /* once it is in the blocks */
@@ -82,6 +87,8 @@ typedef struct {
     BlockKind block;
     bool allows_missing; /* rows with a missing outcome are left out */
     bool is_variate;
+    bool is_clause;   /* columns are read as recorded, and new rows may lack them */
+    bool is_optional; /* a missing value is NaN, and leaves its row in */
 } Place;
 
 /* A `~` statement. */
@@ -168,6 +175,11 @@ ExprList definition_inputs(const Expansion *x, const Stmt *stmt);
 /* All the expressions that it is written with; some are NULL. */
 ExprList statement_parts(const Expansion *x, const Stmt *stmt);
 const char *source_text(const Expansion *x, Span span);
+
+/* annotations.c */
+bool is_annotation(const Stmt *stmt);
+/* Once all names are known. */
+void read_annotation(Expansion *x, const Stmt *stmt);
 
 /* slips.c */
 /* Gives chains and the like their meaning, in place. */
@@ -257,6 +269,8 @@ bool is_known_from_data(const Expansion *x, const Expr *expr);
 /* terms.c */
 /* Whether bounds narrow its prior, and that has no CDF to renormalise it with. */
 bool is_cut_without_cdf(const Expansion *x, const Symbol *parameter);
+/* Gives each `~` its plain form, in place: see sema/modifiers.h and sema/clauses.h. */
+void read_tildes(Expansion *x, StmtList statements);
 /* Sets the term's place and renormalises it; unless it is summed over, it then joins the model block. */
 void emit_term(Expansion *x, TildeTerm *term);
 /* The statement in the block form, at one element of the place. */

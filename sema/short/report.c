@@ -60,7 +60,8 @@ void report_names(Expansion *x) {
             const char *note = symbol->narrowed_by;
             if (symbol->role == ROLE_PARAMETER && !symbol->definition) note = "has a flat prior";
             if (symbol->discrete) note = "is discrete, and is summed out";
-            if (symbol->role == ROLE_DERIVED && symbol->range.is_rows) note = "is saved only with --save";
+            if (symbol->role == ROLE_DERIVED && (symbol->range.is_rows || symbol->is_hidden))
+                note = "is saved only with --save";
             LIST_PUSH(x->arena, x->model->names,
                       ((NameInfo){symbol->name, role_names[symbol->role], shape_of(x, symbol),
                                   support_of(x, symbol), note}));

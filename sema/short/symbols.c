@@ -182,6 +182,7 @@ ExprList statement_parts(const Expansion *x, const Stmt *stmt) {
     ExprList parts = EXPRS(x->arena, stmt->left, stmt->value, stmt->lower, stmt->upper, variable->lower,
                            variable->upper, variable->offset, variable->multiplier);
     for (int i = 0; i < variable->sizes.count; i++) LIST_PUSH(x->arena, parts, variable->sizes.items[i]);
+    LIST_EACH (clause, stmt->args) LIST_PUSH(x->arena, parts, *clause);
     return parts;
 }
 
@@ -208,6 +209,7 @@ void collect_symbols(Expansion *x, StmtList statements) {
     for (int i = 0; i < statements.count; i++) {
         const Stmt *stmt = statements.items[i];
         const bool is_empty = stmt->kind == STMT_BLOCK && !stmt->statements.count;
+        if (is_annotation(stmt)) continue;
         if (stmt->kind == STMT_TILDE || stmt->kind == STMT_ASSIGN)
             add_definition(x, stmt);
         else if (stmt->kind != STMT_DECLARE && !is_empty)
@@ -215,6 +217,13 @@ void collect_symbols(Expansion *x, StmtList statements) {
                         "the short form has only '~', '=' and declarations; this statement needs "
                         "the block form, or a function in a 'functions' block");
     }
-    for (int i = 0; i < statements.count; i++) collect_statement_uses(x, statements.items[i]);
+    LIST_EACH (stmt, statements) {
+        if (!is_annotation(*stmt))
+            collect_statement_uses(x, *stmt);
+        else if ((*stmt)->kind == STMT_ASSIGN)
+            collect_uses(x, (*stmt)->value);
+    }
+    LIST_EACH (stmt, statements)
+        if (is_annotation(*stmt)) read_annotation(x, *stmt);
     sort_by_position(x->defined);
 }

@@ -126,13 +126,15 @@ static void describe_use(Expansion *x, const Place *place, DataUse use, const Va
                             .text = use.text,
                             .frame = place->rows ? place->rows->index : SCHEMA_NO_FRAME,
                             .target = use.target ? use.target->index : SCHEMA_NO_FRAME,
-                            .bounds = schema_bounds(variable)};
+                            .bounds = schema_bounds(variable),
+                            .is_recorded = place->is_clause};
     for (int i = 0; i < place->range.factors.count; i++)
         LIST_PUSH(x->arena, entry.by, place->range.factors.items[i]->name);
     LIST_PUSH(x->arena, x->schema->variables, entry);
     if (use.target && table_root(use.target) != table_root(place->rows))
         table_root(use.target)->same_table = table_root(place->rows);
-    if (use.column && place->rows) LIST_PUSH(x->arena, place->rows->frame.columns, use.column->name);
+    if (use.column && place->rows && !place->is_optional)
+        LIST_PUSH(x->arena, place->rows->frame.columns, use.column->name);
     if (use.column && place->rows && place->is_variate) place->rows->frame.observes = true;
 }
 
@@ -160,7 +162,7 @@ static Variable *variable_for(Expansion *x, const Place *place, DataUse use, con
     }
     Variable *variable =
         variable_over(x, place, name, span, use.is_int || !is_number ? TYPE_INT : TYPE_REAL, (ExprList){0});
-    const Variable *declared = is_number && use.column ? use.column->declaration : NULL;
+    const Variable *declared = is_number && use.column && !place->is_clause ? use.column->declaration : NULL;
     if (declared && declared->lower)
         variable->lower = rewrite(x, &(Place){.block = BLOCK_DATA}, declared->lower, use.is_int);
     if (declared && declared->upper)
@@ -169,9 +171,9 @@ static Variable *variable_for(Expansion *x, const Place *place, DataUse use, con
 }
 
 static const char *use_key(const Expansion *x, const Place *place, DataUse use) {
-    const char *key =
-        arena_printf(x->arena, "%d %d %d %d", (int)use.as, use.is_int, place->rows ? place->rows->index : -1,
-                     use.target ? use.target->index : -1);
+    const char *key = arena_printf(
+        x->arena, "%d %d %d %d %d", (int)use.as, use.is_int, place->is_clause + place->is_optional,
+        place->rows ? place->rows->index : -1, use.target ? use.target->index : -1);
     for (int i = 0; i < place->range.factors.count; i++)
         key = arena_printf(x->arena, "%s %s", key, place->range.factors.items[i]->name);
     return arena_printf(x->arena, "%s\n%s\n%s", key, use.column ? use.column->name : "",
@@ -180,10 +182,13 @@ static const char *use_key(const Expansion *x, const Place *place, DataUse use) 
 
 Expr *use_data(Expansion *x, const Place *place, DataUse use, Span span) {
     Symbol *column = use.column;
+    use.is_int &= !place->is_clause;
     if (column && !symbol_is_container(column)) {
         column->is_column = true;
         column->is_text |= use.as != AS_NUMBER;
         column->is_observed |= place->is_variate;
+        column->is_in_clause |= place->is_clause;
+        column->leaves_out_rows |= !place->is_optional;
         column->is_required |= !place->rows || !place->allows_missing;
     }
     const char *key = use_key(x, place, use);
@@ -243,8 +248,13 @@ static void tie_estimability(Expansion *x) {
 
 static SchemaColumn column_entry(Expansion *x, const Symbol *column) {
     const int n_matches = count_needed_matches(x, column);
+    const bool only_qualifies = column->is_in_clause && !column->is_observed && !column->is_required;
     return (SchemaColumn){.name = column->name,
-                          .is_text = column->is_text,
+                          .only_qualifies = only_qualifies,
+                          .is_optional = !column->leaves_out_rows,
+                          .is_text = column->is_text || column->listed_levels.count,
+                          .categories = column->categories,
+                          .levels = column->listed_levels,
                           .is_observed = column->is_observed,
                           .is_outcome = column->is_observed && !column->is_required,
                           .is_matched = n_matches > 0,
@@ -270,6 +280,8 @@ void finish_schema(Expansion *x) {
             LIST_PUSH(x->arena, x->schema->parameters, symbol->name);
         for (int k = 0; symbol->role == ROLE_PARAMETER && k < symbol->range.factors.count; k++)
             LIST_PUSH(x->arena, x->schema->parameter_factors, symbol->range.factors.items[k]->n_levels);
+        if (symbol->role == ROLE_PARAMETER && symbol->is_hidden)
+            LIST_PUSH(x->arena, x->schema->hidden, symbol->name);
         if (symbol->is_column) LIST_PUSH(x->arena, x->schema->columns, column_entry(x, symbol));
     }
     schema_add_outputs(x->arena, x->schema, x->model->blocks);

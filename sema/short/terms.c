@@ -1,5 +1,13 @@
 /* The `~` statements in the block form. */
+#include "sema/clauses.h"
+#include "sema/modifiers.h"
 #include "sema/short/discrete/discrete.h"
+
+void read_tildes(Expansion *x, StmtList statements) {
+    LIST_EACH (stmt, statements)
+        if ((*stmt)->kind == STMT_TILDE && modifier_flatten(x->checker, (*stmt)->value))
+            clauses_complete(x->checker, *stmt);
+}
 
 static bool has_function(const Expansion *x, const char *distribution, const char *ending) {
     return table_has(x->checker, arena_printf(x->arena, "%s_%s", distribution, ending), false);
@@ -61,6 +69,25 @@ static void check_counted_once(Expansion *x, const Stmt *tilde, const char *dens
                 type_name(x->arena, typed->args.items[i]->type));
 }
 
+/* A limit matters only in the rows that it censors, so others may lack it. */
+static Expr *rewrite_clause(Expansion *x, const TildeTerm *term, const Place *place, const Expr *clause) {
+    if (term->variate && term->variate->role == ROLE_PARAMETER)
+        SHORT_ERROR(x, clause->span,
+                    "'%s' is a parameter, and only data can be censored or weighted; if it is a column, add "
+                    "`data %s;`",
+                    term->variate->name, term->variate->name);
+    else if (!expr_is_constant(x, clause))
+        SHORT_ERROR(x, clause->span, "'%s' may use only data", clause->text);
+    Place recorded = *place;
+    recorded.is_clause = recorded.allows_missing = true;
+    ExprList args = {0};
+    for (int i = 0; i < clause->args.count; i++) {
+        recorded.is_optional = i > 0;
+        LIST_PUSH(x->arena, args, rewrite(x, &recorded, clause->args.items[i], false));
+    }
+    return ast_call(x->arena, clause->span, clause->text, args);
+}
+
 Stmt *rewrite_term(Expansion *x, const TildeTerm *term, const Place *place) {
     Stmt *tilde = arena_copy(x->arena, term->stmt, 1, sizeof *tilde);
     const Expr *call = tilde->value;
@@ -83,12 +110,20 @@ Stmt *rewrite_term(Expansion *x, const TildeTerm *term, const Place *place) {
     tilde->value = ast_call(x->arena, call->span, call->text, args);
     tilde->lower = rewrite(x, place, tilde->lower, is_int);
     tilde->upper = rewrite(x, place, tilde->upper, is_int);
+    tilde->args = (ExprList){0};
+    LIST_EACH (clause, term->stmt->args)
+        LIST_PUSH(x->arena, tilde->args, rewrite_clause(x, term, place, *clause));
     if (density) check_counted_once(x, tilde, density);
     return tilde;
 }
 
 void emit_term(Expansion *x, TildeTerm *term) {
     term->place = place_of_term(x, term);
+    const Distribution *distribution = sema_find_distribution(x->checker, term->stmt->value->text);
+    if (term->variate && distribution && distribution->is[TRAIT_NOMINAL])
+        term->variate->categories = CATEGORIES_NOMINAL;
+    if (term->variate && distribution && distribution->is[TRAIT_ORDINAL])
+        term->variate->categories = CATEGORIES_ORDINAL;
     if (term->variate && term->variate->role == ROLE_PARAMETER) {
         Stmt *prior = arena_copy(x->arena, term->stmt, 1, sizeof *prior);
         renormalise(x, term->variate, prior);

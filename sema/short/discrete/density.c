@@ -1,4 +1,5 @@
 /* A `~` as an expression. In a sum, what is impossible in one state is -infinity there, and no rejection. */
+#include "sema/clauses.h"
 #include "sema/short/discrete/discrete.h"
 
 static Expr *within_bound(Expansion *x, const Stmt *tilde, Side side, Expr *bound, Expr *density) {
@@ -74,7 +75,7 @@ Expr *log_density_of(Expansion *x, const TildeTerm *term, const Place *place, Ex
         density = within_bound(x, tilde, side, side == SIDE_LOWER ? tilde->lower : tilde->upper, density);
         density = within_bound(x, tilde, side, moving_bound(x, term, place, side, is_int), density);
     }
-    return density;
+    return clauses_log_likelihood(x->checker, tilde, density);
 }
 
 /* Whether no value of its arguments gives probability 0, as with normal. */

@@ -7,7 +7,7 @@ static bool depends_only_on_level(Expansion *x, const TildeTerm *term, const Pla
     const Expr *call = stmt->value;
     const Distribution *distribution = sema_find_distribution(x->checker, call->text);
     const bool is_binary = distribution && bmod_same_word(distribution->variate->domain, "binary");
-    if (!is_binary || call->args.count != 1 || stmt->lower || stmt->upper) return false;
+    if (!is_binary || call->args.count != 1 || stmt->lower || stmt->upper || stmt->args.count) return false;
     const Range range = range_of(x, call->args.items[0]);
     return term->place.rows && level->range.factors.count == 1 && !range.is_rows &&
            covers(level->range, range);
