@@ -1,5 +1,6 @@
 /* Fits set side by side: compare, evidence and report. */
 #include "analysis/evidence/rivals.h"
+#include "analysis/loo/remarks.h"
 #include "analysis/loo/standings.h"
 #include "library/call.h"
 #include "present/report/report.h"
@@ -10,7 +11,9 @@ static bool has_fits(const Call *call, int n_fits) {
 
 static bool compare(Call *call, const BmodFit *const *fits, int n_fits, BmodCompareAnswer *answer) {
     Comparison comparison;
-    if (!has_fits(call, n_fits) || !compare_fits(call->work, fits, n_fits, &comparison, call->error))
+    const CompareRequest request = {.mending = {USUAL_REFITS}};
+    if (!has_fits(call, n_fits) ||
+        !compare_fits(call->work, fits, n_fits, &request, &comparison, call->error))
         return false;
     BmodCompareRow *rows = ARENA_ARRAY(call->kept, BmodCompareRow, n_fits);
     for (int f = 0; f < n_fits; f++) {
@@ -29,7 +32,8 @@ static bool compare(Call *call, const BmodFit *const *fits, int n_fits, BmodComp
                                    .n_unreliable = loo->n_unreliable,
                                    .pointwise_elpd_loo = keep_numbers(call, loo->elpd_loo, loo->n_points),
                                    .pareto_k = keep_numbers(call, loo->pareto_k, loo->n_points)};
-        add_word(call, &call->notes, loo->note);
+        const BmodWords notes = loo_notes(loo);
+        bmod_add_words(call->work, &call->notes, &notes);
     }
     add_word(call, &call->notes, comparison.caveat);
     *answer = (BmodCompareAnswer){rows, keep_texts(call, comparison.warnings), keep_texts(call, call->notes)};

@@ -5,78 +5,82 @@
 #include "analysis/draws/health.h"
 #include "analysis/draws/psis.h"
 #include "analysis/loo/points.h"
+#include "analysis/loo/remarks.h"
 #include "analysis/study/points.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_POINTS_NAMED = 8 };
-
 static Loo *loo_new(Arena *arena, const char *name, int64_t n_points, int64_t n_draws) {
     Loo *loo = ARENA_NEW(arena, Loo);
-    *loo =
-        (Loo){.name = name, .n_points = n_points, .n_draws = n_draws, .k_threshold = psis_threshold(n_draws)};
+    *loo = (Loo){arena,
+                 name,
+                 .n_points = n_points,
+                 .n_draws = n_draws,
+                 .places = split_of_points(arena, n_points).parts,
+                 .methods = ARENA_ARRAY(arena, LooMethod, n_points),
+                 .is_unreliable = ARENA_ARRAY(arena, bool, n_points),
+                 .k_threshold = psis_threshold(n_draws)};
     double **const arrays[] = {&loo->elpd_loo, &loo->p_loo, &loo->elpd_waic, &loo->p_waic, &loo->pareto_k};
     for (int i = 0; i < COUNT_OF(arrays); i++) *arrays[i] = bmod_array_in(arena, n_points);
     return loo;
 }
 
 const char *loo_point_name(Arena *arena, const Loo *loo, int64_t point) {
-    return loo->question ? question_point_name(arena, loo->question, point) : loo->column_names[point];
+    const int64_t place = loo->places[point];
+    return loo->question ? question_point_name(arena, loo->question, place) : loo->column_names[place];
 }
 
-LooTotal loo_total(const double *values, int64_t count) {
+LooTotal loo_total(const Loo *loo, const double *values) {
+    int64_t count = loo->n_points;
+    if (loo->split && loo->split->groups) {
+        double *sums = bmod_array_in(loo->arena, count = loo->split->n_groups);
+        for (int64_t i = 0; i < loo->n_points; i++) sums[loo->split->groups[loo->places[i]]] += values[i];
+        values = sums;
+    }
     return (LooTotal){array_sum(values, count), sqrt((double)count * array_moments(values, count).variance)};
 }
 
-/* The worst of the points whose k is above the threshold, worst first; or the first of those that have no k.
- */
-static const char *name_points(Arena *arena, const Loo *loo, bool without_k, int64_t count) {
-    const char *list = "";
-    bool *is_named = ARENA_ARRAY(arena, bool, loo->n_points);
-    const double *k = loo->pareto_k;
-    for (int n = 0; n < count && n < MOST_POINTS_NAMED; n++) {
-        int64_t next = -1;
-        for (int64_t i = 0; i < loo->n_points; i++)
-            if (!is_named[i] && (isnan(k[i]) != 0) == without_k && (next < 0 || k[i] > k[next])) next = i;
-        is_named[next] = true;
-        list = arena_printf(arena, "%s%s%s%s", list, n ? "; " : "", loo_point_name(arena, loo, next),
-                            without_k ? "" : arena_printf(arena, " (%.2f)", k[next]));
-    }
-    return count > MOST_POINTS_NAMED
-               ? arena_printf(arena, "%s; and %" PRId64 " more", list, count - MOST_POINTS_NAMED)
-               : list;
+void loo_set_point(const Loo *loo, int64_t point, double elpd, LooMethod method, bool is_reliable) {
+    const double lpd = loo->elpd_waic[point] + loo->p_waic[point];
+    loo->elpd_loo[point] = elpd;
+    loo->p_loo[point] = lpd - elpd;
+    loo->methods[point] = method;
+    loo->is_unreliable[point] = !is_reliable;
 }
 
-static void warn_of_tails(Arena *arena, Loo *loo) {
-    int64_t n_high = 0, n_unfitted = 0;
-    bool more_draws_help = true;
+void loo_conclude(Loo *loo) {
+    loo->n_unreliable = 0;
+    memset(loo->n_scored, 0, sizeof loo->n_scored);
     for (int64_t i = 0; i < loo->n_points; i++) {
-        n_high += loo->pareto_k[i] > loo->k_threshold;
-        n_unfitted += isnan(loo->pareto_k[i]) != 0;
-        more_draws_help = more_draws_help && !(loo->pareto_k[i] > 0.7);
+        loo->n_unreliable += loo->is_unreliable[i];
+        loo->n_scored[loo->methods[i]]++;
     }
-    loo->n_unreliable = n_high + n_unfitted;
-    if (n_high)
-        LIST_PUSH(
-            arena, loo->warnings,
-            arena_printf(
-                arena, "In %s, Pareto k is above %.2f at %" PRId64 " of %" PRId64 " points: %s. %s",
-                loo->name, loo->k_threshold, n_high, loo->n_points, name_points(arena, loo, false, n_high),
-                more_draws_help ? "More draws would make their estimates reliable."
-                                : "Leaving such a point out moves the posterior too far to estimate from "
-                                  "these draws, so elpd_loo is likely too high."));
-    if (n_unfitted)
-        LIST_PUSH(arena, loo->warnings,
-                  arena_printf(
-                      arena,
-                      "In %s, Pareto k is undefined at %" PRId64 " of %" PRId64 " points: %s. The draws are "
-                      "too few, or too many are tied, to tell whether those estimates are reliable.",
-                      loo->name, n_unfitted, loo->n_points, name_points(arena, loo, true, n_unfitted)));
+    loo->total_elpd_loo = loo_total(loo, loo->elpd_loo);
+    loo->total_p_loo = loo_total(loo, loo->p_loo);
+    loo->total_elpd_waic = loo_total(loo, loo->elpd_waic);
+    loo->total_p_waic = loo_total(loo, loo->p_waic);
+    loo->warnings = loo_warnings(loo);
+}
+
+void loo_keep_points(Loo *loo, const bool *is_kept) {
+    double *const arrays[] = {loo->elpd_loo, loo->p_loo, loo->elpd_waic, loo->p_waic, loo->pareto_k};
+    int64_t count = 0;
+    for (int64_t i = 0; i < loo->n_points; i++) {
+        if (!is_kept[i]) continue;
+        for (int a = 0; a < COUNT_OF(arrays); a++) arrays[a][count] = arrays[a][i];
+        loo->places[count] = loo->places[i];
+        loo->methods[count] = loo->methods[i];
+        loo->is_unreliable[count++] = loo->is_unreliable[i];
+    }
+    loo->n_points = count;
+    loo_conclude(loo);
 }
 
 static Loo *complete(Arena *arena, Loo *loo, BmodError *error) {
     for (int64_t i = 0; i < loo->n_points; i++) {
+        loo->methods[i] = loo->is_exact ? BY_STATES : BY_WEIGHTS;
+        loo->is_unreliable[i] = !(loo->pareto_k[i] <= loo->k_threshold);
         if (!isnan(loo->elpd_loo[i])) continue;
         bmod_fail(error,
                   "in some draws of %s, the log likelihood of %s is not a finite number. If its outcome is "
@@ -85,11 +89,7 @@ static Loo *complete(Arena *arena, Loo *loo, BmodError *error) {
                   loo->name, loo_point_name(arena, loo, i));
         return NULL;
     }
-    loo->total_elpd_loo = loo_total(loo->elpd_loo, loo->n_points);
-    loo->total_p_loo = loo_total(loo->p_loo, loo->n_points);
-    loo->total_elpd_waic = loo_total(loo->elpd_waic, loo->n_points);
-    loo->total_p_waic = loo_total(loo->p_waic, loo->n_points);
-    warn_of_tails(arena, loo);
+    loo_conclude(loo);
     return loo;
 }
 
@@ -127,8 +127,7 @@ Loo *study_loo_on(Study *study, Scale scale, BmodError *error) {
         return NULL;
     if (!(is_exact ? loo_exact_points(loo, study, error) : loo_sampled_points(loo, study->draws, error)))
         return NULL;
-    loo->is_unmixed =
-        examine_draws(study->draws, study->manifest, study->name, &loo->warnings) > UNMIXED_RHAT;
+    loo->is_unmixed = examine_draws(study->draws, study->manifest, study->name, &loo->doubts) > UNMIXED_RHAT;
     return complete(study->arena, loo, error);
 }
 
@@ -154,6 +153,6 @@ Loo *draws_loo(const BmodDraws *draws, const char *name, BmodError *error) {
     Loo *loo = loo_new(draws->arena, name, columns.count, n_draws);
     loo->column_names = names.items;
     loo_column_points(loo, draws, columns.items);
-    loo->is_unmixed = examine_draws(draws, NULL, name, &loo->warnings) > UNMIXED_RHAT;
+    loo->is_unmixed = examine_draws(draws, NULL, name, &loo->doubts) > UNMIXED_RHAT;
     return complete(draws->arena, loo, error);
 }

@@ -18,14 +18,16 @@ typedef struct {
 } Workspace;
 
 typedef struct {
-    Loo *loo;
+    const Loo *loo;
+    Chains chains;
+    Workspace *workspaces;
     const BmodDraws *draws;
     const int *columns;
-    Workspace *workspaces;
+    PointSeries integrated;
 } Sampled;
 
-static Sampled sampled_begin(Loo *loo, const BmodDraws *draws, const int *columns) {
-    return (Sampled){loo, draws, columns, ARENA_ARRAY(draws->arena, Workspace, bmod_core_count())};
+static Sampled sampled_begin(const Loo *loo, Chains chains) {
+    return (Sampled){loo, chains, .workspaces = ARENA_ARRAY(loo->arena, Workspace, bmod_core_count())};
 }
 
 static void sampled_end(const Sampled *sampled) {
@@ -36,11 +38,15 @@ static Workspace *workspace_of(const Sampled *sampled, int worker) {
     Workspace *work = &sampled->workspaces[worker];
     if (work->arena) return work;
     Arena *arena = arena_new();
-    const int64_t n = sampled->loo->n_draws;
-    *work = (Workspace){arena, psis_new(arena, n), efficiency_new(arena, chains_of(sampled->draws)),
+    const int64_t n = sampled->chains.n_chains * sampled->chains.length;
+    *work = (Workspace){arena, psis_new(arena, n), efficiency_new(arena, sampled->chains),
                         bmod_array_in(arena, n), bmod_array_in(arena, n)};
     return work;
 }
+
+typedef struct {
+    double elpd_loo, lpd, variance, k;
+} Score;
 
 static void set_point(const Loo *loo, int64_t point, double elpd_loo, double lpd, double variance, double k) {
     loo->elpd_loo[point] = elpd_loo;
@@ -57,25 +63,28 @@ static const double NEGLIGIBLE_EXCESS = 1e-3;
 static bool are_even(double sum, int64_t count) { return 1 - sum / (double)count < NEGLIGIBLE_EXCESS * sum; }
 
 /* A raw weight is 1 / likelihood, so the weighted sum of the likelihoods is the smoothing's gain. */
-static void visit_sampled(void *context, int64_t point, double *series, int worker) {
-    const Sampled *sampled = context;
-    Workspace *work = workspace_of(sampled, worker);
-    const int64_t n = sampled->loo->n_draws;
+static Score score_of(Workspace *work, const double *series) {
+    const int64_t n = work->psis.count;
     const Moments moments = array_moments(series, n);
     if (!isfinite(moments.mean) || !(moments.variance > 1e-26)) {
         const double constant = isfinite(moments.mean) ? moments.mean : NAN;
-        set_point(sampled->loo, point, constant, constant, 0, -INFINITY);
-        return;
+        return (Score){constant, constant, 0, -INFINITY};
     }
     const double most = array_greatest(series, n);
     array_exp(work->likelihoods, series, n, 1, most);
     const double k =
         psis_smooth(&work->psis, series, -1, relative_efficiency(&work->efficiency, work->likelihoods));
     const double total = array_sum(work->psis.weights, n);
-    const bool is_false_alarm = k > sampled->loo->k_threshold && are_even(total, n);
-    set_point(sampled->loo, point, work->psis.origin + log(work->psis.gain / total),
-              most + log(array_sum(work->likelihoods, n) / (double)n), moments.variance,
-              is_false_alarm ? -INFINITY : k);
+    const bool is_false_alarm = k > psis_threshold(n) && are_even(total, n);
+    return (Score){work->psis.origin + log(work->psis.gain / total),
+                   most + log(array_sum(work->likelihoods, n) / (double)n), moments.variance,
+                   is_false_alarm ? -INFINITY : k};
+}
+
+static void visit_sampled(void *context, int64_t point, double *series, int worker) {
+    const Sampled *sampled = context;
+    const Score score = score_of(workspace_of(sampled, worker), series);
+    set_point(sampled->loo, point, score.elpd_loo, score.lpd, score.variance, score.k);
 }
 
 /* The draws are those of the density, so it is the density that takes a point out of them. Its probability
@@ -101,7 +110,7 @@ static void visit_rounded(void *context, int64_t point, double *series, int work
 }
 
 bool loo_sampled_points(Loo *loo, const BmodDraws *draws, BmodError *error) {
-    Sampled sampled = sampled_begin(loo, draws, NULL);
+    Sampled sampled = sampled_begin(loo, chains_of(draws));
     const bool ok = loo->rounded ? questions_each_series((const Question *[]){loo->question, loo->rounded}, 2,
                                                          visit_rounded, &sampled, error)
                                  : question_each_series(loo->question, visit_sampled, &sampled, error);
@@ -117,9 +126,29 @@ static void visit_column(void *context, int64_t point, int worker) {
 }
 
 void loo_column_points(Loo *loo, const BmodDraws *draws, const int *columns) {
-    Sampled sampled = sampled_begin(loo, draws, columns);
+    Sampled sampled = sampled_begin(loo, chains_of(draws));
+    sampled.draws = draws;
+    sampled.columns = columns;
     bmod_run_jobs(loo->n_points, bmod_core_count(), visit_column, &sampled);
     sampled_end(&sampled);
+}
+
+static void visit_integrated(void *context, int64_t index, int worker) {
+    const Sampled *sampled = context;
+    const PointSeries *all = &sampled->integrated;
+    const Score score = score_of(workspace_of(sampled, worker), all->series + index * all->stride);
+    if (isfinite(score.elpd_loo) && score.k <= psis_threshold(all->n_draws))
+        loo_set_point(sampled->loo, all->points[index], score.elpd_loo, BY_INTEGRAL, true);
+}
+
+bool loo_integrated_points(const Loo *loo, PointSeries integrated) {
+    Sampled sampled = sampled_begin(loo, (Chains){1, integrated.n_draws});
+    sampled.integrated = integrated;
+    bmod_run_jobs(integrated.count, bmod_core_count(), visit_integrated, &sampled);
+    sampled_end(&sampled);
+    for (int64_t i = 0; i < integrated.count; i++)
+        if (loo->methods[integrated.points[i]] == BY_INTEGRAL) return true;
+    return false;
 }
 
 /* Sums over the states of an exact fit, for one point with likelihood L and score P, which is L unless it is

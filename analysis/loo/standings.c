@@ -21,10 +21,10 @@ static bool check_comparable(Loo *const *loos, int count, BmodError *error) {
     return true;
 }
 
-static LooTotal difference_of(const double *values, const double *best, int64_t count, double *scratch) {
+static LooTotal difference_of(const Loo *loo, const double *values, const double *best, double *scratch) {
     if (values == best) return (LooTotal){0, 0};
-    for (int64_t i = 0; i < count; i++) scratch[i] = values[i] - best[i];
-    return loo_total(scratch, count);
+    for (int64_t i = 0; i < loo->n_points; i++) scratch[i] = values[i] - best[i];
+    return loo_total(loo, scratch);
 }
 
 LooStanding *loo_compare(Arena *arena, Loo *const *loos, int count, BmodError *error) {
@@ -44,8 +44,8 @@ LooStanding *loo_compare(Arena *arena, Loo *const *loos, int count, BmodError *e
     double *weights = bmod_array_in(arena, count), *scratch = bmod_array_in(arena, n);
     stacking_weights(pointwise, count, n, weights);
     for (int f = 0; f < count; f++) {
-        standings[f].difference = difference_of(loos[f]->elpd_loo, best->elpd_loo, n, scratch);
-        standings[f].waic_difference = difference_of(loos[f]->elpd_waic, best->elpd_waic, n, scratch);
+        standings[f].difference = difference_of(best, loos[f]->elpd_loo, best->elpd_loo, scratch);
+        standings[f].waic_difference = difference_of(best, loos[f]->elpd_waic, best->elpd_waic, scratch);
         standings[f].weight = weights[f];
     }
     return standings;
@@ -85,8 +85,42 @@ double loo_worst_k(const Loo *loo) {
     return worst == -INFINITY && loo->n_unreliable ? NAN : worst;
 }
 
-bool compare_fits(Arena *arena, const BmodFit *const *fits, int count, Comparison *comparison,
-                  BmodError *error) {
+const char *compare_request_conflict(const CompareRequest *request) {
+    const SplitRequest *split = &request->split;
+    if (split->time && (split->group || split->n_folds))
+        return "--future goes with neither --folds nor --leave-out";
+    if (split->n_first && !split->time) return "--after needs --future";
+    if (split->table && !split->time && !split->group) return "--data needs --leave-out or --future";
+    if (split->n_folds == 1 || split->n_folds < 0 || split->n_first < 0)
+        return "--folds or --after is too low";
+    return request->only_weighs && split_is_requested(split)
+               ? "--no-mending is for leaving out one row at a time"
+               : NULL;
+}
+
+static bool cross_validate(const Comparison *comparison, const CompareRequest *request, BmodError *error) {
+    Arena *arena = comparison->arena;
+    const Question **points = ARENA_ARRAY(arena, const Question *, comparison->count);
+    for (int f = 0; f < comparison->count; f++)
+        if (!(points[f] = comparison->loos[f]->question))
+            return bmod_fail(error, "%s holds only draws, and a refit needs a fit's directory",
+                             comparison->loos[f]->name);
+    Split *split = ARENA_NEW(arena, Split);
+    if (!split_new(arena, &request->split, points, comparison->count, split, error)) return false;
+    for (int f = 0; f < comparison->count; f++)
+        if (!loo_cross_validate(comparison->loos[f], split, request->mending, error)) return false;
+    return true;
+}
+
+static bool score_again(const Comparison *comparison, const CompareRequest *request, BmodError *error) {
+    if (split_is_requested(&request->split)) return cross_validate(comparison, request, error);
+    for (int f = 0; f < comparison->count && !request->only_weighs; f++)
+        if (!loo_mend(comparison->loos[f], request->mending, error)) return false;
+    return true;
+}
+
+bool compare_fits(Arena *arena, const BmodFit *const *fits, int count, const CompareRequest *request,
+                  Comparison *comparison, BmodError *error) {
     *comparison = (Comparison){arena, count, .loos = ARENA_ARRAY(arena, Loo *, count)};
     Study **studies = ARENA_ARRAY(arena, Study *, count);
     for (int f = 0; f < count; f++) {
@@ -104,6 +138,8 @@ bool compare_fits(Arena *arena, const BmodFit *const *fits, int count, Compariso
                                          : draws_loo(bmod_fit_view(arena, fits[f]), fits[f]->name, error);
         if (!comparison->loos[f]) return false;
     }
+    if (!check_comparable(comparison->loos, count, error) || !score_again(comparison, request, error))
+        return false;
     comparison->standings = loo_compare(arena, comparison->loos, count, error);
     for (int f = 0; f < count; f++)
         bmod_add_words(arena, &comparison->warnings, &comparison->loos[f]->warnings);

@@ -75,18 +75,13 @@ static const Row *open_row(const Conditioner *it) {
     return NULL;
 }
 
-static bool integrate(Conditioner *it, BmodError *error) {
+bool integrate_rows(Conditioner *it, int64_t most_nodes, BmodError *error) {
     EACH_ROW(row, it) {
         row->lattice = lattice_new();
         row->is_open = row->is_wanted;
     }
-    for (LatticeShape shape = lattice_shape(it->n_scores); open_row(it); shape = lattice_refined(shape)) {
-        if (lattice_count(shape) > MOST_NODES)
-            return bmod_fail(
-                error,
-                "what row %lld gives of its outcomes leaves its parameters a distribution that is too "
-                "irregular to integrate. " REFIT_REMEDY,
-                (long long)open_row(it)->name);
+    for (LatticeShape shape = lattice_shape(it->n_scores); open_row(it) && lattice_count(shape) <= most_nodes;
+         shape = lattice_refined(shape)) {
         bool has_moved = true;
         for (int move = 0; move < MOST_MOVES && has_moved; move++) {
             if (!sweep(it, shape, error)) return false;
@@ -117,9 +112,15 @@ static void find_targets(Conditioner *it) {
 }
 
 static bool predict_targets(Conditioner *it, BmodError *error) {
-    do
-        if (!integrate(it, error)) return false;
-    while (next_combination(it));
+    do {
+        if (!integrate_rows(it, MOST_NODES, error)) return false;
+        if (open_row(it))
+            return bmod_fail(
+                error,
+                "what row %lld gives of its outcomes leaves its parameters a distribution that is too "
+                "irregular to integrate. " REFIT_REMEDY,
+                (long long)open_row(it)->name);
+    } while (next_combination(it));
     EACH_ROW(row, it) {
         if (row->is_wanted && isinf(row->log_total))
             return bmod_fail(error,

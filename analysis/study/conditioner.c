@@ -51,7 +51,9 @@ int64_t bmod_rt_take_evidence_rng(BmodContext *context, int64_t subject, double 
 
 bool run_at_node(Conditioner *it, BmodError *error) {
     EACH_ROW(row, it) row->log_evidence = 0;
-    return asker_generate(it->asker, it->stream, error);
+    if (!asker_generate(it->asker, it->stream, error)) return false;
+    if (it->weigh) it->weigh(it);
+    return true;
 }
 
 bool next_combination(const Conditioner *it) {
@@ -63,12 +65,15 @@ bool next_combination(const Conditioner *it) {
     return false;
 }
 
-static Conditioner *conditioner_new(Asker *asker) {
+Conditioner *conditioner_of(Asker *asker) {
+    if (asker->conditioner) return asker->conditioner;
     Arena *arena = arena_new();
+    const DeriveKind kind = asker->question->kind;
     Conditioner *it = ARENA_NEW(arena, Conditioner);
-    *it = (Conditioner){arena, asker, .simulates = asker->question->kind != DERIVE_MEANS,
-                        .answer = ARENA_ARRAY(arena, double, asker->question->size)};
-    return it;
+    *it = (Conditioner){arena, asker, .simulates = kind != DERIVE_MEANS && kind != DERIVE_POINTWISE,
+                        .answer = ARENA_ARRAY(arena, double, asker->question->size),
+                        .fill = kind == DERIVE_POINTWISE ? hold_out_points : predict_given};
+    return asker->conditioner = it;
 }
 
 void conditioner_free(Conditioner *conditioner) {
@@ -76,15 +81,13 @@ void conditioner_free(Conditioner *conditioner) {
 }
 
 bool asker_condition(Asker *asker, uint64_t stream, BmodError *error) {
-    const bool is_first = !asker->conditioner;
-    if (is_first) asker->conditioner = conditioner_new(asker);
-    Conditioner *it = running = asker->conditioner;
+    Conditioner *it = running = conditioner_of(asker);
     it->stream = stream;
     it->random = bmod_random_new(asker->question->seed, (int64_t)~stream, BMOD_STREAM_SAMPLER);
     /* The first run shows what rows and axes there are. */
-    if (is_first && !run_at_node(it, error)) return false;
-    if (!(asker->question->kind == DERIVE_POINTWISE ? hold_out_points : predict_given)(it, error))
-        return false;
+    if (!it->has_run && !run_at_node(it, error)) return false;
+    it->has_run = true;
+    if (!it->fill(it, error)) return false;
     memcpy(asker->answer, it->answer, (size_t)(asker->end_slot - asker->first_slot) * sizeof *it->answer);
     return true;
 }

@@ -40,15 +40,28 @@ typedef struct Conditioner {
     LatticeNode node;
     double *answer; /* the wanted slots */
     struct HeldOut *held_out;
+    const double *powers; /* see asker_hold_out; or NULL */
+
+    bool (*fill)(struct Conditioner *it, BmodError *error); /* makes the answer */
+    void (*weigh)(struct Conditioner *it); /* adds to the rows' evidence after a run; or NULL */
+    void *context;                         /* for those two */
+    bool has_run;
 } Conditioner;
 
 #define EACH_ROW(row, it) \
     for (Row *row = (it)->rows.items; (row) < (it)->rows.items + (it)->rows.count; (row)++)
 
+/* Made on first use. */
+Conditioner *conditioner_of(Asker *asker);
+
 /* Leaves each row's weight and evidence, and the asker's answer, as they are at the current node. */
 bool run_at_node(Conditioner *it, BmodError *error);
 /* Of the discrete parameters' values. False after the last, which leaves all at their first. */
 bool next_combination(const Conditioner *it);
+
+/* conditional.c. Adds each wanted row's integral over its scores to its total. A row that would need a
+ * lattice of more nodes is left open. */
+bool integrate_rows(Conditioner *it, int64_t most_nodes, BmodError *error);
 
 /* conditional.c and held_out.c. Both fill in the conditioner's answer. */
 bool predict_given(Conditioner *it, BmodError *error);

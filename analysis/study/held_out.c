@@ -2,8 +2,9 @@
  * point's likelihood has a few values only, and no draw has a class that the point alone rules out, so
  * importance sampling cannot leave it out. Instead the class z is summed out, given the level's other points:
  *   p(y[i] | others) = sum over z of p(z) p(all | z) / sum over z of p(z) p(others | z). */
-#include "analysis/study/conditioner.h"
+#include "analysis/study/held_out.h"
 
+#include "analysis/study/conditioner.h"
 #include "analysis/study/points.h"
 #include "sema/questions/hierarchy.h"
 
@@ -32,9 +33,13 @@ static bool can_sum(const Question *question, const Varying *parameter) {
            (!question->summed_factor || !strcmp(question->summed_factor, factor));
 }
 
-/* An exact fit has every state, those that a point rules out among them. */
+/* A request that names a parameter is an integrator's. An exact fit has every state, those that a point rules
+ * out among them. */
 void request_held_out(Question *question, TypedModel *model, DeriveRequest *request) {
     const Study *study = question->study;
+    request->summed = request->parameters;
+    request->is_conditional = request->summed.count;
+    if (request->is_conditional) return;
     if (!study->model->has_discrete || (study->draws && study->draws->is_exact)) return;
     const Hierarchy hierarchy = hierarchy_of(study->arena, model);
     for (int i = 0; i < hierarchy.parameters.count; i++) {
@@ -63,17 +68,17 @@ static void add_product(double *log_total, Product product) {
 }
 
 typedef struct HeldOut {
-    int64_t *levels;    /* of each point, from 0; negative if it has none */
-    Product *products;  /* of each level, at one combination */
-    double *log_others; /* of each point: the sum for its level without it */
+    int64_t *levels;                /* of each point, from 0; negative if it has none */
+    Product *products;              /* of each level, at one combination */
+    double *log_with, *log_without; /* of each point: the sums for its level with it and without it */
 } HeldOut;
 
 static HeldOut *held_out_new(const Conditioner *it) {
     const Question *question = it->asker->question;
     HeldOut *held = ARENA_NEW(it->arena, HeldOut);
-    *held = (HeldOut){ARENA_ARRAY(it->arena, int64_t, question->size),
-                      ARENA_ARRAY(it->arena, Product, it->rows.count),
-                      ARENA_ARRAY(it->arena, double, question->size)};
+    *held = (HeldOut){
+        ARENA_ARRAY(it->arena, int64_t, question->size), ARENA_ARRAY(it->arena, Product, it->rows.count),
+        ARENA_ARRAY(it->arena, double, question->size), ARENA_ARRAY(it->arena, double, question->size)};
     for (int64_t i = 0; i < question->size; i++) held->levels[i] = -1;
     for (int s = 0; s < question->derived->subjects.count; s++) {
         const DataVariable *codes = codes_beside(
@@ -85,6 +90,12 @@ static HeldOut *held_out_new(const Conditioner *it) {
     return held;
 }
 
+void asker_hold_out(Asker *asker, const double *powers) {
+    if (asker->question->is_conditional) conditioner_of(asker)->powers = powers;
+}
+
+static bool is_kept(const Conditioner *it, int64_t point) { return !it->powers || it->powers[point] > 0; }
+
 static void add_combination(const Conditioner *it) {
     const HeldOut *held = it->held_out;
     const double *points = it->asker->answer;
@@ -92,12 +103,14 @@ static void add_combination(const Conditioner *it) {
     for (int g = 0; g < it->rows.count; g++)
         held->products[g] = times((Product){0}, log(it->rows.items[g].weight), 1);
     for (int64_t i = 0; i < n_points; i++)
-        if (held->levels[i] >= 0)
+        if (held->levels[i] >= 0 && is_kept(it, i))
             held->products[held->levels[i]] = times(held->products[held->levels[i]], points[i], 1);
-    for (int g = 0; g < it->rows.count; g++) add_product(&it->rows.items[g].log_total, held->products[g]);
-    for (int64_t i = 0; i < n_points; i++)
-        if (held->levels[i] >= 0)
-            add_product(&held->log_others[i], times(held->products[held->levels[i]], points[i], -1));
+    for (int64_t i = 0; i < n_points; i++) {
+        if (held->levels[i] < 0) continue;
+        const Product kept = held->products[held->levels[i]];
+        add_product(&held->log_with[i], is_kept(it, i) ? kept : times(kept, points[i], 1));
+        add_product(&held->log_without[i], is_kept(it, i) ? times(kept, points[i], -1) : kept);
+    }
 }
 
 /* A level's points may lie anywhere, so all are computed, whichever are wanted. */
@@ -108,8 +121,7 @@ bool hold_out_points(Conditioner *it, BmodError *error) {
     const HeldOut *held = it->held_out;
     asker->first_slot = 0;
     asker->end_slot = asker->question->size;
-    EACH_ROW(level, it) level->log_total = -INFINITY;
-    for (int64_t i = 0; i < asker->end_slot; i++) held->log_others[i] = -INFINITY;
+    for (int64_t i = 0; i < asker->end_slot; i++) held->log_with[i] = held->log_without[i] = -INFINITY;
     bool has_run = true;
     do {
         has_run = run_at_node(it, error);
@@ -118,8 +130,7 @@ bool hold_out_points(Conditioner *it, BmodError *error) {
     asker->first_slot = first;
     asker->end_slot = end;
     for (int64_t i = first; i < end; i++)
-        it->answer[i - first] = held->levels[i] < 0
-                                    ? asker->answer[i]
-                                    : it->rows.items[held->levels[i]].log_total - held->log_others[i];
+        it->answer[i - first] =
+            held->levels[i] < 0 ? asker->answer[i] : held->log_with[i] - held->log_without[i];
     return has_run;
 }

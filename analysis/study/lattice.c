@@ -7,6 +7,8 @@
 static const double MOST_MISFIT = 0.25;
 /* The error of a lattice with every other node. That of the whole is far less, unless the density jumps. */
 static const double MOST_RIPPLE = 0.02;
+/* A node whose log weight is this far below the greatest adds nothing, even with a value of 1e30. */
+static const double NEGLIGIBLE_GAP = -100;
 
 LatticeShape lattice_shape(int rank) {
     /* These reach 6, 4 and 3 standard deviations. */
@@ -31,13 +33,13 @@ LatticeNode lattice_node(LatticeShape shape, int64_t number) {
 }
 
 Lattice lattice_new(void) {
-    Lattice lattice = {.log_total = -INFINITY};
+    Lattice lattice = {.log_unit = -INFINITY};
     for (int i = 0; i < MOST_SCORES; i++) lattice.factor[i][i] = 1;
     return lattice;
 }
 
 /* The first node with any weight has all of it, and so replaces the means. */
-void lattice_clear(Lattice *lattice) { lattice->log_total = -INFINITY; }
+void lattice_clear(Lattice *lattice) { lattice->log_unit = -INFINITY; }
 
 static double place_of(const Lattice *lattice, const LatticeNode *node, int axis) {
     return node->place[axis] + lattice->shift[axis] * node->step;
@@ -58,7 +60,12 @@ double log_total_add(double *log_total, double log_weight) {
 }
 
 double lattice_add(Lattice *lattice, LatticeShape shape, const LatticeNode *node, double log_density) {
-    const double share = log_total_add(&lattice->log_total, log_density);
+    const double gap = log_density - lattice->log_unit;
+    if (!isfinite(log_density) || gap < NEGLIGIBLE_GAP) return 0;
+    const double ratio = exp(-fabs(gap));
+    lattice->total = gap > 0 ? 1 + lattice->total * ratio : lattice->total + ratio;
+    if (gap > 0) lattice->log_unit = log_density;
+    const double share = (gap > 0 ? 1 : ratio) / lattice->total;
     for (int i = 0; i < shape.rank; i++) {
         const double place = place_of(lattice, node, i);
         lattice->first[i] += share * (place - lattice->first[i]);
@@ -70,7 +77,7 @@ double lattice_add(Lattice *lattice, LatticeShape shape, const LatticeNode *node
 }
 
 double lattice_log_integral(const Lattice *lattice, LatticeShape shape) {
-    double sum = lattice->log_total;
+    double sum = lattice->log_unit + log(lattice->total);
     for (int i = 0; i < shape.rank; i++) sum += log(lattice->factor[i][i] * step_of(shape));
     return sum;
 }
@@ -103,7 +110,7 @@ static void move(Lattice *lattice, LatticeShape shape) {
 }
 
 LatticeState lattice_adapt(Lattice *lattice, LatticeShape shape) {
-    if (isinf(lattice->log_total)) return LATTICE_EMPTY;
+    if (isinf(lattice->log_unit)) return LATTICE_EMPTY;
     double misfit = 0, ripple = 0;
     for (int i = 0; i < shape.rank; i++) {
         misfit = fmax(misfit, fabs(lattice->first[i]));

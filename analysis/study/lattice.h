@@ -16,9 +16,9 @@ typedef struct {
     /* The node at the place u has the scores centre + factor (u + shift * step), with a lower triangular
      * factor. */
     double centre[MOST_SCORES], factor[MOST_SCORES][MOST_SCORES], shift[MOST_SCORES];
-    /* Of the nodes so far, the log of the total weight; and the weighted means of u, of u u', and of a sign
-     * that alternates along each axis. */
-    double log_total, first[MOST_SCORES], second[MOST_SCORES][MOST_SCORES], ripple[MOST_SCORES];
+    /* Of the nodes so far, the log of the greatest weight, and the total in units of that; and the weighted
+     * means of u, of u u', and of a sign that alternates along each axis. */
+    double log_unit, total, first[MOST_SCORES], second[MOST_SCORES][MOST_SCORES], ripple[MOST_SCORES];
 } Lattice;
 
 typedef struct {

@@ -1,23 +1,51 @@
 #include "hosts/cli/commands.h"
 
 #include "hosts/common/commands.h"
+#include "hosts/common/progress_bar.h"
 #include "present/comparison/comparison.h"
+#include "runtime/fit/plan.h"
 #include "runtime/owned.h"
 #include "support/path.h"
 
 #include <glob.h>
 #include <unistd.h>
 
+static const char name[] = "bmod compare";
+
 typedef struct {
-    bool pointwise, json, strict;
+    CompareRequest request;
+    bool pointwise, json, quiet, strict;
 } CompareOptions;
 
+#define FIELD(member) offsetof(CompareOptions, member)
+
+static const BmodOption split_options[] = {
+    {"folds", BMOD_OPTION_INTEGER, FIELD(request.split.n_folds), "K",
+     "refit without each of K random folds of the rows, or of the groups", .low = 2,
+     .high = BMOD_LARGEST_COUNT},
+    {"leave-out", BMOD_OPTION_TEXT, FIELD(request.split.group), "COLUMN",
+     .help = "refit without each whole group"},
+    {"future", BMOD_OPTION_TEXT, FIELD(request.split.time), "COLUMN|row",
+     .help = "predict each time from the earlier ones alone"},
+    {"after", BMOD_OPTION_INTEGER, FIELD(request.split.n_first), "N",
+     "with --future: predict the times after the first N (half of them)", .low = 1,
+     .high = BMOD_LARGEST_COUNT},
+    {"data", BMOD_OPTION_TEXT, FIELD(request.split.table), "FILE",
+     .help = "the fitted table, for a COLUMN that no model reads"},
+    {"seed", BMOD_OPTION_INTEGER, FIELD(request.split.seed), "N", "chooses the folds (0)", .low = 0,
+     .high = BMOD_SEED_MAX},
+};
+
 static const BmodOption compare_options[] = {
-    {"pointwise", BMOD_OPTION_FLAG, offsetof(CompareOptions, pointwise),
-     .help = "give the values of each point"},
-    {"json", BMOD_OPTION_FLAG, offsetof(CompareOptions, json), .help = "print an object for each fit"},
-    {"strict", BMOD_OPTION_FLAG, offsetof(CompareOptions, strict),
-     .help = "exit with status 1 if there is a warning"},
+    {"refits", BMOD_OPTION_INTEGER, FIELD(request.mending.most_refits), "N",
+     "the most refits of each fit (as many as take about two minutes of a core)", .low = 0,
+     .high = BMOD_LARGEST_COUNT},
+    {"no-mending", BMOD_OPTION_FLAG, FIELD(request.only_weighs),
+     .help = "leave points with a high k as they are"},
+    {"pointwise", BMOD_OPTION_FLAG, FIELD(pointwise), .help = "give the values of each point"},
+    {"json", BMOD_OPTION_FLAG, FIELD(json), .help = "print an object for each fit"},
+    {"quiet", BMOD_OPTION_FLAG, FIELD(quiet), .help = "show no progress"},
+    {"strict", BMOD_OPTION_FLAG, FIELD(strict), .help = "exit with status 1 if there is a warning"},
 };
 
 static BmodWords files_matching(Arena *arena, const char *pattern) {
@@ -53,7 +81,11 @@ static int compare(Arena *arena, const BmodWords *paths, const CompareOptions *o
         if (!fits[f]) return bmod_print_error(&error);
     }
     Comparison comparison;
-    if (!compare_fits(arena, fits, paths->count, &comparison, &error)) return bmod_print_error(&error);
+    CompareRequest request = options->request;
+    request.mending.progress = bmod_bar_start(options->quiet);
+    const bool ok = compare_fits(arena, fits, paths->count, &request, &comparison, &error);
+    bmod_bar_erase();
+    if (!ok) return bmod_print_error(&error);
     if (options->json)
         bmod_print_json(comparison_json(&comparison, options->pointwise));
     else
@@ -64,23 +96,26 @@ static int compare(Arena *arena, const BmodWords *paths, const CompareOptions *o
 }
 
 int command_compare(Arena *arena, int argc, char **argv) {
-    CompareOptions options = {0};
-    const BmodOptionGroup group = {"Comparison", compare_options, COUNT_OF(compare_options), &options};
+    CompareOptions options = {.request.mending = {USUAL_REFITS}};
+    const BmodOptionGroup groups[] = {{"What to leave out", split_options, COUNT_OF(split_options), &options},
+                                      {"Comparison", compare_options, COUNT_OF(compare_options), &options}};
     const BmodCommand command = {
-        .name = "bmod compare",
+        .name = name,
         .operands = "FIT...",
         .min_operands = 1,
         .max_operands = -1,
-        .description = "Estimates how well each fit predicts a row that it has not seen (PSIS-LOO and WAIC), "
-                       "and gives the\n"
-                       "differences and stacking weights. A FIT is a fit's directory, a CSV of draws with "
-                       "log_lik columns,\n"
-                       "or a pattern in quotes for the CSV files of its chains, such as 'output_*.csv'.",
+        .description =
+            "Estimates how well each fit predicts a row that it has not seen, and gives the differences and\n"
+            "stacking weights. It weighs the draws (PSIS-LOO), and integrates or refits where that fails.\n"
+            "A FIT is a fit's directory, a CSV of draws with log_lik columns, or a pattern in quotes for "
+            "the\n"
+            "CSV files of its chains, such as 'output_*.csv'.",
         .example = "full-fit null-fit",
-        .groups = &group,
-        .n_groups = 1};
+        .groups = groups,
+        .n_groups = COUNT_OF(groups)};
     BmodWords paths = {0};
     int status = BMOD_EXIT_DONE;
-    return bmod_parse_options(arena, &command, argc, argv, &paths, &status) ? compare(arena, &paths, &options)
-                                                                            : status;
+    if (!bmod_parse_options(arena, &command, argc, argv, &paths, &status)) return status;
+    const char *conflict = compare_request_conflict(&options.request);
+    return conflict ? bmod_usage_error(name, "%s", conflict) : compare(arena, &paths, &options);
 }

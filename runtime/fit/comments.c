@@ -36,14 +36,14 @@ const char *bmod_settings_comments(Arena *arena, const BmodChain *chain, const B
                            : arena_printf(arena,
                                           "# engaged = %s\n# delta = %g\n# algorithm = hmc\n# engine = nuts\n"
                                           "# max_depth = %" PRId64 "\n# metric = %s\n",
-                                          settings->n_warmup && !settings->is_untuned ? "true" : "false",
+                                          settings->n_warmup && !settings->is_untuned ? "1" : "0",
                                           settings->target_accept, settings->max_depth, form->metric);
     return arena_printf(arena,
                         "%s# num_samples = %" PRId64 "\n# num_warmup = %" PRId64
                         "\n# save_warmup = %s\n# thin = %" PRId64 "\n%s# num_threads = 1\n",
                         bmod_method_comments(arena, chain->walker->evaluator->instance, "sample", chain->id),
-                        settings->n_draws, settings->n_warmup, form->saves_warmup ? "true" : "false",
-                        form->thin, algorithm);
+                        settings->n_draws, settings->n_warmup, form->saves_warmup ? "1" : "0", form->thin,
+                        algorithm);
 }
 
 const char *bmod_numbers_text(Arena *arena, const double *values, int64_t count, const char *separator) {

@@ -1,0 +1,160 @@
+#include "sema/questions/powers.h"
+
+#include "sema/questions/deriver.h"
+
+typedef struct {
+    Deriver d; /* first, for powers_of */
+    const Derived *points;
+    int64_t stride;
+    bool replaces; /* the statement that is being written takes the term's place, and does not follow it */
+} Powers;
+
+static const Powers *powers_of(const Deriver *d) { return (const Powers *)d; }
+
+static const Subject *log_lik_of(const Derived *points) {
+    LIST_EACH (subject, points->subjects)
+        if (subject->variable->block > BLOCK_PARAMETERS) return subject;
+    return NULL;
+}
+
+bool points_are_written_out(const Derived *points) { return log_lik_of(points); }
+
+static Expr *power_at(const Powers *p, const Variable *subject, Expr *key) {
+    Arena *arena = p->d.arena;
+    int number = 0;
+    while (number + 1 < p->points->subjects.count &&
+           !bmod_same_word(p->points->subjects.items[number].variable->name, subject->name))
+        number++;
+    return pattern_expr(arena, key->span, "$1[$2 + truncate_to_int(first_key($3))]",
+                        EXPRS(arena, ast_name(arena, key->span, POWERS_NAME),
+                              ast_int(arena, key->span, number * p->stride), key));
+}
+
+/* The usual power has an arm of its own, where the term is as the optimiser knows it. */
+static Stmt *add_with_power(const Powers *p, Expr *power, Expr *value) {
+    return pattern_stmts(p->d.arena, value->span,
+                         p->replaces ? "if ($1 == 1) target += $2; else if ($1 > 0) target += $1 * $2;"
+                                     : "if ($1 < 1) target += ($1 - 1) * $2;",
+                         EXPRS(p->d.arena, power, value), NULL);
+}
+
+static Stmt *write_item(Deriver *d, const Item *item) {
+    Expr *value = item_log_likelihood(d, item);
+    return value
+               ? add_with_power(powers_of(d), power_at(powers_of(d), item->variate->anchor, item->key), value)
+               : NULL;
+}
+
+/* A term of several outcomes belongs to the first that the row has. */
+static Stmt *write_term(Powers *p, const Term *term) {
+    Deriver *d = &p->d;
+    if (term->density) return each_item(d, term, write_item, false);
+    Expr *value = EXPR_AT(d, term, type_rank(term->value->type) ? "sum(to_array_1d($1))" : "$1", term->value);
+    const Variate *first = term->variates.items;
+    Stmt *all = p->replaces && first->presence ? STMTS_AT(d, term, "target += $1;", value) : NULL;
+    for (int i = first->presence ? term->variates.count : 1; i-- > 0;) {
+        Expr *power = power_at(p, first[i].anchor, whole_item(d, term, &first[i]).key);
+        all = if_present(d, &first[i], add_with_power(p, power, value), all);
+    }
+    return all;
+}
+
+/* A statement that adds something else too stays, and what it adds too much is taken away again. */
+static void rewrite_terms(Powers *p) {
+    Deriver *d = &p->d;
+    EACH_TERM(term, d) {
+        if (term->role != TERM_LIKELIHOOD) continue;
+        Stmt *stmt = (Stmt *)term->stmt;
+        const Term *first = NULL, *end = terms_of(d->terms, stmt, &first);
+        p->replaces = stmt->kind == STMT_TILDE ||
+                      (stmt->kind == STMT_TARGET && end == first + 1 && !d->terms->accumulators.count);
+        Stmt *written = write_term(p, term);
+        if (!written) return;
+        StmtList both = {0};
+        if (!p->replaces) LIST_PUSH(d->arena, both, ast_clone_stmt(d->arena, stmt));
+        LIST_PUSH(d->arena, both, written);
+        *stmt = *ast_block(d->arena, stmt->span, both);
+    }
+}
+
+/* The model's own statements get a scope of their own, since those of log_lik may use the same names. */
+static StmtList less_log_lik(Powers *p) {
+    Deriver *d = &p->d;
+    const Variable *log_lik = NULL;
+    for (BlockKind block = BLOCK_TRANSFORMED_PARAMETERS; block < BLOCK_COUNT; block++)
+        LIST_EACH (stmt, d->model->blocks[block])
+            if (block != BLOCK_MODEL && (*stmt)->kind == STMT_DECLARE &&
+                bmod_same_word((*stmt)->variable->name, "log_lik"))
+                log_lik = (*stmt)->variable;
+    if (!log_lik) return d->model->blocks[BLOCK_MODEL];
+    const Span span = log_lik->span;
+    Expr *name = ast_name(d->arena, span, log_lik->name), *key = ast_name(d->arena, span, "key__");
+    StmtList after = slice_block(d, d->model->blocks[BLOCK_GENERATED_QUANTITIES], log_lik);
+    LIST_PUSH(
+        d->arena, after,
+        pattern_stmts(d->arena, span, "for (key__ in 1:num_elements($1)) { @ }", EXPRS(d->arena, name),
+                      add_with_power(p, power_at(p, log_lik, key), element_by_key(d, log_lik, name, key))));
+    return STMTS(d->arena, ast_block(d->arena, span, d->model->blocks[BLOCK_MODEL]),
+                 ast_block(d->arena, span, after));
+}
+
+static Stmt *declare_powers(const Powers *p) {
+    Arena *arena = p->d.arena;
+    const Span span = {p->d.model->source, 0, 0};
+    Variable *powers = ast_variable(arena, span, POWERS_NAME, (Type){BASE_REAL, 1});
+    powers->sizes = EXPRS(arena, ast_int(arena, span, p->stride * p->points->subjects.count));
+    return AST_STMT(arena, .kind = STMT_DECLARE, .span = span, .variable = powers);
+}
+
+TypedModel *model_with_powers(Arena *arena, TypedModel *model, const Derived *points, int64_t stride,
+                              BmodError *error) {
+    Powers p = {{arena, model, .request = {DERIVE_POINTWISE}, .terms = terms_find(arena, model),
+                 .derived = ARENA_NEW(arena, Derived), .error = error},
+                points,
+                .stride = stride};
+    if (points_are_written_out(points))
+        model->blocks[BLOCK_MODEL] = less_log_lik(&p);
+    else
+        rewrite_terms(&p);
+    if (p.d.has_failed) return NULL;
+    if (!model->has_discrete) model->blocks[BLOCK_GENERATED_QUANTITIES] = (StmtList){0};
+    for (BlockKind block = BLOCK_DATA; block < BLOCK_COUNT; block++) {
+        StmtList copies = {0};
+        LIST_EACH (stmt, model->blocks[block]) LIST_PUSH(arena, copies, ast_clone_stmt(arena, *stmt));
+        model->blocks[block] = copies;
+    }
+    LIST_PUSH(arena, model->blocks[BLOCK_DATA], declare_powers(&p));
+    ast_append(arena, &model->blocks[BLOCK_TRANSFORMED_DATA], p.d.key_statements);
+    return check_written(arena, model, error) ? model : NULL;
+}
+
+static bool is_leaf(Arena *arena, const TypedModel *model, const Terms *terms, const Variable *variable) {
+    ExprList others = {0};
+    int n_priors = 0;
+    LIST_EACH (term, terms->terms) {
+        exprs_append(arena, &others, term->controls);
+        if (term->role == TERM_LIKELIHOOD) continue;
+        exprs_append(arena, &others, term->inputs);
+        if (term->density && term->variates.items[0].anchor == variable)
+            n_priors++;
+        else
+            LIST_EACH (variate, term->variates) LIST_PUSH(arena, others, variate->written);
+    }
+    LIST_EACH (stmt, model->blocks[BLOCK_PARAMETERS])
+        if ((*stmt)->variable)
+            exprs_append(arena, &others, EXPRS(arena, (*stmt)->variable->lower, (*stmt)->variable->upper));
+    return n_priors == 1 && !reach_has(flow_reach(terms->flow, others, FOLLOW_CHOICES), variable);
+}
+
+BmodWords model_leaf_parameters(Arena *arena, TypedModel *model) {
+    const Terms *terms = terms_find(arena, model);
+    BmodWords names = {0};
+    LIST_EACH (stmt, model->blocks[BLOCK_PARAMETERS]) {
+        const Variable *variable = (*stmt)->variable;
+        if (variable && variable->sizes.count && !variable->constraint &&
+            !bmod_has_word(&model->schema->discrete, variable->name) &&
+            is_leaf(arena, model, terms, variable))
+            LIST_PUSH(arena, names, variable->name);
+    }
+    return names;
+}

@@ -1,0 +1,23 @@
+/* sema/questions/powers.h: what cross-validation needs of a model: a copy in which points can be left out,
+ * and the parameters that can be integrated out for them. */
+#ifndef BMOD_SEMA_QUESTIONS_POWERS_H
+#define BMOD_SEMA_QUESTIONS_POWERS_H
+
+#include "sema/questions/derive.h"
+
+/* The name of an array of reals that the copy reads as data. */
+#define POWERS_NAME "powers__"
+
+/* The copy raises each point's likelihood to a power, so that 0 leaves it out. That of the point with some
+ * key in subject number s of `points` is at s * stride + key, from 1. Priors, reductions and lags stay as
+ * they are. It spoils `model`, which must be checked afresh for this. NULL on failure. */
+TypedModel *model_with_powers(Arena *arena, TypedModel *model, const Derived *points, int64_t stride,
+                              BmodError *error);
+
+/* Whether the points are the elements of the program's own log_lik. */
+bool points_are_written_out(const Derived *points);
+
+/* The containers among the parameters whose elements have one prior each, and are in no other. */
+BmodWords model_leaf_parameters(Arena *arena, TypedModel *model);
+
+#endif
