@@ -43,7 +43,7 @@ within = $(call objects,$(call sources,$1))
 RUNTIME_OBJECTS := $(call within,runtime abi support)
 COMPILER_OBJECTS := $(call within,$(filter-out hosts library runtime abi support,$(LAYERS))) \
     $(patsubst %.c,%.o,$(GRAMMAR)) $(BUILD)/gen/stdlib.o $(BUILD)/gen/symbols.o
-CLI_OBJECTS := $(call within,hosts/cli hosts/common)
+CLI_OBJECTS := $(call within,hosts/cli hosts/home hosts/cmdstan hosts/common)
 TEST_OBJECTS := $(call objects,$(filter-out tests/fuzz/%,$(call sources,tests)))
 
 .PHONY: all test clean
@@ -53,18 +53,25 @@ all: $(BUILD)/bmod $(BUILD)/libbmod-sampler.a
 # link in `bmod build`.
 PRELINK = $(CC) -r -nostdlib -Wl,--force-group-allocation,--discard-all,--strip-debug -o $@ -T $^ -static
 OPTIONAL_OBJECTS := $(call within,runtime/kernels runtime/special)
+# All that a sampler has of the analysis: the approximations to a posterior.
+APPROXIMATION_OBJECTS := $(call within,analysis/approximate analysis/mode analysis/draws/psis.c analysis/draws/arrays.c)
 
 $(BUILD)/gen/sampler-core.o: packaging/prelink.ld $(call within,hosts/standalone hosts/cmdstan hosts/common) \
-    $(filter-out $(OPTIONAL_OBJECTS),$(RUNTIME_OBJECTS))
+    $(APPROXIMATION_OBJECTS) $(filter-out $(OPTIONAL_OBJECTS),$(RUNTIME_OBJECTS))
 	$(PRELINK) $(CORE_LIBS)
 
+# One object, so that a library that needs any of BridgeStan's functions has them all.
+$(BUILD)/gen/bridgestan.o: $(call within,hosts/bridgestan)
+	$(CC) -r -nostdlib -o $@ $^
+
 # What `bmod build` links a model with; bmod looks for it beside itself.
-$(BUILD)/libbmod-sampler.a: $(BUILD)/gen/sampler-core.o $(OPTIONAL_OBJECTS) $(call within,hosts/bridgestan hosts/shared)
+$(BUILD)/libbmod-sampler.a: $(BUILD)/gen/sampler-core.o $(OPTIONAL_OBJECTS) $(BUILD)/gen/bridgestan.o \
+    $(call within,hosts/shared)
 	rm -f $@
 	$(AR) rcs $@ $^
 	strip --strip-debug $@
 
-$(BUILD)/bmod: $(CLI_OBJECTS) $(COMPILER_OBJECTS) $(RUNTIME_OBJECTS)
+$(BUILD)/bmod: $(CLI_OBJECTS) $(COMPILER_OBJECTS) $(RUNTIME_OBJECTS) | $(BUILD)/cmdstan/makefile
 	$(CC) $(HOST_LINK) $(LDFLAGS) -o $@ $^ $(LLVM_LIBS) $(RUNTIME_LIBS)
 
 $(BUILD)/tests: $(TEST_OBJECTS) $(filter-out %/main.o,$(CLI_OBJECTS)) $(call within,library) $(COMPILER_OBJECTS) \

@@ -51,7 +51,7 @@ int bs_log_density_hessian_vector_product(const BsModel *model, bool propto, boo
 BsRng *bs_rng_construct(unsigned seed, char **message);
 void bs_rng_destruct(BsRng *rng);
 
-/* Takes what every model of this library prints; NULL gives it back to standard error. */
+/* Takes what every model of this library prints; NULL gives it back to standard output. */
 int bs_set_print_callback(BsPrinter *callback, char **message);
 
 #endif

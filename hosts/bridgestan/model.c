@@ -11,11 +11,11 @@ extern const BmodModel bmod_model;
 
 const int bs_major_version = 2, bs_minor_version = 9, bs_patch_version = 0;
 
-__attribute__((constructor)) static void start_printing(void) { bmod_printer = bmod_print_to_stderr; }
+__attribute__((constructor)) static void start_printing(void) { bmod_printer = bmod_print_to_stdout; }
 
 int bs_set_print_callback(BsPrinter *callback, char **message) {
     (void)message;
-    bmod_printer = callback ? callback : bmod_print_to_stderr;
+    bmod_printer = callback ? callback : bmod_print_to_stdout;
     return 0;
 }
 

@@ -27,6 +27,7 @@ static const struct {
     {"check", "report a model's errors and what was inferred about it", command_check},
     {"build", "write a stand-alone sampler, or show a stage of compilation", command_build},
     {"logp", "print the log density and its gradient at given points", command_logp},
+    {"home", "print the folder that stands in for CmdStan, for R and Python", command_home},
 };
 
 static void print_usage(FILE *out) {

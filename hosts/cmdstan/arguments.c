@@ -1,75 +1,22 @@
-/* CmdStan nests its arguments in groups, but within one method only `file` needs its group to be understood.
+/* CmdStan nests its arguments in groups, but a key needs its group only where two share it, as `file` does.
  */
-#include "hosts/cmdstan/call.h"
-#include "hosts/cmdstan/cmdstan.h"
-#include "hosts/common/load.h"
+#include "hosts/cmdstan/arguments.h"
 
-#include <math.h>
+#include "hosts/cmdstan/cmdstan.h"
+#include "runtime/sampler/settings.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#define AT(field) offsetof(StanArguments, field)
-#define TEXT(field, what) \
-    { #field, BMOD_OPTION_TEXT, AT(field), .value = (what) }
-#define COUNT(field, least, most) \
-    { #field, BMOD_OPTION_INTEGER, AT(field), "N", .low = (least), .high = (most) }
-#define POSITIVE(field, bound) \
-    { #field, BMOD_OPTION_REAL, AT(field), "X", .high = (bound) }
-#define SWITCH(field) \
-    { #field, BMOD_OPTION_CHOICE, AT(field), .value = "0|1" }
-#define ONLY(name, word) \
-    { name, BMOD_OPTION_CHOICE, AT(sole_choice), .value = (word) }
-
-static const BmodOption common[] = {
-    {"data file", BMOD_OPTION_TEXT, AT(data_file), .value = "FILE"},
-    {"output file", BMOD_OPTION_TEXT, AT(output_file), .value = "FILE"},
-    TEXT(init, "FILE|RADIUS"),
-    COUNT(id, 0, 1e9),
-    COUNT(seed, -1, BMOD_SEED_MAX),
-    COUNT(num_threads, -1, 1e4),
-    COUNT(refresh, 0, 1e9),
-    COUNT(sig_figs, -1, 18),
-    TEXT(profile_file, "FILE"),
-    ONLY("save_cmdstan_config", "0"),
-};
-
-static const BmodOption sample[] = {
-    COUNT(num_samples, 0, 1e9),
-    COUNT(num_warmup, 0, 1e9),
-    SWITCH(save_warmup),
-    COUNT(thin, 1, 1e9),
-    COUNT(num_chains, 1, 1e4),
-    {"algorithm", BMOD_OPTION_CHOICE, AT(is_fixed_param), .value = "hmc|fixed_param"},
-    ONLY("engine", "nuts"),
-    COUNT(max_depth, 1, BMOD_DEPTH_LIMIT),
-    {"metric", BMOD_OPTION_CHOICE, AT(metric), .value = "diag_e|dense_e|unit_e"},
-    TEXT(metric_file, "FILE"),
-    POSITIVE(stepsize, INFINITY),
-    SWITCH(engaged),
-    POSITIVE(delta, 1),
-    ONLY("save_metric", "0"),
-};
-
-static const BmodOption optimize[] = {
-    ONLY("algorithm", "lbfgs"),    SWITCH(jacobian),
-    COUNT(iter, 1, 1e9),           SWITCH(save_iterations),
-    POSITIVE(tol_obj, INFINITY),   POSITIVE(tol_rel_obj, INFINITY),
-    POSITIVE(tol_grad, INFINITY),  POSITIVE(tol_rel_grad, INFINITY),
-    POSITIVE(tol_param, INFINITY),
-};
-
-static const BmodOption log_prob[] = {TEXT(constrained_params, "FILE"), TEXT(unconstrained_params, "FILE"),
-                                      SWITCH(jacobian)};
-
-static const BmodOption generate_quantities[] = {TEXT(fitted_params, "FILE")};
-
-static const BmodOptionGroup methods[] = {
-    {"sample", sample, COUNT_OF(sample), NULL},
-    {"optimize", optimize, COUNT_OF(optimize), NULL},
-    {"log_prob", log_prob, COUNT_OF(log_prob), NULL},
-    {"generate_quantities", generate_quantities, COUNT_OF(generate_quantities), NULL},
-};
+void bmod_stan_note(const char *format, ...) {
+    Arena *arena = arena_new();
+    va_list args;
+    va_start(args, format);
+    bmod_print_lines(stderr, arena_printf(arena, "note: %s\n", arena_vprintf(arena, format, args)));
+    va_end(args);
+    arena_free(arena);
+}
 
 /* Whether the word, up to any `=`, is in the list, where each has a space on both sides. */
 static bool is_among(const char *word, const char *list) {
@@ -79,7 +26,13 @@ static bool is_among(const char *word, const char *list) {
     return false;
 }
 
-#define OTHER_METHODS " variational pathfinder laplace diagnose "
+/* STAN_METHOD_COUNT if the word names none. */
+static StanMethod method_named(const char *word) {
+    if (!strncmp(word, "method=", strlen("method="))) word += strlen("method=");
+    StanMethod method = 0;
+    while (method < STAN_METHOD_COUNT && strcmp(word, bmod_stan_method_name(method))) method++;
+    return method;
+}
 
 static bool is_file(const char *path) {
     struct stat status;
@@ -93,97 +46,119 @@ bool bmod_is_cmdstan_line(const BmodWords *words) {
         if (words->items[i][0] == '-') return false;
         are_files = are_files && is_file(words->items[i]);
     }
-    return !are_files && is_among(words->items[0],
-                                  " info help help-all id init num_threads method data output random sample "
-                                  "optimize log_prob generate_quantities" OTHER_METHODS);
+    return !are_files &&
+           (method_named(words->items[0]) < STAN_METHOD_COUNT ||
+            is_among(words->items[0], " info help help-all id init num_threads method data output random "));
 }
 
-static const char *method_word(const char *word) { return strncmp(word, "method=", 7) ? word : word + 7; }
+const char *bmod_stan_key(const BmodOption *option) {
+    const char *dot = strrchr(option->name, '.');
+    return dot ? dot + 1 : option->name;
+}
 
-static bool find_method(const BmodWords *words, StanMethod *method, BmodError *error) {
-    for (int i = 0; i < words->count; i++) {
-        const char *word = method_word(words->items[i]);
-        for (*method = 0; (int)*method < COUNT_OF(methods); ++*method)
-            if (!strcmp(word, methods[*method].title)) return true;
-        if (is_among(word, OTHER_METHODS)) return bmod_fail(error, "this sampler has no method '%s'", word);
+typedef struct {
+    Arena *arena;
+    StanArguments *arguments;
+    const char *section; /* the path of the latest group, with its closing dot */
+} Line;
+
+/* The key's option in the latest group; or else outside any; or else its only one. */
+static const BmodOption *find(const Line *line, const BmodOptionGroup *group, const char *key) {
+    const BmodOption *found = bmod_find_option(group, arena_printf(line->arena, "%s%s", line->section, key));
+    if (found || (found = bmod_find_option(group, key))) return found;
+    for (const BmodOption *option = group->options; option < group->options + group->n_options; option++) {
+        if (strcmp(bmod_stan_key(option), key)) continue;
+        if (found) return NULL;
+        found = option;
     }
-    return bmod_fail(error, "name a method: sample, optimize, log_prob or generate_quantities");
+    return found;
 }
 
-static bool set(Arena *arena, StanArguments *arguments, const char *section, const char *word,
-                BmodError *error) {
-    const char *key = arena_strndup(arena, word, strcspn(word, "=")), *value = word + strlen(key);
-    BmodOptionGroup group = methods[arguments->method];
-    if (!bmod_find_option(&group, key)) group = (BmodOptionGroup){NULL, common, COUNT_OF(common), NULL};
-    group.values = arguments;
-    const BmodOption *option =
-        bmod_find_option(&group, strcmp(key, "file") ? key : arena_printf(arena, "%s file", section));
+static bool is_idle(const BmodOption *option) {
+    const size_t first = offsetof(StanArguments, idle);
+    return option->offset >= first && option->offset < first + sizeof(StanIdle);
+}
+
+static bool has_default(const StanArguments *arguments, const BmodOption *option) {
+    const StanArguments defaults = bmod_stan_defaults(arguments->method);
+    return !memcmp((const char *)arguments + option->offset, (const char *)&defaults + option->offset,
+                   option->kind == BMOD_OPTION_CHOICE ? sizeof(int) : sizeof(int64_t));
+}
+
+static bool set(Line *line, const char *word, BmodError *error) {
+    const char *key = arena_strndup(line->arena, word, strcspn(word, "=")), *value = word + strlen(key);
+    BmodOptionGroup group = bmod_stan_method_options(line->arguments);
+    if (!find(line, &group, key)) group = bmod_stan_common_options(line->arguments);
+    const BmodOption *option = find(line, &group, key);
     if (!option || !*value++)
         return bmod_fail(error, "this sampler cannot honour '%s' with the method %s", word,
-                         methods[arguments->method].title);
+                         bmod_stan_method_name(line->arguments->method));
+    line->section = arena_strndup(line->arena, option->name, (size_t)(bmod_stan_key(option) - option->name));
+    if (option->kind == BMOD_OPTION_TEXT && !*value) return true;
     if (option->kind == BMOD_OPTION_CHOICE && is_among(value, " false true "))
         value = *value == 't' ? "1" : "0";
-    const char *wanted = bmod_set_option(arena, &group, option, value);
-    return !wanted || bmod_fail(error, "this sampler cannot honour '%s': it takes %s", word, wanted);
-}
-
-static StanArguments defaults_for(StanMethod method) {
-    return (StanArguments){.method = method,
-                           .data_file = "",
-                           .output_file = "output.csv",
-                           .id = 1,
-                           .seed = -1,
-                           .num_threads = 1,
-                           .refresh = 100,
-                           .sig_figs = -1,
-                           .num_samples = 1000,
-                           .num_warmup = 1000,
-                           .thin = 1,
-                           .num_chains = 1,
-                           .max_depth = 10,
-                           .engaged = 1,
-                           .delta = BMOD_DEFAULT_TARGET_ACCEPT,
-                           .metric = STAN_ANY_METRIC,
-                           .iter = 2000,
-                           .jacobian = method != STAN_OPTIMIZE,
-                           .tol_obj = 1e-12,
-                           .tol_rel_obj = 1e4,
-                           .tol_grad = 1e-8,
-                           .tol_rel_grad = 1e7,
-                           .tol_param = 1e-8};
-}
-
-bool bmod_stan_parse(Arena *arena, const BmodWords *words, StanArguments *arguments, BmodError *error) {
-    StanMethod method = STAN_SAMPLE;
-    if (!find_method(words, &method, error)) return false;
-    *arguments = defaults_for(method);
-    const char *section = "", *threads = getenv("STAN_NUM_THREADS");
-    if (threads && *threads &&
-        !set(arena, arguments, section, arena_printf(arena, "num_threads=%s", threads), error))
-        return bmod_fail(error, "STAN_NUM_THREADS: %s", error->text);
-    for (int i = 0; i < words->count; i++) {
-        const char *word = words->items[i];
-        if (!strcmp(method_word(word), methods[method].title)) continue;
-        if (is_among(word, " hmc fixed_param lbfgs ") && !strchr(word, '='))
-            word = arena_printf(arena, "algorithm=%s", word);
-        if (is_among(word, " data output random adapt nuts ") && !strchr(word, '='))
-            section = word;
-        else if (!set(arena, arguments, section, word, error))
-            return false;
-    }
+    const char *wanted = bmod_set_option(line->arena, &group, option, value);
+    if (wanted) return bmod_fail(error, "this sampler cannot honour '%s': it takes %s", word, wanted);
+    if (is_idle(option) && !has_default(line->arguments, option))
+        bmod_stan_note("'%s' has no effect, since bmod's algorithm has no such setting.", word);
     return true;
 }
 
-static void print_arguments(const char *title, const BmodOption *options, int count) {
-    printf("\n%s:\n", title);
-    for (int i = 0; i < count; i++) printf("  %s=%s\n", options[i].name, options[i].value);
+/* A choice may be made by its word alone. */
+static bool take_bare_word(Line *line, const char *word, BmodError *error) {
+    if (is_among(word, " data output random adapt ")) {
+        line->section = arena_printf(line->arena, "%s.", word);
+        return true;
+    }
+    static const char *const choices[][2] = {
+        {"algorithm", " hmc fixed_param lbfgs bfgs newton meanfield fullrank "},
+        {"engine", " nuts static "},
+        {"metric", " diag_e dense_e unit_e "},
+        {"test", " gradient "}};
+    for (int i = 0; i < COUNT_OF(choices); i++)
+        if (is_among(word, choices[i][1]))
+            return set(line, arena_printf(line->arena, "%s=%s", choices[i][0], word), error);
+    return set(line, word, error);
+}
+
+bool bmod_stan_parse(Arena *arena, const BmodWords *words, StanArguments *arguments, BmodError *error) {
+    StanMethod method = STAN_METHOD_COUNT;
+    for (int i = 0; i < words->count && method == STAN_METHOD_COUNT; i++)
+        method = method_named(words->items[i]);
+    if (method == STAN_METHOD_COUNT)
+        return bmod_fail(error, "name a method, such as sample or optimize; `help` lists them all");
+    *arguments = bmod_stan_defaults(method);
+    Line line = {arena, arguments, ""};
+    const char *threads = getenv("STAN_NUM_THREADS");
+    if (threads && *threads && !set(&line, arena_printf(arena, "num_threads=%s", threads), error))
+        return bmod_fail(error, "STAN_NUM_THREADS: %s", error->text);
+    for (int i = 0; i < words->count; i++) {
+        const char *word = words->items[i];
+        if (method_named(word) != method && !(strchr(word, '=') ? set : take_bare_word)(&line, word, error))
+            return false;
+    }
+    if (arguments->max_depth > BMOD_DEPTH_LIMIT) {
+        bmod_stan_note("max_depth is taken as %d, the most that this sampler allows.", BMOD_DEPTH_LIMIT);
+        arguments->max_depth = BMOD_DEPTH_LIMIT;
+    }
+    return !arguments->diagnostic_file ||
+           bmod_fail(error, "this sampler cannot honour 'diagnostic_file=%s'", arguments->diagnostic_file);
+}
+
+static void print_arguments(BmodOptionGroup group) {
+    printf("\n%s:\n", group.title);
+    for (const BmodOption *option = group.options; option < group.options + group.n_options; option++) {
+        fputs("  ", stdout);
+        for (const char *c = option->name; *c; c++) putchar(*c == '.' ? ' ' : *c);
+        printf("=%s%s\n", option->value, is_idle(option) ? " (no effect)" : "");
+    }
 }
 
 void bmod_stan_print_help(void) {
-    puts(
-        "Besides its own command line (see --help), this sampler takes `info` and these parts of CmdStan's.\n"
-        "For example: sample num_samples=500 data file=data.json random seed=1 output file=draws.csv");
-    print_arguments("Every method", common, COUNT_OF(common));
-    for (int m = 0; m < COUNT_OF(methods); m++)
-        print_arguments(methods[m].title, methods[m].options, methods[m].n_options);
+    puts("This sampler takes `info` and these parts of CmdStan's command line.\n"
+         "For example: sample num_samples=500 data file=data.json random seed=1 output file=draws.csv");
+    StanArguments arguments = {0};
+    print_arguments(bmod_stan_common_options(&arguments));
+    for (; arguments.method < STAN_METHOD_COUNT; arguments.method++)
+        print_arguments(bmod_stan_method_options(&arguments));
 }

@@ -2,36 +2,9 @@
 #ifndef BMOD_HOSTS_CMDSTAN_CALL_H
 #define BMOD_HOSTS_CMDSTAN_CALL_H
 
+#include "hosts/cmdstan/arguments.h"
 #include "runtime/fit/chain_file.h"
 #include "runtime/fit/columns.h"
-
-/* In the order of the words of method=, and of metric=. */
-typedef enum { STAN_SAMPLE, STAN_OPTIMIZE, STAN_LOG_PROB, STAN_GENERATE_QUANTITIES } StanMethod;
-typedef enum { STAN_ANY_METRIC = -1, STAN_DIAG_E, STAN_DENSE_E, STAN_UNIT_E } StanMetric;
-
-/* The fields have CmdStan's names. Each int is 0 or 1. */
-typedef struct {
-    StanMethod method;
-    const char *data_file, *output_file, *profile_file, *init;
-    int64_t id, seed, num_threads, refresh, sig_figs;
-    int sole_choice; /* where the arguments go that may only have the value that holds anyway */
-
-    int64_t num_samples, num_warmup, thin, num_chains, max_depth;
-    int save_warmup, engaged, is_fixed_param;
-    double delta, stepsize; /* the latter is 0 if not given */
-    StanMetric metric;
-    const char *metric_file;
-
-    int64_t iter;
-    int jacobian, save_iterations;
-    double tol_obj, tol_rel_obj, tol_grad, tol_rel_grad, tol_param;
-
-    const char *constrained_params, *unconstrained_params, *fitted_params;
-} StanArguments;
-
-/* Fails for a word that is unknown, or that cannot be honoured. */
-bool bmod_stan_parse(Arena *arena, const BmodWords *words, StanArguments *arguments, BmodError *error);
-void bmod_stan_print_help(void);
 
 typedef struct {
     Arena *arena;
@@ -43,6 +16,14 @@ bool bmod_stan_sample(const StanCall *call, BmodError *error);
 bool bmod_stan_optimize(const StanCall *call, BmodError *error);
 bool bmod_stan_log_prob(const StanCall *call, BmodError *error);
 bool bmod_stan_generate_quantities(const StanCall *call, BmodError *error);
+bool bmod_stan_pathfinder(const StanCall *call, BmodError *error);
+bool bmod_stan_laplace(const StanCall *call, BmodError *error);
+bool bmod_stan_variational(const StanCall *call, BmodError *error);
+bool bmod_stan_diagnose(const StanCall *call, BmodError *error);
+
+/* points.c. The unconstrained point for a JSON file, or for the last row of a Stan CSV file. NULL on failure.
+ */
+const double *bmod_stan_read_point(const StanCall *call, const char *path, BmodError *error);
 
 /* With every variable that `run` saves by default. */
 BmodColumns bmod_stan_columns(const StanCall *call, BmodLeadingColumns n_leading);
@@ -53,11 +34,15 @@ BmodChainFile *bmod_stan_output(const StanCall *call, const char *path, int n_co
 /* Comes once all are closed, or the process is about to end. After a failed write none of them is left. */
 bool bmod_stan_settle_outputs(BmodChainFile *const *files, int64_t count, bool are_complete,
                               BmodError *error);
-/* Opens the call's one output, and writes all that comes before its rows. */
-BmodChainFile *bmod_stan_begin_output(const StanCall *call, const char *method, const char *comments,
+/* Opens an output of any method but `sample`, and writes its settings, more `comments` and any header. */
+BmodChainFile *bmod_stan_begin_output(const StanCall *call, const char *path, const char *comments,
                                       const BmodWords *names, BmodError *error);
 /* Closes and settles that. False if it fails, or was not complete. */
 bool bmod_stan_end_output(BmodChainFile *file, bool is_complete, BmodError *error);
+/* Writes NAME_config.json beside the first output, if that was asked for. */
+bool bmod_stan_save_config(const StanCall *call, BmodError *error);
+/* The same for a chain's NAME_metric.json. */
+bool bmod_stan_save_metric(Arena *arena, const char *output, const json_t *metric, BmodError *error);
 
 /* names.c */
 /* Fails unless each list of files, such as a.csv,b.csv, has one for each chain. */
@@ -66,5 +51,9 @@ bool bmod_stan_check_lists(const StanCall *call, BmodError *error);
  * chains. They share an input unless the first has such a file. */
 const char *bmod_stan_output_name(const StanCall *call, int64_t chain);
 const char *bmod_stan_input_name(const StanCall *call, const char *given, int64_t chain);
+/* NAME.EXT becomes NAME and the ending. */
+const char *bmod_stan_name_beside(Arena *arena, const char *path, const char *ending);
+/* Where that chain, or path, starts. */
+bool bmod_stan_start(const StanCall *call, int64_t chain, BmodStart *start, BmodError *error);
 
 #endif

@@ -5,9 +5,7 @@
 #include "runtime/sampler/start.h"
 #include "support/terminal.h"
 
-#include <float.h>
 #include <inttypes.h>
-#include <math.h>
 
 typedef struct {
     const StanArguments *arguments;
@@ -23,26 +21,6 @@ static bool write_point(Climb *climb, BmodError *error) {
         return false;
     bmod_chain_file_add_row(climb->file, climb->maker.row);
     return true;
-}
-
-/* The tolerance that a step met, or NULL. The relative ones are in units of the machine's epsilon, and the
- * gain that the step expected is g' H^-1 g / 2. */
-static const char *tolerance_met(const Climb *climb, const BmodPoint *from, double expected_gain) {
-    const StanArguments *it = climb->arguments;
-    const BmodPoint *to = &climb->walker->current;
-    const double unit = DBL_EPSILON * fmax(1, fabs(to->log_density)),
-                 gain = to->log_density - from->log_density;
-    double distance = 0, slope = 0;
-    for (int64_t i = 0; i < climb->walker->dimension; i++) {
-        distance += pow(to->position[i] - from->position[i], 2);
-        slope += pow(to->gradient[i], 2);
-    }
-    if (sqrt(slope) < it->tol_grad) return "tol_grad";
-    if (expected_gain < 0) return NULL;
-    if (2 * expected_gain < it->tol_rel_grad * unit) return "tol_rel_grad";
-    if (gain < it->tol_obj) return "tol_obj";
-    if (gain < it->tol_rel_obj * unit) return "tol_rel_obj";
-    return sqrt(distance) < it->tol_param ? "tol_param" : NULL;
 }
 
 /* Clients know how it ended by the first three words of each message. */
@@ -73,21 +51,18 @@ static bool ascend(Climb *climb, BmodError *error) {
         if (climb->arguments->save_iterations && !write_point(climb, error)) return false;
         bmod_copy_point(&from, point, walker->dimension);
         if (!bmod_ascent_step(ascent, point, &expected_gain)) return false;
-        tolerance = tolerance_met(climb, &from, expected_gain);
+        tolerance =
+            tolerance_met(&climb->arguments->path.tolerances, &from, point, walker->dimension, expected_gain);
     }
     return write_point(climb, error) && conclude(climb, tolerance, expected_gain < 0, n_steps, error);
 }
 
 bool bmod_stan_optimize(const StanCall *call, BmodError *error) {
     const StanArguments *it = &call->arguments;
-    if (!call->instance->dimension) return bmod_fail(error, "the model has no parameters to optimise");
     BmodStart start;
-    if (!bmod_start_parse(call->arena, call->instance, it->init, &start, error)) return false;
+    if (!bmod_stan_start(call, 0, &start, error)) return false;
     const BmodColumns columns = bmod_stan_columns(call, BMOD_WITH_DENSITY);
-    const char *comments = arena_printf(
-        call->arena, "# algorithm = lbfgs\n# jacobian = %s\n# iter = %" PRId64 "\n# save_iterations = %s\n",
-        it->jacobian ? "true" : "false", it->iter, it->save_iterations ? "true" : "false");
-    BmodChainFile *file = bmod_stan_begin_output(call, "optimize", comments, &columns.names, error);
+    BmodChainFile *file = bmod_stan_begin_output(call, it->output_file, "", &columns.names, error);
     if (!file) return false;
     BmodWalker *walker = bmod_walker_new(call->instance, it->id, NULL);
     Climb climb = {it, walker, bmod_row_maker(call->arena, &columns, walker->evaluator), file};

@@ -12,8 +12,10 @@
 static const FileKind output_file = {"Stan CSV file", .opening = BMOD_FIRST_COMMENT};
 
 static bool spares_inputs(const StanArguments *it, const char *path, BmodError *error) {
-    const char *const inputs[] = {it->data_file,          it->init,          it->metric_file,
-                                  it->constrained_params, it->fitted_params, it->unconstrained_params};
+    const char *const inputs[] = {it->data_file,     it->init,
+                                  it->metric_file,   it->constrained_params,
+                                  it->fitted_params, it->unconstrained_params,
+                                  it->mode};
     for (int i = 0; i < COUNT_OF(inputs); i++)
         if (inputs[i] && is_same_file(inputs[i], path))
             return bmod_fail(error, "the output would replace the input %s", inputs[i]);
@@ -57,19 +59,57 @@ bool bmod_stan_settle_outputs(BmodChainFile *const *files, int64_t count, bool a
     return ok;
 }
 
-BmodChainFile *bmod_stan_begin_output(const StanCall *call, const char *method, const char *comments,
+BmodChainFile *bmod_stan_begin_output(const StanCall *call, const char *path, const char *comments,
                                       const BmodWords *names, BmodError *error) {
-    BmodChainFile *file = bmod_stan_output(call, call->arguments.output_file, names->count, error);
+    const StanArguments *it = &call->arguments;
+    BmodChainFile *file = bmod_stan_output(call, path, names->count, error);
     if (!file) return NULL;
     bmod_chain_file_open(file);
-    bmod_chain_file_add_text(file,
-                             bmod_method_comments(call->arena, call->instance, method, call->arguments.id));
+    bmod_chain_file_add_text(
+        file, bmod_method_comments(call->arena, call->instance, bmod_stan_method_name(it->method), it->id));
+    bmod_chain_file_add_text(file, bmod_stan_comments(call->arena, it));
     bmod_chain_file_add_text(file, comments);
-    bmod_chain_file_add_header(file, names);
+    if (names->count) bmod_chain_file_add_header(file, names);
     return file;
 }
 
 bool bmod_stan_end_output(BmodChainFile *file, bool is_complete, BmodError *error) {
     is_complete = bmod_chain_file_close(file, error) && is_complete;
     return bmod_stan_settle_outputs(&file, 1, is_complete, error) && is_complete;
+}
+
+/* Each kind of JSON file is known by its first key. */
+static bool is_config(Bytes file) { return bytes_begin_with(file, "{\n  \"written_by\": \"bmod\""); }
+static bool is_metric(Bytes file) { return bytes_begin_with(file, "{\n  \"stepsize\": "); }
+
+static void write_json(const void *object, FILE *out) {
+    json_dumpf(object, out, JSON_INDENT(2));
+    fputc('\n', out);
+}
+
+/* A device or a pipe has no place beside it. */
+static bool save_beside(Arena *arena, const FileKind *kind, const char *output, const char *ending,
+                        const json_t *object, BmodError *error) {
+    FilePlace place;
+    return file_find_place(arena, &output_file, output, &place, error) &&
+           (!place.spare ||
+            file_save(kind, bmod_stan_name_beside(arena, output, ending), write_json, object, error));
+}
+
+bool bmod_stan_save_config(const StanCall *call, BmodError *error) {
+    static const FileKind kind = {"file of settings", .recognises = is_config};
+    if (!call->arguments.save_cmdstan_config) return true;
+    json_t *config = json_pack("{ss ss ss ss ss}", "written_by", "bmod", "stan_major_version",
+                               BMOD_STAN_MAJOR, "stan_minor_version", BMOD_STAN_MINOR, "stan_patch_version",
+                               "0", "model_name", bmod_model_identifier(call->arena, call->instance->model));
+    json_object_update_new(config, bmod_stan_config(call->arena, &call->arguments));
+    const bool ok =
+        save_beside(call->arena, &kind, bmod_stan_output_name(call, 0), "_config.json", config, error);
+    json_decref(config);
+    return ok;
+}
+
+bool bmod_stan_save_metric(Arena *arena, const char *output, const json_t *metric, BmodError *error) {
+    static const FileKind kind = {"file of a metric", .recognises = is_metric};
+    return save_beside(arena, &kind, output, "_metric.json", metric, error);
 }

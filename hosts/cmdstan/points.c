@@ -2,6 +2,7 @@
 #include "hosts/cmdstan/call.h"
 #include "runtime/fit/formats.h"
 #include "runtime/sampler/start.h"
+#include "support/clock.h"
 #include "support/rereadable.h"
 #include "support/terminal.h"
 
@@ -81,16 +82,29 @@ static bool read_unconstrained(const StanCall *call, const char *path, Points *p
                            (int)call->instance->dimension);
 }
 
+static bool read_constrained(const StanCall *call, BmodEvaluator *evaluator, const char *path, Points *points,
+                             BmodError *error) {
+    path = rereadable_path(call->arena, path, error);
+    if (!path) return false;
+    if (bmod_is_stan_csv(path)) return read_draws(call, evaluator, path, points, error);
+    return bmod_read_point(evaluator, path, add_point(call, points), error);
+}
+
+const double *bmod_stan_read_point(const StanCall *call, const char *path, BmodError *error) {
+    BmodEvaluator *evaluator = bmod_evaluator_new(call->instance, call->arguments.id);
+    Points points = {0};
+    const bool ok = read_constrained(call, evaluator, path, &points, error);
+    bmod_evaluator_free(evaluator);
+    return ok ? points.items[points.count - 1] : NULL;
+}
+
 static bool read_points(const StanCall *call, BmodEvaluator *evaluator, Points *points, BmodError *error) {
     const char *path = call->arguments.constrained_params,
                *unconstrained = call->arguments.unconstrained_params;
     if (!path == !unconstrained)
         return bmod_fail(error, "give one of constrained_params and unconstrained_params");
-    if (unconstrained) return read_unconstrained(call, unconstrained, points, error);
-    path = rereadable_path(call->arena, path, error);
-    if (!path) return false;
-    if (bmod_is_stan_csv(path)) return read_draws(call, evaluator, path, points, error);
-    return bmod_read_point(evaluator, path, add_point(call, points), error);
+    return path ? read_constrained(call, evaluator, path, points, error)
+                : read_unconstrained(call, unconstrained, points, error);
 }
 
 static bool write_densities(const StanCall *call, BmodEvaluator *evaluator, const Points *points,
@@ -99,7 +113,7 @@ static bool write_densities(const StanCall *call, BmodEvaluator *evaluator, cons
     const BmodWords coordinates = bmod_unconstrained_names(call->arena, call->instance);
     for (int i = 0; i < coordinates.count; i++)
         LIST_PUSH(call->arena, names, arena_printf(call->arena, "g_%s", coordinates.items[i]));
-    BmodChainFile *file = bmod_stan_begin_output(call, "log_prob", "", &names, error);
+    BmodChainFile *file = bmod_stan_begin_output(call, call->arguments.output_file, "", &names, error);
     if (!file) return false;
     double *row = bmod_array_in(call->arena, names.count),
            *gradient = bmod_array_in(call->arena, coordinates.count);
@@ -129,8 +143,10 @@ static bool write_quantities(const StanCall *call, BmodEvaluator *evaluator, con
         if (call->instance->variables.items[v].role == BMOD_GENERATED_QUANTITY)
             bmod_columns_add(call->arena, &columns, &call->instance->variables.items[v]);
     if (!columns.names.count) return bmod_fail(error, "the model has no generated quantities");
-    BmodChainFile *file = bmod_stan_begin_output(call, "generate_quantities", "", &columns.names, error);
+    BmodChainFile *file =
+        bmod_stan_begin_output(call, call->arguments.output_file, "", &columns.names, error);
     if (!file) return false;
+    const double started = bmod_seconds();
     BmodRowMaker maker = bmod_row_maker(call->arena, &columns, evaluator);
     bool ok = true;
     for (int p = 0; ok && p < points->count; p++) {
@@ -138,6 +154,10 @@ static bool write_quantities(const StanCall *call, BmodEvaluator *evaluator, con
         if (ok) bmod_chain_file_add_row(file, maker.row);
     }
     if (maker.rejections.count) bmod_print_warning(bmod_rejections_warning(call->arena, &maker.rejections));
+    const char *timing = arena_printf(call->arena, " Elapsed Time: %.6f seconds (Generated Quantities)\n",
+                                      bmod_seconds() - started);
+    bmod_chain_file_add_text(file, arena_printf(call->arena, "# %s", timing));
+    fputs(timing, stdout);
     return bmod_stan_end_output(file, ok, error);
 }
 

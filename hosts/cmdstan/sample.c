@@ -20,6 +20,7 @@ typedef struct {
     double *scales; /* of the metric, or NULL */
     BmodRowMaker maker;
     BmodChainFile *file;
+    json_t *metric; /* if it is to be saved */
     BmodUnsolved unsolved;
     double started, warmed_up;
 } Output;
@@ -49,11 +50,33 @@ static bool begin(BmodChainJob *job) {
     return !output->file->failure;
 }
 
+static json_t *metric_json(const BmodChain *chain, const char *type) {
+    const BmodMetric *metric = &chain->tuning.metric;
+    const int64_t n = metric->dimension;
+    const bool is_dense = !strcmp(type, "dense_e");
+    double *row = bmod_array_in(chain->walker->arena, n), *mixed = bmod_array_in(chain->walker->arena, n);
+    json_t *rows = json_array();
+    for (int64_t i = 0; i < n; i++) {
+        json_t *entry = is_dense ? json_array() : bmod_json_number(bmod_metric_variance(metric, i));
+        json_array_append_new(rows, entry);
+        if (!is_dense) continue;
+        for (int64_t j = 0; j < n; j++) row[j] = i == j ? metric->scale[i] : 0;
+        bmod_metric_mix(metric, row, mixed);
+        bmod_metric_mix(metric, mixed, row);
+        for (int64_t j = 0; j < n; j++)
+            json_array_append_new(entry, bmod_json_number(row[j] * metric->scale[j]));
+    }
+    /* Readers want a positive step even of a chain that takes none. */
+    return json_pack("{sf ss so}", "stepsize", chain->tuning.step > 0 ? chain->tuning.step : 1, "metric_type",
+                     type, "inv_metric", rows);
+}
+
 static bool warmed_up(BmodChainJob *job) {
     Output *output = job->context;
     output->warmed_up = bmod_seconds();
     bmod_chain_file_add_text(output->file,
                              bmod_tuning_comments(job->chain->walker->arena, job->chain, output->form));
+    if (output->arguments->save_metric) output->metric = metric_json(job->chain, output->form->metric);
     return true;
 }
 
@@ -104,17 +127,19 @@ static bool read_scales(const char *path, int64_t dimension, double *scales, Bmo
     return ok;
 }
 
+/* Warm-up's search for a first step starts at 1, which is also CmdStan's default. */
+static double first_step(double stepsize) { return stepsize < 1 ? stepsize : 0; }
+
 static BmodSamplerSettings settings_from(const StanArguments *it, bool is_fixed) {
     BmodSamplerSettings settings = {.n_draws = it->num_samples,
                                     .n_warmup = is_fixed ? 0 : it->num_warmup,
                                     .max_depth = it->max_depth,
                                     .target_accept = it->delta,
-                                    .step = it->stepsize,
+                                    .step = it->engaged ? first_step(it->stepsize) : it->stepsize,
                                     .is_untuned = !it->engaged,
                                     .is_fixed = is_fixed};
     if (it->metric == STAN_DIAG_E) settings.metric = BMOD_METRIC_DIAG;
     if (it->metric == STAN_DENSE_E) settings.metric = BMOD_METRIC_DENSE;
-    if (settings.is_untuned && !(settings.step > 0)) settings.step = 1;
     return settings;
 }
 
@@ -123,23 +148,24 @@ static bool open_files(const StanCall *call, int64_t index, BmodChainJob *job, B
     Output *output = job->context;
     output->file =
         bmod_stan_output(call, bmod_stan_output_name(call, index), output->columns->names.count, error);
-    const char *init = bmod_stan_input_name(call, it->init, index);
-    if (!output->file || !bmod_start_parse(call->arena, call->instance, init, &job->start, error))
-        return false;
-    if (!it->metric_file) return true;
+    if (!output->file || !bmod_stan_start(call, index, &job->start, error)) return false;
+    if (!it->metric_file || it->engaged || job->settings.is_fixed) return true;
     output->scales = bmod_array_in(call->arena, call->instance->dimension);
     return read_scales(bmod_stan_input_name(call, it->metric_file, index), call->instance->dimension,
                        output->scales, error);
 }
 
+static bool is_unit_ignored(const StanArguments *it) { return it->engaged && it->metric == STAN_UNIT_E; }
+
 static bool check_tuning(const StanArguments *it, BmodError *error) {
-    const char *refusal = NULL;
-    if (it->metric_file && (it->engaged || it->metric > STAN_DIAG_E))
-        refusal = "'metric_file' unless the metric is diag_e and adaptation is off";
-    if (it->engaged && it->metric == STAN_UNIT_E) refusal = "'metric=unit_e' unless adaptation is off";
-    if (it->engaged && !it->num_warmup) refusal = "'adapt engaged=1' with no warm-up";
-    if (it->engaged && it->stepsize > 1) refusal = "a 'stepsize' above 1 unless adaptation is off";
-    return !refusal || bmod_fail(error, "this sampler cannot honour %s", refusal);
+    if (it->engaged && !it->num_warmup)
+        return bmod_fail(error, "this sampler cannot honour 'adapt engaged=1' with no warm-up");
+    if (it->metric_file && !it->engaged && it->metric > STAN_DIAG_E)
+        return bmod_fail(error, "this sampler cannot honour 'metric_file' unless the metric is diag_e");
+    if (it->metric_file && it->engaged)
+        bmod_stan_note("'metric_file' has no effect, since warm-up learns its own.");
+    if (is_unit_ignored(it)) bmod_stan_note("'metric=unit_e' has no effect, since warm-up learns a metric.");
+    return true;
 }
 
 static void last_words(const void *context) {
@@ -178,9 +204,10 @@ bool bmod_stan_sample(const StanCall *call, BmodError *error) {
     /* cmdstanpy looks for the last three words. */
     if (is_fixed && !it->is_fixed_param)
         puts("The model has no continuous parameter: running fixed_param sampler");
-    const BmodChainForm form = {.thin = it->thin,
-                                .saves_warmup = it->save_warmup,
-                                .metric = metrics[it->metric == STAN_ANY_METRIC ? STAN_DIAG_E : it->metric]};
+    const BmodChainForm form = {
+        .thin = it->thin,
+        .saves_warmup = it->save_warmup,
+        .metric = metrics[it->metric == STAN_ANY_METRIC || is_unit_ignored(it) ? STAN_DIAG_E : it->metric]};
     const BmodColumns columns =
         bmod_stan_columns(call, is_fixed ? BMOD_WITH_ACCEPTANCE : BMOD_WITH_TRAJECTORY);
     BmodChainJob *jobs = ARENA_ARRAY(call->arena, BmodChainJob, it->num_chains);
@@ -191,5 +218,11 @@ bool bmod_stan_sample(const StanCall *call, BmodError *error) {
                                  .context = &outputs[c]};
         if (!open_files(call, c, &jobs[c], error)) return false;
     }
-    return run_jobs(call, jobs, outputs, error);
+    bool ok = run_jobs(call, jobs, outputs, error);
+    for (const Output *output = outputs; output < outputs + it->num_chains; output++) {
+        ok = ok && (!output->metric ||
+                    bmod_stan_save_metric(call->arena, output->file->path, output->metric, error));
+        json_decref(output->metric);
+    }
+    return ok;
 }

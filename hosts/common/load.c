@@ -47,3 +47,8 @@ bool bmod_settle_prior(const BmodModel *model, bool *prior, BmodError *error) {
                      "this sampler was built with its likelihood; for the prior, use `bmod build --prior` "
                      "or `bmod run --prior`");
 }
+
+void bmod_print_to_stdout(const char *text, size_t length) {
+    fwrite(text, 1, length, stdout);
+    fflush(stdout);
+}

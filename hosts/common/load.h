@@ -16,4 +16,7 @@ BmodInstance *bmod_load(Arena *arena, const BmodModel *model, const BmodDataOpti
  * cannot leave that out. */
 bool bmod_settle_prior(const BmodModel *model, bool *prior, BmodError *error);
 
+/* Where Stan's own interfaces send what a model prints; a value for bmod_printer. */
+void bmod_print_to_stdout(const char *text, size_t length);
+
 #endif

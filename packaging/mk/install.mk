@@ -28,6 +28,7 @@ $(BUILD)/bmod.pc: packaging/share/bmod.pc VERSION
 install: all libraries $(BUILD)/bmod.1 $(BUILD)/bmod.pc
 	install -D -s -t "$(HOME_DIR)" $(BUILD)/bmod
 	install -m 644 -t "$(HOME_DIR)" $(BUILD)/libbmod-*.a
+	$(call fill-home,$(HOME_DIR)/cmdstan)
 	install -d "$(DESTDIR)$(PREFIX)/bin"
 	ln -sf ../lib/bmod/bmod "$(DESTDIR)$(PREFIX)/bin/bmod"
 	install -s -m 644 $(BUILD)/libbmod.so "$(LIB)/$(SONAME)"

@@ -27,7 +27,8 @@ lint-python:
 	mypy --strict --cache-dir $(BUILD)/lint/mypy bench
 
 lint-shell:
-	shellcheck .ci/run tests/fuzz/seeds $(shell grep -l '^#!/.*sh$$' packaging/scripts/*)
+	shellcheck .ci/run tests/fuzz/seeds packaging/cmdstan/program packaging/cmdstan/examples/bernoulli/bernoulli \
+	    $(shell grep -l '^#!/.*sh$$' packaging/scripts/*)
 
 $(BUILD)/lint/bench/%.ok: CPPFLAGS += $(shell python3 -m bench.cmdstan)
 
