@@ -41,8 +41,8 @@ static int64_t write_table(const StanCall *call, BmodWalker *walker, const BmodP
         n_wrong += !(fabs(point->gradient[i] - difference) <= allowed);
         write_line(arena, file,
                    arena_printf(arena, "%10" PRId64 " %15.*g %15.*g %15.*g %15.*g", i, digits,
-                                point->position[i], digits, point->gradient[i], digits, difference, digits,
-                                point->gradient[i] - difference));
+                                point->position[i] + 0.0, digits, point->gradient[i], digits, difference,
+                                digits, point->gradient[i] - difference));
     }
     return n_wrong;
 }
