@@ -36,7 +36,7 @@ bool choose_quantities(const BmodDraws *draws, const json_t *manifest, const Bmo
         const BmodColumn *column = &draws->columns.items[c];
         const bool is_single = !strcmp(column->name, column->variable) && !is_constant(draws, c);
         const bool is_usual = is_single || column->is_discrete || is_continuous_parameter(column, manifest);
-        if (!column->is_sampler && (names->count ? is_named[c] : is_usual))
+        if (!column->is_sampler && (names->count ? is_named[c] : is_usual && !column->is_hidden))
             LIST_PUSH(draws->arena, *columns, c);
     }
     return columns->count || bmod_fail(error, "there is no parameter to examine");

@@ -7,7 +7,8 @@
 
 typedef LIST(int) ColumnList;
 
-/* The named variables or elements or, with no names, the parameters and the single derived values that vary.
+/* The named variables or elements or, with no names, the parameters and the single derived values that vary,
+ * but for hidden ones.
  * The list lives in the arena of the draws. */
 bool choose_quantities(const BmodDraws *draws, const json_t *manifest, const BmodWords *names,
                        ColumnList *columns, BmodError *error);

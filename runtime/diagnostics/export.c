@@ -39,8 +39,7 @@ static BmodWords requested_names(const BmodSummary *summary) {
     return names;
 }
 
-/* Spelled as R spells them. */
-static void print_cell(double value, FILE *out) {
+void bmod_print_csv_number(double value, FILE *out) {
     char text[NUMBER_TEXT_MAX + 1];
     *number_format(text, value == 0 ? 0 : value) = '\0';
     fputc(',', out);
@@ -58,9 +57,9 @@ void bmod_summary_print_csv(const BmodSummary *summary, FILE *out) {
         const BmodEstimate *estimate = &summary->estimates.items[e];
         bmod_print_csv_field(out, estimate->column->shown);
         fprintf(out, ",%" PRId64 ",%" PRId64, summary->n_compared_chains, summary->n_compared_draws);
-        for (int s = 0; s < BMOD_N_STATISTICS; s++) print_cell(estimate->of[s], out);
+        for (int s = 0; s < BMOD_N_STATISTICS; s++) bmod_print_csv_number(estimate->of[s], out);
         for (int i = 0; i < requested.count; i++)
-            if (requested.items[i]) print_cell(requested_value(summary, estimate, i), out);
+            if (requested.items[i]) bmod_print_csv_number(requested_value(summary, estimate, i), out);
         fputc('\n', out);
     }
 }

@@ -169,6 +169,18 @@ static bool check_size(int64_t n_draws, BmodError *error) {
     return n_draws <= UINT32_MAX || bmod_fail(error, "cannot summarise more than %u draws", UINT32_MAX);
 }
 
+static void leave_out_hidden(BmodSummary *summary) {
+    int count = 0;
+    LIST_EACH (estimate, summary->estimates) {
+        const BmodColumn *column = estimate->column;
+        if (!column->is_hidden)
+            summary->estimates.items[count++] = *estimate;
+        else if (!bmod_has_word(&summary->hidden, column->variable))
+            LIST_PUSH(summary->draws->arena, summary->hidden, column->variable);
+    }
+    summary->estimates.count = count;
+}
+
 BmodSummary *bmod_summarise_as(const BmodDraws *draws, const BmodSummaryRequest *request, int n_threads,
                                BmodError *error) {
     BmodSummary *summary = ARENA_NEW(draws->arena, BmodSummary);
@@ -186,6 +198,7 @@ BmodSummary *bmod_summarise_as(const BmodDraws *draws, const BmodSummaryRequest 
     else
         bmod_compute_estimates(summary, n_threads);
     bmod_add_warnings(summary);
+    if (!request->names.count && !request->shows_hidden) leave_out_hidden(summary);
     return summary;
 }
 

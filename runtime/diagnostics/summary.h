@@ -48,6 +48,7 @@ typedef struct {
     BmodWords names;       /* variables or elements; with none, all but the sampler's columns */
     double mass;           /* of the central interval and the HDI; 0 for the usual 95% */
     BmodNumbers quantiles; /* in place of the median and the usual central interval */
+    bool shows_hidden;     /* although no name asks for them; the warnings cover them in any case */
 } BmodSummaryRequest;
 
 double bmod_requested_mass(const BmodSummaryRequest *request);
@@ -81,6 +82,7 @@ typedef struct {
     bool has_sampler_columns;
     /* R-hat and ESS need chains of one length: they use the first n_compared_draws of this many. */
     int64_t n_compared_chains, n_compared_draws;
+    BmodWords hidden; /* the variables that were diagnosed, and then left out of the estimates */
     BmodWords warnings;
 } BmodSummary;
 
@@ -106,12 +108,17 @@ enum { BMOD_SHORT_VARIABLE = 6 };
 
 /* As the table rounds it. */
 void bmod_format_statistic(const BmodEstimate *estimate, BmodStatistic statistic, char cell[BMOD_CELL_SIZE]);
+/* Any value of the variable, to the place that shows so many digits of its spread. */
+void bmod_format_on_scale(const BmodEstimate *estimate, double value, int n_digits,
+                          char cell[BMOD_CELL_SIZE]);
 
 void bmod_table_add_estimate(BmodTable *table, const BmodSummary *summary, const BmodEstimate *estimate);
 
 /* Unless `all`, long variables are cut short so that the table fits a screen or two. */
 void bmod_summary_print_table(const BmodSummary *summary, bool all, FILE *out);
 void bmod_summary_print_csv(const BmodSummary *summary, FILE *out);
+/* With the comma before it, and spelled as R spells them. */
+void bmod_print_csv_number(double value, FILE *out);
 json_t *bmod_summary_json(const BmodSummary *summary);
 json_t *bmod_estimate_json(const BmodSummary *summary, const BmodEstimate *estimate);
 

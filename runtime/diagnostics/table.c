@@ -32,24 +32,25 @@ static const struct {
                    {"ess_tail", BMOD_ESS_TAIL, SPARE_ESS_TAIL},
                    {"rhat", BMOD_RHAT, SPARE_RHAT}};
 
-/* Those that give three digits of the spread; negative for a spread in the thousands, and NaN if there is
+/* Those that give so many digits of the spread; negative for a spread in the thousands, and NaN if there is
  * none. With heavy tails the sd overstates it, and the interval is the better guide. Where the draws span
  * many powers of ten on one side of zero, the median must keep two digits. */
-static double decimals_for(const BmodEstimate *estimate) {
+static double decimals_for(const BmodEstimate *estimate, int n_digits) {
     const double *of = estimate->of, width = of[BMOD_Q97_5] - of[BMOD_Q2_5];
     double spread = width > 0 ? fmin(of[BMOD_SD], width) : of[BMOD_SD];
     if (of[BMOD_Q2_5] > 0 || of[BMOD_Q97_5] < 0) spread = fmin(spread, 10 * fabs(of[BMOD_Q50]));
-    return estimate->is_constant || !(spread > 0 && isfinite(spread)) ? NAN : 2 - floor(log10(spread));
+    return estimate->is_constant || !(spread > 0 && isfinite(spread)) ? NAN
+                                                                      : n_digits - 1 - floor(log10(spread));
 }
 
 /* Past these, a number has an exponent. */
 enum { MOST_DECIMALS = 7, MOST_WHOLE_DIGITS = 9 };
-enum { USUAL_DIGITS = 4 };
+enum { USUAL_DIGITS = 4, DIGITS_OF_SPREAD = 3 };
 
 /* Enough to tell the ends of the interval from the median, however far from zero they all lie. */
-static int digits_for(const BmodEstimate *estimate) {
+static int digits_for(const BmodEstimate *estimate, int n_digits) {
     const double n_whole = floor(log10(fabs(estimate->of[BMOD_Q50]))) + 1;
-    return (int)fmin(DBL_DIG + 1, fmax(USUAL_DIGITS, n_whole + decimals_for(estimate)));
+    return (int)fmin(DBL_DIG + 1, fmax(USUAL_DIGITS, n_whole + decimals_for(estimate, n_digits)));
 }
 
 static void format_cell(char *cell, double value, double decimals, int digits) {
@@ -64,9 +65,11 @@ static void format_cell(char *cell, double value, double decimals, int digits) {
 }
 
 /* A small value, such as the sd, does not need all the digits of the median. */
-static void format_on_its_scale(char *cell, const BmodEstimate *estimate, double value) {
+void bmod_format_on_scale(const BmodEstimate *estimate, double value, int n_digits,
+                          char cell[BMOD_CELL_SIZE]) {
     const double n_spare = fmax(0, floor(log10(fabs(estimate->of[BMOD_Q50] / value))));
-    format_cell(cell, value, decimals_for(estimate), (int)fmax(USUAL_DIGITS, digits_for(estimate) - n_spare));
+    format_cell(cell, value, decimals_for(estimate, n_digits),
+                (int)fmax(USUAL_DIGITS, digits_for(estimate, n_digits) - n_spare));
 }
 
 void bmod_format_statistic(const BmodEstimate *estimate, BmodStatistic statistic, char cell[BMOD_CELL_SIZE]) {
@@ -74,7 +77,7 @@ void bmod_format_statistic(const BmodEstimate *estimate, BmodStatistic statistic
     if (is_ess || statistic == BMOD_RHAT)
         format_cell(cell, estimate->of[statistic], is_ess ? 0 : 3, USUAL_DIGITS);
     else
-        format_on_its_scale(cell, estimate, estimate->of[statistic]);
+        bmod_format_on_scale(estimate, estimate->of[statistic], DIGITS_OF_SPREAD, cell);
 }
 
 static void add_statistic(BmodTable *table, const char *heading, const BmodEstimate *estimate,
@@ -87,7 +90,7 @@ static void add_statistic(BmodTable *table, const char *heading, const BmodEstim
 static void add_on_its_scale(BmodTable *table, const char *heading, const BmodEstimate *estimate,
                              double value) {
     char cell[BMOD_CELL_SIZE];
-    format_on_its_scale(cell, estimate, value);
+    bmod_format_on_scale(estimate, value, DIGITS_OF_SPREAD, cell);
     bmod_table_cell(table, heading, "%s", cell);
 }
 
@@ -124,7 +127,7 @@ void bmod_table_add_estimate(BmodTable *table, const BmodSummary *summary, const
     bmod_table_spare(table, SPARE_HISTOGRAM);
 }
 
-static const char *note_of_hidden(Arena *arena, const BmodEstimate *hidden, int count) {
+static const char *note_of_cut(Arena *arena, const BmodEstimate *hidden, int count) {
     double ess = NAN, rhat = NAN;
     for (int e = 0; e < count && !hidden->column->is_discrete; e++) {
         ess = fmin(ess, hidden[e].of[BMOD_ESS_BULK]);
@@ -163,7 +166,7 @@ static int longest_shown_whole(const BmodSummary *summary) {
 
 /* Adds either the long variables or the short. Returns whether any row was left out. */
 static bool add_variables(BmodTable *table, const BmodSummary *summary, int longest, bool are_long) {
-    bool any_hidden = false;
+    bool any_cut = false;
     for (int e = 0, length = 0; e < summary->estimates.count; e += length) {
         const BmodEstimate *variable = &summary->estimates.items[e];
         length = variable_length(summary, e);
@@ -171,20 +174,20 @@ static bool add_variables(BmodTable *table, const BmodSummary *summary, int long
         int n_shown = length <= longest ? length : LEAST_ROWS_A_VARIABLE;
         for (int i = 0; i < n_shown; i++) bmod_table_add_estimate(table, summary, &variable[i]);
         if (n_shown == length) continue;
-        bmod_table_row(table, note_of_hidden(table->arena, variable + n_shown, length - n_shown));
-        any_hidden = true;
+        bmod_table_row(table, note_of_cut(table->arena, variable + n_shown, length - n_shown));
+        any_cut = true;
     }
-    return any_hidden;
+    return any_cut;
 }
 
 /* Short variables come first, so that a derived intercept is not lost below the groups' effects. */
 static bool print_rows(const BmodSummary *summary, bool all, FILE *out) {
     BmodTable table = {.arena = summary->draws->arena, .corner = "variable"};
     const int longest = all ? summary->estimates.count : longest_shown_whole(summary);
-    bool any_hidden = add_variables(&table, summary, longest, false);
-    any_hidden |= add_variables(&table, summary, longest, true);
+    bool any_cut = add_variables(&table, summary, longest, false);
+    any_cut |= add_variables(&table, summary, longest, true);
     bmod_table_print(&table, out);
-    return any_hidden;
+    return any_cut;
 }
 
 static void print_health(const BmodSummary *summary, FILE *out) {
@@ -200,9 +203,14 @@ static void print_health(const BmodSummary *summary, FILE *out) {
 
 void bmod_summary_print_table(const BmodSummary *summary, bool all, FILE *out) {
     bmod_print_states(summary->draws, all, out);
-    bool any_hidden = print_rows(summary, all, out);
+    bool any_cut = print_rows(summary, all, out);
     if (!summary->draws->is_exact) print_health(summary, out);
-    if (any_hidden) fputs("'bmod summary FIT --all' shows every row.\n", out);
+    if (summary->hidden.count) {
+        fputs("Hidden, but diagnosed: ", out);
+        bmod_print_text(out, bmod_join(summary->draws->arena, &summary->hidden, ", "));
+        fputs(".\n", out);
+    }
+    if (any_cut || summary->hidden.count) fputs("'bmod summary FIT --all' shows every row.\n", out);
     if (!summary->draws->modes_note) return;
     fputc('\n', out);
     bmod_print_text(out, summary->draws->modes_note);

@@ -145,8 +145,11 @@ static double rhat_severity(const BmodSummary *summary, const BmodEstimate *esti
     return estimate->of[BMOD_RHAT] - bmod_rhat_limit(summary);
 }
 
+/* Values and limits are rounded apart, so that none reads as equal to the limit that it is said to pass. */
 static const char *rhat_phrase(Arena *arena, const BmodEstimate *estimate) {
-    return arena_printf(arena, "%s (%.3f)", estimate->column->shown, estimate->of[BMOD_RHAT]);
+    const double rhat = estimate->of[BMOD_RHAT], above_every_limit = 1.05;
+    return arena_printf(arena, "%s (%.3f)", estimate->column->shown,
+                        rhat < above_every_limit ? ceil(1000 * rhat) / 1000 : rhat);
 }
 
 double bmod_least_ess(const BmodEstimate *estimate) {
@@ -162,7 +165,7 @@ static double ess_severity(const BmodSummary *summary, const BmodEstimate *estim
 }
 
 static const char *ess_phrase(Arena *arena, const BmodEstimate *estimate) {
-    return arena_printf(arena, "%s (%.0f)", estimate->column->shown, bmod_least_ess(estimate));
+    return arena_printf(arena, "%s (%.0f)", estimate->column->shown, floor(bmod_least_ess(estimate)));
 }
 
 /* The two mostly have one cause, which is given once. */
@@ -173,7 +176,7 @@ static void warn_of_mixing(BmodSummary *summary) {
         WARN(summary, "%s: R-hat is above %.4g for %s. Do not rely on these estimates yet. %s",
              summary->n_compared_chains > 1 ? "The chains disagree"
                                             : "The first and second halves of the chain differ",
-             bmod_rhat_limit(summary), list_offenders(summary, unmixed, rhat_phrase),
+             floor(1000 * bmod_rhat_limit(summary)) / 1000, list_offenders(summary, unmixed, rhat_phrase),
              bmod_cause_of_poor_mixing(summary, unmixed.worst[0]));
     if (scarce.count)
         WARN(summary,

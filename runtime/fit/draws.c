@@ -76,6 +76,7 @@ void bmod_draws_describe(BmodDraws *draws, const json_t *variables) {
         if (labels) column->shown = bracketed(draws->arena, column, labels);
         column->is_free = json_is_true(json_object_get(variable, "free"));
         column->is_discrete = json_is_true(json_object_get(variable, "discrete"));
+        column->is_hidden = json_is_true(json_object_get(variable, "hidden"));
     }
 }
 

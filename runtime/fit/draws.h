@@ -18,6 +18,7 @@ typedef struct {
     bool is_sampler;      /* lp__, divergent__... */
     bool is_free;         /* sampled with a dimension of its own, so it cannot be constant by design */
     bool is_discrete;     /* a discrete parameter; in an exact fit, these columns spell the state */
+    bool is_hidden;       /* the model asks that summaries leave it out */
 } BmodColumn;
 
 typedef struct {

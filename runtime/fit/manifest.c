@@ -109,6 +109,8 @@ void bmod_manifest_add_variable(json_t *manifest, const BmodInstance *instance,
                               variable->n_free == variable->count, "labels", has_labels ? labels : NULL);
     json_decref(labels);
     if (variable->is_discrete) json_object_set_new(entry, "discrete", json_true());
+    if (bmod_has_word(&bmod_data_schema(instance->data)->hidden, variable->name))
+        json_object_set_new(entry, "hidden", json_true());
     json_object_set_new(json_object_get(manifest, "variables"), variable->name, entry);
 }
 
