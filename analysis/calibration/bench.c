@@ -63,7 +63,7 @@ static bool choose_trial_quantities(Bench *bench, const int64_t *offsets, BmodEr
                              "'%s' is derived, and with discrete parameters only parameters can be followed",
                              layout->fit->draws->columns.items[c].shown);
     }
-    if (!bench->fixed && layout->instance->dimension)
+    if (!bench->fixed && !bench->plan->pilot && layout->instance->dimension)
         bench_add_quantity(bench, (Quantity){bmod_draws_find(layout->fit->draws, "lp__"), -1, -1});
     return true;
 }
@@ -74,6 +74,7 @@ bool bench_fail_to_draw(BmodError *error) {
 }
 
 static bool needs_prior(const Bench *bench) {
+    if (bench->pilot) return !pilot_is_whole(bench->pilot);
     for (int64_t i = 0; bench->fixed && i < bench->n_parameters; i++)
         if (isnan(bench->fixed[i])) return true;
     return !bench->fixed;
@@ -86,6 +87,9 @@ bool bench_prepare(Bench *bench, BmodError *error) {
         (bench->plan->truths->count && !fix_parameters(bench, offsets, error)) ||
         !choose_trial_quantities(bench, offsets, error) ||
         !(bench->simulator = question_new(study, ASK_OUTCOMES, NULL, error)))
+        return false;
+    if (bench->plan->pilot &&
+        !(bench->pilot = pilot_new(study, bench->plan->pilot, bench->layout.fit->draws, bench->fixed, error)))
         return false;
     if (needs_prior(bench) && !(bench->prior = question_new(study, ASK_PRIOR_DRAW, NULL, error)))
         return bench_fail_to_draw(error);

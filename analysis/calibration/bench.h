@@ -3,6 +3,7 @@
 #ifndef BMOD_ANALYSIS_CALIBRATION_BENCH_H
 #define BMOD_ANALYSIS_CALIBRATION_BENCH_H
 
+#include "analysis/calibration/pilot.h"
 #include "analysis/calibration/trials.h"
 #include "analysis/study/question.h"
 
@@ -14,11 +15,6 @@ typedef struct {
 } Quantity;
 
 typedef struct {
-    char *failure; /* or NULL */
-    bool is_divergent, is_slow;
-} TrialOutcome;
-
-typedef struct {
     Study *study;
     const TrialPlan *plan;
     BmodRun layout; /* of the study's own data, with no draws */
@@ -28,8 +24,10 @@ typedef struct {
     int64_t n_parameters;
     double *fixed; /* parameters, NaN where they are drawn; or NULL */
     LIST(Quantity) quantities;
+    Pilot *pilot;    /* or NULL */
+    Judge *judge;    /* made from the first trial that succeeds, if there are hypotheses */
+    bool is_refused; /* a hypothesis is wrong, as that trial's failure says */
     Trials *trials;
-    TrialOutcome *outcomes;
 } Bench;
 
 /* Fills in the fields from `code` to `quantities`. */

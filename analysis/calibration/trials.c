@@ -54,7 +54,7 @@ static void place_all(const Bench *bench, const BmodDraws *draws, const double *
     double *series = bmod_array_in(draws->arena, n);
     Efficiency efficiency = efficiency_new(draws->arena, chains);
     BmodRandom random = bmod_random_new(bench->study->seed, -1 - trial, BMOD_STREAM_SAMPLER);
-    TrialOutcome *outcome = &bench->outcomes[trial];
+    TrialOutcome *outcome = &bench->trials->outcomes[trial];
     for (int q = 0; q < bench->quantities.count; q++) {
         read_column(draws, bench->quantities.items[q].column, series);
         bench->trials->placements[trial * bench->quantities.count + q] =
@@ -69,7 +69,20 @@ static void place_all(const Bench *bench, const BmodDraws *draws, const double *
     for (int64_t s = 0; s < n; s++) outcome->is_divergent = outcome->is_divergent || series[s] > 0;
 }
 
-static BmodStatus fit_trial(const Bench *bench, const BmodData *data, const double *parameters, int64_t trial,
+/* The first call comes before any other thread starts. */
+static bool judge_trial(Bench *bench, const BmodRun *refit, int64_t trial, BmodError *error) {
+    Trials *trials = bench->trials;
+    if (!bench->plan->standard.hypotheses.count) return true;
+    if (!bench->judge) {
+        bench->judge = judge_new(bench->study, refit, &bench->plan->standard, &trials->claims, error);
+        if ((bench->is_refused = !bench->judge)) return false;
+        trials->verdicts =
+            ARENA_ARRAY(bench->study->arena, Verdict, bench->plan->n_trials * trials->claims.count);
+    }
+    return judge_fit(bench->judge, refit, trial, trials->verdicts + trial * trials->claims.count, error);
+}
+
+static BmodStatus fit_trial(Bench *bench, const BmodData *data, const double *parameters, int64_t trial,
                             BmodError *error) {
     BmodInstance *instance = bmod_instance_new(bench->code, data, bench->study->seed, error);
     if (!instance) return BMOD_FAULT;
@@ -88,32 +101,61 @@ static BmodStatus fit_trial(const Bench *bench, const BmodData *data, const doub
            : BMOD_FAULT;
     refit.is_muted = true;
     if (status == BMOD_OK && bmod_run_chains(&refit, 1, &(BmodProgress){0}, error)) status = BMOD_FAULT;
+    if (status == BMOD_OK && !judge_trial(bench, &refit, trial, error)) status = BMOD_FAULT;
     if (status == BMOD_OK) place_all(bench, refit.fit->draws, truths, trial);
     bmod_fit_free(refit.fit);
     bmod_instance_free(instance);
     return status;
 }
 
-static void run_trial(void *shared, int64_t trial, int worker) {
-    (void)worker;
-    Bench *bench = shared;
+static void run_trial(Bench *bench, int64_t trial) {
     if (bench->plan->progress->is_cancelled) return;
     BmodError error;
     Asker *prior = bench->prior ? asker_new(bench->prior) : NULL, *simulator = asker_new(bench->simulator);
+    double *piloted = bench->pilot ? pilot_parameters(bench->pilot, trial) : NULL;
+    const double *given = piloted ? piloted : bench->fixed;
     BmodStatus status = BMOD_REJECT;
     for (uint64_t attempt = 0; attempt < (prior ? MOST_ATTEMPTS : 1) && status == BMOD_REJECT; attempt++) {
         const uint64_t stream = (attempt << 40) + 2 * (uint64_t)trial;
-        const double *parameters = prior ? ask(prior, bench->fixed, stream, &error) : bench->fixed;
+        const double *parameters = prior ? ask(prior, given, stream, &error) : given;
         if (!parameters) bench_fail_to_draw(&error);
         const double *outcomes = parameters ? ask(simulator, parameters, stream + 1, &error) : NULL;
         BmodData *data = outcomes ? question_data_with(bench->simulator, outcomes, &error) : NULL;
         status = data ? fit_trial(bench, data, parameters, trial, &error) : BMOD_FAULT;
         if (data) bmod_data_free(data);
     }
-    if (status != BMOD_OK) bench->outcomes[trial].failure = strdup(error.text);
+    if (status != BMOD_OK) bench->trials->outcomes[trial].failure = strdup(error.text);
+    free(piloted);
     asker_free(prior);
     asker_free(simulator);
     bmod_progress_add(bench->plan->progress, 1, "Simulating and fitting");
+}
+
+typedef struct {
+    Bench *bench;
+    int64_t first;
+} LaterTrials;
+
+static void run_later_trial(void *shared, int64_t job, int worker) {
+    (void)worker;
+    const LaterTrials *later = shared;
+    run_trial(later->bench, later->first + job);
+}
+
+/* Hypotheses are bound to a fit, so trials go one by one until there is one. */
+static bool run_all(Bench *bench, BmodError *error) {
+    const TrialPlan *plan = bench->plan;
+    LaterTrials later = {bench, 0};
+    while (plan->standard.hypotheses.count && !bench->judge && !bench->is_refused &&
+           later.first < plan->n_trials)
+        run_trial(bench, later.first++);
+    if (bench->is_refused) bmod_fail(error, "%s", bench->trials->outcomes[later.first - 1].failure);
+    for (int64_t t = 0; bench->is_refused && t < later.first; t++) free(bench->trials->outcomes[t].failure);
+    if (bench->is_refused) return false;
+    bmod_run_jobs(plan->n_trials - later.first,
+                  plan->refit.n_threads ? (int)plan->refit.n_threads : bmod_core_count(), run_later_trial,
+                  &later);
+    return true;
 }
 
 static void warn_of_trials(const Bench *bench, int64_t count, const char *what) {
@@ -123,19 +165,27 @@ static void warn_of_trials(const Bench *bench, int64_t count, const char *what) 
                            bench->plan->n_trials, what));
 }
 
+static void keep_trial(Trials *trials, int64_t trial) {
+    const int64_t place = trials->n_trials++;
+    for (int q = 0; q < trials->quantities.count; q++)
+        trials->placements[place * trials->quantities.count + q] = *placement_of(trials, trial, q);
+    for (int c = 0; c < trials->claims.count; c++)
+        trials->verdicts[place * trials->claims.count + c] = *verdict_of(trials, trial, c);
+    trials->outcomes[place] = trials->outcomes[trial];
+    trials->outcomes[place].number = trial;
+}
+
 /* Closes the gaps that failed trials leave. */
 static bool collect(const Bench *bench, BmodError *error) {
     Trials *trials = bench->trials;
-    const size_t row_size = (size_t)bench->quantities.count * sizeof *trials->placements;
     const char *first_failure = "";
     int64_t n_divergent = 0, n_slow = 0;
     for (int64_t t = 0; t < bench->plan->n_trials; t++) {
-        const TrialOutcome *outcome = &bench->outcomes[t];
+        const TrialOutcome *outcome = &bench->trials->outcomes[t];
         n_divergent += outcome->is_divergent;
         n_slow += outcome->is_slow;
         if (!outcome->failure)
-            memmove(trials->placements + trials->n_trials++ * bench->quantities.count,
-                    placement_of(trials, t, 0), row_size);
+            keep_trial(trials, t);
         else if (!trials->n_failed++)
             first_failure = arena_printf(bench->study->arena, "%s", outcome->failure);
         free(outcome->failure);
@@ -157,7 +207,7 @@ static bool open_bench(Bench *bench, BmodError *error) {
 }
 
 static void reserve_results(Bench *bench, int64_t n_trials) {
-    bench->outcomes = ARENA_ARRAY(bench->study->arena, TrialOutcome, n_trials);
+    bench->trials->outcomes = ARENA_ARRAY(bench->study->arena, TrialOutcome, n_trials);
     bench->trials->placements =
         ARENA_ARRAY(bench->study->arena, Placement, n_trials * bench->quantities.count);
 }
@@ -168,9 +218,7 @@ bool run_trials(Study *study, const TrialPlan *plan, Trials *trials, BmodError *
     if (ok) {
         reserve_results(&bench, plan->n_trials);
         bmod_progress_start(plan->progress, plan->n_trials);
-        bmod_run_jobs(plan->n_trials, plan->refit.n_threads ? (int)plan->refit.n_threads : bmod_core_count(),
-                      run_trial, &bench);
-        ok = collect(&bench, error);
+        ok = run_all(&bench, error) && collect(&bench, error);
     }
     bmod_fit_free(bench.layout.fit);
     return ok;

@@ -33,7 +33,8 @@ typedef struct {
     double prior_density, posterior_density;
     double relative_error; /* of their ratio */
     MarginalPrior *prior;
-    double lower, upper; /* of the parameter */
+    double lower, upper;  /* of the parameter */
+    bool is_out_of_reach; /* it failed only because the point is too far from the draws */
 } DensityRatio;
 
 /* The densities of one parameter at a point, whose ratio is the Bayes factor for that value (Dickey 1971). */

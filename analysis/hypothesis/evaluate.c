@@ -120,13 +120,10 @@ static bool evaluate_draw(const Evaluation *evaluation, const Snippet *snippet, 
 
 /* Appends each draw's value to `results`. With none, it stops at the first and takes that as the sizes.
  * States that cannot occur are not evaluated. */
-static bool run_program(Evaluation *evaluation, TypedModel *model, BmodDraws *results) {
+static bool run_snippet(Evaluation *evaluation, const Snippet snippet, BmodDraws *results) {
     const Saved *saved = evaluation->saved;
-    Snippet snippet = {0};
-    bool is_done = false,
-         ok = model && snippet_load(&snippet, evaluation->diags, model,
-                                    saved->study ? saved->study->seed + 1 : 1, evaluation->part->span);
-    const int *columns = ok ? columns_of_point(evaluation, &snippet) : NULL;
+    bool is_done = false, ok = true;
+    const int *columns = columns_of_point(evaluation, &snippet);
     for (int c = 0; ok && c < saved->draws->chains.count; c++)
         for (int64_t i = 0; ok && !is_done && i < saved->draws->chains.items[c].count; i++) {
             bool can_occur = !saved->draws->is_exact || saved->draws->weights[i] > 0;
@@ -142,8 +139,19 @@ static bool run_program(Evaluation *evaluation, TypedModel *model, BmodDraws *re
         bool follows_a_row = evaluation->type.base == BASE_ROW_VECTOR && d == evaluation->type.array_rank;
         evaluation->sizes[d] = (int64_t)snippet.values[snippet.instance->dimension + d + follows_a_row];
     }
-    snippet_unload(&snippet);
     return ok;
+}
+
+static void unload(void *snippet) { snippet_unload(snippet); }
+
+/* It lives as long as the arena. NULL on failure. */
+static const Snippet *load(const Evaluation *evaluation, TypedModel *model) {
+    const Study *study = evaluation->saved->study;
+    Snippet *snippet = ARENA_NEW(evaluation->arena, Snippet);
+    const bool ok = model && snippet_load(snippet, evaluation->diags, model, study ? study->seed + 1 : 1,
+                                          evaluation->part->span);
+    arena_defer(evaluation->arena, unload, snippet);
+    return ok ? snippet : NULL;
 }
 
 /* The variable whose levels a checked container keeps, since it is computed element by element; or NULL. */
@@ -188,8 +196,14 @@ static BmodWords element_names(const Evaluation *evaluation, const Expr *checked
     return names;
 }
 
-BmodDraws *expression_evaluate(const Saved *saved, Diags *diags, const Expression *expression,
-                               const Expr *part, const char *name) {
+struct CompiledExpression {
+    Evaluation evaluation;
+    const Snippet *snippet;
+    BmodWords names;
+};
+
+const CompiledExpression *expression_compile(const Saved *saved, Diags *diags, const Expression *expression,
+                                             const Expr *part, const char *name) {
     Evaluation evaluation = {
         .saved = saved, .arena = saved->arena, .diags = diags, .expression = expression, .part = part};
     Expr *checked = NULL;
@@ -199,16 +213,41 @@ BmodDraws *expression_evaluate(const Saved *saved, Diags *diags, const Expressio
     const int rank = type_rank(checked->type);
     const int64_t n_sizes = checked->type.array_rank + (rank > checked->type.array_rank ? 2 : 0);
     /* A container must be declared with its sizes, which only running it can tell. */
-    if (rank && !run_program(&evaluation,
-                             check_program(&evaluation, (Type){BASE_INT, 1}, &n_sizes, true, &checked), NULL))
-        return NULL;
-    if (rank) model = check_program(&evaluation, evaluation.type, evaluation.sizes, false, &checked);
+    if (rank) {
+        const Snippet *sizes =
+            load(&evaluation, check_program(&evaluation, (Type){BASE_INT, 1}, &n_sizes, true, &checked));
+        if (!sizes || !run_snippet(&evaluation, *sizes, NULL)) return NULL;
+        model = check_program(&evaluation, evaluation.type, evaluation.sizes, false, &checked);
+    }
+    const CompiledExpression compiled = {evaluation, load(&evaluation, model),
+                                         element_names(&evaluation, checked, name)};
+    if (!compiled.names.count) diag_add(diags, DIAG_ERROR, part->span, "this has no elements");
+    return compiled.snippet && compiled.names.count ? arena_copy(saved->arena, &compiled, 1, sizeof compiled)
+                                                    : NULL;
+}
 
-    BmodError error = {.text = "this has no elements"};
-    BmodWords names = element_names(&evaluation, checked, name);
-    BmodDraws *results = names.count ? derived_draws_new(saved->draws, names, &error) : NULL;
-    if (!results) diag_add(diags, DIAG_ERROR, part->span, "%s", error.text);
-    if (results && run_program(&evaluation, model, results)) return results;
-    bmod_draws_free(results);
-    return NULL;
+BmodDraws *expression_apply(const CompiledExpression *compiled, const BmodDraws *draws, int64_t stream,
+                            Diags *diags) {
+    Arena *arena = diags->arena;
+    Evaluation evaluation = compiled->evaluation;
+    evaluation.saved = &(Saved){arena, draws, NULL};
+    evaluation.arena = arena;
+    evaluation.diags = diags;
+    BmodInstance *instance = compiled->snippet->instance;
+    const Snippet snippet = {compiled->snippet->code, instance, bmod_evaluator_new(instance, stream),
+                             bmod_array_in(arena, instance->dimension),
+                             bmod_array_in(arena, instance->n_values)};
+    BmodError error;
+    BmodDraws *results = derived_draws_new(draws, compiled->names, &error);
+    if (!results) diag_add(diags, DIAG_ERROR, evaluation.part->span, "%s", error.text);
+    const bool ok = results && run_snippet(&evaluation, snippet, results);
+    bmod_evaluator_free(snippet.evaluator);
+    if (!ok) bmod_draws_free(results);
+    return ok ? results : NULL;
+}
+
+BmodDraws *expression_evaluate(const Saved *saved, Diags *diags, const Expression *expression,
+                               const Expr *part, const char *name) {
+    const CompiledExpression *compiled = expression_compile(saved, diags, expression, part, name);
+    return compiled ? expression_apply(compiled, saved->draws, 1, diags) : NULL;
 }

@@ -31,4 +31,12 @@ bool is_constant(const Expr *expr);
 BmodDraws *expression_evaluate(const Saved *saved, Diags *diags, const Expression *expression,
                                const Expr *part, const char *name);
 
+/* The same in two steps. The first lives as long as the arena of `saved`. Threads may take the second at
+ * once, for any draws with the same columns; `stream` chooses its random numbers. */
+typedef struct CompiledExpression CompiledExpression;
+const CompiledExpression *expression_compile(const Saved *saved, Diags *diags, const Expression *expression,
+                                             const Expr *part, const char *name);
+BmodDraws *expression_apply(const CompiledExpression *compiled, const BmodDraws *draws, int64_t stream,
+                            Diags *diags);
+
 #endif

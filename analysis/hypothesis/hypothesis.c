@@ -74,7 +74,7 @@ static void check_equalities(const Inquiry *inquiry, const Finding *finding, con
         check_equalities(inquiry, finding, expr->args.items[i]);
 }
 
-static bool classify(const Inquiry *inquiry, Finding *finding) {
+bool finding_classify(const Inquiry *inquiry, Finding *finding) {
     if (!expression_bind(&inquiry->saved, inquiry->diags, finding->text, &finding->expression)) return false;
     const Expr *tree = finding->expression.tree;
     finding->kind = find_point(inquiry, finding) ? FINDING_POINT
@@ -180,7 +180,7 @@ bool inquiry_answer(Inquiry *inquiry, BmodWords texts) {
     for (int t = 0; t < texts.count && count_draws(inquiry->saved.draws); t++) {
         LIST_PUSH(arena, inquiry->findings, ((Finding){.text = texts.items[t]}));
         Finding *finding = &inquiry->findings.items[t];
-        if (!classify(inquiry, finding)) return false;
+        if (!finding_classify(inquiry, finding)) return false;
         for (int i = 0; i < finding->expression.inputs.count; i++)
             LIST_PUSH(arena, used, finding->expression.inputs.items[i]->name);
     }

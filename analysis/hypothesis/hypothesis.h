@@ -40,6 +40,8 @@ typedef struct {
 bool inquiry_open(Inquiry *inquiry, Arena *arena, const BmodFit *fit, BmodError *error);
 /* Sets the last two. False if an error was added to `diags`. */
 bool inquiry_answer(Inquiry *inquiry, BmodWords texts);
+/* One step of that: binds a finding's text, and sets its kind and its values or point. */
+bool finding_classify(const Inquiry *inquiry, Finding *finding);
 /* A warning that holds however good the draws are, or NULL. */
 const char *inquiry_caveat(const Inquiry *inquiry);
 

@@ -71,10 +71,11 @@ bool savage_dickey(Study *study, Meter *meter, int column, double point, Density
     Uncut uncut;
     if (!study_uncut_ratio(study, column, point, &uncut, &reason))
         return bmod_fail(error, "there is no Savage-Dickey ratio for %s: %s", name, reason.text);
-    if (!find_posterior_density(study, meter, column, &question, ratio))
+    ratio->prior_density *= exp(uncut.log_share);
+    ratio->is_out_of_reach = !find_posterior_density(study, meter, column, &question, ratio);
+    if (ratio->is_out_of_reach)
         return bmod_fail(error, "too few draws of %s are near %g to estimate its density there. %s", name,
                          point, advice);
-    ratio->prior_density *= exp(uncut.log_share);
     ratio->relative_error = hypot(ratio->relative_error, uncut.error);
     return true;
 }
