@@ -28,7 +28,12 @@ double examine_draws(const BmodDraws *draws, const json_t *manifest, const char 
         LIST_PUSH(arena, *warnings,
                   arena_printf(arena, "%s is incomplete: %s", name,
                                draws->gap ? draws->gap : "its run did not finish."));
-    if (draws->is_exact) return NAN;
+    if (draws->approximation_note)
+        LIST_PUSH(arena, *warnings,
+                  arena_printf(arena,
+                               "%s is %s approximation, so its results may differ from a sampled fit's.",
+                               name, draws->approximation_warning ? "a poor" : "an"));
+    if (draws->is_exact || draws->approximation_note) return NAN;
     const BmodWords names = names_to_examine(draws, manifest);
     BmodError ignored;
     const BmodSummary *summary =

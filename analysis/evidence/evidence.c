@@ -133,6 +133,10 @@ static bool estimate(Study *fit, Scale scale, Evidence *evidence, BmodError *err
 
 bool study_evidence(Study *study, Scale scale, Evidence *evidence, BmodError *error) {
     *evidence = (Evidence){0};
+    if (study->draws->approximation_note)
+        return bmod_fail(error,
+                         "no evidence for %s: its draws are approximate. Fit it again without --method",
+                         study->name);
     return estimate(study, scale, evidence, error) ||
            bmod_fail(error, "no evidence for %s: %s", study->name, error->text);
 }

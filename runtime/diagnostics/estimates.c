@@ -212,6 +212,8 @@ static void estimate_column(const Plan *plan, Workspace *work, BmodEstimate *est
     of[BMOD_MEAN] *= unit;
     of[BMOD_SD] *= unit;
     if (estimate->is_constant || plan->half_length < 2) return;
+    if (plan->summary->draws->approximation_note)
+        return; /* R-hat and ESS would vouch for any approximation */
 
     const bool is_finite = isfinite(sorted.values[0]) && isfinite(sorted.values[count - 1]);
     const double ess_of_squares = ess_of(work, work->derived);

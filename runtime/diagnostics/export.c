@@ -100,6 +100,8 @@ json_t *bmod_summary_json(const BmodSummary *summary) {
         json_array_append_new(warnings, json_string(summary->warnings.items[w]));
     json_t *object = json_pack("{sb so so so}", "complete", !summary->draws->incomplete, "variables",
                                variables, "chains", chains, "warnings", warnings);
+    if (summary->draws->approximation_note)
+        json_object_set_new(object, "approximation", json_string(summary->draws->approximation_note));
     if (summary->draws->modes_note)
         json_object_set_new(object, "modes", json_string(summary->draws->modes_note));
     bmod_add_states_json(summary->draws, object);

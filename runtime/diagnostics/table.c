@@ -119,7 +119,8 @@ void bmod_table_add_estimate(BmodTable *table, const BmodSummary *summary, const
                          estimate, estimate->hdi[end]);
         bmod_table_spare(table, summary->has_chosen_mass ? SPARE_CHOSEN_HDI : SPARE_HDI);
     }
-    for (int i = 0; i < COUNT_OF(diagnostics) && !summary->draws->is_exact; i++) {
+    const bool has_chains = !summary->draws->is_exact && !summary->draws->approximation_note;
+    for (int i = 0; i < COUNT_OF(diagnostics) && has_chains; i++) {
         add_statistic(table, diagnostics[i].heading, estimate, diagnostics[i].statistic);
         bmod_table_spare(table, diagnostics[i].rank);
     }
@@ -203,6 +204,7 @@ static void print_health(const BmodSummary *summary, FILE *out) {
 
 void bmod_summary_print_table(const BmodSummary *summary, bool all, FILE *out) {
     bmod_print_states(summary->draws, all, out);
+<<<<<<< ours
     bool any_cut = print_rows(summary, all, out);
     if (!summary->draws->is_exact) print_health(summary, out);
     if (summary->hidden.count) {
@@ -211,6 +213,15 @@ void bmod_summary_print_table(const BmodSummary *summary, bool all, FILE *out) {
         fputs(".\n", out);
     }
     if (any_cut || summary->hidden.count) fputs("'bmod summary FIT --all' shows every row.\n", out);
+=======
+    bool any_hidden = print_rows(summary, all, out);
+    if (summary->draws->approximation_note)
+        bmod_print_lines(out,
+                         arena_printf(summary->draws->arena, "\n%s\n", summary->draws->approximation_note));
+    else if (!summary->draws->is_exact)
+        print_health(summary, out);
+    if (any_hidden) fputs("'bmod summary FIT --all' shows every row.\n", out);
+>>>>>>> theirs
     if (!summary->draws->modes_note) return;
     fputc('\n', out);
     bmod_print_text(out, summary->draws->modes_note);

@@ -276,6 +276,11 @@ void bmod_add_warnings(BmodSummary *summary) {
         return;
     }
     warn_of_missing_draws(summary);
+    if (summary->draws->approximation_warning) WARN(summary, "%s", summary->draws->approximation_warning);
+    if (summary->draws->approximation_note) {
+        warn_of_values(summary);
+        return;
+    }
     if (summary->draws->modes_warning) WARN(summary, "%s", summary->draws->modes_warning);
     warn_of_divergences(summary);
     const int n_before = summary->warnings.count;

@@ -143,14 +143,19 @@ void bmod_draws_copy_row(const BmodDraws *draws, const BmodChainDraws *chain, in
         row[column] = *bmod_draw_at(chain, draw, column);
 }
 
-static const char *text_of_modes(Arena *arena, const json_t *manifest, const char *key) {
-    const char *text = json_string_value(json_object_get(json_object_get(manifest, "modes"), key));
+static const char *text_in(Arena *arena, const json_t *manifest, const char *section, const char *key) {
+    const char *text = json_string_value(json_object_get(json_object_get(manifest, section), key));
     return text ? arena_printf(arena, "%s", text) : NULL;
 }
 
 void bmod_draws_take_modes(BmodDraws *draws, const json_t *manifest) {
-    draws->modes_note = text_of_modes(draws->arena, manifest, "note");
-    draws->modes_warning = text_of_modes(draws->arena, manifest, "warning");
+    draws->modes_note = text_in(draws->arena, manifest, "modes", "note");
+    draws->modes_warning = text_in(draws->arena, manifest, "modes", "warning");
+}
+
+void bmod_draws_take_approximation(BmodDraws *draws, const json_t *manifest) {
+    draws->approximation_note = text_in(draws->arena, manifest, "approximation", "note");
+    draws->approximation_warning = text_in(draws->arena, manifest, "approximation", "warning");
 }
 
 void bmod_draws_take_evidence(BmodDraws *draws, const json_t *manifest) {

@@ -34,6 +34,8 @@ typedef struct {
     bool incomplete;
     const char *gap; /* sentences that name the chain files that are missing, empty or short; or NULL */
     const char *modes_note, *modes_warning; /* what the run said of the modes that it found; or NULL */
+    /* Sentences for draws that come from an approximation, and for one that is poor. Otherwise NULL. */
+    const char *approximation_note, *approximation_warning;
     size_t n_bytes;
 
     /* An exact fit is one chain with a row for each joint state of its discrete parameters, and no sampler
@@ -59,6 +61,7 @@ void bmod_draws_add_variable(BmodDraws *draws, const char *name, int rank, const
 void bmod_draws_describe(BmodDraws *draws, const json_t *variables);
 void bmod_draws_take_evidence(BmodDraws *draws, const json_t *manifest);
 void bmod_draws_take_modes(BmodDraws *draws, const json_t *manifest);
+void bmod_draws_take_approximation(BmodDraws *draws, const json_t *manifest);
 /* -1 if there is none. */
 int bmod_draws_find(const BmodDraws *draws, const char *name);
 

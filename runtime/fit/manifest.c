@@ -70,12 +70,17 @@ BmodWords bmod_manifest_variables(Arena *arena, const json_t *manifest) {
     return names;
 }
 
+bool bmod_manifest_is_approximate(const json_t *manifest) {
+    return json_object_get(manifest, "approximation");
+}
+
 bool bmod_manifest_is_prior(const json_t *manifest) {
     return json_is_true(json_object_get(json_object_get(manifest, "options"), "prior"));
 }
 
 const char *bmod_manifest_conflict(const json_t *one, const json_t *other) {
     if (bmod_manifest_is_prior(one) != bmod_manifest_is_prior(other)) return "one is of the prior alone";
+    if (bmod_manifest_is_approximate(one) || bmod_manifest_is_approximate(other)) return "one is approximate";
     const bool depends_on_seed = json_is_true(json_object_get(one, "random_data")) ||
                                  json_is_true(json_object_get(other, "random_data"));
     return depends_on_seed && !json_equal(json_object_get(one, "seed"), json_object_get(other, "seed"))

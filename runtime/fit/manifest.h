@@ -31,6 +31,7 @@ int64_t bmod_manifest_option(const json_t *manifest, const char *name);
 /* The names of those that were saved. */
 BmodWords bmod_manifest_variables(Arena *arena, const json_t *manifest);
 
+bool bmod_manifest_is_approximate(const json_t *manifest);
 /* Whether the run left out the likelihood. */
 bool bmod_manifest_is_prior(const json_t *manifest);
 /* Why two fits of one model and data set are not of one posterior, or NULL. */

@@ -13,6 +13,9 @@
 enum { BMOD_LARGEST_COUNT = 1000000000 };
 enum { BMOD_MOST_THREADS = 10000 };
 
+/* In the order of the words of --method. analysis/approximate/fit.h makes the fits of all but the first. */
+typedef enum { BMOD_METHOD_SAMPLE, BMOD_METHOD_PATHFINDER, BMOD_METHOD_LAPLACE } BmodMethod;
+
 typedef struct {
     BmodSamplerSettings sampler;
     int64_t seed; /* for making the instance; negative for a new one */
@@ -23,6 +26,7 @@ typedef struct {
     BmodWords save;
     bool prior;      /* the model and data were made without the likelihood */
     bool is_resumed; /* the chains go on from a fit's files */
+    BmodMethod method;
 } BmodPlan;
 
 BmodPlan bmod_default_plan(void);

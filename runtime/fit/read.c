@@ -131,6 +131,7 @@ static bool read_contents(const Reading *reading, BmodError *error) {
     const json_t *manifest = first_manifest(reading);
     bmod_draws_take_evidence(draws, manifest);
     bmod_draws_take_modes(draws, manifest);
+    bmod_draws_take_approximation(draws, manifest);
     const int64_t n_states = bmod_manifest_states(manifest);
     if (!n_states)
         return bmod_read_chains(draws, &reading->chains, error) &&

@@ -11,8 +11,9 @@ static bool choose_columns(BmodRun *run, BmodError *error) {
     const BmodInstance *instance = run->instance;
     const BmodFit *fit = run->fit;
     if (!bmod_check_saved(instance, &run->plan.save, error)) return false;
+    const BmodLeadingColumns of_chains = instance->dimension ? BMOD_WITH_TRAJECTORY : BMOD_WITH_ACCEPTANCE;
     run->columns =
-        bmod_columns_new(fit->arena, instance->dimension ? BMOD_WITH_TRAJECTORY : BMOD_WITH_ACCEPTANCE);
+        bmod_columns_new(fit->arena, run->plan.method == BMOD_METHOD_SAMPLE ? of_chains : BMOD_WITH_DENSITY);
     for (int v = 0; v < instance->variables.count; v++) {
         const BmodVariable *variable = &instance->variables.items[v];
         if (!bmod_is_saved(variable, &run->plan.save)) continue;

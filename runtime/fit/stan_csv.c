@@ -233,7 +233,8 @@ static bool check_whole(BmodDraws *draws, const File *file, BmodError *error) {
 }
 
 static bool add_chain(BmodDraws *draws, const File *file, BmodError *error) {
-    if (!file->wants_every_row && file->method && strcmp(file->method, "sample"))
+    if (!file->wants_every_row && file->method && strcmp(file->method, "sample") &&
+        !bmod_manifest_is_approximate(file->source.manifest))
         return bmod_fail(error, "%s holds the result of '%s', not draws from a sampler", file->source.name,
                          file->method);
     if (!check_whole(draws, file, error)) return false;

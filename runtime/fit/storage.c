@@ -57,9 +57,10 @@ static bool save_draws(const BmodFitDirectory *directory, json_t *manifest, cons
         BmodChainFile *file = chain_file(directory, fit->draws, chain->id);
         bmod_chain_file_begin(arena, file, fit->draws, chain, &fit->outcomes[c]);
         bmod_chain_file_add_text(file, fit->outcomes[c].timing_comments);
+        const Bytes *checkpoints = &fit->outcomes[c].checkpoints;
         if (!bmod_chain_file_close(file, error) ||
-            !bmod_fit_write(directory, basename(state), file_write_bytes, &fit->outcomes[c].checkpoints,
-                            error))
+            (checkpoints->length &&
+             !bmod_fit_write(directory, basename(state), file_write_bytes, checkpoints, error)))
             return false;
         bmod_record_checksum(arena, manifest, basename(file->path), file->checksum);
     }
