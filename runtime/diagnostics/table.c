@@ -204,24 +204,18 @@ static void print_health(const BmodSummary *summary, FILE *out) {
 
 void bmod_summary_print_table(const BmodSummary *summary, bool all, FILE *out) {
     bmod_print_states(summary->draws, all, out);
-<<<<<<< ours
     bool any_cut = print_rows(summary, all, out);
-    if (!summary->draws->is_exact) print_health(summary, out);
+    if (summary->draws->approximation_note)
+        bmod_print_lines(out,
+                         arena_printf(summary->draws->arena, "\n%s\n", summary->draws->approximation_note));
+    else if (!summary->draws->is_exact)
+        print_health(summary, out);
     if (summary->hidden.count) {
         fputs("Hidden, but diagnosed: ", out);
         bmod_print_text(out, bmod_join(summary->draws->arena, &summary->hidden, ", "));
         fputs(".\n", out);
     }
     if (any_cut || summary->hidden.count) fputs("'bmod summary FIT --all' shows every row.\n", out);
-=======
-    bool any_hidden = print_rows(summary, all, out);
-    if (summary->draws->approximation_note)
-        bmod_print_lines(out,
-                         arena_printf(summary->draws->arena, "\n%s\n", summary->draws->approximation_note));
-    else if (!summary->draws->is_exact)
-        print_health(summary, out);
-    if (any_hidden) fputs("'bmod summary FIT --all' shows every row.\n", out);
->>>>>>> theirs
     if (!summary->draws->modes_note) return;
     fputc('\n', out);
     bmod_print_text(out, summary->draws->modes_note);
