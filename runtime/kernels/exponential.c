@@ -1,14 +1,16 @@
 /* The matrix exponential, by scaling and squaring (Higham, 2005). */
 #include "runtime/kernels/operands.h"
+#include "runtime/kernels/small_exponential.h"
 
 #include <math.h>
 
+/* NaN if any element is. */
 static double norm_1(Dense a) {
     double most = 0;
     for (int j = 0; j < a.cols; j++) {
         double total = 0;
         for (int i = 0; i < a.rows; i++) total += fabs(AT(a, i, j));
-        most = fmax(most, total);
+        if (total > most || isnan(total)) most = total;
     }
     return most;
 }
@@ -46,10 +48,13 @@ static Dense exponential(Scratch *scratch, Dense a) {
 }
 
 DENSE_KERNEL(matrix_exponential) {
-    if (dense_is_finite(m[1]))
-        dense_copy(m[0], exponential(scratch, m[1]));
-    else
+    const double norm = norm_1(m[1]);
+    if (!isfinite(norm))
         dense_fill_with_nan(m[0]);
+    else if (m[1].rows <= MOST_SMALL_EXPONENTIAL)
+        small_exponential(m[0], m[1], norm);
+    else
+        dense_copy(m[0], exponential(scratch, m[1]));
 }
 
 /* The upper right block of the exponential of [A' G; 0 A']. It is linear in G, which is scaled so that it
@@ -57,8 +62,12 @@ DENSE_KERNEL(matrix_exponential) {
 DENSE_KERNEL_ADJOINT(matrix_exponential) {
     Dense a = m[1], g = adj[0];
     int n = a.rows;
-    double scale = 8 * norm_1(g);
     if (dense_is_zero(g)) return;
+    if (n <= MOST_SMALL_EXPONENTIAL) {
+        small_exponential_adjoint(adj[1], a, norm_1(a), g);
+        return;
+    }
+    double scale = 8 * norm_1(g);
     Dense blocks = scratch_matrix(scratch, 2 * n, 2 * n);
     dense_set_diagonal(blocks, 0);
     dense_copy(dense_block(blocks, 0, 0, n, n), transposed(a));
