@@ -49,6 +49,17 @@ static void distribute(IrModule *module, Ir *loop) {
     if (cost_after >= least) split_loop(module, loop, &after, true);
 }
 
+static bool may_be_long(const Ir *loop) {
+    return loop->args[0]->op != OP_CONST || loop->args[0]->integer >= LEAST_TRIPS;
+}
+
+/* Whether a count rises or falls with the iteration of a long loop, as in filling a symmetric matrix. */
+static bool is_triangular(const Ir *count) {
+    if (count->op == OP_FOR) return may_be_long(count);
+    const bool is_sum = count->op == OP_ADD || count->op == OP_SUB || count->op == OP_NEG;
+    return is_sum && (is_triangular(count->args[0]) || is_triangular(count->args[count->n_args - 1]));
+}
+
 /* Inside a loop whose iterations are independent, several recurrences can run side by side instead. */
 static void distribute_in(IrModule *module, IrBlock *block, bool is_nested) {
     if (!block) return;
@@ -59,7 +70,8 @@ static void distribute_in(IrModule *module, IrBlock *block, bool is_nested) {
         distribute_in(module, it->otherwise, is_nested);
         if (it->op != OP_FOR) continue;
         const Ir *count = it->args[0];
-        if (module->is_fine_grained || (count->op == OP_CONST ? count->integer >= LEAST_TRIPS : !is_nested))
+        if (module->is_fine_grained ||
+            (count->op == OP_CONST ? may_be_long(it) : !is_nested || is_triangular(count)))
             distribute(module, it);
     }
 }
