@@ -116,11 +116,11 @@ static Value *use_factor(Lowerer *l, const Markov *m, const char *name, Value *c
     if (strcmp(name, "sum_log_diagonal") == 0) return LIBRARY(l, "markov_half_log_determinant", m->gains);
     if (strcmp(name, "standardised") == 0)
         return LIBRARY(l, "markov_standardised", m->steps, m->gains, m->order, args[1]);
-    if (strcmp(name, "multiply") != 0 || !type_equal(args[1]->type, VECTOR)) return NULL;
+    if (strcmp(name, "multiply") != 0) return NULL;
     require(l, &m->needs->is_multiplied);
-    /* Without that factor, this lowering is to be repeated, and any vector will do. */
+    /* Without that factor, this lowering is to be repeated, and any value of the right shape will do. */
     return m->unsorted_factor ? LIBRARY(l, "markov_product", m->steps, m->gains, m->unsorted_factor, args[1])
-                              : m->points;
+                              : value_copy(l, args[1], args[1]->type);
 }
 
 static Value *diagonal_matrix(Lowerer *l, const Function *function, Value *diagonal) {

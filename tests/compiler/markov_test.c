@@ -80,6 +80,8 @@ TEST(markov_marginal_processes) {
 }
 
 TEST(markov_latent_processes) {
+    compare_on_all_points("matern32",
+                          "f = cholesky_decompose(cov(x, s, r) + d * I) * append_col(y, z) * [1, 2]';");
     compare_on_all_points("exponential", "f = cholesky_decompose(add_diag(cov(x, s, r), d)) * z;");
     compare_on_all_points("matern32", "f = field(site, s, [r]', z);");
     compare_on_all_points("matern52",
