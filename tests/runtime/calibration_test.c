@@ -42,3 +42,51 @@ TEST(calibration_of_heavy_tails) {
                       "model { m ~ cauchy(0, 1); s ~ cauchy(0, 1); y ~ cauchy(m, 30 * s); }",
                       2, "m,s");
 }
+
+TEST(calibration_of_whitened_correlated_effects) {
+    assert_calibrated(
+        "data { int N; vector[N] y, x; }"
+        "parameters { matrix[2, 12] z; vector<lower=0>[2] s; real<lower=-1, upper=1> r; real m; }"
+        "transformed parameters { matrix[2, 12] u = [[s[1], 0], s[2] * [r, sqrt(1 - r * r)]] * z; }"
+        "model { to_vector(z) ~ std_normal(); s ~ lognormal(0, 0.5); r ~ uniform(-1, 1); m ~ normal(0, 3);"
+        "  for (n in 1:N) y[n] ~ normal(m + u[1, n % 12 + 1] + u[2, n % 12 + 1] * x[n], 0.1); }",
+        48, "s,r,u[1,1]");
+}
+
+TEST(calibration_of_whitened_crossed_factors) {
+    assert_calibrated(
+        "data { int N; vector[N] y; } parameters { vector[11] a; vector[9] b; real<lower=0> s, t; real m; }"
+        "model { a ~ std_normal(); b ~ std_normal(); s ~ lognormal(0, 0.5); t ~ lognormal(0, 0.5); m ~ "
+        "normal(0, 3);"
+        "  for (n in 1:N) y[n] ~ normal(m + s * a[n % 11 + 1] + t * b[n % 9 + 1], 0.1); }",
+        60, "s,t,m,a[1]");
+}
+
+TEST(calibration_of_a_recentred_hierarchy_that_is_written_non_centred) {
+    assert_calibrated(
+        "data { int N; vector[N] y; } parameters { vector[N] z; real m; real<lower=0> s; }"
+        "model { z ~ std_normal(); m ~ normal(0, 2); s ~ lognormal(0, 0.5); y ~ normal(m + s * z, 0.1); }",
+        6, "m,s,z[1]");
+}
+
+TEST(calibration_of_skewed_scales) {
+    assert_calibrated("data { int N; vector[N] y; } parameters { real<lower=0> a, b; }"
+                      "model { a ~ gamma(0.5, 1); b ~ gamma(0.7, 1); y ~ normal(a + b, 1); }",
+                      3, "a,b");
+}
+
+/* No map removes a funnel whose values are bounded. */
+TEST(calibration_of_halved_steps) {
+    assert_calibrated("data { int N; vector[N] y; } parameters { real v; vector<lower=0>[N] w; }"
+                      "model { v ~ normal(0, 2); w ~ gamma(exp(v) + 1, exp(v) + 1); y ~ normal(w, 1); }",
+                      3, "v,w[1]");
+}
+
+/* Chains keep to one labelling, so only what does not depend on it can be calibrated. */
+TEST(calibration_under_one_labelling) {
+    assert_calibrated("data { int N; vector[N] y, x; } parameters { real a, b, c; }"
+                      "transformed parameters { real least = fmin(a, b), product = a * b; }"
+                      "model { a ~ normal(0, 2); b ~ normal(0, 2); c ~ std_normal();"
+                      "  y ~ normal(c + (a + b) * x + a * b * square(x), 0.5); }",
+                      7, "least,product,c");
+}
