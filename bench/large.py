@@ -52,7 +52,8 @@ def one_chain(case: Case, threads: int) -> tuple[Path, float, int]:
         raise CaseError(f"bmod run ended with status {child.returncode}")
     text = chains(folder / FIT)[0].read_text()
     (seconds,) = re.findall(r"([\d.]+) seconds \(Total\)", text)
-    evaluations = json.loads((folder / FIT / "fit.json").read_text())["gradient_evaluations"]
+    # The fit's own count includes the scouts, whose time is not the chain's.
+    evaluations = json.loads((folder / FIT / "fit.json").read_text())["chains"][0]["gradient_evaluations"]
     (folder / "draws").write_text(re.sub(r"(?m)^#.*\n", "", text))
     return folder / "draws", float(seconds) / evaluations, 1024 * usage.ru_maxrss
 
