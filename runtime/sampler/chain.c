@@ -85,10 +85,9 @@ bool bmod_chain_start(BmodChain *chain, const BmodStart *start, BmodError *error
 }
 
 void bmod_chain_start_tuned(BmodChain *chain) {
-    BmodSamplerSettings settings = chain->settings;
-    settings.may_extend_warmup = false;
-    chain->effort = bmod_effort_new(chain->walker, &settings);
-    chain->n_to_try = settings.n_warmup;
+    chain->effort = bmod_effort_new(chain->walker, &chain->settings);
+    bmod_effort_skip_adapting(chain->effort);
+    chain->n_to_try = chain->settings.n_warmup;
 }
 
 /* Every transition of a chain is made here. */

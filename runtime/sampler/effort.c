@@ -23,6 +23,14 @@ static const double hopeless_multiple = 5;
  * that more transitions raise its ESS by more than its time. */
 static const double margin_after_trial = 1.6;
 
+/* A chain that needs more than this spacing, as it seems while the tuning changes, goes to a trial. Many
+ * well-mixed chains show as much, and their trial then clears them. */
+static const double suspicious_spacing = 1.1;
+
+/* A trial that meets no slow tail says little against an earlier stretch that did. So that
+ * still counts, less what changes of tuning add to it even for a well-mixed chain. */
+static const double excess_while_tuning = 0.8;
+
 /* A stretch measures a spacing well up to this many times its own. */
 static const double reach = 4;
 
@@ -32,6 +40,7 @@ struct BmodEffort {
     BmodSamplerSettings settings;
     int64_t n_adapted;
     int n_trials;
+    double needed_before; /* by the stretch before the latest */
 
     BmodStretch *stretch; /* NULL if there is nothing to decide, or too little to go by */
     int length;
@@ -53,6 +62,8 @@ BmodEffort *bmod_effort_new(BmodWalker *walker, const BmodSamplerSettings *setti
         effort->stretch = bmod_stretch_new(arena, walker->evaluator->instance, effort->length);
     return effort;
 }
+
+void bmod_effort_skip_adapting(BmodEffort *effort) { effort->n_trials = effort->settings.may_extend_warmup; }
 
 void bmod_effort_free(BmodEffort *effort) {
     if (effort) arena_free(effort->arena);
@@ -89,7 +100,8 @@ static bool should_try(const BmodEffort *effort, double needed, double most_thin
         return false;
     const double spacing = (double)effort->spacing;
     if (!effort->n_trials)
-        return most_thin >= 2 && (round(needed) > 1 || effort->n_adapted > effort->settings.n_warmup);
+        return most_thin >= 2 &&
+               (needed > suspicious_spacing || effort->n_adapted > effort->settings.n_warmup);
     return needed > reach * spacing && 2 * spacing <= most_thin / 2;
 }
 
@@ -100,8 +112,9 @@ BmodStage bmod_effort_next_stage(BmodEffort *effort) {
     const double needed = (double)effort->spacing * bmod_stretch_needed_spacing(effort->stretch);
     const double most_thin =
         fmin(MOST_THIN, ldexp(1, (int)settings->max_depth) / steps_in_a_transition(effort));
-    if (settings->thin < 0)
-        stage.thin = within(effort->n_trials ? margin_after_trial * needed : needed, most_thin);
+    const double tried = margin_after_trial * fmax(needed, effort->needed_before - excess_while_tuning);
+    if (settings->thin < 0) stage.thin = within(effort->n_trials ? tried : needed, most_thin);
+    effort->needed_before = needed;
 
     if (should_adapt_further(effort, needed)) {
         stage.kind = BMOD_STAGE_ADAPT;

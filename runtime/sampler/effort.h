@@ -20,6 +20,8 @@ typedef struct BmodEffort BmodEffort;
 
 /* The first stage adapts for settings->n_warmup. */
 BmodEffort *bmod_effort_new(BmodWalker *walker, const BmodSamplerSettings *settings);
+/* For a chain that is tuned already: its first stage is a trial. */
+void bmod_effort_skip_adapting(BmodEffort *effort);
 void bmod_effort_free(BmodEffort *effort);
 
 /* After each transition, given how many the stage has left. `position` is in the model's coordinates. */

@@ -200,3 +200,29 @@ TEST(a_sound_fit_of_thousands_of_columns_raises_no_warning) {
     assert_string_equal(run.err, "");
     assert_int_equal(run.status, 0);
 }
+
+/* Ends a stage in which the walker's one coordinate was an autoregression. */
+static BmodStage after_stage(BmodEffort *effort, int64_t length, double persistence) {
+    BmodRandom random = bmod_random_new(1, length, BMOD_STREAM_SAMPLER);
+    double x[BMOD_PADDING] = {0}, slow = 0;
+    for (int64_t n_left = length - 1; n_left >= 0; n_left--) {
+        bmod_random_normals(&random, x, 1);
+        slow = persistence * slow + x[0];
+        bmod_effort_watch(effort, n_left, &slow);
+    }
+    return bmod_effort_next_stage(effort);
+}
+
+TEST(effort_remembers_slowness_that_a_trial_does_not_meet) {
+    BmodChain *chain = start_chain(standard_normal, 1, bmod_default_settings(), 2);
+    BmodSamplerSettings settings = chain->settings;
+    settings.n_warmup = 2000;
+    BmodEffort *effort = bmod_effort_new(chain->walker, &settings);
+    const BmodStage trial = after_stage(effort, settings.n_warmup, 0.85);
+    assert_int_equal(trial.kind, BMOD_STAGE_TRY);
+    const BmodStage draws = after_stage(effort, trial.length, -0.5);
+    assert_int_equal(draws.kind, BMOD_STAGE_DRAW);
+    assert_true(draws.thin >= 3);
+    bmod_effort_free(effort);
+    end_chain(chain);
+}
