@@ -8,6 +8,12 @@
 
 /* Lists count with ints. */
 static const double most_proposals = 1e8;
+/* A low k says only that the weights could correct the draws. Draws that they have not corrected must also
+ * have fairly even ones. */
+static const double least_share_uncorrected = 0.5;
+/* Weights that are all but equal have a flat top, where the slightest rise looks like a heavy tail and k can
+ * be anything. They count as sound if, unsmoothed, they are worth this share of at least this many draws. */
+static const double even_share = 0.9, least_for_evenness = 100;
 /* Log weights that differ by less have only rounding in their tail, and a k that means nothing. */
 static const double negligible_spread = 1e-4;
 
@@ -41,6 +47,15 @@ static bool propose(Approximation *it, const Component *component, BmodError *er
 
 static double log_weight(const Proposal *proposal) { return proposal->log_p - proposal->log_q; }
 
+static double effective_count(const double *weights, int64_t count) {
+    double sum = 0, squares = 0;
+    for (int64_t i = 0; i < count; i++) {
+        sum += weights[i];
+        squares += weights[i] * weights[i];
+    }
+    return sum * sum / squares;
+}
+
 static bool weigh(Approximation *it, BmodError *error) {
     double *logs = bmod_array_in(it->arena, it->proposals.count);
     LIST_EACH (proposal, it->proposals)
@@ -56,13 +71,12 @@ static bool weigh(Approximation *it, BmodError *error) {
         it->pareto_k = -INFINITY;
 
     it->weights = bmod_array_in(it->arena, it->proposals.count);
-    double sum = 0, squares = 0;
-    for (int i = 0, next = 0; i < it->proposals.count; i++) {
+    for (int i = 0, next = 0; i < it->proposals.count; i++)
         if (isfinite(log_weight(it->proposals.items[i]))) it->weights[i] = psis.weights[next++];
-        sum += it->weights[i];
-        squares += it->weights[i] * it->weights[i];
-    }
-    it->n_effective = sum * sum / squares;
+    it->n_effective = effective_count(psis.weights, it->n_accepted);
+    array_exp(logs, logs, it->n_accepted, 1, psis.origin);
+    it->is_even = (double)it->n_accepted >= least_for_evenness &&
+                  effective_count(logs, it->n_accepted) >= even_share * (double)it->n_accepted;
     return true;
 }
 
@@ -98,7 +112,7 @@ Proposals approximation_resample(const Approximation *it, int64_t count) {
 }
 
 bool approximation_is_reliable(const Approximation *it) {
-    return it->pareto_k <= psis_threshold(it->n_accepted);
+    return it->is_even || it->pareto_k <= psis_threshold(it->n_accepted);
 }
 
 const char *approximation_note(const Approximation *it, const char *name, bool is_resampled) {
@@ -110,14 +124,26 @@ const char *approximation_note(const Approximation *it, const char *name, bool i
     const char *verdict = "";
     if (it->pareto_k == -INFINITY)
         verdict = " It matches the posterior wherever it was tried.";
-    else if (approximation_is_reliable(it))
-        verdict = arena_printf(it->arena, " Its Pareto k is %.2f, which is good (up to %.2f).", it->pareto_k,
+    else if (it->pareto_k <= psis_threshold(it->n_accepted))
+        verdict = arena_printf(it->arena, " Its Pareto k is %.2f, within the limit of %.2f.", it->pareto_k,
                                psis_threshold(it->n_accepted));
+    else if (it->is_even)
+        verdict = arena_printf(it->arena,
+                               " Its Pareto k is %.2f, but its weights are nearly equal, so it is close.",
+                               it->pareto_k);
     return arena_printf(it->arena, "These draws are approximate: they %s %s.%s", making, name, verdict);
 }
 
-const char *approximation_warning(const Approximation *it) {
-    if (approximation_is_reliable(it)) return NULL;
+const char *approximation_warning(const Approximation *it, bool is_resampled) {
+    const double effective_share = it->n_effective / it->proposals.count;
+    if (approximation_is_reliable(it))
+        return is_resampled || effective_share >= least_share_uncorrected
+                   ? NULL
+                   : arena_printf(
+                         it->arena,
+                         "The approximation is rough: under their importance weights, its draws are worth "
+                         "%.0f%% of their number. Intervals may be too narrow. Use the sampler for results.",
+                         100 * effective_share);
     if (isnan(it->pareto_k))
         return "The approximation has too few usable draws to tell how near it is to the posterior. Ask for "
                "more, or use the sampler.";
@@ -126,4 +152,8 @@ const char *approximation_warning(const Approximation *it) {
         "The approximation is poor: its Pareto k is %.2f, and should be at most %.2f. Means may "
         "be off and intervals too narrow, by any amount. Use the sampler for results.",
         it->pareto_k, psis_threshold(it->n_accepted));
+}
+
+const char *approximation_comments(const Approximation *it) {
+    return arena_printf(it->arena, APPROXIMATE_COMMENT "# pareto_k = %.4g\n", it->pareto_k);
 }

@@ -34,6 +34,7 @@ typedef struct {
     double pareto_k;     /* -inf if the weights are equal, and NaN if they are too few */
     double n_effective;
     int64_t n_accepted;
+    bool is_even; /* the weights hardly vary */
 } Approximation;
 
 /* Draws `n_each` points from each component. NULL for a fault in the model, or if it rejects them all. */
@@ -47,9 +48,12 @@ const double *approximation_position(const Approximation *it, const Proposal *pr
 
 /* Whether the weights can correct the approximation. */
 bool approximation_is_reliable(const Approximation *it);
-/* Sentences that say what the draws are, and what is wrong with them: NULL if they are reliable. `name` is
+/* Sentences that say what the draws are, and what is wrong with them: NULL if nothing is. `name` is
  * the approximation's, such as "the Laplace approximation". */
 const char *approximation_note(const Approximation *it, const char *name, bool is_resampled);
-const char *approximation_warning(const Approximation *it);
+const char *approximation_warning(const Approximation *it, bool is_resampled);
+/* The lines that mark a file of its draws. */
+const char *approximation_comments(const Approximation *it);
+#define APPROXIMATE_COMMENT "# approximate = 1\n"
 
 #endif

@@ -9,6 +9,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { REFINEMENTS = 2, DRAWS_FOR_VARIANCES = 2 };
+
 /* A step tells of the curvature only if its angle with the change in the gradient has this cosine. */
 static const double least_cosine = 1e-12;
 
@@ -112,6 +114,27 @@ static void consider(Path *path, BmodWalker *walker, const BmodPoint *point) {
     BMOD_SWAP(path->best.q, path->trial);
 }
 
+/* The path tells little of a coordinate that it hardly moved along. So the best trial's own draws give the
+ * diagonal afresh, as the ratio of their spread to that of the gradient; it is exact for independent normal
+ * coordinates. */
+static bool learn_variances(Path *path, BmodWalker *walker) {
+    const Gaussian *q = &path->best.q;
+    BmodPoint *draw = &walker->current;
+    double *of_steps = bmod_array_in(walker->arena, path->n),
+           *of_slopes = bmod_array_in(walker->arena, path->n);
+    for (int64_t d = 0; d < path->request->settings.n_bound_draws * DRAWS_FOR_VARIANCES; d++) {
+        gaussian_draw(q, &walker->random, draw->position);
+        if (bmod_evaluate(walker, draw) != BMOD_OK) return false;
+        for (int i = 0; i < path->n; i++) {
+            of_steps[i] += pow(draw->position[i] - q->mean[i], 2);
+            of_slopes[i] += pow(draw->gradient[i], 2);
+        }
+    }
+    for (int i = 0; i < path->n; i++)
+        if (isnormal(of_steps[i] / of_slopes[i])) path->variances[i] = sqrt(of_steps[i] / of_slopes[i]);
+    return true;
+}
+
 /* A start at the very top gives no step to learn from, so the climb begins beside it. */
 static void leave_top(BmodWalker *walker, BmodPoint *point, const Tolerances *tolerances) {
     static const double nudge = 0.01;
@@ -137,6 +160,8 @@ static bool follow(Path *path, BmodWalker *walker, const BmodStart *start) {
         if (expected_gain < 0 || tolerance_met(&settings->tolerances, &from, &point, path->n, expected_gain))
             break;
     }
+    for (int round = 0; round < REFINEMENTS && isfinite(path->best.lower_bound); round++)
+        if (learn_variances(path, walker)) consider(path, walker, &point);
     return true;
 }
 

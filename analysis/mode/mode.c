@@ -166,7 +166,7 @@ static bool is_peak_along(Search *search, int k) {
 }
 
 /* Axes that do not curve downwards come first, and take all the blame: they keep the rest from settling. */
-static void judge(Search *search, BmodMode *mode) {
+static void judge(Search *search, BmodMaximum *mode) {
     mode->is_maximum = true;
     for (int k = 0; k < search->n; k++) {
         if (search->curvatures[0] <= least_curvature && search->curvatures[k] > least_curvature) break;
@@ -223,7 +223,7 @@ static void polish_axes(Search *search, Arena *arena) {
     if (dense_cholesky(factor)) dense_solve_triangle(factor, transposed(dense_view(search->axes, n, n)));
 }
 
-static bool refine(Search *search, Arena *arena, BmodMode *mode) {
+static bool refine(Search *search, Arena *arena, BmodMaximum *mode) {
     const size_t n = (size_t)search->n;
     gsl_multimin_fdfminimizer *minimiser =
         gsl_multimin_fdfminimizer_alloc(gsl_multimin_fdfminimizer_vector_bfgs2, n);
@@ -261,11 +261,11 @@ static Search search_in(Arena *arena, BmodWalker *walker, double *axes, BmodErro
 }
 
 bool bmod_find_mode(Arena *arena, const BmodInstance *instance, const BmodStart *start, int64_t number,
-                    BmodMode *mode, BmodError *error) {
+                    BmodMaximum *mode, BmodError *error) {
     const int64_t n = instance->dimension;
-    *mode = (BmodMode){.position = bmod_array_in(arena, n),
-                       .axes = bmod_array_in(arena, n * n),
-                       .blame = bmod_array_in(arena, n)};
+    *mode = (BmodMaximum){.position = bmod_array_in(arena, n),
+                          .axes = bmod_array_in(arena, n * n),
+                          .blame = bmod_array_in(arena, n)};
     BmodWalker *walker = bmod_walker_new(instance, number, NULL);
     walker->evaluator->muted = true;
     Search search = search_in(walker->arena, walker, mode->axes, error);

@@ -15,11 +15,11 @@ typedef struct {
     /* For each coordinate, its share of the axes along which the point is not a smooth maximum. */
     double *blame;
     bool is_maximum; /* no coordinate is to blame */
-} BmodMode;
+} BmodMaximum;
 
 /* Climbs from a start that depends on the instance's seed and `number`. The results live in `arena`. Fails
  * if there is no start, or for a fault in the model. */
 bool bmod_find_mode(Arena *arena, const BmodInstance *instance, const BmodStart *start, int64_t number,
-                    BmodMode *mode, BmodError *error);
+                    BmodMaximum *mode, BmodError *error);
 
 #endif

@@ -15,11 +15,11 @@ enum { FEW_DIMENSIONS = 200, MOST_NAMED = 3, TRIALS_FOR_RANDOMNESS = 200 };
 static const double difference_step = 1e-4, same_height = 1e-3;
 
 /* A true maximum beats a higher point that is none, such as a mixture's spike on one observation. */
-static bool is_better(const BmodMode *a, const BmodMode *b) {
+static bool is_better(const BmodMaximum *a, const BmodMaximum *b) {
     return a->is_maximum == b->is_maximum ? a->log_density > b->log_density : a->is_maximum;
 }
 
-static void keep_better(Optimum *it, BmodMode *mode, Arena *arena) {
+static void keep_better(Optimum *it, BmodMaximum *mode, Arena *arena) {
     it->highest = fmax(it->highest, mode->log_density);
     if (mode->is_maximum) it->lowest_maximum = fmin(it->lowest_maximum, mode->log_density);
     const bool agrees = it->mode_arena && mode->is_maximum == it->mode.is_maximum &&
@@ -38,7 +38,9 @@ static void keep_better(Optimum *it, BmodMode *mode, Arena *arena) {
 static bool can_optimise(int64_t dimension, BmodError *error) {
     if (!dimension) return bmod_fail(error, "the model has no parameters to optimise");
     return dimension <= BMOD_MOST_DIMENSIONS_FOR_MODE ||
-           bmod_fail(error, "the model has %" PRId64 " parameters, and optimize takes at most %d; use run",
+           bmod_fail(error,
+                     "the model has %" PRId64
+                     " parameters, and a search for its mode takes at most %d; use the sampler",
                      dimension, BMOD_MOST_DIMENSIONS_FOR_MODE);
 }
 
@@ -50,7 +52,7 @@ static bool climb_from_each_start(Optimum *it, BmodError *error) {
     if (!it->n_starts) it->n_starts = start.values || start.radius == 0 ? 1 : n <= FEW_DIMENSIONS ? 8 : 2;
     for (int64_t number = 1; !it->mode_arena || number <= it->n_starts; number++) {
         Arena *arena = arena_new();
-        BmodMode mode;
+        BmodMaximum mode;
         if (!bmod_find_mode(arena, it->instance, &start, number, &mode, error)) {
             arena_free(arena);
             return false;
@@ -129,7 +131,7 @@ static bool estimate(Optimum *it, BmodError *error) {
     return true;
 }
 
-static const char *culprits(const Optimum *it) {
+const char *optimum_culprits(const Optimum *it) {
     const int64_t n = it->instance->dimension;
     double most = 0;
     for (int64_t i = 0; i < n; i++) most = fmax(most, it->mode.blame[i]);
@@ -163,11 +165,11 @@ bool optimum_is_maximum(const Optimum *it, BmodError *error) {
                "only where the search stopped.\nThe density may keep rising towards a bound or infinity, be "
                "flat because the data do not determine a parameter, or have a corner. Try a more informative "
                "prior, %sor 'bmod run'.",
-               culprits(it), it->options->jacobian ? "" : "--jacobian, ");
+               optimum_culprits(it), it->options->jacobian ? "" : "--jacobian, ");
 }
 
-const Optimum *find_optimum(Arena *arena, const BmodInstance *instance, const OptimumRequest *options,
-                            BmodError *error) {
+Optimum *find_highest_mode(Arena *arena, const BmodInstance *instance, const OptimumRequest *options,
+                           BmodError *error) {
     Optimum *it = ARENA_NEW(arena, Optimum);
     *it = (Optimum){.arena = arena,
                     .instance = instance,
@@ -178,11 +180,16 @@ const Optimum *find_optimum(Arena *arena, const BmodInstance *instance, const Op
     BmodTeam *team = bmod_team_new(bmod_core_count());
     bmod_team_join(team);
     const bool ok = can_optimise(instance->dimension, error) &&
-                    bmod_check_saved(instance, &options->save, error) && climb_from_each_start(it, error) &&
-                    estimate(it, error);
+                    bmod_check_saved(instance, &options->save, error) && climb_from_each_start(it, error);
     bmod_team_leave();
     bmod_team_free(team);
     bmod_own_arena(arena, it->mode_arena);
     if (ok) add_warnings(it);
     return ok ? it : NULL;
+}
+
+const Optimum *find_optimum(Arena *arena, const BmodInstance *instance, const OptimumRequest *options,
+                            BmodError *error) {
+    Optimum *it = find_highest_mode(arena, instance, options, error);
+    return it && estimate(it, error) ? it : NULL;
 }

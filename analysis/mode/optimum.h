@@ -22,7 +22,7 @@ typedef struct {
     const BmodInstance *instance;
     const OptimumRequest *options;
     BmodEvaluator *evaluator;
-    BmodMode mode;
+    BmodMaximum mode;
     int64_t n_starts, n_agreeing;
     double highest, lowest_maximum; /* among all the starts */
     LIST(PointEstimate) estimates;
@@ -32,6 +32,11 @@ typedef struct {
 /* NULL on failure. A search that stops short of a maximum is none. */
 const Optimum *find_optimum(Arena *arena, const BmodInstance *instance, const OptimumRequest *options,
                             BmodError *error);
+/* The same, without the estimates. */
+Optimum *find_highest_mode(Arena *arena, const BmodInstance *instance, const OptimumRequest *options,
+                           BmodError *error);
+/* Where there is no maximum, the parameters that are most to blame. */
+const char *optimum_culprits(const Optimum *it);
 /* If not, the error says where the search stopped, and what to try. */
 bool optimum_is_maximum(const Optimum *it, BmodError *error);
 

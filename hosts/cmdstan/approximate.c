@@ -58,9 +58,8 @@ static bool write_draws(const StanCall *call, const char *path, const Approximat
     const Layout *layout = &layouts[call->arguments.method];
     BmodColumns columns = bmod_stan_columns(call, (BmodLeadingColumns)layout->n_leading);
     memcpy(columns.names.items, layout->headings, (size_t)layout->n_leading * sizeof *layout->headings);
-    const char *comments = arena_printf(call->arena, "# approximate = 1\n# pareto_k = %.4g\n", it->pareto_k);
     Output output = {layout, bmod_row_maker(call->arena, &columns, it->walker->evaluator),
-                     bmod_stan_begin_output(call, path, comments, &columns.names, error)};
+                     bmod_stan_begin_output(call, path, approximation_comments(it), &columns.names, error)};
     if (!output.file) return false;
     bool ok = call->arguments.method != STAN_VARIATIONAL ||
               write_mean(call, &output, &it->components.items->q, error);
@@ -94,7 +93,8 @@ static bool draw_from(const StanCall *call, Components components, bool resample
         return false;
     puts(approximation_note(it, layouts[arguments->method].name, resamples));
     fflush(stdout);
-    if (!approximation_is_reliable(it)) bmod_print_warning(approximation_warning(it));
+    const char *warning = approximation_warning(it, resamples);
+    if (warning) bmod_print_warning(warning);
     return true;
 }
 

@@ -75,5 +75,6 @@ void bmod_stan_note(const char *format, ...) __attribute__((format(printf, 1, 2)
 /* record.c. The arguments as CmdStan's tree, and as comments for the head of an output. */
 json_t *bmod_stan_config(Arena *arena, const StanArguments *arguments);
 const char *bmod_stan_comments(Arena *arena, const StanArguments *arguments);
+const char *bmod_stan_comment(Arena *arena, const char *key, const char *value);
 
 #endif

@@ -60,10 +60,10 @@ json_t *bmod_stan_config(Arena *arena, const StanArguments *arguments) {
     return config;
 }
 
-static const char *comment_line(Arena *arena, const char *key, const char *value) {
+const char *bmod_stan_comment(Arena *arena, const char *key, const char *value) {
     char *line = arena_printf(arena, "# %s = %s", key, value);
     for (char *end; (end = strpbrk(line, "\r\n"));) *end = ' ';
-    return line;
+    return arena_printf(arena, "%s\n", line);
 }
 
 /* Readers see no nesting, so an inner key that repeats an outer one is left out. */
@@ -75,9 +75,9 @@ const char *bmod_stan_comments(Arena *arena, const StanArguments *arguments) {
         const BmodOption *outer = bmod_find_option(&group, bmod_stan_key(option));
         if (!outer || outer == option)
             LIST_PUSH(arena, lines,
-                      comment_line(arena, bmod_stan_key(option), text_of(arena, &group, option)));
+                      bmod_stan_comment(arena, bmod_stan_key(option), text_of(arena, &group, option)));
     }
-    LIST_PUSH(arena, lines, comment_line(arena, "init", values.init));
-    return arena_printf(arena, "%s\n# num_threads = %" PRId64 "\n", bmod_join(arena, &lines, "\n"),
+    LIST_PUSH(arena, lines, bmod_stan_comment(arena, "init", values.init));
+    return arena_printf(arena, "%s# num_threads = %" PRId64 "\n", bmod_join(arena, &lines, ""),
                         values.num_threads);
 }

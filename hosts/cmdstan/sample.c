@@ -17,6 +17,7 @@ typedef struct {
     const StanArguments *arguments;
     const BmodChainForm *form;
     const BmodColumns *columns;
+    const char *init;
     double *scales; /* of the metric, or NULL */
     BmodRowMaker maker;
     BmodChainFile *file;
@@ -45,6 +46,8 @@ static bool begin(BmodChainJob *job) {
     output->maker = bmod_row_maker(walker->arena, output->columns, walker->evaluator);
     bmod_chain_file_open(output->file);
     bmod_chain_file_add_text(output->file, bmod_settings_comments(walker->arena, job->chain, output->form));
+    /* cmdstanr finds the initial values by this. */
+    bmod_chain_file_add_text(output->file, bmod_stan_comment(walker->arena, "init", output->init));
     bmod_chain_file_add_header(output->file, &output->columns->names);
     output->started = bmod_seconds();
     return !output->file->failure;
@@ -213,7 +216,7 @@ bool bmod_stan_sample(const StanCall *call, BmodError *error) {
     BmodChainJob *jobs = ARENA_ARRAY(call->arena, BmodChainJob, it->num_chains);
     Output *outputs = ARENA_ARRAY(call->arena, Output, it->num_chains);
     for (int64_t c = 0; c < it->num_chains; c++) {
-        outputs[c] = (Output){it, &form, .columns = &columns};
+        outputs[c] = (Output){it, &form, &columns, .init = bmod_stan_input_name(call, it->init, c)};
         jobs[c] = (BmodChainJob){call->instance, settings_from(it, is_fixed), it->id + c, .sink = &sink,
                                  .context = &outputs[c]};
         if (!open_files(call, c, &jobs[c], error)) return false;

@@ -33,7 +33,9 @@ int bmod_plan_resume(Arena *arena, const BmodCommand *command, const BmodWords *
     const char *fit = options->resume;
     BmodError error;
     json_t *manifest = bmod_manifest_read(arena, fit, &error);
-    const bool ok = manifest && ((bmod_plan_read(arena, manifest, &options->plan, &error) &&
+    const bool ok = manifest && (((!bmod_manifest_is_approximate(manifest) ||
+                                   bmod_fail(&error, "it is approximate, so it has no chains")) &&
+                                  bmod_plan_read(arena, manifest, &options->plan, &error) &&
                                   bmod_check_inputs(arena, manifest, fit, &error)) ||
                                  bmod_fail(&error, "cannot resume %s: %s", fit, error.text));
     const char *name = json_string_value(json_object_get(manifest, "model"));

@@ -1,4 +1,5 @@
 /* `run`: samples, saves the fit and prints its summary. */
+#include "analysis/approximate/fit.h"
 #include "hosts/common/commands.h"
 #include "hosts/common/watch.h"
 #include "runtime/diagnostics/summary.h"
@@ -81,7 +82,7 @@ static bool fill_under_watch(BmodStorage *storage, bool quiet, BmodError *error)
 
 static bool store(BmodRun *run, const BmodRunOptions *options, BmodError *error) {
     BmodFit *fit = run->fit;
-    if (fit->draws->is_exact) {
+    if (fit->draws->is_exact || fit->draws->approximation_note) {
         bmod_run_keep_inputs(run);
         fit->home = bmod_fit_save(fit->arena, fit, options->output, options->force, error);
         return fit->home;
@@ -96,13 +97,29 @@ static bool store(BmodRun *run, const BmodRunOptions *options, BmodError *error)
     return ok;
 }
 
+static bool tunes_sampler(const BmodPlan *plan) {
+    const BmodSamplerSettings *given = &plan->sampler, usual = bmod_default_settings();
+    return given->n_warmup != usual.n_warmup || given->thin != usual.thin ||
+           given->max_depth != usual.max_depth || given->target_accept != usual.target_accept ||
+           given->metric != usual.metric || given->as_written || plan->first_chain != 1;
+}
+
 int bmod_command_run(Arena *arena, BmodInstance *instance, const BmodDataOptions *files,
                      const BmodRunOptions *options) {
+    const bool is_sampled = options->plan.method == BMOD_METHOD_SAMPLE;
+    BmodError error;
+    if (!is_sampled && tunes_sampler(&options->plan)) {
+        bmod_fail(&error,
+                  "--warmup, --thin, --first-chain, --target-accept, --max-depth, --metric and --as-written "
+                  "are for --method sample alone");
+        bmod_print_error(&error);
+        return BMOD_EXIT_USAGE;
+    }
     instance->skips_unsaved = !bmod_saves_optional(instance, &options->plan.save);
     if (!options->quiet) bmod_data_print_notes(instance->data, stderr);
     BmodRun run;
-    BmodError error;
-    const bool is_begun = bmod_run_begin(&run, instance, &options->plan, &error);
+    const bool is_begun =
+        (is_sampled ? bmod_run_begin : run_approximation)(&run, instance, &options->plan, &error);
     bmod_manifest_add_sources(bmod_own_fit(arena, run.fit)->manifest, files);
     return is_begun && store(&run, options, &error) ? report(&run, options) : bmod_print_error(&error);
 }

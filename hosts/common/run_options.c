@@ -7,6 +7,8 @@ static const BmodOption run_options[] = {
     {"output", BMOD_OPTION_TEXT, FIELD(output), "DIR", "where to save the fit (a new MODEL-fit)",
      .letter = 'o'},
     {"force", BMOD_OPTION_FLAG, FIELD(force), .help = "replace the fit in DIR, once the new one is complete"},
+    {"method", BMOD_OPTION_CHOICE, FIELD(plan.method), "sample|pathfinder|laplace",
+     .help = "the last two are quick approximations, and say how good they are (sample)"},
     {"seed", BMOD_OPTION_INTEGER, FIELD(plan.seed), "N", "the same seed gives the same draws (a new one)",
      .high = BMOD_SEED_MAX},
     {"chains", BMOD_OPTION_INTEGER, FIELD(plan.n_chains), "N", "how many chains (4)", .low = 1,

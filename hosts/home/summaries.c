@@ -1,4 +1,5 @@
 /* bin/stansummary and bin/diagnose: bmod's own summary, laid out for CmdStan's clients. */
+#include "analysis/approximate/approximation.h"
 #include "hosts/common/options.h"
 #include "hosts/home/home.h"
 #include "runtime/diagnostics/summary.h"
@@ -28,7 +29,7 @@ static Comments read_comments(const BmodWords *paths) {
         while (in && getline(&line, &capacity, in) > 0) {
             if (*line != '#') continue;
             if (strstr(line, " seconds (Sampling)")) comments.sampling_seconds += strtod(line + 1, NULL);
-            comments.is_approximate |= !strcmp(line, "# approximate = 1\n");
+            comments.is_approximate |= !strcmp(line, APPROXIMATE_COMMENT);
         }
         if (in) fclose(in);
     }
