@@ -58,7 +58,8 @@ const char *schema_source_of(const BmodSchema *schema, const char *name) {
 
 bool schema_predicts(const BmodSchema *schema, const SchemaFrame *frame) {
     LIST_EACH (other, schema->frames)
-        if (other->observes && other->group == frame->group) return !frame->reduces;
+        if (other->observes && other->group == frame->group)
+            return !frame->reduces && !frame->lacks && !frame->is_distinct;
     return false;
 }
 

@@ -12,17 +12,24 @@ enum { FIRST_RECORDING_VERSION = 3 };
 
 bool new_data_is_short(const BmodData *data) { return data->schema->columns.count; }
 
+static int64_t size_in(const BmodData *data, const char *size) {
+    return (int64_t)column_cell(variable_named(data, size)->column, 0);
+}
+
 bool new_data_extends(const BmodData *data, const char *size) {
     if (!data->fitted) return false;
     if (schema_factor(data->schema, size)) return data_adds_levels(data, size);
     const SchemaFrame *frame = schema_frame(data->schema, size);
+    if (frame && frame->is_distinct) return size_in(data, size) > size_in(data->fitted, size);
     return data->has_new_rows && frame && schema_predicts(data->schema, frame);
 }
 
 bool new_data_positions(const BmodData *data, const char *size, int64_t *positions, int64_t count) {
     if (!new_data_extends(data, size)) return false;
     memset(positions, -1, (size_t)count * sizeof *positions);
-    if (!schema_factor(data->schema, size)) return true;
+    const SchemaFrame *frame = schema_frame(data->schema, size);
+    for (int64_t i = 0; frame && frame->is_distinct && i < size_in(data->fitted, size); i++) positions[i] = i;
+    if (frame) return true;
     const Labels *now = data_labels_of(data, size), *then = data_labels_of(data->fitted, size);
     TextSet fitted = {0};
     for (int64_t i = 0; i < then->count; i++) text_set_put(data->arena, &fitted, then->texts[i]);
@@ -59,7 +66,8 @@ static bool check_levels(const Study *study, BmodData *data, Want *want, bool dr
     }
     const TextSet *levels = levels_of(data->arena, seen.items, seen.count, error);
     const json_int_t version = json_integer_value(json_object_get(study->manifest, "format_version"));
-    const FittedLevels fitted = {levels, seen, draws_new_levels && can_grow(data, factor),
+    const FittedLevels fitted = {levels, seen,
+                                 can_grow(data, factor) && (draws_new_levels || factor->is_series),
                                  version >= FIRST_RECORDING_VERSION};
     if (!levels || !new_values_match_levels(data, want, fitted, error)) return false;
     const char *remedy =
@@ -225,6 +233,8 @@ BmodData *new_data_load(Study *study, TypedModel *model, const NewData *request,
     if (data->inputs.tables.count == 1) data->predicted = data->inputs.tables.items[0];
     const bool has_rows = !request->grid || grid_make(data, model, request->grid, error);
     data->has_new_rows = has_new_rows(data, &files);
+    data->is_grid = request->grid && data->predicted;
+    data->simulates_series = !request->files && !request->grid;
     if (has_rows && adopt(study, model, data, request, error)) return data;
     bmod_data_free(data);
     return NULL;

@@ -28,6 +28,17 @@ static const Column *simulated_column(Arena *arena, const DataVariable *variable
     return column;
 }
 
+static bool imputes_from_outcome(const Question *question) {
+    const BmodData *data = question->study->data;
+    LIST_EACH (subject, question->derived->subjects) {
+        LIST_EACH (name, subject->copies) {
+            const SchemaFrame *frame = schema_frame_of(data->schema, schema_variable(data->schema, *name));
+            if (frame && frame->lacks && variable_count(variable_named(data, *name))) return true;
+        }
+    }
+    return false;
+}
+
 static bool check_replaceable(const Question *question, BmodError *error) {
     for (int s = 0; s < question->derived->subjects.count; s++) {
         const Subject *subject = &question->derived->subjects.items[s];
@@ -41,7 +52,7 @@ static bool check_replaceable(const Question *question, BmodError *error) {
                              "%s is computed from the data, so data cannot be made from its draws",
                              subject->name);
     }
-    return !question->derived->has_prior_on_outcome ||
+    return !(question->derived->has_prior_on_outcome || imputes_from_outcome(question)) ||
            bmod_fail(error,
                      "a prior depends on the outcome, so it would change with each simulated data set");
 }

@@ -71,6 +71,7 @@ static bool take_header(CsvReader *reader) {
                              "UTF-8, or name its encoding, as in --encoding windows-1252",
                              path, reader->row, i + 1);
         Sink sink = {.mode = *name ? inputs_mode(inputs, name, true) : READ_NOTHING};
+        if (inputs->names_rows && !i) sink.mode = READ_TEXT;
         if (*name) LIST_PUSH(inputs->arena, inputs->headings, ((Heading){name, path, true}));
         if (sink.mode != READ_NOTHING) {
             sink.column = inputs_add_column(inputs, name, path);

@@ -81,6 +81,7 @@ BmodData *data_begin(const BmodSchema *schema, const BmodDataRequest *request, B
                        .omits_outcomes = request->omits_outcomes};
     declared_want(data);
     frames_want(data);
+    squares_want(data);
     if (request->predicts && want_of_row(request->fitted)) want_add_row(data);
     if (wants_read(data, request, error)) return data;
     bmod_data_free(data);

@@ -83,11 +83,15 @@ static bool load_factor(Frames *f, const SchemaFactor *entry, const TextSet **le
     Columns columns = {0};
     LIST_EACH (name, entry->columns) add_columns_named(f, *name, &columns);
     *levels = levels_of(arena, columns.items, columns.count, f->error);
+    if (*levels && entry->is_series && (*levels)->list.count)
+        *levels = levels_of_series(f, entry, columns, *levels);
     if (!*levels) return false;
     if (columns.count) note_stray_level(f, columns.items[0], *levels);
     const char *size = entry->size;
     define(f, variable_of_size(arena, size, (*levels)->list.count));
     LIST_PUSH(arena, f->data->labels, ((Labels){size, (*levels)->list.items, (*levels)->list.count}));
+    LIST_EACH (name, entry->squares)
+        if (!square_load(f, *name, *levels)) return false;
     return true;
 }
 
@@ -169,7 +173,7 @@ static bool load_frame_of_new_levels(Frames *f, const SchemaFrame *entry) {
     BmodData *data = f->data;
     bool has_rows = false;
     LIST_EACH (size, entry->new_levels_of) has_rows |= data_adds_levels(data, *size);
-    FrameRows frame = {has_rows ? data->predicted : NULL, {has_rows, NULL}, data};
+    FrameRows frame = {has_rows ? data->predicted : NULL, {has_rows, NULL}, .source = data};
     if (frame.table) frame.rows = frame.table->kept;
     LIST_EACH (name, entry->columns) {
         const Want *want = want_named(data, *name);
@@ -181,6 +185,29 @@ static bool load_frame_of_new_levels(Frames *f, const SchemaFrame *entry) {
     LIST_PUSH(data->arena, f->frames, frame);
     define(f, variable_of_size(data->arena, entry->size, frame.rows.count));
     return true;
+}
+
+static bool keep_rows_with_lags(Frames *f, FrameRows *frame) {
+    const bool *is_usable = rows_with_lags(f, f->frames.count, frame);
+    int64_t *kept = ARENA_ARRAY(f->data->arena, int64_t, frame->rows.count + 1), count = 0;
+    for (int64_t i = 0; is_usable && i < frame->rows.count; i++)
+        if (is_usable[rows_at(frame->rows, i)]) kept[count++] = rows_at(frame->rows, i);
+    frame->rows = (Rows){count, kept};
+    return is_usable;
+}
+
+/* Leaves the rows that the kind of frame has. */
+static bool narrow_frame(Frames *f, const SchemaFrame *entry, FrameRows *frame) {
+    if (f->data->omits_outcomes && entry->observes) frame->rows = (Rows){0};
+    if (entry->lacks) {
+        const Column *column = want_column(want_named(frame->source, entry->lacks), frame->table, f->error);
+        if (!column) return false;
+        frame->rows =
+            rows_lacking(f->data->arena, has_imputed_cells(f, column) ? frame->rows : (Rows){0}, column);
+    }
+    if (entry->reduces && schema_laid_out(f->data->schema, entry, AS_HAS_EARLIER, NULL))
+        return keep_rows_with_lags(f, frame);
+    return !entry->is_distinct || frame_keep_distinct(f, entry, frame);
 }
 
 static bool load_frame(Frames *f, const SchemaFrame *entry) {
@@ -199,12 +226,17 @@ static bool load_frame(Frames *f, const SchemaFrame *entry) {
         if (!column) return false;
         LIST_PUSH(arena, columns, column);
     }
-    FrameRows frame = {anchor ? anchor->table : predicts ? f->data->predicted : NULL, {1, NULL}, f->source};
+    FrameRows frame = {anchor     ? anchor->table
+                       : predicts ? f->data->predicted
+                                  : NULL,
+                       {1, NULL},
+                       .source = f->source};
     if (frame.table)
         frame.rows = complete_rows(arena, frame.table->kept, columns.items, predicts ? 0 : columns.count);
-    if (f->data->omits_outcomes && entry->observes) frame.rows = (Rows){0};
+    if (!narrow_frame(f, entry, &frame)) return false;
     LIST_PUSH(arena, f->frames, frame);
-    define(f, variable_of_size(arena, entry->size, frame.rows.count));
+    define(f, variable_of_size(arena, entry->size,
+                               frame.rows.count + (frame.more ? frame.more->rows.count : 0)));
     if (entry->is_labelled) label_rows(f, entry->size, frame);
     return true;
 }
@@ -215,7 +247,12 @@ static bool note_missing_outcomes(Frames *f, const SchemaColumn *entry, const Co
     const int64_t n_missing = kept.count - complete_rows(f->data->arena, kept, &column, 1).count;
     if (n_missing && n_missing == kept.count)
         return column_fail(column, -1, f->error, "every value is missing");
-    if (n_missing)
+    bool is_imputed = false;
+    LIST_EACH (frame, f->data->schema->frames) is_imputed |= bmod_same_word(frame->lacks, entry->name);
+    if (n_missing && is_imputed)
+        add_note(f->data, "%s: %s is missing in %" PRId64 " of %" PRId64 " rows, and is imputed there.",
+                 column->path, text_shown(f->data->arena, column->name), n_missing, kept.count);
+    else if (n_missing)
         add_note(f->data,
                  "%s: %s%s is missing in %" PRId64 " of %" PRId64
                  " rows, which add%s nothing to the likelihood.",

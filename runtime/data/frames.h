@@ -6,11 +6,16 @@
 #include "runtime/data/levels.h"
 #include "runtime/data/loader.h"
 
-typedef struct {
+typedef struct FrameRows {
     const Table *table; /* NULL where every column is a single value: then there is one row */
     Rows rows;
     const BmodData *source;
+    /* Of a distinct frame: its points, and in a prediction the new rows that follow the fitted ones. */
+    TextSet points;
+    struct FrameRows *more;
 } FrameRows;
+
+typedef struct Lagging Lagging;
 
 /* A text column by level, kept because several statements may use it. */
 typedef struct {
@@ -25,6 +30,7 @@ typedef struct {
     LIST(FrameRows) frames;
     const TextSet **levels; /* of each factor */
     LIST(Coding) codings;
+    LIST(Lagging *) laggings;
 } Frames;
 
 static inline void define(Frames *f, DataVariable variable) {
@@ -41,6 +47,32 @@ bool column_is_categories(const SchemaColumn *entry, const Column *column);
 /* A copy whose texts are the categories, in order. NULL on failure. */
 const Column *column_as_categories(Frames *f, const SchemaColumn *entry, const Column *column);
 
+/* lags.c */
+bool lay_out_lag(Frames *f, const SchemaVariable *entry, const FrameRows *frame);
+/* By index in its table, whether each row of the frame at that position has all that its lags need. NULL on
+ * failure. */
+bool *rows_with_lags(Frames *f, int position, const FrameRows *frame);
+
+/* series.c. NULL on failure. */
+const TextSet *levels_of_series(Frames *f, const SchemaFactor *entry, Columns columns, const TextSet *found);
+
+/* points.c */
+bool frame_keep_distinct(Frames *f, const SchemaFrame *entry, FrameRows *frame);
+bool lay_out_points(Frames *f, const SchemaVariable *entry, const FrameRows *frame);
+Rows rows_lacking(Arena *arena, Rows rows, const Column *column);
+/* Whether it is a column of the fit, whose missing cells have parameters. */
+bool has_imputed_cells(const Frames *f, const Column *column);
+bool lay_out_gaps(Frames *f, const SchemaVariable *entry, const FrameRows *frame);
+
+/* squares.c */
+bool square_load(Frames *f, const char *name, const TextSet *levels);
+
+/* layouts.c */
+/* Zeros, in no table. */
+Column *column_of_numbers(Arena *arena, const char *name, int64_t count);
+/* The want's column as the entry reads it. NULL on failure. */
+const Column *column_converted(Frames *f, const SchemaVariable *entry, const Want *want,
+                               const Column *column);
 bool lay_out_variable(Frames *f, const SchemaVariable *entry);
 
 #endif

@@ -32,7 +32,8 @@ typedef struct {
     void (*forget_codes)(const void *context, Column *column);
     const void *context;
     Marks marks;
-    int grid_width; /* if not 0, a file is CSV with no header, and its columns are named 1, 2, ... */
+    bool names_rows; /* the first column is read as text, even if it has no header */
+    int grid_width;  /* if not 0, a file is CSV with no header, and its columns are named 1, 2, ... */
 
     LIST(Column *) columns;
     LIST(Table *) tables;

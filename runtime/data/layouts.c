@@ -5,6 +5,13 @@
 
 #include <inttypes.h>
 
+Column *column_of_numbers(Arena *arena, const char *name, int64_t count) {
+    Column *column = ARENA_NEW(arena, Column);
+    *column =
+        (Column){name, "the data", .rank = 1, {count}, count, .cells = ARENA_ARRAY(arena, double, count)};
+    return column;
+}
+
 /* NULL unless the column is a factor. */
 static const TextSet *factor_levels(const Frames *f, const Want *want) {
     const SchemaFactor *factor = schema_factor_of(f->data->schema, want->name);
@@ -56,7 +63,8 @@ static const Column *column_equals(Frames *f, const Want *want, const Coding *co
     return coding->equals[level] = equals;
 }
 
-static const Column *convert(Frames *f, const SchemaVariable *entry, const Want *want, const Column *column) {
+const Column *column_converted(Frames *f, const SchemaVariable *entry, const Want *want,
+                               const Column *column) {
     Arena *arena = f->data->arena;
     if (entry->as != AS_NUMBER) {
         const Coding *coding = coding_of(f, want, column);
@@ -85,7 +93,7 @@ static bool read_by_level(Frames *f, const BmodData *source, const SchemaVariabl
     const Want *own = want_named(source, entry->column);
     if (own->is_stood_in) want_fail_absent(source, own, NULL, f->error);
     const Column *column = own->is_stood_in ? NULL : want_column(own, NULL, f->error);
-    *by = (ByLevel){.values = column ? convert(f, entry, own, column) : NULL};
+    *by = (ByLevel){.values = column ? column_converted(f, entry, own, column) : NULL};
     if (!by->values) return false;
     LIST_EACH (name, entry->by) {
         const Want *want = want_named(f->source, *name);
@@ -166,13 +174,24 @@ static bool lay_over_rows(Frames *f, const SchemaVariable *entry, const FrameRow
     f->source = frame->source;
     const Want *want = want_named(f->source, entry->column);
     const Column *column = want_column(want, frame->table, f->error);
-    const Column *converted = column ? convert(f, entry, want, column) : NULL;
+    const Column *converted = column ? column_converted(f, entry, want, column) : NULL;
     if (!converted) return false;
     *variable = variable_of_column(entry->name, converted);
     variable->rank += !variable->rank;
     variable->rows = frame->rows;
     variable->sizes[0] = frame->rows.count;
-    if (f->data->fitted) variable->with_gaps = column;
+    if (entry->is_imputed) variable->column = column_filled(f->data->arena, converted, 1);
+    if (f->data->fitted && !(entry->is_imputed && has_imputed_cells(f, column))) variable->with_gaps = column;
+    if (!frame->more) return true;
+
+    DataVariable more;
+    if (!lay_over_rows(f, entry, frame->more, &more)) return false;
+    const int64_t count = variable->rows.count + more.rows.count;
+    Table *both = arena_copy(f->data->arena, &(Table){column->path, .n_rows = count, .kept.count = count}, 1,
+                             sizeof *both);
+    *variable = variable_of_column(entry->name,
+                                   stacked(f->data->arena, both, (const Column *[]){converted, more.column},
+                                           (Rows[]){variable->rows, more.rows}));
     return true;
 }
 
@@ -210,18 +229,13 @@ static bool load_row_numbers(Frames *f, const SchemaVariable *entry) {
     if (target->source != frame->source && target->table != frame->table)
         return bmod_fail(f->error, "the model takes a mean or the like of values that belong to the fitted "
                                    "rows, so it cannot predict other rows");
-    Column *column = ARENA_NEW(arena, Column);
-    *column = (Column){.name = entry->name,
-                       .path = "the data",
-                       .rank = 1,
-                       .sizes = {frame->rows.count},
-                       .count = frame->rows.count,
-                       .cells = ARENA_ARRAY(arena, double, frame->rows.count)};
+    Column *column = column_of_numbers(arena, entry->name,
+                                       frame->rows.count + (frame->more ? frame->more->rows.count : 0));
     const bool is_ordinal = entry->as == AS_ORDINAL;
     int64_t (*const number_of)(const Table *, int64_t) = is_ordinal ? table_ordinal : table_file_row;
     const int64_t before = is_ordinal ? frame->source->rows_before : 0;
     int64_t position = 0;
-    for (int64_t i = 0; i < column->count; i++) {
+    for (int64_t i = 0; i < frame->rows.count; i++) {
         const int64_t row = rows_at(frame->rows, i);
         const int64_t shown = frame->table ? number_of(frame->table, row) : 1;
         while (has_target && position < target->rows.count && rows_at(target->rows, position) < row)
@@ -256,5 +270,9 @@ bool lay_out_variable(Frames *f, const SchemaVariable *entry) {
     if (row && row->found.count && entry->as == AS_ORDINAL && frame_at(f, entry->frame)->source == f->data)
         return load_given_row(f, entry, frame_at(f, entry->frame), row);
     if (entry->as == AS_LEVEL) return load_level(f, entry);
+    if (entry->lag.steps || entry->as == AS_USABLE || entry->as == AS_VISITS)
+        return lay_out_lag(f, entry, frame_at(f, entry->frame));
+    if (entry->as == AS_POINT) return lay_out_points(f, entry, frame_at(f, entry->frame));
+    if (entry->as == AS_GAP) return lay_out_gaps(f, entry, frame_at(f, entry->frame));
     return entry->column ? load_column(f, entry) : load_row_numbers(f, entry);
 }

@@ -13,6 +13,7 @@ typedef struct Want {
     const char *header; /* what to look for: the name, unless --bind says otherwise */
     ReadMode mode;
     bool is_matrix; /* may be made of columns NAME.1, NAME.2, ... */
+    bool is_square; /* may be a whole file */
     bool is_exact;  /* letter case and spaces matter */
     bool is_bound;
     bool is_stood_in; /* an outcome that the data lack, and that is one missing value instead */
@@ -63,8 +64,10 @@ struct BmodData {
     const BmodData *fitted;
     const Table *predicted;
     bool has_new_rows;
-    int64_t rows_before; /* how many the number `row` has counted before the new ones */
-    const char *varied;  /* for a conditional effect: the only one of its columns that may tell on levels */
+    bool is_grid;          /* those rows are an effect's points */
+    bool simulates_series; /* a lag reads the simulated outcome even where one was observed */
+    int64_t rows_before;   /* how many the number `row` has counted before the new ones */
+    const char *varied;    /* for a conditional effect: the only one of its columns that may tell on levels */
     LIST(Want *) wants;
     LIST(MissingCode) codes;
     TextSet record; /* see record.h */
@@ -126,6 +129,12 @@ void declared_want(BmodData *data);
 /* Adds the columns in which a missing value is an error. */
 void declared_list_required(const BmodData *data, Columns *required);
 bool declared_load(BmodData *data, BmodError *error);
+
+/* squares.c */
+void squares_want(BmodData *data);
+/* The matrix that the whole file is, or NULL. */
+Want *square_in_file(const BmodData *data, const char *path);
+bool square_read(BmodData *data, Want *want, const char *path, BmodError *error);
 
 /* frames.c */
 void frames_want(BmodData *data);

@@ -261,8 +261,12 @@ bool wants_read(BmodData *data, const BmodDataRequest *request, BmodError *error
         if (!wants_bind(data, text_composed(data->arena, request->bindings[i]), error)) return false;
     if (request->fitted && bmod_data_request_has_files(request) && !record_apply(data, request, error))
         return false;
-    for (int i = 0; i < request->n_paths; i++)
-        if (!inputs_read(inputs, request->paths[i], error)) return false;
+    for (int i = 0; i < request->n_paths; i++) {
+        Want *square = square_in_file(data, request->paths[i]);
+        if (!(square ? square_read(data, square, request->paths[i], error)
+                     : inputs_read(inputs, request->paths[i], error)))
+            return false;
+    }
     for (int i = 0; i < request->n_sources; i++)
         if (!inputs_read_source(inputs, &request->sources[i], error)) return false;
     /* The draws of a fit follow its own order of levels. */

@@ -10,7 +10,8 @@ static Kinship kinship(const Deriver *d, const Variable *variable, const Variabl
     const SchemaVariable *entry = schema_variable(schema, variable->name),
                          *own = schema_variable(schema, outcome->name);
     const SchemaFrame *frame = schema_frame_of(schema, entry);
-    if (!frame || frame->reduces || entry->is_recorded || !own || !bmod_same_word(entry->column, own->column))
+    if (!frame || frame->reduces || entry->is_recorded || entry->target != SCHEMA_NO_FRAME ||
+        frame->is_distinct || !own || !bmod_same_word(entry->column, own->column))
         return UNRELATED;
     return entry->as == own->as && (!entry->text || bmod_same_word(entry->text, own->text)) ? COPY
                                                                                             : MADE_FROM;
@@ -94,6 +95,11 @@ static void chain(Deriver *d, const Term *term, Variable *cause, const Term *sou
     if (!kin && !is_fixed_function) return;
     const int64_t number = subject_of(d, source, variate)->int_value;
 
+    const SchemaVariable *entry = schema_variable(d->model->schema, cause->name);
+    if (entry && entry->lag.steps && kin == COPY && variate->is_invertible) {
+        if (!is_listed(d->replaced, cause)) LIST_PUSH(d->arena, d->replaced, cause);
+        return;
+    }
     if (d->request.kind != DERIVE_OUTCOMES) return;
     const char *outcome = d->derived->subjects.items[number].name;
     const bool is_own = term->variates.items[0].anchor == variate->anchor;

@@ -1,5 +1,5 @@
 /* What each term becomes in the programs that simulate. */
-#include "sema/questions/deriver.h"
+#include "sema/questions/series.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,6 +13,12 @@ Stmt *store_value(const Deriver *d, const Item *item) {
     for (int i = 0; i < d->replaced.count; i++) {
         const Variable *variable = d->replaced.items[i];
         if (!is_copy_of(d, variable, item->variate->anchor)) continue;
+        const SchemaVariable *entry = schema_variable(d->model->schema, variable->name);
+        if (entry && entry->lag.steps) {
+            Stmt *later = d->request.kind == DERIVE_OUTCOMES ? store_for_later(d, item, variable) : NULL;
+            if (later) LIST_PUSH(d->arena, stores, later);
+            continue;
+        }
         Expr *element = element_by_key(d, variable, ast_name(d->arena, key->span, variable->name), key);
         Expr *value =
             EXPR_AT(d, term, variable->type.base == BASE_INT ? "truncate_to_int(value__)" : "value__", NULL);
@@ -108,13 +114,19 @@ static Stmt *draw_scalar(const Deriver *d, const Item *item, Stmt *then) {
                          rest);
 }
 
+Stmt *draw_for(Deriver *d, const Item *item, Stmt *then) {
+    Deriver simulation = *d;
+    simulation.request.kind = DERIVE_OUTCOMES;
+    return draw_scalar(&simulation, item,
+                       each_element(d, item, ast_name(d->arena, then->span, "drawn__"), then));
+}
+
 static Stmt *draw_item(Deriver *d, const Item *item) {
     const Term *term = item->term;
     Stmt *draw = NULL;
     if (term->density->has_scalar_items) {
-        draw = draw_scalar(
-            d, item,
-            each_element(d, item, ast_name(d->arena, term->stmt->span, "drawn__"), store_value(d, item)));
+        Expr *value = imputed_or(d, item, ast_name(d->arena, term->stmt->span, "drawn__"));
+        draw = draw_scalar(d, item, each_element(d, item, value, store_value(d, item)));
     } else {
         Stmt *put = store_value(d, item);
         if (is_on_data_scale(d, item->variate))
@@ -181,8 +193,26 @@ bool check_outcome(Deriver *d, const Term *term, const char *ending, const char 
     return !d->has_failed;
 }
 
+/* `first` is the first of a list's terms, which are consecutive. */
+static Stmt *draw_jointly(Deriver *d, const Term *first) {
+    const Density *joint = first->density->joint;
+    const Span span = first->stmt->span;
+    StmtList stores = {0};
+    for (const Term *term = first, *end = terms_of(d->terms, first->stmt, &term); term < end; term++) {
+        const Item item = whole_item(d, term, term->variates.items);
+        Expr *drawn = EXPR_AT(d, term, "joint__[$1]", ast_int(d->arena, span, term->density->position + 1));
+        LIST_PUSH(d->arena, stores,
+                  each_element(d, &item, as_answered(d, item.variate, drawn), store_value(d, &item)));
+    }
+    Expr *draw = ast_library_call(d->arena, span, arena_printf(d->arena, "%s_rng", joint->name),
+                                  ast_clone_exprs(d->arena, joint->args));
+    return pattern_stmts(d->arena, span, "any joint__ = $1; @", EXPRS(d->arena, draw),
+                         ast_block(d->arena, span, stores));
+}
+
 Stmt *write_draw(Deriver *d, const Term *term) {
     if (term->role != TERM_LIKELIHOOD) return draw_parameter(d, term);
     if (d->request.kind == DERIVE_PRIOR_DRAW || !check_outcome(d, term, "rng", "_rng function")) return NULL;
+    if (term->density->joint) return term->density->position ? NULL : draw_jointly(d, term);
     return each_item(d, term, draw_item, false);
 }

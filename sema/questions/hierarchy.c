@@ -17,7 +17,9 @@ typedef struct {
 static const char *name_of(const Expr *size) { return size->kind == EXPR_NAME ? size->text : NULL; }
 
 static bool is_by_row(const Finder *f, const Variable *variable) {
-    return variable->sizes.count && schema_frame(f->d.model->schema, name_of(variable->sizes.items[0]));
+    const SchemaFrame *frame =
+        variable->sizes.count ? schema_frame(f->d.model->schema, name_of(variable->sizes.items[0])) : NULL;
+    return frame && !frame->lacks && !frame->is_distinct;
 }
 
 static Varying *varying_of(const Finder *f, const Variable *variable) {
@@ -213,6 +215,16 @@ static void add_positions(void *context, Expr *expr) {
     }
 }
 
+/* The times of a series are no population that has a typical member. */
+static bool is_series(const Finder *f, const Varying *it) {
+    bool found = false;
+    LIST_EACH (size, it->factors) {
+        const SchemaFactor *factor = schema_factor(f->d.model->schema, *size);
+        found |= factor && factor->is_series;
+    }
+    return found;
+}
+
 static void add_parameter(Finder *f, const Variable *variable) {
     Arena *arena = f->d.arena;
     Varying it = {variable, .is_by_row = is_by_row(f, variable)};
@@ -228,12 +240,13 @@ static void add_parameter(Finder *f, const Variable *variable) {
     if (prior) {
         const bool is_plain = check_plain_prior(&f->d, prior) && !is_sorted(variable);
         it.is_discrete = is_discrete_prior(&f->d, prior);
-        it.is_pooled = has_hyperparameters(f, prior);
+        it.is_pooled = has_hyperparameters(f, prior) && !is_series(f, &it);
         it.has_centre = is_plain && !it.is_discrete && has_centre(&f->d, prior);
         it.is_summable = is_plain && !it.is_container && has_nodes(&f->d, prior) && it.factors.count <= 1 &&
                          !bmod_has_word(&f->hierarchy.reduced, variable->sizes.items[0]->text);
         find_outcomes(f, &it);
-        if (!it.is_pooled && is_about_zero(prior)) LIST_PUSH(arena, f->scores, (Variable *)variable);
+        if (!it.is_pooled && !is_series(f, &it) && is_about_zero(prior))
+            LIST_PUSH(arena, f->scores, (Variable *)variable);
     }
     LIST_PUSH(arena, f->hierarchy.parameters, it);
 }

@@ -45,7 +45,7 @@ static void survey_term(Survey *survey, const Term *term) {
     /* each_item narrows this one itself. */
     const bool goes_by_item =
         has_anchor && density && density->is_sequence && density->has_scalar_items && variate->raw->variable;
-    survey->is_tangled |= !has_anchor || !is_in_step(survey, variate->raw) ||
+    survey->is_tangled |= !has_anchor || (density && density->joint) || !is_in_step(survey, variate->raw) ||
                           type_rank(variate->anchor->type) != 1 ||
                           (survey->term && survey->term->variates.items[0].anchor != variate->anchor);
     if (has_anchor) survey->term = term;

@@ -29,6 +29,13 @@ Expr *item_spread(const Deriver *d, const Item *item) {
 
 Expr *item_log_likelihood(Deriver *d, const Item *item) {
     const Density *density = item->term->density;
+    const Stmt *stmt = item->term->stmt;
+    if (density->joint)
+        return density->position
+                   ? ast_real(d->arena, stmt->span, 0)
+                   : ast_library_call(
+                         d->arena, stmt->span, density->joint->function,
+                         ast_clone_exprs(d->arena, ast_prepend(d->arena, stmt->left, density->joint->args)));
     Expr *value = item_log_density(d, item, density->lower, density->upper);
     if (value && clauses_exist(density->clauses))
         value = clauses_log_likelihood(d->model->checker, item->term->stmt, value);

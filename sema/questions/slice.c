@@ -1,5 +1,5 @@
 /* Copies of the model's statements that keep only what some of its terms need. */
-#include "sema/questions/deriver.h"
+#include "sema/questions/series.h"
 
 typedef struct {
     Deriver *d;
@@ -61,6 +61,7 @@ static void slice_compound(const Slicer *s, const Stmt *stmt, StmtList *out) {
     copy->body = body ? body : ast_block(s->d->arena, stmt->span, (StmtList){0});
     copy->otherwise = otherwise;
     narrow(s, stmt, copy);
+    visit_in_order(s->d, copy);
     push(s, out, copy);
 }
 
@@ -102,7 +103,8 @@ static StmtList rewrite(Deriver *d, TermWriter *write, bool is_layout) {
                      .is_layout = is_layout};
     ExprList needs = {0};
     EACH_TERM(term, d) {
-        Stmt *written = slicer.kept.terms[term - d->terms->terms.items] = write(d, term);
+        Stmt *written = is_layout ? write(d, term) : with_forecast(d, term, write(d, term));
+        slicer.kept.terms[term - d->terms->terms.items] = written;
         if (!written) continue;
         exprs_append(arena, &needs, term->controls);
         exprs_append(arena, &needs, term->stmt->args);

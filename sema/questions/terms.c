@@ -117,6 +117,19 @@ static void set_density(const Finder *f, Term *term, Density *density, Expr *var
     add_variate(f, term, variate, true, density->suffix != SUFFIX_LPDF);
 }
 
+static bool add_margins(const Finder *f, const Stmt *stmt) {
+    const ExprList outcomes = listed_outcomes(stmt);
+    const Density *joint = outcomes.count ? density_of(f->arena, f->model, stmt->value, stmt->left) : NULL;
+    for (int i = 0; joint && i < outcomes.count; i++) {
+        Density *margin = density_of_margin(f->arena, f->model, joint, i);
+        if (!margin) return false;
+        Term *term = add_term(f, stmt, TERM_LIKELIHOOD, NULL);
+        set_density(f, term, margin, outcomes.items[i]);
+        term->inputs = ast_exprs(f->arena, joint->args.items, joint->args.count);
+    }
+    return joint;
+}
+
 static Term *add_tilde(const Finder *f, const Stmt *stmt) {
     Term *term = add_term(f, stmt, role_of_kinds(kind_of_variate(f, stmt->left)), NULL);
     Density *density = density_of(f->arena, f->model, stmt->value, stmt->left);
@@ -214,7 +227,7 @@ static void find_in(Finder *f, const Stmt *stmt) {
             term->variates.items[i].presence = may_be_missing ? outcome->args.items[0] : NULL;
         }
     } else if (stmt->kind == STMT_TILDE) {
-        add_tilde(f, stmt);
+        if (!add_margins(f, stmt)) add_tilde(f, stmt);
     } else if (adds_to_target(f, stmt)) {
         add_sum(f, stmt);
     }

@@ -15,7 +15,7 @@ typedef enum {
 } TermRole;
 
 /* A term that is one call with a variate. */
-typedef struct {
+typedef struct Density {
     const char *function;             /* normal_lpdf */
     const char *name;                 /* normal */
     Suffix suffix;                    /* SUFFIX_LPDF for a mass too */
@@ -28,6 +28,9 @@ typedef struct {
     uint32_t per_item;                /* a bit for each argument that has a value for each of them */
     bool has_scalar_items;
     bool needs_total; /* of counts, whose generator must be told their sum */
+    /* Of one outcome in a list: the density of the whole, and its position there from 0. See margins.c. */
+    const struct Density *joint;
+    int position;
 } Density;
 
 typedef struct {
@@ -73,6 +76,11 @@ const char *density_truncated(Arena *arena, TypedModel *model, const Density *de
 /* Whether a value, given as an unchecked expression, is one to which the density gives a probability, as that
  * of a hurdle does to 0. NULL if it has none. */
 Expr *density_is_atom(Arena *arena, const TypedModel *model, const Density *density, Expr *value);
+
+/* margins.c. None unless the left side lists single data, as [y1[n], y2[n]]' does. */
+ExprList listed_outcomes(const Stmt *tilde);
+/* NULL unless bmod knows it. Its arguments are unchecked. */
+Density *density_of_margin(Arena *arena, TypedModel *model, const Density *joint, int position);
 
 /* flat_prior.c. An unchecked `~` that is uniform on the variable's values, or NULL. */
 Stmt *flat_prior(Arena *arena, const Variable *variable);

@@ -13,9 +13,19 @@ static Stmt *loop(Expansion *x, const char *name, const char *size, Stmt *body) 
 }
 
 Stmt *loop_over(Expansion *x, const Place *place, Stmt *body) {
+    /* The loader leaves such rows out of a reduction. */
+    if (place->rows && place->rows->has_lags && !place->rows->frame.reduces)
+        body = AST_STMT(x->arena, .kind = STMT_IF, .span = body->span, .body = body,
+                        .value = use_data(x, &(Place){place->range, .rows = place->rows},
+                                          (DataUse){.as = AS_USABLE}, body->span));
+    return loop_over_all(x, place, body);
+}
+
+Stmt *loop_over_all(Expansion *x, const Place *place, Stmt *body) {
     if (place->rows) {
         body = loop(x, x->row, place->rows->frame.size, body);
-        body->shown_position = use_data(x, place, (DataUse){.as = AS_FILE_ROW}, body->span);
+        body->shown_position = use_data(x, &(Place){place->range, .rows = place->rows},
+                                        (DataUse){.as = AS_FILE_ROW}, body->span);
     }
     for (int i = place->range.factors.count - 1; i >= 0; i--) {
         const Symbol *factor = place->range.factors.items[i];
@@ -38,6 +48,7 @@ Place place_of(Expansion *x, Symbol *symbol, BlockKind block) {
     if (symbol->range.is_rows && !symbol->rows) {
         symbol->rows = row_set_new(x, symbol->name, symbol->span);
         symbol->rows->frame.is_labelled = true;
+        symbol->rows->frame.lacks = symbol->fills ? symbol->fills->name : NULL;
     }
     return (Place){.range = symbol->range, .rows = symbol->rows, .block = block};
 }
@@ -111,8 +122,10 @@ static void check_data_leave_room(Expansion *x, const Symbol *parameter) {
 }
 
 void emit_symbol(Expansion *x, Symbol *symbol) {
-    if (symbol->variable || (symbol->discrete && symbol->discretes & x->summed)) return;
+    if (symbol->variable || symbol->is_emitting || (symbol->discrete && symbol->discretes & x->summed))
+        return;
     if (symbol->role == ROLE_DERIVED) {
+        symbol->is_emitting = true;
         emit_derived(x, symbol);
         return;
     }
@@ -159,20 +172,22 @@ static void emit_blocks(Expansion *x) {
     emit_derived_values(x);
     emit_exact_table(x, first_derived);
     note_missing_rows(x);
+    link_lags(x);
     finish_schema(x);
 }
 
 bool short_expand(TypedModel *model, StmtList statements, Summing summing) {
-    void (*const steps[])(Expansion *) = {read_counts,         assign_roles, find_discretes,
-                                          check_compared_sums, infer_ranges, find_level_reductions,
-                                          infer_supports,      check_signs,  group_discretes,
-                                          emit_blocks,         report_names};
+    void (*const steps[])(Expansion *) = {
+        read_lags,    read_counts,           assign_roles,   find_discretes, check_compared_sums,
+        infer_ranges, find_level_reductions, infer_supports, check_signs,    group_discretes,
+        find_imputed, emit_blocks,           report_names};
     Checker *checker = model->checker;
     const int n_errors = checker->diags->n_errors;
     Expansion x = {.arena = checker->arena, .checker = checker, .model = model, .summing = summing};
     read_tildes(&x, statements);
     read_comparisons(&x, statements);
-    collect_symbols(&x, statements);
+    name_squares(&x, statements);
+    collect_symbols(&x, write_out_smooths(&x, statements));
     for (int i = 0; i < COUNT_OF(steps) && checker->diags->n_errors == n_errors; i++) steps[i](&x);
     return checker->diags->n_errors == n_errors;
 }

@@ -31,6 +31,7 @@ typedef struct RowSet {
     int index;
     SchemaFrame frame;
     struct RowSet *same_table; /* union-find; NULL at a root */
+    bool has_lags;
 } RowSet;
 
 typedef enum { ROLE_DATA, ROLE_OUTCOME, ROLE_PARAMETER, ROLE_DERIVED } Role;
@@ -52,9 +53,11 @@ struct Symbol {
     bool is_constant;      /* depends on the data alone */
     bool is_random;        /* calls an _rng function */
     DiscreteSet discretes; /* that it is or, through `=`, depends on */
-    bool is_hidden;
-    Expr *start; /* what a lag of it is where there is nothing earlier, or NULL */
-    int mark;    /* for the step at work, from clear_marks on */
+    bool is_hidden, is_lagged;
+    bool is_series;   /* a column whose `~` depends on its own earlier rows, or of which there is a lag */
+    bool is_emitting; /* its definition is being written */
+    Expr *start;      /* what a lag of it is where there is nothing earlier, or NULL */
+    int mark;         /* for the step at work, from clear_marks on */
 
     /* Factors */
     bool is_factor;
@@ -75,6 +78,8 @@ struct Symbol {
     bool is_in_clause, leaves_out_rows;
     SchemaCategories categories;
     BmodWords listed_levels;
+    Symbol *missing_cells; /* the parameter that imputes a column, or NULL */
+    Symbol *fills;         /* the reverse */
 
     RowSet *rows;       /* of a value stored per row; of a column's reductions */
     Variable *variable; /* once it is in the blocks */
@@ -89,6 +94,9 @@ typedef struct {
     bool is_variate;
     bool is_clause;   /* columns are read as recorded, and new rows may lack them */
     bool is_optional; /* a missing value is NaN, and leaves its row in */
+    bool is_imputed;  /* parameters stand for a column's missing values */
+    SchemaLag lag;    /* columns are read in that row */
+    bool has_start;
 } Place;
 
 /* A `~` statement. */
@@ -176,6 +184,48 @@ ExprList definition_inputs(const Expansion *x, const Stmt *stmt);
 ExprList statement_parts(const Expansion *x, const Stmt *stmt);
 const char *source_text(const Expansion *x, Span span);
 
+/* The calls that the first steps write, and that rewrite() reads. */
+#define TABULATED "tabulated__"
+#define PROCESS "process__"
+#define ROW_LAG "row_lag__"
+#define LEVEL_LAG "level_lag__"
+
+static inline bool is_internal_call(const Expr *expr, const char *name) {
+    return expr->kind == EXPR_CALL && expr->calls_library && bmod_same_word(expr->text, name);
+}
+
+/* smooths.c. The statements, and those that their smooths add. */
+StmtList write_out_smooths(Expansion *x, StmtList statements);
+
+/* bases.c. Here and in the next three files, a rewriting is NULL on failure. */
+bool is_basis_call(const Expansion *x, const Expr *call);
+Expr *rewrite_basis(Expansion *x, const Place *place, const Expr *call);
+/* Those of [x, z], or the expression itself. */
+ExprList coordinates_of(Arena *arena, const Expr *point);
+/* 0 unless it is a plain number that may count a basis's columns. */
+int count_written(const Expr *expr);
+
+/* lags.c */
+void read_lags(Expansion *x);
+/* Its first argument is what is taken earlier. */
+bool is_lag(const Expr *expr);
+Expr *rewrite_lag(Expansion *x, const Place *place, const Expr *call, bool wants_int);
+/* Adds the data with which a prediction hands each simulated outcome on to later rows. */
+void link_lags(Expansion *x);
+
+/* imputation.c */
+void find_imputed(Expansion *x);
+/* NULL where the column is read as it is. */
+Expr *rewrite_imputed(Expansion *x, const Place *place, Symbol *column, Span span);
+
+/* squares.c */
+void name_squares(Expansion *x, StmtList statements);
+bool is_correlate_call(const Expansion *x, const Expr *call);
+Expr *rewrite_correlation(Expansion *x, const Place *place, const Expr *call);
+/* Whether the right side of a `~` is a prior of all levels at once. */
+bool is_field(const Expansion *x, const Expr *call);
+Stmt *rewrite_field(Expansion *x, const TildeTerm *term);
+
 /* annotations.c */
 bool is_annotation(const Stmt *stmt);
 /* Once all names are known. */
@@ -244,6 +294,10 @@ Variable *variable_over(Expansion *x, const Place *place, const char *name, Span
 Expr *element_at(Expansion *x, const Place *place, const char *name, Span span);
 Expr *use_data(Expansion *x, const Place *place, DataUse use, Span span);
 Expr *use_whole(Expansion *x, Symbol *symbol, Span span);
+/* The same for two places in which columns are read alike. */
+const char *reading_key(const Expansion *x, const Place *place);
+/* Good until a factor is added. */
+SchemaFactor *schema_factor_now(const Expansion *x, const Symbol *factor);
 void finish_schema(Expansion *x);
 
 /* rewrite.c */
@@ -280,7 +334,9 @@ Stmt *rewrite_term(Expansion *x, const TildeTerm *term, const Place *place);
 Place place_of(Expansion *x, Symbol *symbol, BlockKind block);
 /* The number of its elements. */
 Expr *count_of(Expansion *x, const Place *place, Span span);
+/* The first passes over rows that lack the value of a lag. */
 Stmt *loop_over(Expansion *x, const Place *place, Stmt *body);
+Stmt *loop_over_all(Expansion *x, const Place *place, Stmt *body);
 /* Puts a parameter or a derived value in the blocks, unless it is there. */
 void emit_symbol(Expansion *x, Symbol *symbol);
 

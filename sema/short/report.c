@@ -56,9 +56,10 @@ void report_names(Expansion *x) {
         const Symbols symbols = order[k] >= ROLE_PARAMETER ? x->defined : x->symbols;
         for (int i = 0; i < symbols.count; i++) {
             const Symbol *symbol = symbols.items[i];
-            if (symbol->role != order[k]) continue;
+            if (symbol->role != order[k] || symbol->fills) continue;
             const char *note = symbol->narrowed_by;
             if (symbol->role == ROLE_PARAMETER && !symbol->definition) note = "has a flat prior";
+            if (symbol->missing_cells) note = "is imputed where it is missing";
             if (symbol->discrete) note = "is discrete, and is summed out";
             if (symbol->role == ROLE_DERIVED && (symbol->range.is_rows || symbol->is_hidden))
                 note = "is saved only with --save";

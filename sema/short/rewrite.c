@@ -54,6 +54,7 @@ bool has_rows(Expansion *x, const Place *place, const char *name, Span span) {
 
 /* The row's position among `target`. */
 static Expr *position_in(Expansion *x, const Place *place, RowSet *target, Span span) {
+    if (place->lag.steps) SHORT_ERROR(x, span, "a lag cannot be of a parameter that has a value in each row");
     if (target == place->rows) return ast_name(x->arena, span, x->row);
     return use_data(x, place, (DataUse){.as = AS_POSITION, .target = target}, span);
 }
@@ -107,6 +108,8 @@ static Expr *rewrite_name(Expansion *x, const Place *place, const Expr *expr, bo
     if (!symbol) return ast_clone_expr(x->arena, expr);
     if (symbol->is_whole) return use_whole(x, symbol, expr->span);
     if (symbol_is_data(symbol)) {
+        Expr *imputed = rewrite_imputed(x, place, symbol, expr->span);
+        if (imputed) return imputed;
         const bool is_int = symbol->type.base == BASE_VOID ? wants_int : symbol->type.base == BASE_INT;
         return use_data(x, place, (DataUse){.as = AS_NUMBER, .column = symbol, .is_int = is_int}, expr->span);
     }
@@ -119,10 +122,18 @@ static Expr *rewrite_name(Expansion *x, const Place *place, const Expr *expr, bo
 static Expr *rewrite_row(Expansion *x, const Place *place, const Expr *expr) {
     if (!has_rows(x, place, "row", expr->span)) return placeholder(x, expr);
     place->rows->frame.counts_rows = true;
-    return use_data(x, place, (DataUse){.as = AS_ORDINAL}, expr->span);
+    if (place->lag.time || place->lag.groups.count)
+        SHORT_ERROR(x, expr->span, "a lag that goes by columns cannot be of 'row'; use the column of times");
+    Expr *row =
+        use_data(x, &(Place){place->range, .rows = place->rows}, (DataUse){.as = AS_ORDINAL}, expr->span);
+    return place->lag.steps ? ast_binary(x->arena, expr->span, OPERATOR_SUB, row,
+                                         ast_int(x->arena, expr->span, place->lag.steps))
+                            : row;
 }
 
 static Expr *container_row(Expansion *x, const Place *place, Symbol *symbol, Span span) {
+    if (place->lag.steps)
+        SHORT_ERROR(x, span, "a lag cannot be of a container's rows; use its columns by name");
     return use_data(x, place, (DataUse){.as = AS_NUMBER, .column = symbol}, span);
 }
 
@@ -206,6 +217,12 @@ static Expr *rewrite_binary(Expansion *x, const Place *place, const Expr *expr, 
 }
 
 static Expr *rewrite_call(Expansion *x, const Place *place, const Expr *expr, bool wants_int) {
+    if (is_lag(expr) || is_basis_call(x, expr) || is_correlate_call(x, expr)) {
+        Expr *term = is_lag(expr)
+                         ? rewrite_lag(x, place, expr, wants_int)
+                         : (is_basis_call(x, expr) ? rewrite_basis : rewrite_correlation)(x, place, expr);
+        return term ? term : placeholder(x, expr);
+    }
     const Symbol *matrix = expr->args.count == 1 ? symbol_of(x, expr->args.items[0]) : NULL;
     if (matrix && matrix->is_whole && type_equal(matrix->type, (Type){BASE_MATRIX, 0}) &&
         !strcmp(expr->text, "cols"))

@@ -54,7 +54,12 @@ static void search_expr(Search *search, const Expr *expr) {
     if (search->follows_tilde && names_reduction(expr) && expr_is_constant(search->x, expr)) return;
     Symbol *symbol = symbol_of(search->x, expr);
     if (symbol) search_symbol(search, symbol, expr->span);
-    for (int i = 0; i < expr->args.count; i++) search_expr(search, expr->args.items[i]);
+    /* A `~` may use any earlier value, and a value for each level its own. */
+    const bool is_earlier =
+        is_lag(expr) && (search->follows_tilde || (is_internal_call(expr, LEVEL_LAG) &&
+                                                   symbol_under(search->x, expr->args.items[0]) ==
+                                                       search->path.items[search->path.count - 1]));
+    for (int i = is_earlier; i < expr->args.count; i++) search_expr(search, expr->args.items[i]);
 }
 
 static void report_cycle(Search *search, const Symbol *symbol, Span use) {
@@ -66,8 +71,8 @@ static void report_cycle(Search *search, const Symbol *symbol, Span use) {
     const bool is_direct = search->path.items[search->path.count - 1] == symbol;
     const char *remedy =
         symbol_value(symbol)
-            ? "; give the new value a name of its own"
-            : "; for an earlier row's value, add it to the data as a column, or use the block form";
+            ? "; give the new value a name of its own. A recurrence over rows needs the block form"
+            : "; an earlier value is written as y[row - 1], or level[year - 1]";
     SHORT_ERROR(search->x, use, "'%s' is defined in terms of itself: %s%s", symbol->name, text,
                 is_direct ? remedy : "");
 }
@@ -136,7 +141,9 @@ static Role role_of(const Symbol *symbol) {
     if (symbol_value(symbol)) return ROLE_DERIVED;
     if (qualifier_of(symbol) == QUALIFIER_PARAMETER) return ROLE_PARAMETER;
     if (!symbol->definition) return ROLE_DATA;
-    return symbol->is_depended_on && qualifier_of(symbol) != QUALIFIER_DATA ? ROLE_PARAMETER : ROLE_OUTCOME;
+    return symbol->is_depended_on && !symbol->is_series && qualifier_of(symbol) != QUALIFIER_DATA
+               ? ROLE_PARAMETER
+               : ROLE_OUTCOME;
 }
 
 /* The names in a left side that is an expression are outcomes. */

@@ -127,26 +127,32 @@ static void describe_use(Expansion *x, const Place *place, DataUse use, const Va
                             .frame = place->rows ? place->rows->index : SCHEMA_NO_FRAME,
                             .target = use.target ? use.target->index : SCHEMA_NO_FRAME,
                             .bounds = schema_bounds(variable),
-                            .is_recorded = place->is_clause};
+                            .is_recorded = place->is_clause,
+                            .is_imputed = place->is_imputed,
+                            .lag = place->lag,
+                            .has_start = place->has_start};
     for (int i = 0; i < place->range.factors.count; i++)
         LIST_PUSH(x->arena, entry.by, place->range.factors.items[i]->name);
     LIST_PUSH(x->arena, x->schema->variables, entry);
     if (use.target && table_root(use.target) != table_root(place->rows))
         table_root(use.target)->same_table = table_root(place->rows);
-    if (use.column && place->rows && !place->is_optional)
+    const bool leaves_out_rows = !place->is_optional && !place->is_imputed && !place->lag.steps;
+    if (use.column && place->rows && leaves_out_rows)
         LIST_PUSH(x->arena, place->rows->frame.columns, use.column->name);
     if (use.column && place->rows && place->is_variate) place->rows->frame.observes = true;
 }
 
 /* The first layout of a column keeps the column's own name. */
 static const char *name_for(Expansion *x, DataUse use) {
-    static const char *const words[] = {[AS_EQUALS] = "equals",
-                                        [AS_LEVEL] = "level",
-                                        [AS_POSITION] = "position",
-                                        [AS_ORDINAL] = "ordinal",
-                                        [AS_FILE_ROW] = "file_row"};
+    static const char *const words[] = {[AS_EQUALS] = "equals",     [AS_LEVEL] = "level",
+                                        [AS_POSITION] = "position", [AS_ORDINAL] = "ordinal",
+                                        [AS_FILE_ROW] = "file_row", [AS_GAP] = "gap",
+                                        [AS_POINT] = "point",       [AS_HAS_EARLIER] = "has_earlier",
+                                        [AS_USABLE] = "has_lags",   [AS_VISITS] = "visits",
+                                        [AS_LATER] = "later"};
     if (!use.column) return fresh_name(x, words[use.as]);
-    if (use.text) return fresh_name(x, arena_printf(x->arena, "%s_%s", use.column->name, words[use.as]));
+    if (use.text || use.target)
+        return fresh_name(x, arena_printf(x->arena, "%s_%s", use.column->name, words[use.as]));
     return take_name(x, use.column->name) ? use.column->name : fresh_name(x, use.column->name);
 }
 
@@ -170,14 +176,24 @@ static Variable *variable_for(Expansion *x, const Place *place, DataUse use, con
     return variable;
 }
 
-static const char *use_key(const Expansion *x, const Place *place, DataUse use) {
-    const char *key = arena_printf(
-        x->arena, "%d %d %d %d %d", (int)use.as, use.is_int, place->is_clause + place->is_optional,
-        place->rows ? place->rows->index : -1, use.target ? use.target->index : -1);
+const char *reading_key(const Expansion *x, const Place *place) {
+    const char *key = arena_printf(x->arena, "%d %d%d%d%d %d %s\n%s", place->rows ? place->rows->index : -1,
+                                   place->is_clause, place->is_optional, place->is_imputed, place->has_start,
+                                   place->lag.steps, place->lag.time ? place->lag.time : "",
+                                   bmod_join(x->arena, &place->lag.groups, "\n"));
     for (int i = 0; i < place->range.factors.count; i++)
         key = arena_printf(x->arena, "%s %s", key, place->range.factors.items[i]->name);
-    return arena_printf(x->arena, "%s\n%s\n%s", key, use.column ? use.column->name : "",
-                        use.text ? use.text : "");
+    return key;
+}
+
+static const char *use_key(const Expansion *x, const Place *place, DataUse use) {
+    return arena_printf(x->arena, "%d %d %d %s\n%s\n%s", (int)use.as, use.is_int,
+                        use.target ? use.target->index : -1, reading_key(x, place),
+                        use.column ? use.column->name : "", use.text ? use.text : "");
+}
+
+SchemaFactor *schema_factor_now(const Expansion *x, const Symbol *factor) {
+    return (SchemaFactor *)schema_factor(x->schema, factor->n_levels);
 }
 
 Expr *use_data(Expansion *x, const Place *place, DataUse use, Span span) {
@@ -185,16 +201,19 @@ Expr *use_data(Expansion *x, const Place *place, DataUse use, Span span) {
     use.is_int &= !place->is_clause;
     if (column && !symbol_is_container(column)) {
         column->is_column = true;
-        column->is_text |= use.as != AS_NUMBER;
+        column->is_text |= use.as != AS_NUMBER && !use.target;
         column->is_observed |= place->is_variate;
         column->is_in_clause |= place->is_clause;
         column->leaves_out_rows |= !place->is_optional;
-        column->is_required |= !place->rows || !place->allows_missing;
+        column->is_required |=
+            !place->rows || !(place->allows_missing || (place->lag.steps && column->role == ROLE_OUTCOME));
     }
     const char *key = use_key(x, place, use);
     const char *name = memo_find(x, key);
     if (!name) {
-        name = name_for(x, use);
+        name = place->lag.steps && column && !use.target
+                   ? fresh_name(x, arena_printf(x->arena, "%s_earlier", column->name))
+                   : name_for(x, use);
         memo_add(x, key, name);
         Variable *variable = variable_for(x, place, use, name, span);
         describe_use(x, place, use, variable);
@@ -276,7 +295,7 @@ void finish_schema(Expansion *x) {
     }
     for (int i = 0; i < x->symbols.count; i++) {
         const Symbol *symbol = x->symbols.items[i];
-        if (symbol->role == ROLE_PARAMETER && !symbol->declaration)
+        if (symbol->role == ROLE_PARAMETER && !symbol->declaration && !symbol->fills)
             LIST_PUSH(x->arena, x->schema->parameters, symbol->name);
         for (int k = 0; symbol->role == ROLE_PARAMETER && k < symbol->range.factors.count; k++)
             LIST_PUSH(x->arena, x->schema->parameter_factors, symbol->range.factors.items[k]->n_levels);

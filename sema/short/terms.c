@@ -129,6 +129,11 @@ void emit_term(Expansion *x, TildeTerm *term) {
         renormalise(x, term->variate, prior);
         term->stmt = prior;
     }
+    if (is_field(x, term->stmt->value)) {
+        Stmt *joint = rewrite_field(x, term);
+        LIST_PUSH(x->arena, x->model->blocks[BLOCK_MODEL], joint);
+        return;
+    }
     if (term->discretes & x->summed) return;
     Stmt *tilde = rewrite_term(x, term, &term->place);
     LIST_PUSH(x->arena, x->model->blocks[BLOCK_MODEL], loop_over(x, &term->place, tilde));

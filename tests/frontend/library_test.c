@@ -1,5 +1,6 @@
 #include "parser/parser.h"
 #include "sema/checker.h"
+#include "sema/modifiers.h"
 #include "sema/stdlib.h"
 #include "tests/frontend/analyse.h"
 
@@ -37,17 +38,31 @@ TEST(library_type_checks) {
     assert_true(n_checked > 200);
 }
 
+/* A pattern is indexed under what it gives for a base. */
+static const char *as_indexed(const char *name) {
+    static const char *const bases[][2] = {{"__COUNTS", "(neg_binomial_2)"}, {"__REALS", "(beta)"}};
+    for (int i = 0; i < COUNT_OF(bases); i++) {
+        const char *mark = strstr(name, bases[i][0]);
+        if (mark)
+            return arena_printf(test_arena(), "%.*s%s%s", (int)(mark - name), name, bases[i][1],
+                                mark + strlen(bases[i][0]));
+    }
+    return name;
+}
+
 /* The index cuts the text up by rules of its own. */
 TEST(library_index_finds_all_that_the_parser_does) {
     const Checker *checker = analysed("model { }")->checker;
     for (const Source *source = stdlib_sources; source->name; source++) {
         const Program *program = parsed(source);
         LIST_EACH (distribution, program->distributions)
-            assert_non_null(sema_find_distribution(checker, (*distribution)->name));
+            assert_non_null(sema_find_distribution(checker, as_indexed((*distribution)->name)));
         LIST_EACH (function, program->functions) {
             const char *place = span_location(test_arena(), (*function)->span);
-            const Definition *at = table_next(checker, (*function)->name, NULL);
-            while (at && strcmp(span_location(test_arena(), at->function->span), place) != 0) at = at->next;
+            const Definition *at = table_next(checker, as_indexed((*function)->name), NULL);
+            while (at && !modifier_is_pattern((*function)->name) &&
+                   strcmp(span_location(test_arena(), at->function->span), place) != 0)
+                at = at->next;
             if (!at) fail_msg("%s is not in the index", place);
         }
     }

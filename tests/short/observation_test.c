@@ -8,13 +8,6 @@
 static double log_normal(double y, double mean) { return log(gsl_ran_ugaussian_pdf(y - mean)); }
 static double below(double y, double mean) { return gsl_cdf_ugaussian_P(y - mean); }
 
-static void assert_refused(const char *model, const char *table, const char *message) {
-    const TestRun run =
-        BMOD("run", test_file("m.bmod", model), test_file("d.csv", table), "-o", test_path("refused"));
-    assert_int_not_equal(run.status, 0);
-    assert_contains(run.err, message);
-}
-
 static const char censored_rows[] =
     "y,code,top,w\n0.5,0,NA,2\n1,1,NA,0.5\n-1,-1,NA,1\n0,2,1.5,3\nNA,NA,NA,NA\n";
 #define CENSORINGS "right_censored(code == 1) left_censored(code == -1) interval_censored(code == 2, top)"
@@ -59,13 +52,14 @@ TEST(whole_weights_are_repeated_rows_also_under_a_discrete_parameter) {
 TEST(misused_clauses_name_their_row) {
     const char *model =
         "a ~ normal(0, 1); y ~ normal(a, 1) right_censored(c) interval_censored(i, top) weighted(w);";
-    assert_refused(model, "y,c,i,top,w\n1,0,0,NA,1\n2,7,0,NA,1\n",
-                   "row 3: a censoring's condition must be 0 or 1");
-    assert_refused(model, "y,c,i,top,w\n1,0,0,NA,1\n2,0,1,1,1\n",
-                   "row 3: a censored interval must end above");
-    assert_refused(model, "y,c,i,top,w\n1,0,0,NA,-1\n2,0,0,NA,1\n", "row 2: a weight must be 0 or more");
-    assert_refused("a ~ normal(0, 1) weighted(2); y ~ normal(a, 1);", "y\n1\n", "only data can be censored");
-    assert_refused("a ~ normal(0, 1); y ~ normal(a, 1) weights(w);", "y\n1\n", "but not by 'weights'");
+    assert_run_fails(model, "y,c,i,top,w\n1,0,0,NA,1\n2,7,0,NA,1\n",
+                     "row 3: a censoring's condition must be 0 or 1");
+    assert_run_fails(model, "y,c,i,top,w\n1,0,0,NA,1\n2,0,1,1,1\n",
+                     "row 3: a censored interval must end above");
+    assert_run_fails(model, "y,c,i,top,w\n1,0,0,NA,-1\n2,0,0,NA,1\n", "row 2: a weight must be 0 or more");
+    assert_run_fails("a ~ normal(0, 1) weighted(2); y ~ normal(a, 1);", "y\n1\n",
+                     "only data can be censored");
+    assert_run_fails("a ~ normal(0, 1); y ~ normal(a, 1) weights(w);", "y\n1\n", "but not by 'weights'");
 }
 
 TEST(inflated_and_hurdle_distributions_have_their_densities) {
@@ -83,7 +77,7 @@ TEST(inflated_and_hurdle_distributions_have_their_densities) {
         log(0.3 * 0.8) + log(0.3 * 0.2) + log(0.7 * gsl_ran_beta_pdf(0.4, rate, 2)), 1e-12);
     assert_close(logp_at("parameter a; y ~ shifted(lognormal(a, 1), 0.5);", "y\n3\n", "0.2\n").values[0],
                  log(gsl_ran_lognormal_pdf(2.5, 0.2, 1)), 1e-12);
-    assert_refused("parameter a; y ~ shifted(normal(a, 1), 1);", "y\n1\n", "starts at 0");
+    assert_run_fails("parameter a; y ~ shifted(normal(a, 1), 1);", "y\n1\n", "starts at 0");
 }
 
 TEST(text_outcomes_count_as_their_categories) {
@@ -95,6 +89,6 @@ TEST(text_outcomes_count_as_their_categories) {
         arena_printf(test_arena(), "%s levels(y) = {\"none\", \"low\", \"mid\", \"high\"};", ordinal);
     assert_same_density(logp_at(listed, "y\nlow\nhigh\nmid\nmid\n", "0.4\n"),
                         logp_at(ordinal, "y\n2\n4\n3\n3\n", "0.4\n"));
-    assert_refused(ordinal, "y\nlow\nhigh\n", "nothing tells the order");
-    assert_refused(listed, "y\nlow\nhuge\n", "row 3, column 'y': 'huge' is none of the categories");
+    assert_run_fails(ordinal, "y\nlow\nhigh\n", "nothing tells the order");
+    assert_run_fails(listed, "y\nlow\nhuge\n", "row 3, column 'y': 'huge' is none of the categories");
 }
