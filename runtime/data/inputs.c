@@ -1,6 +1,7 @@
 #include "runtime/data/inputs.h"
 
 #include "runtime/data/cells.h"
+#include "runtime/data/dump_reader.h"
 
 #include <errno.h>
 #include <iconv.h>
@@ -60,6 +61,7 @@ static bool read_utf8(Inputs *inputs, FILE *in, const char *path, BmodError *err
     skip_prefix(in, byte_order_mark);
     const int first = ungetc(getc(in), in);
     if (first == EOF && !ferror(in)) return bmod_fail(error, "%s: the file is empty", path);
+    if (!inputs->grid_width && is_dump_file(path)) return inputs_read_dump(inputs, in, path, error);
     const bool is_json = !inputs->grid_width &&
                          (has_extension(path, ".json") || (first == '{' && !has_extension(path, ".csv")));
     const bool ok = (is_json ? inputs_read_json : inputs_read_csv)(inputs, in, path, error);
