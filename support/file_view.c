@@ -47,8 +47,7 @@ uint32_t checksum_add(uint32_t so_far, const void *bytes, size_t length) {
     return (uint32_t)crc32_z(so_far, bytes, length);
 }
 
-uint32_t checksum_of_text(Bytes text) {
-    uint32_t checksum = 0;
+static uint32_t add_text(uint32_t checksum, Bytes text) {
     const char *start = text.start, *end = start + text.length;
     for (const char *at = start; (at = memchr(at, '\r', (size_t)(end - at))); at++) {
         if (at + 1 == end || at[1] != '\n') continue;
@@ -56,4 +55,19 @@ uint32_t checksum_of_text(Bytes text) {
         start = at + 1;
     }
     return checksum_add(checksum, start, (size_t)(end - start));
+}
+
+uint32_t checksum_of_text(Bytes text) { return add_text(0, text); }
+
+uint32_t checksum_of_view(Bytes view) {
+    enum { PART = 1 << 22 }; /* whole pages */
+    uint32_t checksum = 0;
+    for (size_t done = 0; done < view.length; done += PART) {
+        const char *start = view.start + done;
+        const size_t left = view.length - done, length = left < PART ? left : PART;
+        const bool parts_line_end = left > PART && memcmp(start + PART - 1, "\r\n", 2) == 0;
+        checksum = add_text(checksum, (Bytes){start, length - parts_line_end});
+        madvise((void *)start, length, MADV_DONTNEED);
+    }
+    return checksum;
 }

@@ -24,5 +24,8 @@ Bytes bytes_after_line(Bytes bytes);
 uint32_t checksum_add(uint32_t so_far, const void *bytes, size_t length);
 /* That of a text with each CR LF read as LF, since mail and version control change one to the other. */
 uint32_t checksum_of_text(Bytes text);
+/* The same, only for the whole of a file's view. It gives back the pages as it goes, so a large file takes no
+ * memory. */
+uint32_t checksum_of_view(Bytes view);
 
 #endif
