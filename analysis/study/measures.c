@@ -34,6 +34,11 @@ bool study_measures(Study *study, Measures *measures, BmodError *error) {
         measures->has_mass |= part->measure == OF_MASS;
         measures->has_tail |= is_tail;
         measures->has_upper_tail |= is_tail && part->measure == OF_UPPER_TAIL;
+        const Clauses clauses = part->tilde ? clauses_of(study->arena, part->tilde) : (Clauses){0};
+        measures->has_tail |= clauses.censorings.count > 0;
+        LIST_EACH (censoring, clauses.censorings) measures->has_upper_tail |= censoring->above != NULL;
+        measures->has_mass |=
+            density_is_atom(study->arena, model, part->density, part->variate.written) != NULL;
     }
     measures->is_all_densities = measures->has_density && !measures->has_mass && !measures->has_tail;
     for (const Term *term = terms->terms.items; term < terms->terms.items + terms->terms.count; term++)

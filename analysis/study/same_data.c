@@ -53,7 +53,8 @@ static bool same_observations(const Question *first, const Question *second, Bmo
     if (a.count != b.count)
         return bmod_fail(error,
                          "they are fits of different data: one has %d outcome values and the other %d. With "
-                         "--drop-missing, other predictors may drop other rows; and a binomial has one value "
+                         "--drop-missing, other predictors may drop other rows; a lag with no `before` "
+                         "leaves out the first; and a binomial has one value "
                          "for all the trials that a bernoulli lists",
                          a.count, b.count);
     for (int i = 0; i < a.count; i++) {
