@@ -108,7 +108,9 @@ static void chain(Deriver *d, const Term *term, Variable *cause, const Term *sou
     d->derived->subjects.items[number].is_cause = d->derived->subjects.items[effect].has_cause = true;
     if (is_own)
         (void)REFUSE(d, term->stmt->span,
-                     "the outcome %s feeds its own predictors, so it cannot be simulated", outcome);
+                     "the outcome %s feeds its own predictors, so it cannot be simulated. The short form "
+                     "can, with a lag such as %s[time - 1]",
+                     outcome, outcome);
     else if (kin != COPY || !variate->is_invertible || counts_own_trials(source))
         (void)REFUSE(d, term->stmt->span,
                      "this uses the outcome %s in another form, which cannot be simulated", outcome);

@@ -187,9 +187,18 @@ bool check_outcome(Deriver *d, const Term *term, const char *ending, const char 
     if (!density || !is_simple_likelihood(term) || density->suffix != SUFFIX_LPDF ||
         (density->per_item && !density->is_sequence))
         (void)REFUSE(d, span,
-                     "this is not one distribution of some data, so nothing can be predicted from it");
+                     "this is not one distribution of some data, so nothing can be predicted from it. Write "
+                     "it as one `~` for each row, followed by what it needs of T[low, high], "
+                     "right_censored(c[n] == 1) and weighted(w[n])");
     else if (ending && !item_has(d, term, ending))
-        (void)REFUSE(d, span, "bmod knows no %s for '%s'", needed, density->name);
+        (void)REFUSE(
+            d, span, "bmod knows no %s for '%s'. %s", needed, density->name,
+            strcmp(ending, "rng")
+                ? "Simulate the outcome instead"
+                : arena_printf(d->arena,
+                               "Define %s_rng, or use the library's distributions, as in y[n] ~ "
+                               "zero_inflated(poisson_log(eta), zi) or hurdle(lognormal(mu, sigma), hu)",
+                               density->name));
     return !d->has_failed;
 }
 

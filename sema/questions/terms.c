@@ -307,7 +307,9 @@ bool terms_check_known(const Terms *terms, BmodError *error) {
                          "bmod cannot tell whether this is prior or likelihood, since %s",
                          hides_terms(term->stmt) ? "a function adds it to the target"
                          : term->density || term->variates.count || term->has_other_variates
-                             ? "it is a distribution of both data and parameters"
+                             ? "it is a distribution of both data and parameters. Put the data alone on the "
+                               "left, as in y ~ shifted(lognormal(mu, sigma), ndt); missing cells need a `~` "
+                               "apart from the observed ones, which the short form writes"
                              : "it is not written as a distribution of something");
     }
     return true;
