@@ -10,7 +10,7 @@
 enum { MOST_LEADING = 3 };
 
 /* What each column before the model's holds. */
-typedef enum { ZERO, LOG_P, LOG_Q, PATH } Leading;
+typedef enum { ZERO, LOG_P, LOG_Q } Leading;
 
 typedef struct {
     const char *name; /* of the approximation, in a sentence */
@@ -19,8 +19,9 @@ typedef struct {
     Leading leading[MOST_LEADING];
 } Layout;
 
+/* CmdStan also writes path__, with which brms cannot read the file through cmdstanr 0.9. */
 static const Layout layouts[] = {
-    [STAN_PATHFINDER] = {PATHFINDER_NAME, 3, {"lp_approx__", "lp__", "path__"}, {LOG_Q, LOG_P, PATH}},
+    [STAN_PATHFINDER] = {PATHFINDER_NAME, 2, {"lp_approx__", "lp__"}, {LOG_Q, LOG_P}},
     [STAN_LAPLACE] = {LAPLACE_NAME, 2, {"log_p__", "log_q__"}, {LOG_P, LOG_Q}},
     [STAN_VARIATIONAL] = {"a variational approximation",
                           3,
@@ -36,9 +37,8 @@ typedef struct {
 
 static bool write_row(Output *output, const double *position, const Proposal *proposal, BmodError *error) {
     if (!bmod_make_row(&output->maker, &(BmodTransition){0}, position, error)) return false;
-    const double values[] = {[LOG_P] = proposal ? proposal->log_p : 0,
-                             [LOG_Q] = proposal ? proposal->log_q : 0,
-                             [PATH] = proposal ? (double)proposal->component->id : 0};
+    const double values[] = {
+        [LOG_P] = proposal ? proposal->log_p : 0, [LOG_Q] = proposal ? proposal->log_q : 0};
     for (int i = 0; i < output->layout->n_leading; i++)
         output->maker.row[i] = values[output->layout->leading[i]];
     bmod_chain_file_add_row(output->file, output->maker.row);

@@ -126,7 +126,7 @@ class CmdStanPy(InFolder):
         )
 
     def test_errors_reach_the_caller(self):
-        with self.assertRaisesRegex(RuntimeError, "cannot honour 'window=30'"):
-            self.sample(adapt_metric_window=30)
+        with self.assertRaisesRegex(RuntimeError, "cannot honour 'diagnostic_file"):
+            self.sample(save_latent_dynamics=True)
         with self.assertRaisesRegex(RuntimeError, "y is -1"):
             self.model.sample({**DATA, "y": -1}, show_progress=False)

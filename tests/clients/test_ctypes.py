@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from ctypes import POINTER, byref, c_bool, c_char_p, c_double, c_int, c_uint, c_void_p
 
 import numpy as np
-from common import BMOD, DATA, MODEL, InFolder, run
+from common import BMOD, DATA, HERE, MODEL, InFolder, run
 from numpy.testing import assert_allclose, assert_array_equal
 
 DOUBLES = np.ctypeslib.ndpointer(np.float64)
@@ -50,9 +50,17 @@ class Ctypes(InFolder):
 
     def test_exports(self):
         exported = run(
-            "nm", "--dynamic", "--defined-only", "--format=just-symbols", self.path
+            "nm",
+            "--dynamic",
+            "--defined-only",
+            "--extern-only",
+            "--format=just-symbols",
+            self.path,
         ).split()
-        self.assertCountEqual(exported, [f"bs_{name}" for name in SYMBOLS.split()])
+        self.assertCountEqual(
+            [name for name in exported if not name.endswith("_R")],
+            [f"bs_{name}" for name in SYMBOLS.split()],
+        )
         self.assertEqual(c_int.in_dll(self.model.library, "bs_major_version").value, 2)
         self.assertIn(
             b"STAN_THREADS=true",
@@ -67,6 +75,11 @@ class Ctypes(InFolder):
         with ThreadPoolExecutor(4) as pool:
             results = list(pool.map(self.model.evaluate, self.points))
         assert_allclose(results, np.loadtxt(table[1:], delimiter=","), rtol=1e-11)
+
+    def test_calls_from_r(self):
+        theirs = run("Rscript", HERE / "bridgestan.R", self.path, self.data)
+        expected = self.model.evaluate(np.zeros(self.model.dimension))
+        assert_allclose(json.loads(theirs), expected, atol=1e-12)
 
     def test_two_models_in_one_process(self):
         before = self.model.evaluate(self.points[0])

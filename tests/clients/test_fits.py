@@ -67,6 +67,12 @@ class Fits(InFolder):
         self.assertAlmostEqual(theirs["sampled"], THETA_MEAN, delta=0.01)
         self.assertAlmostEqual(theirs["mode"], 0.3, delta=1e-4)
 
+    def test_rstan(self):
+        script = """fit <- rstan::read_stan_csv(Sys.glob("fit/chain-*.csv"))
+            cat(format(mean(rstan::extract(fit)$theta), digits = 15))"""
+        theirs = float(run("Rscript", "-e", script, cwd=self.folder))
+        self.assertAlmostEqual(theirs, self.means["theta"], places=12)
+
     def test_gnu_parallel(self):
         line = "./model data.json --seed 7 --first-chain {} --chains 1 -o pieces/{} --quiet"
         run(

@@ -194,10 +194,9 @@ static double mean_of(const char *name, const char *column) {
 TEST(cmdstan_approximations_have_the_columns_that_clients_read) {
     build_sampler();
     succeed("pathfinder num_psis_draws=400 save_single_paths=1 num_draws=300 random seed=1");
-    assert_contains(test_read(test_path("output.csv")), "\nlp_approx__,lp__,path__,theta,odds\n");
+    assert_contains(test_read(test_path("output.csv")), "\nlp_approx__,lp__,theta,odds\n");
     assert_int_equal(count_rows("output.csv"), 400);
     assert_int_equal(count_rows("output_path_4.csv"), 300);
-    assert_close(cell_of("output_path_4.csv", 0, "path__"), 4, 0);
     assert_close(mean_of("output.csv", "theta"), 1.0 / 3, 0.025);
     succeed("pathfinder psis_resample=0 num_paths=3 num_draws=50 random seed=1");
     assert_int_equal(count_rows("output.csv"), 150);
