@@ -1,8 +1,9 @@
 #include "formula/draft.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 
-enum { OWN_SPREAD_DIGITS = 3 };
+enum { HIDDEN_PER_LINE = 4 };
 
 void draft_line(Draft *draft, DraftPart part, const char *format, ...) {
     va_list args;
@@ -37,10 +38,31 @@ void draft_sum(Draft *draft, DraftPart part, const char *name, const char *sign,
                    i + 1 == summands.count ? ";" : "");
 }
 
-const char *draft_text(const Draft *draft) {
+const char *draft_hide(Draft *draft, const char *written) {
+    LIST_PUSH(draft->arena, draft->hidden, written);
+    return written;
+}
+
+void draft_paragraph(Draft *draft, DraftPart part) {
+    if (draft->parts[part].count) LIST_PUSH(draft->arena, draft->parts[part], "");
+}
+
+static void write_hidden(Draft *draft) {
+    for (int first = 0; first < draft->hidden.count; first += HIDDEN_PER_LINE) {
+        const int n_left = draft->hidden.count - first;
+        const BmodWords names = {draft->hidden.items + first,
+                                 n_left < HIDDEN_PER_LINE ? n_left : HIDDEN_PER_LINE};
+        draft_line(draft, PART_HIDDEN, "hide(%s);", bmod_join(draft->arena, &names, ", "));
+    }
+}
+
+const char *draft_text(Draft *draft) {
     static const char *const openings[PART_COUNT] = {
         [PART_HEAD] = "",
         [PART_LIKELIHOOD] = "\n",
+        [PART_PREDICTORS] = "",
+        [PART_SPECIALS] = "\n",
+        [PART_HIDDEN] = "\n// Working values, which summaries leave out.\n",
         [PART_LEVELS] = "\n// A factor's terms, added up once for each level.\n",
         [PART_COLUMNS] = "\n// Predictors that are made from the columns.\n",
         [PART_PRIORS] = "\n// Priors.\n",
@@ -49,6 +71,7 @@ const char *draft_text(const Draft *draft) {
         [PART_ESTIMABLE] =
             "\n// These hold in the fitted rows. The data do not identify a prediction where one fails.\n",
     };
+    write_hidden(draft);
     size_t size = 1;
     for (int p = 0; p < PART_COUNT; p++) {
         size += strlen(openings[p]);
@@ -88,7 +111,8 @@ const Value *draft_column(Draft *draft, const Predictor *predictor) {
         draft_line(draft, PART_COLUMNS, "%s = %s;", draft->column_names.items[index],
                    value_text(arena, value, BINDS_SUM));
     }
-    const Value named = {draft->column_names.items[index], BINDS_ATOM, .numbers = value->numbers};
+    const Value named = {draft->column_names.items[index], BINDS_ATOM, .numbers = value->numbers,
+                         .is_latent = value->is_latent};
     return arena_copy(arena, &named, 1, sizeof named);
 }
 
@@ -104,7 +128,7 @@ const char *draft_spread(Draft *draft, const Design *design, const Predictor *pr
             draft, PART_PRIORS,
             "A number in place of a predictor's sd is the sd of what the other predictors leave of it.");
     draft->has_own_spreads = true;
-    return written_number(draft->arena, rounded_to_digits(predictor->own_spread, OWN_SPREAD_DIGITS));
+    return written_roughly(draft->arena, predictor->own_spread);
 }
 
 void draft_tilde(Draft *draft, DraftPart part, const char *name, const char *index, const char *prior) {
@@ -122,15 +146,46 @@ const char *draft_shares(Draft *draft, DraftPart part, const char *name, int cou
     return written;
 }
 
+const char *draft_simplex(Draft *draft, DraftPart part, PriorTarget target, int count) {
+    target.name = draft_name(draft, "%s", target.name);
+    const ChosenPrior *chosen = priors_find(draft->priors, target);
+    if (!chosen || chosen->kind == PRIOR_DISTRIBUTION)
+        return draft_shares(draft, part, target.name, count, chosen ? chosen->text : NULL);
+    bmod_fail(draft->sample->error, "--prior-for: %s takes a prior such as dirichlet(rep_vector(2, %d))",
+              target.name, count);
+    return NULL;
+}
+
+const char *draft_scale(Draft *draft, DraftPart part, PriorTarget target, const char *prior) {
+    target.name = draft_name(draft, "%s", target.name);
+    return draft_parameter(draft, part, (DraftParameter){target, prior, .bounds = "<lower=0>"})
+               ? written_name(draft->arena, target.name)
+               : NULL;
+}
+
+const char *draft_lkj(Draft *draft, DraftPart part, const char *name, int count, const ChosenPrior *chosen) {
+    if (chosen && (chosen->kind != PRIOR_LKJ || !(strtod(chosen->text, NULL) > 0))) {
+        bmod_fail(draft->sample->error,
+                  "--prior-for %s: correlations take a prior such as lkj(2), with a number above 0",
+                  text_shown(draft->arena, chosen->target));
+        return NULL;
+    }
+    const char *factor = draft_hide(draft, written_name(draft->arena, name));
+    draft_line(draft, part, "parameter cholesky_factor_corr[%d] %s;", count, factor);
+    draft_line(draft, part, "%s ~ lkj_corr_cholesky(%s);", factor, chosen ? chosen->text : "1");
+    return factor;
+}
+
 bool draft_prior(Draft *draft, DraftPart part, DraftParameter parameter, const ChosenPrior *chosen) {
     const char *name = written_name(draft->arena, parameter.target.name);
     const PriorKind kind = chosen ? chosen->kind : PRIOR_DISTRIBUTION;
-    if (kind == PRIOR_LKJ || kind == PRIOR_DECOV)
+    if (kind == PRIOR_LKJ || kind == PRIOR_DECOV || kind == PRIOR_HORSESHOE)
         return bmod_fail(draft->sample->error,
                          "--prior-for: %s cannot have that prior, which is for the class %s", name,
-                         kind == PRIOR_LKJ ? "cor" : "sd");
-    const char *bounds =
-        parameter.start ? arena_printf(draft->arena, "<offset=%s>", parameter.start) : parameter.bounds;
+                         kind == PRIOR_LKJ     ? "cor"
+                         : kind == PRIOR_DECOV ? "sd"
+                                               : "b");
+    const char *bounds = parameter.start ? parameter.start : parameter.bounds;
     const char *prior = chosen ? chosen->text : parameter.prior;
     if (kind == PRIOR_FIXED) {
         draft_line(draft, part, "%s = %s;", name, prior);

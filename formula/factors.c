@@ -1,5 +1,6 @@
 #include "formula/factors.h"
 
+#include "formula/calls.h"
 #include "formula/listing.h"
 #include "runtime/data/cells.h"
 #include "runtime/data/levels.h"
@@ -8,7 +9,12 @@ enum { LEVELS_SHOWN = 8, MOST_IN_RANGE = 1000 };
 
 bool node_makes_factor(const Node *node) {
     return node_is_call(node, "factor") || node_is_call(node, "as.factor") || node_is_call(node, "ordered") ||
-           node_is_call(node, "relevel");
+           node_is_call(node, "relevel") || node_is_call(node, "C");
+}
+
+const Node *node_without_factor(const Node *node) {
+    while (node_makes_factor(node) && node->args.count) node = node->args.items[0];
+    return node;
 }
 
 const char *factor_levels_shown(Arena *arena, const Factor *factor) {
@@ -108,6 +114,24 @@ const Value *column_has_level(const Sample *sample, const Node *name, const char
     return position < 0 ? NULL : factor_indicator(sample, factor, position);
 }
 
+const Value *factor_positions(const Sample *sample, const Factor *factor) {
+    const Value *sum = NULL;
+    for (int i = 0; i < factor->levels.count; i++) {
+        if (factor->levels.items[i].code < 0) continue;
+        const Value *part =
+            value_operation(sample, value_constant(sample, i + 1), "*", factor_indicator(sample, factor, i));
+        sum = sum ? value_operation(sample, sum, "+", part) : part;
+    }
+    return sum;
+}
+
+bool factor_has_numeric_levels(const Factor *factor) {
+    double number = 0;
+    for (int i = 0; i < factor->levels.count; i++)
+        if (!text_number(factor->levels.items[i].label, &number)) return false;
+    return true;
+}
+
 static bool fail_call(const Sample *sample, const Node *call) {
     return bmod_fail(sample->error,
                      "in the formula, %s: write factor(g), factor(g, levels = c(\"a\", \"b\")) or "
@@ -142,7 +166,7 @@ static bool state_order(const Sample *sample, Factor *factor, BmodWords labels) 
                      factor->logical,
                      factor->codes,
                      {ARENA_ARRAY(arena, FactorLevel, labels.count), 0},
-                     true};
+                     .has_stated_order = true};
     for (int i = 0; i < labels.count; i++) {
         const int position = position_of(factor, labels.items[i]);
         if (position_of(&stated, labels.items[i]) >= 0)
@@ -160,10 +184,33 @@ static bool state_order(const Sample *sample, Factor *factor, BmodWords labels) 
     return true;
 }
 
+/* Whether the node is the argument of some mo() within the tree. */
+static bool is_monotonic(const Node *tree, const Node *node) {
+    for (int i = 0; i < tree->args.count; i++)
+        if (is_monotonic(tree->args.items[i], node)) return true;
+    return node_is_call(tree, "mo") && tree->args.count &&
+           tree->args.items[0]->span.start == node->span.start;
+}
+
+static bool may_be_ordered(const Sample *sample, const Node *call) {
+    return call == sample->equation->outcome || is_monotonic(sample->formula->tree, call);
+}
+
+static bool choose_contrasts(const Sample *sample, const Node *node, Factor *factor) {
+    static const char *const kinds[] = {"sum", "contr.sum", "treatment", "contr.treatment", NULL};
+    FormulaCall call;
+    int kind = 0;
+    if (!call_match(sample->arena, sample->error, node, "object, contr", &call) ||
+        !call_choice(&call, "contr", kinds, &kind))
+        return false;
+    factor->has_sum_contrasts = strstr(kinds[kind], "sum");
+    return true;
+}
+
 /* `ordered = TRUE` says no more than the order of the levels does. */
 static bool apply_argument(const Sample *sample, const Node *call, const Node *arg, Factor *factor) {
     const bool is_relevel = node_is_call(call, "relevel");
-    if (arg->keyword && !strcmp(arg->keyword, "ordered") && call == sample->formula->outcome) return true;
+    if (arg->keyword && !strcmp(arg->keyword, "ordered") && may_be_ordered(sample, call)) return true;
     BmodWords labels = {0};
     if ((arg->keyword ? strcmp(arg->keyword, is_relevel ? "ref" : "levels") : arg != call->args.items[1]) ||
         !list_levels(sample->arena, arg, &labels) || (is_relevel && labels.count != 1))
@@ -173,9 +220,10 @@ static bool apply_argument(const Sample *sample, const Node *call, const Node *a
 }
 
 static bool factor_of_call(const Sample *sample, const Node *call, Factor **factor) {
-    if (node_is_call(call, "ordered") && call != sample->formula->outcome)
+    if (node_is_call(call, "ordered") && !may_be_ordered(sample, call))
         return bmod_fail(sample->error,
-                         "in the formula, %s: only an outcome can be ordered; for a predictor write factor()",
+                         "in the formula, %s: only an outcome or the argument of mo() can be ordered; write "
+                         "factor() or mo()",
                          text_shown(sample->arena, call->label));
     if (call->args.count < 1 + node_is_call(call, "relevel")) return fail_call(sample, call);
     const Node *inner = call->args.items[0];
@@ -184,6 +232,7 @@ static bool factor_of_call(const Sample *sample, const Node *call, Factor **fact
         *factor = factor_of_column(sample, inner);
     else if (variable_of(sample, inner, factor, &number) && number)
         return fail_call(sample, call);
+    if (*factor && node_is_call(call, "C")) return choose_contrasts(sample, call, *factor);
     for (int i = 1; *factor && i < call->args.count; i++)
         if (!apply_argument(sample, call, call->args.items[i], *factor)) *factor = NULL;
     return *factor;

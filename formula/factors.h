@@ -17,10 +17,14 @@ typedef struct {
     const int *codes;         /* of each row of the sample */
     LIST(FactorLevel) levels; /* the reference first */
     bool has_stated_order;
+    bool has_sum_contrasts;
 } Factor;
 
-/* factor(...), as.factor(...), ordered(...) or relevel(...) */
+/* factor(...), as.factor(...), ordered(...), relevel(...) or C(...) */
 bool node_makes_factor(const Node *node);
+
+/* What those wrap, or else the node. */
+const Node *node_without_factor(const Node *node);
 
 /* Sets one of the two, and the other to NULL. */
 bool variable_of(const Sample *sample, const Node *node, Factor **factor, const Value **number);
@@ -32,6 +36,10 @@ bool factor_set_reference(const Sample *sample, Factor *factor, const char *leve
 const Value *factor_indicator(const Sample *sample, const Factor *factor, int position);
 /* The same for a level of a column. NULL on failure. */
 const Value *column_has_level(const Sample *sample, const Node *name, const char *level);
+
+/* 1 * (y == "low") + 2 * (y == "high") */
+const Value *factor_positions(const Sample *sample, const Factor *factor);
+bool factor_has_numeric_levels(const Factor *factor);
 
 /* Adds the levels that "a", -1, 1:5 or c(...) spells. False if the node is anything else. */
 bool list_levels(Arena *arena, const Node *node, BmodWords *labels);

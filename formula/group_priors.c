@@ -2,17 +2,15 @@
  * before it. That is the multivariate normal, in a form that the sampler recentres to suit the data. */
 #include "formula/groups.h"
 
-#include <stdlib.h>
-
 enum { MOST_CORRELATED = 20 };
 
 /* Its mean is the sd that moves the outcome by its own spread, or a unitless predictor by 1. */
 static const char *default_sd_prior(const GroupDesign *group, const GroupEffect *effect) {
     const Draft *draft = group->draft;
+    const char *spread = effect->linear->scales.spread;
     const char *rate = effect->spread ? effect->spread : "1";
-    return draft->scales.spread
-               ? arena_printf(draft->arena, "exponential(%s / %s)", rate, draft->scales.spread)
-               : arena_printf(draft->arena, "exponential(%s)", rate);
+    return spread ? arena_printf(draft->arena, "exponential(%s / %s)", rate, spread)
+                  : arena_printf(draft->arena, "exponential(%s)", rate);
 }
 
 /* rstanarm's prior: the variances are shares of count * (sigma * spread)^2. */
@@ -22,7 +20,7 @@ static void write_decov(GroupDesign *group, const GroupEffect *effects, int coun
     const char *spread = draft_name(draft, "spread_%s", group->stem);
     draft_tilde(draft, PART_GROUPS, spread, "", "exponential(1)");
     const char *scale = written_name(arena, spread);
-    if (draft->sigma) scale = arena_printf(arena, "%s * %s", draft->sigma, scale);
+    if (effects->linear->sigma) scale = arena_printf(arena, "%s * %s", effects->linear->sigma, scale);
     if (count == 1) {
         draft_line(draft, PART_GROUPS, "%s = %s;", effects[0].sd, scale);
         return;
@@ -39,7 +37,8 @@ static bool write_sds(GroupDesign *group, GroupEffect *effects, int count) {
     int n_decov = 0;
     for (GroupEffect *effect = effects; effect < effects + count; effect++) {
         const DraftParameter sd = {{draft_name(draft, "sd_%s__%s", group->stem, effect->stem),
-                                    .batch = arena_printf(draft->arena, "sd_%s", group->stem), .class = "sd"},
+                                    .batch = arena_printf(draft->arena, "sd_%s", group->stem),
+                                    .class = linear_class(effect->linear, "sd")},
                                    default_sd_prior(group, effect),
                                    .bounds = "<lower=0>"};
         effect->sd = written_name(draft->arena, sd.target.name);
@@ -63,10 +62,37 @@ static void write_effect(const GroupDesign *group, const GroupEffect *effect, co
     draft_tilde(group->draft, PART_GROUPS, effect->name, group->index, prior);
 }
 
-bool group_write_independent(GroupDesign *group) {
+/* Standard scores that have the given covariance between the levels. `factor` is NULL, or else the Cholesky
+ * factor of the correlations between the effects. */
+static void write_related(const GroupDesign *group, const char *factor) {
+    Draft *draft = group->draft;
+    Arena *arena = draft->arena;
+    BmodWords scores = {0};
+    for (int k = 0; k < group->effects.count; k++) {
+        const GroupEffect *effect = &group->effects.items[k];
+        const char *name = draft_name(draft, "z_%s__%s", group->stem, effect->stem);
+        draft_tilde(draft, PART_GROUPS, name, group->index, "normal(0, 1)");
+        LIST_PUSH(arena, scores,
+                  arena_printf(arena, "correlate(%s%s, %s)", draft_hide(draft, written_name(arena, name)),
+                               group->index, group->covariance));
+        BmodWords parts = {0};
+        for (int j = 0; factor && k && j <= k; j++)
+            LIST_PUSH(arena, parts,
+                      arena_printf(arena, "%s[%d, %d] * %s", factor, k + 1, j + 1, scores.items[j]));
+        draft_line(draft, PART_GROUPS, "%s = %s * %s;", effect->element, effect->sd,
+                   parts.count ? arena_printf(arena, "(%s)", bmod_join(arena, &parts, "\n  + "))
+                               : scores.items[k]);
+    }
+}
+
+static bool write_independent(GroupDesign *group) {
     for (int k = 0; k < group->effects.count; k++)
         if (!write_sds(group, &group->effects.items[k], 1)) return false;
-    for (int k = 0; k < group->effects.count; k++) write_effect(group, &group->effects.items[k], NULL, NULL);
+    if (group->covariance)
+        write_related(group, NULL);
+    else
+        for (int k = 0; k < group->effects.count; k++)
+            write_effect(group, &group->effects.items[k], NULL, NULL);
     return true;
 }
 
@@ -78,8 +104,10 @@ static const char *write_moments_at_mean(GroupDesign *group, const char *cor) {
     const GroupEffect *intercept = group->effects.items, *slope = intercept + 1;
     const char *mean = value_text(arena, value_call(draft->sample, "mean", slope->column), BINDS_ATOM);
     const char *rise = arena_printf(arena, "%s * %s", slope->sd, mean);
-    const char *moved = written_name(arena, draft_name(draft, "cor_%s__centred", group->stem));
-    group->at_mean.sd = written_name(arena, draft_name(draft, "sd_%s__centred", group->stem));
+    const char *moved =
+        draft_hide(draft, DRAFT_WRITTEN(draft, "cor_%s__%s", group->stem, group->at_mean.stem));
+    group->at_mean.sd =
+        draft_hide(draft, DRAFT_WRITTEN(draft, "sd_%s__%s", group->stem, group->at_mean.stem));
     draft_comment(draft, PART_GROUPS,
                   "The same at the mean of %s, where the data tell most and sampling is easiest.",
                   slope->column->text);
@@ -106,7 +134,7 @@ static void write_pair(GroupDesign *group, const char *cor) {
 }
 
 /* r = diag(sd) L z with z standard normal, so each z follows from its effect and the z before it. */
-static void write_chain(GroupDesign *group, const char *factor) {
+static void write_chain(const GroupDesign *group, const char *factor) {
     Draft *draft = group->draft;
     Arena *arena = draft->arena;
     BmodWords scores = {0};
@@ -123,7 +151,7 @@ static void write_chain(GroupDesign *group, const char *factor) {
         write_effect(group, effect, known ? arena_printf(arena, "%s * %s", effect->sd, known) : NULL,
                      diagonal);
         if (k == group->effects.count) break;
-        const char *name = written_name(arena, draft_name(draft, "z_%s__%s", group->stem, effect->stem));
+        const char *name = draft_hide(draft, DRAFT_WRITTEN(draft, "z_%s__%s", group->stem, effect->stem));
         const char *score = arena_printf(arena, "%s%s", name, group->index);
         LIST_PUSH(arena, scores, score);
         if (known)
@@ -139,19 +167,9 @@ static const char *correlation_name(const GroupDesign *group, int first, int sec
                       group->effects.items[second].stem);
 }
 
-/* Returns the name of the correlation matrix's Cholesky factor, or NULL. */
 static const char *write_lkj(const GroupDesign *group, const ChosenPrior *chosen) {
-    Draft *draft = group->draft;
-    if (chosen && (chosen->kind != PRIOR_LKJ || !(strtod(chosen->text, NULL) > 0))) {
-        bmod_fail(draft->sample->error,
-                  "--prior-for: the correlations of %s take a prior such as lkj(2), with a number above 0",
-                  text_shown(draft->arena, group->label));
-        return NULL;
-    }
-    const char *factor = written_name(draft->arena, draft_name(draft, "L_%s", group->stem));
-    draft_line(draft, PART_GROUPS, "parameter cholesky_factor_corr[%d] %s;", group->effects.count, factor);
-    draft_line(draft, PART_GROUPS, "%s ~ lkj_corr_cholesky(%s);", factor, chosen ? chosen->text : "1");
-    return factor;
+    return draft_lkj(group->draft, PART_GROUPS, draft_name(group->draft, "L_%s", group->stem),
+                     group->effects.count, chosen);
 }
 
 static bool write_two(GroupDesign *group, const char *batch) {
@@ -183,11 +201,11 @@ static bool write_many(GroupDesign *group, const char *batch) {
             draft_line(draft, PART_GROUPS, "%s = dot_product(%s[%d], %s[%d]);",
                        written_name(draft->arena, correlation_name(group, j, k)), factor, j + 1, factor,
                        k + 1);
-    write_chain(group, factor);
+    (group->covariance ? write_related : write_chain)(group, factor);
     return true;
 }
 
-bool group_write_correlated(GroupDesign *group) {
+static bool write_correlated(GroupDesign *group) {
     Draft *draft = group->draft;
     const int count = group->effects.count;
     if (count > MOST_CORRELATED)
@@ -196,5 +214,22 @@ bool group_write_correlated(GroupDesign *group) {
                          MOST_CORRELATED, text_shown(draft->arena, group->label));
     const char *batch = arena_printf(draft->arena, "cor_%s", group->stem);
     return write_sds(group, group->effects.items, count) &&
-           (count == 2 ? write_two : write_many)(group, batch);
+           (count == 2 && !group->covariance ? write_two : write_many)(group, batch);
+}
+
+bool group_write_priors(GroupDesign *group) {
+    Draft *draft = group->draft;
+    draft_paragraph(draft, PART_GROUPS);
+    draft_comment(draft, PART_GROUPS, "How each %s departs from the whole.", group->label);
+    if (group->is_moved)
+        draft_comment(draft, PART_GROUPS,
+                      "Its intercept is at the slopes' means, since 0 is far from the data.");
+    return group->is_correlated && group->effects.count > 1 ? write_correlated(group)
+                                                            : write_independent(group);
+}
+
+bool groups_write_shared(Draft *draft) {
+    for (int i = 0; i < draft->shared_groups.count; i++)
+        if (!group_write_priors(draft->shared_groups.items[i])) return false;
+    return true;
 }

@@ -54,16 +54,21 @@ static bool name_groups(GroupDesign *group, Nodes names) {
     return index_groups(group, factors, names.count);
 }
 
-static GroupEffect group_effect(const GroupDesign *group, const char *stem, const Value *column) {
+static GroupEffect group_effect(const GroupDesign *group, const Linear *linear, const char *own_stem,
+                                const Value *column) {
     Arena *arena = group->draft->arena;
+    const char *stem = arena_printf(arena, "%s%s", linear->prefix, own_stem);
     const char *name = draft_name(group->draft, "r_%s__%s", group->stem, stem);
     return (GroupEffect){stem, column, name,
-                         .element = arena_printf(arena, "%s%s", written_name(arena, name), group->index)};
+                         arena_printf(arena, "%s%s", written_name(arena, name), group->index),
+                         .linear = linear};
 }
 
-static bool claim_effect(const GroupDesign *group, const char *label) {
+/* A factor may have two sets of effects if only one of them has a matrix, as species do. */
+static bool claim_effect(const GroupDesign *group, const Linear *linear, const char *label) {
     Draft *draft = group->draft;
-    const char *key = arena_printf(draft->arena, "%s\n%s", group->label, label);
+    const char *key = arena_printf(draft->arena, "%s\n%s\n%s\n%s", linear->prefix, group->label,
+                                   group->covariance ? group->covariance : "", label);
     const int n_claimed = draft->group_effects.list.count;
     return text_set_put(draft->arena, &draft->group_effects, key) == n_claimed ||
            bmod_fail(draft->sample->error,
@@ -98,57 +103,88 @@ static bool moves_intercepts(const GroupDesign *group, const Design *design) {
     return false;
 }
 
-static bool add_effects(GroupDesign *group, const Design *design, bool is_moved) {
+static bool add_effects(GroupDesign *group, const Linear *linear, const Design *design, bool is_moved) {
     Draft *draft = group->draft;
     if (design->has_intercept) {
-        if (!claim_effect(group, "(Intercept)")) return false;
+        if (!claim_effect(group, linear, "(Intercept)")) return false;
         LIST_PUSH(draft->arena, group->effects,
-                  group_effect(group, is_moved ? CENTRED_INTERCEPT : "Intercept", NULL));
+                  group_effect(group, linear, is_moved ? CENTRED_INTERCEPT : "Intercept", NULL));
     }
     for (int c = 0; c < design->columns.count; c++) {
         const Predictor *predictor = &design->columns.items[c];
-        if (!claim_effect(group, predictor->label)) return false;
-        GroupEffect effect = group_effect(group, predictor->stem, draft_column(draft, predictor));
+        if (!claim_effect(group, linear, predictor->label)) return false;
+        GroupEffect effect = group_effect(group, linear, predictor->stem, draft_column(draft, predictor));
         effect.spread = draft_spread(draft, design, predictor);
         LIST_PUSH(draft->arena, group->effects, effect);
     }
     return true;
 }
 
-static void add_summands(const GroupDesign *group, bool is_centred) {
-    Draft *draft = group->draft;
-    Arena *arena = draft->arena;
+/* A row's effect, which for several groups is their weighted mean. */
+static const char *effect_in_row(const GroupDesign *group, const GroupEffect *effect) {
+    Arena *arena = group->draft->arena;
+    if (!group->members.count) return effect->element;
+    BmodWords parts = {0};
+    for (int i = 0; i < group->members.count; i++)
+        LIST_PUSH(arena, parts,
+                  arena_printf(arena, "%s%s%s%s", group->weights.count ? group->weights.items[i] : "",
+                               group->weights.count ? " * " : "", written_name(arena, effect->name),
+                               group->members.items[i]));
+    const char *sum = bmod_join(arena, &parts, " + ");
+    return group->weights.count ? arena_printf(arena, "(%s)", sum)
+                                : arena_printf(arena, "(%s) / %d", sum, parts.count);
+}
+
+static void add_summands(const GroupDesign *group, Linear *linear, bool is_centred) {
+    Arena *arena = group->draft->arena;
     for (int k = 0; k < group->effects.count; k++) {
         const GroupEffect *effect = !k && group->at_mean.name ? &group->at_mean : &group->effects.items[k];
         const Value *column =
-            is_centred && effect->column ? centred(draft->sample, effect->column) : effect->column;
-        LIST_PUSH(arena, draft->summands,
-                  column
-                      ? arena_printf(arena, "%s * %s", effect->element, value_text(arena, column, BINDS_ATOM))
-                      : effect->element);
+            is_centred && effect->column ? centred(linear->sample, effect->column) : effect->column;
+        const char *text = effect_in_row(group, effect);
+        linear_add(linear, "%s%s%s", text, column ? " * " : "",
+                   column ? value_text(arena, column, BINDS_ATOM) : "");
     }
 }
 
-bool draft_group(Draft *draft, const GroupTerm *term) {
-    GroupDesign group = {.draft = draft};
-    Design design;
-    if (!name_groups(&group, term->factors) ||
-        !design_of(draft->sample, &term->effects, draft->references, &design, &draft->warnings))
-        return false;
-    const bool can_centre = term->is_correlated && design.has_intercept;
-    const bool is_moved = can_centre && moves_intercepts(&group, &design);
-    if (!add_effects(&group, &design, is_moved)) return false;
-    draft_estimable(draft, &design);
-    if (can_centre && !is_moved && design.columns.count == 1 &&
-        shift_of(draft->sample, design.columns.items[0].value) > least_shift)
-        group.at_mean = group_effect(&group, "centred", NULL);
-    add_summands(&group, is_moved || group.at_mean.name);
+/* Adds its effects to those of the first term with its ID. */
+static bool share_group(GroupDesign *group) {
+    Draft *draft = group->draft;
+    for (int i = 0; i < draft->shared_groups.count; i++) {
+        GroupDesign *first = draft->shared_groups.items[i];
+        if (strcmp(first->id, group->id) || strcmp(first->label, group->label)) continue;
+        if (strcmp(first->index, group->index) ||
+            (first->covariance != group->covariance && !bmod_same_word(first->covariance, group->covariance)))
+            return bmod_fail(draft->sample->error,
+                             "the terms with the ID %s must have the same groups and the same cov",
+                             text_shown(draft->arena, group->id));
+        for (int k = 0; k < group->effects.count; k++)
+            LIST_PUSH(draft->arena, first->effects, group->effects.items[k]);
+        return true;
+    }
+    LIST_PUSH(draft->arena, draft->shared_groups, arena_copy(draft->arena, group, 1, sizeof *group));
+    return true;
+}
 
-    if (draft->parts[PART_GROUPS].count) LIST_PUSH(draft->arena, draft->parts[PART_GROUPS], "");
-    draft_comment(draft, PART_GROUPS, "How each %s departs from the whole.", group.label);
-    if (is_moved)
-        draft_comment(draft, PART_GROUPS,
-                      "Its intercept is at the slopes' means, since 0 is far from the data.");
-    return term->is_correlated && group.effects.count > 1 ? group_write_correlated(&group)
-                                                          : group_write_independent(&group);
+bool linear_add_group(Linear *linear, const GroupTerm *term) {
+    Draft *draft = linear->draft;
+    GroupDesign group = {draft, .id = term->id, .is_correlated = term->is_correlated};
+    Design design;
+    if ((term->call && !group_read_call(&group, term)) ||
+        (!group.members.count && !name_groups(&group, term->factors)) ||
+        !design_of(draft->sample, &term->effects, (Predictors){0}, draft->references, &design,
+                   &draft->warnings))
+        return false;
+    const bool can_centre = group.is_correlated && design.has_intercept;
+    const bool is_moved = can_centre && moves_intercepts(&group, &design);
+    if (!add_effects(&group, linear, &design, is_moved)) return false;
+    draft_estimable(draft, &design);
+    if (can_centre && !is_moved && !group.id && !group.covariance && design.columns.count == 1 &&
+        shift_of(draft->sample, design.columns.items[0].value) > least_shift) {
+        group.at_mean = group_effect(&group, linear, "centred", NULL);
+        draft_hide(draft, written_name(draft->arena, group.at_mean.name));
+    }
+    add_summands(&group, linear, is_moved || group.at_mean.name);
+    group.is_moved = is_moved;
+    return group.id ? share_group(&group) : group_write_priors(&group);
 }

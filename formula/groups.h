@@ -2,7 +2,7 @@
 #ifndef BMOD_FORMULA_GROUPS_H
 #define BMOD_FORMULA_GROUPS_H
 
-#include "formula/draft.h"
+#include "formula/linear.h"
 
 typedef struct {
     const char *stem;
@@ -10,20 +10,31 @@ typedef struct {
     const char *name;    /* not in backquotes */
     const char *element, *sd;
     const char *spread; /* of the column; NULL for an intercept */
+    const Linear *linear;
 } GroupEffect;
 
-typedef struct {
+struct GroupDesign {
     Draft *draft;
     const char *stem, *label;
-    const char *index; /* such as "[school, class]" */
+    const char *index;      /* such as "[school, class]" */
+    const char *id;         /* or NULL */
+    const char *covariance; /* the matrix between the levels, or NULL */
+    /* Under mm(): the index of each of a row's groups, and its weight, which is NULL if all are equal. */
+    BmodWords members, weights;
+    bool is_correlated;
+    bool is_moved; /* its intercepts are those at the means of the predictors */
     LIST(GroupEffect) effects;
     /* If it has a name: a line's height at the mean of its one predictor, which is sampled in place of its
      * intercept. The data tell that height and the slope apart, so chains mix about twice as well. */
     GroupEffect at_mean;
-} GroupDesign;
+};
+
+/* memberships.c: reads gr() or mm(). */
+bool group_read_call(GroupDesign *group, const GroupTerm *term);
 
 /* group_priors.c */
-bool group_write_independent(GroupDesign *group);
-bool group_write_correlated(GroupDesign *group);
+bool group_write_priors(GroupDesign *group);
+/* Those of the terms with an ID, once every linear predictor is written. */
+bool groups_write_shared(Draft *draft);
 
 #endif

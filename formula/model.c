@@ -1,210 +1,42 @@
 #include "formula/model.h"
 
-#include "formula/draft.h"
-
-/* In sds of the outcome, or units of the link, as in rstanarm. */
-#define PRIOR_WIDTH "2.5"
-
-enum { LEAST_SUMMED_BY_LEVEL = 20 };
-
-typedef struct {
-    const char *name, *text;
-} Placeholder;
+#include "formula/groups.h"
+#include "formula/regression.h"
 
 typedef struct {
     Draft draft;
-    Response response;
-    Design design;
-    const Value *offset; /* or NULL */
-    bool is_centred;
-    BmodWords shifts;               /* the centred intercept, then b * mean(x) for each column */
-    LIST(Placeholder) placeholders; /* for the likelihood's distribution */
-} Regression;
+    const Sample *sample;
+    Regression *outcomes;
+    int n_outcomes;
+} Writer;
 
-static bool is_ordinal(const Regression *it) { return it->response.family->outcome == OUTCOME_CATEGORY; }
-
-static void fill_in(Regression *it, const char *name, const char *text) {
-    LIST_PUSH(it->draft.arena, it->placeholders, ((Placeholder){name, text}));
-}
-
-/* In one pass, since a column's name may look like a placeholder. */
-static const char *filled_distribution(const Regression *it) {
-    const char *text = "", *rest = it->response.likelihood->distribution;
-    for (const char *mark = NULL; (mark = strchr(rest, '$'));) {
-        const Placeholder *placeholder = it->placeholders.items;
-        while (strncmp(mark + 1, placeholder->name, strlen(placeholder->name))) placeholder++;
-        text = arena_printf(it->draft.arena, "%s%.*s%s", text, (int)(mark - rest), rest, placeholder->text);
-        rest = mark + 1 + strlen(placeholder->name);
-    }
-    return arena_printf(it->draft.arena, "%s%s", text, rest);
-}
-
-static bool read_offsets(Regression *it) {
-    const Sample *sample = it->draft.sample;
-    for (int i = 0; i < sample->formula->offsets.count; i++) {
-        const Value *value = value_of(sample, sample->formula->offsets.items[i]);
-        if (!value) return false;
-        it->offset = it->offset ? value_operation(sample, it->offset, "+", value) : value;
-    }
-    return true;
-}
-
-/* Chains start near 0, where a large offset would make some links' probabilities exactly 0 or 1. */
-static const char *intercept_start(const Regression *it) {
-    if (!it->offset || !it->response.likelihood->link->saturates) return NULL;
-    const double start = round(it->draft.scales.centre->numbers[0]);
-    return start == 0 ? NULL : written_number(it->draft.arena, start);
-}
-
-static bool write_coefficient(Regression *it, const Predictor *predictor, const char *width) {
+static void write_head(Writer *it) {
     Draft *draft = &it->draft;
-    Arena *arena = draft->arena;
-    const Value *column = draft_column(draft, predictor);
-    const char *name = draft_name(draft, "b_%s", predictor->stem), *written = written_name(arena, name);
-    const char *multiplied = column->text;
-    if (it->is_centred) {
-        const char *mean = value_text(arena, value_call(draft->sample, "mean", column), BINDS_ATOM);
-        multiplied = arena_printf(arena, "(%s - %s)", column->text, mean);
-        LIST_PUSH(arena, it->shifts, arena_printf(arena, "%s * %s", written, mean));
+    const Sample *sample = it->sample;
+    BmodWords families = {0};
+    int64_t n_rows = sample->table->kept.count;
+    for (const Regression *outcome = it->outcomes; outcome < it->outcomes + it->n_outcomes; outcome++) {
+        LIST_PUSH(draft->arena, families,
+                  arena_printf(draft->arena, "%s, link %s", outcome->response.family->name,
+                               outcome->response.likelihood->link->name));
+        if (sample_lacks_outcomes(&outcome->sample)) n_rows = outcome->sample.rows.count;
     }
-    LIST_PUSH(arena, draft->summands, arena_printf(arena, "%s * %s", written, multiplied));
-    const char *prior = arena_printf(arena, "normal(%s, %s / %s)",
-                                     predictor->holds_intercept ? draft->scales.centre->text : "0", width,
-                                     draft_spread(draft, &it->design, predictor));
-    return draft_parameter(
-        draft, PART_PRIORS,
-        (DraftParameter){{name, predictor->label, predictor->term, .class = "b"},
-                         .prior = prior,
-                         .start = predictor->holds_intercept ? intercept_start(it) : NULL});
-}
-
-/* Replaces the last `count` summands, which are one factor's, by their sum for each level. A row then costs
- * one look-up, and not a product for every level. */
-static void sum_by_level(Draft *draft, const Factor *factor, int count) {
-    Arena *arena = draft->arena;
-    const char *column = factor->source->text;
-    const char *element = arena_printf(
-        arena, "%s[%s]", written_name(arena, draft_name(draft, "effect_%s", stem_of(arena, column))),
-        written_name(arena, column));
-    draft->summands.count -= count;
-    draft_sum(draft, PART_LEVELS, element, "+",
-              (BmodWords){draft->summands.items + draft->summands.count, count});
-    LIST_PUSH(arena, draft->summands, element);
-}
-
-static bool write_coefficients(Regression *it, const char *width) {
-    const Predictors columns = it->design.columns;
-    for (int c = 0, first = 0; c < columns.count; c++) {
-        const Factor *factor = columns.items[c].factor;
-        if (!write_coefficient(it, &columns.items[c], width)) return false;
-        if (factor && c + 1 < columns.count && columns.items[c + 1].factor == factor) continue;
-        if (c + 1 - first >= LEAST_SUMMED_BY_LEVEL) sum_by_level(&it->draft, factor, c + 1 - first);
-        first = c + 1;
-    }
-    return true;
-}
-
-/* This and the next return the name that they define, or NULL on failure. */
-static const char *write_intercept(Regression *it, const char *reported, const char *width) {
-    Draft *draft = &it->draft;
-    const char *name = it->is_centred ? draft_name(draft, CENTRED_INTERCEPT) : reported;
-    LIST_PUSH(draft->arena, draft->summands, name);
-    const char *prior = arena_printf(draft->arena, "normal(%s, %s)", draft->scales.centre->text, width);
-    return draft_parameter(
-               draft, PART_PRIORS,
-               (DraftParameter){{name, .class = "Intercept"}, .prior = prior, .start = intercept_start(it)})
-               ? name
-               : NULL;
-}
-
-/* As in rstanarm's stan_polr, the prior is on the categories' probabilities. */
-static const char *write_cutpoints(Regression *it, const char *reported) {
-    Draft *draft = &it->draft;
-    const Link *link = it->response.likelihood->link;
-    const int count = it->response.n_categories;
-    const char *name = it->is_centred ? draft_name(draft, "cutpoints_centred") : reported;
-    const PriorTarget target = {draft_name(draft, "shares"), .class = "shares"};
-    const ChosenPrior *chosen = priors_find(draft->priors, target);
-    if (chosen && chosen->kind != PRIOR_DISTRIBUTION) {
-        bmod_fail(draft->sample->error,
-                  "--prior-for: shares takes a prior such as dirichlet(rep_vector(2, %d))", count);
-        return NULL;
-    }
-    const char *stretch = chosen ? NULL : draft->scales.spread;
-    draft_comment(
-        draft, PART_PRIORS,
-        stretch ? "Roughly each category's share of all rows. Strong predictors spread the cutpoints further."
-                : "The probability of each category where the predictors are at their means.");
-    const char *shares = draft_shares(draft, PART_PRIORS, target.name, count, chosen ? chosen->text : NULL);
-    const char *shift =
-        it->offset ? arena_printf(draft->arena, " + %s", value_call(draft->sample, "mean", it->offset)->text)
-                   : "";
-    draft_line(draft, PART_PRIORS, "vector[%d] %s = %s%scumulative_sum(%s[1:%d])%s%s;", count - 1, name,
-               stretch ? arena_printf(draft->arena, "%s * ", stretch) : "", link->opening, shares, count - 1,
-               link->closing, shift);
-    fill_in(it, "cuts", name);
-    return name;
-}
-
-static bool write_population(Regression *it) {
-    Draft *draft = &it->draft;
-    const char *spread = draft->scales.spread, *reported = NULL;
-    const char *width = spread ? arena_printf(draft->arena, PRIOR_WIDTH " * %s", spread) : PRIOR_WIDTH;
-
-    if (it->design.has_intercept) {
-        reported = draft_name(draft, is_ordinal(it) ? "cutpoints" : "b_Intercept");
-        /* A prior for the reported intercept can only be had without centring. */
-        it->is_centred = it->design.columns.count && !priors_name(draft->priors, reported);
-        const char *centred =
-            is_ordinal(it) ? write_cutpoints(it, reported) : write_intercept(it, reported, width);
-        if (!centred) return false;
-        LIST_PUSH(draft->arena, it->shifts, centred);
-    }
-    if (!write_coefficients(it, width)) return false;
-    draft_estimable(draft, &it->design);
-    if (!it->is_centred) return true;
-
-    if (is_ordinal(it))
-        reported = arena_printf(draft->arena, "vector[%d] %s", it->response.n_categories - 1, reported);
-    draft_sum(draft, PART_REPORTED, reported, is_ordinal(it) ? "+" : "-", it->shifts);
-    return true;
-}
-
-static bool write_family_parameters(Regression *it) {
-    Draft *draft = &it->draft;
-    for (int i = 0; i < MOST_FAMILY_PARAMETERS && it->response.family->parameters[i]; i++) {
-        const FamilyParameter *own = it->response.family->parameters[i];
-        const char *name = draft_name(draft, "%s", own->name);
-        fill_in(it, own->name, name);
-        if (own->is_noise) draft->sigma = name;
-        const char *prior =
-            own->prior ? own->prior : own->choose_prior(draft->sample, &it->response, &draft->scales);
-        const DraftParameter parameter = {{name, .class = own->name}, .prior = prior, .bounds = own->bounds};
-        if (!draft_parameter(draft, PART_PRIORS, parameter)) return false;
-    }
-    return true;
-}
-
-static void write_head(Regression *it) {
-    Draft *draft = &it->draft;
-    const Sample *sample = draft->sample;
     draft_comment(draft, PART_HEAD, "%s", sample->formula->tree->label);
     draft_comment(draft, PART_HEAD,
-                  "Family %s, link %s. Written by `bmod formula`; edit it, and fit it with `bmod run%s`.",
-                  it->response.family->name, it->response.likelihood->link->name,
+                  "Family %s. Written by `bmod formula`; edit it, and fit it with `bmod run%s`.",
+                  bmod_join(draft->arena, &families, "; "),
                   sample->table->kept.count < sample->table->n_rows ? " --drop-missing" : "");
     if (sample->files->missing_codes.count)
         draft_comment(draft, PART_HEAD, "Give it the same --na, which was %s.",
                       bmod_join(draft->arena, &sample->files->missing_codes, " and "));
     if (sample->files->decimal != BMOD_DECIMAL_AUTO)
         draft_comment(draft, PART_HEAD, "Give it the same --decimal.");
-    if (sample_lacks_outcomes(sample))
-        draft_comment(
-            draft, PART_HEAD,
-            "The predictors' means and sds are written out, for the %lld rows that have an outcome.",
-            (long long)sample->rows.count);
-    for (int i = 0; i < it->design.possible_codes.count; i++) {
-        const char *column = it->design.possible_codes.items[i];
+    if (n_rows < sample->table->kept.count)
+        draft_comment(draft, PART_HEAD,
+                      "The predictors' means and sds are written out, for the %srows that have an outcome.",
+                      it->n_outcomes == 1 ? arena_printf(draft->arena, "%lld ", (long long)n_rows) : "");
+    for (int i = 0; i < draft->possible_codes.count; i++) {
+        const char *column = draft->possible_codes.items[i];
         draft_comment(draft, PART_HEAD,
                       "%s is used as a number. If its values stand for groups, write factor(%s).", column,
                       column);
@@ -213,32 +45,97 @@ static void write_head(Regression *it) {
         draft_comment(draft, PART_HEAD, "%s", draft->warnings.items[i]);
 }
 
-static void write_likelihood(Regression *it) {
-    Draft *draft = &it->draft;
-    const Response *response = &it->response;
-    const char *predictor = draft_name(draft, response->likelihood->link == &link_identity ? "mu" : "eta");
-    fill_in(it, "eta", predictor);
-    if (response->trials) fill_in(it, "trials", response->trials->text);
-    if (it->offset) LIST_PUSH(draft->arena, draft->summands, value_text(draft->arena, it->offset, BINDS_SUM));
-    if (!draft->summands.count) LIST_PUSH(draft->arena, draft->summands, "0");
-    if (sample_names(draft->sample, "row"))
-        draft_line(draft, PART_LIKELIHOOD, "data row;  // the column, not the row's number");
-    if (response->coding) draft_comment(draft, PART_LIKELIHOOD, "%s", response->coding);
-    draft_line(draft, PART_LIKELIHOOD, "%s ~ %s;", value_text(draft->arena, response->outcome, BINDS_ATOM),
-               filled_distribution(it));
-    draft_sum(draft, PART_LIKELIHOOD, predictor, "+", draft->summands);
+/* The short form would take an outcome that predicts another for a parameter. Returns whether it does. */
+static bool declare_if_predictor(Draft *draft, Sample *sample) {
+    bool predicts = false;
+    for (int i = 0; i < sample->outcome_names.count; i++) {
+        const char *name = sample->outcome_names.items[i];
+        if (!sample_column_predicts(sample, name)) continue;
+        draft_line(draft, PART_LIKELIHOOD, "data %s;  // both an outcome and a predictor",
+                   written_name(draft->arena, name));
+        predicts = true;
+    }
+    return predicts;
 }
 
-static bool read_regression(Regression *it, const ModelChoices *choices) {
+static bool read_outcomes(Writer *it, const ModelChoices *choices) {
     Draft *draft = &it->draft;
-    const Sample *sample = draft->sample;
-    if (!response_of(sample, choices->family, choices->link, &it->response) || !read_offsets(it) ||
-        !design_of(sample, &sample->formula->population, draft->references, &it->design, &draft->warnings))
-        return false;
-    if (is_ordinal(it) && !it->design.has_intercept)
-        return bmod_fail(sample->error,
-                         "an ordinal model's cutpoints are its intercepts, so '0 +' and '- 1' do not apply");
-    return scales_of(sample, &it->response, it->offset, &it->design, &draft->scales);
+    for (int i = 0; i < it->n_outcomes; i++) {
+        const Equation *equation = &it->sample->formula->equations.items[i];
+        const Node *named = node_without_factor(equation->outcome);
+        Regression *outcome = &it->outcomes[i];
+        *outcome = (Regression){
+            draft, .stem = it->n_outcomes > 1 ? squeezed_stem_of(draft->arena, named->label) : ""};
+        if (!sample_of_equation(it->sample, equation, &outcome->sample)) return false;
+        outcome->predicts = declare_if_predictor(draft, &outcome->sample);
+        /* Its missing cells become parameters, so the priors must not take its mean in the model. */
+        if (outcome->predicts && sample_lacks_outcomes(&outcome->sample))
+            outcome->sample.outcome_names.count = 0;
+        if (!regression_read(outcome, choices->family, choices->link)) return false;
+    }
+    return true;
+}
+
+/* Why the outcome's residuals cannot be correlated with others', or NULL. */
+static const char *bar_to_rescor(const Regression *outcome) {
+    if (outcome->response.family != family_named("gaussian")) return "is not gaussian";
+    if (outcome->predicts) return "is also a predictor";
+    if (*outcome->clauses || *outcome->truncation) return "has cens(), trunc() or weights()";
+    return sample_lacks_outcomes(&outcome->sample) ? "is missing in some rows" : NULL;
+}
+
+static bool write_joint_likelihood(Writer *it) {
+    Draft *draft = &it->draft;
+    Arena *arena = draft->arena;
+    const char *name = draft_name(draft, "Lrescor");
+    const char *factor = draft_lkj(draft, PART_PRIORS, name, it->n_outcomes,
+                                   priors_find(draft->priors, (PriorTarget){name, .class = "rescor"}));
+    if (!factor) return false;
+    BmodWords variates = {0}, means = {0}, sds = {0};
+    for (int k = 0; k < it->n_outcomes; k++) {
+        const Regression *outcome = &it->outcomes[k];
+        LIST_PUSH(arena, variates, outcome->variate);
+        LIST_PUSH(arena, means,
+                  regression_filled(outcome,
+                                    outcome->response.likelihood->link == &link_log ? "exp($eta)" : "$eta"));
+        LIST_PUSH(arena, sds, regression_filled(outcome, "$sigma"));
+        for (int j = 0; j < k; j++)
+            draft_line(draft, PART_PRIORS, "%s = dot_product(%s[%d], %s[%d]);",
+                       DRAFT_WRITTEN(draft, "rescor__%s__%s", it->outcomes[j].stem, outcome->stem), factor,
+                       j + 1, factor, k + 1);
+    }
+    draft_line(draft, PART_LIKELIHOOD,
+               "[%s]' ~ multi_normal_cholesky([%s]',\n    diag_pre_multiply([%s]', %s));",
+               bmod_join(arena, &variates, ", "), bmod_join(arena, &means, ", "),
+               bmod_join(arena, &sds, ", "), factor);
+    return true;
+}
+
+/* As in brms, the residuals of normal outcomes are correlated unless the formula says otherwise. */
+static bool write_likelihoods(Writer *it) {
+    Draft *draft = &it->draft;
+    const Formula *formula = it->sample->formula;
+    if (formula->has_rescor && it->n_outcomes == 1)
+        return bmod_fail(it->sample->error, "set_rescor(TRUE) needs several outcomes");
+    const bool is_wanted = formula->states_rescor ? formula->has_rescor : it->n_outcomes > 1;
+    const char *bar = NULL;
+    for (int i = 0; is_wanted && !bar && i < it->n_outcomes; i++) {
+        const char *reason = bar_to_rescor(&it->outcomes[i]);
+        if (reason)
+            bar = arena_printf(draft->arena, "%s %s",
+                               text_shown(draft->arena, formula->equations.items[i].outcome->label), reason);
+    }
+    if (is_wanted && !bar) return write_joint_likelihood(it);
+    if (bar && formula->has_rescor)
+        return bmod_fail(it->sample->error, "set_rescor(TRUE) does not apply, since %s", bar);
+    if (bar)
+        LIST_PUSH(draft->arena, draft->warnings,
+                  arena_printf(
+                      draft->arena,
+                      "The outcomes' residuals are independent, since %s. Add set_rescor(FALSE) to say so.",
+                      bar));
+    for (int i = 0; i < it->n_outcomes; i++) regression_write_likelihood(&it->outcomes[i]);
+    return true;
 }
 
 static bool check_finished(const Draft *draft) {
@@ -253,17 +150,32 @@ static bool check_finished(const Draft *draft) {
     return priors_check(draft->priors, error);
 }
 
+/* A matrix is no column, but its name is taken too. */
+static void reserve_matrices(Draft *draft, const Node *node) {
+    for (int i = 0; i < node->args.count; i++) {
+        const Node *argument = node->args.items[i];
+        if (node_is_setting(node, i) && node_is_column(argument))
+            text_set_put(draft->arena, &draft->names, argument->text);
+        reserve_matrices(draft, argument);
+    }
+}
+
 bool formula_write_model(const Sample *sample, ModelChoices *choices, WrittenModel *model) {
     Arena *arena = sample->arena;
-    Regression it = {.draft = {arena, sample, &choices->priors, choices->references}};
+    const int n_outcomes = sample->formula->equations.count;
+    Writer it = {{arena, sample, &choices->priors, .references = choices->references},
+                 sample,
+                 ARENA_ARRAY(arena, Regression, n_outcomes),
+                 n_outcomes};
     Draft *draft = &it.draft;
     for (int i = 0; i < sample->data_names.count; i++) draft_name(draft, "%s", sample->data_names.items[i]);
-    if (!read_regression(&it, choices) || !write_population(&it) || !write_family_parameters(&it))
-        return false;
-    for (int g = 0; g < sample->formula->groups.count; g++)
-        if (!draft_group(draft, &sample->formula->groups.items[g])) return false;
-    if (!check_finished(draft)) return false;
-    write_likelihood(&it);
+    reserve_matrices(draft, sample->formula->tree);
+    if (sample_names(sample, "row"))
+        draft_line(draft, PART_LIKELIHOOD, "data row;  // the column, not the row's number");
+    if (!read_outcomes(&it, choices)) return false;
+    for (int i = 0; i < n_outcomes; i++)
+        if (!regression_write_parameters(&it.outcomes[i])) return false;
+    if (!groups_write_shared(draft) || !write_likelihoods(&it) || !check_finished(draft)) return false;
     write_head(&it);
     *model = (WrittenModel){draft_text(draft), stem_of(arena, sample->data_names.items[0]), draft->warnings};
     return true;

@@ -1,8 +1,9 @@
 /* formula/model.h: a regression formula and its data to the text of a short-form model.
  *
- * syntax.h and terms.h read the formula. sample.h finds its columns and rows, values.h and factors.h
- * translate its variables, and design.h and family.h make the two sides of the regression from them. draft.h
- * writes them out. The data decide levels and reveal faults; all fitting is left to the written model. */
+ * syntax.h, equations.h and terms.h read the formula. sample.h finds its columns and rows, values.h and
+ * factors.h translate its variables, and design.h and family.h make the two sides of a regression from them.
+ * regression.h writes one outcome, and linear.h each of its linear predictors, into a draft.h. The data
+ * decide levels and reveal faults; all fitting is left to the written model. */
 #ifndef BMOD_FORMULA_MODEL_H
 #define BMOD_FORMULA_MODEL_H
 

@@ -38,6 +38,11 @@ static bool read_prior(Arena *arena, const char *text, ChosenPrior *prior) {
     const char *fixed = is_number(bare) ? bare : number_within(arena, bare, "constant(");
     const char *shape = number_within(arena, bare, "lkj(");
     prior->text = fixed ? fixed : shape ? shape : text + strspn(text, " ");
+    if (!strncmp(bare, "horseshoe(", strlen("horseshoe("))) {
+        prior->kind = PRIOR_HORSESHOE;
+        prior->call = formula_syntax(arena, text, &(Diags){.arena = arena});
+        return prior->call && node_is_call(prior->call, "horseshoe");
+    }
     if (fixed || shape)
         prior->kind = fixed ? PRIOR_FIXED : PRIOR_LKJ;
     else if (!strcmp(bare, "flat"))
@@ -53,10 +58,19 @@ bool priors_name(const Priors *priors, const char *name) {
     return false;
 }
 
-/* A label may hold '=', as I(x == 1)TRUE does. */
+/* The last '=' outside the prior's parentheses, or NULL. A label may hold one too, as I(x == 1)TRUE does. */
+static const char *dividing_equals(const char *option) {
+    int depth = 0;
+    for (size_t i = strlen(option); i-- > 0;) {
+        depth += (option[i] == ')') - (option[i] == '(');
+        if (option[i] == '=' && !depth) return option + i;
+    }
+    return NULL;
+}
+
 bool priors_add(Priors *priors, const char *option, BmodError *error) {
     Arena *arena = priors->arena;
-    const char *equals = strrchr(option, '=');
+    const char *equals = dividing_equals(option);
     ChosenPrior prior = {0};
     if (!equals || equals == option || !read_prior(arena, equals + 1, &prior))
         return bmod_fail(error, "--prior-for takes NAME=PRIOR, as in 'b=normal(0, 5)' or 'b=flat', not %s",

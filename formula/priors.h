@@ -2,15 +2,24 @@
 #ifndef BMOD_FORMULA_PRIORS_H
 #define BMOD_FORMULA_PRIORS_H
 
+#include "formula/syntax.h"
 #include "support/error.h"
 #include "support/words.h"
 
-typedef enum { PRIOR_DISTRIBUTION, PRIOR_FLAT, PRIOR_FIXED, PRIOR_LKJ, PRIOR_DECOV } PriorKind;
+typedef enum {
+    PRIOR_DISTRIBUTION,
+    PRIOR_FLAT,
+    PRIOR_FIXED,
+    PRIOR_LKJ,
+    PRIOR_DECOV,
+    PRIOR_HORSESHOE
+} PriorKind;
 
 typedef struct {
     const char *target;
     PriorKind kind;
     const char *text; /* the distribution, the fixed value, or the shape of LKJ */
+    const Node *call; /* of a horseshoe */
     /* A parameter that it reached by what the model calls it, and one by what the formula does. */
     const char *by_model, *by_formula;
 } ChosenPrior;

@@ -5,31 +5,22 @@
 enum { MOST_CATEGORIES = 100 };
 
 static const char *outcome_shown(const Sample *sample) {
-    return text_shown(sample->arena, sample->formula->outcome->label);
+    return text_shown(sample->arena, sample->equation->outcome->label);
 }
 
 static bool is_count(double number) { return number >= 0 && number <= INT32_MAX && number == floor(number); }
 
-/* Arithmetic gives reals, and a share times its total may miss the count by a rounding error. */
-static const Value *as_count(const Sample *sample, const Value *value) {
-    if (value->is_column || value->is_logical || strspn(value->text, "0123456789") == strlen(value->text))
-        return value;
-    const char *text = arena_printf(sample->arena, "to_int(round(%s))", value->text);
-    double *numbers = NULL;
-    const Value *count =
-        value_new(sample, (Value){text, BINDS_ATOM, .uses_outcome = value->uses_outcome}, &numbers);
-    for (int64_t i = 0; i < sample->rows.count; i++) {
-        const double number = value->numbers[i];
-        numbers[i] = fabs(number - round(number)) < 1e-6 ? round(number) : number;
-    }
-    return count;
-}
-
 /* What the number should have been, or NULL. */
-static const char *unmet_need(OutcomeKind kind, double number) {
-    switch (kind) {
-    case OUTCOME_POSITIVE: return number > 0 ? NULL : "numbers above 0";
-    case OUTCOME_FRACTION: return number > 0 && number < 1 ? NULL : "numbers strictly between 0 and 1";
+static const char *unmet_need(const Family *family, double number) {
+    if ((number == 0 && family->has_zeros) || (number == 1 && family->has_ones)) return NULL;
+    switch (family->outcome) {
+    case OUTCOME_POSITIVE:
+        return number > 0 ? NULL : family->has_zeros ? "numbers from 0 up" : "numbers above 0";
+    case OUTCOME_FRACTION:
+        if (number > 0 && number < 1) return NULL;
+        return family->has_ones    ? "numbers from 0 to 1"
+               : family->has_zeros ? "numbers from 0 to below 1"
+                                   : "numbers strictly between 0 and 1";
     case OUTCOME_BINARY:
         return number == 0 || number == 1
                    ? NULL
@@ -44,14 +35,14 @@ static const char *unmet_need(OutcomeKind kind, double number) {
 bool family_is_discrete(const Family *family) {
     const OutcomeKind kind = family->outcome;
     return kind == OUTCOME_BINARY || kind == OUTCOME_SUCCESSES || kind == OUTCOME_COUNT ||
-           kind == OUTCOME_CATEGORY;
+           kind == OUTCOME_CATEGORY || kind == OUTCOME_NAME;
 }
 
 static bool check_numbers(const Sample *sample, const Response *response) {
     const Family *family = response->family;
     for (int64_t i = 0; i < sample->rows.count; i++) {
         const double number = response->outcome->numbers[i];
-        const char *need = unmet_need(family->outcome, number);
+        const char *need = unmet_need(family, number);
         if (need)
             return sample_fail(sample, i, "the outcome %s is %.15g, but the family %s needs %s",
                                outcome_shown(sample), number, family->name, need);
@@ -65,11 +56,11 @@ static bool check_numbers(const Sample *sample, const Response *response) {
 }
 
 static bool read_trials(const Sample *sample, Response *response) {
-    const Formula *formula = sample->formula;
-    response->trials = value_of(sample, formula->trials ? formula->trials : formula->failures);
+    const Equation *equation = sample->equation;
+    response->trials = value_of(sample, equation->trials ? equation->trials : equation->failures);
     if (!response->trials) return false;
-    response->trials = as_count(sample, response->trials);
-    if (formula->failures)
+    response->trials = value_as_whole(sample, response->trials);
+    if (equation->failures)
         response->trials = value_operation(sample, response->outcome, "+", response->trials);
     if (!response->trials->uses_outcome) return true;
     response->outcome = value_operation(sample, response->outcome, "+", value_constant(sample, 0));
@@ -104,13 +95,6 @@ static bool code_binary(const Sample *sample, const Factor *factor, Response *re
     return response->outcome;
 }
 
-static bool has_numeric_levels(const Factor *factor) {
-    double number = 0;
-    for (int i = 0; i < factor->levels.count; i++)
-        if (!text_number(factor->levels.items[i].label, &number)) return false;
-    return true;
-}
-
 /* Whether the levels are first, first + 1, and so on. */
 static bool counts_from(const Factor *factor, double *first) {
     double number = 0;
@@ -120,39 +104,40 @@ static bool counts_from(const Factor *factor, double *first) {
     return true;
 }
 
-/* 1 * (y == "low") + 2 * (y == "high") */
-static void number_categories(const Sample *sample, const Factor *factor, Response *response) {
-    Arena *arena = sample->arena;
-    response->outcome = NULL;
-    for (int i = 0; i < factor->levels.count; i++) {
-        if (!factor->levels.items[i].count) continue;
-        const Value *part =
-            value_operation(sample, value_constant(sample, i + 1), "*", factor_indicator(sample, factor, i));
-        response->outcome = response->outcome ? value_operation(sample, response->outcome, "+", part) : part;
-    }
-    response->coding =
-        arena_printf(arena, "The categories are numbered from 1: %s.", factor_levels_shown(arena, factor));
+/* The outcome stays the column. Its numbers are the positions of its levels. */
+static bool list_categories(const Sample *sample, Response *response) {
+    Value *column =
+        arena_copy(sample->arena, factor_positions(sample, response->categories), 1, sizeof *column);
+    column->text = written_name(sample->arena, response->categories->source->text);
+    column->binds = BINDS_ATOM;
+    response->outcome = column;
+    response->lists_categories = true;
+    return true;
 }
 
-static bool code_categories(const Sample *sample, const Factor *factor, Response *response) {
-    const Node *outcome = sample->formula->outcome;
-    if (!factor && !node_is_column(outcome))
-        return bmod_fail(sample->error, "an ordinal outcome is a column, perhaps in ordered(), and not %s",
-                         outcome_shown(sample));
-    if (!factor) factor = factor_of_column(sample, outcome);
+static bool code_categories(const Sample *sample, Factor *factor, References references, Response *response) {
+    const Node *source = factor ? factor->source : sample->equation->outcome;
+    const bool is_ordered = response->family->outcome == OUTCOME_CATEGORY;
+    if (!node_is_column(source) && !(factor && is_ordered))
+        return bmod_fail(sample->error, "an outcome with categories is a column, perhaps in %s, and not %s",
+                         is_ordered ? "ordered()" : "factor()", outcome_shown(sample));
+    if (!factor || (factor->logical && !is_ordered)) factor = factor_of_column(sample, source);
     if (!factor) return false;
-    response->n_categories = factor->levels.count;
+    response->categories = factor;
     if (factor->levels.count < 2 || factor->levels.count > MOST_CATEGORIES)
-        return bmod_fail(sample->error, "an ordinal outcome has from 2 to %d categories, but %s has %d",
+        return bmod_fail(sample->error, "an outcome may have from 2 to %d categories, but %s has %d",
                          MOST_CATEGORIES, outcome_shown(sample), factor->levels.count);
-    if (!factor->has_stated_order && !factor->logical && !has_numeric_levels(factor))
+    if (!is_ordered) return references_apply(sample, references, factor) && list_categories(sample, response);
+    if (!factor->has_stated_order && !factor->logical && !factor_has_numeric_levels(factor))
         return bmod_fail(sample->error,
                          "nothing tells the order of %s. List them from lowest to highest, as in "
                          "ordered(%s, levels = c(\"low\", \"high\")) ~ x",
                          factor_levels_shown(sample->arena, factor), factor->source->label);
     double first = 0;
     if (!counts_from(factor, &first)) {
-        number_categories(sample, factor, response);
+        response->outcome = factor_positions(sample, factor);
+        response->coding = arena_printf(sample->arena, "The categories are numbered from 1: %s.",
+                                        factor_levels_shown(sample->arena, factor));
         return true;
     }
     response->outcome = value_of(sample, factor->source);
@@ -166,26 +151,33 @@ static bool code_categories(const Sample *sample, const Factor *factor, Response
 static bool fail_levels(const Sample *sample, const Family *family, const Factor *factor) {
     return bmod_fail(sample->error, "the outcome %s has the levels %s, but the family %s needs numbers. %s",
                      outcome_shown(sample), factor_levels_shown(sample->arena, factor), family->name,
-                     factor->levels.count == 2 ? "Use --family bernoulli"
-                                               : "If they have an order, use --family ordinal");
+                     factor->levels.count == 2
+                         ? "Use --family bernoulli"
+                         : "Use --family categorical or, if they have an order, --family ordinal");
 }
 
-bool response_of(const Sample *sample, const Family *family, const Link *link, Response *response) {
-    const Formula *formula = sample->formula;
-    const bool has_trials = formula->trials || formula->failures;
+bool response_of(const Sample *sample, const Family *family, const Link *link, References references,
+                 Response *response) {
+    const Equation *equation = sample->equation;
+    const bool has_trials = equation->trials || equation->failures;
     if (!family) family = family_named(has_trials ? "binomial" : "gaussian");
     if (has_trials && family->outcome != OUTCOME_SUCCESSES)
-        return bmod_fail(sample->error, "only --family binomial has trials");
+        return bmod_fail(sample->error, "only --family binomial and its relatives have trials, and not %s",
+                         family->name);
     if (!has_trials && family->without_trials) family = family_named(family->without_trials);
+    if (!has_trials && family->outcome == OUTCOME_SUCCESSES)
+        return bmod_fail(sample->error, "the family %s needs the trials, as in y | trials(n) ~ x",
+                         family->name);
     *response =
         (Response){.family = family, .likelihood = likelihood_of(sample->arena, family, link, sample->error)};
     Factor *factor = NULL;
-    if (!response->likelihood || !variable_of(sample, formula->outcome, &factor, &response->outcome))
+    if (!response->likelihood || !variable_of(sample, equation->outcome, &factor, &response->outcome))
         return false;
-    if (family->outcome == OUTCOME_CATEGORY) return code_categories(sample, factor, response);
+    if (family->outcome == OUTCOME_CATEGORY || family->outcome == OUTCOME_NAME)
+        return code_categories(sample, factor, references, response);
     if (factor)
         return family->outcome == OUTCOME_BINARY ? code_binary(sample, factor, response)
                                                  : fail_levels(sample, family, factor);
-    if (family_is_discrete(family)) response->outcome = as_count(sample, response->outcome);
+    if (family_is_discrete(family)) response->outcome = value_as_whole(sample, response->outcome);
     return (!has_trials || read_trials(sample, response)) && check_numbers(sample, response);
 }

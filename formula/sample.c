@@ -35,25 +35,70 @@ static void want_levels_as_text(Sample *sample, const Node *node) {
     }
 }
 
-static void list_variables(Arena *arena, const TermSet *terms, bool is_used_only, Nodes *names) {
-    for (int v = 0; v < terms->variables.count; v++)
-        if (!is_used_only || terms_use(terms, v)) node_list_columns(arena, terms->variables.items[v], names);
+typedef enum {
+    COLUMNS_NAMED,
+    COLUMNS_USED,     /* less those that `-` took away */
+    COLUMNS_COMPLETE, /* and less those in mi(), which may have gaps */
+} ColumnChoice;
+
+static void list_variables(Arena *arena, const TermSet *terms, ColumnChoice choice, Nodes *names) {
+    for (int v = 0; v < terms->variables.count; v++) {
+        const Node *variable = terms->variables.items[v];
+        if (choice == COLUMNS_COMPLETE && node_is_call(variable, "mi")) continue;
+        if (choice == COLUMNS_NAMED || terms_use(terms, v)) node_list_columns(arena, variable, names);
+    }
 }
 
-/* The columns on the right, with or without those that `-` took away. */
-static Nodes list_predictors(const Sample *sample, bool is_used_only) {
-    const Formula *formula = sample->formula;
-    Nodes names = {0};
-    list_variables(sample->arena, &formula->population, is_used_only, &names);
-    for (int i = 0; i < formula->offsets.count; i++)
-        node_list_columns(sample->arena, formula->offsets.items[i], &names);
-    for (int g = 0; g < formula->groups.count; g++) {
-        const GroupTerm *group = &formula->groups.items[g];
-        list_variables(sample->arena, &group->effects, is_used_only, &names);
-        for (int i = 0; i < group->factors.count; i++)
-            LIST_PUSH(sample->arena, names, group->factors.items[i]);
+static void list_each(Arena *arena, Nodes nodes, Nodes *names) {
+    for (int i = 0; i < nodes.count; i++) node_list_columns(arena, nodes.items[i], names);
+}
+
+static void list_side(Arena *arena, const RightSide *side, ColumnChoice choice, Nodes *names) {
+    list_variables(arena, &side->population, choice, names);
+    list_each(arena, side->offsets, names);
+    list_each(arena, side->specials, names);
+    for (int g = 0; g < side->groups.count; g++) {
+        const GroupTerm *group = &side->groups.items[g];
+        list_variables(arena, &group->effects, choice, names);
+        list_each(arena, group->factors, names);
+        if (group->call) node_list_columns(arena, group->call, names);
     }
-    return names;
+}
+
+/* The columns on the right of any of the equation's formulas. */
+static void list_predictors(Arena *arena, const Equation *equation, ColumnChoice choice, Nodes *names) {
+    list_side(arena, &equation->side, choice, names);
+    for (int i = 0; i < equation->parameters.count; i++)
+        list_side(arena, &equation->parameters.items[i].side, choice, names);
+    Nodes in_curve = {0};
+    if (equation->curve) node_list_columns(arena, equation->curve, &in_curve);
+    for (int i = 0; i < in_curve.count; i++)
+        if (!equation_parameter(equation, in_curve.items[i]->text))
+            LIST_PUSH(arena, *names, in_curve.items[i]);
+}
+
+static bool is_predictor(Arena *arena, const Equation *equation, const char *name) {
+    Nodes names = {0};
+    list_predictors(arena, equation, COLUMNS_USED, &names);
+    for (int i = 0; i < names.count; i++)
+        if (!strcmp(names.items[i]->text, name)) return true;
+    return false;
+}
+
+/* The upper end of an interval is needed only in the rows that have one. */
+static void list_required(Arena *arena, const Equation *equation, Nodes *names) {
+    list_predictors(arena, equation, COLUMNS_COMPLETE, names);
+    if (equation->failures) node_list_columns(arena, equation->outcome, names);
+    const Node *total = equation->failures ? equation->failures : equation->trials;
+    if (total) node_list_columns(arena, total, names);
+    for (int kind = 0; kind < ADDITION_COUNT; kind++) {
+        const Node *call = equation->additions[kind];
+        for (int i = 0; call && i < call->args.count; i++) {
+            const char *keyword = call->args.items[i]->keyword;
+            const bool is_upper = kind == ADDITION_CENS && (keyword ? !strcmp(keyword, "y2") : i == 1);
+            if (!is_upper && !node_is_setting(call, i)) node_list_columns(arena, call->args.items[i], names);
+        }
+    }
 }
 
 /* A prior may use data that these options name. */
@@ -139,50 +184,75 @@ static bool find_table(Sample *sample, Nodes names) {
     return sample->table || bmod_fail(sample->error, "the formula names no column of a table");
 }
 
-/* As in the short form, a row may lack its outcome, but nothing else unless it is dropped. A column may be on
- * both sides, as in I(after - before) ~ before, if the outcome has one of its own. */
-static bool choose_rows(Sample *sample, Nodes left) {
-    const Node *outcome = sample->formula->outcome;
-    const Nodes predictors = list_predictors(sample, true);
-    Columns required = {0}, outcomes = {0};
-    BmodWords predictor_names = {0};
-    for (int i = 0; i < predictors.count; i++) {
-        LIST_PUSH(sample->arena, predictor_names, predictors.items[i]->text);
-        LIST_PUSH(sample->arena, required, sample_column(sample, predictors.items[i]->text));
+/* As in the short form, a row may lack its outcome, but nothing else unless it is dropped. */
+static bool choose_rows(Sample *sample) {
+    const Formula *formula = sample->formula;
+    Nodes names = {0};
+    Columns required = {0};
+    for (int i = 0; i < formula->equations.count; i++)
+        list_required(sample->arena, &formula->equations.items[i], &names);
+    for (int i = 0; i < names.count; i++) {
+        const Column *column = sample_column(sample, names.items[i]->text);
+        const char *label = names.items[i]->label;
+        if (formula->equations.count > 1 && formula_equation_of(formula, names.items[i]->text) &&
+            column_has_missing(column))
+            return column_fail(
+                column, -1, sample->error,
+                "it has missing values, and is both an outcome and a predictor. To impute them, "
+                "write %s | mi() for the outcome and mi(%s) for the predictor",
+                label, label);
+        LIST_PUSH(sample->arena, required, column);
     }
-    const Node *trials = sample->formula->failures ? sample->formula->tree : sample->formula->trials;
-    for (int i = 0; i < left.count; i++) {
-        const char *name = left.items[i]->text;
-        if (node_uses(outcome, name) && !bmod_has_word(&predictor_names, name)) {
-            LIST_PUSH(sample->arena, sample->outcome_names, name);
-            LIST_PUSH(sample->arena, outcomes, sample_column(sample, name));
-        }
-        if (trials && node_uses(trials, name))
-            LIST_PUSH(sample->arena, required, sample_column(sample, name));
+    return require_complete(sample->data, required, sample->error);
+}
+
+/* A column may be on both sides, as in I(after - before) ~ before, if the outcome has one of its own. */
+bool sample_of_equation(const Sample *whole, const Equation *equation, Sample *sample) {
+    Arena *arena = whole->arena;
+    *sample = *whole;
+    sample->equation = equation;
+    Nodes names = {0};
+    Columns outcomes = {0};
+    node_list_columns(arena, equation->outcome, &names);
+    if (!names.count) return bmod_fail(sample->error, "the outcome, left of the '~', names no column");
+    for (int i = 0; i < names.count; i++) {
+        if (is_predictor(arena, equation, names.items[i]->text)) continue;
+        LIST_PUSH(arena, sample->outcome_names, names.items[i]->text);
+        LIST_PUSH(arena, outcomes, sample_column(sample, names.items[i]->text));
     }
-    if (!outcomes.count && left.count && node_uses(outcome, left.items[0]->text))
+    if (!outcomes.count)
         return bmod_fail(sample->error, "%s is the outcome, so it cannot also be a predictor",
-                         text_shown(sample->arena, left.items[0]->text));
-    if (!outcomes.count) return bmod_fail(sample->error, "the outcome, left of the '~', names no column");
-    if (!require_complete(sample->data, required, sample->error)) return false;
-    sample->rows = complete_rows(sample->arena, sample->table->kept, outcomes.items, outcomes.count);
+                         text_shown(arena, names.items[0]->text));
+    sample->rows = complete_rows(arena, sample->table->kept, outcomes.items, outcomes.count);
     return sample->rows.count || column_fail(outcomes.items[0], -1, sample->error, "no row has a value");
 }
 
+bool sample_column_predicts(const Sample *sample, const char *name) {
+    for (int i = 0; i < sample->formula->equations.count; i++)
+        if (is_predictor(sample->arena, &sample->formula->equations.items[i], name)) return true;
+    return false;
+}
+
+static void want_groups_as_text(Sample *sample, const RightSide *side) {
+    for (int g = 0; g < side->groups.count; g++)
+        for (int i = 0; i < side->groups.items[g].factors.count; i++)
+            want(sample, side->groups.items[g].factors.items[i]->text, READ_TEXT);
+}
+
 bool sample_read(Sample *sample, const BmodDataOptions *files) {
+    const Formula *formula = sample->formula;
     open_data(sample, files);
     Nodes names = {0};
-    node_list_columns(sample->arena, sample->formula->tree->args.items[0], &names);
-    const int n_left = names.count;
-    const Nodes predictors = list_predictors(sample, false);
-    for (int i = 0; i < predictors.count; i++) LIST_PUSH(sample->arena, names, predictors.items[i]);
-    const Formula *formula = sample->formula;
-    want_columns(sample, names);
-    for (int g = 0; g < formula->groups.count; g++)
-        for (int i = 0; i < formula->groups.items[g].factors.count; i++)
-            want(sample, formula->groups.items[g].factors.items[i]->text, READ_TEXT);
-    return read_columns(sample, formula->tree, files) && find_table(sample, names) &&
-           choose_rows(sample, (Nodes){names.items, n_left});
+    for (int i = 0; i < formula->equations.count; i++) {
+        const Equation *equation = &formula->equations.items[i];
+        node_list_columns(sample->arena, equation->left, &names);
+        list_predictors(sample->arena, equation, COLUMNS_NAMED, &names);
+        want_columns(sample, names);
+        want_groups_as_text(sample, &equation->side);
+        for (int k = 0; k < equation->parameters.count; k++)
+            want_groups_as_text(sample, &equation->parameters.items[k].side);
+    }
+    return read_columns(sample, formula->tree, files) && find_table(sample, names) && choose_rows(sample);
 }
 
 void sample_release(Sample *sample) { bmod_data_free(sample->data); }

@@ -3,9 +3,16 @@
 #ifndef BMOD_FORMULA_SAMPLE_H
 #define BMOD_FORMULA_SAMPLE_H
 
-#include "formula/terms.h"
+#include "formula/equations.h"
 #include "runtime/data/column.h"
 #include "runtime/data/options.h"
+
+typedef struct Value Value; /* see values.h */
+
+typedef struct {
+    const char *name;
+    const Value *value;
+} StandIn;
 
 typedef struct {
     Arena *arena;
@@ -14,9 +21,13 @@ typedef struct {
     const BmodDataOptions *files;
     BmodData *data;
     Table *table;
-    Rows rows;               /* those kept that have an outcome */
+    BmodWords data_names; /* of the formula's columns, and of --set and --bind */
+
+    /* Set by sample_of_equation. */
+    const Equation *equation;
+    Rows rows;               /* those kept that have its outcome */
     BmodWords outcome_names; /* its columns that are no predictors, which a row may lack */
-    BmodWords data_names;    /* of the formula's columns, and of --set and --bind */
+    LIST(StandIn) stand_ins; /* for the parameters of a curve */
 } Sample;
 
 /* The names in the files' headers, as the formula spells those that it has. */
@@ -26,6 +37,10 @@ bool sample_headings(Arena *arena, const Node *tree, const BmodDataOptions *file
 /* The caller sets the first three fields, and releases the sample whether or not this succeeds. */
 bool sample_read(Sample *sample, const BmodDataOptions *files);
 void sample_release(Sample *sample);
+/* The same data as one equation sees them. */
+bool sample_of_equation(const Sample *whole, const Equation *equation, Sample *sample);
+/* Whether the column is a predictor in any equation. */
+bool sample_column_predicts(const Sample *sample, const char *name);
 
 const Column *sample_column(const Sample *sample, const char *name);
 bool sample_names(const Sample *sample, const char *name);

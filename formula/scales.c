@@ -5,10 +5,6 @@
 /* Added to a count, so that none and all have a finite link. */
 static const double half_event = 0.5;
 
-/* The lognormal prior of a shape. It is in the hundreds or far more where a model fits closely, so the prior
- * spans several powers of ten. */
-static const double least_log_shape = 2, log_shape_width = 4, least_count_shape_width = 2;
-
 /* Below the first, an ordinal model's priors are wide enough as they are. Beyond the second the categories
  * are all but separated, and only the priors keep the coefficients finite. */
 static const double least_stretch = 1.5, most_stretch = 5;
@@ -25,10 +21,6 @@ static const Value *less_offset(const Sample *sample, const Value *value, const 
     return offset ? value_operation(sample, value, "-", offset) : value;
 }
 
-static double summary(const Sample *sample, const char *function, const Value *value) {
-    return value_call(sample, function, value)->numbers[0];
-}
-
 /* Each row's outcome on the scale of the linear predictor, or NULL where a row tells too little. */
 static const Value *linked_outcome(const Sample *sample, const Response *response) {
     const Value *outcome = response->outcome;
@@ -42,8 +34,9 @@ static const Value *linked_outcome(const Sample *sample, const Response *respons
                       value_operation(sample, plus(sample, outcome, half_event), "/",
                                       plus(sample, response->trials, 2 * half_event)));
     default:
-        return link == &link_log && summary(sample, "min", outcome) <= 0 ? NULL
-                                                                         : linked(sample, link, outcome);
+        return link == &link_log && value_summary(sample, "min", outcome) <= 0
+                   ? NULL
+                   : linked(sample, link, outcome);
     }
 }
 
@@ -64,10 +57,7 @@ static const Value *linked_mean(const Sample *sample, const Response *response) 
 
 /* exp(offset), in its plainest form. */
 static const Value *exposure_of(const Sample *sample, const Value *offset) {
-    const Nodes offsets = sample->formula->offsets;
-    return offsets.count == 1 && node_is_call(offsets.items[0], "log")
-               ? value_of(sample, offsets.items[0]->args.items[0])
-               : value_call(sample, "exp", offset);
+    return offset->function == log ? offset->operands[0] : value_call(sample, "exp", offset);
 }
 
 /* The intercept that would give the outcome its mean, were there no predictors: exactly for counts, and
@@ -85,26 +75,21 @@ static bool identity_scales(const Sample *sample, const Value *outcome, bool has
     if (value_is_constant(sample, outcome))
         return bmod_fail(sample->error,
                          "the offset accounts for all of the outcome, so there is no spread to model");
-    const char *spread = value_spread(sample, outcome, has_constant)->text;
-    *scales = (Scales){value_call(sample, "mean", outcome), spread, spread};
+    scales->centre = value_call(sample, "mean", outcome);
+    scales->noise = value_spread(sample, outcome, has_constant);
+    scales->spread = scales->noise->text;
     return true;
 }
 
 /* The link fixes the sd of a latent outcome's noise, so the whole spreads further the more that the
  * predictors explain of it. How much they explain of the categories' numbers is a guide. */
-static Scales ordinal_scales(const Sample *sample, const Response *response, const Design *design) {
+static const char *ordinal_spread(const Sample *sample, const Response *response, const Design *design) {
     const double stretch = fmin(1 / overlaps_unexplained(sample, design, response->outcome), most_stretch);
-    return (Scales){.spread = stretch < least_stretch
-                                  ? NULL
-                                  : written_number(sample->arena, rounded_to_digits(stretch, 2))};
+    return stretch < least_stretch ? NULL : written_number(sample->arena, rounded_to_digits(stretch, 2));
 }
 
-bool scales_of(const Sample *sample, const Response *response, const Value *offset, const Design *design,
-               Scales *scales) {
-    if (response->family->outcome == OUTCOME_CATEGORY) {
-        *scales = ordinal_scales(sample, response, design);
-        return true;
-    }
+static bool scales_of_mean(const Sample *sample, const Response *response, const Value *offset,
+                           const Design *design, Scales *scales) {
     const bool has_constant = design->has_constant;
     const Value *rows = linked_outcome(sample, response);
     if (rows) rows = less_offset(sample, rows, offset);
@@ -117,7 +102,8 @@ bool scales_of(const Sample *sample, const Response *response, const Value *offs
                          family_is_discrete(response->family)
                              ? "the offset is too far from 0 for a logarithm. Write offset(log(exposure))"
                              : "--link log needs an outcome whose mean is above 0");
-    *scales = (Scales){centre, .noise = value_spread(sample, response->outcome, has_constant)->text};
+    scales->centre = centre;
+    scales->noise = value_spread(sample, response->outcome, has_constant);
     const Value *spreads[] = {rows ? value_spread(sample, rows, true) : NULL,
                               has_constant ? NULL : value_call(sample, "abs", centre)};
     double widest = 1;
@@ -129,37 +115,71 @@ bool scales_of(const Sample *sample, const Response *response, const Value *offs
     return true;
 }
 
-const char *scales_noise_prior(const Sample *sample, const Response *response, const Scales *scales) {
-    (void)response;
-    return arena_printf(sample->arena, "exponential(1 / %s)", scales->noise);
+static bool is_apart(const Family *family, double number) {
+    return (number == 0 && family->has_zeros) || (number == 1 && family->has_ones);
 }
 
-/* About what the outcome alone suggests, which predictors only raise. */
-static const char *prior_near(const Sample *sample, double shape) {
-    return arena_printf(sample->arena, "lognormal(%g, %g)", fmax(least_log_shape, round(log(shape))),
-                        log_shape_width);
+/* The value in the rows whose outcome is not treated apart. Its reductions are written as numbers. */
+static const Value *interior_of(const Sample *sample, const Response *response, const Value *value,
+                                int64_t *count) {
+    double *numbers = NULL;
+    const Value *interior =
+        value_new(sample, (Value){value->text, value->binds, .is_latent = true}, &numbers);
+    *count = 0;
+    for (int64_t i = 0; i < sample->rows.count; i++)
+        if (!is_apart(response->family, response->outcome->numbers[i]))
+            numbers[(*count)++] = value->numbers[i];
+    return interior;
 }
 
-/* A gamma's shape is mean^2 / variance. */
-const char *scales_shape_prior(const Sample *sample, const Response *response, const Scales *scales) {
-    (void)scales;
-    const double mean = summary(sample, "mean", response->outcome),
-                 sd = summary(sample, "sd", response->outcome);
-    return prior_near(sample, mean / sd * mean / sd);
+bool scales_of(const Sample *whole, const Response *response, const Value *offset, const Design *design,
+               Scales *scales) {
+    const Family *family = response->family;
+    Sample sample = *whole;
+    Response inner = *response;
+    if (family->has_zeros) {
+        inner.outcome = interior_of(whole, response, response->outcome, &sample.rows.count);
+        if (offset) offset = interior_of(whole, response, offset, &sample.rows.count);
+        if (value_is_constant(&sample, inner.outcome))
+            return bmod_fail(whole->error, "the family %s needs an outcome with two values or more beside %s",
+                             family->name, family->has_ones ? "0 and 1" : "0");
+    }
+    *scales = (Scales){.mean = value_summary(&sample, "mean", inner.outcome),
+                       .sd = value_summary(&sample, "sd", inner.outcome),
+                       .least = value_call(&sample, "min", inner.outcome)};
+    if (family->outcome == OUTCOME_CATEGORY) {
+        scales->spread = ordinal_spread(&sample, response, design);
+    } else if (family->set_scales) {
+        family->set_scales(&sample, inner.outcome, scales);
+        if (offset)
+            scales->centre = less_offset(&sample, scales->centre, value_call(&sample, "mean", offset));
+    } else {
+        return scales_of_mean(&sample, &inner, offset, design, scales);
+    }
+    return true;
 }
 
-/* A beta's precision is about mean (1 - mean) / variance. */
-const char *scales_precision_prior(const Sample *sample, const Response *response, const Scales *scales) {
-    (void)scales;
-    const double mean = summary(sample, "mean", response->outcome),
-                 sd = summary(sample, "sd", response->outcome);
-    return prior_near(sample, mean / sd * (1 - mean) / sd);
+void scales_about_zero(const Sample *sample, const Value *outcome, Scales *scales) {
+    (void)outcome;
+    scales->centre = value_constant(sample, 0);
 }
 
-/* A negative binomial's shape matters up to the size of the counts, and no further. */
-const char *scales_count_shape_prior(const Sample *sample, const Response *response, const Scales *scales) {
-    (void)scales;
-    const double width =
-        fmax(least_count_shape_width, round(log(summary(sample, "mean", response->outcome)) / 2));
-    return arena_printf(sample->arena, "lognormal(%g, %g)", least_log_shape, width);
+/* The baseline adds up to 1 over the times, so this is the log of a constant hazard's total. */
+void scales_of_hazard(const Sample *sample, const Value *outcome, Scales *scales) {
+    scales->centre = value_call(sample, "log",
+                                value_operation(sample, value_call(sample, "max", outcome), "/",
+                                                value_call(sample, "mean", outcome)));
+}
+
+/* The shift is unknown, and so is the spread of the logarithm of what is left. One unit allows for any. */
+void scales_of_shifted_log(const Sample *sample, const Value *outcome, Scales *scales) {
+    scales->centre = value_call(
+        sample, "log", value_operation(sample, value_call(sample, "mean", outcome), "-", scales->least));
+    scales->noise = value_constant(sample, 1);
+}
+
+/* A diffusion with unit noise moves about sqrt(t) in the time t, and so does a drift of 1 / sqrt(t). */
+void scales_of_drift(const Sample *sample, const Value *outcome, Scales *scales) {
+    scales_about_zero(sample, outcome, scales);
+    scales->spread = written_roughly(sample->arena, 1 / sqrt(scales->mean - scales->least->numbers[0]));
 }

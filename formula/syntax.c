@@ -217,7 +217,6 @@ const Node *formula_syntax(Arena *arena, const char *text, Diags *diags) {
     if (tree && peek(&reader))
         return fail_expecting(&reader,
                               "an operator such as '+'; a name with spaces or signs goes in backquotes");
-    if (tree && !node_is_operator(tree, "~", 2)) return fail(&reader, "expected '~', as in 'y ~ x + z'");
     return tree;
 }
 
@@ -227,6 +226,11 @@ bool node_is_call(const Node *node, const char *function) {
 
 bool node_is_operator(const Node *node, const char *sign, int n_operands) {
     return node->kind == NODE_OPERATOR && node->args.count == n_operands && !strcmp(node->text, sign);
+}
+
+bool node_truth(const Node *node, bool *truth) {
+    *truth = !strcmp(node->label, "TRUE") || !strcmp(node->label, "T");
+    return *truth || !strcmp(node->label, "FALSE") || !strcmp(node->label, "F");
 }
 
 const Node *node_bare(const Node *node) {
@@ -259,7 +263,21 @@ bool node_uses(const Node *node, const char *name) {
     return node->kind == NODE_NAME && !strcmp(node->text, name);
 }
 
+bool node_is_setting(const Node *call, int position) {
+    static const char *const keywords[] = {"cov", "M",   "contr", "sigma", "scale",
+                                           "cor", "raw", "id",    "type",  "bs"};
+    const char *keyword = call->args.items[position]->keyword;
+    for (int i = 0; keyword && i < COUNT_OF(keywords); i++)
+        if (!strcmp(keyword, keywords[i])) return true;
+    const char *label = call->args.items[position]->label;
+    if (node_is_call(call, "trunc")) return !strcmp(label, "Inf") || !strcmp(label, "-Inf");
+    if (!keyword && position == 1 && node_is_call(call, "se")) return true;
+    return !keyword &&
+           ((position == 0 && node_is_call(call, "car")) || (position == 1 && node_is_call(call, "C")));
+}
+
 void node_list_columns(Arena *arena, const Node *node, Nodes *names) {
     if (node_is_column(node)) LIST_PUSH(arena, *names, node);
-    for (int i = 0; i < node->args.count; i++) node_list_columns(arena, node->args.items[i], names);
+    for (int i = 0; i < node->args.count; i++)
+        if (!node_is_setting(node, i)) node_list_columns(arena, node->args.items[i], names);
 }

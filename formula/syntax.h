@@ -23,11 +23,13 @@ struct Node {
     Nodes args;
 };
 
-/* NULL if an error was added to `diags`. */
+/* Any one expression. NULL if an error was added to `diags`. */
 const Node *formula_syntax(Arena *arena, const char *text, Diags *diags);
 
 bool node_is_call(const Node *node, const char *function);
 bool node_is_operator(const Node *node, const char *sign, int n_operands);
+/* False if the node is neither TRUE nor FALSE. */
+bool node_truth(const Node *node, bool *truth);
 const Node *node_bare(const Node *node); /* without its parentheses */
 
 /* Any name is a column but TRUE, FALSE, pi and the dot, unless those are in backquotes. */
@@ -35,6 +37,8 @@ bool node_is_column(const Node *node);
 const Node *node_of_column(Arena *arena, const char *header, Span span);
 /* A model's names hold no line break. With a space in its place, a name still finds its header. */
 const char *name_on_one_line(Arena *arena, const char *name);
+/* Whether that argument is a switch, or names a matrix or a kind of contrast, and so is no column. */
+bool node_is_setting(const Node *call, int position);
 void node_list_columns(Arena *arena, const Node *node, Nodes *names);
 bool node_uses(const Node *node, const char *name);
 

@@ -6,16 +6,13 @@
 typedef struct {
     Arena *arena;
     Diags *diags;
-    Formula *formula;
+    RightSide *side;
     BmodWords others; /* what `.` stands for */
     TermSet *terms;
 } Expander;
 
 /* How an expression is joined to the whole. */
 typedef enum { ADDED, REMOVED, MULTIPLIED } Standing;
-
-#define COMPLAIN(x, node, ...) \
-    ((x)->diags->n_errors ? (void)0 : diag_add((x)->diags, DIAG_ERROR, (node)->span, __VA_ARGS__))
 
 static Product product_of(Product a, Product b) {
     for (int i = 0; i < COUNT_OF(a.words); i++) a.words[i] |= b.words[i];
@@ -99,7 +96,7 @@ static Products other_columns(Expander *x, const Node *dot) {
 static Products expand(Expander *x, const Node *node, Standing standing);
 
 static void expand_into(Expander x, const Node *node, TermSet *terms) {
-    *terms = (TermSet){.has_intercept = true};
+    *terms = (TermSet){.has_intercept = true, .varies_by_group = terms != &x.side->population};
     x.terms = terms;
     const Products found = expand(&x, node, ADDED);
     for (int order = 1; terms->terms.count < found.count; order++)
@@ -107,48 +104,81 @@ static void expand_into(Expander x, const Node *node, TermSet *terms) {
             if (product_order(found.items[i]) == order) LIST_PUSH(x.arena, terms->terms, found.items[i]);
 }
 
-/* (x | a/b) is (x | a) + (x | a:b). */
-static void add_groups(Expander *x, const Node *bar) {
-    GroupTerm group = {.is_correlated = !strcmp(bar->text, "|")};
-    TermSet by;
-    expand_into(*x, bar->args.items[0], &group.effects);
-    expand_into(*x, bar->args.items[1], &by);
-    if (!by.terms.count) COMPLAIN(x, bar->args.items[1], "expected the column that names the groups");
-    if (!group.effects.terms.count && !group.effects.has_intercept)
-        COMPLAIN(x, bar->args.items[0], "nothing here can vary by group");
-    for (int t = 0; t < by.terms.count; t++) {
-        group.factors = (Nodes){0};
-        for (int v = 0; v < by.variables.count; v++) {
-            const Node *factor = by.variables.items[v];
-            if ((node_is_call(factor, "factor") || node_is_call(factor, "as.factor")) &&
-                factor->args.count == 1)
-                factor = factor->args.items[0];
-            if (!node_is_column(factor))
-                COMPLAIN(x, factor,
-                         "groups are named by columns, as in (1 | a/b). A '|' that means 'or' goes in I(), "
-                         "as in I(k == 1 | k == 2)");
-            if (product_has(&by.terms.items[t], v)) LIST_PUSH(x->arena, group.factors, factor);
-        }
-        LIST_PUSH(x->arena, x->formula->groups, group);
-    }
-}
-
 static bool is_bar(const Node *node) {
     return node_is_operator(node, "|", 2) || node_is_operator(node, "||", 2);
 }
 
-/* An offset or a group term, which the algebra passes over. */
+static void add_factor(Expander *x, const Node *factor, GroupTerm *group) {
+    if ((node_is_call(factor, "factor") || node_is_call(factor, "as.factor")) && factor->args.count == 1)
+        factor = factor->args.items[0];
+    if (!node_is_column(factor))
+        COMPLAIN(x, factor,
+                 "groups are named by columns, as in (1 | a/b). A '|' that means 'or' goes in I(), "
+                 "as in I(k == 1 | k == 2)");
+    LIST_PUSH(x->arena, group->factors, factor);
+}
+
+/* (x | a/b) is (x | a) + (x | a:b). */
+static void add_nested_groups(Expander *x, const Node *node, GroupTerm group) {
+    TermSet by;
+    expand_into(*x, node, &by);
+    if (!by.terms.count) COMPLAIN(x, node, "expected the column that names the groups");
+    for (int t = 0; t < by.terms.count; t++) {
+        group.factors = (Nodes){0};
+        for (int v = 0; v < by.variables.count; v++)
+            if (product_has(&by.terms.items[t], v)) add_factor(x, by.variables.items[v], &group);
+        LIST_PUSH(x->arena, x->side->groups, group);
+    }
+}
+
+static void add_groups(Expander *x, const Node *bar) {
+    const Node *effects = bar->args.items[0], *by = bar->args.items[1];
+    GroupTerm group = {.is_correlated = !strcmp(bar->text, "|")};
+    if (is_bar(effects)) {
+        if (!group.is_correlated || !node_is_operator(effects, "|", 2))
+            COMPLAIN(x, bar, "an ID makes effects correlated, so it goes with '|', as in (x | p | g)");
+        group.id = effects->args.items[1]->label;
+        effects = effects->args.items[0];
+    }
+    expand_into(*x, effects, &group.effects);
+    if (!group.effects.terms.count && !group.effects.has_intercept)
+        COMPLAIN(x, effects, "nothing here can vary by group");
+    if (!node_is_call(by, "gr") && !node_is_call(by, "mm")) {
+        add_nested_groups(x, by, group);
+        return;
+    }
+    group.call = by;
+    for (int i = 0; i < by->args.count; i++)
+        if (!by->args.items[i]->keyword) add_factor(x, by->args.items[i], &group);
+    LIST_PUSH(x->arena, x->side->groups, group);
+}
+
+static bool is_special(const Node *node) {
+    static const char *const names[] = {"s", "t2", "gp", "ar", "car"};
+    for (int i = 0; i < COUNT_OF(names); i++)
+        if (node_is_call(node, names[i])) return true;
+    return false;
+}
+
+static void add_special(Expander *x, const Node *node) {
+    for (int i = 0; i < x->side->specials.count; i++)
+        if (!strcmp(x->side->specials.items[i]->label, node->label)) return;
+    LIST_PUSH(x->arena, x->side->specials, node);
+}
+
+/* An offset, a special term or a group term, which the algebra passes over. */
 static void set_aside(Expander *x, const Node *node, Standing standing) {
-    if (standing != ADDED || x->terms != &x->formula->population)
-        COMPLAIN(x, node, "'%s' can only be added to the whole formula, with '+'", node->label);
-    else if (node->kind == NODE_PARENTHESES && is_bar(node->args.items[0]->args.items[0]))
-        COMPLAIN(x, node, "a group term has one '|'; the form (x | ID | g) is not supported");
+    if (standing != ADDED || x->terms->varies_by_group)
+        COMPLAIN(x, node, "'%s' can only be added to the whole formula, with '+'%s", node->label,
+                 node_is_call(node, "s") ? ". For a smooth at each level, write s(x, by = g)" : "");
     else if (node->kind == NODE_PARENTHESES)
         add_groups(x, node->args.items[0]);
+    else if (is_special(node))
+        add_special(x, node);
     else if (node->args.count != 1)
         COMPLAIN(x, node, "offset takes one argument");
     else
-        LIST_PUSH(x->arena, x->formula->offsets, node->args.items[0]);
+        LIST_PUSH(x->arena, x->side->offsets, node->args.items[0]);
 }
 
 /* (a + b + c)^2 has every product of up to two of them. */
@@ -214,7 +244,8 @@ static Products expand_operator(Expander *x, const Node *node, Standing standing
 }
 
 static Products expand(Expander *x, const Node *node, Standing standing) {
-    if (node_is_call(node, "offset") || (node->kind == NODE_PARENTHESES && is_bar(node->args.items[0]))) {
+    if (node_is_call(node, "offset") || is_special(node) ||
+        (node->kind == NODE_PARENTHESES && is_bar(node->args.items[0]))) {
         set_aside(x, node, standing);
         return (Products){0};
     }
@@ -234,39 +265,10 @@ static Products expand(Expander *x, const Node *node, Standing standing) {
     return (Products){0};
 }
 
-/* y, y | trials(n), or cbind(successes, failures) */
-static void read_left(Expander *x, const Node *left) {
-    Formula *formula = x->formula;
-    formula->outcome = left;
-    if (node_is_operator(left, "~", 2)) COMPLAIN(x, left, "a formula has one '~'");
-    if (node_is_operator(left, "|", 2)) {
-        const Node *addition = left->args.items[1];
-        formula->outcome = left->args.items[0];
-        if (node_is_call(addition, "trials") && addition->args.count == 1)
-            formula->trials = addition->args.items[0];
-        else
-            COMPLAIN(x, addition, "only trials(n) can follow the outcome; '%s' is not supported",
-                     addition->label);
-    } else if (node_is_call(left, "cbind") && left->args.count == 2) {
-        const Node *failures = node_bare(left->args.items[1]);
-        formula->outcome = left->args.items[0];
-        if (node_is_operator(failures, "-", 2) &&
-            !strcmp(failures->args.items[1]->label, formula->outcome->label))
-            formula->trials = failures->args.items[0];
-        else
-            formula->failures = failures;
-    }
-}
-
-const Formula *formula_terms(Arena *arena, const Node *tree, BmodWords columns, Diags *diags) {
-    Formula *formula = ARENA_NEW(arena, Formula);
-    Expander x = {.arena = arena, .diags = diags, .formula = formula};
-    formula->tree = tree;
-    read_left(&x, tree->args.items[0]);
-    for (int i = 0; i < columns.count; i++)
-        if (!node_uses(tree->args.items[0], columns.items[i])) LIST_PUSH(arena, x.others, columns.items[i]);
-    expand_into(x, tree->args.items[1], &formula->population);
-    return diags->n_errors ? NULL : formula;
+RightSide right_side_of(Arena *arena, const Node *node, BmodWords others, Diags *diags) {
+    RightSide side = {0};
+    expand_into((Expander){arena, diags, &side, .others = others}, node, &side.population);
+    return side;
 }
 
 bool terms_use(const TermSet *terms, int variable) {

@@ -14,6 +14,9 @@ static const Value *translate_name(const Sample *sample, const Node *node) {
     if (!strcmp(node->label, ".")) return refuse(sample, node, "the dot stands for terms, not for a number");
     if (!strcmp(node->label, "pi")) return value_everywhere(sample, "pi()", M_PI);
     if (!node_is_column(node)) return value_constant(sample, !strcmp(node->label, "TRUE"));
+    for (int i = 0; i < sample->stand_ins.count; i++)
+        if (!strcmp(sample->stand_ins.items[i].name, node->text)) return sample->stand_ins.items[i].value;
+    if (!sample_names(sample, node->text)) return refuse(sample, node, "no column is expected here");
     const Column *column = sample_column(sample, node->text);
     const char *advice =
         arena_printf(sample->arena, "Compare text with a level, as in (%s == \"level\")", node->label);
@@ -35,8 +38,9 @@ static const Value *translate_name(const Sample *sample, const Node *node) {
 
 static const Value *translate_equality(const Sample *sample, const Node *member, const Node *choice) {
     if (choice->kind == NODE_TEXT)
-        return node_is_column(member) ? column_has_level(sample, member, choice->text)
-                                      : refuse(sample, member, "only a column can be compared with text");
+        return node_is_column(member) && sample_names(sample, member->text)
+                   ? column_has_level(sample, member, choice->text)
+                   : refuse(sample, member, "only a column can be compared with text");
     const Value *left = translate(sample, member), *right = left ? translate(sample, choice) : NULL;
     return right ? value_operation(sample, left, "==", right) : NULL;
 }
@@ -127,23 +131,27 @@ static const Value *translate_choice(const Sample *sample, const Node *call) {
         arena_printf(sample->arena, "(%s ? %s : %s)", test->text, parts[1]->text, parts[2]->text);
     const bool uses_outcome = test->uses_outcome || parts[1]->uses_outcome || parts[2]->uses_outcome;
     double *numbers = NULL;
-    const Value *value = value_new(sample, (Value){text, BINDS_ATOM, .uses_outcome = uses_outcome}, &numbers);
+    const Value *value =
+        value_new(sample,
+                  (Value){text, BINDS_ATOM, .uses_outcome = uses_outcome,
+                          .is_latent = test->is_latent || parts[1]->is_latent || parts[2]->is_latent,
+                          .operands = {test, parts[1], parts[2]}},
+                  &numbers);
     for (int64_t i = 0; i < sample->rows.count; i++)
         numbers[i] = isnan(test->numbers[i]) ? NAN : parts[test->numbers[i] != 0 ? 1 : 2]->numbers[i];
     return value;
 }
 
-static const Value *standardised(const Sample *sample, const Value *value) {
-    return value_operation(sample, value_operation(sample, value, "-", value_call(sample, "mean", value)),
-                           "/", value_call(sample, "sd", value));
-}
-
 static const Value *refuse_call(const Sample *sample, const Node *call) {
-    if (node_is_call(call, "poly")) return refuse(sample, call, "poly is not supported; write x + I(x^2)");
+    static const char *const terms[] = {"poly", "bs", "ns", "s", "t2", "gp", "mo", "me", "mi", "ar", "car"};
+    for (int i = 0; i < COUNT_OF(terms); i++)
+        if (node_is_call(call, terms[i])) return refuse(sample, call, "this is a whole term, and no number");
     if (node_makes_factor(call)) return refuse(sample, call, "a factor is a whole term, and no number");
     return refuse(
         sample, call,
-        "this call is not supported. Formulas have I, factor, relevel, offset, ifelse(test, a, b), and with "
+        "this call is not supported. Formulas have I, factor, relevel, C, offset, poly, bs, ns, s, t2, gp, "
+        "mo, me, mi, "
+        "ar, car, ifelse(test, a, b), and with "
         "one argument scale, as.numeric, mean, sd, median, min, max and functions such as log and sqrt");
 }
 
@@ -157,7 +165,9 @@ static const Value *translate_call(const Sample *sample, const Node *call) {
         return refuse_call(sample, call);
     const Value *argument = translate(sample, call->args.items[0]);
     if (!argument || node_is_call(call, "I")) return argument;
-    if (is_scale) return standardised(sample, argument);
+    if (argument->is_latent && (is_scale || value_has_reduction(call->text)))
+        return refuse(sample, call, "this takes columns, and no parameters");
+    if (is_scale) return value_standardised(sample, argument);
     if (!is_cast) return value_call(sample, call->text, argument);
     Value *number = arena_copy(sample->arena, argument, 1, sizeof *argument);
     number->is_logical = false;
@@ -176,14 +186,36 @@ static const Value *translate(const Sample *sample, const Node *node) {
     return refuse(sample, node, "text can only be compared with a column, by == or !=");
 }
 
+const Value *value_with_gaps(const Sample *sample, const Node *node) { return translate(sample, node); }
+
+bool value_check_finite(const Sample *sample, const Value *value, const char *label) {
+    for (int64_t i = 0; i < sample->rows.count; i++)
+        if (!isfinite(value->numbers[i]))
+            return sample_fail(sample, i, "%s is %s, so the row cannot be fitted",
+                               text_shown(sample->arena, label),
+                               isnan(value->numbers[i]) ? "undefined" : "infinite");
+    return true;
+}
+
 const Value *value_of(const Sample *sample, const Node *node) {
     const Value *value = translate(sample, node);
+    return value && value_check_finite(sample, value, node->label) ? value : NULL;
+}
+
+static const Value *value_from_zero(const Sample *sample, const Node *node, bool may_be_zero) {
+    const Value *value = value_of(sample, node);
     for (int64_t i = 0; value && i < sample->rows.count; i++) {
-        if (isfinite(value->numbers[i])) continue;
-        sample_fail(sample, i, "%s is %s, so the row cannot be fitted",
-                    text_shown(sample->arena, node->label),
-                    isnan(value->numbers[i]) ? "undefined" : "infinite");
+        if (value->numbers[i] > 0 || (may_be_zero && value->numbers[i] == 0)) continue;
+        sample_fail(sample, i, "%s is %.15g, but must be %s", text_shown(sample->arena, node->label),
+                    value->numbers[i], may_be_zero ? "0 or more" : "above 0");
         return NULL;
     }
     return value;
+}
+
+const Value *value_above_zero(const Sample *sample, const Node *node) {
+    return value_from_zero(sample, node, false);
+}
+const Value *value_not_below_zero(const Sample *sample, const Node *node) {
+    return value_from_zero(sample, node, true);
 }

@@ -3,6 +3,7 @@
 #include "ast/build.h"
 #include "ast/print.h"
 
+#include <gsl/gsl_cdf.h>
 #include <gsl/gsl_statistics_double.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -61,6 +62,10 @@ double rounded_to_digits(double number, int n_digits) {
     char text[CELL_TEXT_MAX];
     snprintf(text, sizeof text, "%.*g", n_digits, number);
     return strtod(text, NULL);
+}
+
+const char *written_roughly(Arena *arena, double number) {
+    return written_number(arena, rounded_to_digits(number, 3));
 }
 
 const char *value_text(Arena *arena, const Value *value, Binds least) {
@@ -137,12 +142,27 @@ const Value *value_operation(const Sample *sample, const Value *left, const char
     double *numbers = NULL;
     const Value *value = value_new(sample,
                                    (Value){text, binds, .is_logical = binds <= BINDS_COMPARISON,
-                                           .uses_outcome = left->uses_outcome || right->uses_outcome},
+                                           .uses_outcome = left->uses_outcome || right->uses_outcome,
+                                           .is_latent = left->is_latent || right->is_latent,
+                                           .operands = {left, right}, .operation = (int)operation},
                                    &numbers);
     for (int64_t i = 0; i < sample->rows.count; i++)
         numbers[i] = operate(operation, left->numbers[i], right->numbers[i]);
     return value;
 }
+
+double value_at(const Value *value, int64_t row) {
+    const Value *const *operands = value->operands;
+    if (value->parameter) return *value->parameter;
+    if (!value->is_latent || !operands[0]) return value->numbers[row];
+    const double first = value_at(operands[0], row);
+    if (value->function) return value->function(first);
+    if (operands[2]) return value_at(operands[first != 0 ? 1 : 2], row);
+    return operate((Operation)value->operation, first, value_at(operands[1], row));
+}
+
+double log_odds(double p) { return log(p) - log1p(-p); }
+double inverse_log_odds(double x) { return 1 / (1 + exp(-x)); }
 
 static double mean_of(double *numbers, size_t n) { return gsl_stats_mean(numbers, 1, n); }
 static double sd_of(double *numbers, size_t n) { return gsl_stats_sd(numbers, 1, n); }
@@ -150,7 +170,7 @@ static double min_of(double *numbers, size_t n) { return gsl_stats_min(numbers, 
 static double max_of(double *numbers, size_t n) { return gsl_stats_max(numbers, 1, n); }
 static double median_of(double *numbers, size_t n) { return gsl_stats_median(numbers, 1, n); }
 
-/* R and the short form agree on the name and the meaning of each. */
+/* R, or brms, and the short form agree on the name and the meaning of each. */
 typedef struct {
     const char *name;
     double (*of_row)(double);
@@ -158,13 +178,32 @@ typedef struct {
 } ColumnFunction;
 
 static const ColumnFunction *function_named(const char *name) {
-    static const ColumnFunction functions[] = {
-        {"log", log, NULL},     {"log2", log2, NULL},   {"log10", log10, NULL},     {"log1p", log1p, NULL},
-        {"exp", exp, NULL},     {"expm1", expm1, NULL}, {"sqrt", sqrt, NULL},       {"abs", fabs, NULL},
-        {"floor", floor, NULL}, {"sin", sin, NULL},     {"cos", cos, NULL},         {"tan", tan, NULL},
-        {"asin", asin, NULL},   {"acos", acos, NULL},   {"atan", atan, NULL},       {"tanh", tanh, NULL},
-        {"asinh", asinh, NULL}, {"atanh", atanh, NULL}, {"mean", NULL, mean_of},    {"sd", NULL, sd_of},
-        {"min", NULL, min_of},  {"max", NULL, max_of},  {"median", NULL, median_of}};
+    static const ColumnFunction functions[] = {{"log", log, NULL},
+                                               {"log2", log2, NULL},
+                                               {"log10", log10, NULL},
+                                               {"log1p", log1p, NULL},
+                                               {"exp", exp, NULL},
+                                               {"expm1", expm1, NULL},
+                                               {"sqrt", sqrt, NULL},
+                                               {"abs", fabs, NULL},
+                                               {"floor", floor, NULL},
+                                               {"sin", sin, NULL},
+                                               {"cos", cos, NULL},
+                                               {"tan", tan, NULL},
+                                               {"asin", asin, NULL},
+                                               {"acos", acos, NULL},
+                                               {"atan", atan, NULL},
+                                               {"tanh", tanh, NULL},
+                                               {"asinh", asinh, NULL},
+                                               {"atanh", atanh, NULL},
+                                               {"mean", NULL, mean_of},
+                                               {"sd", NULL, sd_of},
+                                               {"min", NULL, min_of},
+                                               {"max", NULL, max_of},
+                                               {"median", NULL, median_of},
+                                               {"logit", log_odds, NULL},
+                                               {"inv_logit", inverse_log_odds, NULL},
+                                               {"Phi", gsl_cdf_ugaussian_P, NULL}};
     for (int i = 0; i < COUNT_OF(functions); i++)
         if (!strcmp(functions[i].name, name)) return &functions[i];
     return NULL;
@@ -187,7 +226,10 @@ const Value *value_mapped(const Sample *sample, const Value *argument, const cha
     const char *text = arena_printf(sample->arena, "%s%s%s", opening, argument->text, closing);
     double *numbers = NULL;
     const Value *value =
-        value_new(sample, (Value){text, BINDS_ATOM, .uses_outcome = argument->uses_outcome}, &numbers);
+        value_new(sample,
+                  (Value){text, BINDS_ATOM, .uses_outcome = argument->uses_outcome,
+                          .is_latent = argument->is_latent, .operands = {argument}, .function = function},
+                  &numbers);
     for (int64_t i = 0; i < sample->rows.count; i++) numbers[i] = function(argument->numbers[i]);
     return value;
 }
@@ -204,10 +246,30 @@ const Value *value_call(const Sample *sample, const char *name, const Value *arg
     const double result = function->of_column(memcpy(numbers, argument->numbers, n * sizeof *numbers), n);
     for (size_t i = 0; i < n; i++) numbers[i] = result;
     const bool counts_same_rows = argument->uses_outcome || !sample_lacks_outcomes(sample);
-    if (counts_same_rows && !value_is_constant(sample, argument)) return value;
+    if (counts_same_rows && !argument->is_latent && !value_is_constant(sample, argument)) return value;
     value->text = reduction_text(sample, function, result);
     value->binds = result < 0 ? BINDS_SIGN : BINDS_ATOM;
     return value;
+}
+
+double value_summary(const Sample *sample, const char *name, const Value *value) {
+    return value_call(sample, name, value)->numbers[0];
+}
+
+const Value *value_standardised(const Sample *sample, const Value *value) {
+    return value_operation(sample, value_operation(sample, value, "-", value_call(sample, "mean", value)),
+                           "/", value_call(sample, "sd", value));
+}
+
+/* A share times its total may miss the count by a rounding error. */
+static double snapped_to_whole(double number) {
+    return fabs(number - round(number)) < 1e-6 ? round(number) : number;
+}
+
+const Value *value_as_whole(const Sample *sample, const Value *value) {
+    if (value->is_column || value->is_logical || strspn(value->text, "0123456789") == strlen(value->text))
+        return value;
+    return value_mapped(sample, value, "to_int(round(", snapped_to_whole, "))");
 }
 
 const Value *value_spread(const Sample *sample, const Value *value, bool is_about_mean) {

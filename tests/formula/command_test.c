@@ -48,7 +48,10 @@ TEST(formula_writes_a_model_to_learn_from) {
         "b_Intercept = Intercept_centred\n"
         "  - b_x * mean(x)\n"
         "  - b_gv * mean(gv)\n"
-        "  - b_x_gv * mean(x_gv);\n");
+        "  - b_x_gv * mean(x_gv);\n"
+        "\n"
+        "// Working values, which summaries leave out.\n"
+        "hide(Intercept_centred);\n");
     assert_string_equal(test_read(printed.model), printed.run.out);
 }
 

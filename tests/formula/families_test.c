@@ -10,20 +10,13 @@
 
 enum { N_ROWS = 800, N_TRIALS = 7 };
 static const double intercept = -0.6, slope = 0.4, contrast = -0.5, cutpoints[] = {-0.5, 0.6, 1.5};
+static const double zero_chance = 0.2, one_chance = 0.7;
 
 typedef struct {
     const char *family, *link;
     const char *parameter; /* beside the coefficients, or NULL */
     double value;
 } Case;
-
-static void release_generator(void *generator) { gsl_rng_free(generator); }
-
-static gsl_rng *new_generator(void) {
-    gsl_rng *generator = gsl_rng_alloc(gsl_rng_mt19937);
-    test_defer(release_generator, generator);
-    return generator;
-}
 
 static double inverse_link(const char *link, double eta) {
     if (!strcmp(link, "log")) return exp(eta);
@@ -32,8 +25,46 @@ static double inverse_link(const char *link, double eta) {
     return !strcmp(link, "cloglog") ? 1 - exp(-exp(eta)) : eta;
 }
 
+/* The rest of the name if it starts so, else NULL. */
+static const char *after(const char *start, const char *name) {
+    return strncmp(name, start, strlen(start)) ? NULL : name + strlen(start);
+}
+
+/* With the sd 0.5. */
+static double skewed_noise(gsl_rng *generator, double alpha) {
+    const double delta = alpha / hypot(1, alpha), shift = delta * sqrt(2 / M_PI);
+    const double z =
+        delta * fabs(gsl_ran_ugaussian(generator)) + gsl_ran_gaussian(generator, sqrt(1 - delta * delta));
+    return 0.5 * (z - shift) / sqrt(1 - shift * shift);
+}
+
+static double simulate(gsl_rng *generator, Case it, double eta);
+
+static double simulate_with_zeros(gsl_rng *generator, Case it, double eta) {
+    const char *hurdled = after("hurdle_", it.family), *with_ones = after("zero_one_inflated_", it.family);
+    if (gsl_ran_bernoulli(generator, zero_chance))
+        return with_ones ? gsl_ran_bernoulli(generator, one_chance) : 0;
+    it.family = hurdled ? hurdled : with_ones ? with_ones : after("zero_inflated_", it.family);
+    double y = simulate(generator, it, eta);
+    while (hurdled && y == 0) y = simulate(generator, it, eta);
+    return y;
+}
+
 static double simulate(gsl_rng *generator, Case it, double eta) {
     const double mean = inverse_link(it.link, eta);
+    if (after("zero_", it.family) || after("hurdle_", it.family))
+        return simulate_with_zeros(generator, it, eta);
+    if (!strcmp(it.family, "exponential")) return gsl_ran_exponential(generator, mean);
+    if (!strcmp(it.family, "weibull"))
+        return gsl_ran_weibull(generator, mean / tgamma(1 + 1 / it.value), it.value);
+    if (!strcmp(it.family, "cox")) return sqrt(gsl_ran_exponential(generator, 1 / mean));
+    if (!strcmp(it.family, "skew_normal")) return mean + skewed_noise(generator, it.value);
+    if (!strcmp(it.family, "exgaussian"))
+        return mean - it.value + gsl_ran_gaussian(generator, 0.3) + gsl_ran_exponential(generator, it.value);
+    if (!strcmp(it.family, "shifted_lognormal")) return it.value + gsl_ran_lognormal(generator, mean, 0.5);
+    if (!strcmp(it.family, "beta_binomial"))
+        return gsl_ran_binomial(generator, gsl_ran_beta(generator, mean * it.value, (1 - mean) * it.value),
+                                N_TRIALS);
     if (!strcmp(it.family, "gaussian")) return mean + gsl_ran_gaussian(generator, it.value);
     if (!strcmp(it.family, "student")) return mean + 0.3 * gsl_ran_tdist(generator, it.value);
     if (!strcmp(it.family, "lognormal")) return gsl_ran_lognormal(generator, mean, it.value);
@@ -51,22 +82,6 @@ static double simulate(gsl_rng *generator, Case it, double eta) {
     return category;
 }
 
-static FILE *new_table(const char *header) {
-    FILE *file = fopen(test_path("data.csv"), "w");
-    assert_non_null(file);
-    fprintf(file, "%s\n", header);
-    return file;
-}
-
-/* Within 3.5 posterior sds, which must be small enough for that to mean something. */
-static void assert_recovered(FormulaRun fitted, const char *variable, double truth, double widest) {
-    const double sd = statistic_of(fitted.summary, variable, "sd");
-    if (sd > widest || fabs(MEAN(fitted, variable) - truth) > 3.5 * sd ||
-        statistic_of(fitted.summary, variable, "rhat") > 1.05)
-        fail_msg("%s is %g with sd %g and R-hat %g, not %g, in\n%s", variable, MEAN(fitted, variable), sd,
-                 statistic_of(fitted.summary, variable, "rhat"), truth, fitted.run.err);
-}
-
 static void check_family(gsl_rng *generator, Case it) {
     FILE *file = new_table("y,x,g,n,exposure");
     for (int i = 0; i < N_ROWS; i++) {
@@ -76,18 +91,32 @@ static void check_family(gsl_rng *generator, Case it) {
                 exposure);
     }
     fclose(file);
-    const char *formula = arena_printf(test_arena(), "y%s ~ x + g + offset(log(exposure))",
-                                       strcmp(it.family, "binomial") ? "" : " | trials(n)");
+    const char *formula =
+        arena_printf(test_arena(), "y%s ~ x + g + offset(log(exposure))",
+                     after("binomial", it.family) || strstr(it.family, "_binomial") ? " | trials(n)" : "");
     const FormulaRun fitted = FIT_FORMULA(formula, test_path("data.csv"), "--family", it.family, "--link",
                                           it.link, "--chains=2", "--draws=400");
     assert_recovered(fitted, "b_x", slope, 0.08);
     assert_recovered(fitted, "b_gb", contrast, 0.17);
     if (it.parameter) assert_recovered(fitted, it.parameter, it.value, 0.3 * it.value);
-    if (strcmp(it.family, "ordinal"))
-        assert_recovered(fitted, "b_Intercept", intercept, 0.15);
-    else
-        for (int k = 0; k < COUNT_OF(cutpoints); k++)
-            assert_recovered(fitted, arena_printf(test_arena(), "cutpoints[%d]", k + 1), cutpoints[k], 0.15);
+    if (after("zero_inflated", it.family)) assert_recovered(fitted, "zi", zero_chance, 0.09);
+    if (after("hurdle", it.family)) assert_recovered(fitted, "hu", zero_chance, 0.02);
+    if (after("zero_one", it.family)) assert_recovered(fitted, "coi", one_chance, 0.05);
+    const char *cuts = !strcmp(it.family, "ordinal")      ? "cutpoints"
+                       : !strcmp(it.family, "cumulative") ? "b_Intercept"
+                                                          : NULL;
+    for (int k = 0; cuts && k < COUNT_OF(cutpoints); k++)
+        assert_recovered(fitted, arena_printf(test_arena(), "%s[%d]", cuts, k + 1), cutpoints[k], 0.15);
+    /* That of a hazard depends on the span of the times. */
+    if (!cuts && strcmp(it.family, "cox")) assert_recovered(fitted, "b_Intercept", intercept, 0.15);
+}
+
+static void check_families(const Case *cases, int count) {
+    gsl_rng *generator = new_generator();
+    for (int i = 0; i < count; i++) {
+        gsl_rng_set(generator, 1 + (unsigned long)i);
+        check_family(generator, cases[i]);
+    }
 }
 
 TEST(formula_families_recover_their_coefficients) {
@@ -112,11 +141,32 @@ TEST(formula_families_recover_their_coefficients) {
         {"ordinal", "logit", NULL, 0},
         {"ordinal", "probit", NULL, 0},
     };
-    gsl_rng *generator = new_generator();
-    for (int i = 0; i < COUNT_OF(cases); i++) {
-        gsl_rng_set(generator, 1 + (unsigned long)i);
-        check_family(generator, cases[i]);
-    }
+    check_families(cases, COUNT_OF(cases));
+}
+
+TEST(formula_families_of_times_recover_their_coefficients) {
+    static const Case cases[] = {
+        {"exponential", "log", NULL, 0},
+        {"weibull", "log", "shape", 0.7},
+        {"cox", "log", NULL, 0},
+        {"skew_normal", "identity", "alpha", 4},
+        {"exgaussian", "identity", "beta", 0.8},
+        {"shifted_lognormal", "identity", "ndt", 300},
+        {"beta_binomial", "logit", "phi", 5},
+        {"cumulative", "logit", NULL, 0},
+    };
+    check_families(cases, COUNT_OF(cases));
+}
+
+TEST(formula_families_with_zeros_recover_their_coefficients) {
+    static const Case cases[] = {
+        {"zero_inflated_poisson", "log", NULL, 0},    {"zero_inflated_negbinomial", "log", NULL, 2},
+        {"zero_inflated_binomial", "logit", NULL, 0}, {"zero_inflated_beta_binomial", "logit", "phi", 8},
+        {"zero_inflated_beta", "logit", "phi", 60},   {"zero_one_inflated_beta", "probit", "phi", 60},
+        {"hurdle_poisson", "log", NULL, 0},           {"hurdle_negbinomial", "log", NULL, 4},
+        {"hurdle_gamma", "log", "shape", 3},          {"hurdle_lognormal", "identity", "sigma", 0.7},
+    };
+    check_families(cases, COUNT_OF(cases));
 }
 
 /* Effects with sds 2, 1 and 0.5, of which the first two correlate by 0.6 and the last two by -0.4. */

@@ -1,5 +1,5 @@
 /* Any text is a formula or gets a message. */
-#include "formula/terms.h"
+#include "formula/equations.h"
 #include "tests/fuzz/harness.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length) {

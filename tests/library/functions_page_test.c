@@ -29,8 +29,8 @@ static const struct {
     {"Linear algebra", "linear_algebra"},
     {"Gaussian processes", "covariances"},
     {"Transforms", "transforms transform_calls"},
-    {"Continuous distributions",
-     "distributions/unbounded distributions/positive distributions/bounded distributions/wiener"},
+    {"Continuous distributions", "distributions/unbounded distributions/positive distributions/bounded "
+                                 "distributions/wiener distributions/hazards"},
     {"Discrete distributions", "distributions/trials distributions/counts"},
     {"Categories", "distributions/categories"},
     {"Regressions", "distributions/regressions"},

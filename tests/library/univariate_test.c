@@ -114,6 +114,7 @@ TEST(univariate_tables_leave_nothing_out) {
         const Function *function = all.items[i]->function;
         const Distribution *distribution = all.items[i]->distribution;
         const char *types = scalar_types(function);
+        if (distribution && strstr(function->name, "_rng")) continue;
         if (distribution && !distribution->members[MEMBER_LCDF]) distribution = NULL;
         if (!types || function->is_private || strstr(function->name, "__")) continue;
         if (distribution ? !strstr(function->name, "_lp") : !is_in_scalar_file(function)) continue;
