@@ -45,6 +45,7 @@ typedef struct {
     bool is_text;
     bool is_observed; /* on the left of a `~` */
     bool is_outcome;  /* observed, and nothing else needs it, so it may have missing values */
+    bool is_imputed;  /* observed and needed, but parameters stand for its missing values */
     /* It only tells how an outcome is censored or weighted, so new rows need not have it. A missing value
      * leaves its row out of that likelihood, unless the column is optional. */
     bool only_qualifies, is_optional;

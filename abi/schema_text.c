@@ -123,6 +123,7 @@ static void code_column(Coder c, SchemaColumn *it) {
     code_flag(c, "matched", &it->is_matched);
     code_flag(c, "only_matched", &it->is_only_matched);
     code_text(c, "hint", &it->hint);
+    code_flag(c, "imputed", &it->is_imputed);
     code_flag(c, "only_qualifies", &it->only_qualifies);
     code_flag(c, "optional", &it->is_optional);
     int categories = (int)it->categories;

@@ -48,8 +48,10 @@ bool frames_list_required(const BmodData *data, Columns *required, BmodError *er
                     "it has %d dimensions, but the model uses it as a column. Declare its type, "
                     "as in `data matrix %s;`",
                     column->rank, want->name);
-            const bool may_lack = (data->fitted ? entry->is_observed : entry->is_outcome && column->table) ||
-                                  entry->only_qualifies;
+            const bool may_lack =
+                (data->fitted ? entry->is_observed
+                              : (entry->is_outcome || entry->is_imputed) && column->table) ||
+                entry->only_qualifies;
             if (!may_lack) LIST_PUSH(data->arena, *required, column);
         }
     }
@@ -247,9 +249,7 @@ static bool note_missing_outcomes(Frames *f, const SchemaColumn *entry, const Co
     const int64_t n_missing = kept.count - complete_rows(f->data->arena, kept, &column, 1).count;
     if (n_missing && n_missing == kept.count)
         return column_fail(column, -1, f->error, "every value is missing");
-    bool is_imputed = false;
-    LIST_EACH (frame, f->data->schema->frames) is_imputed |= bmod_same_word(frame->lacks, entry->name);
-    if (n_missing && is_imputed)
+    if (n_missing && entry->is_imputed)
         add_note(f->data, "%s: %s is missing in %" PRId64 " of %" PRId64 " rows, and is imputed there.",
                  column->path, text_shown(f->data->arena, column->name), n_missing, kept.count);
     else if (n_missing)

@@ -91,7 +91,16 @@ static bool reaches_by_lag(Expansion *x, const Expr *expr, const Symbol *outcome
     return false;
 }
 
+static void refuse_lag_on_left(Expansion *x, const Expr *expr) {
+    if (!expr) return;
+    if (lagged_symbol(x, expr))
+        SHORT_ERROR(x, expr->span,
+                    "a lag goes on the right of '~', as in 'y ~ normal(y[time - 1] + drift, sigma);'");
+    LIST_EACH (arg, expr->args) refuse_lag_on_left(x, *arg);
+}
+
 void read_lags(Expansion *x) {
+    LIST_EACH (term, x->terms) refuse_lag_on_left(x, term->stmt->left);
     LIST_EACH (term, x->terms) read_lags_in(x, term->stmt->value);
     LIST_EACH (symbol, x->defined) read_lags_in(x, (Expr *)symbol_value(*symbol));
     bool has_lags = false;

@@ -275,7 +275,8 @@ static SchemaColumn column_entry(Expansion *x, const Symbol *column) {
                           .categories = column->categories,
                           .levels = column->listed_levels,
                           .is_observed = column->is_observed,
-                          .is_outcome = column->is_observed && !column->is_required,
+                          .is_outcome = column->is_observed && !column->is_required && !column->missing_cells,
+                          .is_imputed = column->missing_cells && !column->is_required,
                           .is_matched = n_matches > 0,
                           .is_only_matched = n_matches && n_matches == count_needed_uses(x, column),
                           .hint = absence_hint(x, column)};
