@@ -124,9 +124,11 @@ static const char *refit_points(const Mender *mender) {
                                          : arena_printf(loo->arena, "In mending them, %s.", error.text);
 }
 
-/* The points of chains that have not mixed are wrong in any case. */
+/* Where the draws are unmixed or approximate, the other points are in doubt too. */
 bool loo_mend(Loo *loo, Mending mending, BmodError *error) {
-    if (!loo->n_unreliable || !loo->question || loo->is_unmixed) return true;
+    if (!loo->n_unreliable || !loo->question || loo->is_unmixed ||
+        loo->question->study->draws->approximation_note)
+        return true;
     const Mender mender = mender_new(loo, mending);
     const Ownerships ownerships = loo->rounded ? (Ownerships){0} : points_ownerships(mender.points);
     LIST_EACH (ownership, ownerships) integrate_out(&mender, ownership);

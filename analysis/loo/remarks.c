@@ -97,6 +97,7 @@ BmodWords loo_notes(const Loo *loo) {
                                counted(arena, loo->n_refits, "refit")));
     if (ways.count)
         LIST_PUSH(arena, notes,
-                  arena_printf(arena, "Mended in %s: %s.", loo->name, bmod_join(arena, &ways, "; ")));
+                  arena_printf(arena, "Mended in %s: %s. Its WAIC cannot be mended.", loo->name,
+                               bmod_join(arena, &ways, "; ")));
     return notes;
 }

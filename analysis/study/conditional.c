@@ -55,7 +55,9 @@ static bool adapt(Conditioner *it, LatticeShape shape) {
     EACH_ROW(row, it) {
         row->share = 0;
         if (!row->is_open) continue;
-        const LatticeState state = lattice_adapt(&row->lattice, shape);
+        const LatticeState state = it->is_rough && lattice_is_adequate(&row->lattice, shape)
+                                       ? LATTICE_SETTLED
+                                       : lattice_adapt(&row->lattice, shape);
         if (state == LATTICE_SETTLED)
             row->share =
                 share_taken(it, log_total_add(&row->log_total, lattice_log_integral(&row->lattice, shape)));

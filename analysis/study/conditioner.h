@@ -32,6 +32,7 @@ typedef struct Conditioner {
     uint64_t stream;
     BmodRandom random;
     bool simulates;
+    bool is_rough; /* the integrals need only be adequate: see lattice.h */
     LIST(Axis) axes;
     int n_scores;
     LIST(Row) rows;

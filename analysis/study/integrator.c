@@ -110,6 +110,7 @@ static void work_begin(Work *work, const Integrator *integrator) {
                    .values = bmod_array_in(it->arena, integrator->count)};
     it->fill = integrate_points;
     it->context = work;
+    it->is_rough = true;
 }
 
 static bool work_at(Work *work, int64_t draw) {

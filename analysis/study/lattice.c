@@ -121,3 +121,13 @@ LatticeState lattice_adapt(Lattice *lattice, LatticeShape shape) {
     move(lattice, shape);
     return LATTICE_MOVED;
 }
+
+/* For a normal density the error is twice the fourth power of the ripple. A peak midway between two nodes has
+ * no ripple, but a variance of a quarter of the step squared. */
+bool lattice_is_adequate(const Lattice *lattice, LatticeShape shape) {
+    const double most_ripple = 0.1, least_variance = 0.4, reach = 4.5, step = step_of(shape);
+    const double variance = covariance(lattice, 0, 0);
+    return shape.rank == 1 && isfinite(lattice->log_unit) && fabs(lattice->ripple[0]) <= most_ripple &&
+           variance >= least_variance * step * step &&
+           fabs(lattice->first[0]) + reach * sqrt(variance) <= 0.5 * shape.side * step;
+}

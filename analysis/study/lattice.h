@@ -48,6 +48,8 @@ typedef enum {
 } LatticeState;
 
 LatticeState lattice_adapt(Lattice *lattice, LatticeShape shape);
+/* Whether its integral is right to about 0.1%, although it may not have settled. */
+bool lattice_is_adequate(const Lattice *lattice, LatticeShape shape);
 
 /* Adds a weight to a total, both as logs, and returns its share of the new total. */
 double log_total_add(double *log_total, double log_weight);

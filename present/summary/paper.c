@@ -73,7 +73,7 @@ static void add_estimate(BmodTable *table, const Style *style, const BmodSummary
         bmod_table_cell(table, escaped(style, arena_printf(table->arena, "%.10g%% CrI", 100 * summary->mass)),
                         "[%s, %s]", number_text(style, estimate, quantiles[0]),
                         number_text(style, estimate, quantiles[last]));
-    if (summary->draws->is_exact) return;
+    if (summary->draws->is_exact || summary->draws->approximation_note) return;
     add_diagnostic(table, style->markup == MARKUP_LATEX ? "$\\hat{R}$" : "R-hat", estimate, BMOD_RHAT);
     add_diagnostic(table, "Bulk ESS", estimate, BMOD_ESS_BULK);
     add_diagnostic(table, "Tail ESS", estimate, BMOD_ESS_TAIL);
@@ -100,4 +100,7 @@ void summary_print_for_paper(const BmodSummary *summary, Markup markup, int deci
     fprintf(out, "%s\n", is_latex ? "\\hline" : columns);
     LIST_EACH (row, table.rows) print_row(&style, row->name, &row->cells, out);
     if (is_latex) fputs("\\hline\n\\end{tabular}\n", out);
+    if (summary->draws->approximation_note)
+        bmod_print_lines(
+            out, arena_printf(style.arena, "\n%s\n", escaped(&style, summary->draws->approximation_note)));
 }
