@@ -15,7 +15,8 @@ static void add_state(const Sums *sums, double log_prior, const double *log_like
                       const double *log_scores) {
     const Split *split = sums->split;
     memset(sums->of_parts, 0, (size_t)split->n_parts * sizeof *sums->of_parts);
-    for (int64_t i = 0; i < split->n_points; i++) sums->of_parts[split->parts[i]] += log_likelihoods[i];
+    for (int64_t i = 0; i < split->n_points; i++)
+        if (split->parts[i] >= 0) sums->of_parts[split->parts[i]] += log_likelihoods[i];
     double before = log_prior, after = 0;
     for (int64_t part = 0; part < split->n_parts; before += sums->of_parts[part++])
         sums->log_weights[part] = before;
@@ -24,7 +25,8 @@ static void add_state(const Sums *sums, double log_prior, const double *log_like
         log_sum_add(&sums->without[part], sums->log_weights[part]);
     }
     for (int64_t i = 0; i < split->n_points; i++)
-        log_sum_add(&sums->scored[i], sums->log_weights[split->parts[i]] + log_scores[i]);
+        if (split->parts[i] >= 0)
+            log_sum_add(&sums->scored[i], sums->log_weights[split->parts[i]] + log_scores[i]);
 }
 
 bool loo_exact_parts(Loo *loo, Study *study, const Split *split, BmodError *error) {
@@ -46,7 +48,9 @@ bool loo_exact_parts(Loo *loo, Study *study, const Split *split, BmodError *erro
     asker_free(asker);
     asker_free(scorer);
     for (int64_t i = 0; ok && i < split->n_points; i++)
-        loo_set_point(loo, i, log_sum_value(sums.scored[i]) - log_sum_value(sums.without[split->parts[i]]),
-                      BY_STATES, true);
+        if (split->parts[i] >= 0)
+            loo_set_point(loo, i,
+                          log_sum_value(sums.scored[i]) - log_sum_value(sums.without[split->parts[i]]),
+                          BY_STATES, true);
     return ok;
 }

@@ -6,6 +6,7 @@
 #include "analysis/draws/psis.h"
 #include "analysis/loo/points.h"
 #include "analysis/loo/remarks.h"
+#include "analysis/study/held_out.h"
 #include "analysis/study/points.h"
 
 #include <inttypes.h>
@@ -114,6 +115,8 @@ Loo *study_loo_on(Study *study, Scale scale, BmodError *error) {
         bmod_fail(error, "%s was run with --prior, and cross-validation needs the posterior", study->name);
         return NULL;
     }
+    BmodWords unscored = {0};
+    if (!scale.roundings.count) study = study_of_outcomes(study, &unscored);
     const Question *question = scale.roundings.count ? restated_points(study, RESTATE_UNSCALED, scale, error)
                                                      : question_new(study, ASK_POINTWISE, NULL, error);
     const bool is_exact = study->draws->is_exact;
@@ -123,6 +126,7 @@ Loo *study_loo_on(Study *study, Scale scale, BmodError *error) {
     loo->question = question;
     loo->is_exact = is_exact;
     loo->note = scale.note;
+    loo->unscored = unscored;
     if (scale.roundings.count && !(loo->rounded = restated_points(study, RESTATE_ROUNDED, scale, error)))
         return NULL;
     if (!(is_exact ? loo_exact_points(loo, study, error) : loo_sampled_points(loo, study->draws, error)))

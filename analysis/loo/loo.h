@@ -24,6 +24,8 @@ typedef struct {
     bool is_exact, is_unmixed;
     const char *const *column_names; /* of the points, where there is no question */
 
+    bool *is_shared;    /* with the other fits, for each of the question's points; NULL if all are */
+    BmodWords unscored; /* the predictors that the model gives a distribution */
     const Split *split; /* NULL where one point at a time is left out */
 
     /* For each point. */

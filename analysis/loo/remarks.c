@@ -86,6 +86,10 @@ BmodWords loo_notes(const Loo *loo) {
     Arena *arena = loo->arena;
     BmodWords notes = {0}, ways = {0};
     if (loo->note) LIST_PUSH(arena, notes, loo->note);
+    if (loo->unscored.count)
+        LIST_PUSH(arena, notes,
+                  arena_printf(arena, "%s is scored given %s, which it models as a predictor.", loo->name,
+                               bmod_join(arena, &loo->unscored, " and ")));
     if (loo->n_scored[BY_INTEGRAL])
         LIST_PUSH(arena, ways,
                   arena_printf(arena, "%s by integrating out %s",

@@ -5,7 +5,7 @@
 #include "analysis/loo/loo.h"
 
 BmodWords loo_warnings(const Loo *loo);
-/* On its rounding, and on the points that were mended. */
+/* On its rounding, on what is not scored, and on the points that were mended. */
 BmodWords loo_notes(const Loo *loo);
 
 #endif

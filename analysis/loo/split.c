@@ -2,9 +2,9 @@
 
 #include "analysis/study/cache.h"
 #include "analysis/study/data_rows.h"
-#include "analysis/study/points.h"
 #include "runtime/data/cells.h"
 #include "runtime/data/levels.h"
+#include "runtime/data/loader.h"
 #include "runtime/owned.h"
 
 #include <gsl/gsl_randist.h>
@@ -77,16 +77,14 @@ static int64_t renumber(Arena *arena, int64_t *levels, int64_t n_points, int64_t
 }
 
 /* Makes each of the column's levels a part. Both the points and the table's rows are in rising order. */
-static bool split_by_column(Arena *arena, const Question *points, const Column *column, bool is_time,
+static bool split_by_column(Arena *arena, const int64_t *rows, const Column *column, bool is_time,
                             Split *split, BmodError *error) {
     const TextSet *levels = levels_of(arena, &column, 1, error);
     if (!levels || (is_time && !check_times(column, levels, error))) return false;
-    const int64_t *rows = points->outcomes.items[0].rows;
     for (int64_t i = 0, index = 0; i < split->n_points; i++) {
         while (index < column->count && table_ordinal(column->table, index) < rows[i]) index++;
         if (index == column->count || table_ordinal(column->table, index) != rows[i])
-            return column_fail(column, -1, error, "it has no value for %s",
-                               question_point_name(arena, points, i));
+            return column_fail(column, -1, error, "it has no value for row %" PRId64, rows[i]);
         if ((split->parts[i] = level_of_cell(levels, column, index)) < 0)
             return column_fail(column, index, error, "this is missing, so the row belongs to no %s",
                                is_time ? "time" : "group");
@@ -136,17 +134,35 @@ static bool plan_folds(Arena *arena, const SplitRequest *request, Split *split, 
 }
 
 bool split_new(Arena *arena, const SplitRequest *request, const Question *const *points, int n_fits,
-               Split *split, BmodError *error) {
-    *split = split_of_points(arena, points[0]->size);
+               const bool *is_shared, Split *split, BmodError *error) {
+    LIST(int64_t) rows = {0};
+    LIST_EACH (outcome, points[0]->outcomes)
+        for (int64_t i = 0; i < outcome->count; i++)
+            if (!is_shared || is_shared[outcome->offset + i]) LIST_PUSH(arena, rows, outcome->rows[i]);
+    *split = split_of_points(arena, rows.count);
     const char *name = request->time ? request->time : request->group;
     if (name && points[0]->outcomes.count > 1)
         return bmod_fail(error, "the outcomes lie in several tables, so '%s' cannot place all the points",
                          name);
     if (name && !bmod_same_word(name, "row")) {
         const Column *column = find_column(arena, request, points, n_fits, error);
-        if (!column || !split_by_column(arena, points[0], column, request->time, split, error)) return false;
+        if (!column || !split_by_column(arena, rows.items, column, request->time, split, error)) return false;
     }
     if (name && split->n_parts < 2)
         return bmod_fail(error, "'%s' has one value, so nothing would be left to fit", name);
     return (request->time ? plan_future : plan_folds)(arena, request, split, error);
+}
+
+Split split_widened(Arena *arena, const Split *shared, const bool *is_shared, int64_t n_points) {
+    Split split = *shared;
+    split.n_points = n_points;
+    split.parts = ARENA_ARRAY(arena, int64_t, n_points);
+    split.groups = shared->groups ? ARENA_ARRAY(arena, int64_t, n_points) : NULL;
+    for (int64_t i = 0, next = 0; i < n_points; i++) {
+        split.parts[i] = -1;
+        if (is_shared && !is_shared[i]) continue;
+        if (split.groups) split.groups[i] = shared->groups[next];
+        split.parts[i] = shared->parts[next++];
+    }
+    return split;
 }

@@ -20,7 +20,7 @@ static inline bool split_is_requested(const SplitRequest *request) {
 
 typedef struct {
     int64_t n_points, n_parts;
-    int64_t *parts;     /* of each point, from 0 */
+    int64_t *parts;     /* of each point, from 0; negative for one that is always left out */
     bool is_future;     /* a part is left out with all that follow it */
     int64_t first_part; /* that is predicted */
     /* The points of a group are predicted alike, so errors go by groups. NULL where there are none. */
@@ -30,12 +30,16 @@ typedef struct {
 } Split;
 
 Split split_of_points(Arena *arena, int64_t n_points);
-/* For the same points of some fits, any of which may have the column. */
+/* For the points that some fits share, any of which may have the column. `is_shared` marks them among the
+ * first fit's, and is NULL if all are. */
 bool split_new(Arena *arena, const SplitRequest *request, const Question *const *points, int n_fits,
-               Split *split, BmodError *error);
+               const bool *is_shared, Split *split, BmodError *error);
+/* The same for all of one fit's points. */
+Split split_widened(Arena *arena, const Split *shared, const bool *is_shared, int64_t n_points);
 
 static inline bool split_omits(const Split *split, int64_t part, int64_t point) {
-    return split->is_future ? split->parts[point] >= part : split->parts[point] == part;
+    const int64_t own = split->parts[point];
+    return own < 0 || own == part || (split->is_future && own > part);
 }
 
 #endif

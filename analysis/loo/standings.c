@@ -1,6 +1,9 @@
 #include "analysis/loo/standings.h"
 
+#include "analysis/loo/remarks.h"
+#include "analysis/loo/shared.h"
 #include "analysis/loo/stacking.h"
+#include "analysis/study/held_out.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -9,6 +12,7 @@ static bool check_comparable(Loo *const *loos, int count, BmodError *error) {
     const Loo *with_question = NULL;
     for (int f = 0; f < count; f++) {
         const Loo *loo = loos[f];
+        if (loo->is_shared) continue;
         if (with_question && loo->question &&
             !question_same_points(with_question->question, loo->question, error))
             return bmod_reword(error, "cannot compare %s and %s: %s", with_question->name, loo->name,
@@ -106,17 +110,45 @@ static bool cross_validate(const Comparison *comparison, const CompareRequest *r
             return bmod_fail(error, "%s holds only draws, and a refit needs a fit's directory",
                              comparison->loos[f]->name);
     Split *split = ARENA_NEW(arena, Split);
-    if (!split_new(arena, &request->split, points, comparison->count, split, error)) return false;
-    for (int f = 0; f < comparison->count; f++)
-        if (!loo_cross_validate(comparison->loos[f], split, request->mending, error)) return false;
+    if (!split_new(arena, &request->split, points, comparison->count, comparison->loos[0]->is_shared, split,
+                   error))
+        return false;
+    for (int f = 0; f < comparison->count; f++) {
+        Loo *loo = comparison->loos[f];
+        Split *own = ARENA_NEW(arena, Split);
+        *own = split_widened(arena, split, loo->is_shared, loo->n_points);
+        if (!loo_cross_validate(loo, own, request->mending, error)) return false;
+    }
     return true;
 }
 
 static bool score_again(const Comparison *comparison, const CompareRequest *request, BmodError *error) {
     if (split_is_requested(&request->split)) return cross_validate(comparison, request, error);
-    for (int f = 0; f < comparison->count && !request->only_weighs; f++)
-        if (!loo_mend(comparison->loos[f], request->mending, error)) return false;
+    for (int f = 0; f < comparison->count; f++) {
+        Loo *loo = comparison->loos[f];
+        if (!request->only_weighs && !loo_mend(loo, request->mending, error)) return false;
+        if (loo->is_shared) loo_keep_points(loo, loo->is_shared);
+    }
     return true;
+}
+
+static void gather_remarks(Comparison *comparison) {
+    Arena *arena = comparison->arena;
+    const Loo *first = comparison->loos[0];
+    bool has_lags = false;
+    for (int f = 0; f < comparison->count; f++) {
+        const BmodWords notes = loo_notes(comparison->loos[f]);
+        bmod_add_words(arena, &comparison->notes, &notes);
+        bmod_add_words(arena, &comparison->warnings, &comparison->loos[f]->warnings);
+        has_lags |= loo_has_lags(comparison->loos[f]);
+    }
+    if (first->is_shared)
+        LIST_PUSH(arena, comparison->notes,
+                  "The fits' lags leave out different rows, so only those that all have are scored.");
+    if (has_lags && !(first->split && (first->split->is_future || first->split->groups)))
+        LIST_PUSH(arena, comparison->notes,
+                  "In a series, the later rows tell of one that is left out. To score forecasts, give "
+                  "--future COLUMN.");
 }
 
 bool compare_fits(Arena *arena, const BmodFit *const *fits, int count, const CompareRequest *request,
@@ -131,17 +163,20 @@ bool compare_fits(Arena *arena, const BmodFit *const *fits, int count, const Com
                                  "checked to be the same,\n"
                                  "and not that each is a density in all the fits or a probability in all.";
     }
-    const Scale *scales = studies_scales(arena, studies, count, error);
+    Study **scored = ARENA_ARRAY(arena, Study *, count);
+    for (int f = 0; f < count; f++)
+        scored[f] = studies[f] ? study_of_outcomes(studies[f], &(BmodWords){0}) : NULL;
+    const Scale *scales = studies_scales(arena, scored, count, error);
     if (!scales) return false;
     for (int f = 0; f < count; f++) {
         comparison->loos[f] = studies[f] ? study_loo_on(studies[f], scales[f], error)
                                          : draws_loo(bmod_fit_view(arena, fits[f]), fits[f]->name, error);
         if (!comparison->loos[f]) return false;
     }
+    loos_mark_shared(comparison->loos, count);
     if (!check_comparable(comparison->loos, count, error) || !score_again(comparison, request, error))
         return false;
     comparison->standings = loo_compare(arena, comparison->loos, count, error);
-    for (int f = 0; f < count; f++)
-        bmod_add_words(arena, &comparison->warnings, &comparison->loos[f]->warnings);
+    gather_remarks(comparison);
     return comparison->standings;
 }

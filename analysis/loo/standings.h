@@ -27,6 +27,7 @@ typedef struct {
     Loo **loos; /* in the order given */
     const LooStanding *standings;
     BmodWords warnings;
+    BmodWords notes;    /* on all the fits, and on each */
     const char *caveat; /* on what could not be checked, or NULL */
 } Comparison;
 

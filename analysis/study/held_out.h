@@ -10,6 +10,10 @@
  * power is above 0. The array must outlive it. */
 void asker_hold_out(Asker *asker, const double *powers);
 
+/* A study of the same fit whose likelihood lacks the predictors that have a distribution only so that their
+ * gaps can be filled. They are added to `unscored`. Without any, it is the study itself. */
+Study *study_of_outcomes(Study *study, BmodWords *unscored);
+
 /* The same points. If a program's log_lik only repeats its model block, they are taken from that block. */
 const Question *points_from_terms(const Question *points);
 /* False for a log_lik whose elements do not add up to the likelihood, so that only one at a time can be left

@@ -31,6 +31,19 @@ static const double *answer_in_trial(const Question *question, int trial) {
 
 static bool are_close(double one, double other) { return fabs(one - other) <= 1e-8 * (1 + fabs(one)); }
 
+Study *study_of_outcomes(Study *study, BmodWords *unscored) {
+    Arena *arena = study->arena;
+    bool fills_gaps = false;
+    LIST_EACH (frame, study->model->schema->frames) fills_gaps |= frame->lacks != NULL;
+    if (!fills_gaps || study->model->has_discrete) return study;
+    Study *twin = arena_copy(arena, study, 1, sizeof *study);
+    twin->cache = ARENA_NEW(arena, StudyCache);
+    twin->model = sema_analyse(arena, study->source, &(Diags){.arena = arena});
+    *twin->cache = (StudyCache){.models[SUM_ALL] = twin->model, .n_parameters = -1};
+    *unscored = model_drop_predictors(arena, twin->model);
+    return unscored->count ? twin : study;
+}
+
 const Question *points_from_terms(const Question *points) {
     if (!points_are_written_out(points->derived)) return points;
     Arena *arena = points->study->arena;
@@ -124,9 +137,10 @@ static int by_falling_levels(const void *one, const void *other) {
 Ownerships points_ownerships(const Question *points) {
     Study *study = points->study;
     Ownerships all = {0};
-    BmodError ignored;
     if (points->is_conditional || points_are_written_out(points->derived)) return all;
-    const BmodWords names = model_leaf_parameters(study->arena, study_model(study, SUM_ROWS, &ignored));
+    TypedModel *whole =
+        sema_analyse_summing(study->arena, study->source, SUM_ROWS, &(Diags){.arena = study->arena});
+    const BmodWords names = model_leaf_parameters(study->arena, whole, points->derived);
     LIST_EACH (name, names) {
         Ownership ownership;
         if (find_levels(points, study_parameter(study, *name), &ownership))

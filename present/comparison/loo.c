@@ -1,4 +1,3 @@
-#include "analysis/loo/remarks.h"
 #include "present/comparison/comparison.h"
 #include "present/results.h"
 #include "support/terminal.h"
@@ -150,10 +149,7 @@ void comparison_print(const Comparison *comparison, bool pointwise, FILE *out) {
         add_fit(&table, comparison, loo_with_rank(comparison->standings, rank));
     bmod_table_print(&table, out);
     print_remark(out, conclusion(comparison));
-    for (int f = 0; f < comparison->count; f++) {
-        const BmodWords notes = loo_notes(comparison->loos[f]);
-        LIST_EACH (note, notes) print_remark(out, *note);
-    }
+    LIST_EACH (note, comparison->notes) print_remark(out, *note);
 }
 
 json_t *comparison_json(const Comparison *comparison, bool pointwise) {

@@ -38,7 +38,7 @@ void bmod_record_checksum(Arena *arena, json_t *manifest, const char *name, uint
 bool bmod_record_file(Arena *arena, json_t *manifest, const char *directory, const char *name,
                       BmodError *error) {
     uint32_t checksum = 0;
-    if (!measure(arena, directory, name, checksum_of_text, &checksum, error)) return false;
+    if (!measure(arena, directory, name, checksum_of_view, &checksum, error)) return false;
     bmod_record_checksum(arena, manifest, name, checksum);
     return true;
 }
@@ -69,7 +69,7 @@ bool bmod_check_file(Arena *arena, const json_t *manifest, const char *directory
     uint32_t checksum = 0;
     BmodError ignored;
     return !recorded(manifest, name) ||
-           !measure(arena, directory, name, checksum_of_text, &checksum, &ignored) ||
+           !measure(arena, directory, name, checksum_of_view, &checksum, &ignored) ||
            !strcmp(spelled(arena, checksum), recorded(manifest, name)) ||
            bmod_fail(
                error,

@@ -19,12 +19,22 @@ static const Subject *log_lik_of(const Derived *points) {
 
 bool points_are_written_out(const Derived *points) { return log_lik_of(points); }
 
+/* -1 if there is none. */
+static int subject_number(const Derived *points, const Variable *variable) {
+    LIST_EACH (subject, points->subjects)
+        if (variable && bmod_same_word(subject->variable->name, variable->name))
+            return (int)(subject - points->subjects.items);
+    return -1;
+}
+
+static bool is_of_points(const Derived *points, const Term *term) {
+    return term->role == TERM_LIKELIHOOD && term->variates.count &&
+           subject_number(points, term->variates.items[0].anchor) >= 0;
+}
+
 static Expr *power_at(const Powers *p, const Variable *subject, Expr *key) {
     Arena *arena = p->d.arena;
-    int number = 0;
-    while (number + 1 < p->points->subjects.count &&
-           !bmod_same_word(p->points->subjects.items[number].variable->name, subject->name))
-        number++;
+    const int number = subject_number(p->points, subject);
     return pattern_expr(arena, key->span, "$1[$2 + truncate_to_int(first_key($3))]",
                         EXPRS(arena, ast_name(arena, key->span, POWERS_NAME),
                               ast_int(arena, key->span, number * p->stride), key));
@@ -63,7 +73,7 @@ static Stmt *write_term(Powers *p, const Term *term) {
 static void rewrite_terms(Powers *p) {
     Deriver *d = &p->d;
     EACH_TERM(term, d) {
-        if (term->role != TERM_LIKELIHOOD) continue;
+        if (!is_of_points(p->points, term)) continue;
         Stmt *stmt = (Stmt *)term->stmt;
         const Term *first = NULL, *end = terms_of(d->terms, stmt, &first);
         p->replaces = stmt->kind == STMT_TILDE ||
@@ -128,12 +138,13 @@ TypedModel *model_with_powers(Arena *arena, TypedModel *model, const Derived *po
     return check_written(arena, model, error) ? model : NULL;
 }
 
-static bool is_leaf(Arena *arena, const TypedModel *model, const Terms *terms, const Variable *variable) {
+static bool is_leaf(Arena *arena, const TypedModel *model, const Terms *terms, const Derived *points,
+                    const Variable *variable) {
     ExprList others = {0};
     int n_priors = 0;
     LIST_EACH (term, terms->terms) {
         exprs_append(arena, &others, term->controls);
-        if (term->role == TERM_LIKELIHOOD) continue;
+        if (is_of_points(points, term)) continue;
         exprs_append(arena, &others, term->inputs);
         if (term->density && term->variates.items[0].anchor == variable)
             n_priors++;
@@ -146,15 +157,38 @@ static bool is_leaf(Arena *arena, const TypedModel *model, const Terms *terms, c
     return n_priors == 1 && !reach_has(flow_reach(terms->flow, others, FOLLOW_CHOICES), variable);
 }
 
-BmodWords model_leaf_parameters(Arena *arena, TypedModel *model) {
+BmodWords model_leaf_parameters(Arena *arena, TypedModel *model, const Derived *points) {
     const Terms *terms = terms_find(arena, model);
     BmodWords names = {0};
     LIST_EACH (stmt, model->blocks[BLOCK_PARAMETERS]) {
         const Variable *variable = (*stmt)->variable;
         if (variable && variable->sizes.count && !variable->constraint &&
             !bmod_has_word(&model->schema->discrete, variable->name) &&
-            is_leaf(arena, model, terms, variable))
+            is_leaf(arena, model, terms, points, variable))
             LIST_PUSH(arena, names, variable->name);
     }
     return names;
+}
+
+/* The column, or NULL. */
+static const char *predictor_of(const BmodSchema *schema, const Term *term) {
+    if (term->stmt->kind != STMT_TILDE || term->outcomes.count != 1) return NULL;
+    const char *column = schema_source_of(schema, term->outcomes.items[0]->name);
+    LIST_EACH (frame, schema->frames)
+        if (bmod_same_word(frame->lacks, column)) return column;
+    return NULL;
+}
+
+BmodWords model_drop_predictors(Arena *arena, TypedModel *model) {
+    const Terms *terms = terms_find(arena, model);
+    BmodWords columns = {0};
+    bool has_outcome = false;
+    LIST_EACH (term, terms->terms)
+        has_outcome |= term->role == TERM_LIKELIHOOD && !predictor_of(model->schema, term);
+    LIST_EACH (term, terms->terms) {
+        if (!has_outcome || term->role != TERM_LIKELIHOOD || !predictor_of(model->schema, term)) continue;
+        LIST_PUSH(arena, columns, predictor_of(model->schema, term));
+        *(Stmt *)term->stmt = *ast_block(arena, term->stmt->span, (StmtList){0});
+    }
+    return columns;
 }

@@ -17,7 +17,12 @@ TypedModel *model_with_powers(Arena *arena, TypedModel *model, const Derived *po
 /* Whether the points are the elements of the program's own log_lik. */
 bool points_are_written_out(const Derived *points);
 
-/* The containers among the parameters whose elements have one prior each, and are in no other. */
-BmodWords model_leaf_parameters(Arena *arena, TypedModel *model);
+/* The containers among the parameters whose elements have one prior each, and are in no other term but those
+ * of the points. */
+BmodWords model_leaf_parameters(Arena *arena, TypedModel *model, const Derived *points);
+
+/* Takes out of a short-form model the likelihood of each column whose missing cells are parameters, unless no
+ * other would be left. Returns those columns. */
+BmodWords model_drop_predictors(Arena *arena, TypedModel *model);
 
 #endif

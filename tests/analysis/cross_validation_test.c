@@ -3,6 +3,7 @@
 #include "tests/course/course.h"
 
 #include <gsl/gsl_linalg.h>
+#include <gsl/gsl_randist.h>
 #include <math.h>
 #include <stdbool.h>
 #include <string.h>
@@ -225,4 +226,60 @@ TEST(cross_validation_refuses_splits_that_cannot_be_made) {
     assert_contains(BMOD("compare", "tests/analysis/loo/log_lik.csv", "--folds", "2").err,
                     "holds only draws");
     assert_int_equal(BMOD("compare", fit, "--future", "row", "--folds", "2").status, 2);
+}
+
+/* With a known coefficient nothing is learnt, so each score is the density of the row's innovation. */
+TEST(cross_validation_scores_series_on_the_rows_that_all_their_lags_leave) {
+    const char *first = fit_of("y ~ normal(r * y[t - 1], 10); r ~ normal(0.5, 1e-9);");
+    const char *second = fit_of("y ~ normal(r * y[t - 2], 10); r ~ normal(0.5, 1e-9);");
+    const char *none = fit_of("y ~ normal(r, 10); r ~ normal(0, 1e-9);");
+    const TestRun runs[] = {COMPARE(first, second, none), COMPARE(first, second, none, "--folds", "2"),
+                            COMPARE(first, second, none, "--future", "t", "--after", "3")};
+    for (int r = 0; r < COUNT_OF(runs); r++) {
+        for (int f = 0; f < 3; f++) {
+            double want = 0;
+            for (int i = r < 2 ? 2 : 5; i < N; i++)
+                want += log(gsl_ran_gaussian_pdf(y[i] - (f < 2 ? 0.5 * y[i - 1 - f] : 0), 10));
+            assert_within(number_at(printed_json(runs[r]), arena_printf(test_arena(), "%d/elpd", f)), want,
+                          1e-6);
+        }
+    }
+    assert_contains(BMOD("compare", first, second).out, "--future");
+}
+
+TEST(cross_validation_forecasts_a_latent_series) {
+    const char *fit =
+        fit_of("y ~ normal(level[t], 9); level[t] ~ normal(level[t - 1], 5); before(level) = 0;");
+    check_points(COMPARE(fit, "--future", "t"), (Spreads){.own = 9, .step = 5}, THE_FUTURE, 0.1);
+}
+
+/* Where x is missing, y has its spread too. The values of x teach its mean, those of rows left out included:
+ * that is normal(2, 1 / 2). */
+TEST(cross_validation_scores_the_outcome_given_a_modelled_predictor) {
+    const char *rows = test_file("d.csv", "x,y\n1,1.1\nNA,4\n3,2.8\n0,0\n4,4.1\n");
+    const char *fit =
+        FIT("run", test_file("m.bmod", "data x; x ~ normal(m, 1); m ~ normal(0, 1000); y ~ normal(x, 0.1);"),
+            rows);
+    const char *without = FIT("run", test_file("m.bmod", "y ~ normal(m, 2); m ~ normal(0, 10);"), rows);
+    const TestRun runs[] = {COMPARE(fit, without), COMPARE(fit, without, "--folds", "2")};
+    for (int r = 0; r < COUNT_OF(runs); r++) {
+        assert_within(at_point(printed_json(runs[r]), 0, "elpd"), log(gsl_ran_gaussian_pdf(0.1, 0.1)), 1e-9);
+        assert_within(at_point(printed_json(runs[r]), 1, "elpd"), log(gsl_ran_gaussian_pdf(2, sqrt(1.26))),
+                      0.3);
+    }
+}
+
+/* A weight of 2 makes a normal's sd smaller by sqrt(2), but for a constant. */
+TEST(cross_validation_keeps_weights_and_censoring_in_its_refits) {
+    const char *fit = fit_of("y ~ normal(m, 10) weighted(2); m ~ normal(0, 5);");
+    const json_t *fits = printed_json(COMPARE(fit, "--folds", "12"));
+    bool all[N];
+    memset(all, true, sizeof all);
+    assert_within(at_point(fits, 3, "elpd") + log(10 * sqrt(4 * M_PI)),
+                  log_density_given((Spreads){5, .own = 10 / sqrt(2)}, 3, all), 0.15);
+
+    /* Being above 0 makes m skew normal, and a second such value then has the chance 2 / 3. */
+    fit = FIT("run", test_file("m.bmod", "y ~ normal(m, 1) right_censored(c); m ~ normal(0, 1);"),
+              test_file("d.csv", "y,c\n0,1\n0,1\n"));
+    assert_within(number_at(BMOD_JSON("compare", fit, "--folds", "2"), "0/elpd"), 2 * log(2.0 / 3), 0.05);
 }
