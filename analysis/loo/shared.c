@@ -34,10 +34,16 @@ static void tally_fit(const Loo *loo, RowTallies *tallies) {
         tally->observed = outcome->observed[i];
     }
     const BmodData *data = loo->question->data;
+    const char *name = loo->question->derived->subjects.items[0].variable->name;
+    const DataRows rows = data_rows_of(data, name);
     LIST_EACH (entry, data->schema->variables) {
-        const DataRows rows = data_rows_of(data, entry->name);
-        for (int64_t i = 0; entry->as == AS_USABLE && rows.table && i < rows.count; i++)
-            if (data_element(rows.variable, i) == 0)
+        if (entry->as != AS_USABLE || !rows.table ||
+            schema_frame_of(data->schema, entry) !=
+                schema_frame_of(data->schema, schema_variable(data->schema, name)))
+            continue;
+        const DataVariable *has_lags = variable_named(data, entry->name);
+        for (int64_t i = 0; i < rows.count; i++)
+            if (data_element(has_lags, i) == 0)
                 tally_at(loo->arena, tallies, data_row_ordinal(rows, i))->n_without_lags++;
     }
 }
