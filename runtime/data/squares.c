@@ -31,15 +31,26 @@ static bool gather_square(BmodData *data, Want *want, const Inputs *file, BmodEr
             table->path, n, file->columns.count, want->name);
     Column *square = column_of_numbers(arena, want->name, (int64_t)n * n);
     *square = (Column){want->name, table->path, .rank = 2, {n, n}, square->count, .cells = square->cells};
-    for (int j = 0; j < n; j++) {
+    Column *const *columns = file->columns.items + n_extra;
+    for (int i = 0; i < n; i++) {
         char buffer[CELL_TEXT_MAX];
-        const Column *numbers = column_as_numbers(arena, file->columns.items[n_extra + j], NULL, error);
-        if (!numbers) return false;
-        const char *name = n_extra ? cell_level(file->columns.items[0], j, buffer) : numbers->name;
-        if (!name || text_set_put(arena, &square->order, arena_printf(arena, "%s", name)) < j)
-            return column_fail(file->columns.items[0], j, error, "each row of '%s' needs a name of its own",
+        const char *name = n_extra ? cell_level(file->columns.items[0], i, buffer) : columns[i]->name;
+        if (!name || text_set_put(arena, &square->order, arena_printf(arena, "%s", name)) < i)
+            return column_fail(file->columns.items[0], i, error, "each row of '%s' needs a name of its own",
                                want->name);
-        for (int i = 0; i < n; i++) square->cells[(int64_t)i * n + j] = column_cell(numbers, i);
+    }
+    /* Headers that are not the rows' names, as V1 and V2, leave the columns in the rows' order. */
+    bool are_named = true;
+    for (int j = 0; j < n; j++) are_named &= level_of_text(&square->order, columns[j]->name) >= 0;
+    for (int j = 0; j < n; j++) {
+        const Column *numbers = column_as_numbers(arena, columns[j], NULL, error);
+        if (!numbers) return false;
+        const int place = are_named ? level_of_text(&square->order, columns[j]->name) : j;
+        for (int i = 0; i < n; i++) {
+            if (!isfinite(column_cell(numbers, i)))
+                return column_fail(numbers, i, error, "'%s' needs a finite number here", want->name);
+            square->cells[(int64_t)i * n + place] = column_cell(numbers, i);
+        }
     }
     LIST_PUSH(arena, want->found, square);
     return true;

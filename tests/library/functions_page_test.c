@@ -34,7 +34,7 @@ static const struct {
     {"Discrete distributions", "distributions/trials distributions/counts"},
     {"Categories", "distributions/categories"},
     {"Regressions", "distributions/regressions"},
-    {"Distributions of vectors", "distributions/multivariate"},
+    {"Distributions of vectors", "distributions/multivariate distributions/fields"},
     {"Distributions of matrices", "distributions/covariances"},
     {"Sequences", "distributions/sequences"},
 };

@@ -91,6 +91,7 @@ TEST(a_matrix_over_levels_is_matched_by_name) {
                 "y\n0\n1\n2\n", "0.3,-0.2,0.9\n");
     assert_same_density(with_matrix(model, "\"\",c,a,d,b\nc,1,0,0,0.5\na,0,2,0,1\nd,0,0,1,0\nb,0.5,1,0,3\n"),
                         want);
+    assert_same_density(with_matrix(model, "name,c,b,a\na,0,1,2\nb,0.5,3,1\nc,1,0.5,0\n"), want);
     assert_same_density(with_matrix(model, "b,a,c\n3,1,0.5\n1,2,0\n0.5,0,1\n"), want);
     assert_run_fails(model, "g,y\na,1\n", "Give a file A.csv");
 }
