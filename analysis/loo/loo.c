@@ -6,6 +6,7 @@
 #include "analysis/draws/psis.h"
 #include "analysis/loo/points.h"
 #include "analysis/loo/remarks.h"
+#include "analysis/loo/walls.h"
 #include "analysis/study/held_out.h"
 #include "analysis/study/points.h"
 
@@ -131,6 +132,7 @@ Loo *study_loo_on(Study *study, Scale scale, BmodError *error) {
         return NULL;
     if (!(is_exact ? loo_exact_points(loo, study, error) : loo_sampled_points(loo, study->draws, error)))
         return NULL;
+    if (!is_exact) loo_find_walls(loo);
     loo->is_unmixed = examine_draws(study->draws, study->manifest, study->name, &loo->doubts) > UNMIXED_RHAT;
     return complete(study->arena, loo, error);
 }

@@ -22,6 +22,7 @@ typedef struct {
     const char *note;         /* a sentence that says so */
     int64_t n_points, n_draws;
     bool is_exact, is_unmixed;
+    bool has_walls;                  /* see walls.h */
     const char *const *column_names; /* of the points, where there is no question */
 
     bool *is_shared;    /* with the other fits, for each of the question's points; NULL if all are */

@@ -68,7 +68,8 @@ BmodWords loo_warnings(const Loo *loo) {
                       arena_printf(arena, "In %s, %s%s%s", loo->name, describe(loo, fault, points),
                                    loo->remedy ? " " : "", loo->remedy ? loo->remedy : ""));
     }
-    if (loo->n_divergent_refits)
+    /* A trajectory that meets a wall diverges too, and misses nothing. */
+    if (loo->n_divergent_refits && !loo->has_walls)
         LIST_PUSH(arena, warnings,
                   arena_printf(arena,
                                "%" PRId64 " of the %" PRId64

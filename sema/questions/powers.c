@@ -1,5 +1,6 @@
 #include "sema/questions/powers.h"
 
+#include "ast/query.h"
 #include "sema/questions/deriver.h"
 
 typedef struct {
@@ -191,4 +192,23 @@ BmodWords model_drop_predictors(Arena *arena, TypedModel *model) {
         *(Stmt *)term->stmt = *ast_block(arena, term->stmt->span, (StmtList){0});
     }
     return columns;
+}
+
+static bool has_moving_end(const Terms *terms, const Density *density, const Expr *end, Expr *cut) {
+    const int position = end ? ast_parameter_named(end, density->distribution->parameters) : -1;
+    return (cut && flow_varies(terms->flow, cut)) ||
+           (position >= 0 && density->distribution->variate->type.base == BASE_REAL &&
+            flow_varies(terms->flow, density->args.items[position]));
+}
+
+bool model_has_moving_support(Arena *arena, TypedModel *model) {
+    const Terms *terms = terms_find(arena, model);
+    LIST_EACH (term, terms->terms) {
+        const Density *density = term->role == TERM_LIKELIHOOD ? term->density : NULL;
+        if (density && density->distribution &&
+            (has_moving_end(terms, density, density->distribution->lower, density->lower) ||
+             has_moving_end(terms, density, density->distribution->upper, density->upper)))
+            return true;
+    }
+    return false;
 }

@@ -25,4 +25,7 @@ BmodWords model_leaf_parameters(Arena *arena, TypedModel *model, const Derived *
  * other would be left. Returns those columns. */
 BmodWords model_drop_predictors(Arena *arena, TypedModel *model);
 
+/* Whether an end of some outcome's range depends on the parameters. */
+bool model_has_moving_support(Arena *arena, TypedModel *model);
+
 #endif

@@ -283,3 +283,14 @@ TEST(cross_validation_keeps_weights_and_censoring_in_its_refits) {
               test_file("d.csv", "y,c\n0,1\n0,1\n"));
     assert_within(number_at(BMOD_JSON("compare", fit, "--folds", "2"), "0/elpd"), 2 * log(2.0 / 3), 0.05);
 }
+
+/* With this prior and n values up to m, theta is pareto(m, n + 1), and a larger y has the density
+ * (n + 1) m^(n + 1) / ((n + 2) y^(n + 2)). The weights alone would give the largest about 1 / y. */
+TEST(cross_validation_refits_for_the_point_that_bounds_a_parameter) {
+    const char *fit = FIT("run", test_file("m.bmod", "y ~ uniform(0, theta); theta ~ pareto(0.1, 1);"),
+                          test_file("d.csv", "y\n1\n3\n2\n4\n2.5\n"));
+    const TestRun run = COMPARE(fit);
+    assert_string_equal(run.err, "");
+    assert_within(at_point(printed_json(run), 3, "elpd"), log(5 * pow(3, 5) / (6 * pow(4, 6))), 0.25);
+    assert_int_equal(number_at(printed_json(run), "0/methods/refitted"), 1);
+}
