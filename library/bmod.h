@@ -176,17 +176,33 @@ const BmodHypothesisAnswer *bmod_hypothesis(const BmodFit *fit, BmodTexts expres
                                             const BmodHypothesisOptions *options, BmodError *error);
 
 typedef struct {
-    BmodInput data; /* new rows */
-    const char *along;
+    BmodInput data;    /* new rows */
+    const char *along; /* "x", or "x,g" */
     double mass;
     const uint32_t *seed; /* the fit's */
     bool mean, missing, new_levels, hdi, draws;
+    bool probabilities, link, survival, average;
+    const double *times;
+    int n_times;
+    BmodTexts values, by;
+    const char *weights, *groups;
 } BmodPredictOptions;
 
+/* A level or a name, and else NULL; a number, and else NaN. A category has its number too. */
 typedef struct {
-    const char *outcome, *level; /* the second only along a factor */
-    double place;                /* the row's number from 1, or the value along a predictor */
+    const char *text;
+    double number;
+} BmodPlace;
+
+typedef struct {
+    const char *outcome, *level; /* the second, and the next, repeat the first of `places` */
+    double place;
     double observed, mean, sd, lower, median, upper;
+    const BmodPlace *places; /* one for each of the answer's keys */
+    const char *censored;    /* "none"; or "right", "left" or "interval", where `observed` is only a limit */
+    double observed_upper;   /* of an interval */
+    double log_score;
+    double p_positive, below_rope, in_rope, above_rope; /* of an effect */
 } BmodPredictRow;
 
 typedef struct {
@@ -194,10 +210,20 @@ typedef struct {
     int64_t n_rows, n_draws;
     const double *draws; /* if they were asked for: each has a value for every row */
     BmodTexts warnings, notes;
+    BmodTexts keys; /* what tells the rows apart: "row", "contrast", columns, "category" or "beyond" */
 } BmodPredictAnswer;
 
 const BmodPredictAnswer *bmod_predict(const BmodFit *fit, const BmodPredictOptions *options,
                                       BmodError *error);
+
+typedef struct {
+    BmodPredictOptions average; /* the rows, and what is averaged over them; its `values` are the column's */
+    bool pairs, ratio, odds_ratio;
+    const double *rope; /* its two ends */
+} BmodEffectsOptions;
+
+const BmodPredictAnswer *bmod_effects(const BmodFit *fit, const char *column,
+                                      const BmodEffectsOptions *options, BmodError *error);
 
 /* In this and the next, there is a row for each fit, in the order given. */
 typedef struct {

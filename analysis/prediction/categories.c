@@ -49,6 +49,12 @@ static bool add_numbered(Arena *arena, const Expr *sum, Categories *categories) 
 
 Categories categories_of(const Study *study, const char *outcome) {
     Arena *arena = study->arena;
+    LIST_EACH (entry, study->data->schema->variables) {
+        const BmodWords labels = bmod_same_word(entry->column, outcome)
+                                     ? bmod_data_categories(study->data, entry->name)
+                                     : (BmodWords){0};
+        if (labels.count) return (Categories){outcome, 1, labels};
+    }
     const Stmt *stmt = snippet_parse(&(Diags){.arena = arena}, "outcome", "outcome = ", outcome);
     const Expr *expr = stmt ? stmt->value : NULL;
     Categories numbered = {.first = 1}, plain = {.name = outcome};

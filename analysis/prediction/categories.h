@@ -1,5 +1,6 @@
-/* analysis/prediction/categories.h: what the numbers of an outcome stand for, where the model makes them from
- * a column's levels: `(g == "a") ~ ...`, or `(1 * (g == "low") + 2 * (g == "high")) ~ ...`. */
+/* analysis/prediction/categories.h: what the numbers of an outcome stand for, where it is text, or the model
+ * makes them from a column's levels: `(g == "a") ~ ...`, or `(1 * (g == "low") + 2 * (g == "high")) ~ ...`.
+ */
 #ifndef BMOD_ANALYSIS_PREDICTION_CATEGORIES_H
 #define BMOD_ANALYSIS_PREDICTION_CATEGORIES_H
 

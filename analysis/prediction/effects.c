@@ -1,114 +1,228 @@
-/* The expected values on a grid, averaged over its groups in each draw. */
+/* Every row is given each value of the predictor in turn, and the expected outcomes are averaged in each
+ * draw. An effect compares those averages, so a ratio is one of averages, and not an average of ratios. */
 #include "analysis/prediction/effects.h"
 
-#include "analysis/prediction/gaps.h"
-#include "analysis/prediction/predictions.h"
-#include "analysis/study/cache.h"
-#include "analysis/study/groups.h"
-#include "runtime/data/loader.h"
+#include "analysis/prediction/averages.h"
 
-#include <math.h>
+#include <stdlib.h>
 
-BmodWords study_predictors(Study *study) {
-    const BmodWords lists[] = {data_predictors(study->arena, study->data),
-                               data_level_predictors(study->arena, study->data)};
-    BmodWords columns = {0};
-    for (const BmodWords *list = lists; list < lists + COUNT_OF(lists); list++)
-        for (int i = 0; i < list->count; i++)
-            if (want_named(study->data, list->items[i])->found.items[0]->rank == 1 &&
-                !bmod_has_word(&columns, list->items[i]))
-                LIST_PUSH(study->arena, columns, list->items[i]);
-    return columns;
-}
+/* Of a predictor's range, for a central difference. Its error, in step^2, then about equals that of rounding.
+ */
+static const double difference_step = 1e-6;
 
-int64_t study_count_levels(Study *study, const char *predictor) {
-    const TextSet *levels = predictor_levels(study->data, predictor);
-    return levels ? levels->list.count : 0;
+const char *effect_request_fault(const EffectRequest *request) {
+    if (request->ratio && request->odds_ratio) return "choose one of --ratio and --odds-ratio";
+    if (request->odds_ratio && (request->average.link || request->average.mean))
+        return "an odds ratio is of probabilities. With --link, --ratio gives the exponential of the effect";
+    if (request->average.values.count == 1) return "--values takes two or more, to compare";
+    PredictRequest average = request->average;
+    average.average = true;
+    average.values.count = 0;
+    if (average.along.count) return "an effect is along its own column. Use --by, or --set, for another";
+    return predict_request_fault(&average);
 }
 
 typedef struct {
-    const Question *question;
-    const Grid *grid;
-    double *curves; /* by outcome, point and draw */
-} Curves;
+    const EffectRequest *request;
+    Averager averager;
+    bool is_multiplicative; /* the result is the exponential of a difference on some scale */
+} Effect;
 
-static bool is_on_grid(const Outcome *outcome, const Grid *grid) {
-    return outcome->count == grid->count * grid->n_groups;
+/* An average on the scale on which differences are taken. */
+static double on_scale(const EffectRequest *request, double average) {
+    if (request->odds_ratio) return log(average) - log1p(-average);
+    return request->ratio && !request->average.link ? log(average) : average;
 }
 
-static void average_groups(void *context, AskedDraw draw) {
-    const Curves *it = context;
-    const Grid *grid = it->grid;
-    for (int o = 0; o < it->question->outcomes.count; o++) {
-        const Outcome *outcome = &it->question->outcomes.items[o];
-        for (int64_t i = 0; is_on_grid(outcome, grid) && i < grid->count; i++) {
-            double sum = 0;
-            for (int64_t j = 0; j < grid->n_groups; j++)
-                sum += draw.answers[0][outcome->offset + j * grid->count + i];
-            it->curves[(o * grid->count + i) * it->question->study->n_draws + draw.index] =
-                sum / (double)grid->n_groups;
+/* The derivative of that. */
+static double scale_slope(const EffectRequest *request, double average) {
+    if (request->odds_ratio) return 1 / (average * (1 - average));
+    return average > 0 ? 1 / average : NAN;
+}
+
+static bool needs_averages(const EffectRequest *request) {
+    return request->odds_ratio || (request->ratio && !request->average.link);
+}
+
+/* A difference of two averages, or a slope. */
+typedef struct {
+    Place place;
+    double *values; /* by strand, cell and draw */
+} Comparison;
+
+typedef LIST(Comparison) Comparisons;
+
+static int64_t count_values(const Averager *averager) {
+    return averager->strands.count * averager->cells.count * averager->prediction->study->n_draws;
+}
+
+static const char *value_text(Arena *arena, const GridAxis *axis, int64_t position) {
+    return axis->levels ? axis->levels[position] : arena_printf(arena, "%.10g", axis->values[position]);
+}
+
+static bool add_contrast(const Effect *it, double *const *averages, int64_t of, int64_t against,
+                         Comparisons *comparisons, BmodError *error) {
+    Arena *arena = it->averager.prediction->study->arena;
+    const GridAxis *axis = it->averager.grid.axes.items;
+    const int64_t count = count_values(&it->averager);
+    double *values = arena_defer(arena, free, bmod_array_try(count));
+    if (!values) return bmod_fail(error, "there is not enough memory for the draws of so many contrasts");
+    for (int64_t i = 0; i < count; i++)
+        values[i] = on_scale(it->request, averages[of][i]) - on_scale(it->request, averages[against][i]);
+    const char *name = arena_printf(arena, "%s %s %s", value_text(arena, axis, of),
+                                    it->is_multiplicative ? "/" : "-", value_text(arena, axis, against));
+    LIST_PUSH(arena, *comparisons, ((Comparison){{name, NAN}, values}));
+    return true;
+}
+
+static bool find_contrasts(Effect *it, GridAxis axis, Comparisons *comparisons, BmodError *error) {
+    Arena *arena = it->averager.prediction->study->arena;
+    Grid *grid = &it->averager.grid;
+    if (axis.count < 2) return bmod_fail(error, "%s has only one value in the fitted rows", axis.column);
+    LIST_PUSH(arena, grid->axes, axis);
+    double **averages = ARENA_ARRAY(arena, double *, axis.count);
+    for (; grid->point < axis.count; grid->point++) {
+        averages[grid->point] = averager_run(&it->averager, NULL, error);
+        if (!averages[grid->point]) return false;
+    }
+    for (int64_t against = 0; against < (it->request->pairs ? axis.count : 1); against++)
+        for (int64_t of = against + 1; of < axis.count; of++)
+            if (!add_contrast(it, averages, of, against, comparisons, error)) return false;
+    return true;
+}
+
+/* For where the compiler has no derivative: through a solver, a matrix factorisation or a basis. `row` is a whole
+ * number, and its slope is the change to the next. */
+static double *slopes_by_differences(Averager *averager, const GridAxis *axis, BmodError *error) {
+    const bool is_row = !strcmp(axis->column, "row");
+    const double step = difference_step * (axis->values[axis->count - 1] - axis->values[0]);
+    const double from = is_row ? 0 : -step, to = is_row ? 1 : step;
+    averager->grid.shift = from;
+    const double *below = averager_run(averager, NULL, error);
+    averager->grid.shift = to;
+    double *slopes = below ? averager_run(averager, NULL, error) : NULL;
+    averager->grid.shift = 0;
+    if (!slopes) return NULL;
+    for (int64_t i = 0; i < count_values(averager); i++) slopes[i] = (slopes[i] - below[i]) / (to - from);
+    prediction_note(averager->prediction, &averager->prediction->footnotes,
+                    is_row ? "the slope is the change as %s rises by 1"
+                           : "the slope is a central difference, since the compiler has no derivative along %s here", axis->column);
+    return slopes;
+}
+
+static bool find_slope(Effect *it, GridAxis axis, Comparisons *comparisons, BmodError *error) {
+    Averager *averager = &it->averager;
+    averager->grid.shifted = axis.column;
+    double *slopes = averager_run(averager, axis.column, error);
+    if (!slopes) slopes = slopes_by_differences(averager, &axis, error);
+    if (!slopes) return false;
+    if (needs_averages(it->request)) {
+        const double *averages = averager_run(averager, NULL, error);
+        if (!averages) return false;
+        for (int64_t i = 0; i < count_values(averager); i++)
+            slopes[i] = slopes[i] == 0 ? 0 : slopes[i] * scale_slope(it->request, averages[i]);
+    }
+    LIST_PUSH(averager->prediction->study->arena, *comparisons,
+              ((Comparison){{it->is_multiplicative ? "per unit" : "slope", NAN}, slopes}));
+    return true;
+}
+
+static bool is_moved(const Effect *it, Comparisons comparisons, int strand) {
+    const Averager *averager = &it->averager;
+    LIST_EACH (comparison, comparisons) {
+        const double *values = averager_series(averager, comparison->values, strand, 0);
+        for (int64_t i = 0; i < averager->cells.count * averager->prediction->study->n_draws; i++)
+            if (values[i] != 0) return true;
+    }
+    return false;
+}
+
+static void add_row(const Effect *it, const Comparison *comparison, int strand, int64_t cell) {
+    Prediction *prediction = it->averager.prediction;
+    const int64_t n_draws = prediction->study->n_draws;
+    const double *rope = it->request->rope;
+    double *draws = averager_series(&it->averager, comparison->values, strand, cell);
+    double positive = 0, below = 0, above = 0;
+    bool is_defined = true;
+    for (int64_t i = 0; i < n_draws; i++) {
+        positive += draws[i] > 0;
+        if (it->is_multiplicative) draws[i] = exp(draws[i]);
+        below += rope && draws[i] < rope[0];
+        above += rope && draws[i] > rope[1];
+        is_defined &= !isnan(draws[i]);
+    }
+    averager_add_row(&it->averager, &comparison->place, 1, strand, cell, draws);
+    if (!is_defined) return;
+    double *fields = prediction->rows.items[prediction->rows.count - 1].fields;
+    fields[FIELD_POSITIVE] = positive / (double)n_draws;
+    if (!rope) return;
+    fields[FIELD_BELOW_ROPE] = below / (double)n_draws;
+    fields[FIELD_IN_ROPE] = ((double)n_draws - below - above) / (double)n_draws;
+    fields[FIELD_ABOVE_ROPE] = above / (double)n_draws;
+}
+
+/* Outcomes that the predictor does not enter are left out. */
+static bool add_rows(const Effect *it, Comparisons comparisons, BmodError *error) {
+    const Strands strands = it->averager.strands;
+    for (int first = 0, end = 0; first < strands.count; first = end) {
+        bool has_effect = false;
+        for (; end < strands.count && strands.items[end].outcome == strands.items[first].outcome; end++)
+            has_effect |= is_moved(it, comparisons, end);
+        if (!has_effect || (it->request->odds_ratio && !strands.items[first].is_probability)) continue;
+        LIST_EACH (comparison, comparisons) {
+            for (int64_t c = 0; c < it->averager.cells.count; c++)
+                for (int s = first; s < end; s++) add_row(it, comparison, s, c);
         }
     }
+    if (it->averager.prediction->rows.count) return true;
+    const char *column = it->request->column;
+    if (it->request->odds_ratio)
+        return bmod_fail(
+            error, "no outcome has a probability that changes with %s, so there is no odds ratio", column);
+    return bmod_fail(error, "no outcome has an expected value that changes with %s%s", column,
+                     it->averager.grid.shifted ? ", unless in steps. Compare two of its values with --values"
+                                               : "");
 }
 
-/* The relation that the point breaks in some group, or NULL. */
-static const char *broken_at(const Outcome *outcome, const Grid *grid, int64_t point) {
-    for (int64_t j = 0; outcome->broken && is_on_grid(outcome, grid) && j < grid->n_groups; j++)
-        if (outcome->broken[j * grid->count + point]) return outcome->broken[j * grid->count + point];
-    return NULL;
+static const char *name_quantity(const Effect *it) {
+    const EffectRequest *request = it->request;
+    const bool is_slope = it->averager.grid.shifted;
+    return arena_printf(it->averager.prediction->study->arena, "%s %s %s",
+                        request->odds_ratio ? "Odds ratio"
+                        : request->ratio    ? "Ratio"
+                        : is_slope          ? "Slope"
+                                            : "Difference",
+                        !is_slope               ? "by"
+                        : it->is_multiplicative ? "per unit of"
+                                                : "along",
+                        request->column);
 }
 
-static Gaps gaps_along(Arena *arena, const Outcome *outcome, const Grid *grid) {
-    Gaps gaps = {0};
-    for (int64_t i = 0; i < grid->count; i++)
-        if (broken_at(outcome, grid, i))
-            gaps_add(arena, &gaps,
-                     grid->levels ? text_shown(arena, grid->levels[i])
-                                  : arena_printf(arena, "%.4g", grid->values[i]),
-                     broken_at(outcome, grid, i));
-    return gaps;
-}
-
-const Effect *study_effects(Study *study, const char *predictor, NewData settings, double mass, int *count,
-                            BmodError *error) {
-    Grid grid = {.predictor = arena_printf(study->arena, "%s", predictor)};
-    settings.grid = &grid;
-    const Question *question = question_new(study, ASK_MEANS, &settings, error);
-    if (!question) return NULL;
-    study_equalise(study, EQUALISED_DRAWS);
-    const int64_t n_series = question->outcomes.count * grid.count;
-    Curves curves = {question, &grid, bmod_array_in(study->arena, n_series * study->n_draws)};
-    if (!questions_each_draw(&question, 1, average_groups, &curves, error)) return NULL;
-    const Predictions *predictions = series_summarise(study, curves.curves, n_series, mass);
-    Effect *effects = ARENA_ARRAY(study->arena, Effect, question->outcomes.count + 1);
-    *count = 0;
-    for (int o = 0; o < question->outcomes.count; o++) {
-        const int64_t first = o * grid.count;
-        const double *mean = predictions->mean + first;
-        const Outcome *outcome = &question->outcomes.items[o];
-        bool varies = false, is_defined = true;
-        for (int64_t i = 0; i < grid.count; i++) {
-            varies |= mean[i] != mean[0];
-            is_defined &= !isnan(mean[i]) || broken_at(outcome, &grid, i);
-        }
-        const Gaps gaps = gaps_along(study->arena, outcome, &grid);
-        const char *unidentified =
-            gaps_sentence(study->arena, &gaps, arena_printf(study->arena, "%s =", grid.predictor), grid.held);
-        if (gaps.places.count == grid.count) {
-            bmod_fail(error, "%s", unidentified);
-            return NULL;
-        }
-        if (varies && is_defined)
-            effects[(*count)++] = (Effect){outcome->name,
-                                           grid.predictor,
-                                           grid.held,
-                                           grid.count,
-                                           grid.values,
-                                           grid.levels,
-                                           mean,
-                                           predictions->lower + first,
-                                           predictions->upper + first,
-                                           unidentified};
-    }
-    return effects;
+bool prediction_of_effect(Prediction *prediction, Study *study, const EffectRequest *request,
+                          BmodError *error) {
+    PredictRequest average = request->average;
+    average.average = true;
+    average.probabilities |= request->odds_ratio;
+    prediction_open(prediction, study, &average);
+    Effect it = {request, .is_multiplicative = request->ratio || request->odds_ratio};
+    GridAxis axis;
+    if (!axis_span(study, request->column, average.values, SPAN_RANGE, &axis, error) ||
+        !averager_open(&it.averager, prediction, error))
+        return false;
+    const bool is_slope = !average.values.count && predictor_has_slope(study, axis.column);
+    if (is_slope && request->pairs)
+        return bmod_fail(error, "%s is a number, so it has a slope and no pairs. Choose some with --values",
+                         axis.column);
+    Comparisons comparisons = {0};
+    if (!(is_slope ? find_slope : find_contrasts)(&it, axis, &comparisons, error)) return false;
+    LIST_PUSH(study->arena, prediction->keys, ((RowKey){"contrast", KEY_CONTRAST}));
+    averager_introduce(&it.averager);
+    prediction->quantity = name_quantity(&it);
+    prediction->rope = request->rope;
+    prediction->no_effect = it.is_multiplicative;
+    prediction->has_field[FIELD_POSITIVE] = true;
+    for (Field field = FIELD_BELOW_ROPE; field <= FIELD_ABOVE_ROPE; field++)
+        prediction->has_field[field] = request->rope;
+    return add_rows(&it, comparisons, error) && averager_check_identified(&it.averager, error) &&
+           prediction_summarise(prediction, error);
 }

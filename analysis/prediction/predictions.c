@@ -56,8 +56,19 @@ const Predictions *question_summarise(const Question *question, double mass, boo
     return question_each_series(question, summarise, &it, error) ? it.out : NULL;
 }
 
-const Predictions *series_summarise(Study *study, double *series, int64_t count, double mass) {
-    Summariser it = summariser_new(study, count, mass, false);
-    for (int64_t i = 0; i < count; i++) summarise(&it, i, &series[i * study->n_draws], 0);
-    return it.out;
+typedef struct {
+    Summariser summariser;
+    double *const *series;
+} SeriesList;
+
+static void summarise_listed(void *shared, int64_t index, int worker) {
+    SeriesList *list = shared;
+    summarise(&list->summariser, index, list->series[index], worker);
+}
+
+const Predictions *series_summarise(Study *study, double *const *series, int64_t count, double mass,
+                                    bool is_narrowest) {
+    SeriesList list = {summariser_new(study, count, mass, is_narrowest), series};
+    bmod_run_jobs(count, bmod_core_count(), summarise_listed, &list);
+    return list.summariser.out;
 }

@@ -17,7 +17,8 @@ typedef struct {
 const Predictions *question_summarise(const Question *question, double mass, bool is_narrowest,
                                       BmodError *error);
 
-/* The same for `count` series, one after another, that have a value for each of the study's draws. */
-const Predictions *series_summarise(Study *study, double *series, int64_t count, double mass);
+/* The same for `count` series that have a value for each of the study's draws. */
+const Predictions *series_summarise(Study *study, double *const *series, int64_t count, double mass,
+                                    bool is_narrowest);
 
 #endif

@@ -16,21 +16,26 @@ typedef struct {
 /* Over the rows that were observed. Sums are taken about the first, which keeps their digits. */
 static void explain(const Outcome *outcome, const double *means, const double *variances, double *by_model,
                     double *by_residuals) {
-    double count = 0, origin = NAN, fitted = 0, fitted_squares = 0, residual = 0, residual_squares = 0,
-           noise = 0;
+    double count = 0, n_rows = 0, origin = NAN, fitted = 0, fitted_squares = 0, residual = 0,
+           residual_squares = 0, noise = 0;
     for (int64_t i = 0; i < outcome->count; i++) {
         const double mean = means[outcome->offset + i], miss = outcome->observed[i] - mean;
-        if (isnan(outcome->observed[i])) continue;
-        if (!count++) origin = mean;
-        fitted += mean - origin;
-        fitted_squares += (mean - origin) * (mean - origin);
-        residual += miss;
-        residual_squares += miss * miss;
-        noise += variances ? variances[outcome->offset + i] : NAN;
+        const double weight = outcome_weight(outcome, i);
+        if (isnan(outcome->observed[i]) || !(weight > 0)) continue;
+        if (!count) origin = mean;
+        count += weight;
+        n_rows++;
+        fitted += weight * (mean - origin);
+        fitted_squares += weight * (mean - origin) * (mean - origin);
+        residual += weight * miss;
+        residual_squares += weight * miss * miss;
+        noise += variances ? weight * variances[outcome->offset + i] : NAN;
     }
-    const double explained = (fitted_squares - fitted * fitted / count) / (count - 1);
+    const double freedom =
+        count * (n_rows - 1) / n_rows; /* so that the scale of the weights does not matter */
+    const double explained = (fitted_squares - fitted * fitted / count) / freedom;
     *by_model = explained / (explained + noise / count);
-    *by_residuals = explained / (explained + (residual_squares - residual * residual / count) / (count - 1));
+    *by_residuals = explained / (explained + (residual_squares - residual * residual / count) / freedom);
 }
 
 static void explain_draw(void *context, AskedDraw draw) {
@@ -46,9 +51,13 @@ static const double *unless_undefined(const double *values, int64_t count) {
     return values;
 }
 
+/* None if some are censored, and so have no residuals. */
 static int64_t count_observed(const Outcome *outcome) {
     int64_t count = 0;
-    for (int64_t i = 0; i < outcome->count; i++) count += !isnan(outcome->observed[i]);
+    for (int64_t i = 0; i < outcome->count; i++) {
+        if (outcome_censoring(outcome, i)) return 0;
+        count += !isnan(outcome->observed[i]);
+    }
     return count;
 }
 

@@ -12,7 +12,7 @@ typedef struct {
     const double *by_residuals; /* W is the variance of the draw's residuals */
 } RSquared;
 
-/* One for each outcome that has a mean and three rows or more. NULL on failure. */
+/* One for each outcome that has a mean and three rows or more, none of them censored. NULL on failure. */
 const RSquared *study_r_squared(Study *study, int *count, BmodError *error);
 
 #endif

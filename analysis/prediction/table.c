@@ -1,50 +1,70 @@
 #include "analysis/prediction/table.h"
 
-#include "analysis/prediction/effects.h"
+#include "analysis/prediction/averages.h"
 #include "analysis/prediction/gaps.h"
 #include "analysis/prediction/predictions.h"
+#include "analysis/prediction/scores.h"
 
-#include <math.h>
+#include <stdarg.h>
 
-static void add_note(const Prediction *it, BmodWords *notes, const char *clause) {
-    LIST_PUSH(it->study->arena, *notes, arena_printf(it->study->arena, "%s.", clause));
+static bool has_repeats(BmodWords first, BmodWords second) {
+    for (int i = 0; i < first.count; i++)
+        if (bmod_has_word(&(BmodWords){first.items, i}, first.items[i]) ||
+            bmod_has_word(&second, first.items[i]))
+            return true;
+    return false;
 }
 
-/* Also says what its numbers stand for. */
-static const Categories *introduce(Prediction *it, const char *outcome) {
-    Arena *arena = it->study->arena;
-    const Categories categories = categories_of(it->study, outcome);
-    if (categories.labels.count)
-        add_note(it, &it->notes,
-                 arena_printf(arena, "in %s, %s", categories.name, categories_key(arena, &categories)));
-    return arena_copy(arena, &categories, 1, sizeof categories);
+const char *predict_request_fault(const PredictRequest *request) {
+    const bool has_files = request->data && (request->data->paths.count || request->data->sources.count);
+    if (request->mean + request->probabilities + request->link + (request->survival || request->n_times) > 1)
+        return "choose one of --mean, --probabilities, --link and --survival";
+    if (request->along.count && !request->average && has_files)
+        return "--along makes its own rows. To average over those of a file, add --average";
+    if (!request->average && (request->by.count || request->weights))
+        return "--by and --weights go with --average";
+    if (request->values.count && !request->along.count) return "--values goes with --along";
+    if (has_repeats(request->along, request->by) || has_repeats(request->by, (BmodWords){0}))
+        return "a column is named twice in --along and --by";
+    if (request->along.count || request->average)
+        return request->missing
+                   ? "--missing chooses among single rows, so it does not go with --along or --average"
+                   : NULL;
+    return request->groups && request->groups != GROUPS_FITTED
+               ? "--groups goes with --along or --average. For each row by itself, use --average --by row"
+               : NULL;
 }
 
-static bool list_effects(Prediction *it, NewData settings, BmodError *error) {
+void prediction_note(const Prediction *it, BmodWords *notes, const char *format, ...) {
     Arena *arena = it->study->arena;
-    int count = 0;
-    const Effect *effects =
-        study_effects(it->study, it->request.along, settings, it->request.mass, &count, error);
-    if (!effects) return false;
-    if (!count)
-        return bmod_fail(error, "no outcome has an expected value that changes with %s", it->request.along);
-    LIST(PredictedRow) rows = {0};
-    for (const Effect *effect = effects; effect < effects + count; effect++) {
-        const Categories *outcome = introduce(it, effect->outcome);
-        for (int64_t i = 0; i < effect->count; i++)
-            LIST_PUSH(arena, rows,
-                      ((PredictedRow){outcome, effect->levels ? effect->levels[i] : NULL,
-                                      effect->grid ? effect->grid[i] : NAN, .observed = NAN,
-                                      .mean = effect->mean[i], .sd = NAN, .lower = effect->lower[i],
-                                      .median = NAN, .upper = effect->upper[i]}));
-    }
-    it->rows = rows.items;
-    it->n_rows = rows.count;
-    if (*effects->held)
-        add_note(it, &it->footnotes,
-                 arena_printf(arena, "the other predictors are held at %s", effects->held));
-    if (effects->unidentified) add_note(it, &it->footnotes, effects->unidentified);
-    return true;
+    va_list args;
+    va_start(args, format);
+    LIST_PUSH(arena, *notes, arena_printf(arena, "%s.", arena_vprintf(arena, format, args)));
+    va_end(args);
+}
+
+static bool is_of_data_rows(const PredictRequest *request) {
+    return !request->average && !request->along.count;
+}
+
+void prediction_open(Prediction *it, Study *study, const PredictRequest *request) {
+    *it = (Prediction){study, .request = *request, .setting = ""};
+    const char *gap = study->draws->gap;
+    if (study->draws->incomplete)
+        it->caveat =
+            arena_printf(study->arena, "this fit is incomplete%s%s", gap ? ": " : "", gap ? gap : "");
+    else if (study->draws->approximation_note)
+        it->caveat = study->draws->approximation_warning ? study->draws->approximation_warning : study->draws->approximation_note;
+    it->has_field[FIELD_OBSERVED] = is_of_data_rows(request);
+    it->has_field[FIELD_MEAN] = it->has_field[FIELD_LOWER] = it->has_field[FIELD_UPPER] = true;
+    it->has_field[FIELD_SD] = it->has_field[FIELD_MEDIAN] = request->average || !request->along.count;
+}
+
+PredictedRow *prediction_add_row(Prediction *it, const Strand *strand, const Place *places) {
+    PredictedRow row = {strand, places, .observed_upper = NAN, .is_identified = true};
+    for (Field field = 0; field < N_FIELDS; field++) row.fields[field] = NAN;
+    LIST_PUSH(it->study->arena, it->rows, row);
+    return &it->rows.items[it->rows.count - 1];
 }
 
 static bool is_chosen(const Prediction *it, const Outcome *outcome, int64_t index) {
@@ -65,59 +85,171 @@ static bool check_identified(Prediction *it, const Outcome *outcome, BmodError *
     }
     const char *sentence = gaps_sentence(arena, &gaps, gaps.places.count > 1 ? "rows" : "row", "");
     if (sentence && gaps.places.count == n_chosen) return bmod_fail(error, "%s", sentence);
-    if (sentence) add_note(it, &it->notes, sentence);
+    if (sentence) prediction_note(it, &it->notes, "%s", sentence);
     return true;
 }
 
+static void take_observed(Prediction *it, const Outcome *outcome, int64_t index, PredictedRow *row) {
+    row->fields[FIELD_OBSERVED] = outcome->observed[index];
+    row->censoring = outcome_censoring(outcome, index);
+    if (!row->censoring) return;
+    const Recorded known = outcome->observations[index];
+    row->fields[FIELD_OBSERVED] = row->censoring == CENSORED_LEFT ? known.at_most : known.above;
+    if (row->censoring == CENSORED_INTERVAL) row->observed_upper = known.at_most;
+    it->has_censoring = true;
+}
+
+/* The rows of one outcome, whose strands start at `first`. Returns where those of the next do. */
+static const Strand *add_outcome(Prediction *it, const Outcome *outcome, const Strand *first,
+                                 const Strand *last) {
+    const Strand *end = first;
+    while (end <= last && end->outcome == first->outcome) end++;
+    Place *places =
+        ARENA_ARRAY(it->study->arena, Place, (outcome->count * (end - first) + 1) * it->keys.count);
+    for (int64_t i = 0; i < outcome->count; i++) {
+        for (const Strand *strand = first; is_chosen(it, outcome, i) && strand < end; strand++) {
+            places[0] = (Place){NULL, (double)outcome->rows[i]};
+            if (it->keys.count > 1) places[1] = strand->place;
+            PredictedRow *row = prediction_add_row(it, strand, places);
+            take_observed(it, outcome, i, row);
+            row->slot = outcome->offset + i;
+            row->is_identified = !outcome->broken || !outcome->broken[i];
+            places += it->keys.count;
+        }
+    }
+    return end;
+}
+
+bool prediction_simulates(const Prediction *it) {
+    return is_of_data_rows(&it->request) && requested_expectation(&it->request) == EXPECT_CATEGORY;
+}
+
+/* Categories that have no order have no mean, and get their probabilities. */
+static Question *ask_of_rows(const Prediction *it, BmodError *error) {
+    const NewData rows = {it->request.data, it->request.new_levels, NULL};
+    if (prediction_simulates(it)) return question_new(it->study, ASK_OUTCOMES, &rows, error);
+    Question *question =
+        question_expected(it->study, requested_expectation(&it->request), NULL, &rows, error);
+    BmodError unused;
+    return question || !it->request.mean
+               ? question
+               : question_expected(it->study, EXPECT_CATEGORY, NULL, &rows, &unused);
+}
+
 static bool list_rows(Prediction *it, BmodError *error) {
+    Arena *arena = it->study->arena;
+    it->question = ask_of_rows(it, error);
+    if (!it->question) return false;
+    const BmodWords notes = question_notes(it->question);
+    bmod_add_words(arena, &it->notes, &notes);
+    if (it->request.seed >= 0) question_reseed(it->question, (uint64_t)it->request.seed);
     int count = 0;
     const Outcome *outcomes = question_outcomes(it->question, &count);
-    if (!check_identified(it, outcomes, error)) return false;
-    it->rows = ARENA_ARRAY(it->study->arena, PredictedRow, question_size(it->question));
-    for (const Outcome *outcome = outcomes; outcome < outcomes + count; outcome++) {
-        const Categories *categories = introduce(it, outcome->name);
-        for (int64_t i = 0; i < outcome->count; i++)
-            if (is_chosen(it, outcome, i))
-                it->rows[it->n_rows++] = (PredictedRow){
-                    categories, .place = (double)outcome->rows[i], .observed = outcome->observed[i],
-                    .slot = outcome->offset + i, .is_identified = !outcome->broken || !outcome->broken[i]};
-    }
+    Strands strands = {0};
+    if (!check_identified(it, outcomes, error) || !strands_of(it, it->question, &strands, error))
+        return false;
+    LIST_PUSH(arena, it->keys, ((RowKey){"row", KEY_ROW}));
+    strands_introduce(it, strands);
+    const Strand *last = strands.items + strands.count - 1;
+    for (const Strand *next = strands.items; next <= last;)
+        next = add_outcome(it, &outcomes[next->outcome], next, last);
+    if (it->has_censoring)
+        prediction_note(it, &it->footnotes,
+                        "a censored row's observed value is only a limit. Predictions are of the true value, "
+                        "whatever that limit");
     return true;
 }
 
 bool prediction_begin(Prediction *it, Study *study, const PredictRequest *request, BmodError *error) {
-    *it = (Prediction){study, .request = *request};
-    const char *gap = study->draws->gap;
-    if (study->draws->incomplete)
-        it->caveat =
-            arena_printf(study->arena, "this fit is incomplete%s%s", gap ? ": " : "", gap ? gap : "");
-    const NewData rows = {request->data, request->new_levels, NULL};
-    if (request->along) return list_effects(it, rows, error);
-    it->question = question_new(study, request->mean ? ASK_MEANS : ASK_OUTCOMES, &rows, error);
-    if (!it->question) return false;
-    const BmodWords notes = question_notes(it->question);
-    bmod_add_words(study->arena, &it->notes, &notes);
-    if (request->seed >= 0) question_reseed(it->question, (uint64_t)request->seed);
-    return list_rows(it, error);
+    prediction_open(it, study, request);
+    return is_of_data_rows(request) ? list_rows(it, error) : list_averages(it, error);
+}
+
+static void take_statistics(PredictedRow *row, const Predictions *of, int64_t index) {
+    row->fields[FIELD_MEAN] = of->mean[index];
+    row->fields[FIELD_SD] = of->sd[index];
+    row->fields[FIELD_LOWER] = of->lower[index];
+    row->fields[FIELD_MEDIAN] = of->median[index];
+    row->fields[FIELD_UPPER] = of->upper[index];
+}
+
+typedef LIST(double) AskedValues;
+
+static int position_of(AskedValues values, double value) {
+    int position = 0;
+    while (position < values.count && values.items[position] != value) position++;
+    return position;
+}
+
+/* Each needs an answer of its own. */
+static AskedValues list_asked(const Prediction *it) {
+    AskedValues values = {0};
+    LIST_EACH (row, it->rows) {
+        if (position_of(values, strand_asked(row->strand)) == values.count)
+            LIST_PUSH(it->study->arena, values, strand_asked(row->strand));
+    }
+    return values;
+}
+
+static bool summarise_data_rows(Prediction *it, BmodError *error) {
+    const AskedValues values = list_asked(it);
+    LIST_EACH (asked, values) {
+        const Predictions *of =
+            question_summarise(question_at(it->question, *asked), it->request.mass, it->request.hdi, error);
+        if (!of) return false;
+        LIST_EACH (row, it->rows) {
+            if (strand_asked(row->strand) == *asked) take_statistics(row, of, row->slot);
+        }
+    }
+    if (prediction_simulates(it)) prediction_add_scores(it);
+    return true;
+}
+
+static void summarise_averages(Prediction *it) {
+    double **series = ARENA_ARRAY(it->study->arena, double *, it->rows.count);
+    for (int r = 0; r < it->rows.count; r++) series[r] = it->rows.items[r].draws;
+    const Predictions *of =
+        series_summarise(it->study, series, it->rows.count, it->request.mass, it->request.hdi);
+    for (int r = 0; r < it->rows.count; r++) take_statistics(&it->rows.items[r], of, r);
 }
 
 bool prediction_summarise(Prediction *it, BmodError *error) {
-    if (!it->question) return true;
-    const Predictions *of = question_summarise(it->question, it->request.mass, it->request.hdi, error);
-    if (!of) return false;
+    if (!it->question)
+        summarise_averages(it);
+    else if (!summarise_data_rows(it, error))
+        return false;
     bool has_undefined = false;
-    for (PredictedRow *row = it->rows; row < it->rows + it->n_rows; row++) {
-        row->mean = of->mean[row->slot];
-        row->sd = of->sd[row->slot];
-        row->lower = of->lower[row->slot];
-        row->median = of->median[row->slot];
-        row->upper = of->upper[row->slot];
-        has_undefined |= isnan(row->mean) && row->is_identified;
-    }
-    if (!it->n_rows) LIST_PUSH(it->study->arena, it->warnings, "no outcome is missing");
+    LIST_EACH (row, it->rows) has_undefined |= isnan(row->fields[FIELD_MEAN]) && row->is_identified;
+    if (!it->rows.count) LIST_PUSH(it->study->arena, it->warnings, "no outcome is missing");
     if (has_undefined)
-        LIST_PUSH(it->study->arena, it->warnings,
-                  "some rows have no value, since in some draws their distribution has no finite mean");
+        LIST_PUSH(
+            it->study->arena, it->warnings,
+            it->no_effect == 1
+                ? "some rows have no ratio, since in some draws an average is not positive, or not finite"
+                : "some rows have no value, since in some draws their distribution has no finite mean");
+    return true;
+}
+
+/* Makes the rows' values in one draw after another. */
+typedef struct {
+    const Prediction *prediction;
+    AskedValues asked;
+    Asker **askers; /* one for each of those */
+    double *parameters, *values;
+} DrawMaker;
+
+static bool make_draw(const DrawMaker *maker, int64_t draw, BmodError *error) {
+    const Prediction *it = maker->prediction;
+    for (int r = 0; !it->question && r < it->rows.count; r++)
+        maker->values[r] = it->rows.items[r].draws[draw];
+    study_parameters(it->study, draw, maker->parameters);
+    for (int a = 0; a < maker->asked.count; a++) {
+        const double *answer = ask(maker->askers[a], maker->parameters, (uint64_t)draw, error);
+        if (!answer) return false;
+        for (int r = 0; r < it->rows.count; r++)
+            if (strand_asked(it->rows.items[r].strand) == maker->asked.items[a])
+                maker->values[r] = answer[it->rows.items[r].slot];
+    }
     return true;
 }
 
@@ -125,16 +257,19 @@ static void release_asker(void *asker) { asker_free(asker); }
 
 bool prediction_each_draw(const Prediction *it, PredictionVisitor *visit, void *context, BmodError *error) {
     Study *study = it->study;
-    study_equalise(study, EQUALISED_DRAWS);
-    double *parameters = bmod_array_in(study->arena, study_count_parameters(study, error));
-    Asker *asker = arena_defer(study->arena, release_asker, asker_new(it->question));
+    DrawMaker maker = {it, it->question ? list_asked(it) : (AskedValues){0},
+                       .parameters = bmod_array_in(study->arena, study_count_parameters(study, error)),
+                       .values = bmod_array_in(study->arena, it->rows.count)};
+    maker.askers = ARENA_ARRAY(study->arena, Asker *, maker.asked.count);
+    for (int a = 0; a < maker.asked.count; a++)
+        maker.askers[a] = arena_defer(study->arena, release_asker,
+                                      asker_new(question_at(it->question, maker.asked.items[a])));
     int64_t draw = 0;
     for (int c = 0; c < study->draws->chains.count; c++) {
         const BmodChainDraws *chain = &study->draws->chains.items[c];
         for (int64_t i = 1; i <= (study->draws->is_exact ? study->n_draws : chain->count); i++, draw++) {
-            study_parameters(study, draw, parameters);
-            const double *answer = ask(asker, parameters, (uint64_t)draw, error);
-            if (!answer || !visit(context, chain->id, i, answer)) return answer;
+            if (!make_draw(&maker, draw, error)) return false;
+            if (!visit(context, chain->id, i, maker.values)) return true;
         }
     }
     return true;

@@ -2,6 +2,7 @@
 #include "analysis/study/cache.h"
 
 #include "analysis/study/notes.h"
+#include "runtime/data/loader.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -44,6 +45,11 @@ int64_t bmod_rt_is_given_rng(BmodContext *context, int64_t subject, double key) 
     return key <= elements->count && elements->items[(int64_t)key - 1].is_given;
 }
 
+double bmod_rt_asked_value_rng(BmodContext *context) {
+    (void)context;
+    return running->question->asked;
+}
+
 /* The program has read the element by then, so the key is in range. */
 static Element *element_at(int64_t subject, double key) {
     const Question *question = running->question;
@@ -64,6 +70,17 @@ int64_t bmod_rt_take_element_rng(BmodContext *context, int64_t subject, double k
 int64_t bmod_rt_take_point_rng(BmodContext *context, int64_t subject, double key) {
     (void)context;
     element_at(subject, key)->is_point = true;
+    return 0;
+}
+
+/* A fitted row that lacks its weight was left out, and a new one need not have any. */
+int64_t bmod_rt_take_observation_rng(BmodContext *context, int64_t subject, double key, double above,
+                                     double at_most, double weight) {
+    (void)context;
+    const Question *question = running->question;
+    const Recorded observation = {above, at_most, isnan(weight) ? question->data->has_new_rows : weight};
+    element_at(subject, key)->observation =
+        arena_copy(question->study->arena, &observation, 1, sizeof observation);
     return 0;
 }
 

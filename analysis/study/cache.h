@@ -37,8 +37,9 @@ typedef struct {
     int64_t slot;  /* in the answer; negative if it has none */
     int64_t row;   /* what to call it */
     bool is_point;
-    bool is_given;      /* the row's other outcomes are predicted given its observed value */
-    const char *broken; /* see Outcome */
+    bool is_given;               /* the row's other outcomes are predicted given its observed value */
+    const char *broken;          /* see Outcome */
+    const Recorded *observation; /* or NULL */
 } Element;
 
 typedef LIST(Element) Elements; /* by key, less one */
@@ -46,6 +47,10 @@ typedef LIST(Element) Elements; /* by key, less one */
 struct Question {
     Study *study;
     DeriveKind kind;
+    Expectation expectation; /* see DeriveRequest for this and the next */
+    const char *slope_along;
+    bool completes; /* likewise */
+    double asked;   /* the category or time */
     const Derived *derived;
     const BmodData *data;
     const BmodInstance *instance;

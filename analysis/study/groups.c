@@ -65,6 +65,7 @@ void groups_find_factors(Groups *groups, const BmodData *data) {
     LIST_EACH (factor, groups->factors) classify(groups, data, factor);
     for (int i = 0; i < groups->hierarchy.parameters.count; i++)
         add_positions(groups, data->arena, &groups->hierarchy.parameters.items[i]);
+    LIST_EACH (factor, groups->factors) factor->keeps_levels = groups->choice == GROUPS_FITTED;
 }
 
 void groups_choose(Groups *groups, Arena *arena, const char *column) {
@@ -125,17 +126,56 @@ bool groups_replace(const Groups *groups, const Varying *parameter) {
         has_unchosen |= !factor->chosen.count;
     }
     /* As (1 | a:b) beside the effects of a and of b. */
-    return parameter->is_pooled && parameter->has_centre && !has_group && has_unchosen;
+    return groups->choice != GROUPS_FITTED && parameter->is_pooled && parameter->has_centre && !has_group &&
+           has_unchosen;
 }
 
-BmodWords data_level_predictors(Arena *arena, const BmodData *data) {
-    BmodWords names = {0};
-    LIST_EACH (entry, data->schema->variables) {
-        const char *column = entry->column;
-        if (entry->by.count && column && !bmod_has_word(&names, column) && !data_observes(data, column))
-            LIST_PUSH(arena, names, column);
+const char *groups_stand_in(const Groups *groups) {
+    return groups->choice == GROUPS_POPULATION ? "the mean over the population of groups" : "a typical group";
+}
+
+bool groups_are_alike(const Groups *groups, const Varying *parameter) {
+    LIST_EACH (factor, groups->factors) {
+        if (factor->has_level_per_row && bmod_has_word(&parameter->factors, factor->size)) return false;
     }
-    return names;
+    return true;
+}
+
+static bool has_predictors(const BmodData *data, const GridFactor *factor) {
+    LIST_EACH (entry, data->schema->variables) {
+        if (is_over_levels(entry, factor)) return true;
+    }
+    return false;
+}
+
+/* Why the parameter's levels cannot each be integrated out alone, or NULL. */
+static const char *obstacle_to_integral(const Groups *groups, const BmodData *data,
+                                        const Varying *parameter) {
+    if (parameter->is_container) return "is a declared container";
+    if (!parameter->is_summable && !groups_are_alike(groups, parameter))
+        return "has a prior that bmod cannot integrate over for each row";
+    LIST_EACH (factor, groups->factors) {
+        if (!bmod_has_word(&parameter->factors, factor->size)) continue;
+        if (factor->columns.count > 1) return "enters each row for several levels";
+        if (bmod_has_word(&groups->hierarchy.reduced, factor->size) ||
+            (factor->is_rigid && has_predictors(data, factor)))
+            return "has levels that the model reads together";
+    }
+    return NULL;
+}
+
+static bool check_population(const Groups *groups, const BmodData *data, BmodError *error) {
+    LIST_EACH (parameter, groups->hierarchy.parameters) {
+        const char *obstacle =
+            groups_replace(groups, parameter) ? obstacle_to_integral(groups, data, parameter) : NULL;
+        if (obstacle)
+            return bmod_fail(
+                error,
+                "the mean over the population of groups cannot be found, since '%s' %s. Use --groups "
+                "fitted or typical",
+                parameter->variable->name, obstacle);
+    }
+    return true;
 }
 
 static const Column *grid_column(const BmodData *data, const char *name) {
@@ -238,5 +278,5 @@ bool groups_lay_out(Groups *groups, BmodData *data, BmodError *error) {
     LIST_EACH (entry, data->schema->variables) {
         if (typical_owner(groups, entry) && !give_predictor(groups, data, entry, error)) return false;
     }
-    return true;
+    return groups->choice != GROUPS_POPULATION || check_population(groups, data, error);
 }

@@ -21,6 +21,7 @@ typedef struct {
 } GridFactor;
 
 typedef struct Groups {
+    GroupChoice choice;
     Hierarchy hierarchy;
     LIST(GridFactor) factors;
 } Groups;
@@ -40,10 +41,11 @@ bool groups_is_typical(const Groups *groups, const char *column);
 bool groups_is_averaged(const Groups *groups, const char *column);
 /* Whether the column is a predictor of some typical group's level. */
 bool groups_takes_predictor(const Groups *groups, const BmodData *data, const char *column);
+/* "a typical group", or what stands in for it. */
+const char *groups_stand_in(const Groups *groups);
+/* For a parameter that is replaced: whether all its levels then have one prior. */
+bool groups_are_alike(const Groups *groups, const Varying *parameter);
 /* Whether the parameter's draws give way to its prior: to the centre, or if it is discrete to a sum. */
 bool groups_replace(const Groups *groups, const Varying *parameter);
-
-/* The columns that have one value for each level of some factor. */
-BmodWords data_level_predictors(Arena *arena, const BmodData *data);
 
 #endif

@@ -12,9 +12,12 @@ int64_t bmod_rt_take_value_rng(BmodContext *context, int64_t subject, double key
 int64_t bmod_rt_take_element_rng(BmodContext *context, int64_t subject, double key, double observed,
                                  double weight);
 int64_t bmod_rt_take_point_rng(BmodContext *context, int64_t subject, double key);
+int64_t bmod_rt_take_observation_rng(BmodContext *context, int64_t subject, double key, double above,
+                                     double at_most, double weight);
 /* The row with that key breaks one of Derived.relations. */
 int64_t bmod_rt_take_gap_rng(BmodContext *context, int64_t relation, int64_t key);
 int64_t bmod_rt_is_given_rng(BmodContext *context, int64_t subject, double key);
+double bmod_rt_asked_value_rng(BmodContext *context);
 
 /* A conditional answer asks for the node of each discrete axis and the score of each continuous one. It tells
  * how many nodes an axis has, each row's prior weight there, and the log density of each given outcome. */

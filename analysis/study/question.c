@@ -2,6 +2,8 @@
 #include "analysis/study/cache.h"
 
 #include "analysis/study/groups.h"
+#include "analysis/study/points.h"
+#include "runtime/owned.h"
 
 #include <string.h>
 
@@ -62,22 +64,38 @@ static BmodWords parameters_to_draw(const Question *question, const TypedModel *
     return names;
 }
 
+static bool is_in_hierarchy(const Hierarchy *hierarchy, const char *name) {
+    LIST_EACH (parameter, hierarchy->parameters) {
+        if (!strcmp(parameter->variable->name, name)) return true;
+    }
+    return false;
+}
+
 /* A mean is over all that differs from row to row, so no row's own parameters may be left to one draw. */
 static DeriveRequest request_for(const Question *question, TypedModel *model, const NewData *new_data) {
     Arena *arena = question->study->arena;
-    DeriveRequest request = {question->kind, .parameters = parameters_to_draw(question, model)};
-    if (request.kind != DERIVE_MEANS && request.kind != DERIVE_VARIANCES) return request;
+    DeriveRequest request = {question->kind, .parameters = parameters_to_draw(question, model),
+                             .expectation = question->expectation, .slope_along = question->slope_along,
+                             .completes = question->completes};
+    if ((request.kind != DERIVE_MEANS && request.kind != DERIVE_VARIANCES) ||
+        request.expectation == EXPECT_LOG_DENSITY)
+        return request;
     const BmodWords new = request.parameters;
     const Groups *groups = new_data && new_data->grid ? new_data->grid->groups : NULL;
     const Hierarchy hierarchy = groups ? groups->hierarchy : hierarchy_of(arena, model);
     request.parameters = (BmodWords){0};
+    LIST_EACH (name, new) {
+        if (!is_in_hierarchy(&hierarchy, *name)) LIST_PUSH(arena, request.parameters, *name);
+    }
     for (int i = 0; i < hierarchy.parameters.count; i++) {
         const Varying *it = &hierarchy.parameters.items[i];
         const char *name = it->variable->name;
         const bool is_new =
             bmod_has_word(&new, name) && (it->is_by_row || !groups || new_data->draws_new_levels);
         const bool is_typical = groups && groups_replace(groups, it);
-        if (is_typical && !it->is_discrete)
+        const bool is_population = is_typical && groups->choice == GROUPS_POPULATION;
+        if (is_population && groups_are_alike(groups, it)) LIST_PUSH(arena, request.populations, name);
+        if (is_typical && !it->is_discrete && !is_population)
             LIST_PUSH(arena, request.centred, name);
         else if (is_typical ||
                  (it->is_by_row && (is_new || (!new_data && it->is_summable && !it->is_shared))))
@@ -98,6 +116,7 @@ static const BmodData *data_for(Study *study, TypedModel *model, DeriveKind kind
     Grid *grid = new_data ? new_data->grid : NULL;
     if (grid) {
         grid->groups = ARENA_NEW(study->arena, Groups);
+        grid->groups->choice = grid->choice;
         grid->groups->hierarchy = hierarchy_of(study->arena, model);
     }
     BmodData *data = derive_predicts(kind)
@@ -123,31 +142,99 @@ static bool lay_out(Question *question, BmodError *error) {
     return is_laid_out && question_assign_slots(question, error);
 }
 
-Question *question_derive(Study *study, DeriveKind kind, const NewData *new_data, const char *parameter,
-                          BmodError *error) {
-    const bool sums_rows = kind == DERIVE_POINTWISE || kind == DERIVE_TOTALS;
-    TypedModel *model = study_model(study, sums_rows ? SUM_ROWS : SUM_NONE, error);
-    if (!model || study_count_parameters(study, error) < 0) return NULL;
-    Question *question = ARENA_NEW(study->arena, Question);
-    *question = (Question){.study = study,
-                           .kind = kind,
-                           .seed = study->seed,
-                           .data = data_for(study, model, kind, new_data, error)};
-    if (!question->data) return NULL;
+/* Code is compiled for the single ints of its data, which are their sizes. */
+static bool have_same_sizes(const BmodData *one, const BmodData *other) {
+    LIST_EACH (variable, one->variables) {
+        const DataVariable *twin = variable_named(other, variable->name);
+        if (!twin || (!variable->rank && data_element(variable, 0) != data_element(twin, 0))) return false;
+    }
+    return true;
+}
+
+static bool compile(Question *question, TypedModel *model, const NewData *new_data, const char *parameter,
+                    BmodError *error) {
+    const DeriveKind kind = question->kind;
     DeriveRequest request = parameter ? (DeriveRequest){kind, .parameters = {&parameter, 1}}
                                       : request_for(question, model, new_data);
     if (new_data && derive_predicts(kind)) request_given(question, model, &request);
     if (kind == DERIVE_POINTWISE) request_held_out(question, model, &request);
+    if (request.is_conditional && request.populations.count)
+        return bmod_fail(error, "a prediction from a row's other outcomes cannot also be averaged over the "
+                                "population of groups. Use --groups fitted or typical");
     question->is_conditional = request.is_conditional;
-    Derived *derived = derive(study->arena, model, request, error);
+    Derived *derived = derive(question->study->arena, model, request, error);
     question->derived = derived;
-    question->instance = derived ? study_compile(study, &derived->model, question->data, error) : NULL;
-    if (!question->instance) return NULL;
-    question->narrows_fully =
-        derived->skips_unwanted && !derived->has_whole_loop && new_data_is_short(question->data);
+    question->instance =
+        derived ? study_compile(question->study, &derived->model, question->data, error) : NULL;
+    return question->instance;
+}
+
+static bool share_code(Question *question, const Question *like, BmodError *error) {
+    const Study *study = question->study;
+    question->is_conditional = like->is_conditional;
+    question->derived = like->derived;
+    question->instance = bmod_own_instance(
+        study->arena, bmod_instance_new(like->instance->model, question->data, study->seed, error));
+    return question->instance;
+}
+
+/* `like` says what is asked. If it is a whole question already, its code may serve; if it has only data,
+ * those do. */
+static Question *make_question(const Question *like, const NewData *new_data, const char *parameter,
+                               BmodError *error) {
+    Study *study = like->study;
+    const DeriveKind kind = like->kind;
+    const bool sums_rows = kind == DERIVE_POINTWISE || kind == DERIVE_TOTALS;
+    TypedModel *model = study_model(study, sums_rows ? SUM_ROWS : SUM_NONE, error);
+    if (!model || study_count_parameters(study, error) < 0) return NULL;
+    Question *question = ARENA_NEW(study->arena, Question);
+    *question = (Question){
+        .study = study,
+        .kind = kind,
+        .expectation = like->expectation,
+        .slope_along = like->slope_along,
+        .completes = like->completes,
+        .seed = like->seed,
+        .data = like->data && !like->instance ? like->data : data_for(study, model, kind, new_data, error)};
+    if (!question->data) return NULL;
+    if (like->instance && have_same_sizes(like->data, question->data)
+            ? !share_code(question, like, error)
+            : !compile(question, model, new_data, parameter, error))
+        return NULL;
+    question->narrows_fully = question->derived->skips_unwanted && !question->derived->has_whole_loop &&
+                              new_data_is_short(question->data);
     return lay_out(question, error) && (!new_data || question_mark_given(question, new_data, error))
                ? question
                : NULL;
+}
+
+Question *question_derive(Study *study, DeriveKind kind, const NewData *new_data, const char *parameter,
+                          BmodError *error) {
+    return make_question(&(Question){study, kind, .seed = study->seed}, new_data, parameter, error);
+}
+
+Question *question_expected(Study *study, Expectation expectation, const char *slope_along,
+                            const NewData *new_data, BmodError *error) {
+    return make_question(&(Question){study, DERIVE_MEANS, expectation, slope_along, .seed = study->seed},
+                         new_data, NULL, error);
+}
+
+Question *question_of_rows(const Question *question, const NewData *new_data, BmodError *error) {
+    return make_question(question, new_data, NULL, error);
+}
+
+Question *question_log_densities(const Question *question, const NewData *new_data, BmodError *error) {
+    if (question->is_conditional)
+        return bmod_fail(error, "these rows' outcomes are predicted from each other"), NULL;
+    return make_question(&(Question){question->study, DERIVE_MEANS, EXPECT_LOG_DENSITY,
+                                     .data = question->data, .seed = question->seed},
+                         new_data, NULL, error);
+}
+
+const Question *question_at(const Question *question, double value) {
+    Question *copy = arena_copy(question->study->arena, question, 1, sizeof *question);
+    copy->asked = value;
+    return copy;
 }
 
 Question *question_new(Study *study, QuestionKind kind, const NewData *new_data, BmodError *error) {
@@ -155,8 +242,9 @@ Question *question_new(Study *study, QuestionKind kind, const NewData *new_data,
         [ASK_TOTALS] = DERIVE_TOTALS,         [ASK_POINTWISE] = DERIVE_POINTWISE,
         [ASK_OUTCOMES] = DERIVE_OUTCOMES,     [ASK_MEANS] = DERIVE_MEANS,
         [ASK_PRIOR_DRAW] = DERIVE_PRIOR_DRAW, [ASK_VARIANCES] = DERIVE_VARIANCES,
-        [ASK_REPLICAS] = DERIVE_REPLICAS};
-    Question *question = question_derive(study, derived[kind], new_data, NULL, error);
+        [ASK_REPLICAS] = DERIVE_REPLICAS,     [ASK_COMPLETIONS] = DERIVE_REPLICAS};
+    const Question asked = {study, derived[kind], .completes = kind == ASK_COMPLETIONS, .seed = study->seed};
+    Question *question = make_question(&asked, new_data, NULL, error);
     return question && (kind != ASK_PRIOR_DRAW || check_prior_draws(question, error)) ? question : NULL;
 }
 

@@ -4,18 +4,21 @@
 #ifndef BMOD_ANALYSIS_STUDY_QUESTION_H
 #define BMOD_ANALYSIS_STUDY_QUESTION_H
 
+#include "analysis/study/observation.h"
 #include "analysis/study/study.h"
+#include "sema/questions/expectation.h"
 
 typedef enum {
-    ASK_TOTALS,     /* the log prior up to a constant; the log likelihood; and the part of the first whose
-                     * arguments depend on parameters */
-    ASK_POINTWISE,  /* each point's log likelihood, with the Jacobian of a transformed outcome */
-    ASK_OUTCOMES,   /* simulated outcomes */
-    ASK_MEANS,      /* their expected values */
-    ASK_PRIOR_DRAW, /* the parameters, with each that is NaN drawn from its prior; all if they are NULL */
-    ASK_VARIANCES,  /* of the outcomes */
-    ASK_REPLICAS,   /* a draw of what ASK_MEANS is the mean of: on the scale that the model wrote, and given
-                     * the observed values of outcomes that are predictors too */
+    ASK_TOTALS,      /* the log prior up to a constant; the log likelihood; and the part of the first whose
+                      * arguments depend on parameters */
+    ASK_POINTWISE,   /* each point's log likelihood, with the Jacobian of a transformed outcome */
+    ASK_OUTCOMES,    /* simulated outcomes */
+    ASK_MEANS,       /* their expected values */
+    ASK_PRIOR_DRAW,  /* the parameters, with each that is NaN drawn from its prior; all if they are NULL */
+    ASK_VARIANCES,   /* of the outcomes */
+    ASK_REPLICAS,    /* a draw of what ASK_MEANS is the mean of: on the scale that the model wrote, and given
+                      * the observed values of outcomes that are predictors too */
+    ASK_COMPLETIONS, /* the same, but a censored row's draw is within its limits */
 } QuestionKind;
 
 /* A run of an answer's values that belongs to one outcome. Under ASK_POINTWISE, outcomes that share rows
@@ -30,7 +33,19 @@ typedef struct {
     /* NULL, or for each value NULL or the name of an `estimable` relation that its row breaks. The data do
      * not identify a prediction for such a row, and every answer is NaN there. */
     const char *const *broken;
+    /* In a prediction of a censored or weighted outcome, one for each value; else NULL. */
+    const Recorded *observations;
 } Outcome;
+
+static inline double outcome_weight(const Outcome *outcome, int64_t index) {
+    return outcome->observations ? outcome->observations[index].weight : 1;
+}
+
+static inline CensoredSide outcome_censoring(const Outcome *outcome, int64_t index) {
+    return outcome->observations && !isnan(outcome->observed[index])
+               ? censored_side(outcome->observations[index])
+               : NOT_CENSORED;
+}
 
 typedef struct Question Question;
 
@@ -38,13 +53,23 @@ typedef struct Question Question;
 typedef struct {
     const BmodDataOptions *files; /* or NULL */
     bool draws_new_levels;
-    struct Grid *grid; /* with no files but --set values: see new_data.h */
+    struct Grid *grid; /* with no files but --set values: see grid.h */
 } NewData;
 
 /* `new_data` is NULL for the fitted rows. Means and variances sum out the parameters of new rows; with NULL,
  * also those of the fitted rows, unless they tie a row's outcomes together. The study owns the question. NULL
  * on failure. */
 Question *question_new(Study *study, QuestionKind kind, const NewData *new_data, BmodError *error);
+/* ASK_MEANS, but of any expectation, or with `slope_along` of its derivative in that column. */
+Question *question_expected(Study *study, Expectation expectation, const char *slope_along,
+                            const NewData *new_data, BmodError *error);
+/* The same question of other rows. It needs no compiling if they are as many. */
+Question *question_of_rows(const Question *question, const NewData *new_data, BmodError *error);
+/* The log densities of the outcomes that an ASK_OUTCOMES question's rows give. Its files are not read again.
+ */
+Question *question_log_densities(const Question *question, const NewData *new_data, BmodError *error);
+/* The same question about that category or time. */
+const Question *question_at(const Question *question, double value);
 int64_t question_size(const Question *question);
 /* None for ASK_TOTALS and ASK_PRIOR_DRAW. */
 const Outcome *question_outcomes(const Question *question, int *count);

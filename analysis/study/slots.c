@@ -46,6 +46,28 @@ static bool has_slot(const Question *question, const Element *element) {
     return question->kind == DERIVE_POINTWISE ? element->is_point : element->weight > 0;
 }
 
+/* A value is unknown where one of these variables is. */
+static void forget_where_missing(const Question *question, VariableList variables, const Elements *elements) {
+    LIST_EACH (variable, variables) {
+        const DataRows part = data_rows_of(question->data, (*variable)->name);
+        for (int k = 0; part.count == elements->count && k < elements->count; k++)
+            if (data_row_is_missing(part, k)) elements->items[k].observed = NAN;
+    }
+}
+
+/* NULL if none of the elements has one. `by_row` has gaps. */
+static const Recorded *list_observations(Arena *arena, const Element *const *by_row, const Outcome *outcome) {
+    Recorded *observations = NULL;
+    for (int64_t i = 0; i < outcome->count && !observations; i++)
+        if (by_row[outcome->rows[i]]->observation)
+            observations = ARENA_ARRAY(arena, Recorded, outcome->count);
+    for (int64_t i = 0; observations && i < outcome->count; i++) {
+        const Recorded *own = by_row[outcome->rows[i]]->observation;
+        observations[i] = own ? *own : (Recorded){-INFINITY, INFINITY, 1};
+    }
+    return observations;
+}
+
 /* Names each element by its row. Returns the table of the rows, or NULL. */
 static const void *find_rows(const Question *question, int number) {
     const Subject *subject = &question->derived->subjects.items[number];
@@ -60,11 +82,8 @@ static const void *find_rows(const Question *question, int number) {
         elements->items[k].row = is_by_row && k < rows.count ? data_row_ordinal(rows, k) : k + 1;
         if (data_row_is_missing(rows, k)) elements->items[k].observed = NAN;
     }
-    for (int i = 0; i < subject->parts.count; i++) {
-        const DataRows part = data_rows_of(question->data, subject->parts.items[i]->name);
-        for (int k = 0; part.count == elements->count && k < elements->count; k++)
-            if (data_row_is_missing(part, k)) elements->items[k].observed = NAN;
-    }
+    forget_where_missing(question, subject->parts, elements);
+    forget_where_missing(question, subject->flags, elements);
     return is_by_row ? rows.table : NULL;
 }
 
@@ -110,6 +129,7 @@ static void add_outcome(Question *question, const int *members, int n_members) {
     outcome.observed = observed;
     outcome.rows = rows;
     outcome.broken = broken;
+    outcome.observations = list_observations(arena, by_row, &outcome);
     question->size += outcome.count;
     if (outcome.count) LIST_PUSH(arena, question->outcomes, outcome);
 }

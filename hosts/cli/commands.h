@@ -9,7 +9,8 @@
 typedef int Command(Arena *arena, int argc, char **argv);
 
 Command command_run, command_build, command_check, command_logp, command_optimize, command_summary;
-Command command_formula, command_hypothesis, command_predict, command_compare, command_evidence;
+Command command_formula, command_hypothesis, command_predict, command_effects, command_compare,
+    command_evidence;
 Command command_sensitivity, command_calibrate, command_report, command_dist, command_home;
 
 #endif

@@ -17,6 +17,7 @@ static const struct {
     {"formula", "write the model for a regression formula, and fit it", command_formula},
     {"hypothesis", "give the probability of a statement about a fit's parameters", command_hypothesis},
     {"predict", "predict outcomes from a fit, for its own rows or new ones", command_predict},
+    {"effects", "give the average slope or the contrasts of a predictor", command_effects},
     {"compare", "rank fits by how well they predict left-out rows", command_compare},
     {"evidence", "give marginal likelihoods, Bayes factors and model probabilities", command_evidence},
     {"sensitivity", "show how far a fit depends on its priors", command_sensitivity},

@@ -143,7 +143,6 @@ static void add_whole_outcome(Section *section, Reported *fit, const Replicas *r
     const Distribution *distribution = replicas->outcome->distribution;
     int64_t total = replicas->n_sets * replicas->n_rows;
     if (is_within(replicas->sets, total, 0, 1)) {
-        LIST_PUSH(fit->arena, fit->binary_outcomes, replicas->outcome->name);
         add_calibration(section, replicas);
         add_statistics(section, fit, replicas, (Statistic[]){MEAN}, 1);
     } else if (distribution && distribution->is[TRAIT_ORDINAL]) {

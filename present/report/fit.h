@@ -32,7 +32,6 @@ typedef struct {
     BmodWords misfits; /* what the predictive checks found, as sentences */
     BmodWords gaps;    /* where they could not be made, likewise */
     int n_outcomes_judged;
-    BmodWords binary_outcomes; /* as those checks found */
 } Reported;
 
 /* Summarises it. NULL on failure. */
@@ -74,6 +73,8 @@ void add_densities(Section *section, const Reported *fit);
 void add_states(Section *section, const Reported *fit);
 void add_levels(Section *section, const Reported *fit);
 void add_effects(Section *section, const Reported *fit);
+/* Only for a censored outcome. */
+void add_survival(Section *section, const Reported *fit);
 void add_checks(Section *section, Reported *fit);
 void add_influence(Section *section, const Reported *fit);
 void add_chains(Section *section, const Reported *fit);

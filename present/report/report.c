@@ -19,12 +19,14 @@ static void add_sections(Page *page, Reported *fit) {
     (is_exact ? add_states : add_densities)(page_section(page, fit_distribution(fit)), fit);
     if (!is_exact) add_levels(page_section(page, "By level"), fit);
     Section *effects = page_section(page, "Conditional effects");
+    Section *survival = page_section(page, "Survival");
     add_checks(page_section(page, fit_is_prior(fit) ? "Prior predictive check" : "Predictive check"), fit);
     add_influence(page_section(page, "Leave-one-out"), fit);
     if (!is_exact) add_chains(page_section(page, "Chains"), fit);
     if (!is_exact) add_pairs(page_section(page, "Pairs"), fit);
     /* Last, since it equalises an exact fit, and what comes before numbers the states as the table does. */
     add_effects(effects, fit);
+    add_survival(survival, fit);
     add_verdict(verdict, fit);
 }
 

@@ -138,7 +138,8 @@ static StmtList write_answer(Deriver *d) {
     d->narrows = d->derived->skips_unwanted =
         kind >= DERIVE_POINTWISE && kind <= DERIVE_VARIANCES && !d->replaced.count;
     if (d->has_failed) return (StmtList){0};
-    StmtList statements = in_dependency_order(d, rewrite_body(d, writers[kind]));
+    StmtList statements =
+        in_dependency_order(d, rewrite_body(d, d->request.completes ? write_completion : writers[kind]));
     for (int i = 0; kind == DERIVE_PRIOR_DRAW && i < d->replaced.count; i++)
         LIST_PUSH(d->arena, statements,
                   over_variable(d, d->replaced.items[i], "for (key__ in 1:$3) note_rng($1, key__, $2);"));
@@ -156,13 +157,17 @@ static Stmt *write_body(Deriver *d) {
     Stmt *answer = ast_block(arena, span, d->uses_own_points ? own_points(d, log_lik) : write_answer(d));
     if (d->request.summed.count && !d->has_failed)
         answer = (d->request.is_conditional ? at_given_node : over_all_nodes)(d, answer);
+    if (d->request.slope_along) ask_for_slopes(d, answer);
+    if (expects_categories(d->request.expectation) || d->request.expectation == EXPECT_SURVIVAL)
+        answer = pattern_stmts(arena, span, "real asked__ = asked_value_rng(); @", (ExprList){0}, answer);
     visit_exprs(answer, rename_replaced, d);
     StmtList with_copies = {0};
     for (int i = 0; i < d->replaced.count; i++) {
         const Variable *variable = d->replaced.items[i];
-        LIST_PUSH(arena, with_copies,
-                  free_declaration(d, variable, copy_name(d, variable->name),
-                                   ast_name(arena, variable->span, variable->name)));
+        Expr *value = ast_name(arena, variable->span, variable->name);
+        if (is_listed(d->varied, variable))
+            value = ast_library_call(arena, span, "varied", EXPRS(arena, value));
+        LIST_PUSH(arena, with_copies, free_declaration(d, variable, copy_name(d, variable->name), value));
     }
     LIST_PUSH(arena, with_copies, answer);
 

@@ -9,6 +9,7 @@
 #ifndef BMOD_SEMA_QUESTIONS_DERIVE_H
 #define BMOD_SEMA_QUESTIONS_DERIVE_H
 
+#include "sema/questions/expectation.h"
 #include "sema/sema.h"
 #include "support/error.h"
 #include "support/words.h"
@@ -42,10 +43,16 @@ typedef struct {
     /* Those among them that are set to their prior's centre instead, and those that a mean or variance is
      * summed or integrated over. See hierarchy.h. */
     BmodWords centred, summed;
+    /* Those among the last whose levels all have one prior, and so can take each node together. */
+    BmodWords populations;
     /* Whether the caller runs the program at each node of the summed parameters, to weigh these by the
      * outcomes that are given. The answer is then that at one node, and may be a simulation or the points. */
     bool is_conditional;
     BmodWords given; /* the outcomes that new data give in every row, which predict others as they are */
+    bool completes;  /* under DERIVE_REPLICAS: a censored row is drawn within its limits */
+    Expectation expectation;
+    /* A column of the short form. The answer is then the derivative as all its values rise together. */
+    const char *slope_along;
 } DeriveRequest;
 
 typedef struct {
@@ -62,6 +69,7 @@ typedef struct {
     bool is_evidence;         /* of a summed parameter, in a conditional answer */
     bool is_cause, has_cause; /* whether another outcome's simulation reads its own, and the reverse */
     VariableList parts;       /* the data variables that its values are made from, unless it is raw */
+    VariableList flags;       /* those that say whether a row is censored */
     BmodWords
         copies; /* under DERIVE_OUTCOMES: the data variables that hold the same values, itself included */
 } Subject;
@@ -86,6 +94,9 @@ Derived *derive(Arena *arena, TypedModel *model, DeriveRequest request, BmodErro
 
 /* The names of the data variables on the left of a likelihood's `~`. */
 BmodWords model_outcome_names(Arena *arena, TypedModel *model);
+
+/* Whether a likelihood is `weighted`. */
+bool model_has_weights(Arena *arena, TypedModel *model);
 
 /* For a block-form program whose data variables `changed` get other rows: fails if anything that it computes
  * from all their rows together would change too, or if a parameter has a value for each row. */

@@ -15,6 +15,7 @@ typedef struct {
     Terms *terms;
     Derived *derived;
     VariableList replaced;   /* data and parameters that the program overwrites, in copies of its own */
+    VariableList varied;     /* those among them along which a slope is taken */
     VariableList keyed;      /* those that have a twin full of keys */
     StmtList key_statements; /* transformed data that make the twins */
     bool narrows;            /* loops over rows visit only those that are wanted */
@@ -128,6 +129,19 @@ bool has_centre(const Deriver *d, const Term *prior);
 
 /* moments.c */
 TermWriter write_moment;
+
+/* observations.c */
+/* For a layout of predictions: notes the item's limits and weight. NULL if it has no clauses. */
+Stmt *list_observation(Deriver *d, const Item *item);
+TermWriter write_completion;
+Item without_weight(const Deriver *d, const Item *item);
+
+/* expectations.c */
+/* Whether the request asks for something other than the term's mean, and what that is for one item. */
+bool has_own_expectation(const Deriver *d, const Term *term);
+Expr *own_expectation(Deriver *d, const Item *item);
+/* Has the answer give its slopes in place of its values. */
+void ask_for_slopes(Deriver *d, Stmt *answer);
 
 /* ranges.c */
 /* The tighter of `bound`, which may be NULL, and that end of the distribution's support. */

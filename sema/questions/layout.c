@@ -16,7 +16,9 @@ static Stmt *list_elements(Deriver *d, const Item *item) {
     Stmt *note = STMTS_AT(d, item->term, "note_element_rng($1, key__, value__, $2);", item->subject,
                           weight_of(d, item->term));
     Expr *observed = is_raw ? item->raw : item->written;
-    return each_element(d, item, item->term->role == TERM_PRIOR ? item->key : observed, note);
+    Stmt *list = each_element(d, item, item->term->role == TERM_PRIOR ? item->key : observed, note);
+    Stmt *observation = item->term->role == TERM_PRIOR ? NULL : list_observation(d, item);
+    return observation ? ast_block(d->arena, list->span, STMTS(d->arena, list, observation)) : list;
 }
 
 static Stmt *list_point(Deriver *d, const Item *item) {

@@ -151,7 +151,8 @@ TEST(effect_of_an_ordinal_outcome_has_the_numbers_of_its_predictions) {
             rows = arena_printf(test_arena(), "%s%d,%d\n", rows, codes[i][(row + row % 3) / 5], row);
         const char *fit = FIT("formula", "y ~ x", test_file("d.csv", rows), "--family", "ordinal", "--model",
                               test_path(arena_printf(test_arena(), "%d.bmod", i)));
-        const json_t *effect = BMOD_JSON("predict", fit, "--along", "x"), *drawn = BMOD_JSON("predict", fit);
+        const json_t *effect = BMOD_JSON("predict", fit, "--along", "x", "--mean"),
+                     *drawn = BMOD_JSON("predict", fit);
         assert_within(number_at(effect, "0/mean"), number_at(drawn, "0/mean"), 0.04);
         assert_string_equal(json_string_value(json_object_get(json_array_get(effect, 0), "outcome")), "y");
     }
@@ -186,12 +187,6 @@ TEST(effect_holds_or_varies_the_number_of_the_row) {
                           test_file("d.csv", "y,x\n11,1\n23,3\n32,2\n"));
     assert_close(number_at(BMOD_JSON("predict", fit, "--along", "x"), "49/mean"), 10 * 2 + 3, ROUNDING);
     assert_close(number_at(BMOD_JSON("predict", fit, "--along", "row"), "2/mean"), 10 * 3 + 2, ROUNDING);
-}
-
-TEST(effect_along_two_predictors_is_refused) {
-    const TestRun run = BMOD("predict", short_fit(groups, "centred"), "--along", "x", "--along", "g");
-    assert_int_not_equal(run.status, 0);
-    assert_contains(run.err, "--along takes one value");
 }
 
 TEST(effect_takes_numbers_that_are_only_matched_for_a_factor) {

@@ -177,7 +177,7 @@ TEST(output_in_csv_reads_back_as_the_same_text) {
 }
 
 TEST(an_option_with_one_value_may_not_be_given_two) {
-    const char *const lines[] = {"predict fit --along x --along y", "run m --seed 1 --seed=2",
+    const char *const lines[] = {"predict fit --weights x --weights y", "run m --seed 1 --seed=2",
                                  "run m -o a --output b", "summary fit --interval 0.5 --interval 0.9",
                                  "build m --emit c --emit ir"};
     for (int i = 0; i < COUNT_OF(lines); i++) {

@@ -1,0 +1,307 @@
+#include "analysis/prediction/averages.h"
+
+#include "analysis/prediction/gaps.h"
+#include "analysis/study/cache.h"
+#include "runtime/data/cells.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+bool averager_open(Averager *it, Prediction *prediction, BmodError *error) {
+    const PredictRequest *request = &prediction->request;
+    Study *study = prediction->study;
+    const GroupChoice usual = request->average ? GROUPS_FITTED : GROUPS_TYPICAL;
+    *it = (Averager){prediction, .grid.choice = request->groups ? request->groups : usual};
+    if (!request->average) return true;
+    BmodWords extras = {0};
+    bmod_add_words(study->arena, &extras, &request->by);
+    if (request->weights) LIST_PUSH(study->arena, extras, request->weights);
+    it->grid.cohort = cohort_open(study, &(NewData){request->data, request->new_levels, NULL}, extras, error);
+    if (!it->grid.cohort) return false;
+    const BmodWords notes = bmod_data_notes(it->grid.cohort->given);
+    bmod_add_words(study->arena, &prediction->notes, &notes);
+    return true;
+}
+
+/* Those of the likelihood, as a column beside the fitted rows. NULL on failure. */
+static const Column *model_weights(const Cohort *cohort, BmodError *error) {
+    Arena *arena = cohort->study->arena;
+    const Question *question = question_expected(cohort->study, EXPECT_LINK, NULL, &(NewData){0}, error);
+    if (!question) return NULL;
+    const Outcome *outcome = question->outcomes.items;
+    while (!outcome->observations && outcome + 1 < question->outcomes.items + question->outcomes.count)
+        outcome++;
+    const int64_t count = cohort->table->n_rows;
+    Column *column = ARENA_NEW(arena, Column);
+    *column = (Column){"the weight",
+                       cohort->table->path,
+                       (Table *)cohort->table,
+                       1,
+                       {count},
+                       count,
+                       .cells = ARENA_ARRAY(arena, double, count)};
+    for (int64_t i = 0; i < cohort->count; i++)
+        column->cells[cohort_row(cohort, i)] =
+            outcome->count == cohort->count ? outcome_weight(outcome, i) : 1;
+    return column;
+}
+
+static bool takes_model_weights(const Averager *it) {
+    const Cohort *cohort = it->grid.cohort;
+    if (!cohort || !cohort->table || cohort->is_new || it->prediction->request.weights) return false;
+    BmodError reported_earlier;
+    TypedModel *model = study_model(cohort->study, SUM_NONE, &reported_earlier);
+    return model && model_has_weights(cohort->study->arena, model);
+}
+
+static bool find_cells(Averager *it, BmodError *error) {
+    const PredictRequest *request = &it->prediction->request;
+    Arena *arena = it->prediction->study->arena;
+    const Cohort *cohort = it->grid.cohort;
+    const Column *weights = NULL;
+    if (request->weights || takes_model_weights(it)) {
+        weights =
+            request->weights ? cohort_column(cohort, request->weights, error) : model_weights(cohort, error);
+        weights = weights ? column_as_numbers(arena, weights, "Weights are numbers", error) : NULL;
+        if (!weights) return false;
+    }
+    if (!cohort)
+        it->cells = cells_of_grid(arena, &it->grid);
+    else if (!cells_of_cohort(cohort, request->by, weights, &it->cells, error))
+        return false;
+    it->broken = ARENA_ARRAY(arena, const char *, it->cells.count);
+    return true;
+}
+
+/* An outcome of another table has other rows. */
+static bool find_strands(Averager *it, const Question *question, BmodError *error) {
+    Strands all = {0};
+    if (!strands_of(it->prediction, question, &all, error)) return false;
+    LIST_EACH (strand, all) {
+        if (question->outcomes.items[strand->outcome].count == it->cells.n_rows)
+            LIST_PUSH(question->study->arena, it->strands, *strand);
+    }
+    return it->strands.count ||
+           bmod_fail(error, "no outcome has one value in each row, so there is nothing to average");
+}
+
+static void find_broken(Averager *it, const Outcome *outcome) {
+    const Cells *cells = &it->cells;
+    for (int64_t c = 0; outcome->broken && c < cells->count; c++)
+        for (int64_t t = cells->starts[c]; !it->broken[c] && t < cells->starts[c + 1]; t++)
+            it->broken[c] = outcome->broken[cells->terms[t].place];
+}
+
+typedef struct {
+    const Averager *averager;
+    const Question *question;
+    double *averages;
+} Sweep;
+
+/* Four sums at once, since each must wait for its last addition. */
+static double weighted_sum(const CellTerm *term, const CellTerm *end, const double *values) {
+    double sums[4] = {0};
+    for (; end - term >= 4; term += 4)
+        for (int k = 0; k < 4; k++) sums[k] += term[k].share * values[term[k].place];
+    for (; term < end; term++) sums[0] += term->share * values[term->place];
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
+static void average_draw(void *context, AskedDraw draw) {
+    const Sweep *sweep = context;
+    const Averager *it = sweep->averager;
+    const Cells *cells = &it->cells;
+    for (int s = 0; s < it->strands.count; s++) {
+        const Strand *strand = &it->strands.items[s];
+        if (strand_asked(strand) != sweep->question->asked) continue;
+        const double *values = draw.answers[0] + sweep->question->outcomes.items[strand->outcome].offset;
+        for (int64_t c = 0; c < cells->count; c++)
+            averager_series(it, sweep->averages, s, c)[draw.index] =
+                weighted_sum(cells->terms + cells->starts[c], cells->terms + cells->starts[c + 1], values);
+    }
+}
+
+static bool is_first_to_ask(Strands strands, int number) {
+    for (int s = 0; s < number; s++)
+        if (strand_asked(&strands.items[s]) == strand_asked(&strands.items[number])) return false;
+    return true;
+}
+
+static const Question *ask_of_grid(Averager *it, const char *slope_along, BmodError *error) {
+    const PredictRequest *request = &it->prediction->request;
+    const NewData rows = {it->grid.cohort ? NULL : request->data, request->new_levels, &it->grid};
+    Question *question = it->latest && it->latest->slope_along == slope_along
+                             ? question_of_rows(it->latest, &rows, error)
+                             : question_expected(it->prediction->study, requested_expectation(request),
+                                                 slope_along, &rows, error);
+    if (question && request->seed >= 0) question_reseed(question, (uint64_t)request->seed);
+    return it->latest = question;
+}
+
+double *averager_run(Averager *it, const char *slope_along, BmodError *error) {
+    Study *study = it->prediction->study;
+    const Question *question = ask_of_grid(it, slope_along, error);
+    if (!question || (!it->broken && !find_cells(it, error)) ||
+        (!it->strands.count && !find_strands(it, question, error)))
+        return NULL;
+    find_broken(it, &question->outcomes.items[it->strands.items->outcome]);
+    const int64_t n_series = it->strands.count * it->cells.count;
+    Sweep sweep = {it,
+                   .averages = arena_defer(study->arena, free, bmod_array_try(n_series * study->n_draws))};
+    if (!sweep.averages)
+        return bmod_fail(error, "there is not enough memory for the draws of %" PRId64 " averages", n_series),
+               NULL;
+    for (int s = 0; s < it->strands.count; s++) {
+        if (!is_first_to_ask(it->strands, s)) continue;
+        sweep.question = question_at(question, strand_asked(&it->strands.items[s]));
+        if (!questions_each_draw(&sweep.question, 1, average_draw, &sweep, error)) return NULL;
+    }
+    return sweep.averages;
+}
+
+static const char *describe_cohort(const Averager *it) {
+    Arena *arena = it->prediction->study->arena;
+    const PredictRequest *request = &it->prediction->request;
+    const Cohort *cohort = it->grid.cohort;
+    const char *text = arena_printf(arena, "%" PRId64 " %s row%s", cohort->count,
+                                    cohort->is_new ? "new" : "fitted", cohort->count == 1 ? "" : "s");
+    if (request->weights) text = arena_printf(arena, "%s, weighted by %s", text, request->weights);
+    if (takes_model_weights(it)) text = arena_printf(arena, "%s, weighted as in the model", text);
+    if (request->data && request->data->settings.count)
+        text = arena_printf(arena, "%s, with %s", text, bmod_join(arena, &request->data->settings, ", "));
+    static const char *const groups[] = {[GROUPS_TYPICAL] = "for a typical group of",
+                                         [GROUPS_POPULATION] = "and over the population of",
+                                         [GROUPS_FITTED] = "each in its own group of"};
+    return *it->grid.held ? arena_printf(arena, "%s, %s %s", text, groups[it->grid.choice], it->grid.held)
+                          : text;
+}
+
+void averager_introduce(const Averager *it) {
+    Prediction *prediction = it->prediction;
+    Arena *arena = prediction->study->arena;
+    LIST_EACH (name, prediction->request.by) LIST_PUSH(arena, prediction->keys, ((RowKey){*name, KEY_BY}));
+    strands_introduce(prediction, it->strands);
+    prediction->setting = it->grid.cohort ? describe_cohort(it) : it->grid.held;
+    if (*prediction->setting)
+        prediction_note(prediction, &prediction->footnotes, "%s %s",
+                        it->grid.cohort ? "averaged over" : "the other predictors are held at",
+                        prediction->setting);
+    const BmodWords notes = it->grid.cohort ? question_notes(it->latest) : (BmodWords){0};
+    LIST_EACH (note, notes) {
+        if (it->grid.cohort->is_new && !bmod_has_word(&prediction->notes, *note))
+            LIST_PUSH(arena, prediction->notes, *note);
+    }
+}
+
+void averager_add_row(const Averager *it, const Place *first, int n_first, int strand, int64_t cell,
+                      double *draws) {
+    Prediction *prediction = it->prediction;
+    const int n_keys = it->cells.n_keys;
+    Place *places = ARENA_ARRAY(prediction->study->arena, Place, n_first + n_keys + 1);
+    for (int k = 0; k < n_first + n_keys; k++)
+        places[k] = k < n_first ? first[k] : it->cells.places[cell * n_keys + k - n_first];
+    places[n_first + n_keys] = it->strands.items[strand].place;
+    PredictedRow *row = prediction_add_row(prediction, &it->strands.items[strand], places);
+    row->draws = draws;
+    row->is_identified = false;
+    for (int64_t i = 0; !row->is_identified && i < prediction->study->n_draws; i++)
+        row->is_identified = !it->broken[cell] || !isnan(draws[i]);
+    if (!row->is_identified) row->slot = cell;
+}
+
+bool averager_check_identified(const Averager *it, BmodError *error) {
+    Prediction *prediction = it->prediction;
+    Arena *arena = prediction->study->arena;
+    BmodWords names = {0};
+    LIST_EACH (key, prediction->keys) {
+        if (key->kind < KEY_CATEGORY) LIST_PUSH(arena, names, key->name);
+    }
+    Gaps gaps = {0};
+    bool has_other = false;
+    LIST_EACH (row, prediction->rows) {
+        has_other |= row->is_identified;
+        if (row->is_identified || row->strand != prediction->rows.items->strand) continue;
+        BmodWords values = {0};
+        for (const Place *place = row->places; place < row->places + names.count; place++)
+            LIST_PUSH(arena, values,
+                      place->text ? text_shown(arena, place->text)
+                                  : arena_printf(arena, "%.4g", place->number));
+        gaps_add(arena, &gaps, names.count ? bmod_join(arena, &values, " & ") : "rows",
+                 it->broken[row->slot]);
+    }
+    prediction->unidentified = gaps_sentence(
+        arena, &gaps,
+        names.count ? arena_printf(arena, "%s =", bmod_join(arena, &names, " & ")) : "some of the",
+        it->grid.cohort ? "" : it->grid.held);
+    if (!prediction->unidentified) return true;
+    if (has_other) prediction_note(prediction, &prediction->footnotes, "%s", prediction->unidentified);
+    return has_other || bmod_fail(error, "%s", prediction->unidentified);
+}
+
+static bool span_axes(Averager *it, BmodError *error) {
+    Prediction *prediction = it->prediction;
+    const PredictRequest *request = &prediction->request;
+    const bool is_over_time = requested_expectation(request) == EXPECT_SURVIVAL && request->n_times != 1;
+    for (int a = 0; a < request->along.count; a++) {
+        GridAxis axis;
+        if (!axis_span(prediction->study, request->along.items[a], a ? (BmodWords){0} : request->values,
+                       a || is_over_time ? SPAN_FEW : SPAN_RANGE, &axis, error))
+            return false;
+        LIST_PUSH(prediction->study->arena, it->grid.axes, axis);
+        LIST_PUSH(prediction->study->arena, prediction->keys, ((RowKey){axis.column, KEY_ALONG}));
+    }
+    return true;
+}
+
+/* Whether any strand of the outcome differs between the cells, and none is undefined. */
+static bool outcome_varies(const Averager *it, double *averages, int outcome) {
+    const int64_t n_draws = it->prediction->study->n_draws;
+    bool varies = it->cells.count == 1;
+    for (int s = 0; s < it->strands.count; s++) {
+        const double *first = averager_series(it, averages, s, 0);
+        for (int64_t c = 0; it->strands.items[s].outcome == outcome && c < it->cells.count; c++) {
+            const double *series = averager_series(it, averages, s, c);
+            for (int64_t i = 0; i < n_draws; i++) {
+                if (isnan(series[i]) && !it->broken[c]) return false;
+                varies |= series[i] != first[i];
+            }
+        }
+    }
+    return varies;
+}
+
+/* The rows of one outcome, whose strands start at `first`. Returns where those of the next do. */
+static int add_outcome(const Averager *it, double *const *averages, int64_t n_points, int first) {
+    const Grid *grid = &it->grid;
+    const int outcome = it->strands.items[first].outcome, n_axes = grid->cohort ? grid->axes.count : 0;
+    int end = first;
+    while (end < it->strands.count && it->strands.items[end].outcome == outcome) end++;
+    if (!grid->cohort && !outcome_varies(it, *averages, outcome)) return end;
+    Place *places = ARENA_ARRAY(it->prediction->study->arena, Place, n_axes);
+    for (int64_t point = 0; point < n_points; point++) {
+        for (int a = 0; a < n_axes; a++)
+            places[a] = axis_place(&grid->axes.items[a], axes_position(grid->axes, a, point));
+        for (int64_t c = 0; c < it->cells.count; c++)
+            for (int s = first; s < end; s++)
+                averager_add_row(it, places, n_axes, s, c, averager_series(it, averages[point], s, c));
+    }
+    return end;
+}
+
+bool list_averages(Prediction *prediction, BmodError *error) {
+    Arena *arena = prediction->study->arena;
+    Averager it;
+    if (!averager_open(&it, prediction, error) || !span_axes(&it, error)) return false;
+    const int64_t n_points = it.grid.cohort ? axes_count_points(it.grid.axes) : 1;
+    double **averages = ARENA_ARRAY(arena, double *, n_points);
+    for (; it.grid.point < n_points; it.grid.point++) {
+        averages[it.grid.point] = averager_run(&it, NULL, error);
+        if (!averages[it.grid.point]) return false;
+    }
+    averager_introduce(&it);
+    for (int s = 0; s < it.strands.count;) s = add_outcome(&it, averages, n_points, s);
+    if (!prediction->rows.count)
+        return bmod_fail(error, "no outcome has an expected value that changes with %s",
+                         bmod_join(arena, &prediction->request.along, " or "));
+    return averager_check_identified(&it, error);
+}

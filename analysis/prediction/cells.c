@@ -1,0 +1,121 @@
+#include "analysis/prediction/cells.h"
+
+#include "runtime/data/cells.h"
+#include "runtime/data/levels.h"
+
+#include <stdlib.h>
+
+Place axis_place(const GridAxis *axis, int64_t position) {
+    return axis->levels ? (Place){axis->levels[position], NAN} : (Place){NULL, axis->values[position]};
+}
+
+static Cells cells_new(Arena *arena, int64_t most, int n_keys, int64_t n_rows, int64_t most_terms) {
+    return (Cells){.n_keys = n_keys,
+                   .places = ARENA_ARRAY(arena, Place, most * n_keys),
+                   .n_rows = n_rows,
+                   .starts = ARENA_ARRAY(arena, int64_t, most + 1),
+                   .terms = ARENA_ARRAY(arena, CellTerm, most_terms)};
+}
+
+Cells cells_of_grid(Arena *arena, const Grid *grid) {
+    const int64_t count = axes_count_points(grid->axes), n_rows = count * grid->n_groups;
+    Cells cells = cells_new(arena, count, grid->axes.count, n_rows, n_rows);
+    for (; cells.count < count; cells.count++) {
+        const int64_t point = cells.count;
+        for (int a = 0; a < cells.n_keys; a++)
+            cells.places[point * cells.n_keys + a] =
+                axis_place(&grid->axes.items[a], axes_position(grid->axes, a, point));
+        for (int64_t j = 0; j < grid->n_groups; j++)
+            cells.terms[point * grid->n_groups + j] =
+                (CellTerm){j * count + point, 1 / (double)grid->n_groups};
+        cells.starts[point + 1] = (point + 1) * grid->n_groups;
+    }
+    return cells;
+}
+
+/* One of the cohort's rows. Its cell is a rank among the combinations of the columns seen so far. */
+typedef struct {
+    int64_t cell, place, row;
+    double weight;
+} Entrant;
+
+static int compare_entrants(const void *one, const void *other) {
+    const Entrant *a = one, *b = other;
+    if (a->cell != b->cell) return a->cell < b->cell ? -1 : 1;
+    return a->place != b->place ? (a->place < b->place ? -1 : 1) : (a->row > b->row) - (a->row < b->row);
+}
+
+/* Leaves the entrants in order, with cells numbered from 0. Returns how many there are. */
+static int64_t rank_cells(Entrant *entrants, int64_t count) {
+    qsort(entrants, (size_t)count, sizeof *entrants, compare_entrants);
+    int64_t n_cells = 0;
+    for (int64_t i = 0, last = -1; i < count; i++) {
+        n_cells += entrants[i].cell != last;
+        last = entrants[i].cell;
+        entrants[i].cell = n_cells - 1;
+    }
+    return n_cells;
+}
+
+static bool list_entrants(const Cohort *cohort, const Column *weights, Entrant *entrants, int64_t *count,
+                          BmodError *error) {
+    for (int64_t i = 0; i < cohort->count; i++) {
+        const int64_t row = cohort_row(cohort, i);
+        const double weight = weights ? column_cell(weights, row) : 1;
+        if (weight < 0 || isinf(weight))
+            return column_fail(weights, row, error,
+                               "a weight must be finite and not negative, but this is %g", weight);
+        if (weight > 0)
+            entrants[(*count)++] = (Entrant){0, cohort->places ? cohort->places[i] : i, row, weight};
+    }
+    return *count || (weights ? column_fail(weights, -1, error, "no row has a weight above 0")
+                              : bmod_fail(error, "there are no rows to average over"));
+}
+
+static Place place_of(const Column *column, int64_t row) {
+    const double cell = column_cell(column, row);
+    return cell_text(cell) >= 0 ? (Place){column->texts.list.items[cell_text(cell)], NAN}
+                                : (Place){NULL, cell};
+}
+
+/* Takes the entrants of the next cell, and returns the one after them. Those that were merged make one term.
+ */
+static const Entrant *add_cell(Cells *cells, const Entrant *first, const Entrant *end,
+                               const Column *const *by) {
+    for (int k = 0; k < cells->n_keys; k++)
+        cells->places[cells->count * cells->n_keys + k] = place_of(by[k], first->row);
+    double total = 0;
+    const Entrant *after = first;
+    for (; after < end && after->cell == first->cell; after++) total += after->weight;
+    int64_t n_terms = cells->starts[cells->count];
+    for (const Entrant *entrant = first; entrant < after; entrant++) {
+        if (entrant == first || entrant->place != entrant[-1].place)
+            cells->terms[n_terms++].place = entrant->place;
+        cells->terms[n_terms - 1].share += entrant->weight / total;
+    }
+    cells->starts[++cells->count] = n_terms;
+    return after;
+}
+
+bool cells_of_cohort(const Cohort *cohort, BmodWords by, const Column *weights, Cells *cells,
+                     BmodError *error) {
+    Arena *arena = cohort->study->arena;
+    Entrant *entrants = ARENA_ARRAY(arena, Entrant, cohort->count);
+    const Column **columns = ARENA_ARRAY(arena, const Column *, by.count);
+    int64_t count = 0;
+    if (!list_entrants(cohort, weights, entrants, &count, error)) return false;
+    int64_t n_cells = by.count ? 0 : rank_cells(entrants, count);
+    for (int k = 0; k < by.count; k++) {
+        columns[k] = cohort_column(cohort, by.items[k], error);
+        const TextSet *levels = columns[k] ? levels_of(arena, &columns[k], 1, error) : NULL;
+        if (!levels) return false;
+        for (Entrant *entrant = entrants; entrant < entrants + count; entrant++)
+            entrant->cell =
+                entrant->cell * levels->list.count + level_of_cell(levels, columns[k], entrant->row);
+        n_cells = rank_cells(entrants, count);
+    }
+    *cells = cells_new(arena, n_cells, by.count, cohort->predicted.count, count);
+    for (const Entrant *next = entrants; next < entrants + count;)
+        next = add_cell(cells, next, entrants + count, columns);
+    return true;
+}

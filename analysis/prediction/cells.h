@@ -1,0 +1,30 @@
+/* analysis/prediction/cells.h: the sets of rows that are averaged together, and each row's share. */
+#ifndef BMOD_ANALYSIS_PREDICTION_CELLS_H
+#define BMOD_ANALYSIS_PREDICTION_CELLS_H
+
+#include "analysis/prediction/table.h"
+#include "analysis/study/cohort.h"
+
+typedef struct {
+    int64_t place; /* among an outcome's values */
+    double share;
+} CellTerm;
+
+typedef struct {
+    int64_t count;
+    int n_keys;
+    Place *places;   /* cell after cell */
+    int64_t n_rows;  /* that an outcome must have */
+    int64_t *starts; /* of each cell's terms, and the end of the last */
+    CellTerm *terms;
+} Cells;
+
+Place axis_place(const GridAxis *axis, int64_t position);
+
+/* Both need the grid's data to have been loaded. The first has a cell for each point. The second has one for
+ * each combination of the `by` columns that a row with some weight has. `weights` may be NULL. */
+Cells cells_of_grid(Arena *arena, const Grid *grid);
+bool cells_of_cohort(const Cohort *cohort, BmodWords by, const Column *weights, Cells *cells,
+                     BmodError *error);
+
+#endif

@@ -1,0 +1,27 @@
+/* analysis/prediction/shapes.h: what a short-form model has that is worth a figure. Results belong to the
+ * study. */
+#ifndef BMOD_ANALYSIS_PREDICTION_SHAPES_H
+#define BMOD_ANALYSIS_PREDICTION_SHAPES_H
+
+#include "analysis/study/study.h"
+
+/* The columns along which it has effects; none for the block form. */
+BmodWords study_predictors(Study *study);
+/* 0 for a number. */
+int64_t study_count_levels(Study *study, const char *predictor);
+/* The same, but a number with no slope, such as a code, counts its values. */
+int64_t study_count_values(Study *study, const char *predictor);
+
+typedef struct {
+    const char *names[2];
+} ColumnPair;
+
+typedef LIST(ColumnPair) ColumnPairs;
+
+/* The predictors that the likelihood multiplies together, or that index one parameter. Groups are left out.
+ */
+ColumnPairs study_interactions(Study *study);
+
+bool study_is_right_censored(Study *study);
+
+#endif
