@@ -241,6 +241,19 @@ typedef struct {
 const BmodCompareAnswer *bmod_compare(const BmodFit *const *fits, int n_fits, BmodError *error);
 
 typedef struct {
+    int64_t folds, after;
+    const char *leave_out, *future, *data;
+    uint32_t seed;
+    const int64_t *refits;
+    bool no_mending;
+    BmodListener listener;
+} BmodCompareOptions;
+
+/* The same with the command's options. Under any scheme, the scores are those named elpd_loo. */
+const BmodCompareAnswer *bmod_compare_with(const BmodFit *const *fits, int n_fits,
+                                           const BmodCompareOptions *options, BmodError *error);
+
+typedef struct {
     double log_evidence, error; /* the error is 0 if it is exact */
     double log_bayes_factor;    /* against the last fit */
     double probability;
@@ -325,6 +338,34 @@ typedef struct {
 /* The data need not have the outcomes. */
 const BmodCalibrateAnswer *bmod_calibrate(const BmodProblem *problem, const BmodCalibrateOptions *options,
                                           BmodError *error);
+
+typedef struct {
+    BmodCalibrateOptions calibration;
+    BmodTexts hypotheses;
+    double level;
+    const double *rope;  /* two ends */
+    const char *unit;    /* the NAME of --sizes; NULL for rows */
+    const double *sizes; /* with none, the data's own */
+    int n_sizes;
+    const BmodFit *pilot;
+} BmodPowerOptions;
+
+typedef struct {
+    const char *hypothesis;
+    double size, share, lower, upper, probability, sd; /* the share is the power or the assurance */
+} BmodPowerRow;
+
+typedef struct {
+    const BmodPowerRow *rows; /* size by size */
+    int n_rows;
+    int64_t seed;
+    bool is_inconclusive;
+    BmodTexts warnings, notes;
+} BmodPowerAnswer;
+
+/* `calibrate` with hypotheses. */
+const BmodPowerAnswer *bmod_power(const BmodProblem *problem, const BmodPowerOptions *options,
+                                  BmodError *error);
 
 typedef struct {
     int64_t starts;

@@ -1,5 +1,5 @@
-/* Whether a model is to be trusted: sensitivity, vary and calibrate. */
-#include "analysis/calibration/findings.h"
+/* Whether a model is to be trusted: sensitivity, vary calibrate and power. */
+#include "analysis/calibration/curve.h"
 #include "analysis/sensitivity/power_scaling.h"
 #include "analysis/sensitivity/variants.h"
 #include "library/program.h"
@@ -94,20 +94,27 @@ static const BmodCalibrateRow *calibration_rows(const Call *call, const Findings
     return rows;
 }
 
-static bool calibrate(const Call *call, const BmodProblem *problem, BmodCalibrateOptions options,
-                      BmodCalibrateAnswer *answer) {
-    const BmodWords truths = given_words(call->work, options.truths),
-                    names = given_words(call->work, options.variables);
-    TrialPlan plan = {.names = &names, .truths = &truths};
-    if (problem->prior) return bmod_fail(call->error, "calibration needs the likelihood");
-    const Source *source =
-        plan_trials(call, &options, &plan) ? given_source(call->work, problem, call->error) : NULL;
-    if (!source) return false;
+/* Also makes the plan. NULL on failure. */
+static Study *open_design(const Call *call, const BmodProblem *problem, const BmodCalibrateOptions *options,
+                          TrialPlan *plan) {
+    BmodWords *truths = ARENA_NEW(call->work, BmodWords), *names = ARENA_NEW(call->work, BmodWords);
+    *truths = given_words(call->work, options->truths);
+    *names = given_words(call->work, options->variables);
+    *plan = (TrialPlan){.names = names, .truths = truths};
+    const bool can_plan = (!problem->prior || bmod_fail(call->error, "calibration needs the likelihood")) &&
+                          plan_trials(call, options, plan);
+    const Source *source = can_plan ? given_source(call->work, problem, call->error) : NULL;
+    if (!source) return NULL;
     const BmodDataOptions data = given_data(call->work, &problem->data);
     BmodDataRequest request = bmod_data_request(&data);
-    request.simulates_outcomes = !options.observed;
-    Study *study =
-        study_of_model(call->work, source, request, bmod_choose_seed(plan.refit.seed), call->error);
+    request.simulates_outcomes = !options->observed;
+    return study_of_model(call->work, source, request, bmod_choose_seed(plan->refit.seed), call->error);
+}
+
+static bool calibrate(const Call *call, const BmodProblem *problem, BmodCalibrateOptions options,
+                      BmodCalibrateAnswer *answer) {
+    TrialPlan plan;
+    Study *study = open_design(call, problem, &options, &plan);
     Findings findings;
     if (!study || !study_calibrate(study, plan, options.observed, &findings, call->error)) return false;
     *answer = (BmodCalibrateAnswer){calibration_rows(call, &findings),
@@ -126,4 +133,50 @@ const BmodCalibrateAnswer *bmod_calibrate(const BmodProblem *problem, const Bmod
     const Call call = call_begin(sizeof(BmodCalibrateAnswer), error);
     return call_end(&call,
                     calibrate(&call, problem, options ? *options : (BmodCalibrateOptions){0}, call.result));
+}
+
+static void keep_powers(const Call *call, const Curve *curve, BmodPowerAnswer *answer) {
+    LIST(BmodPowerRow) rows = {0};
+    for (int i = 0; i < curve->count; i++) {
+        const Trials *trials = &curve->findings[i].trials;
+        for (int c = 0; c < trials->claims.count; c++) {
+            const Power power = power_of(trials, c);
+            LIST_PUSH(call->kept, rows,
+                      ((BmodPowerRow){keep_text(call, trials->claims.items[c].name),
+                                      curve->sizes.count ? curve->sizes.items[i] : NAN, power.share,
+                                      power.low, power.high, power.probability, power.sd}));
+        }
+        answer->is_inconclusive |= curve->findings[i].is_inconclusive;
+    }
+    answer->rows = rows.items;
+    answer->n_rows = rows.count;
+}
+
+static bool find_power(const Call *call, const BmodProblem *problem, BmodPowerOptions options,
+                       BmodPowerAnswer *answer) {
+    Standard standard = {.hypotheses = given_words(call->work, options.hypotheses)};
+    if (!standard.hypotheses.count || options.calibration.observed)
+        return bmod_fail(call->error, "power needs a hypothesis, and simulated data");
+    if (!given_mass(call, options.level, &standard.level) ||
+        !given_range(call, "rope", options.rope, &standard.rope))
+        return false;
+    TrialPlan plan;
+    Study *study = open_design(call, problem, &options.calibration, &plan);
+    plan.standard = standard;
+    plan.pilot = options.pilot;
+    Curve curve = {.unit = options.unit};
+    for (int i = 0; i < options.n_sizes; i++) LIST_PUSH(call->work, curve.sizes, options.sizes[i]);
+    if (!study || !study_curve(study, plan, false, &curve, call->error)) return false;
+    *answer = (BmodPowerAnswer){.seed = (int64_t)study->seed,
+                                .warnings = keep_texts(call, curve.warnings),
+                                .notes = keep_texts(call, bmod_data_notes(study->data))};
+    keep_powers(call, &curve, answer);
+    return true;
+}
+
+const BmodPowerAnswer *bmod_power(const BmodProblem *problem, const BmodPowerOptions *options,
+                                  BmodError *error) {
+    const Call call = call_begin(sizeof(BmodPowerAnswer), error);
+    return call_end(&call,
+                    find_power(&call, problem, options ? *options : (BmodPowerOptions){0}, call.result));
 }

@@ -9,9 +9,15 @@ static bool has_fits(const Call *call, int n_fits) {
     return n_fits > 0 || bmod_fail(call->error, "there is no fit");
 }
 
-static bool compare(Call *call, const BmodFit *const *fits, int n_fits, BmodCompareAnswer *answer) {
+static bool compare(Call *call, const BmodFit *const *fits, int n_fits, BmodCompareOptions options,
+                    BmodCompareAnswer *answer) {
+    const CompareRequest request = {
+        {options.folds, options.leave_out, options.future, options.after, options.data, options.seed},
+        {options.refits ? *options.refits : USUAL_REFITS, progress_for(call, options.listener)},
+        options.no_mending};
+    if (compare_request_conflict(&request))
+        return bmod_fail(call->error, "%s", compare_request_conflict(&request));
     Comparison comparison;
-    const CompareRequest request = {.mending = {USUAL_REFITS}};
     if (!has_fits(call, n_fits) ||
         !compare_fits(call->work, fits, n_fits, &request, &comparison, call->error))
         return false;
@@ -40,9 +46,15 @@ static bool compare(Call *call, const BmodFit *const *fits, int n_fits, BmodComp
     return true;
 }
 
-const BmodCompareAnswer *bmod_compare(const BmodFit *const *fits, int n_fits, BmodError *error) {
+const BmodCompareAnswer *bmod_compare_with(const BmodFit *const *fits, int n_fits,
+                                           const BmodCompareOptions *options, BmodError *error) {
     Call call = call_begin(sizeof(BmodCompareAnswer), error);
-    return call_end(&call, compare(&call, fits, n_fits, call.result));
+    return call_end(&call,
+                    compare(&call, fits, n_fits, options ? *options : (BmodCompareOptions){0}, call.result));
+}
+
+const BmodCompareAnswer *bmod_compare(const BmodFit *const *fits, int n_fits, BmodError *error) {
+    return bmod_compare_with(fits, n_fits, NULL, error);
 }
 
 static bool weigh(Call *call, const BmodFit *const *fits, int n_fits, const double *odds,
