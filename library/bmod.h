@@ -88,6 +88,7 @@ typedef struct {
     bool as_written;
     BmodTexts save;
     BmodListener listener;
+    const char *method; /* for bmod_sample alone: NULL, "sample", "pathfinder" or "laplace" */
 } BmodSampling;
 
 BmodSampling bmod_usual_sampling(void);
@@ -120,6 +121,30 @@ typedef struct {
 BmodTrack bmod_track(const BmodFit *fit, int chain, int column);
 /* -1 if there is none. */
 int bmod_find_column(const BmodFit *fit, const char *name);
+
+typedef struct {
+    const char *json; /* what its fit.json holds, such as the variables' sizes and levels */
+} BmodManifestAnswer;
+
+/* Fails for draws without a model. */
+const BmodManifestAnswer *bmod_manifest(const BmodFit *fit, BmodError *error);
+
+/* The points of one outcome, or of several that share their rows. */
+typedef struct {
+    const char *outcome;
+    int64_t n_points;
+    const int64_t *places; /* each point's row, from 1 */
+    const double *values;  /* point after point, each with every draw of every chain */
+} BmodLogLikelihoodRow;
+
+typedef struct {
+    const BmodLogLikelihoodRow *rows;
+    int n_rows;
+    int64_t n_draws;
+} BmodLogLikelihoodAnswer;
+
+/* Derived from the model, for other programs' cross-validation. */
+const BmodLogLikelihoodAnswer *bmod_log_likelihood(const BmodFit *fit, BmodError *error);
 
 /* ---- Questions about fits ---- */
 
