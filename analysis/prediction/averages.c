@@ -7,6 +7,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+static const char no_rows[] = "no outcome has one value in each row, so there is nothing to average";
+
 bool averager_open(Averager *it, Prediction *prediction, BmodError *error) {
     const PredictRequest *request = &prediction->request;
     Study *study = prediction->study;
@@ -40,9 +42,12 @@ static const Column *model_weights(const Cohort *cohort, BmodError *error) {
                        {count},
                        count,
                        .cells = ARENA_ARRAY(arena, double, count)};
+    Cohort in_place = *cohort;
+    in_place.predicted = cohort->table->kept;
+    in_place.places = NULL;
+    const int64_t *positions = cohort_positions(&in_place, outcome);
     for (int64_t i = 0; i < cohort->count; i++)
-        column->cells[cohort_row(cohort, i)] =
-            outcome->count == cohort->count ? outcome_weight(outcome, i) : 1;
+        column->cells[cohort_row(cohort, i)] = positions[i] < 0 ? 0 : outcome_weight(outcome, positions[i]);
     return column;
 }
 
@@ -52,6 +57,16 @@ static bool takes_model_weights(const Averager *it) {
     BmodError reported_earlier;
     TypedModel *model = study_model(cohort->study, SUM_NONE, &reported_earlier);
     return model && model_has_weights(cohort->study->arena, model);
+}
+
+/* The first that has a value in each of the cohort's rows, or with lags in some. NULL on failure. */
+static const Outcome *outcome_of_cohort(const Question *question, const Cohort *cohort, BmodError *error) {
+    const bool has_lags = cohort->table && data_has_lags(question->data);
+    LIST_EACH (outcome, question->outcomes) {
+        if (outcome->count == cohort->predicted.count || has_lags) return outcome;
+    }
+    bmod_fail(error, "%s", no_rows);
+    return NULL;
 }
 
 static bool find_cells(Averager *it, BmodError *error) {
@@ -65,9 +80,10 @@ static bool find_cells(Averager *it, BmodError *error) {
         weights = weights ? column_as_numbers(arena, weights, "Weights are numbers", error) : NULL;
         if (!weights) return false;
     }
+    const Outcome *outcome = cohort ? outcome_of_cohort(it->latest, cohort, error) : NULL;
     if (!cohort)
         it->cells = cells_of_grid(arena, &it->grid);
-    else if (!cells_of_cohort(cohort, request->by, weights, &it->cells, error))
+    else if (!outcome || !cells_of_cohort(cohort, outcome, request->by, weights, &it->cells, error))
         return false;
     it->broken = ARENA_ARRAY(arena, const char *, it->cells.count);
     return true;
@@ -81,8 +97,7 @@ static bool find_strands(Averager *it, const Question *question, BmodError *erro
         if (question->outcomes.items[strand->outcome].count == it->cells.n_rows)
             LIST_PUSH(question->study->arena, it->strands, *strand);
     }
-    return it->strands.count ||
-           bmod_fail(error, "no outcome has one value in each row, so there is nothing to average");
+    return it->strands.count || bmod_fail(error, "%s", no_rows);
 }
 
 static void find_broken(Averager *it, const Outcome *outcome) {
@@ -163,8 +178,8 @@ static const char *describe_cohort(const Averager *it) {
     Arena *arena = it->prediction->study->arena;
     const PredictRequest *request = &it->prediction->request;
     const Cohort *cohort = it->grid.cohort;
-    const char *text = arena_printf(arena, "%" PRId64 " %s row%s", cohort->count,
-                                    cohort->is_new ? "new" : "fitted", cohort->count == 1 ? "" : "s");
+    const char *text = arena_printf(arena, "%" PRId64 " %s row%s", it->cells.n_averaged,
+                                    cohort->is_new ? "new" : "fitted", it->cells.n_averaged == 1 ? "" : "s");
     if (request->weights) text = arena_printf(arena, "%s, weighted by %s", text, request->weights);
     if (takes_model_weights(it)) text = arena_printf(arena, "%s, weighted as in the model", text);
     if (request->data && request->data->settings.count)

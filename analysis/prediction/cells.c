@@ -57,16 +57,29 @@ static int64_t rank_cells(Entrant *entrants, int64_t count) {
     return n_cells;
 }
 
-static bool list_entrants(const Cohort *cohort, const Column *weights, Entrant *entrants, int64_t *count,
-                          BmodError *error) {
+int64_t *cohort_positions(const Cohort *cohort, const Outcome *outcome) {
+    int64_t *positions = ARENA_ARRAY(cohort->study->arena, int64_t, cohort->count);
+    for (int64_t i = 0, next = 0; i < cohort->count; i++) {
+        if (outcome->count == cohort->predicted.count)
+            positions[i] = cohort->places ? cohort->places[i] : i;
+        else
+            positions[i] = next < outcome->count &&
+                                   outcome->rows[next] == table_ordinal(cohort->table, cohort_row(cohort, i))
+                               ? next++
+                               : -1;
+    }
+    return positions;
+}
+
+static bool list_entrants(const Cohort *cohort, const int64_t *positions, const Column *weights,
+                          Entrant *entrants, int64_t *count, BmodError *error) {
     for (int64_t i = 0; i < cohort->count; i++) {
         const int64_t row = cohort_row(cohort, i);
         const double weight = weights ? column_cell(weights, row) : 1;
         if (weight < 0 || isinf(weight))
             return column_fail(weights, row, error,
                                "a weight must be finite and not negative, but this is %g", weight);
-        if (weight > 0)
-            entrants[(*count)++] = (Entrant){0, cohort->places ? cohort->places[i] : i, row, weight};
+        if (weight > 0 && positions[i] >= 0) entrants[(*count)++] = (Entrant){0, positions[i], row, weight};
     }
     return *count || (weights ? column_fail(weights, -1, error, "no row has a weight above 0")
                               : bmod_fail(error, "there are no rows to average over"));
@@ -97,13 +110,14 @@ static const Entrant *add_cell(Cells *cells, const Entrant *first, const Entrant
     return after;
 }
 
-bool cells_of_cohort(const Cohort *cohort, BmodWords by, const Column *weights, Cells *cells,
-                     BmodError *error) {
+bool cells_of_cohort(const Cohort *cohort, const Outcome *outcome, BmodWords by, const Column *weights,
+                     Cells *cells, BmodError *error) {
     Arena *arena = cohort->study->arena;
     Entrant *entrants = ARENA_ARRAY(arena, Entrant, cohort->count);
     const Column **columns = ARENA_ARRAY(arena, const Column *, by.count);
     int64_t count = 0;
-    if (!list_entrants(cohort, weights, entrants, &count, error)) return false;
+    if (!list_entrants(cohort, cohort_positions(cohort, outcome), weights, entrants, &count, error))
+        return false;
     int64_t n_cells = by.count ? 0 : rank_cells(entrants, count);
     for (int k = 0; k < by.count; k++) {
         columns[k] = cohort_column(cohort, by.items[k], error);
@@ -114,7 +128,8 @@ bool cells_of_cohort(const Cohort *cohort, BmodWords by, const Column *weights, 
                 entrant->cell * levels->list.count + level_of_cell(levels, columns[k], entrant->row);
         n_cells = rank_cells(entrants, count);
     }
-    *cells = cells_new(arena, n_cells, by.count, cohort->predicted.count, count);
+    *cells = cells_new(arena, n_cells, by.count, outcome->count, count);
+    cells->n_averaged = count;
     for (const Entrant *next = entrants; next < entrants + count;)
         next = add_cell(cells, next, entrants + count, columns);
     return true;

@@ -13,9 +13,10 @@ typedef struct {
 typedef struct {
     int64_t count;
     int n_keys;
-    Place *places;   /* cell after cell */
-    int64_t n_rows;  /* that an outcome must have */
-    int64_t *starts; /* of each cell's terms, and the end of the last */
+    Place *places;      /* cell after cell */
+    int64_t n_rows;     /* that an outcome must have */
+    int64_t n_averaged; /* of a cohort's rows */
+    int64_t *starts;    /* of each cell's terms, and the end of the last */
     CellTerm *terms;
 } Cells;
 
@@ -24,7 +25,10 @@ Place axis_place(const GridAxis *axis, int64_t position);
 /* Both need the grid's data to have been loaded. The first has a cell for each point. The second has one for
  * each combination of the `by` columns that a row with some weight has. `weights` may be NULL. */
 Cells cells_of_grid(Arena *arena, const Grid *grid);
-bool cells_of_cohort(const Cohort *cohort, BmodWords by, const Column *weights, Cells *cells,
-                     BmodError *error);
+bool cells_of_cohort(const Cohort *cohort, const Outcome *outcome, BmodWords by, const Column *weights,
+                     Cells *cells, BmodError *error);
+
+/* For each of the cohort's rows, its position among the outcome's values, or -1 if a lag leaves it none. */
+int64_t *cohort_positions(const Cohort *cohort, const Outcome *outcome);
 
 #endif

@@ -54,7 +54,8 @@ void prediction_open(Prediction *it, Study *study, const PredictRequest *request
         it->caveat =
             arena_printf(study->arena, "this fit is incomplete%s%s", gap ? ": " : "", gap ? gap : "");
     else if (study->draws->approximation_note)
-        it->caveat = study->draws->approximation_warning ? study->draws->approximation_warning : study->draws->approximation_note;
+        it->caveat = study->draws->approximation_warning ? "this fit is a poor approximation"
+                                                         : "this fit is approximate";
     it->has_field[FIELD_OBSERVED] = is_of_data_rows(request);
     it->has_field[FIELD_MEAN] = it->has_field[FIELD_LOWER] = it->has_field[FIELD_UPPER] = true;
     it->has_field[FIELD_SD] = it->has_field[FIELD_MEDIAN] = request->average || !request->along.count;

@@ -149,7 +149,7 @@ bool predictor_has_slope(const Study *study, const char *name) {
     return column && !predictor_levels(study->data, name) && !predictor_is_matched(study->data, name, true) &&
            (!predictor_is_int(study->data, study->model, name) ||
             want_named(study->data, name) == want_of_row(study->data)) &&
-           !column_spread(column, 0).has_two_values;
+           (!column_spread(column, 0).has_two_values || data_imputes(study->data, name));
 }
 
 int64_t axes_count_points(GridAxes axes) {

@@ -235,7 +235,7 @@ BmodWords grid_row_columns(const BmodData *data, const Grid *grid) {
     LIST_EACH (entry, data->schema->columns) {
         const bool is_evidence =
             ties_outcomes(&grid->groups->hierarchy) && is_chosen(data, grid, entry->name);
-        if (entry->is_observed && (!entry->is_outcome || is_evidence) &&
+        if (entry->is_observed && (!entry->is_outcome || data_imputes(data, entry->name) || is_evidence) &&
             fitted_column(data, entry->name)->table)
             LIST_PUSH(data->arena, all, entry->name);
     }

@@ -157,7 +157,8 @@ static const char *obstacle_to_integral(const Groups *groups, const BmodData *da
     LIST_EACH (factor, groups->factors) {
         if (!bmod_has_word(&parameter->factors, factor->size)) continue;
         if (factor->columns.count > 1) return "enters each row for several levels";
-        if (bmod_has_word(&groups->hierarchy.reduced, factor->size) ||
+        const SchemaFactor *entry = schema_factor(data->schema, factor->size);
+        if (bmod_has_word(&groups->hierarchy.reduced, factor->size) || (entry && entry->squares.count) ||
             (factor->is_rigid && has_predictors(data, factor)))
             return "has levels that the model reads together";
     }

@@ -9,6 +9,20 @@ bool data_observes(const BmodData *data, const char *name) {
     return column && column->is_observed;
 }
 
+bool data_imputes(const BmodData *data, const char *name) {
+    LIST_EACH (frame, data->schema->frames) {
+        if (frame->lacks && (!name || !strcmp(frame->lacks, name))) return true;
+    }
+    return false;
+}
+
+bool data_has_lags(const BmodData *data) {
+    LIST_EACH (entry, data->schema->variables) {
+        if (entry->lag.steps) return true;
+    }
+    return false;
+}
+
 static bool only_qualifies(const BmodData *data, const char *name) {
     const SchemaColumn *column = schema_column(data->schema, name);
     return column && column->only_qualifies;
@@ -49,7 +63,7 @@ const TextSet *predictor_levels(const BmodData *data, const char *name) {
 bool predictor_is_int(const BmodData *data, const TypedModel *model, const char *column) {
     if (want_named(data, column) == want_of_row(data)) return true;
     LIST_EACH (entry, data->schema->variables) {
-        if (!bmod_same_word(entry->column, column)) continue;
+        if (!bmod_same_word(entry->column, column) || entry->as != AS_NUMBER) continue;
         for (int i = 0; i < model->blocks[BLOCK_DATA].count; i++) {
             const Variable *variable = model->blocks[BLOCK_DATA].items[i]->variable;
             if (!strcmp(variable->name, entry->name) && variable->type.base == BASE_INT) return true;

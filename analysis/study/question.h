@@ -33,7 +33,7 @@ typedef struct {
     /* NULL, or for each value NULL or the name of an `estimable` relation that its row breaks. The data do
      * not identify a prediction for such a row, and every answer is NaN there. */
     const char *const *broken;
-    /* In a prediction of a censored or weighted outcome, one for each value; else NULL. */
+    /* Of a censored or weighted outcome, one for each value; else NULL. */
     const Recorded *observations;
 } Outcome;
 

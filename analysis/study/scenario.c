@@ -39,11 +39,21 @@ static bool check_varied(BmodData *data, const Grid *grid, const char *name, Bmo
            bmod_fail(error, "'%s' is an outcome, and not a predictor of this model", name);
 }
 
-/* Rows are copied to a table of their own, where they count as new, so that equal ones can be merged and
- * groups replaced. Fitted rows stay where they are if the fit has draws of their own parameters. */
+static bool imputes_in_rows(const BmodData *data, const Cohort *cohort) {
+    LIST_EACH (entry, data->schema->columns) {
+        const Column *column = data_imputes(data, entry->name) ? cohort_find(cohort, entry->name) : NULL;
+        if (column && !cohort->is_new && column_has_missing(column)) return true;
+    }
+    return false;
+}
+
+/* Rows are copied to a table of their own, where they count as new, so that equal ones can be merged and each
+ * can have a group of its own. They stay where they are if their order matters, or the fit has draws of their
+ * own parameters. */
 static bool are_copied(const BmodData *data, const Grid *grid) {
     const Cohort *cohort = grid->cohort;
-    if (!cohort->table || !new_data_is_short(data)) return false;
+    if (!cohort->table || !new_data_is_short(data) || data_has_lags(data) || imputes_in_rows(data, cohort))
+        return false;
     if (grid->choice != GROUPS_FITTED) return true;
     LIST_EACH (parameter, grid->groups->hierarchy.parameters) {
         if (parameter->is_by_row && !cohort->is_new) return false;
@@ -145,13 +155,32 @@ static bool copy_rows(BmodData *data, const Grid *grid, BmodError *error) {
     return true;
 }
 
-static void keep_rows(BmodData *data, Cohort *cohort) {
+static bool needs_level_per_row(const BmodData *data, const Groups *groups) {
+    const BmodWords of_levels = data_level_predictors(data->arena, data);
+    LIST_EACH (name, of_levels) {
+        if (groups_takes_predictor(groups, data, *name)) return true;
+    }
+    LIST_EACH (parameter, groups->hierarchy.parameters) {
+        if (parameter->is_discrete && groups_replace(groups, parameter)) return true;
+    }
+    return false;
+}
+
+static bool keep_rows(BmodData *data, const Grid *grid, BmodError *error) {
+    Cohort *cohort = grid->cohort;
+    if (grid->choice != GROUPS_FITTED && !new_data_is_short(data))
+        return bmod_fail(error, "--groups needs a model in the short form");
+    if (needs_level_per_row(data, grid->groups))
+        return bmod_fail(error, "these rows have lags or imputed values, and their groups have predictors or "
+                                "classes, so they can be "
+                                "averaged only with --groups fitted");
     LIST_EACH (want, data->wants) (*want)->found = want_named(cohort->given, (*want)->name)->found;
     if (cohort->is_new) data->predicted = cohort->table;
     Want *row = want_of_row(data) ? want_named(data, "row") : NULL;
     if (row && cohort->is_new && !row->found.count)
         LIST_PUSH(data->arena, row->found, cohort_find(cohort, "row"));
     cohort->predicted = cohort->table ? cohort->table->kept : (Rows){1, NULL};
+    return true;
 }
 
 static bool shift_column(BmodData *data, const Grid *grid, const Table *table, BmodError *error) {
@@ -159,6 +188,10 @@ static bool shift_column(BmodData *data, const Grid *grid, const Table *table, B
     const Column *from = found.count ? found.items[0] : cohort_column(grid->cohort, grid->shifted, error);
     from = from ? column_as_numbers(data->arena, from, NULL, error) : NULL;
     if (!from) return false;
+    if (data_imputes(data, grid->shifted) && column_has_missing(from))
+        return bmod_fail(
+            error, "bmod has no slope at the imputed values of %s here. Compare two values with --values",
+            grid->shifted);
     Column *column = grid_new_column(data, grid->shifted, table, from);
     for (int64_t i = 0; i < column->count; i++) column->cells[i] = column_cell(from, i) + grid->shift;
     return true;
@@ -175,10 +208,7 @@ bool cohort_fill(BmodData *data, Grid *grid, BmodError *error) {
         if (!check_varied(data, grid, axis->column, error)) return false;
     }
     if (grid->shifted && !check_varied(data, grid, grid->shifted, error)) return false;
-    if (!are_copied(data, grid))
-        keep_rows(data, cohort);
-    else if (!copy_rows(data, grid, error))
-        return false;
+    if (!(are_copied(data, grid) ? copy_rows : keep_rows)(data, grid, error)) return false;
     const Table *table = data->predicted ? data->predicted : cohort->table;
     for (int a = 0; a < grid->axes.count; a++) {
         const GridAxis *axis = &grid->axes.items[a];

@@ -131,7 +131,7 @@ bool has_centre(const Deriver *d, const Term *prior);
 TermWriter write_moment;
 
 /* observations.c */
-/* For a layout of predictions: notes the item's limits and weight. NULL if it has no clauses. */
+/* For a layout: notes the item's limits and weight. NULL if it has no clauses. */
 Stmt *list_observation(Deriver *d, const Item *item);
 TermWriter write_completion;
 Item without_weight(const Deriver *d, const Item *item);

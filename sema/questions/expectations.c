@@ -138,7 +138,15 @@ Expr *own_expectation(Deriver *d, const Item *item) {
 static bool holds_column(const Deriver *d, const Variable *variable, const char *column) {
     const SchemaVariable *entry = schema_variable(d->model->schema, variable->name);
     const SchemaFrame *frame = schema_frame_of(d->model->schema, entry);
-    return entry && bmod_same_word(entry->column, column) && !(frame && frame->reduces);
+    return entry && bmod_same_word(entry->column, column) && !(frame && frame->reduces) &&
+           entry->as != AS_GAP && entry->as != AS_USABLE;
+}
+
+static bool holds_imputed(const Deriver *d, const Variable *parameter, const char *column) {
+    const Expr *size = parameter->sizes.count ? parameter->sizes.items[0] : NULL;
+    const SchemaFrame *frame =
+        size && size->kind == EXPR_NAME ? schema_frame(d->model->schema, size->text) : NULL;
+    return frame && bmod_same_word(frame->lacks, column);
 }
 
 /* Transformed data are computed once, where no tangent follows. */
@@ -165,6 +173,11 @@ void ask_for_slopes(Deriver *d, Stmt *answer) {
                     schema_variable(d->model->schema, variable->name)->as == AS_NUMBER;
         LIST_PUSH(d->arena, d->replaced, variable);
         LIST_PUSH(d->arena, d->varied, variable);
+    }
+    LIST_EACH (stmt, d->model->blocks[BLOCK_PARAMETERS]) {
+        if (!(*stmt)->variable || !holds_imputed(d, (*stmt)->variable, column)) continue;
+        LIST_PUSH(d->arena, d->replaced, (*stmt)->variable);
+        LIST_PUSH(d->arena, d->varied, (*stmt)->variable);
     }
     if (!is_known || !d->varied.count)
         (void)REFUSE(d, answer->span, "the compiler cannot differentiate this along %s", column);

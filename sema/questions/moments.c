@@ -64,7 +64,8 @@ Stmt *write_moment(Deriver *d, const Term *term) {
     const bool is_confined = term->density && term->density->lower && term->density->upper;
     if (!check_outcome(d, term, is_confined ? NULL : moment_ending(d), moment_ending(d) + 1)) return NULL;
     const Reach choices = flow_reach(d->terms->flow, term->controls, FOLLOW_CHOICES);
-    if ((is_truncated(term) && !term->density->distribution) ||
+    const bool has_atom = density_is_atom(d->arena, d->model, term->density, term->variates.items[0].written);
+    if ((is_truncated(term) && (!term->density->distribution || has_atom)) ||
         reach_has(choices, term->variates.items[0].anchor))
         return REFUSE(d, term->stmt->span, "bmod knows no %s for a distribution that is cut off",
                       moment_ending(d) + 1);

@@ -18,7 +18,7 @@ static Expr *known_end(const Deriver *d, const Term *term, bool is_upper) {
 Stmt *list_observation(Deriver *d, const Item *item) {
     const Term *term = item->term;
     const Clauses clauses = term->density ? term->density->clauses : (Clauses){0};
-    if (!derive_predicts(d->request.kind) || !clauses_exist(clauses)) return NULL;
+    if (!clauses_exist(clauses)) return NULL;
     Subject *subject = &d->derived->subjects.items[item->subject->int_value];
     ExprList flags = {0};
     LIST_EACH (censoring, clauses.censorings) LIST_PUSH(d->arena, flags, censoring->flag);

@@ -94,14 +94,28 @@ TEST(effects_of_a_factor_are_contrasts_of_averages) {
     assert_contains(test_read(test_path("e.svg")), "s2 - s1");
 }
 
-TEST(effects_keep_the_draws_of_a_fitted_row_s_own_parameters) {
-    const Fitted fit = fitted(
-        "k ~ poisson_log(a + b * x + c * row / 50 + 0.3 * z[row]); z[row] ~ normal(0, 1);" PRIORS
-        "m = exp(a + b * x + c * row / 50 + 0.3 * z[row]); want = b * mean(m); in_time = expm1(c / 50) * mean(m);"
-        "new = b * mean(exp(a + b * x + c * row / 50 + 0.045));");
+#define OWN_PARAMETERS \
+    "k ~ poisson_log(a + b * x + c * row / 50 + 0.3 * z[row]); z[row] ~ normal(0, 1);" PRIORS
+
+TEST(effects_keep_a_fitted_row_s_own_parameters_and_integrate_a_new_one_s) {
+    Fitted fit = fitted(OWN_PARAMETERS "m = exp(a + b * x + c * row / 50 + 0.3 * z[row]);"
+                                       "want = b * mean(m); in_time = expm1(c / 50) * mean(m);");
     assert_row_is(EFFECTS(fit, "x"), 0, fit, "want", ROUNDING);
     assert_row_is(EFFECTS(fit, "row"), 0, fit, "in_time", ROUNDING);
+    fit = fitted(OWN_PARAMETERS "new = b * mean(exp(a + b * x + c * row / 50 + 0.045));");
     assert_row_is(EFFECTS(fit, "x", rows), 0, fit, "new", QUADRATURE);
+}
+
+TEST(effects_follow_lags_and_imputed_values) {
+    const char *data = test_file("d.csv", "y,x\n1,0\n2,1\n4,2\n");
+    Fitted fit = fitted_to(data, "y ~ poisson_log(a + b * x + c * y[row - 1]);" PRIORS
+                                 "want = b * (exp(a + b + c) + exp(a + 2 * b + 2 * c)) / 2;");
+    assert_row_is(EFFECTS(fit, "x"), 0, fit, "want", DIFFERENCES);
+    fit = fitted_to(test_file("d.csv", "y,x\n1,0\n2,NA\n4,2\n"),
+                    "data x; x ~ normal(c, 1); y ~ poisson_log(a + b * x);" PRIORS
+                    "step = exp(a + b) - exp(a);");
+    assert_row_is(EFFECTS(fit, "x", "--values", "0,1"), 0, fit, "step", ROUNDING);
+    assert_row_is(EFFECTS(fit, "x", "--link"), 0, fit, "b", ROUNDING);
 }
 
 TEST(averages_are_for_fitted_groups_a_typical_one_or_the_population) {
