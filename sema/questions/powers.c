@@ -70,15 +70,23 @@ static Stmt *write_term(Powers *p, const Term *term) {
     return all;
 }
 
+static bool adds_only(const Deriver *d, const Term *term) {
+    const Stmt *stmt = term->stmt;
+    if (stmt->kind != STMT_TARGET) return stmt->kind == STMT_TILDE;
+    const Addends addends = addends_of(d->arena, stmt->value);
+    LIST_EACH (addend, addends)
+        if (is_listed(d->terms->accumulators, addend->expr->variable)) return false;
+    const Term *first = NULL, *end = terms_of(d->terms, stmt, &first);
+    return end == first + 1;
+}
+
 /* A statement that adds something else too stays, and what it adds too much is taken away again. */
 static void rewrite_terms(Powers *p) {
     Deriver *d = &p->d;
     EACH_TERM(term, d) {
         if (!is_of_points(p->points, term)) continue;
         Stmt *stmt = (Stmt *)term->stmt;
-        const Term *first = NULL, *end = terms_of(d->terms, stmt, &first);
-        p->replaces = stmt->kind == STMT_TILDE ||
-                      (stmt->kind == STMT_TARGET && end == first + 1 && !d->terms->accumulators.count);
+        p->replaces = adds_only(d, term);
         Stmt *written = write_term(p, term);
         if (!written) return;
         StmtList both = {0};
