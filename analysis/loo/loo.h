@@ -65,7 +65,8 @@ LooTotal loo_total(const Loo *loo, const double *values);
 /* The rest is for the files of this folder. */
 
 #define LOO_OUT_OF_REACH \
-    "Their refits did not mix, or did not reach them within the work that --refits allows."
+    "Their refits did not mix, as when a flat prior is all that a parameter has left, or did not reach " \
+    "them within the work that --refits allows."
 
 /* Threads may set different points at once. */
 void loo_set_point(const Loo *loo, int64_t point, double elpd, LooMethod method, bool is_reliable);

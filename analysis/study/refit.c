@@ -8,6 +8,7 @@
 #include "analysis/native.h"
 #include "analysis/study/cache.h"
 #include "runtime/data/loader.h"
+#include "runtime/diagnostics/summary.h"
 #include "runtime/fit/run.h"
 #include "runtime/owned.h"
 #include "runtime/sampler/driver.h"
@@ -17,6 +18,8 @@
 
 /* Two chains show whether they mix, and their draws put a point's error far below that of the sum. */
 enum { REFIT_CHAINS = 2, REFIT_DRAWS = 1000 };
+/* A chain that only wanders has a few effective draws, however long it is. */
+enum { LEAST_MIXED_ESS = 25 };
 /* Far from the numbers of a run's chains, and so from their random streams. */
 enum { FIRST_CHAIN = 1 << 24 };
 
@@ -191,6 +194,19 @@ static double *start_values(Arena *arena, const Refitter *refitter, const BmodIn
     return values;
 }
 
+/* A flat prior may be all that a parameter has left, and lp__ would not show that it wanders off. */
+static bool examine(const BmodDraws *draws, int n_threads, Refit *refit, BmodError *error) {
+    const BmodSummary *summary =
+        bmod_summarise_as(draws, &(BmodSummaryRequest){.shows_hidden = true}, n_threads, error);
+    if (!summary) return false;
+    refit->has_divergences = summary->total.n_divergent;
+    LIST_EACH (estimate, summary->estimates)
+        refit->is_unmixed |=
+            !estimate->column->is_discrete &&
+            (estimate->of[BMOD_RHAT] > UNMIXED_RHAT || estimate->of[BMOD_ESS_BULK] < LEAST_MIXED_ESS);
+    return true;
+}
+
 /* A discrete parameter for each row has another size where rows are dropped, and no point needs it. */
 static void keep_draws(const Study *study, const BmodRun *run, Refit *refit) {
     const BmodDraws *draws = run->fit->draws;
@@ -210,10 +226,7 @@ static void keep_draws(const Study *study, const BmodRun *run, Refit *refit) {
             if (parameter && element < parameter->count)
                 refit->draws[s * refit->n_parameters + parameter->offset + element] = series[s];
         }
-        if (bmod_same_word(name, "divergent__"))
-            for (int64_t s = 0; s < refit->n_draws; s++) refit->has_divergences |= series[s] > 0;
     }
-    refit->is_unmixed = examine_draws(draws, NULL, "", &(BmodWords){0}) > UNMIXED_RHAT;
 }
 
 static bool goes_on(void *whole, const char *phase, double share) {
@@ -238,6 +251,7 @@ bool refit_run(const Refitter *refitter, RefitOrder order, Refit *refit, BmodErr
     if (ok && refitter->start) run.start.values = start_values(arena, refitter, instance);
     run.is_muted = true;
     ok = ok && !bmod_run_chains(&run, 1, &(BmodProgress){goes_on, .context = order.progress}, error);
+    ok = ok && examine(run.fit->draws, order.n_threads, refit, error);
     if (ok) keep_draws(study, &run, refit);
     arena_free(arena);
     return ok;

@@ -92,6 +92,8 @@ TEST(cross_validation_integrates_out_each_rows_parameter) {
 TEST(cross_validation_integrates_in_the_block_form_however_it_indexes) {
     static const char *const models[] = {
         BLOCKS("vector[N] u;", "u ~ normal(0, 10); y ~ normal(m + reverse(u), 0.1);"),
+        BLOCKS("array[1] vector[N] z;",
+               "target += std_normal_lpdf(z[1]); target += normal_lpdf(y | m + 10 * z[1], 0.1);"),
         BLOCKS("vector[N] u;", "u ~ normal(m, 10); y ~ normal(u, 0.1);")
             LOG_LIK("normal_lpdf(y[n] | u[n], 0.1)")};
     for (int i = 0; i < COUNT_OF(models); i++) {
@@ -293,4 +295,12 @@ TEST(cross_validation_refits_for_the_point_that_bounds_a_parameter) {
     assert_string_equal(run.err, "");
     assert_within(at_point(printed_json(run), 3, "elpd"), log(5 * pow(3, 5) / (6 * pow(4, 6))), 0.25);
     assert_int_equal(number_at(printed_json(run), "0/methods/refitted"), 1);
+}
+
+/* Without its row the parameter has only a flat prior, so the row has no score. */
+TEST(cross_validation_trusts_no_refit_that_is_improper) {
+    const char *fit = fit_of(BLOCKS("real last;", "y[1:11] ~ normal(m, 20); y[12] ~ normal(last, 1);"));
+    const TestRun run = BMOD("compare", fit);
+    assert_contains(run.err, "at 1 of 12 points: row 12");
+    assert_contains(run.err, "a flat prior");
 }
