@@ -11,6 +11,7 @@
 typedef struct {
     int64_t row;
     double value;
+    const Recorded *recorded; /* NULL where a block-form program may censor or weight it by hand */
 } Observation;
 
 typedef LIST(Observation) Observations;
@@ -22,11 +23,16 @@ static int compare_observations(const void *a, const void *b) {
 }
 
 static Observations observations_of(const Question *question) {
+    static const Recorded exact = {-INFINITY, INFINITY, 1};
+    const Recorded *unless_stated = question->data->schema->columns.count ? &exact : NULL;
     Observations all = {0};
     for (int s = 0; s < question->derived->subjects.count; s++)
         for (const Element *it = question->elements[s].items, *end = it + question->elements[s].count;
              it < end; it++)
-            if (it->weight) LIST_PUSH(question->study->arena, all, ((Observation){it->row, it->observed}));
+            if (it->weight)
+                LIST_PUSH(question->study->arena, all,
+                          ((Observation){it->row, it->observed,
+                                         it->observation ? it->observation : unless_stated}));
     if (all.count) qsort(all.items, (size_t)all.count, sizeof *all.items, compare_observations);
     return all;
 }
@@ -48,6 +54,20 @@ static const char *advice_on_values(const Question *first, const Question *secon
                               name);
 }
 
+/* Programs that write files keep 15 digits. */
+static bool differ(double a, double b) { return a != b && !(fabs(a - b) <= 1e-14 * fmin(fabs(a), fabs(b))); }
+
+static bool same_clauses(Observation x, Observation y, BmodError *error) {
+    if (!x.recorded || !y.recorded) return true;
+    if (differ(x.recorded->weight, y.recorded->weight))
+        return bmod_fail(
+            error, "they are fits of different data: row %lld has the weight %g in one and %g in the other",
+            (long long)x.row, x.recorded->weight, y.recorded->weight);
+    return censored_side(*x.recorded) == censored_side(*y.recorded) ||
+           bmod_fail(error, "they do not censor row %lld alike. Censor the same rows in both models",
+                     (long long)x.row);
+}
+
 static bool same_observations(const Question *first, const Question *second, BmodError *error) {
     const Observations a = observations_of(first), b = observations_of(second);
     if (a.count != b.count)
@@ -62,8 +82,8 @@ static bool same_observations(const Question *first, const Question *second, Bmo
         if (x.row != y.row)
             return bmod_fail(error, "they are fits of different data: only one of them has row %lld",
                              (long long)(x.row < y.row ? x.row : y.row));
-        /* Programs that write files keep 15 digits. */
-        if (fabs(x.value - y.value) > 1e-14 * fabs(x.value))
+        if (!same_clauses(x, y, error)) return false;
+        if (!isnan(x.value - y.value) && differ(x.value, y.value))
             return bmod_fail(error,
                              "they are fits of different data: the outcome in row %lld is %.15g in one "
                              "and %.15g in the other%s",

@@ -4,6 +4,7 @@
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_randist.h>
 #include <math.h>
+#include <stdio.h>
 
 static double log_normal(double y, double mean) { return log(gsl_ran_ugaussian_pdf(y - mean)); }
 static double below(double y, double mean) { return gsl_cdf_ugaussian_P(y - mean); }
@@ -91,4 +92,35 @@ TEST(text_outcomes_count_as_their_categories) {
                         logp_at(ordinal, "y\n2\n4\n3\n3\n", "0.4\n"));
     assert_run_fails(ordinal, "y\nlow\nhigh\n", "nothing tells the order");
     assert_run_fails(listed, "y\nlow\nhuge\n", "row 3, column 'y': 'huge' is none of the categories");
+}
+
+static TestRun compared(const char *first, const char *second) {
+    const char *table = "y,c,w\n1,0,1\n3,1,2\n2,0,1\n4,0,1\n", *prior = "a ~ normal(1, 1);",
+               *other = test_path("other");
+    assert_int_equal(rename(fit_to_table(arena_printf(test_arena(), "%s %s", first, prior), table), other),
+                     0);
+    const TestRun run =
+        BMOD("compare", other, fit_to_table(arena_printf(test_arena(), "%s %s", second, prior), table));
+    TEST_RUN("rm", "-r", other);
+    return run;
+}
+
+TEST(fits_are_compared_only_if_they_censor_and_weight_alike) {
+    assert_contains(compared("y ~ poisson_log(a) right_censored(c);", "y ~ poisson_log(a);").err,
+                    "Censor the same rows");
+    assert_contains(compared("y ~ normal(a, 1);", "y ~ normal(a, 1) weighted(w);").err,
+                    "row 2 has the weight");
+    const TestRun run = compared("log(y) ~ normal(a, 1) right_censored(c) weighted(w);",
+                                 "y ~ lognormal(a, 1) right_censored(c) weighted(w);");
+    assert_int_equal(run.status, 0);
+    assert_contains(run.out, "0.500");
+}
+
+TEST(censored_and_weighted_models_are_calibrated) {
+    const TestRun run =
+        BMOD("calibrate",
+             test_file("m.bmod", "a ~ normal(0, 1); y ~ normal(a, 1) " CENSORINGS " weighted(w * 4);"),
+             test_file("d.csv", censored_rows), "--seed", "1", "--simulations", "300", "--draws", "100");
+    assert_int_equal(run.status, 0);
+    assert_contains(run.out, " ok\n");
 }
