@@ -14,8 +14,6 @@
 
 enum { MOST_LINKS = 40, TEXT_MODE = 0666, PROGRAM_MODE = 0777 };
 
-#define SEAL "Once this file is edited, bmod will not replace it. Checksum "
-
 typedef enum { MADE_BY_BMOD, EDITED, FOREIGN } Provenance;
 
 bool file_cannot_write(const char *path, int cause, BmodError *error) {
@@ -27,7 +25,7 @@ void file_write_bytes(const void *bytes, FILE *out) {
 }
 
 static const char *seal_of(Arena *arena, Bytes body) {
-    return arena_printf(arena, SEAL "%08" PRIx32 ".", checksum_of_text(body));
+    return arena_printf(arena, FILE_SEAL "%08" PRIx32 ".", checksum_of_text(body));
 }
 
 static Provenance provenance_of(Arena *arena, const FileKind *kind, Bytes file) {
@@ -36,9 +34,9 @@ static Provenance provenance_of(Arena *arena, const FileKind *kind, Bytes file) 
     if (!bytes_begin_with(file, opening)) return FOREIGN;
     const Bytes rest = {file.start + strlen(opening), file.length - strlen(opening)};
     const Bytes body = bytes_after_line(rest), line = {rest.start, rest.length - body.length};
-    if (bytes_hold(line, SEAL)) return bytes_hold(line, seal_of(arena, body)) ? MADE_BY_BMOD : EDITED;
+    if (bytes_hold(line, FILE_SEAL)) return bytes_hold(line, seal_of(arena, body)) ? MADE_BY_BMOD : EDITED;
     if (!kind->opening) return FOREIGN;
-    return kind->comment_start && bytes_hold(rest, SEAL) ? EDITED : MADE_BY_BMOD;
+    return kind->comment_start && bytes_hold(rest, FILE_SEAL) ? EDITED : MADE_BY_BMOD;
 }
 
 /* A file that is already just what would be saved, `body`, loses nothing whoever wrote it. */

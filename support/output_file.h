@@ -11,6 +11,9 @@
 
 #include <stdio.h>
 
+/* In the comment that seals a file, before eight hexadecimal digits and a full stop. */
+#define FILE_SEAL "Once this file is edited, bmod will not replace it. Checksum "
+
 typedef struct {
     const char *name;    /* "figure" */
     const char *opening; /* how every file of the kind begins, or NULL */

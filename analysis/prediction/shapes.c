@@ -3,6 +3,7 @@
 #include "analysis/study/cache.h"
 #include "analysis/study/groups.h"
 #include "ast/build.h"
+#include "runtime/data/cells.h"
 #include "runtime/data/loader.h"
 #include "sema/questions/terms.h"
 
@@ -110,4 +111,54 @@ bool study_is_right_censored(Study *study) {
         }
     }
     return false;
+}
+
+/* NULL unless the model counts along something. */
+static const char *time_column(const BmodData *data) {
+    LIST_EACH (entry, data->schema->variables) {
+        if (entry->lag.steps) return entry->lag.time ? entry->lag.time : "row";
+    }
+    LIST_EACH (factor, data->schema->factors) {
+        if (factor->is_series) return factor->columns.items[0];
+    }
+    return want_of_row(data) ? "row" : NULL;
+}
+
+/* NULL unless the fit has it in a table, as numbers. */
+static const Column *numbers_of(Study *study, const char *name) {
+    const Want *want = name ? want_named(study->data, name) : NULL;
+    const Column *column = want && want->found.count ? want->found.items[0] : NULL;
+    BmodError unused;
+    return column && column->table && column->rank == 1
+               ? column_as_numbers(study->arena, column, NULL, &unused)
+               : NULL;
+}
+
+bool study_series(Study *study, Series *series) {
+    *series = (Series){.time = time_column(study->data)};
+    const Column *times = numbers_of(study, series->time);
+    if (!times) return false;
+    const ColumnSpread spread = column_spread(times, 0);
+    series->first = spread.least;
+    series->last = spread.greatest;
+    const BmodWords predictors = data_predictors(study->arena, study->data);
+    LIST_EACH (name, predictors) {
+        if (!series->other && strcmp(*name, series->time) && strcmp(*name, "row")) series->other = *name;
+    }
+    return true;
+}
+
+History series_history(Study *study, const Series *series, const char *outcome, int64_t most) {
+    const Column *times = numbers_of(study, series->time), *values = numbers_of(study, outcome);
+    if (!times || !values || values->table != times->table) return (History){0};
+    const Rows rows = times->table->kept;
+    History history = {0, ARENA_ARRAY(study->arena, double, rows.count),
+                       ARENA_ARRAY(study->arena, double, rows.count)};
+    for (int64_t i = 0; i < rows.count; i++) {
+        const double time = column_cell(times, rows_at(rows, i));
+        if (time <= series->last - (double)most) continue;
+        history.times[history.count] = time;
+        history.values[history.count++] = column_cell(values, rows_at(rows, i));
+    }
+    return history;
 }

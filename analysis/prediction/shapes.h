@@ -24,4 +24,21 @@ ColumnPairs study_interactions(Study *study);
 
 bool study_is_right_censored(Study *study);
 
+typedef struct {
+    const char *time; /* a column, or "row" */
+    double first, last;
+    const char *other; /* a predictor whose future values a forecast needs, or NULL */
+} Series;
+
+/* False unless the model has lags, or uses `row` as a number. */
+bool study_series(Study *study, Series *series);
+
+typedef struct {
+    int64_t count;
+    double *times, *values;
+} History;
+
+/* The outcome's fitted values at the last `most` times; none unless it is a column of numbers. */
+History series_history(Study *study, const Series *series, const char *outcome, int64_t most);
+
 #endif

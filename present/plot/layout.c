@@ -13,7 +13,7 @@ enum {
     EDGE = 8,
     TICK = 4,
     CATEGORY_ROW = 17,
-    MOST_LABEL_LINES = 6 /* of an axis's title, past which it would squeeze the panel out */
+    MOST_LABEL_LINES = 3 /* of a y axis's title, past which the panel grows taller and no narrower */
 };
 
 typedef struct {
@@ -114,10 +114,7 @@ static void plan_heading(Layout *layout) {
 static void widen(double *room, double needed) { *room = fmax(*room, needed); }
 
 static Lines axis_title(Arena *arena, const Axis *axis, double length) {
-    const double room = length + 2 * EDGE;
-    if (!axis->label) return (Lines){0};
-    return text_wrapped(arena, text_shortened(arena, axis->label, LABEL_FONT, MOST_LABEL_LINES * room),
-                        LABEL_FONT, room);
+    return axis->label ? text_wrapped(arena, axis->label, LABEL_FONT, length + 2 * EDGE) : (Lines){0};
 }
 
 static void plan_y(Layout *layout, PanelFrame *frame, Track *row, Track *column) {
@@ -131,6 +128,8 @@ static void plan_y(Layout *layout, PanelFrame *frame, Track *row, Track *column)
     frame->y_ticks = labels_beside(layout->arena, &frame->y, fmax(0.42 * layout->figure->panel_width, 110));
     if (panel->y.n_categories) widen(&length, (frame->y_ticks.height + TICK) * n_rows);
     frame->y_label = axis_title(layout->arena, &panel->y, length);
+    while (frame->y_label.count > MOST_LABEL_LINES)
+        frame->y_label = axis_title(layout->arena, &panel->y, length *= 1.2);
     widen(&row->length, length);
     widen(&column->before,
           EDGE + label_height(frame->y_label) + (panel->y.is_bare ? 0 : frame->y_ticks.width + TICK + 2));

@@ -183,9 +183,10 @@ static void add_outcome(Section *section, Reported *fit, const Replicas *replica
                   (Check){"value", replicas->observed ? *replicas->observed : NAN, is_int, replicas->sets});
         return;
     }
+    if (replicas->completed) add_kaplan_meier(section, replicas);
     if (replicas->n_rows >= LEAST_FOR_SHAPE) (is_int ? add_frequencies : add_overlay)(section, replicas);
     if (replicas->n_rows < LEAST_FOR_SHAPE ||
-        (replicas->n_rows <= MOST_BY_ROW &&
+        (replicas->n_rows <= MOST_BY_ROW && !replicas->is_weighted &&
          !is_within(replicas->sets, replicas->n_sets * replicas->n_rows, 0, 1)))
         add_rows(section, replicas);
     if (is_int) {
@@ -197,12 +198,26 @@ static void add_outcome(Section *section, Reported *fit, const Replicas *replica
                    replicas->n_rows < LEAST_FOR_SHAPE ? 2 : 5);
 }
 
+static void say_how_recorded(Section *section, const Replicas *replicas) {
+    const char *name = replicas->categories.name;
+    if (replicas->completed)
+        section_say(section, ITEM_TEXT,
+                    "Some values of %s are censored. Apart from a Kaplan-Meier curve, the figures and "
+                    "statistics complete each by a "
+                    "draw from the fit within its limits, so they can show a misfit only where the data have "
+                    "something to say.",
+                    name);
+    if (replicas->is_weighted)
+        section_say(section, ITEM_TEXT, "Each row of %s is counted in proportion to its weight.", name);
+}
+
 static void add_outcomes(Section *section, Reported *fit, const Replicas *replicas, int count) {
     section_say(section, ITEM_TEXT, "%s were simulated, each from one draw of the %s. %s",
                 counted(fit->arena, replicas->n_sets, "data set"), fit_is_prior(fit) ? "prior" : "posterior",
                 fit_is_prior(fit)
                     ? "They should cover all that could plausibly be seen, and little that could not."
                     : "If the model suits the data, the observed ones look like one more of them.");
+    for (int i = 0; i < count && i < MOST_OUTCOMES; i++) say_how_recorded(section, &replicas[i]);
     for (int i = 0; i < count && i < MOST_OUTCOMES; i++)
         if (replicas[i].n_rows) add_outcome(section, fit, &replicas[i]);
     if (count <= MOST_OUTCOMES) return;

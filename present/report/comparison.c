@@ -1,4 +1,5 @@
 /* Several fits side by side: how well each predicts, and the estimates that they share. */
+#include "analysis/loo/remarks.h"
 #include "analysis/loo/standings.h"
 #include "present/report/fit.h"
 
@@ -13,27 +14,45 @@ typedef struct {
     const LooStanding *standings;
 } Contest;
 
+static bool is_sound(const Contest *contest) {
+    LIST_EACH (loo, contest->loos) {
+        if (!loo_is_sound(*loo)) return false;
+    }
+    return true;
+}
+
+/* Of the best fit over the next. */
+static const char *lead_text(Arena *arena, const Contest *contest) {
+    const LooTotal gap = contest->standings[loo_with_rank(contest->standings, 1)].difference;
+    const char *size = arena_printf(arena, "The lead in elpd is %.1f", fabs(gap.estimate));
+    return gap.se > 0 ? arena_printf(arena, "%s ± %.1f (%.1f standard errors).", size, gap.se,
+                                     fabs(gap.estimate) / gap.se)
+                      : arena_printf(arena, "%s.", size);
+}
+
 static void add_conclusion(Section *section, const Contest *contest) {
     Arena *arena = section->page->arena;
-    BmodWords unsound = {0};
-    bool has_unreliable = false;
-    for (int f = 0; f < contest->fits.count; f++) {
-        const Reported *fit = contest->fits.items[f];
-        if (fit->summary->warnings.count) LIST_PUSH(arena, unsound, fit->name);
-        has_unreliable |= contest->loos.items[f]->n_unreliable > 0;
+    BmodWords doubted = {0};
+    LIST_EACH (fit, contest->fits) {
+        if ((*fit)->summary->warnings.count) LIST_PUSH(arena, doubted, (*fit)->name);
     }
-    section_say(section, unsound.count || has_unreliable ? ITEM_BAD : ITEM_GOOD, "%s",
-                loo_verdict(arena, contest->loos.items, contest->standings));
-    if (unsound.count)
+    section_say(section, doubted.count || !is_sound(contest) ? ITEM_BAD : ITEM_GOOD, "%s %s",
+                loo_verdict(arena, contest->loos.items, contest->standings), lead_text(arena, contest));
+    if (doubted.count)
         section_say(section, ITEM_WARNING,
                     "The scores are in doubt until the warnings about %s are dealt with.",
-                    bmod_join(arena, &unsound, " and "));
+                    bmod_join(arena, &doubted, " and "));
+    LIST_EACH (loo, contest->loos) {
+        LIST_EACH (warning, (*loo)->warnings) section_say(section, ITEM_WARNING, "%s", *warning);
+    }
     section_say(
         section, ITEM_TEXT,
         "The score (elpd) is the log probability of each point when predicted from the others, summed; "
         "higher is better. The weights are those of the mixture of the fits that predicts best.");
-    for (int f = 0; f < contest->loos.count; f++)
-        if (contest->loos.items[f]->note) section_say(section, ITEM_TEXT, "%s", contest->loos.items[f]->note);
+    LIST_EACH (loo, contest->loos) {
+        const BmodWords notes = loo_notes(*loo);
+        LIST_EACH (note, notes) section_say(section, ITEM_TEXT, "%s", *note);
+    }
 }
 
 static void add_score(BmodTable *table, const char *heading, double value) {
@@ -60,7 +79,10 @@ static void add_standings(Section *section, const Contest *contest) {
         add_score(table, "elpd", loo->total_elpd_loo.estimate);
         add_score(table, "Its SE", loo->total_elpd_loo.se);
         add_score(table, "Effective parameters", loo->total_p_loo.estimate);
-        bmod_table_cell(table, "Weight", "%.2f", standing->weight);
+        bmod_table_cell(table, "Weight", "%s",
+                        is_sound(contest) ? arena_printf(arena, "%.2f", standing->weight) : "NA");
+        bmod_table_cell(table, "Mended points", "%s",
+                        grouped(arena, loo->is_exact ? 0 : loo->n_points - loo->n_scored[BY_WEIGHTS]));
         bmod_table_cell(table, "Unreliable points", "%s%s", loo->n_unreliable ? CELL_FLAG : "",
                         grouped(arena, loo->n_unreliable));
         low[rank] = x[rank] - 2 * standing->difference.se, high[rank] = x[rank] + 2 * standing->difference.se;
@@ -86,6 +108,14 @@ static bool put_on_one_scale(Arena *arena, const Contest *contest, BmodError *er
     return scales;
 }
 
+/* As `compare` does, so that the two agree. */
+static bool mend(const Contest *contest, BmodError *error) {
+    LIST_EACH (loo, contest->loos) {
+        if (!loo_mend(*loo, (Mending){USUAL_REFITS, NULL}, error)) return false;
+    }
+    return true;
+}
+
 static void add_scores(Section *section, Reported *const *fits, int count) {
     Arena *arena = section->page->arena;
     Contest contest = {0};
@@ -96,7 +126,7 @@ static void add_scores(Section *section, Reported *const *fits, int count) {
     }
     BmodError error;
     if (contest.loos.count < 2) return;
-    if (put_on_one_scale(arena, &contest, &error))
+    if (put_on_one_scale(arena, &contest, &error) && mend(&contest, &error))
         contest.standings = loo_compare(arena, contest.loos.items, contest.loos.count, &error);
     if (contest.standings) {
         add_conclusion(section, &contest);

@@ -87,6 +87,10 @@ void add_estimates(Section *section, const Reported *fit) {
             counted(arena, fit->n_draws, "draw"), counted(arena, fit->summary->chains.count, "chain"),
             fit->study ? arena_printf(arena, ", with seed %" PRIu64, fit->study->seed) : "");
     add_table(section, fit, count <= MOST_SHOWN_WHOLE ? count : FIRST_ROWS, NULL);
+    if (fit->summary->hidden.count)
+        section_say(section, ITEM_OMISSION,
+                    "The model hides %s, which the verdict still covers. To see any, use --variables.",
+                    bmod_join(arena, &fit->summary->hidden, ", "));
     if (count <= MOST_SHOWN_WHOLE) return;
     section_say(section, ITEM_OMISSION, "This shows %d of %s: the worst diagnostics, and short variables.%s",
                 FIRST_ROWS, counted(arena, count, "row"),

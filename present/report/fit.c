@@ -24,14 +24,40 @@ Reported *fit_open(Arena *arena, const BmodFit *given, BmodError *error) {
     if (!fit->study)
         fit->why_no_study = given->manifest ? arena_printf(arena, "%s", error->text)
                                             : "these are bare draws, without the model and its data";
-    fit->summary = fit_summary(arena, given, (BmodSummaryRequest){0}, false, error);
+    fit->summary = fit->diagnosed =
+        fit_summary(arena, given, (BmodSummaryRequest){.shows_hidden = true}, false, error);
     if (!fit->summary) return NULL;
     fit->n_draws = count_draws(fit->draws);
     if (fit->summary->total.n_divergent)
         fit->divergent =
             fit_values(fit, &fit->draws->columns.items[bmod_draws_find(fit->draws, "divergent__")]);
-    list_variables(fit);
     return fit;
+}
+
+static bool is_shown(const Reported *fit, const Elements *variable) {
+    for (const BmodEstimate *it = variable->elements; it < variable->elements + variable->count; it++)
+        if (!it->column->is_hidden || trouble_of(fit, it) > 0 ||
+            (fit->is_wanted && fit->is_wanted[it->column - fit->draws->columns.items]))
+            return true;
+    return false;
+}
+
+void fit_choose_variables(Reported *fit) {
+    list_variables(fit);
+    BmodSummary *shown = arena_copy(fit->arena, fit->diagnosed, 1, sizeof *shown);
+    shown->estimates.count = 0;
+    shown->estimates.items = NULL;
+    LIST_EACH (variable, fit->variables) {
+        if (!is_shown(fit, variable)) {
+            LIST_PUSH(fit->arena, shown->hidden, variable->name);
+            continue;
+        }
+        for (int e = 0; e < variable->count; e++)
+            LIST_PUSH(fit->arena, shown->estimates, variable->elements[e]);
+    }
+    fit->summary = shown;
+    fit->variables.count = 0;
+    list_variables(fit);
 }
 
 double *fit_values(const Reported *fit, const BmodColumn *column) {

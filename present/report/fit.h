@@ -22,7 +22,8 @@ typedef struct {
     Study *study;             /* NULL for bare draws, and for a model that does not compile */
     const char *why_no_study; /* the end of a sentence */
     BmodDraws *draws;
-    const BmodSummary *summary;
+    const BmodSummary *diagnosed; /* of every column */
+    const BmodSummary *summary;   /* without the hidden variables, unless they are wanted or in trouble */
     int64_t n_draws;
     const double *divergent; /* 1 or 0 for each draw; NULL if none is */
     LIST(Elements) variables;
@@ -36,6 +37,9 @@ typedef struct {
 
 /* Summarises it. NULL on failure. */
 Reported *fit_open(Arena *arena, const BmodFit *given, BmodError *error);
+
+/* Once `is_wanted` is known: lists the variables to show. */
+void fit_choose_variables(Reported *fit);
 
 /* Chain after chain. */
 double *fit_values(const Reported *fit, const BmodColumn *column);
@@ -73,7 +77,8 @@ void add_densities(Section *section, const Reported *fit);
 void add_states(Section *section, const Reported *fit);
 void add_levels(Section *section, const Reported *fit);
 void add_effects(Section *section, const Reported *fit);
-/* Only for a censored outcome. */
+/* The first is only for a series, and the second for a censored outcome. */
+void add_forecast(Section *section, const Reported *fit);
 void add_survival(Section *section, const Reported *fit);
 void add_checks(Section *section, Reported *fit);
 void add_influence(Section *section, const Reported *fit);

@@ -25,6 +25,7 @@ static const char style[] =
     "h2{font-size:1.5em;margin:2em 0 .3em;padding-top:.6em;border-top:3px solid var(--ink)}"
     "h2+section h3{border:0;margin-top:0}\n"
     "h3{font-size:1.2em;margin:1.7em 0 .4em;padding-top:.7em;border-top:1px solid var(--rule)}\n"
+    "h3 a{float:right;margin:.35em 0 0 1em;font-size:.7em;font-weight:400}\n"
     "nav{display:flex;flex-wrap:wrap;gap:2px 16px;font-size:.93em;margin:4px 0}\n"
     "a,summary{color:var(--good);text-decoration:none;cursor:pointer}a:hover{text-decoration:underline}\n"
     "p{max-width:50em;margin:.5em 0}code{white-space:nowrap;font-size:.92em;font-style:normal}\n"
@@ -51,18 +52,26 @@ static const char style[] =
     "figure button{display:block;margin:-4px 6px 0 auto;padding:2px 4px;border:0;background:none;"
     "color:var(--soft);font:inherit;font-size:.75em;cursor:pointer;position:relative}\n"
     "figure:hover button,button:focus{color:var(--good);text-decoration:underline}\n"
-    "@media print{nav,button{display:none!important}pre,.table{max-height:none}h2,h3{break-after:avoid}}\n"
+    "@media print{nav,button,h3 "
+    "a{display:none!important}pre,.table{max-height:none}h2,h3{break-after:avoid}}\n"
     "@media screen and (prefers-color-scheme:dark){\n"
     ":root{--paper:#181c21;--ink:#e6e9ec;--soft:#9ea7b0;--rule:#343b43;--tint:#22272e;--good:#5cb4ee;"
     "--bad:#ff9152}\n";
 
-/* The dark colours are in the style sheet, so a saved figure has the light ones. */
+/* The dark colours are in the style sheet, so a saved figure has the light ones. It gets the head that
+ * figure_save gives one, with the CRC-32 of the rest, so that bmod may replace it until it is edited. */
 static const char script[] =
     "<script>\n"
+    "const checksum = text => (~new TextEncoder().encode(text).reduce((sum, byte) => {\n"
+    "  sum ^= byte;\n"
+    "  for (let bit = 0; bit < 8; bit++) sum = sum >>> 1 ^ (sum & 1 ? 0xedb88320 : 0);\n"
+    "  return sum;\n"
+    "}, -1) >>> 0).toString(16).padStart(8, '0');\n"
     "document.addEventListener('click', event => {\n"
     "  const figure = event.target.matches('figure button') && event.target.parentNode;\n"
     "  if (!figure) return;\n"
-    "  const text = new XMLSerializer().serializeToString(figure.querySelector('svg'));\n"
+    "  const svg = new XMLSerializer().serializeToString(figure.querySelector('svg')) + '\\n';\n"
+    "  const text = document.body.dataset.opening + checksum(svg) + '. -->\\n' + svg;\n"
     "  const link = document.createElement('a');\n"
     "  link.href = 'data:image/svg+xml;charset=utf-8,' + encodeURIComponent(text);\n"
     "  link.download = figure.dataset.name + '.svg';\n"
@@ -131,7 +140,7 @@ static void write_item(const Item *item, FILE *out) {
 
 static void write_section(const Section *section, int number, FILE *out) {
     fprintf(out, "<section id=\"s%d\">\n", number);
-    write_between(out, "<h3>", section->title, "</h3>\n");
+    write_between(out, "<h3>", section->title, "<a href=\"#contents\">↑ Contents</a></h3>\n");
     const Item *items = section->items.items;
     for (int i = 0; i < section->items.count; i++) {
         if (items[i].figure && !(i && items[i - 1].figure)) fputs("<div class=\"figures\">\n", out);
@@ -163,7 +172,9 @@ static void write_page(const void *content, FILE *out) {
     write_between(out, "<title>", page->title, "</title>\n<style>\n");
     fputs(style, out);
     plot_write_dark_style(out);
-    write_between(out, "}\n</style>\n</head>\n<body>\n<h1>", page->title, "</h1>\n");
+    write_between(out, "}\n</style>\n</head>\n<body data-opening=\"", FIGURE_OPENING "<!-- " FILE_SEAL,
+                  "\">\n");
+    write_between(out, "<h1 id=\"contents\">", page->title, "</h1>\n");
     write_contents(page, out);
     for (int s = 0; s < page->sections.count; s++) {
         const Section *section = page->sections.items[s];

@@ -21,9 +21,15 @@ void fit_compute_loo(Reported *fit) {
 
 static int64_t stride_for(int64_t count) { return (count + MOST_DOTS - 1) / MOST_DOTS; }
 
-/* Every nth of that kind. Unreliable points are thinned only if they are many, and then like the rest. */
+static int64_t count_high(const Loo *loo) {
+    int64_t count = 0;
+    for (int64_t i = 0; i < loo->n_points; i++) count += loo->pareto_k[i] > loo->k_threshold;
+    return count;
+}
+
+/* Every nth of that kind. High points are thinned only if they are many, and then like the rest. */
 static void plot_points(Panel *panel, const Loo *loo, bool unreliable) {
-    const bool are_few = unreliable && loo->n_unreliable <= FEW_POINTS;
+    const bool are_few = unreliable && count_high(loo) <= FEW_POINTS;
     int64_t stride = are_few ? 1 : stride_for(loo->n_points), seen = 0, count = 0;
     double x[MOST_DOTS], y[MOST_DOTS];
     for (int64_t i = 0; i < loo->n_points; i++)
@@ -32,7 +38,9 @@ static void plot_points(Panel *panel, const Loo *loo, bool unreliable) {
     if (!count) return;
     PLOT(panel, MARK_POINTS, count, x, y, .colour = unreliable ? COLOUR_RED : COLOUR_BLUE,
          .size = (count > FEW_POINTS ? 3 : 4.5) + (are_few ? 2 : 0), .opacity = are_few ? 1 : 0.65,
-         .label = unreliable ? "Unreliable" : "Reliable");
+         .label = !unreliable                                 ? "Reliable"
+                  : loo->n_scored[BY_WEIGHTS] < loo->n_points ? "High"
+                                                              : "Unreliable");
 }
 
 static void add_figure(Section *section, const Loo *loo) {
@@ -40,7 +48,7 @@ static void add_figure(Section *section, const Loo *loo) {
     if (loo->n_points > MOST_DOTS)
         figure->subtitle = arena_printf(figure->arena, "One in %s of the %spoints",
                                         grouped(figure->arena, stride_for(loo->n_points)),
-                                        loo->n_unreliable <= FEW_POINTS ? "reliable " : "");
+                                        count_high(loo) <= FEW_POINTS ? "reliable " : "");
     Panel *panel = figure_add_panel(figure, NULL, (Axis){"Point, in the order of the data", .is_whole = true},
                                     (Axis){"Pareto k", .includes_zero = true});
     plot_points(panel, loo, false);

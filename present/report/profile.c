@@ -119,7 +119,7 @@ static void add_to(Features features, int set, bool is_observed, int feature, do
 static void add_set(Profile *profile, const Ordering *ordering, int set, bool is_observed) {
     const Replicas *replicas = ordering->replicas;
     const int count = ordering->runs->count;
-    const double *values = is_observed ? replicas->observed : replica(replicas, set);
+    const double *values = is_observed ? observed_in(replicas, set) : replica(replicas, set);
     double spreads[MOST_RUNS], size = 0;
     for (int r = 0; r < count; r++) {
         const Moments run = moments_of(ordering, r, values);

@@ -1,11 +1,12 @@
 #include "present/report/replicas.h"
 
 #include "analysis/draws/derived.h"
+#include "present/report/copies.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { VALUES_WANTED = 2000000, LEAST_SETS = 40, MOST_SETS = 1000 };
+enum { VALUES_WANTED = 2000000, LEAST_SETS = 40, MOST_SETS = 1000, MOST_SIMULATED = 40000000 };
 
 typedef struct {
     int64_t size; /* of each */
@@ -46,13 +47,19 @@ static double *average_means(Arena *arena, const Replicas *replicas) {
     return expected;
 }
 
-static Replicas gather(Reported *fit, Arena *arena, const Outcome *outcome, const double *answers,
-                       int64_t size, int n_sets, const double *means) {
-    int64_t *kept = ARENA_ARRAY(arena, int64_t, outcome->count), count = 0;
+static bool has_censored(const Outcome *outcome) {
     for (int64_t i = 0; i < outcome->count; i++)
-        if (!isnan(outcome->observed[i])) kept[count++] = i;
-    bool is_observed = count;
-    for (; !is_observed && count < outcome->count; count++) kept[count] = count;
+        if (outcome_censoring(outcome, i)) return true;
+    return false;
+}
+
+/* With room for its sets. A prior is too wide to complete censored values from, so it is held against none.
+ */
+static Replicas replicas_new(Reported *fit, Arena *arena, const Outcome *outcome, const Copies *copies,
+                             int n_sets) {
+    const int64_t count = copies->count;
+    const bool is_censored = has_censored(outcome),
+               is_observed = copies->is_observed && !(is_censored && fit_is_prior(fit));
     int64_t *slots = ARENA_ARRAY(arena, int64_t, count);
     Replicas replicas = {.fit = fit,
                          .outcome = outcome,
@@ -62,34 +69,91 @@ static Replicas gather(Reported *fit, Arena *arena, const Outcome *outcome, cons
                          .rows = bmod_array_in(arena, count),
                          .observed = is_observed ? bmod_array_in(arena, count) : NULL,
                          .sets = bmod_array_in(arena, count * n_sets),
-                         .means = means,
-                         .answer_size = size,
+                         .completed =
+                             is_observed && is_censored ? bmod_array_in(arena, count * n_sets) : NULL,
+                         .is_weighted = copies->is_weighted,
                          .slots = slots};
     for (int64_t i = 0; i < count; i++) {
-        slots[i] = outcome->offset + kept[i];
-        replicas.rows[i] = (double)outcome->rows[kept[i]];
-        if (is_observed) replicas.observed[i] = outcome->observed[kept[i]];
+        slots[i] = outcome->offset + copies->indices[i];
+        replicas.rows[i] = (double)outcome->rows[copies->indices[i]];
+        if (is_observed) replicas.observed[i] = outcome->observed[copies->indices[i]];
     }
-    for (int set = 0; set < n_sets; set++)
-        for (int64_t i = 0; i < count; i++) replicas.sets[set * count + i] = answers[set * size + slots[i]];
-    if (means) replicas.expected = average_means(arena, &replicas);
     return replicas;
+}
+
+/* Each set takes several answers at one draw, for the copies of a row that are independent. */
+typedef struct {
+    Replicas *replicas;
+    Copies *copies;
+    int count, n_sets, n_rounds;
+    bool completes;
+} Simulation;
+
+static void keep_round(void *context, AskedDraw draw) {
+    const Simulation *it = context;
+    const int64_t set = draw.index / it->n_rounds, round = draw.index % it->n_rounds;
+    for (int o = 0; o < it->count; o++) {
+        const Replicas *of = &it->replicas[o];
+        double *values = it->completes ? of->completed : of->sets;
+        for (int64_t i = 0; values && i < of->n_rows; i++) {
+            if (it->copies[o].rounds[i] != round) continue;
+            const bool is_drawn = !it->completes || outcome_censoring(of->outcome, it->copies[o].indices[i]);
+            values[set * of->n_rows + i] = is_drawn ? draw.answers[0][of->slots[i]] : of->observed[i];
+        }
+    }
+}
+
+static bool simulate(Simulation *it, Arena *arena, const Question *question, BmodError *error) {
+    const int64_t *spaced = spaced_draws(arena, it->replicas->fit->draws, it->n_sets);
+    const int64_t count = (int64_t)it->n_sets * it->n_rounds;
+    int64_t *chosen = ARENA_ARRAY(arena, int64_t, count);
+    for (int64_t i = 0; i < count; i++) chosen[i] = spaced[i / it->n_rounds];
+    return question_at_draws(question, chosen, count, keep_round, it, error);
+}
+
+/* With other random numbers than the sets have. */
+static bool complete(Simulation *it, Arena *arena, BmodError *error) {
+    for (int o = 0; o < it->count; o++) it->completes |= it->replicas[o].completed != NULL;
+    if (!it->completes) return true;
+    Study *study = it->replicas->fit->study;
+    Question *question = question_new(study, ASK_COMPLETIONS, NULL, error);
+    if (question) question_reseed(question, ~study->seed);
+    if (!question || !simulate(it, arena, question, error)) return false;
+    for (Replicas *of = it->replicas; of < it->replicas + it->count; of++)
+        if (of->completed) of->observed = of->completed;
+    return true;
+}
+
+static int count_sets(int64_t n_values) {
+    return (int)fmax(LEAST_SETS, fmin(MOST_SETS, VALUES_WANTED / (double)n_values));
 }
 
 Replicas *replicate(Reported *fit, Arena *scratch, int most, int *count, BmodError *error) {
     const Question *question =
         question_new(fit->study, fit_is_prior(fit) ? ASK_OUTCOMES : ASK_REPLICAS, NULL, error);
     if (!question) return NULL;
-    int64_t size = question_size(question);
-    int n_sets = (int)fmax(LEAST_SETS, fmin(MOST_SETS, VALUES_WANTED / (double)size));
-    const double *answers = ask_many(fit, scratch, question, n_sets, error);
-    if (!answers) return NULL;
-    const double *means = fit_is_prior(fit) ? NULL : ask_moments(fit, scratch, ASK_MEANS, size, n_sets);
     const Outcome *outcomes = question_outcomes(question, count);
-    Replicas *replicas = ARENA_ARRAY(scratch, Replicas, most);
-    for (int i = 0; i < *count && i < most; i++)
-        replicas[i] = gather(fit, scratch, &outcomes[i], answers, size, n_sets, means);
-    return replicas;
+    const int64_t size = question_size(question);
+    Simulation it = {ARENA_ARRAY(scratch, Replicas, most), ARENA_ARRAY(scratch, Copies, most),
+                     *count < most ? *count : most, count_sets(size), .n_rounds = 1};
+    if (!it.count) return it.replicas;
+    const int most_rounds = (int)fmax(1, MOST_SIMULATED / ((double)size * it.n_sets));
+    for (int o = 0; o < it.count; o++) {
+        it.copies[o] = copies_of(scratch, &outcomes[o], most_rounds);
+        if (it.copies[o].n_rounds > it.n_rounds) it.n_rounds = it.copies[o].n_rounds;
+        if (it.copies[o].count > size && count_sets(it.copies[o].count) < it.n_sets)
+            it.n_sets = count_sets(it.copies[o].count);
+    }
+    for (int o = 0; o < it.count; o++)
+        it.replicas[o] = replicas_new(fit, scratch, &outcomes[o], &it.copies[o], it.n_sets);
+    if (!simulate(&it, scratch, question, error) || !complete(&it, scratch, error)) return NULL;
+    const double *means = fit_is_prior(fit) ? NULL : ask_moments(fit, scratch, ASK_MEANS, size, it.n_sets);
+    for (Replicas *of = it.replicas; means && of < it.replicas + it.count; of++) {
+        of->means = means;
+        of->answer_size = size;
+        of->expected = average_means(scratch, of);
+    }
+    return it.replicas;
 }
 
 /* With mean m = n p and variance v = n p (1 - p), n = m^2 / (m - v). NULL on failure. */
@@ -120,6 +184,7 @@ Replicas as_shares(Arena *arena, const Replicas *counts) {
     shares.expected = shares.trials ? average_means(arena, &shares) : NULL;
     if (!shares.expected) return shares;
     shares.observed = divided(arena, counts->observed, 1, &shares);
+    if (counts->completed) shares.completed = divided(arena, counts->completed, counts->n_sets, &shares);
     shares.sets = divided(arena, counts->sets, counts->n_sets, &shares);
     return shares;
 }

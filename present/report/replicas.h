@@ -19,6 +19,10 @@ typedef struct {
     double *observed; /* NULL if there are none */
     double *expected; /* averaged over draws; NULL if the outcome has no mean */
     double *sets;     /* one after another */
+    /* NULL unless some rows are censored. Then for each set it has the observed values, with a draw within
+     * its limits for each of those rows, and `observed` is the first of these. */
+    double *completed;
+    bool is_weighted; /* so its rows are copies: see copies.h */
     /* For expected_in: the answers at the sets' draws, the size of each, and where each row is in one. */
     const double *means;
     int64_t answer_size;
@@ -35,6 +39,11 @@ Replicas as_shares(Arena *arena, const Replicas *counts);
 
 static inline const double *replica(const Replicas *replicas, int set) {
     return replicas->sets + set * replicas->n_rows;
+}
+
+/* The real data, to hold against that set. */
+static inline const double *observed_in(const Replicas *replicas, int set) {
+    return replicas->completed ? replicas->completed + set * replicas->n_rows : replicas->observed;
 }
 
 /* Under the draw that gave that set. Only if there are expected values. */
@@ -73,6 +82,8 @@ int count_outside(Spread spread, const double *values, int count);
 void add_overlay(Section *section, const Replicas *replicas);
 void add_frequencies(Section *section, const Replicas *replicas);
 void add_rows(Section *section, const Replicas *replicas);
+/* Adds nothing unless some rows are censored, and all those on the right. */
+void add_kaplan_meier(Section *section, const Replicas *replicas);
 /* Both add nothing if every row has the same expected value. */
 void add_residuals(Section *section, const Replicas *replicas);
 void add_calibration(Section *section, const Replicas *replicas);

@@ -19,6 +19,7 @@ static void add_sections(Page *page, Reported *fit) {
     (is_exact ? add_states : add_densities)(page_section(page, fit_distribution(fit)), fit);
     if (!is_exact) add_levels(page_section(page, "By level"), fit);
     Section *effects = page_section(page, "Conditional effects");
+    Section *forecast = page_section(page, "Forecast");
     Section *survival = page_section(page, "Survival");
     add_checks(page_section(page, fit_is_prior(fit) ? "Prior predictive check" : "Predictive check"), fit);
     add_influence(page_section(page, "Leave-one-out"), fit);
@@ -26,6 +27,7 @@ static void add_sections(Page *page, Reported *fit) {
     if (!is_exact) add_pairs(page_section(page, "Pairs"), fit);
     /* Last, since it equalises an exact fit, and what comes before numbers the states as the table does. */
     add_effects(effects, fit);
+    add_forecast(forecast, fit);
     add_survival(survival, fit);
     add_verdict(verdict, fit);
 }
@@ -41,7 +43,10 @@ bool report_on(Arena *arena, const BmodFit *const *given, int count, const BmodW
     for (int v = 0; v < variables->count; v++)
         if (!want_variable(fits, count, variables->items[v], error)) return false;
     page->title = count == 1 ? fits[0]->name : arena_printf(arena, "%d fits compared", count);
-    for (int f = 0; f < count; f++) fit_compute_loo(fits[f]);
+    for (int f = 0; f < count; f++) {
+        fit_choose_variables(fits[f]);
+        fit_compute_loo(fits[f]);
+    }
     if (count > 1) add_comparison(page_section(page, "Comparison"), fits, count);
     for (int f = 0; f < count; f++) {
         page->chapter = count > 1 ? fits[f]->name : NULL;

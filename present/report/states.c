@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { MOST_FIGURES = 9 };
+enum { MOST_FIGURES = 9, MOST_STATES = 30, MOST_COLUMNS = 8 };
 
 typedef struct {
     Curve prior, likelihood, posterior;
@@ -68,6 +68,52 @@ static void add_margins(Section *section, const Reported *fit, const BmodColumn 
                 margins.posterior, COLOUR_BLUE);
 }
 
+/* The least probability of a state that is among the likeliest. */
+static double least_shown(const Reported *fit) {
+    const BmodSorted weights = sorted_draws(fit->arena, fit->draws->weights, fit->n_draws);
+    return weights.count > MOST_STATES ? weights.values[weights.count - MOST_STATES] : -1;
+}
+
+static void add_state(BmodTable *table, const Reported *fit, const BmodColumn *const *columns, int n_columns,
+                      int64_t state) {
+    const BmodDraws *draws = fit->draws;
+    for (int c = 0; c < n_columns; c++) {
+        const double value = *bmod_draw_at(draws->chains.items, state, columns[c] - draws->columns.items);
+        if (c)
+            bmod_table_cell(table, columns[c]->shown, "%.7g", value);
+        else
+            bmod_table_row(table, arena_printf(fit->arena, "%.7g", value));
+    }
+    bmod_table_cell(table, "Prior", "%s", bmod_exp_text(fit->arena, draws->log_prior[state], 4));
+    if (fit_is_prior(fit)) return;
+    bmod_table_cell(table, "Likelihood", "%s", bmod_exp_text(fit->arena, draws->log_likelihood[state], 4));
+    bmod_table_cell(table, "Posterior", "%.4g", draws->weights[state]);
+}
+
+static void add_table(Section *section, const Reported *fit) {
+    LIST(const BmodColumn *) columns = {0};
+    LIST_EACH (column, fit->draws->columns) {
+        if (column->is_discrete) LIST_PUSH(fit->arena, columns, column);
+    }
+    if (!columns.count) return;
+    BmodTable *table = section_table(section, columns.items[0]->shown, NULL);
+    const double least = least_shown(fit);
+    double shown = 0;
+    int64_t n_ties = MOST_STATES; /* the places that states of just that probability may take */
+    for (int64_t s = 0; s < fit->n_draws; s++) n_ties -= fit->draws->weights[s] > least;
+    for (int64_t s = 0; s < fit->n_draws; s++) {
+        const double weight = fit->draws->weights[s];
+        if (weight < least || (weight == least && n_ties-- <= 0)) continue;
+        add_state(table, fit, columns.items, columns.count < MOST_COLUMNS ? columns.count : MOST_COLUMNS, s);
+        shown += weight;
+    }
+    if (table->rows.count < fit->n_draws)
+        section_say(section, ITEM_OMISSION, "These likeliest %d states hold %.3g of the probability.",
+                    table->rows.count, shown);
+    if (table->rows.count < fit->n_draws || columns.count > MOST_COLUMNS)
+        section_say(section, ITEM_OMISSION, "'bmod summary FIT --all' prints the whole table.");
+}
+
 void add_states(Section *section, const Reported *fit) {
     Estimates chosen = choose_drawn(fit, true, MOST_FIGURES);
     if (!fit_is_prior(fit))
@@ -78,6 +124,7 @@ void add_states(Section *section, const Reported *fit) {
             counted(fit->arena, fit->n_draws, "state"),
             fit->draws->has_transformed_outcome ? " for the transformed outcome" : "",
             fit->draws->log_evidence);
+    add_table(section, fit);
     for (int i = 0; i < chosen.count; i++) add_margins(section, fit, chosen.items[i]->column);
     say_left_out(section, fit, chosen.count);
 }

@@ -39,7 +39,7 @@ static void add_checklist(Section *section, const Reported *fit) {
     Arena *arena = fit->arena;
     const BmodChainHealth *total = &fit->summary->total;
     BmodTable *table = section_table(section, "Check", NULL);
-    add_mixing_checks(table, fit->summary);
+    add_mixing_checks(table, fit->diagnosed);
     if (fit->summary->has_sampler_columns)
         add_check(table, "Divergent draws", total->n_divergent, grouped(arena, total->n_divergent), "0");
     if (!isnan(total->e_bfmi))
@@ -65,10 +65,11 @@ typedef struct {
 } Soundness;
 
 static Soundness soundness_of(const Reported *fit) {
-    if (!fit->summary->estimates.count) return (Soundness){"The model has nothing to estimate", ""};
+    if (!fit->diagnosed->estimates.count) return (Soundness){"The model has nothing to estimate", ""};
     if (fit->draws->is_exact)
         return (Soundness){"The result is exact", ": nothing was sampled, so there is no sampling error"};
-    if (!has_rhat(fit->summary))
+    if (fit->draws->approximation_note) return (Soundness){"The draws are approximate", ""};
+    if (!has_rhat(fit->diagnosed))
         return (Soundness){"The draws raise no warning", ": nothing continuous varies in them"};
     return (Soundness){"The sampling went well",
                        fit->summary->chains.count > 1
@@ -92,6 +93,8 @@ static void add_headline(Section *section, const Reported *fit) {
     else if (fit->loo && fit->loo->n_unreliable && !expects_high_pareto_k(fit))
         section_say(section, ITEM_OPEN, "%s, but the leave-one-out check is unreliable at %s.", sound.claim,
                     counted(fit->arena, fit->loo->n_unreliable, "point"));
+    else if (fit->draws->approximation_note)
+        section_say(section, ITEM_OPEN, "%s, so no diagnostic of sampling vouches for them.", sound.claim);
     else if (!fit->study)
         section_say(section, ITEM_OPEN, "%s%s. Whether the model suits the data could not be checked.",
                     sound.claim, sound.grounds);
@@ -106,7 +109,8 @@ static void add_warnings(Section *section, const BmodWords *warnings) {
 static void warn_of_pareto_k(Section *section, const Loo *loo) {
     Arena *arena = section->page->arena;
     int64_t n_high = 0;
-    for (int64_t i = 0; i < loo->n_points; i++) n_high += loo->pareto_k[i] > loo->k_threshold;
+    for (int64_t i = 0; i < loo->n_points; i++)
+        n_high += loo->is_unreliable[i] && loo->pareto_k[i] > loo->k_threshold;
     if (n_high)
         section_say(
             section, ITEM_WARNING,
@@ -124,6 +128,7 @@ void add_verdict(Section *section, const Reported *fit) {
     add_warnings(section, &fit->misfits);
     if (fit->loo && !expects_high_pareto_k(fit)) warn_of_pareto_k(section, fit->loo);
     add_warnings(section, &fit->gaps);
+    if (fit->draws->approximation_note) section_say(section, ITEM_TEXT, "%s", fit->draws->approximation_note);
     if (fit->draws->modes_note) section_say(section, ITEM_TEXT, "%s", fit->draws->modes_note);
     if (fit_is_prior(fit))
         section_say(section, ITEM_TEXT,

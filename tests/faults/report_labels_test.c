@@ -74,3 +74,14 @@ TEST(labels_below_an_axis_wrap_or_turn_and_never_overlap) {
     assert_true(labels.width <= 300 / 8.0);
     for (int i = 0; i < 8; i++) assert_string_equal(joined(labels.texts[i]), many[i]);
 }
+
+TEST(an_axis_title_stays_whole_however_long) {
+    const char *title = arena_printf(test_arena(), "a%0400dz", 0), *path = test_path("figure.svg");
+    for (int is_y = 0; is_y < 2; is_y++) {
+        Figure *figure = figure_new(test_arena(), NULL);
+        figure_add_panel(figure, NULL, (Axis){.label = is_y ? NULL : title}, (Axis){.label = is_y ? title : NULL});
+        BmodError error;
+        assert_true(figure_save(figure, path, &error));
+        assert_contains(letters_of(path), title);
+    }
+}

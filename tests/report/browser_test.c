@@ -5,6 +5,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* A frame is 360 px wide even where a window cannot be. */
@@ -37,6 +38,8 @@ static const char probe[] =
     "        box(e.ownerSVGElement).width / e.ownerSVGElement.getAttribute('width'))),\n"
     "    paper: view.getComputedStyle(page.body).backgroundColor,\n"
     "    figurePaper: view.getComputedStyle(all('svg rect')[0]).fill,\n"
+    "    file: saved.href.split(',')[1],\n"
+    "    unlinked: all('section').filter(s => !page.querySelector(s.querySelector('h3 a').hash)).length,\n"
     "    saved: saved.download + ' ' + svg.documentElement.localName + ' ' +\n"
     "        svg.querySelector('rect').getAttribute('fill'),\n"
     "  });\n"
@@ -89,6 +92,26 @@ static void write_page(void) {
     assert_int_equal(BMOD("report", fit, "-o", test_path("page.html")).status, 0);
 }
 
+/* Undoes encodeURIComponent. */
+static const char *decoded(const char *text) {
+    char *plain = arena_alloc(test_arena(), strlen(text) + 1, 1);
+    for (char *end = plain; *text; text += *text == '%' ? 3 : 1)
+        *end++ = (char)(*text == '%' ? strtol((char[]){text[1], text[2], 0}, NULL, 16) : *text);
+    return plain;
+}
+
+/* `saved` starts with its name. --figures replaces it, but not once it is edited. */
+static void check_saved_figure(const char *saved, const char *content) {
+    const char *name = arena_strndup(test_arena(), saved, strcspn(saved, " "));
+    const char *fit = test_path("<iframe src=x>"), *page = test_path("page.html");
+    test_file(name, arena_printf(test_arena(), "%s<!-- mine -->\n", content));
+    assert_contains(BMOD("report", fit, "-o", page, "--figures", test_path("")).err, "has been edited");
+    const char *path = test_file(name, content);
+    if (!TEST_RUN("sh", "-c", "command -v rsvg-convert").status)
+        assert_contains(TEST_RUN("rsvg-convert", "-f", "pdf", path).out, "%PDF");
+    assert_int_equal(BMOD("report", fit, "-o", page, "--figures", test_path("")).status, 0);
+}
+
 TEST(report_in_a_browser) {
     if (TEST_RUN("sh", "-c", "command -v chromium").status) {
         print_message("There is no chromium, so the report was not opened in a browser.\n");
@@ -109,6 +132,7 @@ TEST(report_in_a_browser) {
     assert_close(number_of(found, "references"), 0, 0);
     assert_close(number_of(found, "overflow"), 0, 0);
     assert_close(number_of(found, "cut"), 0, 0);
+    assert_close(number_of(found, "unlinked"), 0, 0);
     assert_true(number_of(found, "smallest") >= 10);
     assert_string_equal(text_of(found, "figurePaper"), "rgb(255, 255, 255)");
 
@@ -116,4 +140,5 @@ TEST(report_in_a_browser) {
     assert_string_equal(text_of(found, "paper"), "rgb(24, 28, 33)");
     assert_string_equal(text_of(found, "figurePaper"), text_of(found, "paper"));
     assert_contains(text_of(found, "saved"), ".svg svg #ffffff");
+    check_saved_figure(text_of(found, "saved"), decoded(text_of(found, "file")));
 }
