@@ -1,4 +1,5 @@
 /* Making, saving and opening fits, and reading their draws. */
+#include "analysis/approximate/fit.h"
 #include "library/program.h"
 #include "runtime/fit/manifest.h"
 #include "runtime/fit/saved.h"
@@ -6,18 +7,32 @@
 
 #include <string.h>
 
+static bool given_method(const Call *call, const char *name, BmodMethod *method) {
+    static const char *const names[] = {[BMOD_METHOD_SAMPLE] = "sample",
+                                        [BMOD_METHOD_PATHFINDER] = "pathfinder",
+                                        [BMOD_METHOD_LAPLACE] = "laplace"};
+    for (*method = 0; *method < COUNT_OF(names); ++*method)
+        if (!name || !strcmp(name, names[*method])) return true;
+    return bmod_fail(call->error, "the method is \"sample\", \"pathfinder\" or \"laplace\", and not \"%s\"",
+                     name);
+}
+
 static bool sample(const Call *call, const BmodCompiled *compiled, const BmodSampling *options,
                    BmodRun *run) {
     BmodPlan plan;
-    if (!given_plan(call, options, &plan)) return false;
+    if (!given_plan(call, options, &plan) ||
+        !given_method(call, options ? options->method : NULL, &plan.method))
+        return false;
+    const bool is_sampled = plan.method == BMOD_METHOD_SAMPLE;
     plan.prior = compiled->options.omits_outcomes;
     BmodInstance *instance = instance_for(call, compiled->code, compiled->data, plan.seed);
     if (!instance) return false;
     instance->skips_unsaved = !bmod_saves_optional(instance, &plan.save);
-    if (!bmod_run_begin(run, instance, &plan, call->error)) return false;
+    if (!(is_sampled ? bmod_run_begin : run_approximation)(run, instance, &plan, call->error)) return false;
     bmod_manifest_add_sources(run->fit->manifest, &compiled->options);
     bmod_run_keep_inputs(run);
-    return !bmod_run_chains(run, 1, progress_for(call, options ? options->listener : (BmodListener){0}),
+    return !is_sampled ||
+           !bmod_run_chains(run, 1, progress_for(call, options ? options->listener : (BmodListener){0}),
                             call->error);
 }
 

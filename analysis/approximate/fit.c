@@ -90,7 +90,7 @@ static void record(const BmodRun *run, const Approximation *it, const char *doub
 static bool approximate(Arena *arena, const BmodRun *run, int64_t n_shares, BmodError *error) {
     const bool is_laplace = run->plan.method == BMOD_METHOD_LAPLACE;
     const char *doubt = NULL;
-    Components found;
+    Components found = {0};
     if (is_laplace ? !by_curvature(arena, run, &found, &doubt, error)
                    : !by_paths(arena, run, n_shares, &found, error))
         return false;
