@@ -22,8 +22,8 @@ lint-layers:
 lint-tidy: $(TIDY_STAMPS)
 
 lint-python:
-	$(RUFF) check --no-cache bench $(wildcard tests/clients)
-	$(RUFF) format --no-cache --check bench $(wildcard tests/clients)
+	$(RUFF) check --no-cache bench python tests/python $(wildcard tests/clients)
+	$(RUFF) format --no-cache --check bench python tests/python $(wildcard tests/clients)
 	mypy --strict --cache-dir $(BUILD)/lint/mypy bench
 
 lint-shell:
