@@ -28,6 +28,8 @@ static double typical_log_nu(const Scales *scales) {
 }
 
 #define POSITIVE "<lower=0>", .link = &link_log
+/* For one that the times themselves place within a power of ten. */
+#define NARROW .spread = "0.4"
 #define CHANCE "<lower=0, upper=1>", "beta(1, 1)", .link = &link_logit
 
 static const FamilyParameter sigma = {"sigma", POSITIVE, .choose_prior = scales_noise_prior,
@@ -39,7 +41,7 @@ static const FamilyParameter shape = {"shape", POSITIVE, .choose_prior = scales_
 static const FamilyParameter count_shape = {"shape", POSITIVE, .choose_prior = scales_count_shape_prior,
                                             .typical_link = scales_log_count_shape};
 static const FamilyParameter weibull_shape = {"shape", POSITIVE, .choose_prior = scales_weibull_shape_prior,
-                                              .typical_link = scales_log_weibull_shape};
+                                              .typical_link = scales_log_weibull_shape, NARROW};
 static const FamilyParameter phi = {"phi", POSITIVE, .choose_prior = scales_precision_prior,
                                     .typical_link = scales_log_precision};
 static const FamilyParameter trials_phi = {"phi", POSITIVE, .choose_prior = scales_count_shape_prior,
@@ -48,9 +50,9 @@ static const FamilyParameter alpha = {"alpha", NULL, "normal(0, 4)", .link = &li
 static const FamilyParameter beta = {"beta", POSITIVE, .choose_prior = scales_noise_prior,
                                      .typical_link = scales_log_noise};
 static const FamilyParameter ndt = {"ndt", POSITIVE, .choose_prior = scales_delay_prior,
-                                    .typical_link = scales_log_delay};
+                                    .typical_link = scales_log_delay, NARROW};
 static const FamilyParameter bs = {"bs", POSITIVE, .choose_prior = scales_separation_prior,
-                                   .typical_link = scales_log_separation};
+                                   .typical_link = scales_log_separation, NARROW};
 static const FamilyParameter bias = {"bias", CHANCE}, zi = {"zi", CHANCE}, hu = {"hu", CHANCE},
                              zoi = {"zoi", CHANCE}, coi = {"coi", CHANCE};
 

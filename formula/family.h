@@ -39,7 +39,8 @@ typedef struct {
     /* If it has a formula: its link, and the centre of its intercept's prior, which is 0 if this is NULL. */
     const Link *link;
     double (*typical_link)(const Scales *scales);
-    bool is_noise; /* the sd of the outcome about its mean */
+    const char *spread; /* as in Scales */
+    bool is_noise;      /* the sd of the outcome about its mean */
 } FamilyParameter;
 
 typedef struct {

@@ -150,16 +150,6 @@ static bool check_finished(const Draft *draft) {
     return priors_check(draft->priors, error);
 }
 
-/* A matrix is no column, but its name is taken too. */
-static void reserve_matrices(Draft *draft, const Node *node) {
-    for (int i = 0; i < node->args.count; i++) {
-        const Node *argument = node->args.items[i];
-        if (node_is_setting(node, i) && node_is_column(argument))
-            text_set_put(draft->arena, &draft->names, argument->text);
-        reserve_matrices(draft, argument);
-    }
-}
-
 bool formula_write_model(const Sample *sample, ModelChoices *choices, WrittenModel *model) {
     Arena *arena = sample->arena;
     const int n_outcomes = sample->formula->equations.count;
@@ -169,7 +159,6 @@ bool formula_write_model(const Sample *sample, ModelChoices *choices, WrittenMod
                  n_outcomes};
     Draft *draft = &it.draft;
     for (int i = 0; i < sample->data_names.count; i++) draft_name(draft, "%s", sample->data_names.items[i]);
-    reserve_matrices(draft, sample->formula->tree);
     if (sample_names(sample, "row"))
         draft_line(draft, PART_LIKELIHOOD, "data row;  // the column, not the row's number");
     if (!read_outcomes(&it, choices)) return false;

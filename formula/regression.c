@@ -136,6 +136,7 @@ static bool write_predicted(Regression *it, const FamilyParameter *own, const Ri
     double centre = own->typical_link ? own->typical_link(&it->scales) : 0;
     if (linear->offset) centre -= value_summary(sample, "mean", linear->offset);
     linear->scales.centre = value_constant(sample, rounded_to_digits(centre, 3));
+    linear->scales.spread = own->spread;
     if (!own->link->inverse) return linear_write(linear, name);
     const char *linked = draft_hide(draft, DRAFT_WRITTEN(draft, "%s_%s", own->link->name, linear->stem));
     draft_line(draft, PART_PREDICTORS, "%s = %s%s);", name, own->link->inverse, linked);

@@ -135,6 +135,7 @@ static bool code_categories(const Sample *sample, Factor *factor, References ref
                          factor_levels_shown(sample->arena, factor), factor->source->label);
     double first = 0;
     if (!counts_from(factor, &first)) {
+        if (!factor->logical) return list_categories(sample, response);
         response->outcome = factor_positions(sample, factor);
         response->coding = arena_printf(sample->arena, "The categories are numbered from 1: %s.",
                                         factor_levels_shown(sample->arena, factor));

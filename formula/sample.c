@@ -135,8 +135,21 @@ static bool check_broken_headings(const Sample *sample) {
     return true;
 }
 
+/* So that a matrix's file is not read as a table. */
+static void want_matrices(Sample *sample, const Node *node) {
+    for (int i = 0; i < node->args.count; i++) {
+        const Node *arg = node->args.items[i];
+        if (node_is_matrix(node, i) && node_is_column(arg) && !sample_names(sample, arg->text)) {
+            want(sample, arg->text, READ_NUMBERS);
+            want_named(sample->data, arg->text)->is_square = true;
+        }
+        want_matrices(sample, arg);
+    }
+}
+
 static bool read_columns(Sample *sample, const Node *tree, const BmodDataOptions *files) {
     want_levels_as_text(sample, tree);
+    want_matrices(sample, tree);
     want_options(sample, files->settings);
     want_options(sample, files->bindings);
     const BmodDataRequest request = bmod_data_request(files);

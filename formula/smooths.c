@@ -1,6 +1,7 @@
 /* s() and t2(). As in brms, a smooth is its straight part, whose coefficients are bs_, and penalised columns
  * whose coefficients are normal with the sd sds_. */
 #include "formula/linear.h"
+#include "runtime/kernels/bases.h"
 
 /* mgcv's defaults. */
 enum { CURVE_SIZE = 10, SURFACE_SIZE = 30, MARGIN_SIZE = 5 };
@@ -162,10 +163,10 @@ static const char *penalised_text(const Sample *sample, const Smooth *smooth, in
                         value_standardised(sample, smooth->inputs[2 - penalty])->text, curved, sd, 2 * width);
 }
 
-/* The penalised columns are well below 1 in size, so the prior of their sd has brms's heavy tail. */
+/* The curve's own sd has the width that a straight line's has, and brms's heavy tail. */
 static bool add_piece(Linear *it, const Smooth *smooth, const SmoothPiece *piece) {
     Arena *arena = it->draft->arena;
-    const char *width = linear_width(it);
+    const char *width = arena_printf(arena, "%s / %g", linear_width(it), SMOOTH_ROW_LENGTH);
     if (smooth->by_number)
         width =
             arena_printf(arena, "%s / %s", width, value_spread(it->sample, smooth->by_number, false)->text);

@@ -263,17 +263,21 @@ bool node_uses(const Node *node, const char *name) {
     return node->kind == NODE_NAME && !strcmp(node->text, name);
 }
 
-bool node_is_setting(const Node *call, int position) {
-    static const char *const keywords[] = {"cov", "M",   "contr", "sigma", "scale",
-                                           "cor", "raw", "id",    "type",  "bs"};
+bool node_is_matrix(const Node *call, int position) {
     const char *keyword = call->args.items[position]->keyword;
-    for (int i = 0; keyword && i < COUNT_OF(keywords); i++)
-        if (!strcmp(keyword, keywords[i])) return true;
-    const char *label = call->args.items[position]->label;
-    if (node_is_call(call, "trunc")) return !strcmp(label, "Inf") || !strcmp(label, "-Inf");
-    if (!keyword && position == 1 && node_is_call(call, "se")) return true;
-    return !keyword &&
-           ((position == 0 && node_is_call(call, "car")) || (position == 1 && node_is_call(call, "C")));
+    return keyword ? !strcmp(keyword, "cov") || !strcmp(keyword, "M")
+                   : position == 0 && node_is_call(call, "car");
+}
+
+bool node_is_setting(const Node *call, int position) {
+    static const char *const keywords[] = {"contr", "sigma", "scale", "cor", "raw", "id", "type", "bs"};
+    const Node *argument = call->args.items[position];
+    for (int i = 0; argument->keyword && i < COUNT_OF(keywords); i++)
+        if (!strcmp(argument->keyword, keywords[i])) return true;
+    if (node_is_call(call, "trunc"))
+        return !strcmp(argument->label, "Inf") || !strcmp(argument->label, "-Inf");
+    if (!argument->keyword && position == 1) return node_is_call(call, "C") || node_is_call(call, "se");
+    return node_is_matrix(call, position);
 }
 
 void node_list_columns(Arena *arena, const Node *node, Nodes *names) {

@@ -37,6 +37,8 @@ bool node_is_column(const Node *node);
 const Node *node_of_column(Arena *arena, const char *header, Span span);
 /* A model's names hold no line break. With a space in its place, a name still finds its header. */
 const char *name_on_one_line(Arena *arena, const char *name);
+/* Whether that argument is the A of gr(g, cov = A) or the M of car(M, g). */
+bool node_is_matrix(const Node *call, int position);
 /* Whether that argument is a switch, or names a matrix or a kind of contrast, and so is no column. */
 bool node_is_setting(const Node *call, int position);
 void node_list_columns(Arena *arena, const Node *node, Nodes *names);

@@ -161,7 +161,7 @@ TEST(formula_says_what_is_wrong) {
         {"y ~ 'x'", "in backquotes"},
         {"y ~ x^2", "write I(x^2)"},
         {"y ~ 2 * x", "I(2 * x)"},
-        {"y ~ poly(x, 2)", "x + I(x^2)"},
+        {"y ~ poly(k, 2)", "too few distinct values for 2 columns"},
         {"y ~ te(x)", "not supported"},
         {"y ~ log(x, 2)", "not supported"},
         {"y ~ x + 1 | f", "in parentheses"},

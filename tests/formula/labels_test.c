@@ -40,7 +40,7 @@ TEST(formula_names_an_ordinal_outcome_s_categories) {
     assert_contains(BMOD("predict", fitted.fit, "--along=x").out, "\nrate ");
     assert_contains(BMOD("predict", fitted.fit, "--set=x=2", "--draws").out, "chain,draw,rate[1]\n");
     const char *page = report_of(fitted.fit);
-    assert_contains(page, "Expected rate<");
+    assert_contains(page, ">Probability<");
     assert_contains(page, ">mid<");
     assert_null(strstr(page, "could not be checked"));
 }
