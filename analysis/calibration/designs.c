@@ -95,12 +95,14 @@ static bool find_units(const Design *design, Units *units, BmodError *error) {
     int count = 0;
     LIST_EACH (unit, *units)
         if (unit->rows.count) units->items[count++] = *unit;
-    return (units->count = count) || bmod_fail(error, "the data have no rows");
+    units->count = count;
+    return true;
 }
 
 static bool choose_rows(Design *design, int64_t size, BmodError *error) {
     Units units = {0};
     if (!find_units(design, &units, error)) return false;
+    if (!units.count) return bmod_fail(error, "the data have no rows");
     if ((double)size / units.count * (double)design->table->kept.count > LARGEST_DESIGN)
         return bmod_fail(error, "that is more than %d rows", LARGEST_DESIGN);
     Unit **sorted = ARENA_ARRAY(design->arena, Unit *, units.count);
@@ -140,7 +142,8 @@ static BmodValues values_of(const Design *design, const char *name, const Column
         const int64_t index = rows_at(rows, i / width) * width + i % width;
         const int level = levels ? level_of_cell(levels, column, index) : -1;
         if (levels) codes[i] = level < 0 ? BMOD_MISSING_INT : level + 1;
-        reals[i] = column == design->group ? (double)design->labels.items[i] : column_cell(column, index);
+        reals[i] = column == design->group && i < design->labels.count ? (double)design->labels.items[i]
+                                                                       : column_cell(column, index);
     }
     if (!levels) return (BmodValues){name, reals, .rank = column->rank, .sizes = sizes};
     return (BmodValues){name,

@@ -20,6 +20,11 @@ enum { LEAST_INTEGRATED_DRAWS = 1000 };
 /* What a point is expected to take, stepping stones included. */
 enum { REFITS_A_POINT = 2 };
 
+/* Where many points have a high k, others like them have a low one by chance: their draws have missed the
+ * tail, and so their scores are too high as well. Such a point has a k, or a p_loo, above these. */
+enum { FEWEST_OF_MANY = 5 };
+static const double share_of_many = 0.03, doubtful_k = 0.5, doubtful_p_loo = 0.3;
+
 typedef struct {
     Loo *loo;
     Mending mending;
@@ -27,11 +32,14 @@ typedef struct {
     const Refitter *refitter; /* NULL if there can be none */
     BmodError no_refitter;
     double bound;
+    bool has_many_high; /* points with a high k, before any was mended */
 } Mender;
 
 static Mender mender_new(Loo *loo, Mending mending) {
     if (!mending.progress) mending.progress = ARENA_NEW(loo->arena, BmodProgress);
     Mender mender = {loo, mending, points_from_terms(loo->question), .bound = most_seconds};
+    mender.has_many_high = loo->n_unreliable >= FEWEST_OF_MANY &&
+                           (double)loo->n_unreliable >= share_of_many * (double)loo->n_points;
     mender.refitter = refitter_new(mender.points, &mender.no_refitter);
     if (mender.refitter)
         mender.bound = fmax(most_seconds, most_times_the_fit * refitter_cost_of_fit(mender.refitter));
@@ -46,24 +54,32 @@ static int64_t allowed_refits(const Mender *mender) {
 
 typedef LIST(int64_t) Points;
 
+static bool is_doubtful(const Mender *mender, int64_t point) {
+    const Loo *loo = mender->loo;
+    return mender->has_many_high && loo->methods[point] == BY_WEIGHTS &&
+           (!loo->is_shared || loo->is_shared[point]) &&
+           (loo->pareto_k[point] > doubtful_k || loo->p_loo[point] > doubtful_p_loo);
+}
+
 /* A point that is alone in its level has weights with a heavy tail even where k has missed it, and it costs
  * nothing more. */
-static Points points_to_integrate(const Loo *loo, const Ownership *ownership, int64_t *n_unreliable) {
+static Points points_to_integrate(const Mender *mender, const Ownership *ownership, int64_t *n_in_need) {
+    const Loo *loo = mender->loo;
     Points wanted = {0};
-    *n_unreliable = 0;
+    *n_in_need = 0;
     for (int64_t i = 0; i < loo->n_points; i++) {
         if (ownership->levels[i] < 0) continue;
-        *n_unreliable += loo->is_unreliable[i];
-        if (loo->is_unreliable[i] ||
-            (ownership->n_members[ownership->levels[i]] == 1 && loo->methods[i] == BY_WEIGHTS))
+        const bool is_in_need = loo->is_unreliable[i] || is_doubtful(mender, i);
+        *n_in_need += is_in_need;
+        if (is_in_need || (ownership->n_members[ownership->levels[i]] == 1 && loo->methods[i] == BY_WEIGHTS))
             LIST_PUSH(loo->arena, wanted, i);
     }
     return wanted;
 }
 
 /* The most that integrating may cost, given what refitting those points would. */
-static double worth_of_integrals(const Mender *mender, int64_t n_unreliable) {
-    const int64_t n_refits = REFITS_A_POINT * n_unreliable;
+static double worth_of_integrals(const Mender *mender, int64_t n_in_need) {
+    const int64_t n_refits = REFITS_A_POINT * n_in_need;
     return n_refits > allowed_refits(mender)
                ? mender->bound
                : fmax(brief_seconds, fmin(mender->bound, (double)n_refits * refitter_cost(mender->refitter)));
@@ -71,15 +87,15 @@ static double worth_of_integrals(const Mender *mender, int64_t n_unreliable) {
 
 static void integrate_out(const Mender *mender, const Ownership *ownership) {
     Loo *loo = mender->loo;
-    int64_t n_unreliable = 0;
-    const Points wanted = points_to_integrate(loo, ownership, &n_unreliable);
+    int64_t n_in_need = 0;
+    const Points wanted = points_to_integrate(mender, ownership, &n_in_need);
     const Integrator *integrator =
-        n_unreliable ? integrator_new(mender->points, ownership, wanted.items, wanted.count) : NULL;
+        n_in_need ? integrator_new(mender->points, ownership, wanted.items, wanted.count) : NULL;
     if (!integrator) return;
     const double cost = integrator_cost(integrator);
     const int64_t n_draws =
         (int64_t)fmin((double)loo->n_draws, fmax(LEAST_INTEGRATED_DRAWS, brief_seconds / cost));
-    if (cost * (double)n_draws > worth_of_integrals(mender, n_unreliable)) return;
+    if (cost * (double)n_draws > worth_of_integrals(mender, n_in_need)) return;
     const int64_t stride = bmod_whole_lanes(n_draws);
     double *series = bmod_array_new(stride * wanted.count);
     if (integrator_run(integrator, spaced_draws(loo->arena, mender->points->study->draws, n_draws), n_draws,
@@ -89,10 +105,12 @@ static void integrate_out(const Mender *mender, const Ownership *ownership) {
     free(series);
 }
 
-static Points unreliable_points(const Loo *loo) {
+static Points points_to_refit(const Mender *mender, bool takes_doubtful) {
+    const Loo *loo = mender->loo;
     Points points = {0};
     for (int64_t i = 0; i < loo->n_points; i++)
-        if (loo->is_unreliable[i]) LIST_PUSH(loo->arena, points, i);
+        if (loo->is_unreliable[i] || (takes_doubtful && is_doubtful(mender, i)))
+            LIST_PUSH(loo->arena, points, i);
     return points;
 }
 
@@ -100,7 +118,9 @@ static Points unreliable_points(const Loo *loo) {
  * some points may remain. */
 static const char *refit_points(const Mender *mender) {
     Loo *loo = mender->loo;
-    const Points points = unreliable_points(loo);
+    const Points all = points_to_refit(mender, true);
+    const Points points =
+        REFITS_A_POINT * (int64_t)all.count <= allowed_refits(mender) ? all : points_to_refit(mender, false);
     if (!points.count) return NULL;
     if (!mender->refitter)
         return arena_printf(loo->arena, "The model cannot be refitted without them: %s.",
@@ -110,7 +130,7 @@ static const char *refit_points(const Mender *mender) {
                             "Mending them takes more than the %" PRId64
                             " refits that are allowed. Give --refits "
                             "%d, or --folds 10, which takes ten.",
-                            allowed_refits(mender), REFITS_A_POINT * points.count);
+                            allowed_refits(mender), REFITS_A_POINT * all.count);
     const Split split = split_of_points(loo->arena, loo->n_points);
     const RefitPlan plan = {mender->refitter,
                             mender->points,

@@ -135,18 +135,18 @@ static bool plan_folds(Arena *arena, const SplitRequest *request, Split *split, 
 
 bool split_new(Arena *arena, const SplitRequest *request, const Question *const *points, int n_fits,
                const bool *is_shared, Split *split, BmodError *error) {
-    LIST(int64_t) rows = {0};
+    int64_t *rows = ARENA_ARRAY(arena, int64_t, points[0]->size), count = 0;
     LIST_EACH (outcome, points[0]->outcomes)
         for (int64_t i = 0; i < outcome->count; i++)
-            if (!is_shared || is_shared[outcome->offset + i]) LIST_PUSH(arena, rows, outcome->rows[i]);
-    *split = split_of_points(arena, rows.count);
+            if (!is_shared || is_shared[outcome->offset + i]) rows[count++] = outcome->rows[i];
+    *split = split_of_points(arena, count);
     const char *name = request->time ? request->time : request->group;
     if (name && points[0]->outcomes.count > 1)
         return bmod_fail(error, "the outcomes lie in several tables, so '%s' cannot place all the points",
                          name);
     if (name && !bmod_same_word(name, "row")) {
         const Column *column = find_column(arena, request, points, n_fits, error);
-        if (!column || !split_by_column(arena, rows.items, column, request->time, split, error)) return false;
+        if (!column || !split_by_column(arena, rows, column, request->time, split, error)) return false;
     }
     if (name && split->n_parts < 2)
         return bmod_fail(error, "'%s' has one value, so nothing would be left to fit", name);

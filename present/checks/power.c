@@ -124,36 +124,38 @@ static const FileKind simulations_file = {
     "table of simulations",
     .opening = "simulation,name,size,divergent,true,mean,sd,p_below,probability,upheld\n"};
 
+enum { N_RESULTS = 6 };
+
+/* `results` are those of the columns from `true` on. */
 static void write_row(FILE *out, const TrialOutcome *outcome, const char *name, double size,
-                      const Placement *placement, const Verdict *verdict) {
+                      const double results[N_RESULTS]) {
     fprintf(out, "%" PRId64 ",", outcome->number + 1);
     bmod_print_csv_field(out, name);
-    const double cells[] = {size,
-                            outcome->is_divergent,
-                            placement ? placement->truth : NAN,
-                            placement ? placement->mean : verdict->mean,
-                            placement ? placement->sd : verdict->sd,
-                            placement ? placement->below : NAN,
-                            placement ? NAN : verdict->probability,
-                            placement ? NAN : (double)verdict->is_upheld};
-    for (int i = 0; i < COUNT_OF(cells); i++) bmod_print_csv_number(cells[i], out);
+    bmod_print_csv_number(size, out);
+    bmod_print_csv_number(outcome->is_divergent, out);
+    for (int i = 0; i < N_RESULTS; i++) bmod_print_csv_number(results[i], out);
     fputc('\n', out);
+}
+
+static void write_simulation(FILE *out, const Trials *trials, int64_t trial, double size) {
+    for (int q = 0; q < trials->quantities.count; q++) {
+        const Placement *it = placement_of(trials, trial, q);
+        write_row(out, &trials->outcomes[trial], trials->quantities.items[q].shown, size,
+                  (const double[]){it->truth, it->mean, it->sd, it->below, NAN, NAN});
+    }
+    for (int c = 0; c < trials->claims.count; c++) {
+        const Verdict *it = verdict_of(trials, trial, c);
+        write_row(out, &trials->outcomes[trial], trials->claims.items[c].name, size,
+                  (const double[]){NAN, it->mean, it->sd, NAN, it->probability, it->is_upheld});
+    }
 }
 
 static void write_simulations(const void *content, FILE *out) {
     const Curve *curve = content;
-    for (int i = 0; i < curve->count; i++) {
-        const Trials *trials = &curve->findings[i].trials;
-        const double size = curve->sizes.count ? curve->sizes.items[i] : NAN;
-        for (int64_t t = 0; t < trials->n_trials; t++) {
-            for (int q = 0; q < trials->quantities.count; q++)
-                write_row(out, &trials->outcomes[t], trials->quantities.items[q].shown, size,
-                          placement_of(trials, t, q), NULL);
-            for (int c = 0; c < trials->claims.count; c++)
-                write_row(out, &trials->outcomes[t], trials->claims.items[c].name, size, NULL,
-                          verdict_of(trials, t, c));
-        }
-    }
+    for (int i = 0; i < curve->count; i++)
+        for (int64_t t = 0; t < curve->findings[i].trials.n_trials; t++)
+            write_simulation(out, &curve->findings[i].trials, t,
+                             curve->sizes.count ? curve->sizes.items[i] : NAN);
 }
 
 bool simulations_can_save(const char *path, BmodError *error) {

@@ -304,3 +304,12 @@ TEST(cross_validation_trusts_no_refit_that_is_improper) {
     assert_contains(run.err, "at 1 of 12 points: row 12");
     assert_contains(run.err, "a flat prior");
 }
+
+/* A joint prior cannot be integrated row by row, and some rows' k is low by chance. */
+TEST(cross_validation_also_refits_the_likes_of_many_unreliable_points) {
+    const char *fit =
+        fit_of(BLOCKS("vector[N] u;", "u ~ multi_normal(zeros_vector(N), 100 * identity_matrix(N));"
+                                      "y ~ normal(m + u, 4);"));
+    const json_t *fits = check_points(COMPARE(fit), (Spreads){2, .own = hypot(10, 4)}, ONE_ROW, 0.25);
+    assert_int_equal(number_at(fits, "0/methods/weighted"), 0);
+}
