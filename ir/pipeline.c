@@ -50,6 +50,7 @@ static const Pass stage = {"stage", WHOLE(opt_stage), .needs = FORWARD};
 static const Pass scale = {"scale", WHOLE(opt_scale_recurrences), .needs = FORWARD | PRIMITIVES};
 static const Pass roots = {"roots", HOT(opt_skip_roots), .needs = SCALAR | SHAPED};
 static const Pass copies = {"copies", HOT(opt_share_copies), .needs = SHAPED};
+static const Pass repeats = {"repeats", HOT(opt_share_repeats), .needs = FORWARD | SHAPED};
 static const Pass products = {"products", WHOLE(opt_data_products), .needs = FORWARD | SHAPED};
 static const Pass fuse = {"fuse", HOT(opt_fuse), .needs = SCALAR | SHAPED};
 static const Pass reciprocals = {"reciprocals", HOT(opt_reciprocals), .needs = PRIMITIVES};
@@ -85,8 +86,8 @@ static const Pass *const passes[] = {
     /* Work on data alone leaves the density. */
     &terms, &hoist, &simplify, &stage, &simplify,
     /* What is left is done as seldom as may be. */
-    &copies, &fuse, &contract, &simplify, &terms, &hoist, &simplify, &reciprocals, &hoist_regions, &tabulate,
-    &simplify, &rows, &products, &simplify, &hoist_guarded, &simplify,
+    &repeats, &copies, &fuse, &contract, &simplify, &terms, &hoist, &simplify, &reciprocals, &hoist_regions,
+    &tabulate, &simplify, &rows, &products, &simplify, &hoist_guarded, &simplify,
     /* The gradient, and its loops. */
     &tangent, &grad, &hessian, &expand_scalar, &simplify, &hoist_guarded, &recurrences, &simplify,
     &distribute, &shifts, &estimate,

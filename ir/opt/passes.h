@@ -32,6 +32,7 @@ void opt_hoist_guarded(IrModule *module, IrBlock *function);
 void opt_hoist_regions(IrModule *module, IrBlock *function);
 void opt_tabulate(IrModule *module, IrBlock *function);
 void opt_share_copies(IrModule *module, IrBlock *function);
+void opt_share_repeats(IrModule *module, IrBlock *function);
 void opt_skip_roots(IrModule *module, IrBlock *function);
 void opt_fuse(IrModule *module, IrBlock *function);
 void opt_contract(IrModule *module, IrBlock *function);

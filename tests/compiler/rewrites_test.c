@@ -105,3 +105,30 @@ TEST(data_products_agree_whatever_the_structure) {
                 assert_true(agree_at(pair, data, point));
             }
 }
+
+/* The first three fill every slice alike. Each of the others only seems to. */
+TEST(repeats_are_shared_only_where_all_slices_are_the_same) {
+    static const char *const fillings[] = {
+        "for (i in 1:N) for (t in 1:3) p[i, t] = b * t;",
+        "for (t in 1:3) for (i in 1:N) p[i, t] = t > 1 ? sin(p[i, t - 1]) : b;",
+        "for (i in 1:N) { p[i] = rep_array(b, 3); for (k in 1:5) p[i, 2] *= 1 + b; }",
+        "for (i in 1:N) for (t in 1:3) p[i, t] = b * at[i];",
+        "for (i in 1:(N - 1)) for (t in 1:3) p[i, t] = b;",
+        "for (i in 1:N) for (t in 1:at[i]) p[i, t] = b;",
+        "for (i in 1:N) for (t in 1:3) p[i, t] = i > 1 ? b * p[1, t] : b;",
+        "for (i in 1:N) for (t in 1:3) p[i, t] = b; if (N) p[1, 2] = 5;",
+        "real s = b; for (i in 1:N) { s *= b; for (t in 1:3) p[i, t] = s; }",
+        "for (i in 1:N) { for (t in 1:3) p[i, t] = b; target += sin(p[i, 1]); }"};
+    for (int i = 0; i < COUNT_OF(fillings); i++) {
+        const Pair pair = compile_both(
+            arena_printf(
+                test_arena(),
+                "data { int N; array[N] int at; } parameters { real b; } model { array[N, 3] real p; %s"
+                "  for (i in 1:N) target += is_nan(p[i, at[i]]) ? -i : sin(i + p[i, at[i]]);"
+                "  for (i in 1:N) target += is_nan(p[i, 3]); }",
+                fillings[i]),
+            (TestOptions){0});
+        assert_true(agree_at(pair, "{\"N\": 4, \"at\": [2, 1, 3, 2]}", (double[]){0.3}));
+        assert_true(agree_at(pair, "{\"N\": 0, \"at\": []}", (double[]){0.3}));
+    }
+}
