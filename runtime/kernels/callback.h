@@ -10,7 +10,7 @@
 
 #include <stdbool.h>
 
-enum { MOST_OWN_ARGUMENTS = 2, N_CONTROLS = 3, MOST_HINTS = 256 };
+enum { MOST_OWN_ARGUMENTS = 3, N_CONTROLS = 3, MOST_HINTS = 256 };
 
 typedef struct {
     int64_t number; /* of the auxiliary function */
