@@ -76,7 +76,7 @@ static bool find_weights(Smooth *smooth, int n_columns) {
         const double point[2] = {AT(knots, i, 0), AT(knots, i, knots.cols - 1)};
         for (int j = 0; j < n; j++) AT(between, j, i) = eta(smooth, point, j);
         for (int j = 0; j < all.cols; j++)
-            AT(all, i, j) = !j ? 1 : j < n_straight ? point[j - 1] : arbitrary(i, j);
+            AT(all, i, j) = !j ? 1 : j < n_straight ? AT(knots, i, j - 1) : arbitrary(i, j);
     }
     orthonormalise(all, 0);
     for (int step = 0; step < N_ITERATIONS; step++) {
@@ -105,7 +105,8 @@ static Dense evaluate(const Smooth *smooth, Dense points) {
         for (int i = 0; i < count; i++) {
             const double point[2] = {scaled(smooth, points, first + i, 0),
                                      scaled(smooth, points, first + i, points.cols - 1)};
-            for (int j = 0; j < n_straight; j++) AT(all, first + i, j) = j ? point[j - 1] : 1;
+            for (int j = 0; j < n_straight; j++)
+                AT(all, first + i, j) = j ? scaled(smooth, points, first + i, j - 1) : 1;
             for (int j = 0; j < etas.rows; j++) AT(etas, j, i) = eta(smooth, point, j);
         }
         dense_multiply(dense_block(all, first, n_straight, count, smooth->weights.cols), 1,
