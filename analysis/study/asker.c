@@ -127,11 +127,20 @@ bool asker_run(Asker *asker, const double *parameters, uint64_t stream, BmodErro
 
 bool asker_generate(Asker *asker, uint64_t stream, BmodError *error) {
     const Question *question = asker->question;
-    memset(asker->answer, 0, (size_t)(asker->end_slot - asker->first_slot) * sizeof *asker->answer);
+    if (!question->is_whole)
+        memset(asker->answer, 0, (size_t)(asker->end_slot - asker->first_slot) * sizeof *asker->answer);
     /* Chains are numbered from 1 up, so these streams are none of a run's. */
     asker->evaluator->random = bmod_random_new(question->seed, (int64_t)~stream, BMOD_STREAM_MODEL);
     running = asker;
-    return bmod_generate(asker->evaluator, asker->point, asker->values, error) == BMOD_OK;
+    if (bmod_generate(asker->evaluator, asker->point, asker->values, error) != BMOD_OK) return false;
+    LIST_EACH (run, question->saved_runs) {
+        if (run->source < 0)
+            asker->answer[run->slot] = NAN;
+        else
+            memcpy(asker->answer + run->slot, asker->values + run->source,
+                   (size_t)run->count * sizeof *asker->answer);
+    }
+    return true;
 }
 
 static bool check_all_drawn(const Question *question, const double *values, BmodError *error) {

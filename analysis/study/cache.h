@@ -44,13 +44,21 @@ typedef struct {
 
 typedef LIST(Element) Elements; /* by key, less one */
 
+/* Values that follow one another both in what a program saves and in its answer. */
+typedef struct {
+    int64_t source; /* negative where they are NaN */
+    int64_t slot, count;
+} SavedRun;
+
 struct Question {
     Study *study;
     DeriveKind kind;
     Expectation expectation; /* see DeriveRequest for this and the next */
     const char *slope_along;
-    bool completes; /* likewise */
-    double asked;   /* the category or time */
+    bool completes;            /* likewise */
+    bool is_whole;             /* likewise */
+    LIST(SavedRun) saved_runs; /* then where its values are */
+    double asked;              /* the category or time */
     const Derived *derived;
     const BmodData *data;
     const BmodInstance *instance;

@@ -74,9 +74,12 @@ static bool is_in_hierarchy(const Hierarchy *hierarchy, const char *name) {
 /* A mean is over all that differs from row to row, so no row's own parameters may be left to one draw. */
 static DeriveRequest request_for(const Question *question, TypedModel *model, const NewData *new_data) {
     Arena *arena = question->study->arena;
-    DeriveRequest request = {question->kind, .parameters = parameters_to_draw(question, model),
-                             .expectation = question->expectation, .slope_along = question->slope_along,
-                             .completes = question->completes};
+    DeriveRequest request = {question->kind,
+                             .parameters = parameters_to_draw(question, model),
+                             .expectation = question->expectation,
+                             .slope_along = question->slope_along,
+                             .completes = question->completes,
+                             .is_whole = question->is_whole};
     if ((request.kind != DERIVE_MEANS && request.kind != DERIVE_VARIANCES) ||
         request.expectation == EXPECT_LOG_DENSITY)
         return request;
@@ -126,6 +129,26 @@ static const BmodData *data_for(Study *study, TypedModel *model, DeriveKind kind
     return data && (!grid || groups_lay_out(grid->groups, data, error)) ? data : NULL;
 }
 
+static void list_saved_runs(Question *question) {
+    Arena *arena = question->study->arena;
+    for (int s = 0; s < question->derived->subjects.count; s++) {
+        const BmodVariable *saved = bmod_instance_find(question->instance, whole_answer_name(arena, s));
+        SavedRun *last = NULL;
+        for (int k = 0; saved && k < question->elements[s].count; k++) {
+            const Element *element = &question->elements[s].items[k];
+            const SavedRun run = {element->broken ? -1 : saved->offset + k, element->slot, 1};
+            if (run.slot < 0) continue;
+            if (last && last->source >= 0 && run.source == last->source + last->count &&
+                run.slot == last->slot + last->count) {
+                last->count++;
+            } else {
+                LIST_PUSH(arena, question->saved_runs, run);
+                last = &question->saved_runs.items[question->saved_runs.count - 1];
+            }
+        }
+    }
+}
+
 static bool lay_out(Question *question, BmodError *error) {
     Arena *arena = question->study->arena;
     question->sources = ARENA_ARRAY(arena, int64_t, question->instance->dimension);
@@ -139,7 +162,9 @@ static bool lay_out(Question *question, BmodError *error) {
     const bool is_laid_out =
         asker_run(asker, bmod_array_in(arena, question->study->cache->n_parameters), 0, error);
     asker_free(asker);
-    return is_laid_out && question_assign_slots(question, error);
+    if (!is_laid_out || !question_assign_slots(question, error)) return false;
+    if (question->is_whole) list_saved_runs(question);
+    return true;
 }
 
 /* Code is compiled for the single ints of its data, which are their sizes. */
@@ -194,6 +219,7 @@ static Question *make_question(const Question *like, const NewData *new_data, co
         .expectation = like->expectation,
         .slope_along = like->slope_along,
         .completes = like->completes,
+        .is_whole = like->is_whole,
         .seed = like->seed,
         .data = like->data && !like->instance ? like->data : data_for(study, model, kind, new_data, error)};
     if (!question->data) return NULL;
@@ -215,7 +241,8 @@ Question *question_derive(Study *study, DeriveKind kind, const NewData *new_data
 
 Question *question_expected(Study *study, Expectation expectation, const char *slope_along,
                             const NewData *new_data, BmodError *error) {
-    return make_question(&(Question){study, DERIVE_MEANS, expectation, slope_along, .seed = study->seed},
+    return make_question(&(Question){study, DERIVE_MEANS, expectation, slope_along,
+                                     .is_whole = new_data && new_data->grid, .seed = study->seed},
                          new_data, NULL, error);
 }
 

@@ -60,7 +60,8 @@ typedef struct {
  * also those of the fitted rows, unless they tie a row's outcomes together. The study owns the question. NULL
  * on failure. */
 Question *question_new(Study *study, QuestionKind kind, const NewData *new_data, BmodError *error);
-/* ASK_MEANS, but of any expectation, or with `slope_along` of its derivative in that column. */
+/* ASK_MEANS, but of any expectation, or with `slope_along` of its derivative in that column. Of a grid, its
+ * answers can only be had whole, and so not as series. */
 Question *question_expected(Study *study, Expectation expectation, const char *slope_along,
                             const NewData *new_data, BmodError *error);
 /* The same question of other rows. It needs no compiling if they are as many. */

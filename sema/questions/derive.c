@@ -136,7 +136,7 @@ static StmtList write_answer(Deriver *d) {
     if (!terms_check_known(d->terms, d->error)) d->has_failed = true;
     if (derive_predicts(kind)) find_chained_outcomes(d);
     d->narrows = d->derived->skips_unwanted =
-        kind >= DERIVE_POINTWISE && kind <= DERIVE_VARIANCES && !d->replaced.count;
+        kind >= DERIVE_POINTWISE && kind <= DERIVE_VARIANCES && !d->replaced.count && !d->request.is_whole;
     if (d->has_failed) return (StmtList){0};
     StmtList statements =
         in_dependency_order(d, rewrite_body(d, d->request.completes ? write_completion : writers[kind]));
@@ -158,6 +158,7 @@ static Stmt *write_body(Deriver *d) {
     if (d->request.summed.count && !d->has_failed)
         answer = (d->request.is_conditional ? at_given_node : over_all_nodes)(d, answer);
     if (d->request.slope_along) ask_for_slopes(d, answer);
+    if (d->request.is_whole) save_whole_answer(d, answer);
     if (expects_categories(d->request.expectation) || d->request.expectation == EXPECT_SURVIVAL)
         answer = pattern_stmts(arena, span, "real asked__ = asked_value_rng(); @", (ExprList){0}, answer);
     visit_exprs(answer, rename_replaced, d);
@@ -197,7 +198,8 @@ static void write_blocks(Deriver *d, Stmt *body) {
         }
     }
     ast_append(d->arena, &blocks[BLOCK_TRANSFORMED_DATA], d->key_statements);
-    blocks[BLOCK_GENERATED_QUANTITIES] = STMTS(d->arena, body);
+    blocks[BLOCK_GENERATED_QUANTITIES] = d->outputs;
+    LIST_PUSH(d->arena, blocks[BLOCK_GENERATED_QUANTITIES], body);
 }
 
 bool check_written(Arena *arena, const TypedModel *program, BmodError *error) {

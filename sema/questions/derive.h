@@ -50,6 +50,9 @@ typedef struct {
     bool is_conditional;
     BmodWords given; /* the outcomes that new data give in every row, which predict others as they are */
     bool completes;  /* under DERIVE_REPLICAS: a censored row is drawn within its limits */
+    /* The program saves each outcome's answer, by key, as a vector. That is quicker if all of it is wanted.
+     */
+    bool is_whole;
     Expectation expectation;
     /* A column of the short form. The answer is then the derivative as all its values rise together. */
     const char *slope_along;
@@ -94,6 +97,9 @@ Derived *derive(Arena *arena, TypedModel *model, DeriveRequest request, BmodErro
 
 /* The names of the data variables on the left of a likelihood's `~`. */
 BmodWords model_outcome_names(Arena *arena, TypedModel *model);
+
+/* Of the vector that DeriveRequest.is_whole gives that subject. */
+const char *whole_answer_name(Arena *arena, int subject);
 
 /* Whether a likelihood is `weighted`. */
 bool model_has_weights(Arena *arena, TypedModel *model);

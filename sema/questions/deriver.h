@@ -17,6 +17,7 @@ typedef struct {
     VariableList replaced;   /* data and parameters that the program overwrites, in copies of its own */
     VariableList varied;     /* those among them along which a slope is taken */
     VariableList keyed;      /* those that have a twin full of keys */
+    StmtList outputs;        /* the declarations of a whole answer */
     StmtList key_statements; /* transformed data that make the twins */
     bool narrows;            /* loops over rows visit only those that are wanted */
     bool uses_own_points;    /* the program has a log_lik */
@@ -129,6 +130,12 @@ bool has_centre(const Deriver *d, const Term *prior);
 
 /* moments.c */
 TermWriter write_moment;
+
+/* moments.c. What each_element calls key__, but as an int where it is one. */
+Expr *element_key(const Deriver *d, const Item *item);
+
+/* whole.c */
+void save_whole_answer(Deriver *d, Stmt *answer);
 
 /* observations.c */
 /* For a layout: notes the item's limits and weight. NULL if it has no clauses. */

@@ -159,8 +159,10 @@ static bool feeds_transformed_data(const Deriver *d, const Variable *variable) {
 }
 
 static void note_slope_instead(void *context, Expr *expr) {
-    (void)context;
-    if (expr->kind == EXPR_CALL && !strcmp(expr->text, "note_rng")) expr->text = "note_slope_rng";
+    const Deriver *d = context;
+    if (expr->kind != EXPR_CALL || strcmp(expr->text, "note_rng")) return;
+    Expr **value = &expr->args.items[2];
+    *value = ast_library_call(d->arena, expr->span, "slope_if_defined", EXPRS(d->arena, *value));
 }
 
 void ask_for_slopes(Deriver *d, Stmt *answer) {
@@ -181,5 +183,5 @@ void ask_for_slopes(Deriver *d, Stmt *answer) {
     }
     if (!is_known || !d->varied.count)
         (void)REFUSE(d, answer->span, "the compiler cannot differentiate this along %s", column);
-    visit_exprs(answer, note_slope_instead, NULL);
+    visit_exprs(answer, note_slope_instead, d);
 }

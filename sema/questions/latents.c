@@ -88,14 +88,14 @@ static Expr *density_at_node(Deriver *d, const Item *item, Expr *lower, Expr *up
 
 /* The standard score of the node along axis__. */
 static Expr *score_of_node(const Deriver *d, const Term *term) {
-    return EXPR_AT(d, term,
-                   d->request.is_conditional ? "given_score_rng(row__, axis__)"
-                                             : "rule__[1, nodes__[axis__]]",
-                   NULL);
+    return EXPR_AT(
+        d, term, d->request.is_conditional ? "given_score_rng(row__, axis__)" : "rule__[1, nodes__[axis__]]",
+        NULL);
 }
 
 static Expr *weight_of_score(const Deriver *d, const Term *term) {
-    return d->request.is_conditional ? EXPR_AT(d, term, "score_weight($1)", score_of_node(d, term)) : EXPR_AT(d, term, "rule__[2, nodes__[axis__]]", NULL);
+    return d->request.is_conditional ? EXPR_AT(d, term, "score_weight($1)", score_of_node(d, term))
+                                     : EXPR_AT(d, term, "rule__[2, nodes__[axis__]]", NULL);
 }
 
 /* Declares at__, and sets weight__ to that of the node. */
@@ -180,8 +180,9 @@ static Expr *kept_for(const Deriver *d, const char *what, int64_t subject) {
 }
 
 Stmt *keep_moment(const Deriver *d, const Item *item, bool is_variance, Expr *value) {
-    return STMTS_AT(d, item->term, "$1[truncate_to_int(key__)] = $2;",
-                    kept_for(d, is_variance ? "variances" : "means", item->subject->int_value), value);
+    return STMTS_AT(d, item->term, "$1[key_index($3)] = $2;",
+                    kept_for(d, is_variance ? "variances" : "means", item->subject->int_value), value,
+                    element_key(d, item));
 }
 
 typedef struct {
@@ -243,7 +244,7 @@ Stmt *over_all_nodes(const Deriver *d, Stmt *answer) {
               pattern_stmts(arena, span,
                             "any nodes__ = rep_array(1, $1); any n_nodes__ = nodes__;"
                             "int fineness__ = count_score_nodes($2); any rule__ = score_rule(fineness__);"
-"int has_more__ = 1;"
+                            "int has_more__ = 1;"
                             "while (has_more__) {"
                             "  any weights__ = ones_vector($3); real shared_weight__ = 1; @"
                             "  nodes__ = next_nodes(nodes__, n_nodes__); has_more__ = max(nodes__) > 1;"

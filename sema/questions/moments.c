@@ -7,11 +7,16 @@ static const char *moment_ending(const Deriver *d) {
 
 static bool is_truncated(const Term *term) { return term->density->lower || term->density->upper; }
 
+Expr *element_key(const Deriver *d, const Item *item) {
+    const bool is_one_number = item->term->density->has_scalar_items && !type_rank(item->variate->raw->type);
+    return is_one_number ? item->key : ast_name(d->arena, item->term->stmt->span, "key__");
+}
+
 /* Hands over value__, or keeps it for a sum over nodes. */
 static Stmt *hand_over(const Deriver *d, const Item *item, bool is_variance, Expr *value) {
     return d->request.summed.count && !d->request.is_conditional
                ? keep_moment(d, item, is_variance, value)
-               : STMTS_AT(d, item->term, "note_rng($1, key__, $2);", item->subject, value);
+               : STMTS_AT(d, item->term, "note_rng($1, $3, $2);", item->subject, value, element_key(d, item));
 }
 
 static Stmt *hand_over_moment(const Deriver *d, const Item *item, bool is_variance) {
