@@ -1,6 +1,8 @@
 /* Each round takes the best of some random points, and improves it by Nelder and Mead's simplex. */
 #include "formula/curve_fit.h"
 
+#include "formula/overlaps.h"
+
 #include <gsl/gsl_multimin.h>
 #include <gsl/gsl_randist.h>
 #include <gsl/gsl_statistics_double.h>
@@ -38,16 +40,16 @@ static void choose_targets(Search *search) {
     search->spread = sd > 0 ? sd : 1;
 }
 
-static double fitted(const Search *search, int k) {
-    const Link *link = search->fit->response->likelihood->link;
-    const double eta = value_at(search->fit->curve, search->rows[k]);
+static double fitted(const CurveFit *fit, int64_t row) {
+    const Link *link = fit->response->likelihood->link;
+    const double eta = value_at(fit->curve, row);
     return link->invert ? link->invert(eta) : eta;
 }
 
 static double squares(const Search *search) {
     double sum = 0;
     for (int k = 0; k < search->n_rows; k++)
-        sum += pow((search->targets[k] - fitted(search, k)) / search->spread, 2);
+        sum += pow((search->targets[k] - fitted(search->fit, search->rows[k])) / search->spread, 2);
     return sum < no_fit ? sum : no_fit;
 }
 
@@ -107,18 +109,39 @@ static double search_once(Search *search, gsl_rng *generator) {
     return descend(search);
 }
 
-/* By a small difference. Where the curve does not move, the parameter's own size stands in. */
-static double reach_of(const Search *search, double *parameter) {
-    const double value = *parameter, size = value == 0 ? 1 : fabs(value), step = 1e-5 * size;
-    double sum = 0;
-    for (int k = 0; k < search->n_rows; k++) {
+static double own_size(double value) { return value == 0 ? 1 : fabs(value); }
+
+/* The curve's slope in one parameter, by a small difference; 0 where it has none. */
+static const Value *slopes_of(const CurveFit *fit, double *parameter) {
+    const double value = *parameter, step = 1e-5 * own_size(value);
+    double *numbers = NULL;
+    const Value *slopes = value_new(fit->sample, (Value){.text = "slope"}, &numbers);
+    for (int64_t i = 0; i < fit->sample->rows.count; i++) {
         *parameter = value + step;
-        const double moved = fitted(search, k);
+        const double moved = fitted(fit, i);
         *parameter = value;
-        sum += pow((moved - fitted(search, k)) / step, 2);
+        const double slope = (moved - fitted(fit, i)) / step;
+        numbers[i] = isfinite(slope) ? slope : 0;
     }
-    const double reach = search->spread / sqrt(sum / search->n_rows);
-    return reach > 0 && isfinite(reach) ? reach : size;
+    return slopes;
+}
+
+/* Near the fit, the slopes are the columns of a linear model. Where the curve does not move, a parameter's
+ * own size stands in for its reach. */
+static void measure_parameters(CurveFit *fit, double spread) {
+    Arena *arena = fit->sample->arena;
+    Design design = {0};
+    for (int p = 0; p < fit->n_parameters; p++)
+        LIST_PUSH(arena, design.columns, ((Predictor){.value = slopes_of(fit, &fit->parameters[p])}));
+    const Overlap *overlaps = overlaps_of(fit->sample, &design);
+    const double root_n = sqrt((double)fit->sample->rows.count);
+    fit->reaches = ARENA_ARRAY(arena, double, fit->n_parameters);
+    fit->errors = ARENA_ARRAY(arena, double, fit->n_parameters);
+    for (int p = 0; p < fit->n_parameters; p++) {
+        const double reach = spread * root_n / overlaps[p].length;
+        fit->reaches[p] = reach > 0 && isfinite(reach) ? reach : own_size(fit->parameters[p]);
+        if (overlaps[p].own_spread > 0) fit->errors[p] = spread / (overlaps[p].own_spread * root_n);
+    }
 }
 
 bool curve_fit(CurveFit *fit) {
@@ -138,7 +161,6 @@ bool curve_fit(CurveFit *fit) {
     }
     gsl_rng_free(generator);
     memcpy(fit->parameters, kept, n * sizeof *kept);
-    fit->reaches = ARENA_ARRAY(arena, double, n);
-    for (size_t p = 0; p < n; p++) fit->reaches[p] = reach_of(&search, &fit->parameters[p]);
+    measure_parameters(fit, search.spread);
     return best < no_fit;
 }

@@ -12,7 +12,9 @@ typedef struct {
     LIST(const Value *) columns; /* its numeric ones, whose sizes guide the search */
     int n_parameters;
     double *parameters; /* which the curve reads, and which end at the best fit */
-    double *reaches;    /* for each: the change that would move the curve by the outcome's sd */
+    /* For each: the change that would move the curve by the outcome's sd; and its standard error if the noise
+     * had that sd, or else 0 where the other parameters can make up for little of a change in it. */
+    double *reaches, *errors;
 } CurveFit;
 
 /* False if no value that it tried gives a number in every row. The same data always give the same result. */

@@ -39,9 +39,10 @@ static void list_columns(const Sample *sample, const Value *value, CurveFit *fit
         list_columns(sample, value->operands[i], fit);
 }
 
-/* Its reach takes the place that the outcome's sd has in a linear model. */
+/* Its reach takes the place that the outcome's sd has in a linear model. Its prior must be wider than the
+ * likelihood too, since both are centred on the same fit. */
 static bool write_parameter(Regression *it, const ParameterFormula *formula, const char *name,
-                            double estimate, double reach) {
+                            double estimate, double reach, double error) {
     Arena *arena = it->draft->arena;
     Linear *linear = ARENA_NEW(arena, Linear);
     const char *own = stem_of(arena, formula->name);
@@ -50,7 +51,7 @@ static bool write_parameter(Regression *it, const ParameterFormula *formula, con
     if (!linear_read(linear)) return false;
     if (linear->offset) estimate -= value_summary(&it->sample, "mean", linear->offset);
     linear->scales.centre = value_constant(&it->sample, rounded_to_digits(estimate, 4));
-    linear->scales.spread = written_roughly(arena, reach);
+    linear->scales.spread = written_roughly(arena, fmax(reach, error));
     linear->start = arena_printf(arena, "<offset=%s, multiplier=%s>", linear->scales.centre->text,
                                  written_roughly(arena, start_width * reach));
     return linear_write(linear, name);
@@ -84,7 +85,8 @@ bool regression_write_curve(Regression *it, const char *name) {
     draft_comment(draft, PART_PRIORS,
                   "The defaults for the curve are wide, about a rough fit by least squares.");
     for (int p = 0; p < formulas.count; p++)
-        if (!write_parameter(it, formulas.items[p], names.items[p], fit.parameters[p], fit.reaches[p]))
+        if (!write_parameter(it, formulas.items[p], names.items[p], fit.parameters[p], fit.reaches[p],
+                             fit.errors[p]))
             return false;
     return true;
 }

@@ -111,6 +111,13 @@ static bool write_joint_likelihood(Writer *it) {
     return true;
 }
 
+/* Only then might a reader expect correlated residuals. */
+static bool are_all_real(const Writer *it) {
+    for (int i = 0; i < it->n_outcomes; i++)
+        if (it->outcomes[i].response.family->outcome != OUTCOME_REAL) return false;
+    return true;
+}
+
 /* As in brms, the residuals of normal outcomes are correlated unless the formula says otherwise. */
 static bool write_likelihoods(Writer *it) {
     Draft *draft = &it->draft;
@@ -128,7 +135,7 @@ static bool write_likelihoods(Writer *it) {
     if (is_wanted && !bar) return write_joint_likelihood(it);
     if (bar && formula->has_rescor)
         return bmod_fail(it->sample->error, "set_rescor(TRUE) does not apply, since %s", bar);
-    if (bar)
+    if (bar && are_all_real(it))
         LIST_PUSH(draft->arena, draft->warnings,
                   arena_printf(
                       draft->arena,

@@ -65,7 +65,8 @@ TEST(formula_takes_several_outcomes) {
     assert_recovered(joint, "rescor__m__y", 2 / sqrt(8), 0.03);
     const FormulaRun apart =
         FIT_FORMULA("bf(m ~ x) + bf(k ~ m) + poisson() + bf(y ~ m + x, family = 'student')", DATA);
-    assert_contains(apart.run.err, "residuals are independent, since 'm' is also a predictor");
+    assert_contains(PRINT_FORMULA("bf(m ~ x) + bf(y ~ m)", DATA).run.err,
+                    "residuals are independent, since 'm' is also a predictor");
     assert_recovered(apart, "b_m_x", 1, 0.06);
     assert_recovered(apart, "b_k_m", 0.3, 0.03);
     assert_recovered(apart, "b_y_m", 2, 0.12);
