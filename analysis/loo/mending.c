@@ -20,10 +20,12 @@ enum { LEAST_INTEGRATED_DRAWS = 1000 };
 /* What a point is expected to take, stepping stones included. */
 enum { REFITS_A_POINT = 2 };
 
-/* Where many points have a high k, others like them have a low one by chance: their draws have missed the
- * tail, and so their scores are too high as well. Such a point has a k, or a p_loo, above these. */
+/* A k may be low by chance: the draws have missed the tail, and so the score is too high. Where many points
+ * have a high k, that is likely of any with a k or a p_loo above the first pair. Otherwise it takes both of
+ * the second, which a point with a parameter to itself passes. */
 enum { FEWEST_OF_MANY = 5 };
-static const double share_of_many = 0.03, doubtful_k = 0.5, doubtful_p_loo = 0.3;
+static const double share_of_many = 0.03;
+static const double k_among_many = 0.5, p_loo_among_many = 0.3, k_alone = 0.45, p_loo_alone = 0.5;
 
 typedef struct {
     Loo *loo;
@@ -54,11 +56,17 @@ static int64_t allowed_refits(const Mender *mender) {
 
 typedef LIST(int64_t) Points;
 
-static bool is_doubtful(const Mender *mender, int64_t point) {
-    const Loo *loo = mender->loo;
-    return mender->has_many_high && loo->methods[point] == BY_WEIGHTS &&
-           (!loo->is_shared || loo->is_shared[point]) &&
-           (loo->pareto_k[point] > doubtful_k || loo->p_loo[point] > doubtful_p_loo);
+static bool is_doubtful(const Loo *loo, bool has_many_high, int64_t point) {
+    const double k = loo->pareto_k[point], p_loo = loo->p_loo[point];
+    return loo->methods[point] == BY_WEIGHTS && (!loo->is_shared || loo->is_shared[point]) &&
+           (has_many_high ? k > k_among_many || p_loo > p_loo_among_many
+                          : k > k_alone && p_loo > p_loo_alone);
+}
+
+static bool needs_mending(const Loo *loo) {
+    for (int64_t i = 0; i < loo->n_points; i++)
+        if (loo->is_unreliable[i] || is_doubtful(loo, false, i)) return true;
+    return false;
 }
 
 /* A point that is alone in its level has weights with a heavy tail even where k has missed it, and it costs
@@ -69,7 +77,7 @@ static Points points_to_integrate(const Mender *mender, const Ownership *ownersh
     *n_in_need = 0;
     for (int64_t i = 0; i < loo->n_points; i++) {
         if (ownership->levels[i] < 0) continue;
-        const bool is_in_need = loo->is_unreliable[i] || is_doubtful(mender, i);
+        const bool is_in_need = loo->is_unreliable[i] || is_doubtful(loo, mender->has_many_high, i);
         *n_in_need += is_in_need;
         if (is_in_need || (ownership->n_members[ownership->levels[i]] == 1 && loo->methods[i] == BY_WEIGHTS))
             LIST_PUSH(loo->arena, wanted, i);
@@ -109,7 +117,7 @@ static Points points_to_refit(const Mender *mender, bool takes_doubtful) {
     const Loo *loo = mender->loo;
     Points points = {0};
     for (int64_t i = 0; i < loo->n_points; i++)
-        if (loo->is_unreliable[i] || (takes_doubtful && is_doubtful(mender, i)))
+        if (loo->is_unreliable[i] || (takes_doubtful && is_doubtful(loo, mender->has_many_high, i)))
             LIST_PUSH(loo->arena, points, i);
     return points;
 }
@@ -146,7 +154,7 @@ static const char *refit_points(const Mender *mender) {
 
 /* Where the draws are unmixed or approximate, the other points are in doubt too. */
 bool loo_mend(Loo *loo, Mending mending, BmodError *error) {
-    if (!loo->n_unreliable || !loo->question || loo->is_unmixed ||
+    if (!needs_mending(loo) || !loo->question || loo->is_unmixed ||
         loo->question->study->draws->approximation_note)
         return true;
     const Mender mender = mender_new(loo, mending);

@@ -2,6 +2,8 @@
  * outcomes are jointly normal, and each score is a conditional density of that distribution. */
 #include "tests/course/course.h"
 
+#include "analysis/loo/mending.h"
+
 #include <gsl/gsl_linalg.h>
 #include <gsl/gsl_randist.h>
 #include <math.h>
@@ -312,4 +314,18 @@ TEST(cross_validation_also_refits_the_likes_of_many_unreliable_points) {
                                       "y ~ normal(m + u, 4);"));
     const json_t *fits = check_points(COMPARE(fit), (Spreads){2, .own = hypot(10, 4)}, ONE_ROW, 0.25);
     assert_int_equal(number_at(fits, "0/methods/weighted"), 0);
+}
+
+/* About one fit of this model in twenty-five has such figures, with an elpd_loo that is too high by 3.7. */
+TEST(cross_validation_mends_a_lone_parameter_whose_k_is_low_by_chance) {
+    BmodError error;
+    Study *study = study_open(
+        test_arena(), FIT("run", test_file("m.bmod", "y ~ normal(u, 0.1); u ~ normal(0, 10);"), "--set", "y=3"), &error);
+    Loo *loo = study_loo(study, &error);
+    loo_set_point(loo, 0, 0.4, BY_WEIGHTS, true);
+    loo->pareto_k[0] = 0.64;
+    loo->p_loo[0] = 0.6;
+    loo_conclude(loo);
+    assert_true(loo_mend(loo, (Mending){USUAL_REFITS, NULL}, &error));
+    assert_within(loo->total_elpd_loo.estimate, log(gsl_ran_gaussian_pdf(3, 10)), 0.3);
 }
