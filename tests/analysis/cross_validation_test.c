@@ -320,7 +320,8 @@ TEST(cross_validation_also_refits_the_likes_of_many_unreliable_points) {
 TEST(cross_validation_mends_a_lone_parameter_whose_k_is_low_by_chance) {
     BmodError error;
     Study *study = study_open(
-        test_arena(), FIT("run", test_file("m.bmod", "y ~ normal(u, 0.1); u ~ normal(0, 10);"), "--set", "y=3"), &error);
+        test_arena(),
+        FIT("run", test_file("m.bmod", "y ~ normal(u, 0.1); u ~ normal(0, 10);"), "--set", "y=3"), &error);
     Loo *loo = study_loo(study, &error);
     loo_set_point(loo, 0, 0.4, BY_WEIGHTS, true);
     loo->pareto_k[0] = 0.64;
