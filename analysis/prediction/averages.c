@@ -61,7 +61,7 @@ static bool takes_model_weights(const Averager *it) {
 
 /* The first that has a value in each of the cohort's rows, or with lags in some. NULL on failure. */
 static const Outcome *outcome_of_cohort(const Question *question, const Cohort *cohort, BmodError *error) {
-    const bool has_lags = cohort->table && data_has_lags(question->data);
+    const bool has_lags = cohort->table && data_lags(question->data, NULL);
     LIST_EACH (outcome, question->outcomes) {
         if (outcome->count == cohort->predicted.count || has_lags) return outcome;
     }
@@ -104,7 +104,7 @@ static void find_broken(Averager *it, const Outcome *outcome) {
     const Cells *cells = &it->cells;
     for (int64_t c = 0; outcome->broken && c < cells->count; c++)
         for (int64_t t = cells->starts[c]; !it->broken[c] && t < cells->starts[c + 1]; t++)
-            it->broken[c] = outcome->broken[cells->terms[t].place];
+            it->broken[c] = outcome->broken[cells->positions[t]];
 }
 
 typedef struct {
@@ -112,15 +112,6 @@ typedef struct {
     const Question *question;
     double *averages;
 } Sweep;
-
-/* Four sums at once, since each must wait for its last addition. */
-static double weighted_sum(const CellTerm *term, const CellTerm *end, const double *values) {
-    double sums[4] = {0};
-    for (; end - term >= 4; term += 4)
-        for (int k = 0; k < 4; k++) sums[k] += term[k].share * values[term[k].place];
-    for (; term < end; term++) sums[0] += term->share * values[term->place];
-    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
-}
 
 static void average_draw(void *context, AskedDraw draw) {
     const Sweep *sweep = context;
@@ -131,8 +122,7 @@ static void average_draw(void *context, AskedDraw draw) {
         if (strand_asked(strand) != sweep->question->asked) continue;
         const double *values = draw.answers[0] + sweep->question->outcomes.items[strand->outcome].offset;
         for (int64_t c = 0; c < cells->count; c++)
-            averager_series(it, sweep->averages, s, c)[draw.index] =
-                weighted_sum(cells->terms + cells->starts[c], cells->terms + cells->starts[c + 1], values);
+            averager_series(it, sweep->averages, s, c)[draw.index] = cell_average(cells, c, values);
     }
 }
 

@@ -9,12 +9,38 @@ Place axis_place(const GridAxis *axis, int64_t position) {
     return axis->levels ? (Place){axis->levels[position], NAN} : (Place){NULL, axis->values[position]};
 }
 
+typedef double Pair __attribute__((vector_size(16), aligned(8), may_alias));
+
+/* Several sums at once, since each must wait for its last addition. Values that lie together are read in
+ * pairs. */
+double cell_average(const Cells *cells, int64_t cell, const double *values) {
+    const int64_t first = cells->starts[cell], count = cells->starts[cell + 1] - first,
+                  *at = cells->positions + first;
+    const double *shares = cells->shares + first;
+    Pair low = {0}, high = {0};
+    int64_t i = 0;
+    if (at[count - 1] - at[0] == count - 1) {
+        for (const double *run = values + at[0]; i + 4 <= count; i += 4) {
+            low += *(const Pair *)(shares + i) * *(const Pair *)(run + i);
+            high += *(const Pair *)(shares + i + 2) * *(const Pair *)(run + i + 2);
+        }
+    }
+    for (; i + 4 <= count; i += 4) {
+        low += *(const Pair *)(shares + i) * (Pair){values[at[i]], values[at[i + 1]]};
+        high += *(const Pair *)(shares + i + 2) * (Pair){values[at[i + 2]], values[at[i + 3]]};
+    }
+    double sum = (low[0] + low[1]) + (high[0] + high[1]);
+    for (; i < count; i++) sum += shares[i] * values[at[i]];
+    return sum;
+}
+
 static Cells cells_new(Arena *arena, int64_t most, int n_keys, int64_t n_rows, int64_t most_terms) {
     return (Cells){.n_keys = n_keys,
                    .places = ARENA_ARRAY(arena, Place, most * n_keys),
                    .n_rows = n_rows,
                    .starts = ARENA_ARRAY(arena, int64_t, most + 1),
-                   .terms = ARENA_ARRAY(arena, CellTerm, most_terms)};
+                   .positions = ARENA_ARRAY(arena, int64_t, most_terms),
+                   .shares = ARENA_ARRAY(arena, double, most_terms)};
 }
 
 Cells cells_of_grid(Arena *arena, const Grid *grid) {
@@ -25,9 +51,10 @@ Cells cells_of_grid(Arena *arena, const Grid *grid) {
         for (int a = 0; a < cells.n_keys; a++)
             cells.places[point * cells.n_keys + a] =
                 axis_place(&grid->axes.items[a], axes_position(grid->axes, a, point));
-        for (int64_t j = 0; j < grid->n_groups; j++)
-            cells.terms[point * grid->n_groups + j] =
-                (CellTerm){j * count + point, 1 / (double)grid->n_groups};
+        for (int64_t j = 0; j < grid->n_groups; j++) {
+            cells.positions[point * grid->n_groups + j] = j * count + point;
+            cells.shares[point * grid->n_groups + j] = 1 / (double)grid->n_groups;
+        }
         cells.starts[point + 1] = (point + 1) * grid->n_groups;
     }
     return cells;
@@ -103,8 +130,8 @@ static const Entrant *add_cell(Cells *cells, const Entrant *first, const Entrant
     int64_t n_terms = cells->starts[cells->count];
     for (const Entrant *entrant = first; entrant < after; entrant++) {
         if (entrant == first || entrant->place != entrant[-1].place)
-            cells->terms[n_terms++].place = entrant->place;
-        cells->terms[n_terms - 1].share += entrant->weight / total;
+            cells->positions[n_terms++] = entrant->place;
+        cells->shares[n_terms - 1] += entrant->weight / total;
     }
     cells->starts[++cells->count] = n_terms;
     return after;

@@ -6,19 +6,19 @@
 #include "analysis/study/cohort.h"
 
 typedef struct {
-    int64_t place; /* among an outcome's values */
-    double share;
-} CellTerm;
-
-typedef struct {
     int64_t count;
     int n_keys;
     Place *places;      /* cell after cell */
     int64_t n_rows;     /* that an outcome must have */
     int64_t n_averaged; /* of a cohort's rows */
     int64_t *starts;    /* of each cell's terms, and the end of the last */
-    CellTerm *terms;
+    /* A term is one of an outcome's values, and its share of the cell. Within a cell their positions rise. */
+    int64_t *positions;
+    double *shares;
 } Cells;
+
+/* Of an outcome's values. */
+double cell_average(const Cells *cells, int64_t cell, const double *values);
 
 Place axis_place(const GridAxis *axis, int64_t position);
 

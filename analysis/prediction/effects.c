@@ -3,6 +3,7 @@
 #include "analysis/prediction/effects.h"
 
 #include "analysis/prediction/averages.h"
+#include "analysis/study/cache.h"
 
 #include <stdlib.h>
 
@@ -91,22 +92,38 @@ static bool find_contrasts(Effect *it, GridAxis axis, Comparisons *comparisons, 
     return true;
 }
 
-/* For where the compiler has no derivative: through a solver, a matrix factorisation or a basis. `row` is a whole
- * number, and its slope is the change to the next. */
+/* A count that is simulated for a later row's lag moves in jumps, which a small difference would mostly miss.
+ */
+static bool simulates_counts(const Question *question) {
+    LIST_EACH (outcome, question->outcomes) {
+        for (int64_t i = 0; outcome->is_int && i < outcome->count; i++)
+            if (isnan(outcome->observed[i])) return data_lags(question->data, outcome->name);
+    }
+    return false;
+}
+
+/* For where the compiler has no derivative: through a solver, a matrix factorisation or a basis. `row` is a
+ * whole number, and its slope is the change to the next. */
 static double *slopes_by_differences(Averager *averager, const GridAxis *axis, BmodError *error) {
     const bool is_row = !strcmp(axis->column, "row");
     const double step = difference_step * (axis->values[axis->count - 1] - axis->values[0]);
     const double from = is_row ? 0 : -step, to = is_row ? 1 : step;
     averager->grid.shift = from;
     const double *below = averager_run(averager, NULL, error);
+    if (below && !is_row && simulates_counts(averager->latest))
+        return bmod_fail(error, "a forecast of counts has no slope. Compare two values of %s with --values",
+                         axis->column),
+               NULL;
     averager->grid.shift = to;
     double *slopes = below ? averager_run(averager, NULL, error) : NULL;
     averager->grid.shift = 0;
     if (!slopes) return NULL;
     for (int64_t i = 0; i < count_values(averager); i++) slopes[i] = (slopes[i] - below[i]) / (to - from);
-    prediction_note(averager->prediction, &averager->prediction->footnotes,
-                    is_row ? "the slope is the change as %s rises by 1"
-                           : "the slope is a central difference, since the compiler has no derivative along %s here", axis->column);
+    prediction_note(
+        averager->prediction, &averager->prediction->footnotes,
+        is_row ? "the slope is the change as %s rises by 1"
+               : "the slope is a central difference, since the compiler has no derivative along %s here",
+        axis->column);
     return slopes;
 }
 

@@ -1,6 +1,7 @@
 #include "analysis/prediction/shapes.h"
 
 #include "analysis/study/cache.h"
+#include "analysis/study/cohort.h"
 #include "analysis/study/groups.h"
 #include "ast/build.h"
 #include "runtime/data/cells.h"
@@ -161,4 +162,24 @@ History series_history(Study *study, const Series *series, const char *outcome, 
         history.values[history.count++] = column_cell(values, rows_at(rows, i));
     }
     return history;
+}
+
+bool study_lists_values(Study *study, const char *outcome) {
+    Arena *arena = study->arena;
+    const Want *want = want_named(study->data, outcome);
+    const Column *own = want && want->found.count ? want->found.items[0] : NULL;
+    if (!own || !own->table) return false;
+    const BmodWords predictors = data_predictors(arena, study->data);
+    Columns columns = {0};
+    LIST_EACH (name, predictors) {
+        const Column *column = want_named(study->data, *name)->found.items[0];
+        if (column->table == own->table) LIST_PUSH(arena, columns, column);
+    }
+    const Rows rows = own->table->kept;
+    int64_t *unused = NULL;
+    const int64_t n_settings = distinct_rows(arena, rows, columns.items, columns.count, &unused).count;
+    LIST_PUSH(arena, columns, own);
+    /* A binary outcome has two rows for each setting, less those of its empty cells. */
+    return distinct_rows(arena, rows, columns.items, columns.count, &unused).count == rows.count &&
+           3 * n_settings <= 2 * rows.count;
 }

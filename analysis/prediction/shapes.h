@@ -22,6 +22,10 @@ typedef LIST(ColumnPair) ColumnPairs;
  */
 ColumnPairs study_interactions(Study *study);
 
+/* Whether the fitted rows are like a table of counts: rows with equal predictors are usual, and each has
+ * another value of the outcome. */
+bool study_lists_values(Study *study, const char *outcome);
+
 bool study_is_right_censored(Study *study);
 
 typedef struct {

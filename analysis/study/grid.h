@@ -72,8 +72,8 @@ int64_t axes_position(GridAxes axes, int axis, int64_t point);
 bool data_observes(const BmodData *data, const char *name);
 /* Whether the missing cells of that column are parameters; with NULL, of any column. */
 bool data_imputes(const BmodData *data, const char *name);
-/* Whether a row reads values of an earlier one. */
-bool data_has_lags(const BmodData *data);
+/* Whether a row reads that column of an earlier one; with NULL, anything of it. */
+bool data_lags(const BmodData *data, const char *name);
 /* The columns that the likelihood's rows take from a table, outcomes aside. */
 BmodWords data_predictors(Arena *arena, const BmodData *data);
 /* The columns that have one value for each level of some factor. */

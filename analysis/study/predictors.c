@@ -16,9 +16,9 @@ bool data_imputes(const BmodData *data, const char *name) {
     return false;
 }
 
-bool data_has_lags(const BmodData *data) {
+bool data_lags(const BmodData *data, const char *name) {
     LIST_EACH (entry, data->schema->variables) {
-        if (entry->lag.steps) return true;
+        if (entry->lag.steps && (!name || bmod_same_word(entry->column, name))) return true;
     }
     return false;
 }

@@ -52,7 +52,7 @@ static bool imputes_in_rows(const BmodData *data, const Cohort *cohort) {
  * own parameters. */
 static bool are_copied(const BmodData *data, const Grid *grid) {
     const Cohort *cohort = grid->cohort;
-    if (!cohort->table || !new_data_is_short(data) || data_has_lags(data) || imputes_in_rows(data, cohort))
+    if (!cohort->table || !new_data_is_short(data) || data_lags(data, NULL) || imputes_in_rows(data, cohort))
         return false;
     if (grid->choice != GROUPS_FITTED) return true;
     LIST_EACH (parameter, grid->groups->hierarchy.parameters) {
@@ -63,7 +63,8 @@ static bool are_copied(const BmodData *data, const Grid *grid) {
     }
     const BmodWords predictors = data_predictors(data->arena, data->fitted);
     LIST_EACH (name, predictors) {
-        if (!cohort_find(cohort, *name)) return false;
+        const bool is_known = want_named(cohort->is_new ? cohort->given : data->fitted, *name)->found.count;
+        if (is_known && !cohort_find(cohort, *name)) return false; /* it is in another table */
     }
     return true;
 }
@@ -203,6 +204,7 @@ bool cohort_fill(BmodData *data, Grid *grid, BmodError *error) {
         if ((*want)->setting || is_axis(grid, (*want)->name))
             groups_choose(grid->groups, data->arena, (*want)->name);
     }
+    data->drop_missing = cohort->given->drop_missing;
     if (grid->choice != GROUPS_FITTED) data->varied = "";
     LIST_EACH (axis, grid->axes) {
         if (!check_varied(data, grid, axis->column, error)) return false;

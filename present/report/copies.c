@@ -1,6 +1,9 @@
-/* Whole weights on whole outcomes are taken for the counts of a table, and each copy gets a value of its own.
- * Any other row is one observation that counts for more or less, so its copies share one simulated value. */
+/* Where whole weights are the counts of a table, each copy gets a value of its own. Any other row is one
+ * observation that counts for more or less, as in a survey, so its copies share one simulated value. */
 #include "present/report/copies.h"
+
+#include "analysis/prediction/categories.h"
+#include "analysis/prediction/shapes.h"
 
 #include <math.h>
 
@@ -28,9 +31,11 @@ static Weights survey_weights(const Outcome *outcome) {
     return all;
 }
 
-Copies copies_of(Arena *arena, const Outcome *outcome, int most_rounds) {
+Copies copies_of(Arena *arena, Study *study, const Outcome *outcome, int most_rounds) {
     const Weights weights = survey_weights(outcome);
-    const bool is_observed = weights.total > 0, is_table = weights.are_whole && outcome->is_int;
+    const bool is_observed = weights.total > 0,
+               is_table = weights.are_whole && !weights.are_ones && outcome->is_int &&
+                          study_lists_values(study, categories_of(study, outcome->name).name);
     const double scale = weights.are_ones ? 1
                          : is_table
                              ? fmin(1, fmin(MOST_COUNTED / weights.total, most_rounds / weights.greatest))

@@ -15,6 +15,6 @@ typedef struct {
 } Copies;
 
 /* No row is simulated more than `most_rounds` times. */
-Copies copies_of(Arena *arena, const Outcome *outcome, int most_rounds);
+Copies copies_of(Arena *arena, Study *study, const Outcome *outcome, int most_rounds);
 
 #endif

@@ -139,7 +139,7 @@ Replicas *replicate(Reported *fit, Arena *scratch, int most, int *count, BmodErr
     if (!it.count) return it.replicas;
     const int most_rounds = (int)fmax(1, MOST_SIMULATED / ((double)size * it.n_sets));
     for (int o = 0; o < it.count; o++) {
-        it.copies[o] = copies_of(scratch, &outcomes[o], most_rounds);
+        it.copies[o] = copies_of(scratch, fit->study, &outcomes[o], most_rounds);
         if (it.copies[o].n_rounds > it.n_rounds) it.n_rounds = it.copies[o].n_rounds;
         if (it.copies[o].count > size && count_sets(it.copies[o].count) < it.n_sets)
             it.n_sets = count_sets(it.copies[o].count);

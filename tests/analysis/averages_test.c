@@ -111,6 +111,8 @@ TEST(effects_follow_lags_and_imputed_values) {
     Fitted fit = fitted_to(data, "y ~ poisson_log(a + b * x + c * y[row - 1]);" PRIORS
                                  "want = b * (exp(a + b + c) + exp(a + 2 * b + 2 * c)) / 2;");
     assert_row_is(EFFECTS(fit, "x"), 0, fit, "want", DIFFERENCES);
+    assert_refused(BMOD("effects", fit.path, "x", test_file("next.csv", "x\n5\n6\n")),
+                   "a forecast of counts");
     fit = fitted_to(test_file("d.csv", "y,x\n1,0\n2,NA\n4,2\n"),
                     "data x; x ~ normal(c, 1); y ~ poisson_log(a + b * x);" PRIORS
                     "step = exp(a + b) - exp(a);");
@@ -165,6 +167,11 @@ TEST(averages_post_stratify_over_a_file_of_cells) {
     assert_row_is(regions, 0, fit, "north", ROUNDING);
     assert_row_is(regions, 1, fit, "south", ROUNDING);
     assert_row_is(PREDICT(fit, cells, "--average", "--weights", "people"), 0, fit, "all", ROUNDING);
+    const char *gapped = test_file("gapped.csv", "x\nNA\n1\n");
+    assert_row_is(PREDICT(fit, gapped, "--average", "--along", "s", "--drop-missing"), 0, fit, "south",
+                  ROUNDING);
+    assert_refused(BMOD("predict", fit.path, gapped, "--average", "--drop-missing"),
+                   "gapped.csv has no column 's'");
     assert_refused(BMOD("predict", fit.path, "--average", "--by", "region"), "give the data file too");
     assert_refused(BMOD("predict", fit.path, test_file("w.csv", "s,x,n\ns1,0,1\ns1,1,-2\n"), "--average",
                         "--weights", "n"),

@@ -263,3 +263,20 @@ TEST(interface_errors_have_their_place_as_fields) {
     assert_contains(error.text, "'chains'");
     assert_string_equal(error.file, "");
 }
+
+TEST(interface_gives_effects_and_averages_as_the_commands_do) {
+    const BmodFit *fit = sampled(line);
+    const char *stored = run(line, "fit");
+    const BmodEffectsOptions options = {{.by = TEXTS("g"), .draws = true}, .rope = (double[]){-1, 1}};
+    const BmodPredictAnswer *slopes = answered(bmod_effects(fit, "x", &options, &last_error));
+    const json_t *json = PRINTED("effects", stored, "x", "--by", "g", "--rope", "-1,1");
+    assert_string_equal(slopes->keys[1], "g");
+    assert_string_equal(slopes->rows[1].places[1].text, "s");
+    assert_printed(slopes->rows[1].upper, json, "1/upper");
+    assert_printed(slopes->rows[1].in_rope, json, "1/in_rope");
+    assert_int_equal(slopes->n_draws, 1000);
+    const BmodPredictAnswer *mean =
+        answered(bmod_predict(fit, &(BmodPredictOptions){.average = true}, &last_error));
+    assert_printed(mean->rows[0].lower, PRINTED("predict", stored, "--average"), "0/lower");
+    assert_null(bmod_predict(fit, &(BmodPredictOptions){.average = true, .groups = "all"}, &last_error));
+}

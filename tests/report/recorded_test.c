@@ -157,3 +157,14 @@ TEST(report_gives_the_size_of_a_lead_as_compare_does) {
                     arena_printf(test_arena(), "The lead in elpd is %.1f ± %.1f",
                                  -number_at(compared, "1/elpd_diff"), number_at(compared, "1/se_elpd_diff")));
 }
+
+TEST(report_takes_a_survey_s_whole_weights_for_no_table) {
+    BmodRandom random = bmod_random_new(4, 1, BMOD_STREAM_MODEL);
+    const char *rows = "y,x,w\n";
+    for (int i = 0; i < 200; i++) {
+        const double x = normal(&random);
+        rows = arena_printf(test_arena(), "%s%d,%.3f,%d\n", rows,
+                            bmod_random_uniform(&random) < 1 / (1 + exp(-x)), x, 5 + i % 7);
+    }
+    assert_agrees(page_for("y ~ bernoulli_logit(a + b * x) weighted(w);" PRIORS, rows));
+}
