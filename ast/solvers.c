@@ -5,7 +5,7 @@
 /* Stan's defaults. */
 static const double one_step[] = {1e-6, 1e-6, 1e6}, multistep[] = {1e-10, 1e-10, 1e8};
 static const double newton[] = {1e-3, 1e-6, 200}, powell[] = {1e-10, 1e-6, 1000};
-static const double quadrature[] = {0x1p-26, 1, 1};
+static const double quadrature[] = {0x1p-26, 0, 15};
 
 const Solver solvers[] = {
     {"ode_rk45", SOLVER_ODE, BMOD_RUNGE_KUTTA, false, 0, one_step},
@@ -16,10 +16,13 @@ const Solver solvers[] = {
     {"ode_adams_tol", SOLVER_ODE, BMOD_ADAMS, false, 3, multistep},
     {"ode_bdf", SOLVER_ODE, BMOD_BDF, false, 0, multistep},
     {"ode_bdf_tol", SOLVER_ODE, BMOD_BDF, false, 3, multistep},
+    {"ode_adjoint_tol_ctl", SOLVER_ODE, BMOD_BDF, false, ADJOINT_CONTROLS, multistep},
     {"integrate_ode", SOLVER_ODE, BMOD_RUNGE_KUTTA, true, 0, one_step},
     {"integrate_ode_rk45", SOLVER_ODE, BMOD_RUNGE_KUTTA, true, 3, one_step},
     {"integrate_ode_adams", SOLVER_ODE, BMOD_ADAMS, true, 3, multistep},
     {"integrate_ode_bdf", SOLVER_ODE, BMOD_BDF, true, 3, multistep},
+    {"dae", SOLVER_DAE, BMOD_RUNGE_KUTTA, false, 0, multistep},
+    {"dae_tol", SOLVER_DAE, BMOD_RUNGE_KUTTA, false, 3, multistep},
     {"solve_newton", SOLVER_ROOT, BMOD_NEWTON, false, 0, newton},
     {"solve_newton_tol", SOLVER_ROOT, BMOD_NEWTON, false, 3, newton},
     {"solve_powell", SOLVER_ROOT, BMOD_POWELL, false, 0, powell},
@@ -27,6 +30,11 @@ const Solver solvers[] = {
     {"algebra_solver", SOLVER_ROOT, BMOD_POWELL, true, 3, powell},
     {"algebra_solver_newton", SOLVER_ROOT, BMOD_NEWTON, true, 3, newton},
     {"integrate_1d", SOLVER_INTEGRAL, BMOD_DOUBLE_EXPONENTIAL, true, 1, quadrature},
+    {"integrate_1d_double_exponential", SOLVER_INTEGRAL, BMOD_DOUBLE_EXPONENTIAL, false, 0, quadrature},
+    {"integrate_1d_double_exponential_tol", SOLVER_INTEGRAL, BMOD_DOUBLE_EXPONENTIAL, false, 3, quadrature},
+    {"integrate_1d_gauss_kronrod", SOLVER_INTEGRAL, BMOD_DOUBLE_EXPONENTIAL, false, 0, quadrature},
+    {"integrate_1d_gauss_kronrod_tol", SOLVER_INTEGRAL, BMOD_DOUBLE_EXPONENTIAL, false, 3, quadrature},
+    {.name = "map_rect", .kind = SOLVER_MAP},
     {0},
 };
 
@@ -42,11 +50,13 @@ static ExprList take(ExprList args, int *at, int count) {
 }
 
 bool solver_split(const Solver *solver, ExprList args, SolverArguments *parts) {
-    static const int n_leading[] = {[SOLVER_ODE] = 3, [SOLVER_ROOT] = 1, [SOLVER_INTEGRAL] = 2};
+    static const int n_leading[] = {
+        [SOLVER_ODE] = 3, [SOLVER_DAE] = 4, [SOLVER_MAP] = 4, [SOLVER_ROOT] = 1, [SOLVER_INTEGRAL] = 2};
     int at = 1, n_rest = args.count - at - n_leading[solver->kind];
     int n_controls = solver->is_old && n_rest == SOLVER_OLD_SHARED ? 0 : solver->n_controls;
     int n_shared = n_rest - n_controls;
     if (solver->is_old ? n_shared != SOLVER_OLD_SHARED : n_shared < 0) return false;
+    if (solver->kind == SOLVER_MAP && n_shared > 0) return false;
     parts->leading = take(args, &at, n_leading[solver->kind]);
     if (solver->is_old) parts->shared = take(args, &at, n_shared);
     parts->controls = take(args, &at, n_controls);

@@ -8,9 +8,18 @@
 #include "abi/kernel.h"
 #include "ast/ast.h"
 
-typedef enum { SOLVER_ODE, SOLVER_ROOT, SOLVER_INTEGRAL } SolverKind;
+typedef enum { SOLVER_ODE, SOLVER_DAE, SOLVER_ROOT, SOLVER_INTEGRAL, SOLVER_MAP } SolverKind;
 
 enum { SOLVER_CONTROLS = 3, SOLVER_OLD_SHARED = 3 };
+
+/* Places among the controls of ode_adjoint_tol_ctl. The tolerances are vectors, with an element for each
+ * state. */
+enum {
+    ADJOINT_FORWARD_TOLERANCES = 1,
+    ADJOINT_BACKWARD_TOLERANCES = 3,
+    ADJOINT_MOST_STEPS = 6,
+    ADJOINT_CONTROLS = 11
+};
 
 typedef struct {
     const char *name;

@@ -14,13 +14,9 @@ const RefusedFamily refused_families[] = {
     {"tuples are",
      "each part has a function of its own, such as qr_Q or svd_U",
      {"csr_extract", "eigendecompose_sym", "qr", "qr_thin", "svd"}},
-    {"DAE solvers are", NULL, {"dae", "dae_tol"}},
-    {"adjoint sensitivities are", "use ode_bdf_tol", {"ode_adjoint_tol_ctl"}},
     {"the embedded Laplace approximation is",
      NULL,
      {"laplace_marginal*", "laplace_latent*", "generate_laplace_options"}},
-    {"the CDFs of the Wiener distribution are", NULL, {"wiener_lcdf*", "wiener_lccdf*"}},
-    {"this function is", "use reduce_sum or a loop", {"map_rect"}},
     {0},
 };
 

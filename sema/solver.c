@@ -7,8 +7,8 @@ typedef struct {
 } Wanted;
 
 typedef struct {
-    Wanted leading[3];
-    Type own[2]; /* the function's first arguments, which the solver supplies */
+    Wanted leading[4];
+    Type own[4]; /* the function's first arguments, which the solver supplies */
     int n_own;
     Type value, result; /* of the function and of the call */
 } Signature;
@@ -16,6 +16,24 @@ typedef struct {
 static Signature signature_of(const Solver *solver) {
     const Type vector = {BASE_VECTOR, 0}, reals = {BASE_REAL, 1}, state = solver->is_old ? reals : vector;
     if (solver->kind == SOLVER_ROOT) return (Signature){{{"the guess", vector}}, {vector}, 1, vector, vector};
+    if (solver->kind == SOLVER_MAP)
+        return (Signature){{{"the shared parameters", vector},
+                            {"each job's parameters", {BASE_VECTOR, 1}},
+                            {"each job's real data", {BASE_REAL, 2}},
+                            {"each job's int data", {BASE_INT, 2}}},
+                           {vector, vector, reals, {BASE_INT, 1}},
+                           4,
+                           vector,
+                           vector};
+    if (solver->kind == SOLVER_DAE)
+        return (Signature){{{"the initial state", vector},
+                            {"the initial slope", vector},
+                            {"the initial time", TYPE_REAL},
+                            {"the times", reals}},
+                           {TYPE_REAL, vector, vector},
+                           3,
+                           vector,
+                           {BASE_VECTOR, 1}};
     if (solver->kind == SOLVER_INTEGRAL)
         return (Signature){{{"the lower limit", TYPE_REAL}, {"the upper limit", TYPE_REAL}},
                            {TYPE_REAL, TYPE_REAL},
@@ -34,9 +52,13 @@ static void explain_usage(Checker *checker, const Expr *call, const Solver *solv
     const char *usage = "the name of a function", *controls = "";
     for (int i = 0; i < COUNT_OF(signature.leading) && signature.leading[i].what; i++)
         usage = arena_printf(checker->arena, "%s, %s", usage, signature.leading[i].what);
-    if (solver->n_controls)
-        controls = solver->n_controls == 1 ? "a tolerance" : "two tolerances and a limit of steps";
-    if (solver->is_old)
+    if (solver->n_controls == 1) controls = "a tolerance";
+    if (solver->n_controls == SOLVER_CONTROLS) controls = "two tolerances and a limit of steps";
+    if (solver->n_controls == ADJOINT_CONTROLS)
+        controls = "six tolerances, two counts of steps and three choices of method";
+    if (solver->kind == SOLVER_MAP)
+        CHECK_ERROR(checker, call->span, "%s takes %s", call->text, usage);
+    else if (solver->is_old)
         CHECK_ERROR(checker, call->span, "%s takes %s, parameters, real data and int data%s%s", call->text,
                     usage, *controls ? ", and optionally " : "", controls);
     else
@@ -79,8 +101,12 @@ void check_solver_call(Checker *checker, Expr *call, const Solver *solver) {
     Signature signature = signature_of(solver);
     for (int i = 0; i < parts.leading.count; i++)
         check_typed(checker, parts.leading.items[i], signature.leading[i].type, signature.leading[i].what);
-    for (int i = 0; i < parts.controls.count; i++)
-        check_typed(checker, parts.controls.items[i], TYPE_REAL, "a tolerance or limit");
+    for (int i = 0; i < parts.controls.count; i++) {
+        const bool is_vector = parts.controls.count == ADJOINT_CONTROLS &&
+                               (i == ADJOINT_FORWARD_TOLERANCES || i == ADJOINT_BACKWARD_TOLERANCES);
+        check_typed(checker, parts.controls.items[i], is_vector ? (Type){BASE_VECTOR, 0} : TYPE_REAL,
+                    "a tolerance or limit");
+    }
     choose_function(checker, call, &signature, parts.shared);
     call->callee = (Callee){.builtin = BUILTIN_SOLVER, .result = signature.result};
     call->type = signature.result;

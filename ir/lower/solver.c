@@ -1,4 +1,5 @@
-/* Calls of the ODE, algebraic and quadrature solvers, packed as runtime/kernels/callback.h says. */
+/* Calls of the solvers, packed as runtime/kernels/callback.h says, and of map_rect. */
+#include "abi/ode.h"
 #include "ast/solvers.h"
 #include "ir/lower/lowerer.h"
 
@@ -12,33 +13,74 @@ static void push_all(Lowerer *l, ValueList *values, Expr *const *exprs, int coun
     for (int i = 0; i < count; i++) LIST_PUSH(l->arena, *values, lower_argument(l, exprs[i]));
 }
 
+/* A loop over the jobs, whose results are put end to end. */
+static Value *lower_map(Lowerer *l, const Expr *call, ExprList given) {
+    enum { SHARED, FIRST_OF_JOB, N_ARGUMENTS = 4 };
+    Value *all[N_ARGUMENTS], *args[N_ARGUMENTS];
+    for (int i = 0; i < N_ARGUMENTS; i++)
+        args[i] = all[i] = value_settle(l, lower_argument(l, given.items[i]));
+    for (int i = FIRST_OF_JOB + 1; i < N_ARGUMENTS; i++)
+        check_same_sizes(l, all[FIRST_OF_JOB]->sizes, all[i]->sizes, 1, "the arrays of map_rect");
+    const Merge merge = merge_begin(l, call->type);
+    ir_store(&l->b, merge.size_cells[0], NULL, int_constant(l, 0));
+    Ir *job = ir_open_for(&l->b, all[FIRST_OF_JOB]->sizes[0]);
+    for (int i = FIRST_OF_JOB; i < N_ARGUMENTS; i++) {
+        args[i] = value_part(l, all[i], &job, 1);
+        args[i]->is_data = expr_is_data(l, given.items[i]);
+    }
+    const Value *part = value_settle(l, apply_callee(l, &call->args.items[0]->callee, args, N_ARGUMENTS));
+    Ir *start = ir_load(&l->b, merge.size_cells[0], NULL), *end = ir_add(&l->b, start, part->sizes[0]);
+    ir_grow(&l->b, merge.buffer, end);
+    value_pack(l, part, merge.buffer, start);
+    ir_store(&l->b, merge.size_cells[0], NULL, end);
+    ir_close(&l->b, job);
+    return merge_end(l, &merge);
+}
+
+/* Forward sensitivities serve the adjoint interface, so it needs only the controls of its forward pass. */
+static ValueList lower_controls(Lowerer *l, const Solver *solver, ExprList given) {
+    ValueList controls = {0};
+    push_all(l, &controls, given.items, given.count);
+    if (given.count == ADJOINT_CONTROLS) {
+        controls.items[1] = call_library(l, "min", &controls.items[ADJOINT_FORWARD_TOLERANCES], 1);
+        controls.items[2] = controls.items[ADJOINT_MOST_STEPS];
+        controls.count = SOLVER_CONTROLS;
+    }
+    for (int i = controls.count; i < SOLVER_CONTROLS; i++)
+        LIST_PUSH(l->arena, controls, value_scalar(l, ir_real(l->module, solver->defaults[i])));
+    return controls;
+}
+
 Value *lower_solver(Lowerer *l, const Expr *call) {
-    static const char *const kernels[] = {
-        [SOLVER_ODE] = "bmod_rt_ode", [SOLVER_ROOT] = "bmod_rt_root", [SOLVER_INTEGRAL] = "bmod_rt_integral"};
+    static const char *const kernels[] = {[SOLVER_ODE] = "bmod_rt_ode",
+                                          [SOLVER_DAE] = "bmod_rt_dae",
+                                          [SOLVER_ROOT] = "bmod_rt_root",
+                                          [SOLVER_INTEGRAL] = "bmod_rt_integral"};
     const Solver *solver = solver_named(call->text);
     SolverArguments parts;
     solver_split(solver, call->args, &parts);
-    const bool is_ode = solver->kind == SOLVER_ODE;
+    if (solver->kind == SOLVER_MAP) return lower_map(l, call, parts.leading);
+    const bool is_ode = solver->kind == SOLVER_ODE, has_times = is_ode || solver->kind == SOLVER_DAE;
     const Function *function = call->args.items[0]->callee.function;
-    ValueList controls = {0}, args = {0}, values = {0};
-    push_all(l, &controls, parts.controls.items, parts.controls.count);
-    for (int i = parts.controls.count; i < SOLVER_CONTROLS; i++)
-        LIST_PUSH(l->arena, controls, value_scalar(l, ir_real(l->module, solver->defaults[i])));
-    Expr **leading = parts.leading.items;
-    Value *times = is_ode ? lower_argument(l, leading[2]) : NULL;
-    if (is_ode)
-        push_all(l, &args, (Expr *[]){leading[1], leading[0]}, 2);
-    else
-        push_all(l, &args, leading, parts.leading.count);
+    const ValueList controls = lower_controls(l, solver, parts.controls);
+    ValueList args = {0}, values = {0};
+    ExprList leading = parts.leading;
+    Value *times = NULL;
+    if (has_times) { /* the last two are the initial time, which the function takes first, and the times */
+        leading.count -= 2;
+        times = lower_argument(l, leading.items[leading.count + 1]);
+        push_all(l, &args, &leading.items[leading.count], 1);
+    }
+    push_all(l, &args, leading.items, leading.count);
     push_all(l, &args, parts.shared.items, parts.shared.count);
 
-    Ir *form = NULL;
+    Ir *form = int_constant(l, BMOD_ODE_PLAIN);
     push_int(l, &values,
              is_ode ? slope_number(l, function, args.items, &form) : auxiliary_number(l, function));
     push_int(l, &values, solver->method);
     push_int(l, &values, parts.shared.count);
     for (int i = 0; i < controls.count; i++) LIST_PUSH(l->arena, values, controls.items[i]);
-    if (is_ode) {
+    if (has_times) {
         LIST_PUSH(l->arena, values, value_scalar(l, form));
         push_int(l, &values, slope_reads_time(function));
         LIST_PUSH(l->arena, values, times);

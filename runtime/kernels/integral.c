@@ -8,7 +8,7 @@
 #include <math.h>
 
 enum { OWN_POINT, OWN_COMPLEMENT, N_OWN };
-enum { RELATIVE_TOLERANCE };
+enum { RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE };
 
 typedef struct {
     Callback f;
@@ -57,13 +57,23 @@ static bool evaluate(void *context, Abscissa at, int64_t count, double *values) 
     return is_defined;
 }
 
+/* Unlike other solvers' controls, these may be 0. No tolerance is finer than a sum's rounding. */
+static SolverCall unpack_call(const double *in) {
+    static const double least_controls[N_CONTROLS] = {64 * DBL_EPSILON, DBL_MIN, 1};
+    SolverCall call = solver_unpack(in, false, N_OWN);
+    for (int i = 0; i < N_CONTROLS; i++)
+        if (call.controls[i] == 0) call.controls[i] = least_controls[i];
+    return call;
+}
+
 static bool open_integral(Integral *integral, BmodContext *context, const SolverCall *call,
                           const double *in) {
     *integral = (Integral){
         .arena = arena_new(), .in = in, .lower = in[call->own[0].start], .upper = in[call->own[1].start]};
     if (!callback_open(&integral->f, context, call, in, 1)) return false;
     const int n_hints = solver_gather_hints(integral->f.call, integral->f.in, integral->hints);
-    integral->integrand = (Integrand){evaluate, integral, 1, integral->hints, n_hints, true};
+    integral->integrand = (Integrand){
+        evaluate, integral, 1, integral->hints, n_hints, true, call->controls[ABSOLUTE_TOLERANCE]};
     return integral->lower <= integral->upper ||
            callback_reject(&integral->f, "the lower limit of an integral, {}, must not exceed the upper",
                            integral->lower);
@@ -98,7 +108,7 @@ static Quadrature integrate(Integral *integral) {
 }
 
 BMOD_KERNEL(integral) {
-    SolverCall call = solver_unpack(in, false, N_OWN);
+    SolverCall call = unpack_call(in);
     int64_t outcome = 0;
     double *value = bmod_pack_result(context, buffer, 0, NULL, 0, &outcome);
     if (outcome < 0) return outcome;
@@ -195,7 +205,7 @@ static void add_partials(Integral *integral, double adj, double *in_adj) {
 }
 
 BMOD_KERNEL_ADJOINT(integral) {
-    SolverCall call = solver_unpack(in, false, N_OWN);
+    SolverCall call = unpack_call(in);
     const int64_t start = bmod_unpack(result, &(int64_t){0}).start;
     const double adj = result_adj[start];
     Integral integral;

@@ -310,7 +310,8 @@ static void split(Work *work, Panel *worst) {
 }
 
 static double allowed_error(const Work *work, int64_t function) {
-    return work->tolerance * (work->totals[function].norm + leading_share * work->totals[0].norm) + DBL_MIN;
+    return work->tolerance * (work->totals[function].norm + leading_share * work->totals[0].norm) +
+           work->integrand->absolute_tolerance + DBL_MIN;
 }
 
 /* Sets the totals and each panel's badness. Returns the worst panel, or NULL if the errors are small enough.

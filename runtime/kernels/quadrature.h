@@ -22,7 +22,8 @@ typedef struct {
     int64_t n_functions;
     const double *hints; /* places where a narrow peak may well be */
     int n_hints;
-    bool may_hide_mass; /* worth a long search, if it seems to be 0 everywhere */
+    bool may_hide_mass;        /* worth a long search, if it seems to be 0 everywhere */
+    double absolute_tolerance; /* an error that is allowed beside the relative one */
 } Integrand;
 
 /* A jump of the leading function, the only one within `clearance` of its place. */

@@ -30,7 +30,7 @@ static const struct {
     {"Gaussian processes", "covariances"},
     {"Transforms", "transforms transform_calls"},
     {"Continuous distributions", "distributions/unbounded distributions/positive distributions/bounded "
-                                 "distributions/wiener distributions/hazards"},
+                                 "distributions/wiener distributions/wiener_trials distributions/hazards"},
     {"Discrete distributions", "distributions/trials distributions/counts"},
     {"Categories", "distributions/categories"},
     {"Regressions", "distributions/regressions"},

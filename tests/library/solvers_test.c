@@ -26,6 +26,22 @@ static const char program[] =
     "  vector explosive(real t, vector y) { return square(y); }\n"
     "  vector doubled(real t, vector y) { return append_row(y, y); }\n"
     "  vector picky(real t, vector y) { if (t > 0.5) reject(\"too late\"); return y; }\n"
+    "  vector tied(real t, vector y, vector slope, real k, real push) {\n"
+    "    return [slope[1] + y[2], y[2] ^ 3 - (k * y[1]) ^ 3, slope[3] - push * t]';\n"
+    "  }\n"
+    "  real untied(real t, real t0, real y0, real k, real push) {\n"
+    "    return (1 + 2 * k) * y0 * exp(-k * (t - t0)) + push * (t * t - t0 * t0) / 2;\n"
+    "  }\n"
+    "  vector reactions(real t, vector y, vector slope, real k) {\n"
+    "    real flow = 0.04 * k * y[1] - 1e4 * y[2] * y[3];\n"
+    "    return [slope[1] + flow, slope[2] - flow + 3e7 * square(y[2]), sum(y) - 1]';\n"
+    "  }\n"
+    "  vector reacting(real t, vector y, real k) {\n"
+    "    vector[2] slope = -reactions(t, y, [0, 0, 0]', k)[:2];\n"
+    "    return append_row(slope, -sum(slope));\n"
+    "  }\n"
+    "  vector impossible(real t, vector y, vector slope) { return square(y) + 1; }\n"
+    "  real decay(real x, real xc, vector v, real k) { return v[1] * exp(-k * x); }\n"
     "  vector circle(vector x, real r, real slope) { return [dot_self(x) - square(r), x[2] - slope * x[1]]'; "
     "}\n"
     "  vector cube(vector x, vector k, array[] real x_r, array[] int x_i) { return x .^ x_i[1] - k; }\n"
@@ -92,6 +108,24 @@ TEST(solvers_of_odes_match_closed_forms) {
         {"ode_bdf_tol(stiff, [1]', 0, ts, 1e-8, 1e-8, 2000, k)[3, 1]", "cos(3 * k)", 1e-6},
         {GROWTH("integrate_ode_rk45", ", 1e-10, 1e-10, 1e3"), "grown", 1e-8},
         {GROWTH("integrate_ode_bdf", ""), "grown", 1e-7},
+        {SPRING("ode_adjoint_tol_ctl", "1e-9, [1e-9, 1]', 1, y0, 1, 1, 1000, 10, 1, 1, 2, "), "weigh(swung)",
+         1e-7},
+    };
+    check_solutions(solutions, COUNT_OF(solutions), (TestOptions){0});
+    check_solutions(solutions, 1, (TestOptions){.uses_c = true, .disabled = "all"});
+}
+
+#define TIED(solver, controls) \
+    "[1, 2, 1] * " solver "(tied, [y0[1], k * y0[1], 0]', [-k * y0[1], 0, push * t0]', t0, ts, " controls \
+    "k, push)[2]"
+
+/* The last is Robertson's stiff system, with and without its conservation law. */
+TEST(solvers_of_daes_match_closed_forms) {
+    static const Solution solutions[] = {
+        {TIED("dae", ""), "untied(ts[2], t0, y0[1], k, push)", 1e-9},
+        {TIED("dae_tol", "1e-6, 1e-6, 100, "), "untied(ts[2], t0, y0[1], k, push)", 1e-6},
+        {"dae(reactions, [1, 0, 0]', [-0.04 * k, 0.04 * k, 0]', 0, {0.4, 4e3}, k)[2, 1]",
+         "ode_bdf_tol(reacting, [1, 0, 0]', 0, {4e3}, 1e-11, 1e-14, 100000, k)[1, 1]", 1e-8},
     };
     check_solutions(solutions, COUNT_OF(solutions), (TestOptions){0});
     check_solutions(solutions, 1, (TestOptions){.uses_c = true, .disabled = "all"});
@@ -108,6 +142,9 @@ TEST(solvers_of_roots_and_integrals_match_closed_forms) {
         {"integrate_1d(bell, t0, inf, {push, k}, {0.0}, {0})", "1 - normal_cdf(t0 | push, k)", 1e-8},
         {"integrate_1d(bell, -inf, inf, {push, k}, {0.0}, {0})", "1", 1e-8},
         {"integrate_1d(pole, 0, 1, {push}, {0.0}, {0})", "1 / push", 1e-7},
+        {"integrate_1d_double_exponential(decay, t0, inf, y0, k)", "y0[1] * exp(-k * t0) / k", 1e-8},
+        {"integrate_1d_gauss_kronrod_tol(decay, 0, t1, 0, 1e-9, 15, y0, k)", "-y0[1] * expm1(-k * t1) / k",
+         1e-8},
     };
     check_solutions(solutions, COUNT_OF(solutions), (TestOptions){0});
 }
@@ -126,6 +163,11 @@ TEST(solvers_say_why_they_fail) {
         {"ode_rk45_tol(stiff, y0, 0, ts, 0, 1e-6, 100, k)[1]", "must be positive", BMOD_REJECT},
         {"ode_bdf(picky, y0, 0, ts)[1]", "too late", BMOD_REJECT},
         {"ode_rk45(doubled, y0, 0, ts)[1]", "returns 4 values", BMOD_FAULT},
+        {"dae(impossible, y0, y0, 0, ts)[1]", "cannot get past time 0", BMOD_REJECT},
+        {"dae(impossible, y0, y0[:1], 0, ts)[1]", "the size of its state, 2", BMOD_REJECT},
+        {"dae(impossible, y0, y0, 0, {t1, t0})[1]", "number 2 does", BMOD_REJECT},
+        {"dae_tol(reactions, [1, 0, 0]', [0, 0, 0]', 0, ts, 1e-9, 1e-9, 3, k)[1]", "limit of steps",
+         BMOD_REJECT},
         {"solve_newton(rootless, y0)", "finds no root", BMOD_REJECT},
         {"integrate_1d(pole, 0, 1, {-k}, {0.0}, {0})", "integra", BMOD_REJECT},
         {"integrate_1d(pole, 1, 0, {k}, {0.0}, {0})", "must not exceed", BMOD_REJECT},
@@ -153,6 +195,8 @@ TEST(solvers_check_their_arguments) {
         {CALL("ode_rk45(f, y, 0, {1})"), "to define vector f(real, vector)"},
         {CALL("ode_rk45(f, y, 0, y, 1)"), "the times must be"},
         {CALL("ode_rk45(f_rng, y, 0, {1})"), "with no effects"},
+        {CALL("map_rect(f, y, {y})"), "each job's real data, each job's int data"},
+        {CALL("dae(f, y, y, 0, {1})"), "to define vector f(real, vector, vector)"},
         {CALL("algebra_solver(f, y, y)"),
          "parameters, real data and int data, and optionally two tolerances"},
     };

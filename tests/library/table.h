@@ -12,7 +12,7 @@
 
 #define TEXT(...) arena_printf(test_arena(), __VA_ARGS__)
 
-enum { MAX_ARGS = 6, MAX_VALUES = 4 };
+enum { MAX_ARGS = 9, MAX_VALUES = 4 };
 
 typedef struct {
     const char *line;
