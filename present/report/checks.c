@@ -109,6 +109,18 @@ static void add_check(Section *section, const Replicas *replicas, Check check) {
     judge_statistic(replicas, figure, quantity, sorted, check.observed);
 }
 
+/* Of censored data, the median over their completions, so that no one of these decides a verdict. */
+static void describe_observed(const Replicas *replicas, double of[N_STATISTICS]) {
+    Arena *scratch = arena_new();
+    const int count = replicas->completed ? replicas->n_sets : 1;
+    double *each = bmod_array_in(scratch, (int64_t)count * N_STATISTICS);
+    for (int set = 0; set < count; set++)
+        describe(observed_in(replicas, set), replicas->n_rows, each + set * N_STATISTICS);
+    memcpy(of, count > 1 ? spread_of(scratch, each, count, N_STATISTICS).middle : each,
+           N_STATISTICS * sizeof *of);
+    arena_free(scratch);
+}
+
 static void add_statistics(Section *section, Reported *fit, const Replicas *replicas, const Statistic *which,
                            int count) {
     double of[N_STATISTICS], *simulated[N_STATISTICS];
@@ -117,7 +129,7 @@ static void add_statistics(Section *section, Reported *fit, const Replicas *repl
         describe(replica(replicas, set), replicas->n_rows, of);
         for (int s = 0; s < N_STATISTICS; s++) simulated[s][set] = of[s];
     }
-    if (replicas->observed) describe(replicas->observed, replicas->n_rows, of);
+    if (replicas->observed) describe_observed(replicas, of);
     for (const Statistic *s = which; s < which + count; s++) {
         double grain = !replicas->outcome->is_int || *s == SD ? 0
                        : *s == MEAN                           ? 1 / (double)replicas->n_rows
