@@ -142,9 +142,10 @@ static BmodValues values_of(const Design *design, const char *name, const Column
         const int64_t index = rows_at(rows, i / width) * width + i % width;
         const int level = levels ? level_of_cell(levels, column, index) : -1;
         if (levels) codes[i] = level < 0 ? BMOD_MISSING_INT : level + 1;
-        reals[i] = column == design->group && i < design->labels.count ? (double)design->labels.items[i]
-                                                                       : column_cell(column, index);
+        reals[i] = column_cell(column, index);
     }
+    for (int i = 0; design->group && column == design->group && i < design->labels.count; i++)
+        reals[i] = (double)design->labels.items[i];
     if (!levels) return (BmodValues){name, reals, .rank = column->rank, .sizes = sizes};
     return (BmodValues){name,
                         .ints = codes,
@@ -187,6 +188,12 @@ static bool find_unit(const Study *study, const char *unit, Design *design, Bmod
                          "indexes",
                          unit);
     if (!design->table) return bmod_fail(error, "the data have no rows. Name a single value, as in n=20,40");
+    LIST_EACH (entry, study->data->schema->variables)
+        if (!unit && entry->lag.time)
+            return bmod_fail(
+                error,
+                "rows cannot be repeated in a series over '%s'. Give a table of each length, or lag by `row`",
+                entry->lag.time);
     find_predictors(design, outcomes);
     return true;
 }
