@@ -83,8 +83,10 @@ TEST(short_missing_outcomes_are_skipped_and_predictors_refused) {
     assert_contains(LOAD("data real<lower=0.5> y; parameter a; y ~ normal(a, 1);", CSV("y\nNA\n0\n")),
                     "row 3, column 'y': 0 is below");
     assert_contains(LOAD(line, CSV("y,x\nNA,1\n")), "column 'y': every value is missing");
-    assert_contains(LOAD("data y; parameter a; y ~ normal(a, 1); w ~ normal(y, 1);", CSV("y,w\nNA,1\n")),
+    assert_contains(LOAD("data y; parameter a; y ~ poisson_log(a); w ~ normal(y, 1);", CSV("y,w\nNA,1\n")),
                     "the value is missing");
+    assert_contains(LOAD("data y; parameter a; y ~ normal(a, 1); w ~ normal(y, 1);", CSV("y,w\nNA,1\n2,3\n")),
+                    "'y' is missing in 1 of 2 rows, and is imputed there");
     assert_contains(LOAD("a ~ normal(mean(y), 1); y ~ normal(a, 1);", CSV("y\n1\nNA\n3\n")),
                     "y_2[2] = 1 3\n");
 }
