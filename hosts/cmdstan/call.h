@@ -39,10 +39,10 @@ BmodChainFile *bmod_stan_begin_output(const StanCall *call, const char *path, co
                                       const BmodWords *names, BmodError *error);
 /* Closes and settles that. False if it fails, or was not complete. */
 bool bmod_stan_end_output(BmodChainFile *file, bool is_complete, BmodError *error);
-/* Writes NAME_config.json beside the first output, if that was asked for. */
+/* Writes the settings as JSON, if that was asked for. */
 bool bmod_stan_save_config(const StanCall *call, BmodError *error);
-/* The same for a chain's NAME_metric.json. */
-bool bmod_stan_save_metric(Arena *arena, const char *output, const json_t *metric, BmodError *error);
+/* The same for a chain's metric. */
+bool bmod_stan_save_metric(const StanCall *call, int64_t chain, const json_t *metric, BmodError *error);
 
 /* names.c */
 /* Fails unless each list of files, such as a.csv,b.csv, has one for each chain. */
@@ -51,6 +51,8 @@ bool bmod_stan_check_lists(const StanCall *call, BmodError *error);
  * chains. They share an input unless the first has such a file. */
 const char *bmod_stan_output_name(const StanCall *call, int64_t chain);
 const char *bmod_stan_input_name(const StanCall *call, const char *given, int64_t chain);
+const char *bmod_stan_config_name(const StanCall *call);
+const char *bmod_stan_metric_name(const StanCall *call, int64_t chain);
 /* NAME.EXT becomes NAME and the ending. */
 const char *bmod_stan_name_beside(Arena *arena, const char *path, const char *ending);
 /* Where that chain, or path, starts. */

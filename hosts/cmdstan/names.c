@@ -73,6 +73,19 @@ const char *bmod_stan_output_name(const StanCall *call, int64_t chain) {
     return name_for(call, call->arguments.output_file, chain, call->arguments.num_chains);
 }
 
+const char *bmod_stan_config_name(const StanCall *call) {
+    return bmod_stan_name_beside(call->arena, name_for(call, call->arguments.output_file, 0, 1),
+                                 "_config.json");
+}
+
+/* A chain's id comes last, as in out_metric_2.json, unless the outputs were listed. */
+const char *bmod_stan_metric_name(const StanCall *call, int64_t chain) {
+    const StanArguments *it = &call->arguments;
+    const char *name =
+        bmod_stan_name_beside(call->arena, name_for(call, it->output_file, chain, 1), "_metric.json");
+    return list_of(call->arena, it->output_file).count ? name : name_for(call, name, chain, it->num_chains);
+}
+
 const char *bmod_stan_input_name(const StanCall *call, const char *given, int64_t chain) {
     const int64_t n_files = count_starts(&call->arguments);
     const bool is_shared =

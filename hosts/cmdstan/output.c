@@ -88,12 +88,11 @@ static void write_json(const void *object, FILE *out) {
 }
 
 /* A device or a pipe has no place beside it. */
-static bool save_beside(Arena *arena, const FileKind *kind, const char *output, const char *ending,
-                        const json_t *object, BmodError *error) {
+static bool save_beside(const StanCall *call, const FileKind *kind, const char *path, const json_t *object,
+                        BmodError *error) {
     FilePlace place;
-    return file_find_place(arena, &output_file, output, &place, error) &&
-           (!place.spare ||
-            file_save(kind, bmod_stan_name_beside(arena, output, ending), write_json, object, error));
+    return file_find_place(call->arena, &output_file, bmod_stan_output_name(call, 0), &place, error) &&
+           (!place.spare || file_save(kind, path, write_json, object, error));
 }
 
 bool bmod_stan_save_config(const StanCall *call, BmodError *error) {
@@ -103,13 +102,12 @@ bool bmod_stan_save_config(const StanCall *call, BmodError *error) {
                                BMOD_STAN_MAJOR, "stan_minor_version", BMOD_STAN_MINOR, "stan_patch_version",
                                "0", "model_name", bmod_model_identifier(call->arena, call->instance->model));
     json_object_update_new(config, bmod_stan_config(call->arena, &call->arguments));
-    const bool ok =
-        save_beside(call->arena, &kind, bmod_stan_output_name(call, 0), "_config.json", config, error);
+    const bool ok = save_beside(call, &kind, bmod_stan_config_name(call), config, error);
     json_decref(config);
     return ok;
 }
 
-bool bmod_stan_save_metric(Arena *arena, const char *output, const json_t *metric, BmodError *error) {
+bool bmod_stan_save_metric(const StanCall *call, int64_t chain, const json_t *metric, BmodError *error) {
     static const FileKind kind = {"file of a metric", .recognises = is_metric};
-    return save_beside(arena, &kind, output, "_metric.json", metric, error);
+    return save_beside(call, &kind, bmod_stan_metric_name(call, chain), metric, error);
 }

@@ -223,8 +223,7 @@ bool bmod_stan_sample(const StanCall *call, BmodError *error) {
     }
     bool ok = run_jobs(call, jobs, outputs, error);
     for (const Output *output = outputs; output < outputs + it->num_chains; output++) {
-        ok = ok && (!output->metric ||
-                    bmod_stan_save_metric(call->arena, output->file->path, output->metric, error));
+        ok = ok && (!output->metric || bmod_stan_save_metric(call, output - outputs, output->metric, error));
         json_decref(output->metric);
     }
     return ok;

@@ -154,16 +154,19 @@ TEST(cmdstan_saves_its_settings_and_metric) {
     const char *algorithm = NULL, *type = NULL;
     int n_draws = 0, depth = 0, outer = 0, inner = 0;
     double step = 0, variance = 0;
-    assert_false(json_unpack(json_in("out_1_config.json"), "{s{s{si s{ss s{s{s{si}}}}}}}", "method", "sample",
+    assert_false(json_unpack(json_in("out_config.json"), "{s{s{si s{ss s{s{s{si}}}}}}}", "method", "sample",
                              "num_samples", &n_draws, "algorithm", "value", &algorithm, "hmc", "engine",
                              "nuts", "max_depth", &depth));
     assert_true(n_draws == 7 && depth == 10);
     assert_string_equal(algorithm, "hmc");
-    assert_false(json_unpack(json_in("out_2_metric.json"), "{sF ss s[[F]]}", "stepsize", &step, "metric_type",
+    assert_false(json_unpack(json_in("out_metric_2.json"), "{sF ss s[[F]]}", "stepsize", &step, "metric_type",
                              &type, "inv_metric", &variance));
     assert_string_equal(type, "dense_e");
     assert_close(step / cell_of("out_2.csv", 0, "stepsize__"), 1, 0.11);
     assert_close(variance, 0.4, 0.25);
+
+    succeed("sample num_chains=2 adapt save_metric=1 output save_cmdstan_config=1 file=a.csv,b.csv");
+    assert_true(exists("a_config.json") && exists("a_metric.json") && exists("b_metric.json"));
 
     succeed("variational iter=900 adapt engaged=1 iter=50 eta=1 output save_cmdstan_config=1");
     assert_false(json_unpack(json_in("output_config.json"), "{s{s{si s{si}}}}", "method", "variational",
