@@ -63,17 +63,10 @@ bool call_match(Arena *arena, BmodError *error, const Node *node, const char *si
     return true;
 }
 
-/* Of 2 or 5/4, and NaN for anything else. */
-static double number_of(const Node *node) {
-    if (node_is_operator(node, "/", 2))
-        return number_of(node->args.items[0]) / number_of(node->args.items[1]);
-    return node->kind == NODE_NUMBER ? node->number : NAN;
-}
-
 bool call_whole(const FormulaCall *call, const char *name, int least, int most, int *result) {
     const Node *argument = call_argument(call, name);
     if (!argument) return true;
-    const double number = number_of(argument);
+    const double number = node_number(argument);
     if (!(number >= least && number <= most && number == floor(number)))
         return call_fail(call, "%s must be a whole number from %d to %d", name, least, most);
     *result = (int)number;
@@ -83,7 +76,7 @@ bool call_whole(const FormulaCall *call, const char *name, int least, int most, 
 bool call_positive(const FormulaCall *call, const char *name, double *result) {
     const Node *argument = call_argument(call, name);
     if (!argument) return true;
-    *result = number_of(argument);
+    *result = node_number(argument);
     return (*result > 0 && isfinite(*result)) || call_fail(call, "%s must be a number above 0", name);
 }
 

@@ -18,7 +18,7 @@ static void name_parameters(Regression *it, CurveFit *fit, ParameterFormulas *fo
     for (int i = 0; i < equation->parameters.count; i++) {
         const ParameterFormula *formula = &equation->parameters.items[i];
         if (!node_uses(equation->curve, formula->name)) continue;
-        Value value = *value_constant(sample, formula->constant ? formula->constant->number : 1);
+        Value value = *value_constant(sample, formula->constant ? node_number(formula->constant) : 1);
         if (!formula->constant) {
             value.text =
                 draft_hide(it->draft, DRAFT_WRITTEN(it->draft, "%s", regression_stem(it, formula->name)));

@@ -1,5 +1,7 @@
 #include "formula/equations.h"
 
+#include <math.h>
+
 enum { MOST_OUTCOMES = 20 };
 
 static const char *const addition_names[ADDITION_COUNT] = {
@@ -57,7 +59,7 @@ static void read_arguments(Collector *it, const Node *call, Bundle *bundle) {
             bundle->family = arg;
         else if (node_is_operator(arg, "~", 2) && !bundle->main)
             bundle->main = arg;
-        else if (node_is_operator(arg, "~", 2) || (arg->keyword && arg->kind == NODE_NUMBER))
+        else if (node_is_operator(arg, "~", 2) || (arg->keyword && isfinite(node_number(arg))))
             LIST_PUSH(it->arena, bundle->others, arg);
         else
             COMPLAIN(it, arg, "%s takes formulas, constants such as sigma = 1, family and nl", call->text);
@@ -124,7 +126,7 @@ static void add_parameter(Collector *it, const Node *at, ParameterFormula parame
 
 /* `a + b ~ x` gives each of the two that formula. */
 static void read_parameters(Collector *it, const Node *node, BmodWords others, Equation *equation) {
-    if (node->kind == NODE_NUMBER) {
+    if (!node_is_operator(node, "~", 2)) {
         add_parameter(it, node, (ParameterFormula){node->keyword, .constant = node}, equation);
         return;
     }

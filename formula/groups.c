@@ -152,7 +152,7 @@ static bool share_group(GroupDesign *group) {
     Draft *draft = group->draft;
     for (int i = 0; i < draft->shared_groups.count; i++) {
         GroupDesign *first = draft->shared_groups.items[i];
-        if (strcmp(first->id, group->id) || strcmp(first->label, group->label)) continue;
+        if (!bmod_same_word(first->id, group->id) || !bmod_same_word(first->label, group->label)) continue;
         if (strcmp(first->index, group->index) ||
             (first->covariance != group->covariance && !bmod_same_word(first->covariance, group->covariance)))
             return bmod_fail(draft->sample->error,

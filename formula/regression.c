@@ -156,7 +156,7 @@ static bool write_family_parameter(Regression *it, const FamilyParameter *own, c
     if (formula && !formula->constant) return write_predicted(it, own, &formula->side, written);
     if (formula) {
         draft_line(draft, PART_PRIORS, "%s = %s;", written,
-                   written_number(draft->arena, formula->constant->number));
+                   written_number(draft->arena, node_number(formula->constant)));
         return true;
     }
     const char *prior = own->prior ? own->prior : own->choose_prior(draft->arena, &it->scales);

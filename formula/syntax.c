@@ -228,6 +228,13 @@ bool node_is_operator(const Node *node, const char *sign, int n_operands) {
     return node->kind == NODE_OPERATOR && node->args.count == n_operands && !strcmp(node->text, sign);
 }
 
+double node_number(const Node *node) {
+    const Node *const *args = node->args.items;
+    if (node_is_operator(node, "-", 1)) return -node_number(args[0]);
+    if (node_is_operator(node, "/", 2)) return node_number(args[0]) / node_number(args[1]);
+    return node->kind == NODE_NUMBER ? node->number : NAN;
+}
+
 bool node_truth(const Node *node, bool *truth) {
     *truth = !strcmp(node->label, "TRUE") || !strcmp(node->label, "T");
     return *truth || !strcmp(node->label, "FALSE") || !strcmp(node->label, "F");

@@ -28,6 +28,8 @@ const Node *formula_syntax(Arena *arena, const char *text, Diags *diags);
 
 bool node_is_call(const Node *node, const char *function);
 bool node_is_operator(const Node *node, const char *sign, int n_operands);
+/* Of 2, -2 or 5/4, and NaN for anything else. */
+double node_number(const Node *node);
 /* False if the node is neither TRUE nor FALSE. */
 bool node_truth(const Node *node, bool *truth);
 const Node *node_bare(const Node *node); /* without its parentheses */

@@ -13,7 +13,7 @@ static const char *table(void) {
 
 /* The intercept is 1 and any sigma is 2, and they have no prior density. */
 static double log_likelihood(const char *left, const char *family) {
-    const char *formula = arena_printf(test_arena(), "bf(%s ~ 1%s)", left, family ? "" : ", sigma = 2");
+    const char *formula = arena_printf(test_arena(), "bf(%s ~ 1%s)", left, family ? "" : ", sigma = -4 / -2");
     const FormulaRun printed = PRINT_FORMULA(formula, table(), "--prior-for=Intercept=flat", family);
     assert_int_equal(printed.run.status, 0);
     return number_at(BMOD_JSON("logp", printed.model, table(), "--at", test_file("at.csv", "1\n")),
