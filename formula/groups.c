@@ -153,7 +153,7 @@ static bool share_group(GroupDesign *group) {
     for (int i = 0; i < draft->shared_groups.count; i++) {
         GroupDesign *first = draft->shared_groups.items[i];
         if (!bmod_same_word(first->id, group->id) || !bmod_same_word(first->label, group->label)) continue;
-        if (strcmp(first->index, group->index) ||
+        if (!bmod_same_word(first->index, group->index) ||
             (first->covariance != group->covariance && !bmod_same_word(first->covariance, group->covariance)))
             return bmod_fail(draft->sample->error,
                              "the terms with the ID %s must have the same groups and the same cov",

@@ -94,8 +94,10 @@ static const char *inputs_text(const Sample *sample, const Points *points, doubl
 
 static bool read_points(const Sample *sample, const FormulaCall *call, Points *points) {
     *points = (Points){.n_inputs = call->rest.count, .n_rows = sample->rows.count};
-    if (points->n_inputs < 1 || points->n_inputs > MOST_INPUTS)
-        return call_fail(call, "name one predictor, or two");
+    if (points->n_inputs < 1 || points->n_inputs > MOST_INPUTS) {
+        call_fail(call, "name one predictor, or two");
+        return false;
+    }
     for (int k = 0; k < points->n_inputs; k++) {
         points->inputs[k] = value_of(sample, call->rest.items[k]);
         if (!points->inputs[k]) return false;
