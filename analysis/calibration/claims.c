@@ -4,6 +4,7 @@
 #include "analysis/hypothesis/hypothesis.h"
 #include "analysis/study/cache.h"
 #include "runtime/owned.h"
+#include "sema/questions/powers.h"
 
 #include <gsl/gsl_randist.h>
 #include <math.h>
@@ -43,7 +44,7 @@ static Study *study_of_trial(Arena *arena, const Study *design, const BmodRun *r
     Study *study = arena_copy(arena, design, 1, sizeof *design);
     study->arena = arena;
     study->data = (BmodData *)run->instance->data;
-    study->model = sema_analyse(arena, design->source, &(Diags){.arena = arena});
+    study->model = model_afresh(arena, design->source, SUM_ALL);
     study->cache = ARENA_NEW(arena, StudyCache);
     *study->cache = (StudyCache){
         .models[SUM_ALL] = study->model, .instance = (BmodInstance *)run->instance, .n_parameters = -1};

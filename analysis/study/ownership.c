@@ -38,7 +38,7 @@ Study *study_of_outcomes(Study *study, BmodWords *unscored) {
     if (!fills_gaps || study->model->has_discrete) return study;
     Study *twin = arena_copy(arena, study, 1, sizeof *study);
     twin->cache = ARENA_NEW(arena, StudyCache);
-    twin->model = sema_analyse(arena, study->source, &(Diags){.arena = arena});
+    twin->model = model_afresh(arena, study->source, SUM_ALL);
     *twin->cache = (StudyCache){.models[SUM_ALL] = twin->model, .n_parameters = -1};
     *unscored = model_drop_predictors(arena, twin->model);
     return unscored->count ? twin : study;
@@ -138,8 +138,7 @@ Ownerships points_ownerships(const Question *points) {
     Study *study = points->study;
     Ownerships all = {0};
     if (points->is_conditional || points_are_written_out(points->derived)) return all;
-    TypedModel *whole =
-        sema_analyse_summing(study->arena, study->source, SUM_ROWS, &(Diags){.arena = study->arena});
+    TypedModel *whole = model_afresh(study->arena, study->source, SUM_ROWS);
     const BmodWords names = model_leaf_parameters(study->arena, whole, points->derived);
     LIST_EACH (name, names) {
         Ownership ownership;

@@ -129,7 +129,7 @@ static bool compile(Refitter *refitter, BmodError *error) {
     const Question *points = refitter->points;
     Study *study = points->study;
     Arena *arena = study->arena;
-    TypedModel *model = sema_analyse(arena, study->source, &(Diags){.arena = arena});
+    TypedModel *model = model_afresh(arena, study->source, SUM_ALL);
     if (shares_discrete_parameters(points))
         return can_drop_rows(points, error) && (refitter->code = native_load(arena, model, NULL, error));
     for (int s = 0; s < points->derived->subjects.count; s++)

@@ -3,6 +3,13 @@
 #include "ast/query.h"
 #include "sema/questions/deriver.h"
 
+/* The model's checker keeps the diagnostics, so they must last as long as it does. */
+TypedModel *model_afresh(Arena *arena, const Source *source, Summing summing) {
+    Diags *diags = ARENA_NEW(arena, Diags);
+    diags->arena = arena;
+    return sema_analyse_summing(arena, source, summing, diags);
+}
+
 typedef struct {
     Deriver d; /* first, for powers_of */
     const Derived *points;

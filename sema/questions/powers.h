@@ -5,6 +5,9 @@
 
 #include "sema/questions/derive.h"
 
+/* A model of its own for one who will change it, from a source that has been checked before. */
+TypedModel *model_afresh(Arena *arena, const Source *source, Summing summing);
+
 /* The name of an array of reals that the copy reads as data. */
 #define POWERS_NAME "powers__"
 
