@@ -25,6 +25,7 @@ typedef enum {
     BASE_VECTOR,
     BASE_ROW_VECTOR,
     BASE_MATRIX,
+    BASE_TUPLE,
     BASE_STRING,
     BASE_FUNCTION,
     BASE_REALS, /* library only: an argument that is any one-dimensional container, seen as array[] real */
@@ -32,10 +33,21 @@ typedef enum {
     BASE_ERROR, /* already reported; silences follow-on complaints */
 } BaseType;
 
+typedef struct Tuple Tuple;
+
+/* A type of ints or reals is written with its first two fields alone, as {BASE_VECTOR, 0}. */
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
 typedef struct {
     BaseType base;
     int array_rank;
+    bool is_complex;    /* with a base from BASE_REAL to BASE_MATRIX */
+    const Tuple *tuple; /* of BASE_TUPLE */
 } Type;
+
+struct Tuple {
+    LIST(Type) members;
+};
 
 #define TYPE_INT ((Type){BASE_INT, 0})
 #define TYPE_REAL ((Type){BASE_REAL, 0})
@@ -49,9 +61,14 @@ static inline int type_rank(Type type) {
     return type.array_rank + (type.base == BASE_VECTOR || type.base == BASE_ROW_VECTOR);
 }
 
-static inline bool type_equal(Type a, Type b) { return a.base == b.base && a.array_rank == b.array_rank; }
+bool type_equal(Type a, Type b);
 static inline bool type_is_error(Type type) { return type.base == BASE_ERROR; }
-static inline bool type_holds_numbers(Type type) { return type.base >= BASE_INT && type.base <= BASE_MATRIX; }
+/* Tuples and complex values, and arrays of them, are made of simpler parts: see ast/types.h. */
+static inline bool type_has_parts(Type type) { return type.base == BASE_TUPLE || type.is_complex; }
+/* Ints or reals. */
+static inline bool type_holds_numbers(Type type) {
+    return type.base >= BASE_INT && type.base <= BASE_MATRIX && !type.is_complex;
+}
 static inline bool type_is_scalar(Type type) { return type_holds_numbers(type) && type_rank(type) == 0; }
 
 /* Functions that need the compiler's knowledge of shapes or bits. All others are in stdlib/. */
@@ -69,6 +86,7 @@ typedef enum {
     BROADCAST_MAP,     /* a container of results: exp(v), normal_rng(mu, 1) */
     BROADCAST_SUM,     /* _lpdf, _lpmf, _lcdf, _lccdf */
     BROADCAST_PRODUCT, /* _cdf */
+    BROADCAST_PARTS,   /* no extra dimensions, but a call for the real parts and one for the imaginary */
 } Broadcast;
 
 /* The outcome of overload resolution: a function with concrete types and a checked body, or a builtin. */
@@ -119,6 +137,8 @@ typedef enum {
     EXPR_RANGE,   /* args[0]:args[1] as an index; either may be NULL */
     EXPR_ARRAY,   /* {args} */
     EXPR_ROW,     /* [args] */
+    EXPR_TUPLE,   /* (args) */
+    EXPR_MEMBER,  /* args[0].int_value, counting from 1 */
 } ExprKind;
 
 struct Expr {
@@ -130,6 +150,7 @@ struct Expr {
     const char *text; /* a name, or the content of a string */
     ExprList args;
     bool calls_library; /* a generated call, resolved as if the library had made it */
+    bool has_bar;       /* after a call's first argument */
     int height;         /* of a parsed tree, which the parser limits */
 
     /* Analysis */
@@ -187,6 +208,9 @@ struct Variable {
     /* With a qualifier the type may be left out (BASE_VOID), and so may its sizes. `vector[2] u[subject]`
      * is an array whose first size is the name `subject`. */
     Qualifier qualifier;
+    VariableList members; /* of a declared tuple: each one's sizes and constraints, named as in "t.2" */
+    bool takes_shape;     /* from its value: it was declared `any` */
+    bool is_unpacked; /* it holds the right side of `(a, b) = ...`, in a block that then assigns to each */
 
     /* Analysis */
     BlockKind block;

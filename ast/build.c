@@ -109,6 +109,8 @@ Variable *ast_clone_variable(Arena *arena, const Variable *variable) {
     copy->upper = ast_clone_expr(arena, variable->upper);
     copy->offset = ast_clone_expr(arena, variable->offset);
     copy->multiplier = ast_clone_expr(arena, variable->multiplier);
+    copy->members = (VariableList){0};
+    LIST_EACH (member, variable->members) LIST_PUSH(arena, copy->members, ast_clone_variable(arena, *member));
     copy->is_top_level = copy->is_assigned = false;
     return copy;
 }

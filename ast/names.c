@@ -7,8 +7,13 @@ static const char *const base_names[] = {
     [BASE_VOID] = "void",     [BASE_INT] = "int",           [BASE_REAL] = "real",
     [BASE_VECTOR] = "vector", [BASE_MATRIX] = "matrix",     [BASE_ROW_VECTOR] = "row_vector",
     [BASE_STRING] = "text",   [BASE_FUNCTION] = "function", [BASE_REALS] = "reals",
-    [BASE_ANY] = "any",       [BASE_ERROR] = "unknown",
+    [BASE_ANY] = "any",       [BASE_ERROR] = "unknown",     [BASE_TUPLE] = "tuple",
 };
+
+static const char *const complex_names[] = {[BASE_REAL] = "complex",
+                                            [BASE_VECTOR] = "complex_vector",
+                                            [BASE_ROW_VECTOR] = "complex_row_vector",
+                                            [BASE_MATRIX] = "complex_matrix"};
 
 static const struct {
     const char *name;
@@ -36,14 +41,31 @@ const char *constraint_name(Constraint constraint) { return constraints[constrai
 
 bool constraint_is_square(Constraint constraint) { return constraints[constraint].is_square; }
 
+const char *type_keyword(Type type) {
+    return type.is_complex ? complex_names[type.base] : base_name(type.base);
+}
+
+static const char *item_name(Arena *arena, Type type) {
+    if (type.base != BASE_TUPLE) return type_keyword(type);
+    const char *members = "";
+    LIST_EACH (member, type.tuple->members)
+        members = arena_printf(arena, "%s%s%s", members, *members ? ", " : "", type_name(arena, *member));
+    return arena_printf(arena, "tuple(%s%s)", members, type.tuple->members.count == 1 ? "," : "");
+}
+
 const char *type_name(Arena *arena, Type type) {
-    if (!type.array_rank) return base_name(type.base);
+    if (!type.array_rank) return item_name(arena, type);
     char *commas = ARENA_ARRAY(arena, char, type.array_rank);
     memset(commas, ',', (size_t)type.array_rank - 1);
-    return arena_printf(arena, "array[%s] %s", commas, base_name(type.base));
+    return arena_printf(arena, "array[%s] %s", commas, item_name(arena, type));
 }
 
 void type_from_keyword(const char *keyword, Variable *variable) {
+    for (BaseType base = BASE_REAL; base <= BASE_MATRIX; base++) {
+        if (strcmp(keyword, complex_names[base]) != 0) continue;
+        variable->type = (Type){base, .is_complex = true};
+        return;
+    }
     for (int i = 0; i < COUNT_OF(base_names); i++) {
         if (strcmp(keyword, base_names[i]) != 0) continue;
         variable->type.base = (BaseType)i;
@@ -116,7 +138,8 @@ bool name_is_plain(const char *name) {
     if (name_is_among(name, keywords)) return false;
     Variable typed = {0};
     type_from_keyword(name, &typed);
-    if (typed.type.base <= BASE_MATRIX || !isalpha((unsigned char)*name)) return false;
+    const bool is_type = typed.type.base <= BASE_MATRIX && strcmp(name, "complex") != 0;
+    if (is_type || !isalpha((unsigned char)*name)) return false;
     const char *end = name;
     while (isalnum((unsigned char)*end) || *end == '_') end++;
     return !*end && !(end - name > 2 && strcmp(end - 2, "__") == 0);

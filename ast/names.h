@@ -5,6 +5,8 @@
 #include "ast/ast.h"
 
 const char *base_name(BaseType base);
+/* Such as "vector" or "complex_vector". */
+const char *type_keyword(Type type);
 /* Such as "array[,] real". */
 const char *type_name(Arena *arena, Type type);
 const char *block_name(BlockKind block);

@@ -31,6 +31,18 @@ static void print_bounds(const Variable *variable, FILE *out) {
     if (n_printed) fputc('>', out);
 }
 
+static void print_type(const Variable *variable, FILE *out);
+
+static void print_members(const Variable *tuple, FILE *out) {
+    const int count = tuple->type.tuple->members.count;
+    for (int i = 0; i < count; i++) {
+        const Variable unsized = {.type = tuple->type.tuple->members.items[i]};
+        fputs(i ? ", " : "(", out);
+        print_type(tuple->members.count ? tuple->members.items[i] : &unsized, out);
+    }
+    fputs(count == 1 ? ",)" : ")", out);
+}
+
 static void print_type(const Variable *variable, FILE *out) {
     int rank = variable->type.array_rank, n_sizes = variable->sizes.count;
     if (rank) {
@@ -39,11 +51,11 @@ static void print_type(const Variable *variable, FILE *out) {
             print_between(i ? ", " : "", i < n_sizes ? variable->sizes.items[i] : NULL, "", out);
         fputs("] ", out);
     }
-    fputs(variable->constraint ? constraint_name(variable->constraint) : base_name(variable->type.base), out);
+    fputs(variable->constraint ? constraint_name(variable->constraint) : type_keyword(variable->type), out);
+    if (variable->type.base == BASE_TUPLE) print_members(variable, out);
     print_bounds(variable, out);
     if (n_sizes > rank)
         print_sizes(variable->sizes, rank, n_sizes - constraint_is_square(variable->constraint), out);
-    fputc(' ', out);
 }
 
 static void print_variable(const Variable *variable, FILE *out) {
@@ -51,6 +63,7 @@ static void print_variable(const Variable *variable, FILE *out) {
     if (variable->qualifier) fputs(variable->qualifier == QUALIFIER_DATA ? "data " : "parameter ", out);
     if (variable->domain) fprintf(out, "%s ", variable->domain);
     if (has_type) print_type(variable, out);
+    if (has_type) fputc(' ', out);
     ast_print_name(variable->name, out);
     if (!has_type && variable->sizes.count) print_sizes(variable->sizes, 0, variable->sizes.count, out);
 }
@@ -70,9 +83,34 @@ static void print_braces(StmtList statements, int depth, FILE *out) {
     fputc('}', out);
 }
 
+/* Whether analysis made it from `(a, b) = value`. */
+static bool is_unpacking(const Stmt *stmt) {
+    const Variable *first = stmt->statements.count ? stmt->statements.items[0]->variable : NULL;
+    return first && first->is_unpacked;
+}
+
+static void print_unpacked(const Stmt *stmt, FILE *out) {
+    ast_print_expr(stmt->left, out);
+    for (int i = 1; i < stmt->statements.count; i++) {
+        fputs(i == 1 ? "(" : ", ", out);
+        print_unpacked(stmt->statements.items[i], out);
+    }
+    if (stmt->statements.count) fputs(stmt->statements.count == 2 ? ",)" : ")", out);
+}
+
+static void print_block(const Stmt *stmt, int depth, FILE *out) {
+    if (is_unpacking(stmt)) {
+        print_unpacked(stmt, out);
+        print_between(" = ", stmt->statements.items[0]->value, ";", out);
+    } else {
+        print_braces(stmt->statements, depth, out);
+    }
+}
+
 /* Always in braces, so that no `else` can change its `if`. */
 static void print_body(Stmt *body, int depth, FILE *out) {
-    print_braces(body->kind == STMT_BLOCK ? body->statements : (StmtList){&body, 1}, depth, out);
+    print_braces(body->kind == STMT_BLOCK && !is_unpacking(body) ? body->statements : (StmtList){&body, 1},
+                 depth, out);
 }
 
 static void print_interval(const Expr *lower, const Expr *upper, FILE *out) {
@@ -139,7 +177,7 @@ static void print_stmt(const Stmt *stmt, int depth, FILE *out) {
     case STMT_IF: print_if(stmt, depth, out); break;
     case STMT_FOR:
     case STMT_FOREACH: print_for(stmt, depth, out); break;
-    case STMT_BLOCK: print_braces(stmt->statements, depth, out); break;
+    case STMT_BLOCK: print_block(stmt, depth, out); break;
     case STMT_BREAK: fputs("break;", out); break;
     case STMT_CONTINUE: fputs("continue;", out); break;
     case STMT_RETURN: print_between(stmt->value ? "return " : "return", stmt->value, ";", out); break;
@@ -161,6 +199,7 @@ static void print_function(const Function *function, int depth, FILE *out) {
     indent(depth, out);
     if (function->is_private) fputs("private ", out);
     print_type(&(Variable){.type = function->result}, out);
+    fputc(' ', out);
     ast_print_name(function->name, out);
     fputc('(', out);
     print_parameters(function->parameters, out);

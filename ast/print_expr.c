@@ -148,6 +148,15 @@ void ast_print_expr(const Expr *expr, FILE *out) {
     case EXPR_BINARY: print_operation(expr, out); break;
     case EXPR_ARRAY: print_enclosed(expr, 0, "{}", out); break;
     case EXPR_ROW: print_enclosed(expr, 0, "[]", out); break;
+    case EXPR_TUPLE:
+        fputc('(', out);
+        ast_print_list(expr->args, 0, expr->args.count, out);
+        fputs(expr->args.count == 1 ? ",)" : ")", out);
+        break;
+    case EXPR_MEMBER:
+        print_operand(args[0], LEVEL_POSTFIX, out);
+        fprintf(out, ".%" PRId64, expr->int_value);
+        break;
     case EXPR_CALL:
         ast_print_name(expr->text, out);
         print_enclosed(expr, 0, "()", out);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 const Expr *ast_root(const Expr *expr) {
-    while (expr->kind == EXPR_INDEX) expr = expr->args.items[0];
+    while (expr->kind == EXPR_INDEX || expr->kind == EXPR_MEMBER) expr = expr->args.items[0];
     return expr;
 }
 

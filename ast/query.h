@@ -4,7 +4,7 @@
 
 #include "ast/ast.h"
 
-/* The expression less its indices: the x of x[i][j]. */
+/* The expression less its indices and members: the x of x[i][j] or x[i].2. */
 const Expr *ast_root(const Expr *expr);
 /* False unless it is an int or a real as written, with no sign before it. */
 bool ast_literal(const Expr *expr, double *value);

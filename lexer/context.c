@@ -9,9 +9,9 @@ enum { MOST_OPEN_BRACKETS = 64 };
 
 typedef struct {
     const Source *source;
-    Diags *diags;
     TokenList in, out;
     int at;
+    int tuple_end; /* the position of the parenthesis that closes the latest outermost tuple type */
 
     /* Since the last ';' */
     int depth; /* of parentheses and brackets */
@@ -69,24 +69,28 @@ static int library_word(const Context *context) {
     return spells(context, 0, "distribution") ? TOKEN_DISTRIBUTION : TOKEN_NAME;
 }
 
-/* Reports a type of Stan that is not supported. Returns the count of its tokens, or 0 for any other word. */
-static int refuse_type(const Context *context) {
-    Token token = peek(context, 0);
-    Span span = {context->source, token.start, token.end};
-    if (spells(context, 0, "tuple") && peek(context, 1).kind == '(') {
-        diag_add(context->diags, DIAG_ERROR, span, "tuples are not supported");
-        return closing(context) + 1;
-    }
-    if ((spells(context, 0, "complex") && is_word(context, 1)) || spells(context, 0, "complex_vector") ||
-        spells(context, 0, "complex_row_vector") || spells(context, 0, "complex_matrix")) {
-        diag_add(context->diags, DIAG_ERROR, span, "complex numbers are not supported");
-        return 1;
-    }
-    return 0;
+/* `complex` is a name like any other, except where a type must stand. */
+static bool is_complex_type(const Context *context) {
+    const bool ends_member = peek(context, 1).kind == ',' || peek(context, 1).kind == ')';
+    return spells(context, 0, "complex") &&
+           (is_word(context, 1) || (context->at < context->tuple_end && ends_member));
+}
+
+/* Whether a number such as .2 picks a member of the tuple before it. */
+static bool is_member_number(const Context *context, Token token) {
+    const char *text = context->source->text + token.start;
+    if (token.kind != TOKEN_REAL || *text != '.' ||
+        strspn(text + 1, "0123456789") + 1 != (size_t)(token.end - token.start))
+        return false;
+    const int previous = previous_kind(context);
+    if (previous == ')') return context->out.items[context->out.count - 1].end == token.start;
+    return previous == TOKEN_NAME || previous == TOKEN_MEMBER_NUMBER || previous == ']';
 }
 
 static int word_kind(const Context *context) {
     int next = peek(context, 1).kind;
+    if (next == '(' && spells(context, 0, "tuple")) return TOKEN_TUPLE;
+    if (is_complex_type(context)) return TOKEN_TYPE;
     if (next == '[' && spells(context, 0, "array") && is_word(context, closing(context) + 1))
         return TOKEN_ARRAY;
     if (next == '[' && context->after_tilde && context->depth == 0 && previous_kind(context) == ')' &&
@@ -106,12 +110,9 @@ static int word_kind(const Context *context) {
 static Token read_word(Context *context) {
     Token token = peek(context, 0);
     int count = block_words(context);
-    if (count) {
-        token.kind = TOKEN_BLOCK;
-    } else {
-        count = refuse_type(context);
-        token.kind = count ? TOKEN_TYPE : word_kind(context);
-    }
+    token.kind = count ? TOKEN_BLOCK : word_kind(context);
+    if (token.kind == TOKEN_TUPLE && context->at >= context->tuple_end)
+        context->tuple_end = context->at + closing(context);
     if (count > 1 && peek(context, count - 1).kind != TOKEN_END) context->at += count - 1;
     token.end = peek(context, 0).end;
     return token;
@@ -151,12 +152,14 @@ static bool is_domain(const Context *context) {
            (peek(context, 1).kind == TOKEN_TYPE || spells(context, 1, "array"));
 }
 
-TokenList lex_in_context(Arena *arena, const Source *source, TokenList tokens, Diags *diags) {
-    Context context = {.source = source, .diags = diags, .in = tokens};
+TokenList lex_in_context(Arena *arena, const Source *source, TokenList tokens) {
+    Context context = {.source = source, .in = tokens};
     for (; context.at < tokens.count; context.at++) {
         Token token = tokens.items[context.at];
         if (token.kind == TOKEN_NAME) {
             token = read_word(&context);
+        } else if (is_member_number(&context, token)) {
+            token.kind = TOKEN_MEMBER_NUMBER;
         } else if (token.kind == TOKEN_TYPE && is_domain(&context)) {
             token.kind = TOKEN_NAME;
         } else if (token.kind == TOKEN_ARROW && (context.depth > 0 || context.in_value)) {

@@ -18,6 +18,6 @@ enum { MOST_TOKENS = 500000 };
  * read as what was meant. */
 TokenList lex_source(Arena *arena, const Source *source, Diags *diags);
 
-TokenList lex_in_context(Arena *arena, const Source *source, TokenList tokens, Diags *diags);
+TokenList lex_in_context(Arena *arena, const Source *source, TokenList tokens);
 
 #endif

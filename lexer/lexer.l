@@ -61,11 +61,13 @@ WIDE_LETTER  [\xC3-\xDF][\x80-\xBF]|[\xE0\xE1\xE4-\xEE][\x80-\xBF]{2}|\xE3[\x81-
 
 void|int|real|(row_|unit_|sum_to_zero_)?vector|simplex|(positive_)?ordered |
 (corr_|cov_|sum_to_zero_|row_stochastic_|column_stochastic_)?matrix        |
+complex_(vector|row_vector|matrix)                                         |
 cholesky_factor_(corr|cov)                                                 { return TOKEN_TYPE; }
 
 {NAME}|`([^`\r\n\0]|``)+` { return TOKEN_NAME; }
 {DIGITS}                  { return TOKEN_INT; }
 {REAL}                    { return TOKEN_REAL; }
+({DIGITS}|{REAL})i        { return TOKEN_IMAGINARY; }
 \"[^\"\r\n\0]*\"|e\"([^\"\\\r\n\0]|\\[^\r\n\0])*\" { return TOKEN_STRING; }
 
 "||"  { return TOKEN_OR; }
@@ -82,7 +84,6 @@ cholesky_factor_(corr|cov)                                                 { ret
 [-+*/]=|\.[*/]=                { return TOKEN_UPDATE; }
 [-+*/%\\^'!<>=~?:;,|(){}\[\]]  { return yytext[0]; }
 
-({DIGITS}|{REAL})i { COMPLAIN("complex numbers are not supported"); return TOKEN_REAL; }
 \"[^\"\r\n\0]*     { COMPLAIN("this text has no closing quote on its line"); return TOKEN_YYerror; }
 {CURLY_QUOTE}([^\"\r\n\xE2]*({CURLY_QUOTE}|\"))? {
     COMPLAIN("curly quotes come from a word processor; type straight ones (\")");

@@ -37,6 +37,8 @@ const char *parse_text(Parser *parser, Span span);
 const char *parse_name(Parser *parser, Span span);
 Expr *parse_int(Parser *parser, Span span);
 Expr *parse_real(Parser *parser, Span span);
+Expr *parse_imaginary(Parser *parser, Span span);
+Expr *parse_member_number(Parser *parser, Span span, Expr *tuple, Span number);
 Expr *parse_string(Parser *parser, Span span);
 /* These two finish a node whose children are finished, holding it to MAX_NESTING. */
 Expr *parse_expr(Parser *parser, Expr *expr);
@@ -50,6 +52,7 @@ Variable *parse_type_word(Parser *parser, Span word);
 void parse_bound(Parser *parser, Variable *type, Span word, Expr *value);
 Variable *parse_sizes(Parser *parser, Variable *type, ExprList sizes);
 Variable *parse_array(Parser *parser, Variable *element, ExprList sizes);
+Variable *parse_tuple_type(Parser *parser, Span span, VariableList members, bool ends_in_comma);
 Stmt *parse_declarator(Parser *parser, Span name, ExprList old_array_sizes);
 StmtList parse_declaration(Parser *parser, Span span, Qualifier qualifier, const Variable *type,
                            StmtList declarators);

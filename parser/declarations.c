@@ -1,6 +1,7 @@
 /* Types and what is declared with them. The grammar has one rule for sized and unsized types alike; each use
  * says here which it needs. */
 #include "ast/names.h"
+#include "ast/types.h"
 #include "parser/actions.h"
 
 #include <string.h>
@@ -12,7 +13,7 @@ Variable *parse_type_word(Parser *parser, Span word) {
 }
 
 static const char *keyword(const Variable *type) {
-    return type->constraint ? constraint_name(type->constraint) : base_name(type->type.base);
+    return type->constraint ? constraint_name(type->constraint) : type_keyword(type->type);
 }
 
 static Expr **bound_named(Variable *type, const char *name) {
@@ -33,7 +34,7 @@ void parse_bound(Parser *parser, Variable *type, Span word, Expr *value) {
     if (*bound) PARSE_ERROR(parser, word, "'%s' is given twice", name);
     *bound = value;
     bool is_affine = type->offset || type->multiplier;
-    if (type->constraint || (is_affine && type->type.base == BASE_INT))
+    if (type->constraint || type->type.is_complex || (is_affine && type->type.base == BASE_INT))
         PARSE_ERROR(parser, word, "the type %s cannot have '%s'", keyword(type), name);
     else if (is_affine && (type->lower || type->upper))
         PARSE_ERROR(parser, word, "bounds cannot be combined with 'offset' or 'multiplier'");
@@ -49,7 +50,7 @@ Variable *parse_array(Parser *parser, Variable *element, ExprList sizes) {
     element->type.array_rank += sizes.count;
     for (int i = 0; i < element->sizes.count; i++) LIST_PUSH(parser->arena, sizes, element->sizes.items[i]);
     element->sizes = sizes;
-    if (type_rank(element->type) > MAX_RANK)
+    if (type_deepest_rank(element->type) > MAX_RANK)
         PARSE_ERROR(parser, element->span, "a variable can have at most %d dimensions", MAX_RANK);
     return element;
 }
@@ -75,6 +76,21 @@ Variable *parse_sizes(Parser *parser, Variable *type, ExprList sizes) {
     return type;
 }
 
+Variable *parse_tuple_type(Parser *parser, Span span, VariableList members, bool ends_in_comma) {
+    if (members.count == 1 && !ends_in_comma)
+        PARSE_ERROR(parser, span, "a tuple of one member has a comma after it, as in 'tuple(real,)'");
+    Type *types = ARENA_ARRAY(parser->arena, Type, members.count);
+    for (int i = 0; i < members.count; i++) {
+        types[i] = members.items[i]->type;
+        if (types[i].base == BASE_VOID)
+            PARSE_ERROR(parser, members.items[i]->span, "a tuple cannot hold void");
+    }
+    Variable *tuple =
+        ast_variable(parser->arena, span, NULL, type_tuple(parser->arena, types, members.count));
+    tuple->members = members;
+    return tuple;
+}
+
 Stmt *parse_declarator(Parser *parser, Span name, ExprList old_array_sizes) {
     Variable *variable = ast_variable(parser->arena, name, parse_name(parser, name), (Type){0});
     variable->sizes = old_array_sizes;
@@ -82,6 +98,7 @@ Stmt *parse_declarator(Parser *parser, Span name, ExprList old_array_sizes) {
 }
 
 static void check_sized(Parser *parser, const Variable *type, Qualifier qualifier) {
+    LIST_EACH (member, type->members) check_sized(parser, *member, qualifier);
     int given = count_given(type->sizes);
     if (type->type.base == BASE_ERROR || (qualifier && !given)) return;
     if (type->type.base == BASE_VOID)
@@ -91,6 +108,12 @@ static void check_sized(Parser *parser, const Variable *type, Qualifier qualifie
                     "a declaration gives every size, as in 'vector[N] x;' or 'array[N] int y;'");
 }
 
+static void give_name(Arena *arena, Variable *variable, const char *name) {
+    variable->name = name;
+    for (int i = 0; i < variable->members.count; i++)
+        give_name(arena, variable->members.items[i], arena_printf(arena, "%s.%d", name, i + 1));
+}
+
 StmtList parse_declaration(Parser *parser, Span span, Qualifier qualifier, const Variable *type,
                            StmtList declarators) {
     check_sized(parser, type, qualifier);
@@ -98,7 +121,7 @@ StmtList parse_declaration(Parser *parser, Span span, Qualifier qualifier, const
         Stmt *stmt = declarators.items[i];
         Variable *variable = ast_clone_variable(parser->arena, type);
         if (!count_given(variable->sizes)) variable->sizes = (ExprList){0};
-        variable->name = stmt->variable->name;
+        give_name(parser->arena, variable, stmt->variable->name);
         variable->span = stmt->variable->span;
         variable->qualifier = qualifier;
         if (stmt->variable->sizes.count) parse_array(parser, variable, stmt->variable->sizes);
@@ -109,6 +132,7 @@ StmtList parse_declaration(Parser *parser, Span span, Qualifier qualifier, const
 }
 
 static Type unsized(Parser *parser, const Variable *type) {
+    LIST_EACH (member, type->members) unsized(parser, *member);
     if (type->constraint || count_given(type->sizes) || type->lower || type->upper || type->offset ||
         type->multiplier)
         PARSE_ERROR(parser, type->span, "a function's types have no sizes or constraints; write '%s'",

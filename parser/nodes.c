@@ -58,6 +58,18 @@ Expr *parse_real(Parser *parser, Span span) {
     return ast_real(parser->arena, span, value);
 }
 
+Expr *parse_imaginary(Parser *parser, Span span) {
+    Arena *arena = parser->arena;
+    return ast_library_call(arena, span, "to_complex",
+                            EXPRS(arena, ast_int(arena, span, 0), parse_real(parser, span)));
+}
+
+Expr *parse_member_number(Parser *parser, Span span, Expr *tuple, Span number) {
+    Expr *member = ast_expr(parser->arena, EXPR_MEMBER, span, EXPRS(parser->arena, tuple));
+    member->int_value = strtoll(parse_text(parser, number) + strlen("."), NULL, 10);
+    return parse_expr(parser, member);
+}
+
 static const char *unescaped(Parser *parser, Span span) {
     json_t *string = json_loads(parse_text(parser, span) + strlen("e"), JSON_DECODE_ANY, NULL);
     if (!string)

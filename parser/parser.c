@@ -48,6 +48,9 @@ void parse_add_statements(Parser *parser, StmtList statements) {
         PARSE_ERROR(parser, first->span, "the functions block holds only definitions of functions");
     else if (parser->in_block && first->variable && first->variable->qualifier)
         PARSE_ERROR(parser, first->span, "inside a block, a declaration starts with its type");
+    else if (!parser->in_block && first->variable && type_has_parts(first->variable->type))
+        PARSE_ERROR(parser, first->span,
+                    "a tuple or a complex variable is declared in a block or a function");
     else
         ast_append(parser->arena, parser->in_block ? &program->blocks[parser->block] : &program->statements,
                    statements);
@@ -105,7 +108,7 @@ static Program *parse(Arena *arena, const Source *source, bool is_fragment, Diag
     Parser parser = {.arena = arena, .diags = diags, .program = program, .is_fragment = is_fragment};
     const TokenList tokens = lex_source(scratch, source, diags);
     if (has_room(&parser, tokens)) {
-        parser.tokens = lex_in_context(scratch, source, tokens, diags);
+        parser.tokens = lex_in_context(scratch, source, tokens);
         yyparse(&parser);
     }
     if (diags->n_errors > n_errors) note_bugs(&parser);

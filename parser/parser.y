@@ -34,6 +34,7 @@ static void yyerror(const Span *span, Parser *parser, const char *message);
 
 %token END 0
 %token NAME INT REAL STRING TYPE BLOCK ARRAY DATA PARAMETER TRUNCATE CLAUSE PROFILE OPEN_BOUNDS CLOSE_BOUNDS
+%token IMAGINARY TUPLE MEMBER_NUMBER
 %token IF ELSE FOR IN WHILE BREAK CONTINUE RETURN UPDATE
 %token PRIVATE DISTRIBUTION SUPPORT IS MEMBER /* in the library only */
 %token INCLUDE ARROW                       /* gone before parsing */
@@ -50,14 +51,14 @@ static void yyerror(const Span *span, Parser *parser, const char *message);
 %left '\\' INT_DIV
 %precedence PREFIX
 %right '^' ELT_POW
-%precedence '\'' '['
+%precedence '\'' '[' MEMBER_NUMBER
 
 %type <Expr *> expr maybe_expr index
 %type <ExprList> exprs maybe_exprs sizes indices
-%type <Stmt *> statement simple observed tilde braces declarator named body
+%type <Stmt *> statement governed simple observed tilde braces declarator named body
 %type <StmtList> entry entries maybe_entries declaration declarators
 %type <Variable *> type element bounded bounds type_word parameter
-%type <VariableList> parameters maybe_parameters
+%type <VariableList> types parameters maybe_parameters
 %type <Function *> signature
 %type <Distribution *> heading described members
 %type <Qualifier> qualifier
@@ -151,7 +152,17 @@ named
 
 type: element | ARRAY '[' sizes ']' element { $$ = parse_array(parser, $5, $3); } ;
 
-element: bounded | bounded '[' sizes ']' { $$ = parse_sizes(parser, $1, $3); } ;
+element
+    : bounded
+    | bounded '[' sizes ']'    { $$ = parse_sizes(parser, $1, $3); }
+    | TUPLE '(' types ')'      { $$ = parse_tuple_type(parser, @$, $3, false); }
+    | TUPLE '(' types ',' ')'  { $$ = parse_tuple_type(parser, @$, $3, true); }
+    ;
+
+types
+    : type           { $$ = (VariableList){0}; LIST_PUSH(ARENA, $$, $1); }
+    | types ',' type { $$ = $1; LIST_PUSH(ARENA, $$, $3); }
+    ;
 
 bounded: type_word | bounds CLOSE_BOUNDS ;
 
@@ -192,16 +203,18 @@ statement
     | braces
     | ';'                                      { $$ = STMT(BLOCK, @$); }
     | PROFILE '(' STRING ')' braces            { $$ = $5; }
-    | IF '(' expr ')' statement %prec THEN     { $$ = STMT(IF, @$, .value = $3, .body = $5); }
-    | IF '(' expr ')' statement ELSE statement { $$ = STMT(IF, @$, .value = $3, .body = $5, .otherwise = $7); }
-    | WHILE '(' expr ')' statement             { $$ = STMT(WHILE, @$, .value = $3, .body = $5); }
-    | FOR '(' NAME IN expr ')' statement {
+    | IF '(' expr ')' governed %prec THEN      { $$ = STMT(IF, @$, .value = $3, .body = $5); }
+    | IF '(' expr ')' governed ELSE governed   { $$ = STMT(IF, @$, .value = $3, .body = $5, .otherwise = $7); }
+    | WHILE '(' expr ')' governed              { $$ = STMT(WHILE, @$, .value = $3, .body = $5); }
+    | FOR '(' NAME IN expr ')' governed {
         $$ = STMT(FOREACH, @$, .variable = LOOP_VARIABLE(@3), .value = $5, .body = $7);
     }
-    | FOR '(' NAME IN expr ':' expr ')' statement {
+    | FOR '(' NAME IN expr ':' expr ')' governed {
         $$ = STMT(FOR, @$, .variable = LOOP_VARIABLE(@3), .lower = $5, .upper = $7, .body = $9);
     }
     ;
+
+governed: statement | declaration ';' { $$ = STMT(BLOCK, @$, .statements = $1); } ;
 
 simple
     : expr              { $$ = parse_call_statement(parser, @$, $1); }
@@ -230,12 +243,14 @@ tilde: expr '~' expr { $$ = parse_tilde(parser, @$, $1, $3); } ;
 expr
     : INT                               { $$ = parse_int(parser, @1); }
     | REAL                              { $$ = parse_real(parser, @1); }
+    | IMAGINARY                         { $$ = parse_imaginary(parser, @1); }
     | STRING                            { $$ = parse_string(parser, @1); }
     | NAME                              { $$ = ast_name(ARENA, @1, parse_name(parser, @1)); }
     | NAME '(' maybe_exprs ')'          { $$ = CALL(@$, @1, $3); }
-    | NAME '(' expr '|' maybe_exprs ')' { $$ = CALL(@$, @1, ast_prepend(ARENA, $3, $5)); }
+    | NAME '(' expr '|' maybe_exprs ')' { $$ = CALL(@$, @1, ast_prepend(ARENA, $3, $5)); $$->has_bar = true; }
     | '(' expr ')'                      { $$ = $2; }
-    | '(' expr ',' maybe_exprs ')'      { $$ = $2; PARSE_ERROR(parser, @$, "tuples are not supported"); }
+    | '(' expr ',' maybe_exprs ')'      { $$ = EXPR(EXPR_TUPLE, @$, ast_prepend(ARENA, $2, $4)); }
+    | expr MEMBER_NUMBER                { $$ = parse_member_number(parser, @$, $1, @2); }
     | '{' exprs '}'                     { $$ = EXPR(EXPR_ARRAY, @$, $2); }
     | '[' maybe_exprs ']'               { $$ = EXPR(EXPR_ROW, @$, $2); }
     | expr '[' indices ']'              { $$ = EXPR(EXPR_INDEX, @$, ast_prepend(ARENA, $1, $3)); }

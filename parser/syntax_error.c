@@ -105,13 +105,9 @@ static const char *expectation(const Fault *fault) {
 static const char *advice(const Fault *fault) {
     int kind = fault->found.kind;
     bool is_operand = kind == TOKEN_NAME || kind == TOKEN_INT || kind == TOKEN_REAL || kind == '(';
-    if (kind == TOKEN_REAL && fault->found.start == fault->previous.end &&
-        *text_of(fault, fault->found) == '.')
-        return "; tuples are not supported";
     if (kind == '=' && expects(fault, ')')) return "; arguments have no names, and a comparison is '=='";
     if (kind == '\'' && expects(fault, TOKEN_STRING)) return "; text goes in double quotes";
     if (kind == '|' && expects(fault, TOKEN_OR)) return "; 'or' is written '||'";
-    if (kind == TOKEN_TYPE && expects(fault, TOKEN_IF)) return "; put this declaration inside braces";
     if (kind == TOKEN_TYPE && expects(fault, TOKEN_NAME))
         return "; to use this word as a name, put it in backquotes";
     if (is_operand && expects(fault, '*') && !starts_line(fault))

@@ -23,6 +23,9 @@ typedef struct {
     const int64_t *sizes;
     int64_t offset, count;       /* its place in what `generate` writes */
     int64_t free_offset, n_free; /* its place in the unconstrained point */
+    /* A tuple or a complex variable is one vector. These follow its name in those of its columns:
+     * ".2:1.real". */
+    LIST(const char *) element_endings;
 } BmodVariable;
 
 typedef struct BmodEvaluator BmodEvaluator;
@@ -131,6 +134,9 @@ bool bmod_explain(BmodEvaluator *evaluator, const double *point, BmodError *erro
 BmodStatus bmod_generate(BmodEvaluator *evaluator, const double *point, double *values, BmodError *error);
 
 bool bmod_unconstrain(BmodEvaluator *evaluator, const double *values, double *point, BmodError *error);
+
+/* Takes the message so far as the next of the `element_endings` of the variable last declared. */
+void bmod_rt_name_element(BmodContext *context);
 
 /* Frees the tables of abi/rows.h, once `prepare` has returned. */
 void bmod_rows_release(BmodContext *context);

@@ -57,6 +57,15 @@ void bmod_rt_declare(BmodContext *context, const char *name, int64_t role, int64
     LIST_PUSH(instance->arena, instance->variables, variable);
 }
 
+void bmod_rt_name_element(BmodContext *context) {
+    BmodEvaluator *evaluator = bmod_evaluator_of(context);
+    BmodInstance *instance = evaluator->preparing;
+    BmodVariable *variable = &instance->variables.items[instance->variables.count - 1];
+    LIST_PUSH(instance->arena, variable->element_endings,
+              arena_strndup(instance->arena, evaluator->message, evaluator->message_length));
+    evaluator->message_length = 0;
+}
+
 void bmod_rt_declare_prior(BmodContext *context, int64_t variable, int64_t auxiliary, int64_t family) {
     BmodInstance *instance = bmod_evaluator_of(context)->preparing;
     LIST_PUSH(instance->arena, instance->priors, ((BmodPrior){variable, auxiliary, (BmodFamily)family}));

@@ -11,8 +11,9 @@ static bool has_effect(const Expr *expr) {
 
 /* `a[i] += b` becomes `a[i] = a[i] + b`, so an index that draws a random number is first given a name. */
 static void name_indices_with_effects(Arena *arena, Expr *left, StmtList *declarations) {
-    if (left->kind == EXPR_INDEX) name_indices_with_effects(arena, left->args.items[0], declarations);
-    for (int i = left->kind == EXPR_INDEX; i < left->args.count; i++) {
+    const bool is_part = ast_root(left) != left;
+    if (is_part) name_indices_with_effects(arena, left->args.items[0], declarations);
+    for (int i = is_part; i < left->args.count; i++) {
         Expr *index = left->args.items[i];
         if (!has_effect(index)) continue;
         if (index->kind == EXPR_RANGE) {
@@ -51,7 +52,7 @@ static Type check_left(Checker *checker, Expr *left) {
     Type type = check_value(checker, left);
     if (type_is_error(type)) return type;
     const Expr *root = left;
-    for (; root->kind == EXPR_INDEX; root = root->args.items[0]) {
+    for (; root != ast_root(left); root = root->args.items[0]) {
         if (root == left || !keeps_a_dimension(root)) continue;
         CHECK_ERROR(checker, left->span,
                     "on the left of '=', a range or an array of indices must be in the last brackets");
@@ -67,6 +68,10 @@ static Type check_left(Checker *checker, Expr *left) {
 
 void check_assignment(Checker *checker, Stmt *stmt) {
     Arena *arena = checker->arena;
+    if (stmt->left->kind == EXPR_TUPLE) {
+        check_unpacking(checker, stmt);
+        return;
+    }
     StmtList steps = {0};
     if (stmt->op) name_indices_with_effects(arena, stmt->left, &steps);
     if (steps.count) {

@@ -11,7 +11,7 @@ static bool is_known(const Checker *checker, const char *name) {
 }
 
 const char *density_named(const Checker *checker, const char *name, Type variate) {
-    bool is_int = variate.base == BASE_INT;
+    bool is_int = type_is_all_ints(variate);
     const char *const endings[] = {is_int ? "lpmf" : "lpdf", is_int ? "lpdf" : "lpmf", "log"};
     for (int i = 0; i < COUNT_OF(endings); i++) {
         const char *density = arena_printf(checker->arena, "%s_%s", name, endings[i]);
@@ -127,8 +127,28 @@ static void check_reduce_sum(Checker *checker, Expr *call) {
     check_expr(checker, zero);
     *call = *ast_expr(arena, EXPR_TERNARY, call->span, EXPRS(arena, size, sum, zero));
     call->type = TYPE_REAL;
-    if (type_rank(sum->type) || sum->type.base == BASE_VOID)
+    if (!type_is_scalar(sum->type))
         CHECK_ERROR(checker, call->span, "the function given to reduce_sum must return a real");
+}
+
+static void check_unnormalised(Checker *checker, const Expr *call) {
+    const Suffix suffix = name_suffix(call->text);
+    if ((suffix != SUFFIX_LUPDF && suffix != SUFFIX_LUPMF) || checker->is_short ||
+        checker_in_library(checker))
+        return;
+    const Definition *within = checker->frame.definition;
+    const Suffix own = within ? name_suffix(within->function->name) : SUFFIX_NONE;
+    if (checker->frame.block == BLOCK_MODEL || own == SUFFIX_LPDF || own == SUFFIX_LPMF || own == SUFFIX_LP)
+        return;
+    CHECK_ERROR(checker, call->span,
+                "'%s' is allowed only in the model block and functions whose names end in _lpdf, _lpmf or "
+                "_lp; write %s here",
+                call->text, suffix == SUFFIX_LUPDF ? "_lpdf" : "_lpmf");
+}
+
+static bool takes_bar(const Checker *checker, const char *name) {
+    return suffix_has_variate(name_suffix(name)) || name_without(checker->arena, name, "_log") ||
+           name_without(checker->arena, name, "cdf_unnorm");
 }
 
 void check_call(Checker *checker, Expr *call) {
@@ -144,6 +164,7 @@ void check_call(Checker *checker, Expr *call) {
         checker->frame.n_open_reduce_sums--;
         return;
     }
+    check_unnormalised(checker, call);
     if (!call->calls_library) call->text = current_name(checker, call->text);
     if (!table_has(checker, call->text, call->calls_library || checker_in_library(checker))) {
         const Solver *solver = solver_named(call->text);
@@ -155,6 +176,11 @@ void check_call(Checker *checker, Expr *call) {
     }
     for (int i = 0; i < call->args.count; i++) check_expr(checker, call->args.items[i]);
     resolve_call(checker, call, NULL);
+    if (call->has_bar && !checker_in_library(checker) && !type_is_error(call->type) &&
+        !takes_bar(checker, call->text))
+        CHECK_ERROR(checker, call->span,
+                    "'%s' is no density or CDF, so its arguments are set apart by ',' and not '|'",
+                    call->text);
     check_placement(checker, call->span,
                     call->callee.builtin == BUILTIN_TARGET ? SUFFIX_LP : name_suffix(call->text), call->text);
 }

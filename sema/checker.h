@@ -7,6 +7,7 @@
 #include "ast/names.h"
 #include "ast/query.h"
 #include "ast/solvers.h"
+#include "ast/types.h"
 #include "sema/sema.h"
 #include "support/map.h"
 
@@ -63,24 +64,12 @@ struct Checker {
     DefinitionList unsearched;         /* checked, but not yet searched for recursion */
     LIST(const Variable *) precisions; /* see precision.c */
     ExprList scales;
+    bool
+        is_short; /* the model is in the short form, whose own statements have no tuples or complex numbers */
     Frame frame;
 };
 
 #define CHECK_ERROR(checker, span, ...) diag_add((checker)->diags, DIAG_ERROR, span, __VA_ARGS__)
-
-/* A vector, a row vector or a matrix. */
-static inline bool type_is_linear(Type type) { return type.array_rank == 0 && type_rank(type) > 0; }
-
-/* Whether a value of type `from` may stand where `to` is wanted. */
-static inline bool type_converts(Type from, Type to) {
-    if (from.base == BASE_INT && to.base == BASE_REAL) from.base = BASE_REAL;
-    return type_equal(from, to) || type_is_error(from) || type_is_error(to);
-}
-
-/* What a loop over the container yields. */
-static inline Type type_element(Type type) {
-    return type.array_rank ? (Type){type.base, type.array_rank - 1} : TYPE_REAL;
-}
 
 static inline bool checker_in_library(const Checker *checker) {
     return checker->frame.definition && checker->frame.definition->is_library;
@@ -148,7 +137,9 @@ void explain_unknown_function(Checker *checker, const Expr *call);
 void explain_unknown_distribution(Checker *checker, const Expr *call);
 void explain_mismatch(Checker *checker, const Expr *call, const char *tilde_name);
 
-/* expr.c. check_expr allows any type; check_value only numbers and their containers. */
+/* expr.c. check_expr allows any type; check_value what a variable can hold; check_numbers only ints,
+ * reals and their containers. */
+Type check_numbers(Checker *checker, Expr *expr, const char *what);
 Type check_expr(Checker *checker, Expr *expr);
 Type check_value(Checker *checker, Expr *expr);
 /* `what` names the expression's role, as in "a size". NULL passes. */
@@ -171,6 +162,9 @@ void check_declaration(Checker *checker, Stmt *stmt, bool is_top_level);
 
 /* assign.c */
 void check_assignment(Checker *checker, Stmt *stmt);
+
+/* unpack.c: `(a, b) = value`, which becomes a block. */
+void check_unpacking(Checker *checker, Stmt *stmt);
 
 /* stmt.c */
 void check_stmt(Checker *checker, Stmt *stmt);

@@ -40,23 +40,41 @@ static void check_bound(Checker *checker, const Variable *variable, Expr *bound,
                 type_name(arena, type));
 }
 
+/* Its sizes and bounds, and those of its members. */
+static void check_shape(Checker *checker, Variable *variable) {
+    check_sizes(checker, variable);
+    check_bound(checker, variable, variable->lower, "lower bound");
+    check_bound(checker, variable, variable->upper, "upper bound");
+    check_bound(checker, variable, variable->offset, "offset");
+    check_bound(checker, variable, variable->multiplier, "multiplier");
+    LIST_EACH (member, variable->members) {
+        (*member)->is_top_level = variable->is_top_level;
+        (*member)->block = checker->frame.block;
+        check_shape(checker, *member);
+    }
+}
+
+static bool is_constrained(const Variable *variable) {
+    LIST_EACH (member, variable->members)
+        if (is_constrained(*member)) return true;
+    return variable->constraint || variable->lower || variable->upper || variable->offset ||
+           variable->multiplier;
+}
+
 static void check_place(Checker *checker, const Stmt *stmt) {
     const Variable *variable = stmt->variable;
     BlockKind block = checker->frame.block;
-    bool is_constrained = variable->constraint || variable->lower || variable->upper || variable->offset ||
-                          variable->multiplier;
     if (variable->qualifier && !variable->is_top_level)
         CHECK_ERROR(checker, stmt->span, "inside a block, a declaration starts with its type");
-    else if (is_constrained && !variable->is_top_level)
+    else if (is_constrained(variable) && !variable->is_top_level)
         CHECK_ERROR(checker, variable->span,
                     "'%s' is a local variable, so it cannot have bounds or a constrained type",
                     variable->name);
     if (!variable->is_top_level) return;
-    if (variable->type.base == BASE_INT &&
-        (block == BLOCK_PARAMETERS || block == BLOCK_TRANSFORMED_PARAMETERS))
+    if (type_has_int(variable->type) && (block == BLOCK_PARAMETERS || block == BLOCK_TRANSFORMED_PARAMETERS))
         CHECK_ERROR(checker, variable->span,
-                    "'%s' is an int, but the %s block holds only continuous values%s", variable->name,
-                    block_name(block),
+                    "'%s' %s an int, but the %s block holds only continuous values%s", variable->name,
+                    variable->members.count ? "holds" : "is", block_name(block),
                     block == BLOCK_PARAMETERS
                         ? "; the short form has discrete parameters, and sums them out (see docs/discrete.md)"
                         : "");
@@ -69,15 +87,12 @@ void check_declaration(Checker *checker, Stmt *stmt, bool is_top_level) {
     Variable *variable = stmt->variable;
     variable->is_top_level = is_top_level;
     check_place(checker, stmt);
-    if (variable->type.base == BASE_ANY) {
+    variable->takes_shape |= variable->type.base == BASE_ANY;
+    if (variable->takes_shape) {
         if (!stmt->value) CHECK_ERROR(checker, variable->span, "an 'any' variable needs a value");
         variable->type = stmt->value ? check_value(checker, stmt->value) : TYPE_ERROR;
     } else {
-        check_sizes(checker, variable);
-        check_bound(checker, variable, variable->lower, "lower bound");
-        check_bound(checker, variable, variable->upper, "upper bound");
-        check_bound(checker, variable, variable->offset, "offset");
-        check_bound(checker, variable, variable->multiplier, "multiplier");
+        check_shape(checker, variable);
         if (stmt->value)
             check_typed(checker, stmt->value, variable->type,
                         arena_printf(checker->arena, "the value of '%s'", variable->name));

@@ -1,6 +1,9 @@
 /* Warns of a `~` under a branch that depends on a parameter. Stan drops such a statement's constant terms
- * although they then differ between the branches; bmod keeps them, so the two posteriors can differ. */
+ * although they then differ between the branches; bmod keeps them, so the two posteriors can differ.
+ * Also refuses `to_int` of a parameter. */
 #include "sema/checker.h"
+
+#include <string.h>
 
 typedef struct {
     Diags *diags; /* NULL while dependence is still spreading */
@@ -16,12 +19,25 @@ static bool depends(const Expr *expr) {
     return expr->callee.builtin == BUILTIN_TARGET;
 }
 
+/* The density would have steps, which no gradient shows. */
+static void refuse_rounding(Diags *diags, const Expr *expr) {
+    if (!expr) return;
+    LIST_EACH (arg, expr->args) refuse_rounding(diags, *arg);
+    const Function *function = expr->callee.function;
+    if (expr->kind == EXPR_CALL && function && span_is_library(function->span) &&
+        !strcmp(function->name, "to_int") && depends(expr))
+        diag_add(diags, DIAG_ERROR, expr->span,
+                 "to_int takes only data here, but this depends on a parameter");
+}
+
 static void visit(Search *search, const Stmt *stmt, bool in_branch) {
     if (!stmt) return;
     if (stmt->kind == STMT_TILDE && in_branch && search->diags)
         diag_add(search->diags, DIAG_WARNING, stmt->span,
                  "whether this runs depends on a parameter, so its constant terms matter; they are kept, "
                  "whereas Stan drops them");
+    const Expr *const parts[] = {stmt->left, stmt->value, stmt->lower, stmt->upper};
+    for (int i = 0; search->diags && i < COUNT_OF(parts); i++) refuse_rounding(search->diags, parts[i]);
     bool is_dependent = depends(stmt->value) || depends(stmt->lower) || depends(stmt->upper);
     Variable *written = stmt->kind == STMT_ASSIGN ? ast_root(stmt->left)->variable : stmt->variable;
     if (written && !written->depends_on_parameter && (is_dependent || in_branch))

@@ -16,8 +16,8 @@ static const char *sizes_text(Arena *arena, ExprList sizes, int first, int end) 
 }
 
 const char *shape_text(Arena *arena, Type type, ExprList sizes) {
-    if (!sizes.count) return type_name(arena, type);
-    const char *element = arena_printf(arena, "%s%s", base_name(type.base),
+    if (!sizes.count || type.base == BASE_TUPLE) return type_name(arena, type);
+    const char *element = arena_printf(arena, "%s%s", type_keyword(type),
                                        sizes_text(arena, sizes, type.array_rank, sizes.count));
     return type.array_rank
                ? arena_printf(arena, "array%s %s", sizes_text(arena, sizes, 0, type.array_rank), element)

@@ -179,12 +179,6 @@ static const char *signature(Arena *arena, const Function *function, const char 
 
 void explain_mismatch(Checker *checker, const Expr *call, const char *tilde_name) {
     Arena *arena = checker->arena;
-    if (!strcmp(call->text, "wiener_lpdf") && call->args.count >= 7) {
-        CHECK_ERROR(checker, call->span,
-                    "wiener: variation between trials in the starting point and the non-decision time is not "
-                    "supported; give four parameters, or five with the variation in drift");
-        return;
-    }
     const char *listing = "";
     int n_overloads = 0, arity = -1, n_given = call->args.count, variate = tilde_name != NULL;
     for (const Definition *at = NULL; (at = table_next(checker, call->text, at));) {

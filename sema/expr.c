@@ -29,15 +29,11 @@ static Type check_alike(Checker *checker, const Expr *expr, int first, const cha
     Type common = check_value(checker, expr->args.items[first]);
     for (int i = first + 1; i < expr->args.count; i++) {
         Type type = check_value(checker, expr->args.items[i]);
-        if (type_is_error(common) || type_is_error(type)) {
-            common = TYPE_ERROR;
-        } else if (type_converts(common, type)) {
-            common = type;
-        } else if (!type_converts(type, common)) {
+        const Type joined = type_common(checker->arena, common, type);
+        if (type_is_error(joined) && !type_is_error(common) && !type_is_error(type))
             CHECK_ERROR(checker, expr->args.items[i]->span, "%s must have one type, but this is %s after %s",
                         what, name_of(checker, type), name_of(checker, common));
-            common = TYPE_ERROR;
-        }
+        common = joined;
     }
     return common;
 }
@@ -50,8 +46,9 @@ static Type check_array(Checker *checker, const Expr *expr) {
 
 static Type check_row(Checker *checker, const Expr *expr) {
     Type element = expr->args.count ? check_alike(checker, expr, 0, "the elements of [...]") : TYPE_REAL;
-    if (type_is_scalar(element)) return (Type){BASE_ROW_VECTOR, 0};
-    if (type_equal(element, (Type){BASE_ROW_VECTOR, 0})) return (Type){BASE_MATRIX, 0};
+    const Type real = type_as_complex(element, false);
+    if (type_is_scalar(real)) return (Type){BASE_ROW_VECTOR, 0, element.is_complex};
+    if (type_equal(real, (Type){BASE_ROW_VECTOR, 0})) return (Type){BASE_MATRIX, 0, element.is_complex};
     if (!type_is_error(element))
         CHECK_ERROR(checker, expr->span, "[...] holds numbers or row vectors, not %s",
                     name_of(checker, element));
@@ -104,6 +101,25 @@ static Type check_indexing(Checker *checker, const Expr *expr) {
     return TYPE_ERROR;
 }
 
+static Type check_tuple(Checker *checker, const Expr *expr) {
+    LIST_EACH (member, expr->args) check_value(checker, *member);
+    return type_tuple(checker->arena, types_of(checker, expr->args), expr->args.count);
+}
+
+static Type check_member(Checker *checker, const Expr *expr) {
+    const Type type = check_value(checker, expr->args.items[0]);
+    if (type_is_error(type)) return type;
+    if (type.base != BASE_TUPLE || type.array_rank)
+        CHECK_ERROR(checker, expr->span, "only a tuple has numbered members, but this is %s",
+                    name_of(checker, type));
+    else if (expr->int_value < 1 || expr->int_value > type_count_parts(type))
+        CHECK_ERROR(checker, expr->span, "the members of %s are numbered from 1 to %d",
+                    name_of(checker, type), type_count_parts(type));
+    else
+        return type_part(type, (int)expr->int_value - 1);
+    return TYPE_ERROR;
+}
+
 static Type type_of(Checker *checker, Expr *expr) {
     switch (expr->kind) {
     case EXPR_INT: return check_int(checker, expr);
@@ -120,13 +136,19 @@ static Type type_of(Checker *checker, Expr *expr) {
     case EXPR_RANGE: return check_index(checker, expr);
     case EXPR_ARRAY: return check_array(checker, expr);
     case EXPR_ROW: return check_row(checker, expr);
+    case EXPR_TUPLE: return check_tuple(checker, expr);
+    case EXPR_MEMBER: return check_member(checker, expr);
     }
     return TYPE_ERROR;
 }
 
 Type check_expr(Checker *checker, Expr *expr) {
     expr->type = type_of(checker, expr);
-    if (type_rank(expr->type) > MAX_RANK) {
+    if (type_has_parts(expr->type) && checker->is_short && !checker->frame.definition) {
+        CHECK_ERROR(checker, expr->span, "this is %s, which the short form has only inside functions",
+                    name_of(checker, expr->type));
+        expr->type = TYPE_ERROR;
+    } else if (type_deepest_rank(expr->type) > MAX_RANK) {
         CHECK_ERROR(checker, expr->span, "a value can have at most %d dimensions", MAX_RANK);
         expr->type = TYPE_ERROR;
     }
@@ -135,13 +157,21 @@ Type check_expr(Checker *checker, Expr *expr) {
 
 Type check_value(Checker *checker, Expr *expr) {
     Type type = check_expr(checker, expr);
-    if (type_holds_numbers(type) || type_is_error(type)) return type;
+    if (type_is_value(type) || type_is_error(type)) return type;
     if (type.base == BASE_STRING)
         CHECK_ERROR(checker, expr->span, "text is allowed only in print, reject and fatal_error");
     else
         CHECK_ERROR(checker, expr->span, "'%s' %s", expr->text,
                     type.base == BASE_VOID ? "returns no value"
                                            : "is a function; call it with its arguments");
+    expr->type = TYPE_ERROR;
+    return TYPE_ERROR;
+}
+
+Type check_numbers(Checker *checker, Expr *expr, const char *what) {
+    if (!type_has_parts(check_value(checker, expr))) return expr->type;
+    CHECK_ERROR(checker, expr->span, "%s must be of ints or reals, but this is %s", what,
+                name_of(checker, expr->type));
     expr->type = TYPE_ERROR;
     return TYPE_ERROR;
 }
@@ -153,7 +183,7 @@ void check_typed(Checker *checker, Expr *expr, Type wanted, const char *what) {
 }
 
 void check_condition(Checker *checker, Expr *expr) {
-    Type type = check_value(checker, expr);
+    Type type = check_numbers(checker, expr, "a condition");
     if (type_rank(type) > 0)
         CHECK_ERROR(checker, expr->span, "a condition must be a single number, but this is %s",
                     name_of(checker, type));

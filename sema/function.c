@@ -1,15 +1,34 @@
 /* Definitions of functions: their signatures, their bodies, and the cycles among them. */
 #include "sema/checker.h"
 
-static bool never_falls_through(const Stmt *stmt) {
+/* Stan trusts a loop to run at least once. */
+static bool never_falls_through(const Stmt *stmt, bool trusts_loops) {
     if (!stmt) return false;
-    if (stmt->kind == STMT_IF) return never_falls_through(stmt->body) && never_falls_through(stmt->otherwise);
+    if (stmt->kind == STMT_IF)
+        return never_falls_through(stmt->body, trusts_loops) &&
+               never_falls_through(stmt->otherwise, trusts_loops);
+    if (stmt->body && trusts_loops && never_falls_through(stmt->body, true)) return true;
     if (stmt->kind == STMT_WHILE)
         return stmt->value->kind == EXPR_INT && stmt->value->int_value &&
                !(ast_jumps(stmt->body) & JUMP_BREAK);
     for (int i = 0; i < stmt->statements.count; i++)
-        if (never_falls_through(stmt->statements.items[i])) return true;
+        if (never_falls_through(stmt->statements.items[i], trusts_loops)) return true;
     return stmt->kind == STMT_RETURN || stmt->kind == STMT_REJECT || stmt->kind == STMT_FATAL;
+}
+
+static void guard_end(Checker *checker, Function *function) {
+    Arena *arena = checker->arena;
+    if (!never_falls_through(function->body, true)) {
+        CHECK_ERROR(checker, function->span, "'%s' can reach its end without returning a value",
+                    function->name);
+        return;
+    }
+    Expr *message =
+        ast_string(arena, function->span, "this function reached its end without returning a value");
+    Stmt *failure =
+        AST_STMT(arena, .kind = STMT_FATAL, .span = function->span, .args = EXPRS(arena, message));
+    check_stmt(checker, failure);
+    LIST_PUSH(arena, function->body->statements, failure);
 }
 
 void check_function_body(Checker *checker, Definition *definition) {
@@ -19,9 +38,8 @@ void check_function_body(Checker *checker, Definition *definition) {
     for (int i = 0; i < function->parameters.count; i++)
         scope_add(checker, function->parameters.items[i], ACCESS_ARGUMENT);
     check_stmt(checker, function->body);
-    if (function->result.base != BASE_VOID && !never_falls_through(function->body))
-        CHECK_ERROR(checker, function->span, "'%s' can reach its end without returning a value",
-                    function->name);
+    if (function->result.base != BASE_VOID && !never_falls_through(function->body, false))
+        guard_end(checker, function);
     checker->frame = outer;
     LIST_PUSH(checker->arena, checker->unsearched, definition);
 }
@@ -38,9 +56,9 @@ static void check_suffix(Checker *checker, const Function *function) {
         fault = "must return a real";
     else if (function->parameters.count == 0)
         fault = "needs the variate as its first argument";
-    else if (suffix == SUFFIX_LPDF && function->parameters.items[0]->type.base == BASE_INT)
+    else if (suffix == SUFFIX_LPDF && type_is_all_ints(function->parameters.items[0]->type))
         fault = "has an int variate, so its name must end in _lpmf";
-    else if (suffix == SUFFIX_LPMF && function->parameters.items[0]->type.base != BASE_INT)
+    else if (suffix == SUFFIX_LPMF && !type_is_all_ints(function->parameters.items[0]->type))
         fault = "has a real variate, so its name must end in _lpdf";
     if (fault) CHECK_ERROR(checker, function->span, "'%s' %s", function->name, fault);
 }

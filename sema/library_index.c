@@ -26,8 +26,8 @@ static const char *word_before(Arena *arena, const char *end) {
     return arena_strndup(arena, start, (size_t)(end - start));
 }
 
-/* An item is named just before its first parenthesis, and ends with a semicolon or a brace outside all
- * braces. NULL where only comments are left. */
+/* An item is named just before its first parenthesis that is not a tuple's, and ends with a semicolon or a
+ * brace outside all braces. NULL where only comments are left. */
 static LibraryItem *next_item(Arena *arena, const Source *source, int start, int *line) {
     static const char keyword[] = "\ndistribution ";
     LibraryItem item = {.span = {source, start, start}, .line = *line};
@@ -44,6 +44,7 @@ static LibraryItem *next_item(Arena *arena, const Source *source, int start, int
         case '"': at += 1 + strcspn(at + 1, "\""); break;
         case '(':
             if (!item.name) item.name = word_before(arena, at);
+            if (!strcmp(item.name, "tuple")) item.name = NULL;
             break;
         case '{': depth++; break;
         default:

@@ -2,6 +2,20 @@
 #include "ast/comparisons.h"
 #include "sema/checker.h"
 
+static Type call_library(Checker *checker, Expr *expr, const char *name) {
+    const Type *types = types_of(checker, expr->args);
+    Match match = overload_match(checker, name, types, expr->args.count, true);
+    if (!match.definition) return TYPE_ERROR;
+    expr->callee = overload_use(checker, match, types);
+    return expr->callee.result;
+}
+
+/* For an operation of linear algebra, which is never one of elements. */
+static Type call_whole(Checker *checker, Expr *expr, const char *name) {
+    const Type result = call_library(checker, expr, name);
+    return expr->callee.broadcast ? TYPE_ERROR : result;
+}
+
 Type check_unary(Checker *checker, Expr *expr) {
     Expr *operand = expr->args.items[0];
     if (expr->op == OPERATOR_NOT) {
@@ -9,6 +23,11 @@ Type check_unary(Checker *checker, Expr *expr) {
         return TYPE_INT;
     }
     Type type = check_value(checker, operand);
+    if (type.base == BASE_TUPLE) {
+        CHECK_ERROR(checker, expr->span, "a tuple has no arithmetic; use its members, as in t.1");
+        return TYPE_ERROR;
+    }
+    if (expr->op == OPERATOR_NEGATE && type.is_complex) return call_library(checker, expr, "minus");
     if (expr->op == OPERATOR_PLUS) {
         *expr = *operand;
         return type;
@@ -21,14 +40,6 @@ Type check_unary(Checker *checker, Expr *expr) {
     }
     if (type.base != BASE_MATRIX) type.base = type.base == BASE_VECTOR ? BASE_ROW_VECTOR : BASE_VECTOR;
     return type;
-}
-
-static Type call_library(Checker *checker, Expr *expr, const char *name) {
-    const Type *types = types_of(checker, expr->args);
-    Match match = overload_match(checker, name, types, expr->args.count, true);
-    if (!match.definition || (match.broadcast && expr->op != OPERATOR_ELT_POW)) return TYPE_ERROR;
-    expr->callee = overload_use(checker, match, types);
-    return expr->callee.result;
 }
 
 static Type scalar_result(Checker *checker, Expr *expr, bool are_ints) {
@@ -57,17 +68,40 @@ static Type linear_result(Checker *checker, Expr *expr, Type left, Type right) {
     case OPERATOR_SUB:
     case OPERATOR_ELT_MUL:
     case OPERATOR_ELT_DIV: return has_scalar || type_equal(left, right) ? container : TYPE_ERROR;
-    case OPERATOR_MUL: return has_scalar ? container : call_library(checker, expr, "multiply");
-    case OPERATOR_DIV: return type_is_scalar(right) ? left : call_library(checker, expr, "mdivide_right");
-    case OPERATOR_LEFT_DIV: return call_library(checker, expr, "mdivide_left");
+    case OPERATOR_MUL: return has_scalar ? container : call_whole(checker, expr, "multiply");
+    case OPERATOR_DIV: return has_scalar ? container : call_whole(checker, expr, "mdivide_right");
+    case OPERATOR_LEFT_DIV: return call_whole(checker, expr, "mdivide_left");
+    default: return TYPE_ERROR;
+    }
+}
+
+/* The shapes are those of real arithmetic, and the elements are the library's. */
+static Type complex_result(Checker *checker, Expr *expr, Type left, Type right) {
+    const bool has_scalar = !type_rank(left) || !type_rank(right);
+    if (left.array_rank || right.array_rank) return TYPE_ERROR;
+    switch (expr->op) {
+    case OPERATOR_ADD: return call_library(checker, expr, "complex_sum");
+    case OPERATOR_SUB: return call_library(checker, expr, "complex_difference");
+    case OPERATOR_ELT_MUL: return call_library(checker, expr, "complex_product");
+    case OPERATOR_ELT_DIV: return call_library(checker, expr, "complex_quotient");
+    case OPERATOR_MUL:
+        return has_scalar ? call_library(checker, expr, "complex_product")
+                          : call_whole(checker, expr, "multiply");
+    case OPERATOR_DIV:
+        return has_scalar ? call_library(checker, expr, "complex_quotient")
+                          : call_whole(checker, expr, "mdivide_right");
+    case OPERATOR_EQ:
+    case OPERATOR_NE:
+        if (type_rank(left) || type_rank(right)) return TYPE_ERROR;
+        return call_library(checker, expr, expr->op == OPERATOR_EQ ? "logical_eq" : "logical_neq");
     default: return TYPE_ERROR;
     }
 }
 
 static const char *advice(Operator op, Type left, Type right) {
+    if (type_has_parts(left) || type_has_parts(right)) return "";
     if (operator_compares(op)) return "; compare the elements in a loop";
     if (op == OPERATOR_MOD || op == OPERATOR_INT_DIV) return "; it takes two ints";
-    if (op == OPERATOR_POW) return "; '.^' works element by element";
     if (left.array_rank || right.array_rank)
         return "; arrays have no arithmetic, so use to_vector() or a loop";
     if (op == OPERATOR_MUL && type_equal(left, right)) return "; '.*' works element by element";
@@ -99,6 +133,8 @@ Type check_binary(Checker *checker, Expr *expr) {
     if (type_is_error(left) || type_is_error(right)) return result;
     if (expr->op == OPERATOR_POW || expr->op == OPERATOR_ELT_POW)
         result = call_library(checker, expr, "pow");
+    else if (type_has_parts(left) || type_has_parts(right))
+        result = complex_result(checker, expr, left, right);
     else if (type_is_scalar(left) && type_is_scalar(right))
         result = scalar_result(checker, expr, left.base == BASE_INT && right.base == BASE_INT);
     else if (!left.array_rank && !right.array_rank)

@@ -1,5 +1,7 @@
 #include "sema/schema.h"
 
+#include "ast/types.h"
+
 #include <math.h>
 
 static SchemaExtent extent_of(const Expr *expr) {
@@ -21,11 +23,22 @@ SchemaBounds schema_bounds(const Variable *variable) {
     return (SchemaBounds){extent_of(variable->lower), extent_of(variable->upper)};
 }
 
-void schema_declare(Arena *arena, BmodSchema *schema, const Variable *variable) {
-    const SchemaDeclared declared = {variable->name, sizes_of(arena, variable),
-                                     .is_int = variable->type.base == BASE_INT,
+/* Each member of a tuple is read as an array of its own, whose first sizes are `outer`. */
+static void declare_within(Arena *arena, BmodSchema *schema, const Variable *variable, SchemaSizes outer) {
+    SchemaSizes sizes = {0};
+    LIST_EACH (size, outer) LIST_PUSH(arena, sizes, *size);
+    LIST_EACH (size, variable->sizes) LIST_PUSH(arena, sizes, extent_of(*size));
+    if (variable->type.is_complex)
+        LIST_PUSH(arena, sizes, ((SchemaExtent){EXTENT_INT, .number = N_COMPLEX_PARTS}));
+    LIST_EACH (member, variable->members) declare_within(arena, schema, *member, sizes);
+    if (variable->members.count) return;
+    const SchemaDeclared declared = {variable->name, sizes, .is_int = variable->type.base == BASE_INT,
                                      .bounds = schema_bounds(variable)};
     LIST_PUSH(arena, schema->declared, declared);
+}
+
+void schema_declare(Arena *arena, BmodSchema *schema, const Variable *variable) {
+    declare_within(arena, schema, variable, (SchemaSizes){0});
 }
 
 void schema_add_outputs(Arena *arena, BmodSchema *schema, const StmtList blocks[BLOCK_COUNT]) {
@@ -34,7 +47,8 @@ void schema_add_outputs(Arena *arena, BmodSchema *schema, const StmtList blocks[
     for (int b = 0; b < COUNT_OF(outputs); b++) {
         for (int i = 0; i < blocks[outputs[b]].count; i++) {
             const Stmt *stmt = blocks[outputs[b]].items[i];
-            if (stmt->kind == STMT_DECLARE && stmt->variable->sizes.count)
+            if (stmt->kind == STMT_DECLARE && stmt->variable->sizes.count &&
+                !type_has_parts(stmt->variable->type))
                 LIST_PUSH(arena, schema->outputs,
                           ((SchemaOutput){stmt->variable->name, sizes_of(arena, stmt->variable)}));
         }

@@ -20,7 +20,10 @@ static TypedModel *check_program(Arena *arena, Program *program, Summing summing
     TypedModel *model = ARENA_NEW(arena, TypedModel);
     model->source = program->source;
     model->checker = checker;
-    bool is_short = program_is_short(program);
+    /* A file of functions alone is a model with nothing in it. */
+    bool is_short =
+        program_is_short(program) && !(program->has_block[BLOCK_FUNCTIONS] && !program->statements.count);
+    checker->is_short = is_short;
     memcpy(model->blocks, program->blocks, sizeof model->blocks);
     bool is_expanded = !is_short || short_expand(model, program->statements, summing);
     for (BlockKind block = BLOCK_DATA; is_expanded && block < BLOCK_COUNT; block++)
@@ -30,6 +33,7 @@ static TypedModel *check_program(Arena *arena, Program *program, Summing summing
     mark_recursion(checker);
     if (is_short) return model;
     warn_of_dependent_branches(checker, model);
+    if (diags->n_errors > n_errors) return NULL;
     model->schema = schema_of_blocks(arena, model->blocks);
     describe_blocks(arena, model);
     return model;
@@ -46,7 +50,7 @@ TypedModel *sema_analyse(Arena *arena, const Source *source, Diags *diags) {
 TypedModel *sema_analyse_summing(Arena *arena, const Source *source, Summing summing, Diags *diags) {
     Program *program = parse_program(arena, source, diags);
     if (!program) return NULL;
-    if (program_is_short(program) && !program->statements.count) {
+    if (program_is_short(program) && !program->statements.count && !program->has_block[BLOCK_FUNCTIONS]) {
         diag_add(diags, DIAG_ERROR, (Span){program->source, 0, 0}, "this file holds no model");
         return NULL;
     }
@@ -65,6 +69,15 @@ bool sema_resolve_library(TypedModel *model, const char *name, const Type *args,
     Builtin builtin = builtin_named(name, true);
     *callee = (Callee){.builtin = builtin, .result = builtin_result(builtin, args, n_args)};
     return !type_is_error(callee->result);
+}
+
+const Variable *sema_input_with_parts(const TypedModel *model) {
+    static const BlockKind inputs[] = {BLOCK_DATA, BLOCK_PARAMETERS};
+    for (int i = 0; i < COUNT_OF(inputs); i++)
+        LIST_EACH (stmt, model->blocks[inputs[i]])
+            if ((*stmt)->kind == STMT_DECLARE && type_has_parts((*stmt)->variable->type))
+                return (*stmt)->variable;
+    return NULL;
 }
 
 void sema_print_model(const TypedModel *model, FILE *out) {

@@ -53,6 +53,10 @@ TypedModel *sema_analyse_summing(Arena *arena, const Source *source, Summing sum
  * use. False, with no diagnostic, if nothing matches. */
 bool sema_resolve_library(TypedModel *model, const char *name, const Type *args, int n_args, Callee *callee);
 
+/* The first tuple or complex variable among the data and the parameters, which questions cannot be asked of;
+ * or NULL. */
+const Variable *sema_input_with_parts(const TypedModel *model);
+
 /* The model in the block form, with the user's functions. */
 void sema_print_model(const TypedModel *model, FILE *out);
 

@@ -20,7 +20,7 @@ static void check_jacobian(Checker *checker, Stmt *stmt) {
         return;
     }
     check_placement(checker, stmt->span, SUFFIX_JACOBIAN, "jacobian +=");
-    check_value(checker, stmt->value);
+    check_numbers(checker, stmt->value, "what is added");
 }
 
 static void check_call_statement(Checker *checker, const Stmt *stmt) {
@@ -38,7 +38,7 @@ static void check_loop_range(Checker *checker, const Stmt *stmt) {
         return;
     }
     Type type = check_value(checker, stmt->value);
-    if (type_is_scalar(type))
+    if (!type_rank(type) && !type_is_error(type))
         CHECK_ERROR(checker, stmt->value->span,
                     "a loop runs over a range such as 1:N or a container, but this is %s",
                     type_name(checker->arena, type));
@@ -120,7 +120,7 @@ void check_stmt(Checker *checker, Stmt *stmt) {
         break;
     case STMT_TARGET:
         check_increment_place(checker, stmt, "target +=");
-        check_value(checker, stmt->value);
+        check_numbers(checker, stmt->value, "what is added");
         break;
     case STMT_JACOBIAN: check_jacobian(checker, stmt); break;
     case STMT_CALL: check_call_statement(checker, stmt); break;

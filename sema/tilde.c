@@ -186,10 +186,26 @@ static void apply_clauses(Checker *checker, Stmt *stmt) {
     stmt->term = whole;
 }
 
+/* False unless the density is a solver's, as in `y ~ laplace_marginal_poisson_log(...)`. */
+static bool check_solved_density(Checker *checker, Stmt *stmt) {
+    Arena *arena = checker->arena;
+    Expr *call = stmt->value;
+    const Solver *solver = solver_named(arena_printf(arena, "%s_lpmf", call->text));
+    if (!solver || stmt->lower || stmt->upper || stmt->args.count ||
+        density_named(checker, call->text, TYPE_INT))
+        return false;
+    stmt->term = ast_call(arena, stmt->span, solver->name, ast_prepend(arena, stmt->left, call->args));
+    check_solver_call(checker, stmt->term, solver);
+    call->type = stmt->term->type;
+    call->callee = stmt->term->callee;
+    return true;
+}
+
 void check_tilde(Checker *checker, Stmt *stmt) {
     Expr *call = stmt->value;
     const int n_errors = checker->diags->n_errors;
     if (!modifier_flatten(checker, call) || !clauses_complete(checker, stmt)) return;
+    if (check_solved_density(checker, stmt)) return;
     const char *density = density_named(checker, call->text, check_value(checker, stmt->left));
     if (!density) {
         explain_unknown_distribution(checker, call);

@@ -41,7 +41,7 @@ static Ir *emit_scalar_call(Lowerer *l, IrOp op, const char *name, const Functio
 
 static Value *bind_argument(Lowerer *l, Value *arg, Type type) {
     Value *bound = NULL;
-    if (arg->rank)
+    if (arg->rank || type_has_parts(type))
         bound = value_retyped(l, value_settle(l, arg), type);
     else if (type.base == BASE_REAL)
         bound = value_scalar(l, value_as(l, arg, IR_REAL));
@@ -97,10 +97,16 @@ static Value *call_users_function(Lowerer *l, const Function *function, Value *c
     return result;
 }
 
+static bool takes_parts(const Function *function) {
+    LIST_EACH (parameter, function->parameters)
+        if (type_has_parts((*parameter)->type)) return true;
+    return false;
+}
+
 static Value *call_definition(Lowerer *l, const Function *function, Value *const *args) {
     if (function->is_recursive) return call_auxiliary(l, function, args);
     if (span_is_users(function->span)) return call_users_function(l, function, args);
-    Value *described = markov_call(l, function, args);
+    Value *described = takes_parts(function) ? NULL : markov_call(l, function, args);
     if (described) return described;
     if (function->body) return inline_body(l, function, args);
     if (l->entry == ENTRY_TRACE && has_companion(l, function, "traced", false))
@@ -152,16 +158,18 @@ static Ir *mapped_element(Lowerer *l, const Value *value, Ir *const *indices) {
 }
 
 /* An array of containers, whose shape only the calls themselves tell. */
-static Value *map_to_containers(Lowerer *l, const Callee *callee, Value *const *args, Ir *count) {
+static Value *map_to_containers(Lowerer *l, const Callee *callee, Value *const *args, Ir *const *sizes,
+                                int rank) {
     Merge merge = merge_begin(l, callee->result);
-    ir_store(&l->b, merge.size_cells[0], NULL, count);
-    Ir *loop = ir_open_for(&l->b, count);
-    Value *item = value_settle(l, call_at(l, callee->function, args, &loop, 1));
-    for (int d = 0; d < item->rank; d++) ir_store(&l->b, merge.size_cells[d + 1], NULL, item->sizes[d]);
+    for (int d = 0; d < rank; d++) ir_store(&l->b, merge.size_cells[d], NULL, sizes[d]);
+    Ir *count = ir_product(&l->b, sizes, rank), *indices[MAX_RANK] = {0};
+    ir_open_loops(&l->b, sizes, rank, indices);
+    Value *item = value_settle(l, call_at(l, callee->function, args, indices, rank));
+    for (int d = 0; d < item->rank; d++) ir_store(&l->b, merge.size_cells[d + rank], NULL, item->sizes[d]);
     Ir *stride = value_count(l, item);
     ir_grow(&l->b, merge.buffer, ir_mul(&l->b, count, stride));
-    value_pack(l, item, merge.buffer, ir_mul(&l->b, loop, stride));
-    ir_close(&l->b, loop);
+    value_pack(l, item, merge.buffer, ir_mul(&l->b, ir_flat_index(&l->b, sizes, indices, rank), stride));
+    ir_close_loops(&l->b, indices, rank);
     return merge_end(l, &merge);
 }
 
@@ -185,7 +193,30 @@ static Value *reduce_calls(Lowerer *l, const Callee *callee, Value *const *args,
     return value_scalar(l, ir_load(&l->b, total, NULL));
 }
 
+/* Both parts of an element come from one call, so they are stored. */
+static Value *map_to_complex(Lowerer *l, const Callee *callee, Value *const *args, Ir *const *sizes) {
+    Value *mapped = value_allocate(l, callee->result, sizes, NULL);
+    Ir *indices[MAX_RANK] = {0};
+    Ir *loops = open_elements(l, mapped, indices);
+    Value *element = call_at(l, callee->function, args, indices, mapped->rank);
+    value_assign(l, value_part(l, mapped, indices, mapped->rank), element);
+    close_elements(l, loops);
+    return mapped;
+}
+
+static Value *call_for_each_part(Lowerer *l, const Callee *callee, Value *const *args, int n_args) {
+    Value *parts[N_COMPLEX_PARTS], **own = ARENA_ARRAY(l->arena, Value *, n_args);
+    for (int k = 0; k < N_COMPLEX_PARTS; k++) {
+        for (int i = 0; i < n_args; i++)
+            own[i] = parameter_type(callee->function, i).base == BASE_INT ? args[i]
+                                                                          : value_component(l, args[i], k);
+        parts[k] = call_function(l, callee->function, own);
+    }
+    return value_of_parts(l, callee->result, parts);
+}
+
 Value *apply_callee(Lowerer *l, const Callee *callee, Value *const *args, int n_args) {
+    if (callee->broadcast == BROADCAST_PARTS) return call_for_each_part(l, callee, args, n_args);
     const Function *function = callee->function;
     Value **operands = arena_copy(l->arena, args, (size_t)n_args, sizeof(Value *));
     const Value *shape = NULL;
@@ -202,7 +233,8 @@ Value *apply_callee(Lowerer *l, const Callee *callee, Value *const *args, int n_
     }
     if (!shape) return call_function(l, function, operands);
     if (callee->broadcast != BROADCAST_MAP) return reduce_calls(l, callee, operands, shape->sizes, rank);
-    if (type_rank(function->result)) return map_to_containers(l, callee, operands, shape->sizes[0]);
+    if (type_rank(function->result)) return map_to_containers(l, callee, operands, shape->sizes, rank);
+    if (callee->result.is_complex) return map_to_complex(l, callee, operands, shape->sizes);
     Value *mapped = value_computed(l, callee->result, shape->sizes, mapped_element, operands, n_args);
     mapped->detail = function;
     bool has_effect = is_generator(function) || name_suffix(function->name) == SUFFIX_JACOBIAN;

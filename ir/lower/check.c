@@ -122,31 +122,39 @@ Ir *check_int_range(Lowerer *l, Ir *value) {
     return value;
 }
 
-static void append(Lowerer *l, const char *format, Ir *value) {
+void message_append(Lowerer *l, const char *format, Ir *value) {
     Ir *args[] = {ir_text(l->module, format), value};
     ir_mark(ir_call_runtime(&l->b, "bmod_rt_append", IR_VOID, args, value ? 2 : 1), MARK_VARIADIC);
 }
 
 static void append_value(Lowerer *l, Value *value) {
-    if (value->rank == 0) {
-        append(l, "{}", value_as(l, value, IR_REAL));
+    if (value->rank == 0 && value->kind == VALUE_PARTS) {
+        for (int k = 0; k < value->n_operands; k++) {
+            message_append(l, k ? "," : "(", NULL);
+            append_value(l, value->operands[k]);
+        }
+        message_append(l, ")", NULL);
         return;
     }
-    append(l, "[", NULL);
+    if (value->rank == 0) {
+        message_append(l, "{}", value_as(l, value, IR_REAL));
+        return;
+    }
+    message_append(l, "[", NULL);
     Ir *loop = ir_open_for(&l->b, value->sizes[0]);
     Ir *after_first = ir_open_if(&l->b, ir_convert(&l->b, loop, IR_BOOL));
-    append(l, ",", NULL);
+    message_append(l, ",", NULL);
     ir_close(&l->b, after_first);
     append_value(l, value_part(l, value, &loop, 1));
     ir_close(&l->b, loop);
-    append(l, "]", NULL);
+    message_append(l, "]", NULL);
 }
 
 static void append_all(Lowerer *l, const ExprList *parts) {
     for (int i = 0; i < parts->count; i++) {
         const Expr *part = l->merely_copied = parts->items[i];
         if (part->kind == EXPR_STRING)
-            append(l, message_literal(l, part->text), NULL);
+            message_append(l, message_literal(l, part->text), NULL);
         else
             append_value(l, lower_expr(l, part));
     }
@@ -154,7 +162,7 @@ static void append_all(Lowerer *l, const ExprList *parts) {
 
 static bool has_container(const ExprList *parts) {
     for (int i = 0; i < parts->count; i++)
-        if (type_rank(parts->items[i]->type) > 0) return true;
+        if (type_rank(parts->items[i]->type) > 0 || type_has_parts(parts->items[i]->type)) return true;
     return false;
 }
 
@@ -164,7 +172,7 @@ static void fail_with_scalars(Lowerer *l, BmodStatus status, const ExprList *par
     for (int i = 0; i < parts->count; i++) {
         const Expr *part = l->merely_copied = parts->items[i];
         const char *piece = part->kind == EXPR_STRING ? message_literal(l, part->text) : "[...]";
-        if (part->kind != EXPR_STRING && type_rank(part->type) == 0) {
+        if (type_is_scalar(part->type)) {
             piece = "{}";
             LIST_PUSH(l->arena, values, lower_scalar(l, part, element_type(part->type)));
         }

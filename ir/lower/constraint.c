@@ -42,6 +42,7 @@ static void check_bound(Lowerer *l, const Variable *variable, const Expr *expr, 
 }
 
 void check_constraints(Lowerer *l, const Variable *variable) {
+    if (variable->members.count) parts_check_constraints(l, variable);
     check_bound(l, variable, variable->lower, true);
     check_bound(l, variable, variable->upper, false);
     if (variable->constraint == CONSTRAINT_NONE) return;
@@ -82,6 +83,8 @@ Ir *free_count(Lowerer *l, const Variable *parameter, Ir *const *sizes) {
 static Value *free_values(Lowerer *l, const Variable *parameter, Ir *const *sizes, Ir *point, Ir *start) {
     Ir *free_sizes[MAX_RANK] = {0}, *stored[MAX_RANK] = {0};
     Type type = free_shape(l, parameter, sizes, free_sizes);
+    /* A member is read from the one view that its whole tuple has. */
+    if (point->op == OP_VIEW) return value_unpacked(l, type, free_sizes, point, start);
     storage_order(type, free_sizes, stored);
     return value_stored(l, type, free_sizes, ir_view(&l->b, point, start, stored, type_rank(type)));
 }
@@ -126,6 +129,7 @@ static void transform_items(Lowerer *l, const Variable *parameter, Value *to, Va
 }
 
 Value *constrain(Lowerer *l, const Variable *parameter, Ir *const *sizes, Ir *point, Ir *start) {
+    if (type_has_parts(parameter->type)) return parts_constrain(l, parameter, point, start);
     Value *free = free_values(l, parameter, sizes, point, start);
     if (parameter->constraint == CONSTRAINT_NONE)
         return value_settle(l, transform_elements(l, parameter, free, "jacobian"));
@@ -135,6 +139,10 @@ Value *constrain(Lowerer *l, const Variable *parameter, Ir *const *sizes, Ir *po
 }
 
 void unconstrain(Lowerer *l, const Variable *parameter, Value *value, Ir *point, Ir *start) {
+    if (value->kind == VALUE_PARTS) {
+        parts_unconstrain(l, parameter, value, point, start);
+        return;
+    }
     Value *free = free_values(l, parameter, value->sizes, point, start);
     if (parameter->constraint == CONSTRAINT_NONE)
         value_assign(l, free, transform_elements(l, parameter, value, "unconstrain"));

@@ -7,9 +7,21 @@ static intptr_t binding_key(const Variable *variable) {
     return (intptr_t)((uintptr_t)variable / sizeof(void *));
 }
 
+static void give_name(Lowerer *l, Value *value, const char *name) {
+    value->name = name;
+    if (value->kind != VALUE_PARTS) return;
+    Value *const *parts = value->operands;
+    value->operands = new_parts(l, value->type);
+    for (int k = 0; k < value->n_operands; k++) {
+        value->operands[k] = arena_copy(l->arena, parts[k], 1, sizeof(Value));
+        give_name(l, value->operands[k],
+                  value->type.is_complex ? name : arena_printf(l->arena, "%s.%d", name, k + 1));
+    }
+}
+
 void bind_variable(Lowerer *l, const Variable *variable, Value *value) {
     Value *named = arena_copy(l->arena, value, 1, sizeof *value);
-    if (!span_is_library(variable->span)) named->name = variable->name;
+    if (!span_is_library(variable->span)) give_name(l, named, variable->name);
     if (variable->is_top_level) named->is_data = variable->block <= BLOCK_TRANSFORMED_DATA;
     if (value->kind <= VALUE_STORED && value->ir->op != OP_CONST && !value->ir->name)
         value->ir->name = variable->name;
@@ -171,23 +183,37 @@ static Value *lower_indexing(Lowerer *l, const Expr *expr, Value *source) {
 
 Value *lower_place(Lowerer *l, const Expr *expr) {
     if (expr->kind == EXPR_NAME) return bound_value(l, expr->variable);
+    if (expr->kind == EXPR_MEMBER) return lower_place(l, expr->args.items[0])->operands[expr->int_value - 1];
     if (expr->kind != EXPR_INDEX) return lower_expr(l, expr);
     return lower_indexing(l, expr, lower_place(l, expr->args.items[0]));
 }
 
-static Value *lower_literal(Lowerer *l, const Expr *expr) {
-    int count = expr->args.count, rank = type_rank(expr->type);
-    Value **items = ARENA_ARRAY(l->arena, Value *, count);
-    for (int i = 0; i < count; i++) items[i] = lower_expr(l, expr->args.items[i]);
+static Value *container_of(Lowerer *l, Type type, Value *const *items, int count) {
+    if (type_has_parts(type)) {
+        Value **parts = new_parts(l, type), **pieces = ARENA_ARRAY(l->arena, Value *, count);
+        for (int k = 0; k < type_count_parts(type); k++) {
+            for (int i = 0; i < count; i++) pieces[i] = value_component(l, items[i], k);
+            parts[k] = container_of(l, type_part(type, k), pieces, count);
+        }
+        return value_of_parts(l, type, parts);
+    }
+    const int rank = type_rank(type);
     Ir *sizes[MAX_RANK] = {int_constant(l, count)};
     for (int d = 1; d < rank; d++) sizes[d] = count ? items[0]->sizes[d - 1] : int_constant(l, 0);
-    Value *literal = value_allocate(l, expr->type, sizes, NULL);
+    Value *literal = value_allocate(l, type, sizes, NULL);
     for (int i = 0; i < count; i++) {
         Ir *position = int_constant(l, i);
         check_same_sizes(l, sizes + 1, items[i]->sizes, rank - 1, "the items");
         value_assign(l, value_part(l, literal, &position, 1), items[i]);
     }
     return literal;
+}
+
+static Value *lower_literal(Lowerer *l, const Expr *expr) {
+    Value **items = ARENA_ARRAY(l->arena, Value *, expr->args.count);
+    for (int i = 0; i < expr->args.count; i++) items[i] = lower_expr(l, expr->args.items[i]);
+    return expr->kind == EXPR_TUPLE ? value_of_parts(l, expr->type, items)
+                                    : container_of(l, expr->type, items, expr->args.count);
 }
 
 static Value *lower_node(Lowerer *l, const Expr *expr) {
@@ -198,11 +224,12 @@ static Value *lower_node(Lowerer *l, const Expr *expr) {
     case EXPR_UNARY:
     case EXPR_BINARY: return lower_operator(l, expr);
     case EXPR_TERNARY: return lower_choice(l, expr);
+    case EXPR_TUPLE:
     case EXPR_ARRAY:
     case EXPR_ROW: return lower_literal(l, expr);
     default: break;
     }
-    assert(expr->kind == EXPR_NAME || expr->kind == EXPR_INDEX);
+    assert(expr->kind == EXPR_NAME || expr->kind == EXPR_INDEX || expr->kind == EXPR_MEMBER);
     Value *place = lower_place(l, expr);
     if (place->rank) return place;
     Value *value = value_settle(l, place);

@@ -57,7 +57,8 @@ static int parameter_of(const Lowerer *l, const Ir *variate, const PriorFamily *
         if (block->items[i]->kind != STMT_DECLARE) continue;
         const Variable *variable = block->items[i]->variable;
         const Value *value = bound_value(l, variable);
-        bool is_element = value->ir == (value->rank ? source_of(l, variate) : variate);
+        bool is_element =
+            value->kind != VALUE_PARTS && value->ir == (value->rank ? source_of(l, variate) : variate);
         if (is_element) return suits(variable, family) ? number : -1;
         number++;
     }

@@ -25,11 +25,12 @@ static void continue_if(Lowerer *l, const Ir *loop, Ir *condition) {
     ir_open_if(&l->b, condition);
 }
 
-/* Matrices are visited by columns. */
+/* A model visits a matrix along its rows, as Stan 2.39 does. The library goes in the order of storage. */
 static Value *items_of(Lowerer *l, const Expr *container) {
     Value *value = lower_expr(l, container);
     if (value->type.base != BASE_MATRIX || value->type.array_rank) return value_settle(l, value);
-    return value_flattened(l, value, (Type){BASE_REAL, 1});
+    if (span_is_users(container->span)) value = value_transposed(l, value, value->type);
+    return value_flattened(l, value, (Type){BASE_REAL, 1, value->type.is_complex});
 }
 
 /* No assignment changes a variable's sizes. */

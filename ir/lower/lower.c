@@ -3,11 +3,11 @@
 
 #include "abi/lend.h"
 #include "ir/lower/lowerer.h"
-#include "runtime/versions.h"
 
 /* A parameter or a derived value, as `prepare` sized it. */
 typedef struct {
     const Stmt *declaration;
+    int rank; /* a variable that has parts is saved as one vector */
     Ir *sizes[MAX_RANK];
     Ir *start;      /* in a draw */
     Ir *free_start; /* in the unconstrained point */
@@ -25,56 +25,6 @@ static void begin_entry(Lowerer *l, IrEntry entry, const char *name) {
     l->entry = entry;
     bool keeps_target = entry == ENTRY_LOG_DENSITY || entry == ENTRY_EXPLAIN || entry == ENTRY_TRACE;
     l->target = keeps_target ? ir_cell(&l->b, IR_REAL, ir_real(l->module, 0)) : NULL;
-}
-
-static Ir *size_array(Lowerer *l, Ir *const *sizes, int rank) {
-    Ir *array = ir_alloc(&l->b, IR_INT, NULL, (Ir *[]){int_constant(l, rank)}, 1);
-    for (int d = 0; d < rank; d++) ir_store(&l->b, array, (Ir *[]){int_constant(l, d)}, sizes[d]);
-    return array;
-}
-
-static void check_read(Lowerer *l, const char *reader, Ir *const *args, int n_args) {
-    Ir *status = ir_call_runtime(&l->b, reader, IR_INT, args, n_args);
-    check_that(l, ir_binary(&l->b, OP_EQ, status, int_constant(l, BMOD_OK)), BMOD_FAULT, "", NULL, 0);
-}
-
-static Value *read_scalar(Lowerer *l, const Variable *variable, const BmodData *known) {
-    const bool is_int = variable->type.base == BASE_INT;
-    Value *cell = value_allocate(l, variable->type, NULL, NULL);
-    Ir *args[] = {ir_text(l->module, variable->name), int_constant(l, 0), size_array(l, NULL, 0), cell->ir};
-    check_read(l, is_int ? "bmod_rt_read_ints" : "bmod_rt_read_reals", args, COUNT_OF(args));
-    int64_t constant = 0;
-    BmodError ignored; /* `prepare` will meet it again */
-    if (known && is_int && bmod_data_ints(known, variable->name, 0, NULL, &constant, &ignored))
-        return value_scalar(l, int_constant(l, constant));
-    if (is_int && bmod_assumed_value(l->options.assumptions, variable->name, &constant))
-        return value_scalar(l, int_constant(l, constant));
-    return value_settle(l, cell);
-}
-
-static Value *borrow_container(Lowerer *l, const Variable *variable) {
-    const Type type = variable->type;
-    const int rank = type_rank(type);
-    const BmodLayout reals = type.base == BASE_MATRIX ? BMOD_LEND_MATRICES : BMOD_LEND_REALS;
-    const int64_t slot = l->module->n_slots++;
-    Ir *sizes[MAX_RANK] = {0}, *stored[MAX_RANK] = {0};
-    lower_sizes(l, variable, sizes);
-    Ir *args[] = {ir_text(l->module, variable->name), int_constant(l, rank), size_array(l, sizes, rank),
-                  int_constant(l, type.base == BASE_INT ? BMOD_LEND_INTS : reals), int_constant(l, slot)};
-    check_read(l, "bmod_rt_lend", args, COUNT_OF(args));
-    Ir *elements = ir_emit(&l->b, OP_RESTORE_BUFFER, element_type(type), NULL, 0);
-    elements->integer = slot;
-    storage_order(type, sizes, stored);
-    return value_stored(l, type, sizes, ir_view(&l->b, elements, int_constant(l, 0), stored, rank));
-}
-
-static void read_data(Lowerer *l, const Stmt *declaration, const BmodData *known) {
-    const Variable *variable = declaration->variable;
-    lower_set_statement(l, declaration->span);
-    bind_variable(l, variable,
-                  type_rank(variable->type) ? borrow_container(l, variable)
-                                            : read_scalar(l, variable, known));
-    check_constraints(l, variable);
 }
 
 /* Its scalars are final afterwards, and so are read once. */
@@ -99,11 +49,36 @@ static BmodRole role_of(const Variable *variable) {
 /* Refuses at once what would otherwise fill the memory with the names of columns. */
 static void check_draw_size(Lowerer *l, const Output *output, Ir **total) {
     const Variable *variable = output->declaration->variable;
-    if (variable->is_unsaved || !type_rank(variable->type)) return;
-    *total = ir_add(&l->b, *total, count_as_real(l, output->sizes, type_rank(variable->type)));
+    if (variable->is_unsaved || !output->rank) return;
+    *total = ir_add(&l->b, *total, count_as_real(l, output->sizes, output->rank));
     Ir *shown[] = {*total, ir_real(l->module, MOST_VALUES_IN_A_DRAW)};
     check_that(l, ir_binary(&l->b, OP_LE, shown[0], shown[1]), BMOD_FAULT,
                "a draw would have {} values, and can have at most {}", shown, COUNT_OF(shown));
+}
+
+/* Sizes the output, and tells the runtime of it. Returns the count of its unconstrained values. */
+static Ir *declare_output(Lowerer *l, Output *output, Ir **total) {
+    const Variable *variable = output->declaration->variable;
+    lower_set_statement(l, output->declaration->span);
+    Value *shape = type_has_parts(variable->type) ? allocate_declared(l, variable) : NULL;
+    output->rank = shape ? 1 : type_rank(variable->type);
+    if (shape)
+        output->sizes[0] = parts_count(l, variable, shape, false);
+    else
+        lower_sizes(l, variable, output->sizes);
+    check_draw_size(l, output, total);
+    Ir *n_free = int_constant(l, 0);
+    if (variable->block == BLOCK_PARAMETERS)
+        n_free = shape ? parts_count(l, variable, shape, true) : free_count(l, variable, output->sizes);
+    Ir *args[] = {ir_text(l->module, variable->name),
+                  int_constant(l, role_of(variable)),
+                  int_constant(l, type_is_all_ints(variable->type)),
+                  n_free,
+                  int_constant(l, output->rank),
+                  size_array(l, output->sizes, output->rank)};
+    ir_call_runtime(&l->b, "bmod_rt_declare", IR_VOID, args, COUNT_OF(args));
+    if (shape) parts_name_columns(l, variable, shape);
+    return n_free;
 }
 
 static OutputList declare_outputs(Lowerer *l) {
@@ -114,20 +89,8 @@ static OutputList declare_outputs(Lowerer *l) {
         for (int i = 0; i < block->count; i++) {
             if (block->items[i]->kind != STMT_DECLARE) continue;
             Output output = {.declaration = block->items[i], .start = start, .free_start = free_start};
-            const Variable *variable = output.declaration->variable;
-            int rank = type_rank(variable->type);
-            lower_set_statement(l, output.declaration->span);
-            lower_sizes(l, variable, output.sizes);
-            check_draw_size(l, &output, &total);
-            Ir *n_free = OUTPUT_BLOCKS[k] == BLOCK_PARAMETERS ? free_count(l, variable, output.sizes) : zero;
-            Ir *args[] = {ir_text(l->module, variable->name),
-                          int_constant(l, role_of(variable)),
-                          int_constant(l, variable->type.base == BASE_INT),
-                          n_free,
-                          int_constant(l, rank),
-                          size_array(l, output.sizes, rank)};
-            ir_call_runtime(&l->b, "bmod_rt_declare", IR_VOID, args, COUNT_OF(args));
-            start = ir_add(&l->b, start, ir_product(&l->b, output.sizes, rank));
+            Ir *n_free = declare_output(l, &output, &total);
+            start = ir_add(&l->b, start, ir_product(&l->b, output.sizes, output.rank));
             free_start = ir_add(&l->b, free_start, n_free);
             LIST_PUSH(l->arena, outputs, output);
         }
@@ -149,15 +112,13 @@ static void lower_parameters(Lowerer *l, const OutputList *outputs) {
     }
 }
 
-/* A variable's place in a draw, where the first index is the fastest. */
-static Value *place_in_draw(Lowerer *l, const Output *output, Ir *draw) {
-    Type type = output->declaration->variable->type;
-    int rank = type_rank(type);
-    Ir *reversed[MAX_RANK] = {0};
-    for (int d = 0; d < rank; d++) reversed[d] = output->sizes[rank - 1 - d];
-    Value *stored = value_stored(l, (Type){BASE_REAL, rank}, reversed,
-                                 ir_view(&l->b, draw, output->start, reversed, rank));
-    return value_transposed(l, stored, type);
+static void write_output(Lowerer *l, const Output *output, Ir *draw) {
+    const Variable *variable = output->declaration->variable;
+    Value *value = bound_value(l, variable);
+    if (value->kind == VALUE_PARTS)
+        parts_write_to_draw(l, variable, value, draw, output->start);
+    else
+        value_assign(l, place_in_draw(l, variable->type, output->sizes, draw, output->start), value);
 }
 
 /* Writes the variables that these statements declare. */
@@ -166,7 +127,7 @@ static void write_draw(Lowerer *l, const OutputList *outputs, Ir *draw, const St
         const Stmt *stmt = statements->items[i];
         for (; stmt->kind == STMT_DECLARE && next < outputs->count; next++) {
             if (outputs->items[next].declaration != stmt) continue;
-            value_assign(l, place_in_draw(l, &outputs->items[next], draw), bound_value(l, stmt->variable));
+            write_output(l, &outputs->items[next], draw);
             break;
         }
     }
@@ -193,7 +154,9 @@ static void lower_unconstrain(Lowerer *l, const OutputList *outputs) {
     Ir *draw = ir_argument(&l->b, IR_REAL, ARGUMENT_IN), *point = ir_argument(&l->b, IR_REAL, ARGUMENT_OUT);
     for (const Output *it = outputs->items; it < outputs->items + outputs->count && is_parameter(it); it++) {
         const Variable *variable = it->declaration->variable;
-        Value *value = value_settle(l, place_in_draw(l, it, draw));
+        Value *value = type_has_parts(variable->type)
+                           ? parts_read_from_draw(l, variable, draw, it->start)
+                           : value_settle(l, place_in_draw(l, variable->type, it->sizes, draw, it->start));
         lower_set_statement(l, it->declaration->span);
         bind_variable(l, variable, value);
         check_constraints(l, variable);

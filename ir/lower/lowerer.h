@@ -5,6 +5,7 @@
 #include "abi/model.h"
 #include "ast/names.h"
 #include "ast/query.h"
+#include "ast/types.h"
 #include "ir/build.h"
 #include "ir/lower/lower.h"
 
@@ -26,7 +27,7 @@ typedef Ir *ComputeElement(Lowerer *l, const Value *value, Ir *const *indices);
 /* A value of the language. A container is a recipe for its elements, which emits no code until they are
  * asked for; so `a + b * x` is stored nowhere. Indices count from 0. */
 struct Value {
-    enum { VALUE_SCALAR, VALUE_STORED, VALUE_REINDEXED, VALUE_COMPUTED } kind;
+    enum { VALUE_SCALAR, VALUE_STORED, VALUE_REINDEXED, VALUE_COMPUTED, VALUE_PARTS } kind;
     Type type;
     int rank;
     Ir *sizes[MAX_RANK];
@@ -35,7 +36,7 @@ struct Value {
     const IrBlock *unset_in; /* of a variable that may hold unset ints: the block that declares it */
 
     Ir *ir; /* SCALAR: the value, where an int may be a bool. STORED: the buffer, with matrices by columns */
-    Value **operands; /* REINDEXED: the source. COMPUTED: as `compute` wants */
+    Value **operands; /* REINDEXED: the source. COMPUTED: as `compute` wants. PARTS: see ast/types.h */
     int n_operands;
     Axis *axes; /* REINDEXED: one per index of the source */
     ComputeElement *compute;
@@ -45,8 +46,9 @@ struct Value {
 };
 
 /* A value that arrives by one of several paths. */
-typedef struct {
+typedef struct Merge {
     Type type;
+    struct Merge *parts; /* if the type has any, in place of the rest */
     Ir *buffer;
     Ir *size_cells[MAX_RANK];
 } Merge;
@@ -138,7 +140,7 @@ Value *value_allocate(Lowerer *l, Type type, Ir *const *sizes, Ir *initial);
 Value *value_part(Lowerer *l, Value *value, Ir *const *indices, int n_indices);
 Value *value_reindexed(Lowerer *l, Value *source, Type type, Ir *const *sizes, const Axis *axes);
 Value *value_transposed(Lowerer *l, Value *value, Type type);
-/* The same elements under a type of the same rank. */
+/* The same elements under a type of the same rank, to which they are promoted. */
 Value *value_retyped(Lowerer *l, Value *value, Type type);
 /* A value that lies in a flat buffer from `start` on, in storage order. */
 Value *value_unpacked(Lowerer *l, Type type, Ir *const *sizes, Ir *buffer, Ir *start);
@@ -160,8 +162,40 @@ Ir *open_elements(Lowerer *l, const Value *value, Ir **indices);
 void close_elements(Lowerer *l, Ir *outermost);
 
 Merge merge_begin(Lowerer *l, Type type);
-void merge_set(Lowerer *l, const Merge *merge, const Value *value);
+void merge_set(Lowerer *l, const Merge *merge, Value *value);
 Value *merge_end(Lowerer *l, const Merge *merge);
+
+/* parts.c: tuples and complex values. Those of value.c's functions that neither give nor pack single elements
+ * take these too. */
+Value *value_of_parts(Lowerer *l, Type type, Value *const *parts);
+/* Room for the parts of a value of that type. */
+Value **new_parts(Lowerer *l, Type type);
+/* The imaginary part of a real value is zero. */
+Value *value_component(Lowerer *l, Value *value, int part);
+Value *parts_reindexed(Lowerer *l, const Value *source, Type type, Ir *const *sizes, const Axis *axes);
+/* A single number in every place of a container of that shape. */
+Value *value_filled(Lowerer *l, Value *number, Type type, Ir *const *sizes);
+/* As check_same_sizes, for two values of one type and for all their parts. */
+void check_same_shape(Lowerer *l, const Value *a, const Value *b, const char *what);
+/* With the declared sizes, and not yet set. */
+Value *allocate_declared(Lowerer *l, const Variable *variable);
+
+/* data.c */
+void read_data(Lowerer *l, const Stmt *declaration, const BmodData *known);
+Ir *size_array(Lowerer *l, Ir *const *sizes, int rank);
+
+/* layout.c: where a variable's numbers lie in a draw, and in the unconstrained point, from `start` on. */
+/* For a variable of ints or reals. */
+Value *place_in_draw(Lowerer *l, Type type, Ir *const *sizes, Ir *draw, Ir *start);
+/* The rest are for a variable that has parts. */
+void parts_write_to_draw(Lowerer *l, const Variable *variable, Value *value, Ir *draw, Ir *start);
+Ir *parts_count(Lowerer *l, const Variable *variable, Value *value, bool is_unconstrained);
+Value *parts_read_from_draw(Lowerer *l, const Variable *variable, Ir *draw, Ir *start);
+/* Tells the runtime the name of each of its columns, after its declaration. */
+void parts_name_columns(Lowerer *l, const Variable *variable, Value *value);
+void parts_check_constraints(Lowerer *l, const Variable *variable);
+Value *parts_constrain(Lowerer *l, const Variable *parameter, Ir *point, Ir *start);
+void parts_unconstrain(Lowerer *l, const Variable *parameter, Value *value, Ir *point, Ir *start);
 
 /* check.c. In a format each "{}" shows the next of `values`. */
 /* A user's text with its braces doubled, so that it is no format, and '?' for a terminal's controls. */
@@ -178,6 +212,8 @@ void check_count(Lowerer *l, Ir *const *sizes, int rank);
 /* A term of the log density must be finite. */
 void check_term(Lowerer *l, Ir *term);
 Ir *check_int_range(Lowerer *l, Ir *value);
+/* Adds to the message that is being written. `value` may be NULL. */
+void message_append(Lowerer *l, const char *format, Ir *value);
 /* A print, reject or fatal_error. */
 void lower_message(Lowerer *l, const Stmt *stmt);
 
@@ -236,13 +272,16 @@ bool markov_assign(Lowerer *l, const Variable *variable, const Value *value);
 /* To a variable that one of those has bound. */
 void markov_store(Lowerer *l, const Value *matrix, Ir *const *indices, Ir *element);
 
-/* packed.c: calls that are not inlined. */
+/* packed.c: calls that are not inlined. A value that has parts travels as one vector, which holds them
+ * packed. */
 /* Whether the callee is told that a derivative in this value may be wanted. */
 bool packed_varies(const Lowerer *l, const Value *value);
 /* The packed value at `*at`, which moves to the next. Sizes that are not NULL in `known` are not read. */
 Value *unpack_with_sizes(Lowerer *l, Type type, Ir *const *known, Ir *buffer, Ir **at);
 Value *call_kernel(Lowerer *l, const char *name, bool has_effect, Type result, Value *const *args,
                    int n_args);
+/* An argument with the parts that its parameter has, as it must be before it is packed. */
+Value *as_parameter(Lowerer *l, Value *arg, const Variable *parameter);
 Value *call_auxiliary(Lowerer *l, const Function *function, Value *const *args);
 /* The number of a function in the model's table of auxiliary functions. */
 int auxiliary_number(Lowerer *l, const Function *function);

@@ -34,6 +34,29 @@ static void pack(Lowerer *l, Value *const *values, int count, Ir *buffer) {
     }
 }
 
+static Value **boxed_parts(Lowerer *l, Value *const *values, int count);
+
+/* A new buffer of the values, each with its header. */
+static Ir *packed(Lowerer *l, Value *const *values, int count, Ir **size) {
+    values = boxed_parts(l, values, count);
+    *size = packed_size(l, values, count);
+    Ir *buffer = ir_alloc(&l->b, IR_REAL, NULL, size, 1);
+    pack(l, values, count, buffer);
+    return buffer;
+}
+
+/* The same values, but with a vector in place of each that has parts. */
+static Value **boxed_parts(Lowerer *l, Value *const *values, int count) {
+    Value **boxed = arena_copy(l->arena, values, (size_t)count, sizeof(Value *));
+    for (int i = 0; i < count; i++) {
+        if (values[i]->kind != VALUE_PARTS) continue;
+        Ir *size = NULL, *buffer = packed(l, values[i]->operands, values[i]->n_operands, &size);
+        boxed[i] = value_stored(l, (Type){BASE_VECTOR, 0}, &size, buffer);
+        boxed[i]->is_data = values[i]->is_data;
+    }
+    return boxed;
+}
+
 /* An auxiliary function's input is a view of its argument, and its containers are read in place. */
 static Value *elements_at(Lowerer *l, Type type, Ir *const *sizes, Ir *buffer, Ir *start) {
     if (buffer->op != OP_VIEW || type_rank(type) == 0)
@@ -63,14 +86,16 @@ Value *unpack_with_sizes(Lowerer *l, Type type, Ir *const *known, Ir *buffer, Ir
 }
 
 static Value *unpack(Lowerer *l, Type type, Ir *buffer, Ir **at) {
-    return unpack_with_sizes(l, type, (Ir *[MAX_RANK]){0}, buffer, at);
+    if (!type_has_parts(type)) return unpack_with_sizes(l, type, (Ir *[MAX_RANK]){0}, buffer, at);
+    *at = ir_offset(&l->b, *at, BMOD_PACKED_SIZES + 1); /* the header of the vector */
+    Value **parts = new_parts(l, type);
+    for (int k = 0; k < type_count_parts(type); k++) parts[k] = unpack(l, type_part(type, k), buffer, at);
+    return value_of_parts(l, type, parts);
 }
 
 /* Returns the buffer of packed results. */
 static Ir *emit_call(Lowerer *l, const char *name, bool has_effect, Value *const *args, int n_args) {
-    Ir *size = packed_size(l, args, n_args);
-    Ir *in = ir_alloc(&l->b, IR_REAL, NULL, &size, 1);
-    pack(l, args, n_args, in);
+    Ir *size = NULL, *in = packed(l, args, n_args, &size);
     Ir *out = ir_emit(&l->b, OP_GROWING, IR_REAL, NULL, 0);
     Ir *call = ir_emit(&l->b, OP_CALL, IR_INT, (Ir *[]){in, out}, 2);
     call->text = name;
@@ -98,6 +123,13 @@ int auxiliary_number(Lowerer *l, const Function *function) {
     return l->auxiliaries.items[i].number;
 }
 
+Value *as_parameter(Lowerer *l, Value *arg, const Variable *parameter) {
+    if (!type_has_parts(parameter->type)) return arg;
+    Value *promoted = value_retyped(l, arg, parameter->type);
+    promoted->is_data = arg->is_data;
+    return promoted;
+}
+
 /* An auxiliary function also takes the target so far, and its first result is what it adds to that. */
 Value *call_auxiliary(Lowerer *l, const Function *function, Value *const *args) {
     int count = function->parameters.count;
@@ -107,7 +139,7 @@ Value *call_auxiliary(Lowerer *l, const Function *function, Value *const *args) 
     all[0] = value_scalar(l, int_constant(l, auxiliary_number(l, function)));
     all[1] = value_scalar(l, int_constant(l, count + 1));
     all[2] = value_scalar(l, uses_target ? ir_load(&l->b, l->target, NULL) : ir_real(l->module, 0));
-    for (int i = 0; i < count; i++) all[i + 3] = args[i];
+    for (int i = 0; i < count; i++) all[i + 3] = as_parameter(l, args[i], function->parameters.items[i]);
     Ir *out = emit_call(l, "bmod_rt_auxiliary", true, all, count + 3), *at = int_constant(l, 0);
     Value *added = unpack(l, TYPE_REAL, out, &at);
     if (uses_target) add_to_target(l, added->ir);
@@ -127,8 +159,9 @@ static void lower_auxiliary(Lowerer *l, const Function *function, const char *na
     Value *result = inline_body(l, function, args);
     Value *results[] = {value_scalar(l, ir_load(&l->b, l->added_to_target, NULL)),
                         result ? result : value_scalar(l, int_constant(l, 0))};
-    Ir *size = packed_size(l, results, COUNT_OF(results));
-    pack(l, results, COUNT_OF(results), ir_emit(&l->b, OP_RESULT, IR_REAL, &size, 1));
+    Value *const *boxed = boxed_parts(l, results, COUNT_OF(results));
+    Ir *size = packed_size(l, boxed, COUNT_OF(results));
+    pack(l, boxed, COUNT_OF(results), ir_emit(&l->b, OP_RESULT, IR_REAL, &size, 1));
 }
 
 void lower_auxiliaries(Lowerer *l) {

@@ -85,16 +85,39 @@ void lower_sizes(Lowerer *l, const Variable *variable, Ir **sizes) {
         check_count(l, sizes, variable->sizes.count);
 }
 
+static Value *within_int_range(Lowerer *l, Value *value) {
+    if (value->kind == VALUE_SCALAR) check_int_range(l, value->ir);
+    for (int k = 0; k < type_count_parts(value->type); k++) within_int_range(l, value->operands[k]);
+    return value;
+}
+
 static Value *lower_assigned(Lowerer *l, const Expr *expr, Type type) {
     Value *value = lower_expr(l, expr);
+    if (type_has_parts(type)) return within_int_range(l, value_retyped(l, value, type));
     if (value->rank) return value;
     Ir *scalar = value_as(l, value, element_type(type));
     /* The library's ints may be bit patterns. */
     return value_scalar(l, span_is_users(expr->span) ? check_int_range(l, scalar) : scalar);
 }
 
+static void declare_with_parts(Lowerer *l, const Stmt *stmt) {
+    const Variable *variable = stmt->variable;
+    Value *stored = variable->takes_shape ? NULL : allocate_declared(l, variable);
+    const Value *initial = stmt->value ? lower_assigned(l, stmt->value, variable->type) : NULL;
+    if (stored && initial) {
+        check_same_shape(l, stored, initial, "the variable and its value");
+        value_assign(l, stored, initial);
+    }
+    bind_variable(l, variable, stored ? stored : value_copy(l, initial, variable->type));
+    note_unset(l, variable, stmt->value);
+}
+
 static void lower_declaration(Lowerer *l, const Stmt *stmt) {
     const Variable *variable = stmt->variable;
+    if (type_has_parts(variable->type)) {
+        declare_with_parts(l, stmt);
+        return;
+    }
     Ir *sizes[MAX_RANK] = {0};
     lower_sizes(l, variable, sizes);
     Value *initial = stmt->value ? lower_assigned(l, stmt->value, variable->type) : NULL;
@@ -118,6 +141,7 @@ static void lower_declaration(Lowerer *l, const Stmt *stmt) {
 
 /* Whether element i of an expression needs no element of the variable but i. */
 static bool reads_in_step(const Expr *expr, const Variable *variable) {
+    if (type_has_parts(expr->type)) return !ast_mentions(expr, variable);
     if (expr->kind == EXPR_NAME || type_rank(expr->type) == 0) return true;
     bool is_operator = (expr->kind == EXPR_UNARY || expr->kind == EXPR_BINARY) && !expr->callee.function;
     bool is_elementwise =
@@ -127,22 +151,26 @@ static bool reads_in_step(const Expr *expr, const Variable *variable) {
     return is_elementwise || !ast_mentions(expr, variable);
 }
 
+/* As in x[x] = y, the indices are those from before the assignment. */
+static void copy_lookups(Lowerer *l, const Value *place) {
+    for (int k = 0; k < type_count_parts(place->type); k++) copy_lookups(l, place->operands[k]);
+    for (const Value *view = place; view->kind == VALUE_REINDEXED; view = view->operands[0])
+        for (int d = 0; d < view->operands[0]->rank; d++)
+            if (view->axes[d].lookup)
+                view->axes[d].lookup = value_copy(l, view->axes[d].lookup, view->axes[d].lookup->type);
+}
+
 static void lower_assignment(Lowerer *l, const Stmt *stmt) {
     const Expr *name = ast_root(stmt->left);
     if (name != stmt->left && name->type.base == BASE_INT) l->merely_copied = stmt->value;
     Value *value = lower_assigned(l, stmt->value, stmt->left->type);
-    if (name == stmt->left && markov_assign(l, name->variable, value)) return;
+    if (name == stmt->left && value->kind != VALUE_PARTS && markov_assign(l, name->variable, value)) return;
     bool is_safe = name == stmt->left ? reads_in_step(stmt->value, name->variable)
                                       : !ast_mentions(stmt->value, name->variable);
-    if (value->rank && !is_safe) value = value_copy(l, value, value->type);
+    if ((value->rank || value->kind == VALUE_PARTS) && !is_safe) value = value_copy(l, value, value->type);
     Value *place = lower_place(l, stmt->left);
-    /* As in x[x] = y, the indices are those from before the assignment. */
-    for (const Value *view = place; view->kind == VALUE_REINDEXED && name->type.base == BASE_INT;
-         view = view->operands[0])
-        for (int d = 0; d < view->operands[0]->rank; d++)
-            if (view->axes[d].lookup)
-                view->axes[d].lookup = value_copy(l, view->axes[d].lookup, view->axes[d].lookup->type);
-    check_same_sizes(l, place->sizes, value->sizes, place->rank, "the two sides");
+    if (type_has_int(name->type)) copy_lookups(l, place);
+    check_same_shape(l, place, value, "the two sides");
     value_assign(l, place, value);
     note_assigned(l, stmt);
 }

@@ -10,8 +10,7 @@ static const Variable *doubtful_variable(const Lowerer *l, const Expr *expr) {
 }
 
 void note_unset(Lowerer *l, const Variable *variable, const Expr *value) {
-    if (variable->type.base != BASE_INT ||
-        (value && !(type_rank(value->type) && doubtful_variable(l, value))))
+    if (!type_has_int(variable->type) || (value && !(type_rank(value->type) && doubtful_variable(l, value))))
         return;
     bound_value(l, variable)->unset_in = l->b.block;
 }

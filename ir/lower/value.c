@@ -36,6 +36,11 @@ Value *value_stored(Lowerer *l, Type type, Ir *const *sizes, Ir *buffer) {
 }
 
 Value *value_allocate(Lowerer *l, Type type, Ir *const *sizes, Ir *initial) {
+    if (type.is_complex) {
+        const Type real = type_part(type, PART_REAL);
+        Value *real_part = value_allocate(l, real, sizes, initial);
+        return value_of_parts(l, type, (Value *[]){real_part, value_allocate(l, real, sizes, initial)});
+    }
     Ir *stored[MAX_RANK] = {0};
     storage_order(type, sizes, stored);
     return value_stored(l, type, sizes,
@@ -43,6 +48,7 @@ Value *value_allocate(Lowerer *l, Type type, Ir *const *sizes, Ir *initial) {
 }
 
 Value *value_reindexed(Lowerer *l, Value *source, Type type, Ir *const *sizes, const Axis *axes) {
+    if (source->kind == VALUE_PARTS) return parts_reindexed(l, source, type, sizes, axes);
     Value *value = new_value(l, (Value){.kind = VALUE_REINDEXED, .type = type, .name = source->name}, sizes);
     value->operands = arena_copy(l->arena, &source, 1, sizeof(Value *));
     value->axes = arena_copy(l->arena, axes, (size_t)source->rank, sizeof *axes);
@@ -50,8 +56,8 @@ Value *value_reindexed(Lowerer *l, Value *source, Type type, Ir *const *sizes, c
 }
 
 static Type part_type(Type type, int n_indices) {
-    if (n_indices <= type.array_rank) return (Type){type.base, type.array_rank - n_indices};
-    return n_indices < type_rank(type) ? (Type){BASE_ROW_VECTOR, 0} : TYPE_REAL;
+    if (n_indices <= type.array_rank) return type_in_arrays(type, -n_indices);
+    return (Type){n_indices < type_rank(type) ? BASE_ROW_VECTOR : BASE_REAL, 0, type.is_complex};
 }
 
 Value *value_part(Lowerer *l, Value *value, Ir *const *indices, int n_indices) {
@@ -77,6 +83,12 @@ Value *value_transposed(Lowerer *l, Value *value, Type type) { return permuted(l
 
 Value *value_retyped(Lowerer *l, Value *value, Type type) {
     if (type_equal(value->type, type)) return value;
+    if (type_has_parts(type)) {
+        Value **parts = new_parts(l, type);
+        for (int k = 0; k < type_count_parts(type); k++)
+            parts[k] = value_retyped(l, value_component(l, value, k), type_part(type, k));
+        return value_of_parts(l, type, parts);
+    }
     return value->rank ? permuted(l, value, type, false)
                        : value_scalar(l, value_as(l, value, element_type(type)));
 }
@@ -170,6 +182,8 @@ void close_elements(Lowerer *l, Ir *outermost) {
 }
 
 void value_assign(Lowerer *l, const Value *to, const Value *from) {
+    for (int k = 0; k < type_count_parts(to->type); k++) value_assign(l, to->operands[k], from->operands[k]);
+    if (to->kind == VALUE_PARTS) return;
     Ir *indices[MAX_RANK] = {0};
     Ir *loops = open_elements(l, to, indices);
     store_element(l, to, indices, value_element(l, from, indices));
@@ -177,6 +191,12 @@ void value_assign(Lowerer *l, const Value *to, const Value *from) {
 }
 
 Value *value_copy(Lowerer *l, const Value *value, Type type) {
+    if (value->kind == VALUE_PARTS) {
+        Value **parts = new_parts(l, type);
+        for (int k = 0; k < value->n_operands; k++)
+            parts[k] = value_copy(l, value->operands[k], type_part(type, k));
+        return value_of_parts(l, type, parts);
+    }
     Value *copy = value_allocate(l, type, value->sizes, NULL);
     value_assign(l, copy, value);
     return copy;
@@ -184,6 +204,12 @@ Value *value_copy(Lowerer *l, const Value *value, Type type) {
 
 Value *value_flattened(Lowerer *l, Value *container, Type type) {
     if (container->rank == 1) return value_retyped(l, container, type);
+    if (type.is_complex) {
+        Value *parts[N_COMPLEX_PARTS];
+        for (int k = 0; k < N_COMPLEX_PARTS; k++)
+            parts[k] = value_flattened(l, container->operands[k], type_part(type, k));
+        return value_of_parts(l, type, parts);
+    }
     Ir *count = value_count(l, container);
     Value *flat = value_allocate(l, type, &count, NULL);
     value_pack(l, container, flat->ir, int_constant(l, 0));
@@ -200,12 +226,22 @@ static bool is_view(const Value *value) {
 
 Value *value_settle(Lowerer *l, Value *value) {
     if (value->kind == VALUE_SCALAR) return value;
+    if (value->kind == VALUE_PARTS) {
+        Value **parts = new_parts(l, value->type);
+        for (int k = 0; k < value->n_operands; k++) parts[k] = value_settle(l, value->operands[k]);
+        return value_of_parts(l, value->type, parts);
+    }
     if (value->rank == 0) return value_scalar(l, value_as(l, value, element_type(value->type)));
     return is_view(value) ? value : value_copy(l, value, value->type);
 }
 
 Merge merge_begin(Lowerer *l, Type type) {
     Merge merge = {.type = type};
+    if (type_has_parts(type)) {
+        merge.parts = ARENA_ARRAY(l->arena, Merge, type_count_parts(type));
+        for (int k = 0; k < type_count_parts(type); k++) merge.parts[k] = merge_begin(l, type_part(type, k));
+        return merge;
+    }
     if (type_rank(type) == 0) {
         merge.buffer = ir_cell(&l->b, element_type(type), NULL);
         ir_mark(merge.buffer, MARK_WRITTEN_ONCE);
@@ -217,7 +253,10 @@ Merge merge_begin(Lowerer *l, Type type) {
     return merge;
 }
 
-void merge_set(Lowerer *l, const Merge *merge, const Value *value) {
+void merge_set(Lowerer *l, const Merge *merge, Value *value) {
+    for (int k = 0; k < type_count_parts(merge->type); k++)
+        merge_set(l, &merge->parts[k], value_component(l, value, k));
+    if (merge->parts) return;
     if (value->rank == 0) {
         ir_store(&l->b, merge->buffer, NULL, value_as(l, value, merge->buffer->type));
         return;
@@ -228,6 +267,11 @@ void merge_set(Lowerer *l, const Merge *merge, const Value *value) {
 }
 
 Value *merge_end(Lowerer *l, const Merge *merge) {
+    if (merge->parts) {
+        Value **parts = new_parts(l, merge->type);
+        for (int k = 0; k < type_count_parts(merge->type); k++) parts[k] = merge_end(l, &merge->parts[k]);
+        return value_of_parts(l, merge->type, parts);
+    }
     if (type_rank(merge->type) == 0) return value_scalar(l, ir_load(&l->b, merge->buffer, NULL));
     Ir *sizes[MAX_RANK] = {0};
     for (int d = 0; d < type_rank(merge->type); d++) sizes[d] = ir_load(&l->b, merge->size_cells[d], NULL);

@@ -1,5 +1,8 @@
 /* Stan's JSON: one object whose members are numbers or rectangular arrays, outermost index first.
  *
+ * A tuple is an object with the keys "1", "2" and so on. Each of its members becomes a variable of its own,
+ * "t.1", whose first dimensions are those of the arrays round the tuple.
+ *
  * A fit's copy of its data adds keys that Stan skips, since they are not identifiers: "_levels.NAME" holds
  * the texts that the codes in NAME stand for, "_order.NAME" the order of its levels if one was given,
  * "_rows.NAME" the original positions of the rows of NAME's table, and the prefix "_tableK." keeps tables
@@ -7,6 +10,7 @@
 #include "runtime/data/cells.h"
 #include "runtime/data/json_events.h"
 #include "runtime/data/missing.h"
+#include "support/map.h"
 
 #include <stdlib.h>
 
@@ -132,27 +136,90 @@ static void on_value_event(JsonReader *reader, JsonEvent event, const char *text
     if (reader->column && !nesting) end_member(reader);
 }
 
+/* A member of a tuple, or of one within it. */
+typedef struct {
+    const char *name;
+    JsonReader values; /* has a column if the model wants this member */
+} TupleMember;
+
+/* What lies deeper, or has a longer name, is no member of a tuple that a model could declare. */
+enum { MOST_TUPLE_DEPTH = 64, LONGEST_PATH = 1024 };
+
+typedef struct {
+    JsonReader plain;
+    LIST(TupleMember *) members; /* those that are wanted, of the variable being read */
+    TextMap members_by_name;
+    char path[LONGEST_PATH];               /* the name of the variable or member being read */
+    size_t path_lengths[MOST_TUPLE_DEPTH]; /* at each open object */
+    int n_objects, n_arrays;
+} Reader;
+
+static bool lies_under(const char *name, const char *path) {
+    const char *rest = after_prefix(name, path);
+    return rest && (!*rest || *rest == '.');
+}
+
+static void add_tuple_member(Reader *reader) {
+    Inputs *inputs = reader->plain.inputs;
+    if (text_map_get(&reader->members_by_name, reader->path)) return;
+    TupleMember *member = ARENA_NEW(inputs->arena, TupleMember);
+    member->name = arena_printf(inputs->arena, "%s", reader->path);
+    text_map_set(inputs->arena, &reader->members_by_name, member->name, member);
+    if (inputs_mode(inputs, member->name, false) == READ_NOTHING) return;
+    member->values = (JsonReader){.inputs = inputs, .path = reader->plain.path};
+    begin_member(&member->values, member->name, strlen(member->name));
+    for (int i = 0; i < reader->n_arrays && member->values.column; i++)
+        on_value_event(&member->values, EVENT_OPEN_ARRAY, NULL, 0, i);
+    LIST_PUSH(inputs->arena, reader->members, member);
+}
+
+/* Each member sees its own values, and the arrays round them. */
+static void on_tuple_event(Reader *reader, JsonEvent event, const char *text, size_t length) {
+    if (event == EVENT_OPEN_OBJECT) {
+        reader->path_lengths[reader->n_objects++] = strlen(reader->path);
+    } else if (event == EVENT_CLOSE_OBJECT) {
+        reader->path[reader->path_lengths[--reader->n_objects]] = '\0';
+    } else if (event == EVENT_KEY) {
+        const size_t kept = reader->path_lengths[reader->n_objects - 1];
+        snprintf(reader->path + kept, sizeof reader->path - kept, ".%.*s", (int)length, text);
+    } else {
+        if (event == EVENT_CLOSE_ARRAY)
+            reader->n_arrays--;
+        else if (reader->n_objects)
+            add_tuple_member(reader);
+        LIST_EACH (member, reader->members)
+            if ((*member)->values.column && lies_under((*member)->name, reader->path))
+                on_value_event(&(*member)->values, event, text, length, reader->n_arrays);
+        if (event == EVENT_OPEN_ARRAY) reader->n_arrays++;
+    }
+}
+
 static bool on_event(void *state, JsonEvent event, const char *text, size_t length) {
-    JsonReader *reader = state;
+    Reader *whole = state;
+    JsonReader *reader = &whole->plain;
     if (!reader->depth && event != EVENT_OPEN_OBJECT) return false;
     if (event == EVENT_CLOSE_ARRAY || event == EVENT_CLOSE_OBJECT) reader->depth--;
-    if (event == EVENT_KEY && reader->depth == 1)
+    if (event == EVENT_KEY && reader->depth == 1) {
         begin_member(reader, text, length);
-    else if (reader->column && reader->depth)
-        on_value_event(reader, event, text, length, reader->depth - 1);
+        *whole = (Reader){.plain = *reader};
+        snprintf(whole->path, sizeof whole->path, "%.*s", (int)length, text);
+    } else if (reader->depth) {
+        if (reader->column) on_value_event(reader, event, text, length, reader->depth - 1);
+        if (reader->depth < MOST_TUPLE_DEPTH) on_tuple_event(whole, event, text, length);
+    }
     if (event == EVENT_OPEN_ARRAY || event == EVENT_OPEN_OBJECT) reader->depth++;
     return true;
 }
 
 bool inputs_read_json(Inputs *inputs, FILE *in, const char *path, BmodError *error) {
-    JsonReader reader = {.inputs = inputs, .path = path};
+    Reader reader = {.plain = {.inputs = inputs, .path = path}};
     size_t offset = 0;
     const int first = inputs->columns.count;
     const char *fault = json_events(in, on_event, &reader, &offset);
     for (int i = first; !fault && strcmp(path, "--set") && i < inputs->columns.count; i++)
         inputs_forget_codes(inputs, inputs->columns.items[i]);
     if (!fault) return true;
-    if (!reader.depth && !reader.leaf_depth)
+    if (!reader.plain.depth && !reader.plain.leaf_depth)
         return bmod_fail(error, "%s: JSON data must be one object, such as {\"y\": [1, 2]}", path);
     return bmod_fail(error, "%s: invalid JSON at byte %zu: %s", path, offset + 1, fault);
 }

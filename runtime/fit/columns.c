@@ -4,6 +4,8 @@
 #include <string.h>
 
 const char *bmod_dotted_name(Arena *arena, const BmodVariable *variable, int64_t element) {
+    if (variable->element_endings.count)
+        return arena_printf(arena, "%s%s", variable->name, variable->element_endings.items[element]);
     const char *name = variable->name;
     for (int d = 0; d < variable->rank; element /= variable->sizes[d++])
         name = arena_printf(arena, "%s.%" PRId64, name, element % variable->sizes[d] + 1);
