@@ -7,6 +7,11 @@ static const double one_step[] = {1e-6, 1e-6, 1e6}, multistep[] = {1e-10, 1e-10,
 static const double newton[] = {1e-3, 1e-6, 200}, powell[] = {1e-10, 1e-6, 1000};
 static const double quadrature[] = {0x1p-26, 0, 15};
 
+static const double laplace[] = {0x1p-26, 1, 500};
+
+#define LAPLACE(name, gives, n_controls, likelihood) \
+    { name, SOLVER_LAPLACE, BMOD_NEWTON, false, n_controls, laplace, LAPLACE_##gives, likelihood }
+
 const Solver solvers[] = {
     {"ode_rk45", SOLVER_ODE, BMOD_RUNGE_KUTTA, false, 0, one_step},
     {"ode_rk45_tol", SOLVER_ODE, BMOD_RUNGE_KUTTA, false, 3, one_step},
@@ -35,12 +40,34 @@ const Solver solvers[] = {
     {"integrate_1d_gauss_kronrod", SOLVER_INTEGRAL, BMOD_DOUBLE_EXPONENTIAL, false, 0, quadrature},
     {"integrate_1d_gauss_kronrod_tol", SOLVER_INTEGRAL, BMOD_DOUBLE_EXPONENTIAL, false, 3, quadrature},
     {.name = "map_rect", .kind = SOLVER_MAP},
+    LAPLACE("laplace_marginal", MARGINAL, 0, NULL),
+    LAPLACE("laplace_latent_rng", DRAW, 0, NULL),
+    LAPLACE("laplace_latent_solve", NORMAL, 0, NULL),
+    LAPLACE("laplace_marginal_tol", MARGINAL, 1, NULL),
+    LAPLACE("laplace_latent_tol_rng", DRAW, 1, NULL),
+    LAPLACE("laplace_latent_solve_tol", NORMAL, 1, NULL),
+    LAPLACE("laplace_marginal_poisson_log_lpmf", MARGINAL, 0, "poisson_log__latent"),
+    LAPLACE("laplace_latent_poisson_log_rng", DRAW, 0, "poisson_log__latent"),
+    LAPLACE("laplace_marginal_tol_poisson_log_lpmf", MARGINAL, 1, "poisson_log__latent"),
+    LAPLACE("laplace_latent_tol_poisson_log_rng", DRAW, 1, "poisson_log__latent"),
+    LAPLACE("laplace_marginal_neg_binomial_2_log_lpmf", MARGINAL, 0, "neg_binomial_2_log__latent"),
+    LAPLACE("laplace_latent_neg_binomial_2_log_rng", DRAW, 0, "neg_binomial_2_log__latent"),
+    LAPLACE("laplace_marginal_tol_neg_binomial_2_log_lpmf", MARGINAL, 1, "neg_binomial_2_log__latent"),
+    LAPLACE("laplace_latent_tol_neg_binomial_2_log_rng", DRAW, 1, "neg_binomial_2_log__latent"),
+    LAPLACE("laplace_marginal_bernoulli_logit_lpmf", MARGINAL, 0, "bernoulli_logit__latent"),
+    LAPLACE("laplace_latent_bernoulli_logit_rng", DRAW, 0, "bernoulli_logit__latent"),
+    LAPLACE("laplace_marginal_tol_bernoulli_logit_lpmf", MARGINAL, 1, "bernoulli_logit__latent"),
+    LAPLACE("laplace_latent_tol_bernoulli_logit_rng", DRAW, 1, "bernoulli_logit__latent"),
     {0},
 };
 
 const Solver *solver_named(const char *name) {
+    const char *unnormalised = strstr(name, "_lupmf"); /* which means _lpmf */
+    const size_t stem =
+        unnormalised && !strcmp(unnormalised, "_lupmf") ? (size_t)(unnormalised - name) : strlen(name);
     for (const Solver *solver = solvers; solver->name; solver++)
-        if (strcmp(name, solver->name) == 0) return solver;
+        if (!strncmp(name, solver->name, stem) && !strcmp(solver->name + stem, name[stem] ? "_lpmf" : ""))
+            return solver;
     return NULL;
 }
 
@@ -62,4 +89,19 @@ bool solver_split(const Solver *solver, ExprList args, SolverArguments *parts) {
     parts->controls = take(args, &at, n_controls);
     if (!solver->is_old) parts->shared = take(args, &at, n_shared);
     return true;
+}
+
+bool laplace_split(const Solver *solver, ExprList args, LaplaceArguments *parts) {
+    enum { N_OWN_LIKELIHOOD = 2, N_FOLLOWING = 3 };
+    const int n_leading = args.count - N_FOLLOWING - solver->n_controls;
+    if (solver->likelihood ? n_leading < 1
+                           : n_leading != N_OWN_LIKELIHOOD || args.items[0]->kind != EXPR_NAME)
+        return false;
+    Expr **rest = args.items + n_leading;
+    *parts = (LaplaceArguments){{.items = args.items, .count = n_leading},
+                                rest[0],
+                                rest[1],
+                                rest[2],
+                                solver->n_controls ? rest[3] : NULL};
+    return parts->covariance->kind == EXPR_NAME;
 }

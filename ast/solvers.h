@@ -8,7 +8,9 @@
 #include "abi/kernel.h"
 #include "ast/ast.h"
 
-typedef enum { SOLVER_ODE, SOLVER_DAE, SOLVER_ROOT, SOLVER_INTEGRAL, SOLVER_MAP } SolverKind;
+typedef enum { SOLVER_ODE, SOLVER_DAE, SOLVER_ROOT, SOLVER_INTEGRAL, SOLVER_MAP, SOLVER_LAPLACE } SolverKind;
+
+typedef enum { LAPLACE_MARGINAL, LAPLACE_DRAW, LAPLACE_NORMAL } LaplaceResult;
 
 enum { SOLVER_CONTROLS = 3, SOLVER_OLD_SHARED = 3 };
 
@@ -28,6 +30,9 @@ typedef struct {
     bool is_old;
     int n_controls;
     const double *defaults; /* of all SOLVER_CONTROLS */
+    LaplaceResult gives;
+    const char
+        *likelihood; /* of a Laplace approximation: the library's function, or NULL if the model gives one */
 } Solver;
 
 /* Ends with one that has no name. */
@@ -42,5 +47,17 @@ typedef struct {
 
 /* False if the call has the wrong number of arguments. */
 bool solver_split(const Solver *solver, ExprList args, SolverArguments *parts);
+
+/* Those of SOLVER_LAPLACE, whose one control is a tuple of options. */
+typedef struct {
+    ExprList
+        likelihood; /* the arguments of the library's; or a function's name, and a tuple of its arguments */
+    Expr *block_size, *covariance, *covariance_arguments, *options;
+} LaplaceArguments;
+
+enum { OPTION_GUESS, OPTION_TOLERANCE, OPTION_MOST_STEPS };
+
+/* False if the call does not have that form. */
+bool laplace_split(const Solver *solver, ExprList args, LaplaceArguments *parts);
 
 #endif

@@ -1,7 +1,6 @@
 /* Messages for names that are not known and for calls that fit no overload. */
 #include "parser/bugs.h"
 #include "sema/checker.h"
-#include "sema/refusals.h"
 #include "support/suggest.h"
 
 #include <string.h>
@@ -111,16 +110,7 @@ static const char *nearest_function(Checker *checker, const char *typed, bool am
     return suggestion.best;
 }
 
-static bool refuse_by_name(Checker *checker, const Expr *call, const char *function_name) {
-    const RefusedFamily *family = refused_family_of(function_name);
-    if (family)
-        CHECK_ERROR(checker, name_span(call), "%s: %s not supported%s%s", call->text, family->subject,
-                    family->advice ? "; " : "", family->advice ? family->advice : "");
-    return family != NULL;
-}
-
 void explain_unknown_function(Checker *checker, const Expr *call) {
-    if (refuse_by_name(checker, call, call->text)) return;
     if (scope_find(checker, call->text) && !density_named(checker, call->text, TYPE_REAL)) {
         report_unknown(checker, call, "is a variable, not a function; index with [ ] and multiply with *",
                        NULL);
@@ -135,7 +125,6 @@ void explain_unknown_function(Checker *checker, const Expr *call) {
 }
 
 void explain_unknown_distribution(Checker *checker, const Expr *call) {
-    if (refuse_by_name(checker, call, arena_printf(checker->arena, "%s_lpdf", call->text))) return;
     const char *meant = translation(call->text);
     if (!meant) meant = distribution_of(checker->arena, call->text);
     const char *advice = bugs_advice(checker->arena, call->text);

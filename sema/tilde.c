@@ -194,10 +194,9 @@ static bool check_solved_density(Checker *checker, Stmt *stmt) {
     if (!solver || stmt->lower || stmt->upper || stmt->args.count ||
         density_named(checker, call->text, TYPE_INT))
         return false;
-    stmt->term = ast_call(arena, stmt->span, solver->name, ast_prepend(arena, stmt->left, call->args));
-    check_solver_call(checker, stmt->term, solver);
-    call->type = stmt->term->type;
-    call->callee = stmt->term->callee;
+    Expr *term = ast_call(arena, stmt->span, solver->name, ast_prepend(arena, stmt->left, call->args));
+    check_solver_call(checker, term, solver);
+    *stmt = (Stmt){.kind = STMT_TARGET, .span = stmt->span, .value = term}; /* it has no rows to ask about */
     return true;
 }
 

@@ -39,11 +39,13 @@ static bool are_same_shapes(const Shape *x, const Shape *y, int count) {
 }
 
 int slope_number(Lowerer *l, const Function *function, Value *const *args, Ir **form) {
-    if (!l->options.compiles_slopes) {
+    const int count = function->parameters.count;
+    bool has_parts = false; /* which cannot be laid out as duals */
+    for (int i = 0; i < count; i++) has_parts |= type_has_parts(function->parameters.items[i]->type);
+    if (!l->options.compiles_slopes || has_parts) {
         *form = int_constant(l, BMOD_ODE_PLAIN);
         return auxiliary_number(l, function);
     }
-    const int count = function->parameters.count;
     Shape *shapes = ARENA_ARRAY(l->arena, Shape, count);
     for (int i = 0; i < count; i++) shapes[i] = shape_of(l, args[i], i >= FIRST_SHARED);
     int k = 0;

@@ -22,6 +22,7 @@ static const char program[] =
     "  array[] real growth(real t, array[] real y, array[] real k, array[] real x_r, array[] int x_i) {\n"
     "    return {k[1] * y[1] * (x_r[1] - y[1]) / x_i[1]};\n"
     "  }\n"
+    "  vector packed(real t, vector y, tuple(int, real) p, complex z) { return p.1 * p.2 * abs(z) * y; }\n"
     "  vector stiff(real t, vector y, real k) { return -1e6 * (y - cos(k * t)) - k * sin(k * t); }\n"
     "  vector explosive(real t, vector y) { return square(y); }\n"
     "  vector doubled(real t, vector y) { return append_row(y, y); }\n"
@@ -106,6 +107,7 @@ TEST(solvers_of_odes_match_closed_forms) {
         {SPRING("ode_adams", ""), "weigh(swung)", 1e-6},
         {"ode_rk45(spring, [1, 0]', 0, {2}, 1.5, {1}, [0]')[1, 1] * k", "cos(3) * k", 2e-5},
         {"ode_bdf_tol(stiff, [1]', 0, ts, 1e-8, 1e-8, 2000, k)[3, 1]", "cos(3 * k)", 1e-6},
+        {"ode_bdf(packed, y0, 0, {1}, (-2, k), push)[1, 1]", "y0[1] * exp(-2 * k * push)", 1e-7},
         {GROWTH("integrate_ode_rk45", ", 1e-10, 1e-10, 1e3"), "grown", 1e-8},
         {GROWTH("integrate_ode_bdf", ""), "grown", 1e-7},
         {SPRING("ode_adjoint_tol_ctl", "1e-9, [1e-9, 1]', 1, y0, 1, 1, 1000, 10, 1, 1, 2, "), "weigh(swung)",
