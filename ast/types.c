@@ -1,5 +1,7 @@
 #include "ast/types.h"
 
+#include "ast/build.h"
+
 int type_count_parts(Type type) {
     if (type.base == BASE_TUPLE) return type.tuple->members.count;
     return type.is_complex ? N_COMPLEX_PARTS : 0;
@@ -75,4 +77,13 @@ Type type_common(Arena *arena, Type a, Type b) {
         members[i] = type_common(arena, a.tuple->members.items[i], b.tuple->members.items[i]);
     const Type common = type_tuple(arena, members, count);
     return type_is_error(common) ? common : type_in_arrays(common, a.array_rank);
+}
+
+Variable *variable_of_same_shape(Arena *arena, const Variable *variable) {
+    Variable *copy = ast_variable(arena, variable->span, variable->name, variable->type);
+    copy->sizes = ast_clone_exprs(arena, variable->sizes);
+    copy->takes_shape = variable->takes_shape;
+    LIST_EACH (member, variable->members)
+        LIST_PUSH(arena, copy->members, variable_of_same_shape(arena, *member));
+    return copy;
 }

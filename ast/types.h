@@ -52,4 +52,7 @@ static inline bool type_converts(Type from, Type to) {
 /* The least type that both convert to, or BASE_ERROR. */
 Type type_common(Arena *arena, Type a, Type b);
 
+/* A new variable with the name, type and sizes of this one, and those of its members, but no constraints. */
+Variable *variable_of_same_shape(Arena *arena, const Variable *variable);
+
 #endif

@@ -165,6 +165,8 @@ void check_assignment(Checker *checker, Stmt *stmt);
 
 /* unpack.c: `(a, b) = value`, which becomes a block. */
 void check_unpacking(Checker *checker, Stmt *stmt);
+/* Whether the name stands in any index of a variable's part. */
+bool indices_read(const Expr *place, const Expr *name);
 
 /* stmt.c */
 void check_stmt(Checker *checker, Stmt *stmt);

@@ -14,7 +14,8 @@ static const Expr *varying_part(const Expr *expr) {
 }
 
 static void check_sizes(Checker *checker, const Variable *variable) {
-    if (variable->sizes.count != type_rank(variable->type))
+    const bool lacks_members = variable->type.base == BASE_TUPLE && !variable->members.count;
+    if (variable->sizes.count != type_rank(variable->type) || lacks_members)
         CHECK_ERROR(checker, variable->span, "'%s' needs its sizes", variable->name);
     for (int i = 0; i < variable->sizes.count; i++) {
         int n_errors = checker->diags->n_errors;

@@ -13,7 +13,7 @@ static bool lies_within(const Expr *place, const Expr *whole) {
            (ast_root(place) != place && lies_within(place->args.items[0], whole));
 }
 
-static bool indices_read(const Expr *place, const Expr *name) {
+bool indices_read(const Expr *place, const Expr *name) {
     for (; ast_root(place) != place; place = place->args.items[0])
         for (int i = 1; i < place->args.count; i++)
             if (ast_expr_contains(place->args.items[i], name)) return true;

@@ -71,6 +71,9 @@ void bmod_draws_add_variable(BmodDraws *draws, const char *name, int rank, const
 void bmod_draws_describe(BmodDraws *draws, const json_t *variables) {
     for (int i = 0; i < draws->columns.count; i++) {
         BmodColumn *column = &draws->columns.items[i];
+        const char *tuple = arena_strndup(draws->arena, column->variable, strcspn(column->variable, ":"));
+        if (!json_object_get(variables, column->variable) && json_object_get(variables, tuple))
+            column->variable = tuple;
         const json_t *variable = json_object_get(variables, column->variable);
         const json_t *labels = json_object_get(variable, "labels");
         if (labels) column->shown = bracketed(draws->arena, column, labels);
