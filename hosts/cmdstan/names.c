@@ -1,5 +1,6 @@
 /* Which file each chain reads or writes, where CmdStan's line has one argument for all of them. */
 #include "hosts/cmdstan/call.h"
+#include "runtime/parts.h"
 #include "support/number.h"
 #include "support/path.h"
 
@@ -95,7 +96,7 @@ const char *bmod_stan_input_name(const StanCall *call, const char *given, int64_
 
 static bool names_a_parameter(const BmodInstance *instance, const BmodData *file) {
     LIST_EACH (variable, instance->variables)
-        if (variable->role == BMOD_PARAMETER && bmod_data_has(file, variable->name)) return true;
+        if (variable->role == BMOD_PARAMETER && bmod_file_gives(file, variable)) return true;
     return false;
 }
 

@@ -78,8 +78,13 @@ static const char *name_to_show(Arena *arena, const StancOptions *options, const
     return arena_printf(arena, "%.*s.stan", (int)length, name);
 }
 
-static json_t *type_json(bool is_int, int rank) {
-    return json_pack("{ss si}", "type", is_int ? "int" : "real", "dimensions", rank);
+/* A tuple's "type" lists its members. */
+static json_t *type_json(Type type) {
+    const char *element = type.is_complex ? "complex" : type.base == BASE_INT ? "int" : "real";
+    json_t *kind = type.base == BASE_TUPLE ? json_array() : json_string(element);
+    for (int m = 0; type.base == BASE_TUPLE && m < type.tuple->members.count; m++)
+        json_array_append_new(kind, type_json(type.tuple->members.items[m]));
+    return json_pack("{so si}", "type", kind, "dimensions", type_rank(type));
 }
 
 static json_t *block_json(const TypedModel *model, BlockKind block) {
@@ -87,8 +92,7 @@ static json_t *block_json(const TypedModel *model, BlockKind block) {
     LIST_EACH (entry, model->blocks[block]) {
         const Variable *variable = (*entry)->kind == STMT_DECLARE ? (*entry)->variable : NULL;
         if (variable && !bmod_has_word(&model->schema->internal, variable->name))
-            json_object_set_new(variables, variable->name,
-                                type_json(variable->type.base == BASE_INT, type_rank(variable->type)));
+            json_object_set_new(variables, variable->name, type_json(variable->type));
     }
     return variables;
 }

@@ -76,6 +76,13 @@ TEST(home_stanc_describes_a_program) {
     assert_int_equal(shell(TOOL "stanc --auto-format copy.stan").status, 2);
 }
 
+TEST(home_knows_tuples_and_complex_numbers) {
+    test_file("m.stan", "parameters { tuple(real, complex) t; } model { t.1 ~ std_normal(); }");
+    assert_contains(succeeded(shell(TOOL "stanc --info m.stan | tr -d ' \\n'")),
+                    "\"t\":{\"type\":[{\"type\":\"real\",\"dimensions\":0},"
+                    "{\"type\":\"complex\",\"dimensions\":0}],\"dimensions\":0}");
+}
+
 TEST(home_summarises_and_diagnoses) {
     make_launcher("");
     succeeded(shell("./copy sample num_chains=2 data file=d.json random seed=1"));
