@@ -60,7 +60,7 @@ static Type check_left(Checker *checker, Expr *left) {
     }
     if (root->kind == EXPR_NAME) {
         check_writable(checker, root);
-        if (!checker->is_short && !checker_in_library(checker) && indices_read(left, root))
+        if (!checker->is_generated && !checker_in_library(checker) && indices_read(left, root))
             CHECK_ERROR(checker, left->span,
                         "'%s' is assigned here and is also its own index; store the index first", root->text);
         return type;

@@ -133,7 +133,7 @@ static void check_reduce_sum(Checker *checker, Expr *call) {
 
 static void check_unnormalised(Checker *checker, const Expr *call) {
     const Suffix suffix = name_suffix(call->text);
-    if ((suffix != SUFFIX_LUPDF && suffix != SUFFIX_LUPMF) || checker->is_short ||
+    if ((suffix != SUFFIX_LUPDF && suffix != SUFFIX_LUPMF) || checker->is_generated ||
         checker_in_library(checker))
         return;
     const Definition *within = checker->frame.definition;

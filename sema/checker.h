@@ -66,6 +66,7 @@ struct Checker {
     ExprList scales;
     bool
         is_short; /* the model is in the short form, whose own statements have no tuples or complex numbers */
+    bool is_generated; /* the compiler wrote the blocks, so rules that only follow Stan do not apply */
     Frame frame;
 };
 

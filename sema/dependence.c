@@ -1,13 +1,13 @@
 /* Warns of a `~` under a branch that depends on a parameter. Stan drops such a statement's constant terms
  * although they then differ between the branches; bmod keeps them, so the two posteriors can differ.
- * Also refuses `to_int` of a parameter. */
+ * Also warns of `to_int` of a parameter. */
 #include "sema/checker.h"
 
 #include <string.h>
 
 typedef struct {
     Diags *diags; /* NULL while dependence is still spreading */
-    bool has_spread;
+    bool has_spread, warns_of_rounding;
 } Search;
 
 static bool depends(const Expr *expr) {
@@ -20,14 +20,14 @@ static bool depends(const Expr *expr) {
 }
 
 /* The density would have steps, which no gradient shows. */
-static void refuse_rounding(Diags *diags, const Expr *expr) {
+static void warn_of_rounding(Diags *diags, const Expr *expr) {
     if (!expr) return;
-    LIST_EACH (arg, expr->args) refuse_rounding(diags, *arg);
+    LIST_EACH (arg, expr->args) warn_of_rounding(diags, *arg);
     const Function *function = expr->callee.function;
     if (expr->kind == EXPR_CALL && function && span_is_library(function->span) &&
         !strcmp(function->name, "to_int") && depends(expr))
-        diag_add(diags, DIAG_ERROR, expr->span,
-                 "to_int takes only data here, but this depends on a parameter");
+        diag_add(diags, DIAG_WARNING, expr->span,
+                 "to_int of a parameter puts steps in the density; Stan refuses it");
 }
 
 static void visit(Search *search, const Stmt *stmt, bool in_branch) {
@@ -37,7 +37,8 @@ static void visit(Search *search, const Stmt *stmt, bool in_branch) {
                  "whether this runs depends on a parameter, so its constant terms matter; they are kept, "
                  "whereas Stan drops them");
     const Expr *const parts[] = {stmt->left, stmt->value, stmt->lower, stmt->upper};
-    for (int i = 0; search->diags && i < COUNT_OF(parts); i++) refuse_rounding(search->diags, parts[i]);
+    for (int i = 0; search->warns_of_rounding && i < COUNT_OF(parts); i++)
+        warn_of_rounding(search->diags, parts[i]);
     bool is_dependent = depends(stmt->value) || depends(stmt->lower) || depends(stmt->upper);
     Variable *written = stmt->kind == STMT_ASSIGN ? ast_root(stmt->left)->variable : stmt->variable;
     if (written && !written->depends_on_parameter && (is_dependent || in_branch))
@@ -49,7 +50,7 @@ static void visit(Search *search, const Stmt *stmt, bool in_branch) {
 }
 
 static bool visit_model(const TypedModel *model, Diags *diags) {
-    Search search = {.diags = diags};
+    Search search = {.diags = diags, .warns_of_rounding = diags && !model->checker->is_generated};
     for (BlockKind block = BLOCK_TRANSFORMED_PARAMETERS; block <= BLOCK_MODEL; block++)
         for (int i = 0; i < model->blocks[block].count; i++)
             visit(&search, model->blocks[block].items[i], false);

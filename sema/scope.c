@@ -60,7 +60,7 @@ void scope_add(Checker *checker, Variable *variable, Access access) {
     if (earlier)
         CHECK_ERROR(checker, variable->span, "'%s' is already declared, on line %d", variable->name,
                     span_position(earlier->variable->span).line);
-    if (!checker->is_short && !strcmp(variable->name, "target"))
+    if (!checker->is_generated && !strcmp(variable->name, "target"))
         CHECK_ERROR(checker, variable->span, "'target' is the log density, so it cannot name a variable");
     variable->block = checker->frame.block;
     scope_push(checker->arena, &checker->frame, (Binding){variable, access});

@@ -9,7 +9,8 @@
 
 #include <string.h>
 
-static TypedModel *check_program(Arena *arena, Program *program, Summing summing, Diags *diags) {
+static TypedModel *check_program(Arena *arena, Program *program, Summing summing, bool is_parsed,
+                                 Diags *diags) {
     int n_errors = diags->n_errors;
     Checker *checker = ARENA_NEW(arena, Checker);
     checker->arena = arena;
@@ -24,6 +25,7 @@ static TypedModel *check_program(Arena *arena, Program *program, Summing summing
     bool is_short =
         program_is_short(program) && !(program->has_block[BLOCK_FUNCTIONS] && !program->statements.count);
     checker->is_short = is_short;
+    checker->is_generated = is_short || !is_parsed;
     memcpy(model->blocks, program->blocks, sizeof model->blocks);
     bool is_expanded = !is_short || short_expand(model, program->statements, summing);
     for (BlockKind block = BLOCK_DATA; is_expanded && block < BLOCK_COUNT; block++)
@@ -33,14 +35,13 @@ static TypedModel *check_program(Arena *arena, Program *program, Summing summing
     mark_recursion(checker);
     if (is_short) return model;
     warn_of_dependent_branches(checker, model);
-    if (diags->n_errors > n_errors) return NULL;
     model->schema = schema_of_blocks(arena, model->blocks);
     describe_blocks(arena, model);
     return model;
 }
 
 TypedModel *sema_check(Arena *arena, Program *program, Diags *diags) {
-    return check_program(arena, program, SUM_ALL, diags);
+    return check_program(arena, program, SUM_ALL, false, diags);
 }
 
 TypedModel *sema_analyse(Arena *arena, const Source *source, Diags *diags) {
@@ -54,7 +55,7 @@ TypedModel *sema_analyse_summing(Arena *arena, const Source *source, Summing sum
         diag_add(diags, DIAG_ERROR, (Span){program->source, 0, 0}, "this file holds no model");
         return NULL;
     }
-    return check_program(arena, program, summing, diags);
+    return check_program(arena, program, summing, true, diags);
 }
 
 bool sema_resolve_library(TypedModel *model, const char *name, const Type *args, int n_args, Callee *callee) {

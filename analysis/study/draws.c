@@ -63,6 +63,12 @@ static bool find_in_instance(const BmodInstance *instance, Parameter *parameter)
 int64_t study_count_parameters(Study *study, BmodError *error) {
     StudyCache *cache = study->cache;
     if (cache->n_parameters >= 0) return cache->n_parameters;
+    const Variable *compound = sema_input_with_parts(study->model);
+    if (compound) {
+        bmod_fail(error, "'%s' is a tuple or is complex; this needs data and parameters of ints and reals",
+                  compound->name);
+        return -1;
+    }
     const TypedModel *const models[] = {study->model, study_model(study, SUM_NONE, error)};
     if (!models[1] || (!study->draws && !study_instance(study, error))) return -1;
     int64_t count = 0;

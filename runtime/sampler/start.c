@@ -1,5 +1,6 @@
 #include "runtime/sampler/start.h"
 
+#include "runtime/parts.h"
 #include "support/number.h"
 
 #include <math.h>
@@ -24,6 +25,7 @@ static void reverse_indices(const BmodVariable *variable, const double *in, doub
 
 bool bmod_read_variable(Arena *arena, const BmodData *file, const BmodVariable *variable, double *out,
                         BmodError *error) {
+    if (variable->element_endings.count) return bmod_read_parts(arena, file, variable, out, error);
     double *read = bmod_array_in(arena, variable->count);
     if (!bmod_data_reals(file, variable->name, variable->rank, variable->sizes, read, error)) return false;
     reverse_indices(variable, read, out);
@@ -37,7 +39,7 @@ bool bmod_start_from_data(Arena *arena, const BmodInstance *instance, const Bmod
     bool any = false;
     for (int v = 0; v < instance->variables.count; v++) {
         const BmodVariable *variable = &instance->variables.items[v];
-        if (variable->role != BMOD_PARAMETER || !bmod_data_has(file, variable->name)) continue;
+        if (variable->role != BMOD_PARAMETER || !bmod_file_gives(file, variable)) continue;
         if (!bmod_read_variable(arena, file, variable, values + variable->offset, error)) return false;
         any = true;
     }

@@ -1,4 +1,5 @@
 /* Copies of the model's statements that keep only what some of its terms need. */
+#include "ast/types.h"
 #include "sema/questions/series.h"
 
 typedef struct {
@@ -73,8 +74,7 @@ static void slice_definition(const Slicer *s, const Stmt *stmt, StmtList *out) {
     Stmt *copy = ast_clone_stmt(s->d->arena, stmt);
     if (!has_value) copy->value = NULL;
     if (stmt->variable) {
-        copy->variable = ast_variable(s->d->arena, variable->span, variable->name, variable->type);
-        copy->variable->sizes = ast_clone_exprs(s->d->arena, variable->sizes);
+        copy->variable = variable_of_same_shape(s->d->arena, variable);
         if (!variable->sizes.count && type_rank(variable->type)) copy->variable->type = (Type){BASE_ANY, 0};
     }
     push(s, out, copy);
