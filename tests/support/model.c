@@ -34,12 +34,14 @@ const BmodModel *test_compile(const char *text, TestOptions options) {
     const BmodData *data =
         typed && options.knows_sizes ? test_load_json(typed->schema, options.data, &error) : NULL;
     if (typed && target_find(options.cpu, &target, &error))
-        module =
-            pipeline_run(arena, typed,
-                         &(PipelineOptions){target.lanes, data, options.disabled, .verifies_each_pass = true,
-                                            .wants_hessian = options.wants_hessian,
-                                            .is_fine_grained = options.is_fine_grained},
-                         &error);
+        module = pipeline_run(arena, typed,
+                              &(PipelineOptions){.lanes = target.lanes,
+                                                 .data = data,
+                                                 .disabled = options.disabled,
+                                                 .verifies_each_pass = true,
+                                                 .wants_hessian = options.wants_hessian,
+                                                 .is_fine_grained = options.is_fine_grained},
+                              &error);
     LoadedModel *loaded =
         module ? (options.uses_c ? &c_backend : default_backend)->load(module, &target, &error) : NULL;
     if (!loaded) {
