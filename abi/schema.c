@@ -73,7 +73,8 @@ const SchemaVariable *schema_laid_out(const BmodSchema *schema, const SchemaFram
 }
 
 bool schema_same_lag(const SchemaLag *a, const SchemaLag *b) {
-    bool is_same = a->steps == b->steps && a->groups.count == b->groups.count &&
+    bool is_same = a->steps == b->steps && a->is_residual == b->is_residual &&
+                   a->groups.count == b->groups.count &&
                    (a->time == b->time || bmod_same_word(a->time, b->time));
     LIST_EACH (group, a->groups) is_same &= bmod_has_word(&b->groups, *group);
     return is_same;

@@ -69,6 +69,9 @@ typedef struct {
     BmodWords groups;
     const char *time; /* a column, or NULL for the order of the rows */
     int steps;        /* 0 for the row itself */
+    /* What is taken earlier is made of an outcome and more, as a residual is. It is then noise, which an
+     * effect leaves out. */
+    bool is_residual;
 } SchemaLag;
 
 /* The rows that one statement visits: those in which none of its columns is missing. If all of those are

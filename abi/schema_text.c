@@ -166,6 +166,7 @@ static void code_variable(Coder c, SchemaVariable *it) {
     code_words(c, "lag_groups", &it->lag.groups);
     code_text(c, "lag_time", &it->lag.time);
     code_int(c, "lag_steps", &it->lag.steps);
+    code_flag(c, "lag_residual", &it->lag.is_residual);
     code_flag(c, "has_start", &it->has_start);
     code_flag(c, "imputed", &it->is_imputed);
     code_flag(c, "recorded", &it->is_recorded);

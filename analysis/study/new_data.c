@@ -234,6 +234,7 @@ BmodData *new_data_load(Study *study, TypedModel *model, const NewData *request,
     const bool has_rows = !request->grid || grid_make(data, model, request->grid, error);
     data->has_new_rows = has_new_rows(data, &files);
     data->is_grid = request->grid && !request->grid->cohort;
+    data->is_cohort = request->grid && request->grid->cohort;
     data->simulates_series = !request->files && !request->grid;
     if (has_rows && adopt(study, model, data, request, error)) return data;
     bmod_data_free(data);

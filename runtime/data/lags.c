@@ -49,7 +49,7 @@ static void lay_out_column(Frames *f, const SchemaVariable *entry, const FrameRo
     Arena *arena = f->data->arena;
     int64_t *rows = ARENA_ARRAY(arena, int64_t, frame->rows.count);
     Column *values = column_of_numbers(arena, entry->name, frame->rows.count);
-    const double held = frame->source->is_grid && entry->as == AS_NUMBER ? mean_of(it->converted[1]) : 1;
+    const double held = it->lagging->is_cut && entry->as == AS_NUMBER ? mean_of(it->converted[1]) : 1;
     for (int64_t i = 0; i < frame->rows.count; i++) {
         const Earlier earlier = it->lagging->earlier[rows_at(frame->rows, i)];
         const bool has_value = earlier.row != NO_ROW && !lacks_value(it, earlier);
@@ -91,7 +91,7 @@ static const SchemaLag *first_lag(const Frames *f, int frame) {
 static bool is_ready(const Frames *f, const SchemaVariable *entry, const Lagged *it, const bool *is_usable,
                      int64_t row) {
     const Earlier earlier = it->lagging->earlier[row];
-    if (earlier.row == NO_ROW) return !earlier.is_lost && (entry->has_start || it->lagging->source->is_grid);
+    if (earlier.row == NO_ROW) return !earlier.is_lost && (entry->has_start || it->lagging->is_cut);
     if (!lacks_value(it, earlier)) return true;
     return f->data->fitted && it->lagging->source == f->data && !earlier.is_fitted && is_usable[earlier.row];
 }

@@ -65,6 +65,7 @@ struct BmodData {
     const Table *predicted;
     bool has_new_rows;
     bool is_grid;          /* those rows are an effect's points */
+    bool is_cohort;        /* they are rows over which an effect is averaged */
     bool simulates_series; /* a lag reads the simulated outcome even where one was observed */
     int64_t rows_before;   /* how many the number `row` has counted before the new ones */
     const char *varied;    /* for a conditional effect: the only one of its columns that may tell on levels */

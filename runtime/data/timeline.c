@@ -164,9 +164,14 @@ const Lagging *lagging_of(Frames *f, const FrameRows *frame, const SchemaLag *la
             return *known;
     const int64_t count = count_indices(frame->table);
     Lagging *it = ARENA_NEW(arena, Lagging);
-    *it = (Lagging){*lag, frame->source, frame->table, ARENA_ARRAY(arena, Earlier, count),
+    const bool is_cut = frame->source->is_grid || (frame->source->is_cohort && lag->is_residual);
+    *it = (Lagging){*lag,
+                    frame->source,
+                    frame->table,
+                    is_cut,
+                    ARENA_ARRAY(arena, Earlier, count),
                     ARENA_ARRAY(arena, double, count)};
     for (int64_t i = 0; i < count; i++) it->earlier[i].row = NO_ROW;
     LIST_PUSH(arena, f->laggings, it);
-    return frame->source->is_grid || find_earlier(f, frame, it) ? it : NULL;
+    return is_cut || find_earlier(f, frame, it) ? it : NULL;
 }

@@ -18,13 +18,14 @@ struct Lagging {
     SchemaLag lag;
     const BmodData *source;
     const Table *table;
+    bool is_cut;      /* the rows are an effect's, and have no earlier ones */
     Earlier *earlier; /* by index in the table */
     double *times;    /* likewise */
 };
 
 static inline int64_t count_indices(const Table *table) { return table ? table->n_rows : 1; }
 
-/* NULL on failure, which a gap or a tie in time is. The points of an effect's grid have no earlier rows. */
+/* NULL on failure, which a gap or a tie in time is. */
 const Lagging *lagging_of(Frames *f, const FrameRows *frame, const SchemaLag *lag);
 /* The fitted table, unless it is the frame's own; else NULL. */
 const Table *table_before(const FrameRows *frame, const SchemaLag *lag);

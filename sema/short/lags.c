@@ -146,8 +146,29 @@ static const char *key_column(Expansion *x, const Place *place, const Expr *inde
     return column->name;
 }
 
+/* Marks the names that the expression is made of. */
+static void mark_sources(Expansion *x, const Expr *expr) {
+    Symbol *symbol = symbol_of(x, expr);
+    if (!expr || names_reduction(expr) || (symbol && symbol->mark++)) return;
+    if (symbol) mark_sources(x, symbol_value(symbol));
+    for (int i = 0; i < (is_lag(expr) ? LAG_START : expr->args.count); i++)
+        mark_sources(x, expr->args.items[i]);
+}
+
+static bool is_residual(Expansion *x, const Expr *value) {
+    bool has_outcome = false, has_more = false;
+    clear_marks(x);
+    mark_sources(x, value);
+    LIST_EACH (symbol, x->symbols) {
+        has_outcome |= (*symbol)->mark && (*symbol)->role == ROLE_OUTCOME;
+        has_more |= (*symbol)->mark && ((*symbol)->role == ROLE_PARAMETER || (*symbol)->role == ROLE_DATA);
+    }
+    return has_outcome && has_more;
+}
+
 static SchemaLag lag_of(Expansion *x, const Place *place, const Expr *call) {
-    SchemaLag lag = {.steps = (int)call->args.items[LAG_STEPS]->int_value};
+    SchemaLag lag = {.steps = (int)call->args.items[LAG_STEPS]->int_value,
+                     .is_residual = place->lag.is_residual || is_residual(x, call->args.items[LAG_VALUE])};
     const Expr *time = call->args.items[call->args.count - 1];
     for (int i = LAG_INDICES; i < call->args.count - 1; i++)
         LIST_PUSH(x->arena, lag.groups, key_column(x, place, call->args.items[i], true));
@@ -171,7 +192,7 @@ static Expr *rewrite_row_lag(Expansion *x, const Place *place, const Expr *call,
     }
     Place earlier = *place;
     earlier.lag = lag_of(x, place, call);
-    const SchemaLag outer = {place->lag.groups, place->lag.time, earlier.lag.steps};
+    const SchemaLag outer = {place->lag.groups, place->lag.time, earlier.lag.steps, earlier.lag.is_residual};
     if (place->lag.steps && !schema_same_lag(&outer, &earlier.lag))
         SHORT_ERROR(x, call->span, "a lag within a lag must go by the same columns");
     earlier.lag.steps += place->lag.steps;

@@ -177,10 +177,10 @@ static Variable *variable_for(Expansion *x, const Place *place, DataUse use, con
 }
 
 const char *reading_key(const Expansion *x, const Place *place) {
-    const char *key = arena_printf(x->arena, "%d %d%d%d%d %d %s\n%s", place->rows ? place->rows->index : -1,
-                                   place->is_clause, place->is_optional, place->is_imputed, place->has_start,
-                                   place->lag.steps, place->lag.time ? place->lag.time : "",
-                                   bmod_join(x->arena, &place->lag.groups, "\n"));
+    const char *key = arena_printf(
+        x->arena, "%d %d%d%d%d%d %d %s\n%s", place->rows ? place->rows->index : -1, place->is_clause,
+        place->is_optional, place->is_imputed, place->has_start, place->lag.is_residual, place->lag.steps,
+        place->lag.time ? place->lag.time : "", bmod_join(x->arena, &place->lag.groups, "\n"));
     for (int i = 0; i < place->range.factors.count; i++)
         key = arena_printf(x->arena, "%s %s", key, place->range.factors.items[i]->name);
     return key;

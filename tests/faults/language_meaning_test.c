@@ -42,7 +42,7 @@ TEST(meaning_that_is_in_doubt_gets_the_right_spelling) {
         {"y ~ normal(1 + b * k == 2, 1); b ~ normal(0, 1);", "write '(k == 2)'"},
         {"y ~ normal(0, 1); n = sum(1);", "write size(y)"},
         {"y ~ normal(0, 1); n = size(2 * y);", "the bare name of a column"},
-        {"y ~ normal(y[row - 1], 1);", "add it to the data as a column"},
+        {"y ~ normal(y, 1);", "an earlier value is written as y[row - 1]"},
         {"x = x - mean(x); y ~ normal(x, 1);", "a name of its own"},
         {"a[\"c\"] = 0; a[g] ~ normal(0, 1); y ~ normal(a[g], 1);", "multiply by an indicator"},
         {"logit(p) = x; y ~ bernoulli(p);", "p = inv_logit("},

@@ -2,6 +2,8 @@
 #include "tests/short/density.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 static const char autoregression[] = "y ~ normal(r * y[t - 1], 1); r ~ normal(0.5, 1e-6);";
 
@@ -110,4 +112,22 @@ TEST(listed_outcomes_are_predicted_each_with_its_margin) {
     /* The residuals (-2, -4) have the quadratic form 16 / 3, and the determinant is 3: -log(2 pi) - log(3) /
      * 2 - 8 / 3. */
     assert_contains(BMOD("compare", fit).out, "-5.1");
+}
+
+TEST(autocorrelated_errors_leave_an_effect_whole) {
+    static const double effects[] = {3, 5, 10};
+    static const char *const starts[] = {"before(e) = 0;", ""};
+    for (int i = 0; i < COUNT_OF(starts); i++) {
+        const char *model = arena_printf(
+            test_arena(),
+            "y ~ normal(mu + 0.9 * e[t - 1], 1); e = y - mu; mu = b * x + 5 * t; b ~ normal(3, 1e-7); %s",
+            starts[i]);
+        const char *fit = fit_to_table(model, "t,x,y\n1,0.5,7\n2,1,12\n3,2.5,23\n4,0,19\n");
+        const char *const asked[][2] = {{"x", "--all"}, {"t", "--all"}, {"t", "--values=1,3"}};
+        for (int k = 0; k < COUNT_OF(asked); k++) {
+            const TestRun run = BMOD("effects", fit, asked[k][0], asked[k][1], "--json");
+            assert_int_equal(run.status, 0);
+            assert_close(strtod(strstr(run.out, "\"mean\":") + strlen("\"mean\":"), NULL), effects[k], 1e-5);
+        }
+    }
 }
