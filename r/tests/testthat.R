@@ -1,0 +1,3 @@
+library(bmod)
+
+if (requireNamespace("testthat", quietly = TRUE)) testthat::test_check("bmod")
