@@ -93,10 +93,26 @@ static bool add_intervals(Regression *it, const FormulaCall *call, const Value *
     return true;
 }
 
+static void note_censored(const Regression *it, const Value *const *conditions) {
+    const Sample *sample = &it->sample;
+    long long count = 0;
+    for (int k = 0; k < COUNT_OF(censoring_words); k++)
+        for (int64_t i = 0; conditions[k] && k + CENSORED_LEFT != NOT_CENSORED && i < sample->rows.count; i++)
+            count += conditions[k]->numbers[i] != 0;
+    LIST_PUSH(sample->arena, it->draft->notes,
+              arena_printf(sample->arena, "%s is censored in %lld of %lld rows.%s",
+                           text_shown(sample->arena, sample->equation->outcome->label), count,
+                           (long long)sample->rows.count,
+                           2 * count > sample->rows.count
+                               ? " Mind that cens() marks the censored rows, and not the events."
+                               : ""));
+}
+
 static bool read_cens(Regression *it, const FormulaCall *call) {
     const Value *conditions[COUNT_OF(censoring_words)] = {0}, **by_code = conditions - CENSORED_LEFT;
     if (!has_tails(it->response.family)) return refuse_family(it, call);
     if (!read_censoring_codes(&it->sample, call_argument(call, "x"), conditions)) return false;
+    note_censored(it, conditions);
     if (by_code[CENSORED_LEFT]) add_clause(it, "left_censored", by_code[CENSORED_LEFT]->text);
     if (by_code[CENSORED_RIGHT]) add_clause(it, "right_censored", by_code[CENSORED_RIGHT]->text);
     return !by_code[CENSORED_INTERVAL] || add_intervals(it, call, by_code[CENSORED_INTERVAL]);
@@ -130,6 +146,9 @@ static bool read_trunc(Regression *it, const FormulaCall *call) {
     return *lower || *upper || call_fail(call, "give lb, ub or both");
 }
 
+/* A mean weight above this, or below its inverse, changes intervals by a fifth or more. */
+static const double notable_mean_weight = 1.5;
+
 static bool read_weights(Regression *it, const FormulaCall *call) {
     const Sample *sample = &it->sample;
     bool is_scaled = false;
@@ -137,6 +156,12 @@ static bool read_weights(Regression *it, const FormulaCall *call) {
     if (!weights || !call_flag(call, "scale", &is_scaled)) return false;
     const Value *mean = value_call(sample, "mean", weights);
     if (mean->numbers[0] == 0) return call_fail(call, "every weight is 0");
+    if (!is_scaled && fmax(mean->numbers[0], 1 / mean->numbers[0]) > notable_mean_weight)
+        LIST_PUSH(sample->arena, it->draft->notes,
+                  arena_printf(sample->arena,
+                               "The weights add up to %.10g, so the %lld rows count as that many "
+                               "observations. If they are only relative, give weights() scale = TRUE.",
+                               mean->numbers[0] * (double)sample->rows.count, (long long)sample->rows.count));
     add_clause(it, "weighted", (is_scaled ? value_operation(sample, weights, "/", mean) : weights)->text);
     return true;
 }

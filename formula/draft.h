@@ -33,7 +33,7 @@ typedef struct {
     const Sample *sample; /* of the equation in hand */
     Priors *priors;
     References references;
-    BmodWords warnings, possible_codes;
+    BmodWords warnings, notes, possible_codes;
 
     BmodWords parts[PART_COUNT]; /* lines */
     TextSet names;

@@ -32,6 +32,7 @@ static bool write_model(Arena *arena, const Formula *formula, const BmodDataOpti
     const bool ok = sample_read(&sample, data) && formula_write_model(&sample, choices, &written);
     for (int i = 0; i < written.warnings.count; i++)
         LIST_PUSH(arena, model->warnings, arena_printf(arena, "%s", written.warnings.items[i]));
+    LIST_EACH (note, written.notes) LIST_PUSH(arena, model->notes, arena_printf(arena, "%s", *note));
     if (ok) {
         model->text = arena_printf(arena, "%s", written.text);
         model->stem = arena_printf(arena, "%s", written.stem);

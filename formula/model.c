@@ -41,6 +41,7 @@ static void write_head(Writer *it) {
                       "%s is used as a number. If its values stand for groups, write factor(%s).", column,
                       column);
     }
+    LIST_EACH (note, draft->notes) draft_comment(draft, PART_HEAD, "%s", *note);
     for (int i = 0; i < draft->warnings.count; i++)
         draft_comment(draft, PART_HEAD, "%s", draft->warnings.items[i]);
 }
@@ -173,6 +174,7 @@ bool formula_write_model(const Sample *sample, ModelChoices *choices, WrittenMod
         if (!regression_write_parameters(&it.outcomes[i])) return false;
     if (!groups_write_shared(draft) || !write_likelihoods(&it) || !check_finished(draft)) return false;
     write_head(&it);
-    *model = (WrittenModel){draft_text(draft), stem_of(arena, sample->data_names.items[0]), draft->warnings};
+    *model = (WrittenModel){draft_text(draft), stem_of(arena, sample->data_names.items[0]), draft->warnings,
+                            draft->notes};
     return true;
 }

@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     const char *text;
     const char *stem; /* for the file's name */
-    BmodWords warnings;
+    BmodWords warnings, notes;
 } WrittenModel;
 
 /* The text belongs to the sample's arena. */

@@ -89,6 +89,9 @@ static const Linear *write_main(Regression *it, const RightSide *side, const cha
         return NULL;
     it->scales = linear->scales;
     linear->start = intercept_start(linear);
+    /* It would only repeat the intercept, or in a meta-analysis the studies' effects. */
+    if (!linear->design.columns.count && !side->specials.count && (!side->groups.count || it->known_sd))
+        draft_hide(it->draft, name);
     return linear_write(linear, name) ? linear : NULL;
 }
 

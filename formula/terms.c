@@ -226,7 +226,10 @@ static Products expand_operator(Expander *x, const Node *node, Standing standing
                             : without(x, left, expand(x, last, opposite(standing)));
     }
     if (*sign == '^') return powered(x, node);
-    if (is_bar(node)) COMPLAIN(x, node, "a group term goes in parentheses, as in y ~ x + (1 | g)");
+    if (is_bar(node))
+        COMPLAIN(x, node,
+                 "a group term goes in parentheses, as in y ~ x + (1 | g). For a model of the zeros, write "
+                 "bf(y ~ x, zi ~ z), or hu ~ z for a hurdle");
     if (*sign == '~') COMPLAIN(x, node, "a formula has one '~'");
     if (is_one_variable(node) && swallowed_sum(node))
         COMPLAIN(x, node,

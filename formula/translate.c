@@ -146,6 +146,10 @@ static const Value *refuse_call(const Sample *sample, const Node *call) {
     static const char *const terms[] = {"poly", "bs", "ns", "s", "t2", "gp", "mo", "me", "mi", "ar", "car"};
     for (int i = 0; i < COUNT_OF(terms); i++)
         if (node_is_call(call, terms[i])) return refuse(sample, call, "this is a whole term, and no number");
+    if (node_is_call(call, "Surv"))
+        return refuse(
+            sample, call,
+            "write time | cens(status == 0) ~ x, where cens() marks the censored rows, and not the events");
     if (node_makes_factor(call)) return refuse(sample, call, "a factor is a whole term, and no number");
     return refuse(
         sample, call,

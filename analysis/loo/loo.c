@@ -4,6 +4,7 @@
 #include "analysis/draws/derived.h"
 #include "analysis/draws/health.h"
 #include "analysis/draws/psis.h"
+#include "analysis/loo/counts.h"
 #include "analysis/loo/points.h"
 #include "analysis/loo/remarks.h"
 #include "analysis/loo/walls.h"
@@ -34,7 +35,8 @@ const char *loo_point_name(Arena *arena, const Loo *loo, int64_t point) {
 }
 
 LooTotal loo_total(const Loo *loo, const double *values) {
-    int64_t count = loo->n_points;
+    int64_t count = loo_count_observations(loo);
+    values = loo_by_observation(loo, values);
     if (loo->split && loo->split->groups) {
         double *sums = bmod_array_in(loo->arena, count = loo->split->n_groups);
         for (int64_t i = 0; i < loo->n_points; i++) sums[loo->split->groups[loo->places[i]]] += values[i];
@@ -130,6 +132,7 @@ Loo *study_loo_on(Study *study, Scale scale, BmodError *error) {
     loo->unscored = unscored;
     if (scale.roundings.count && !(loo->rounded = restated_points(study, RESTATE_ROUNDED, scale, error)))
         return NULL;
+    loo_find_counts(loo);
     if (!(is_exact ? loo_exact_points(loo, study, error) : loo_sampled_points(loo, study->draws, error)))
         return NULL;
     if (!is_exact) loo_find_walls(loo);

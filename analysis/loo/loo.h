@@ -29,6 +29,10 @@ typedef struct {
     BmodWords unscored; /* the predictors that the model gives a distribution */
     const Split *split; /* NULL where one point at a time is left out */
 
+    bool has_weights; /* other than 0 and 1 */
+    /* NULL, or how many observations each of the question's points stands for. Its scores are their sums. */
+    const double *counts;
+
     /* For each point. */
     int64_t *places; /* among those of the question and the split */
     double *elpd_loo, *p_loo, *elpd_waic, *p_waic;

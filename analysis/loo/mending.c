@@ -1,6 +1,7 @@
 #include "analysis/loo/mending.h"
 
 #include "analysis/draws/derived.h"
+#include "analysis/loo/counts.h"
 #include "analysis/loo/points.h"
 #include "analysis/loo/refits.h"
 #include "analysis/study/cache.h"
@@ -56,9 +57,13 @@ static int64_t allowed_refits(const Mender *mender) {
 
 typedef LIST(int64_t) Points;
 
+/* Both methods take out a whole point, and not one of its observations. */
+static bool is_mendable(const Loo *loo, int64_t point) { return loo_count(loo, point) == 1; }
+
 static bool is_doubtful(const Loo *loo, bool has_many_high, int64_t point) {
     const double k = loo->pareto_k[point], p_loo = loo->p_loo[point];
-    return loo->methods[point] == BY_WEIGHTS && (!loo->is_shared || loo->is_shared[point]) &&
+    return is_mendable(loo, point) && loo->methods[point] == BY_WEIGHTS &&
+           (!loo->is_shared || loo->is_shared[point]) &&
            (has_many_high ? k > k_among_many || p_loo > p_loo_among_many
                           : k > k_alone && p_loo > p_loo_alone);
 }
@@ -76,7 +81,7 @@ static Points points_to_integrate(const Mender *mender, const Ownership *ownersh
     Points wanted = {0};
     *n_in_need = 0;
     for (int64_t i = 0; i < loo->n_points; i++) {
-        if (ownership->levels[i] < 0) continue;
+        if (ownership->levels[i] < 0 || !is_mendable(loo, i)) continue;
         const bool is_in_need = loo->is_unreliable[i] || is_doubtful(loo, mender->has_many_high, i);
         *n_in_need += is_in_need;
         if (is_in_need || (ownership->n_members[ownership->levels[i]] == 1 && loo->methods[i] == BY_WEIGHTS))
@@ -117,7 +122,8 @@ static Points points_to_refit(const Mender *mender, bool takes_doubtful) {
     const Loo *loo = mender->loo;
     Points points = {0};
     for (int64_t i = 0; i < loo->n_points; i++)
-        if (loo->is_unreliable[i] || (takes_doubtful && is_doubtful(loo, mender->has_many_high, i)))
+        if ((loo->is_unreliable[i] && is_mendable(loo, i)) ||
+            (takes_doubtful && is_doubtful(loo, mender->has_many_high, i)))
             LIST_PUSH(loo->arena, points, i);
     return points;
 }
@@ -161,6 +167,8 @@ bool loo_mend(Loo *loo, Mending mending, BmodError *error) {
     const Ownerships ownerships = loo->rounded ? (Ownerships){0} : points_ownerships(mender.points);
     LIST_EACH (ownership, ownerships) integrate_out(&mender, ownership);
     loo->remedy = refit_points(&mender);
+    if (!loo->remedy && loo->counts)
+        loo->remedy = "To mend a row with a weight above 1, fit a row for each observation.";
     loo_conclude(loo);
     return !mender.mending.progress->is_cancelled || bmod_fail(error, "interrupted");
 }
@@ -185,6 +193,7 @@ static bool refit_parts(Loo *loo, const Split *split, Mending mending, BmodError
 
 bool loo_cross_validate(Loo *loo, const Split *split, Mending mending, BmodError *error) {
     loo->split = split;
+    loo->counts = NULL;
     const bool ok =
         points_add_up(points_from_terms(loo->question))
             ? loo->is_exact ? loo_exact_parts(loo, loo->question->study, split, error)

@@ -4,6 +4,7 @@
 #include "analysis/draws/derived.h"
 #include "analysis/draws/efficiency.h"
 #include "analysis/draws/psis.h"
+#include "analysis/loo/counts.h"
 #include "analysis/study/points.h"
 #include "support/parallel.h"
 
@@ -83,8 +84,10 @@ static Score score_of(Workspace *work, const double *series) {
 
 static void visit_sampled(void *context, int64_t point, double *series, int worker) {
     const Sampled *sampled = context;
-    const Score score = score_of(workspace_of(sampled, worker), series);
-    set_point(sampled->loo, point, score.elpd_loo, score.lpd, score.variance, score.k);
+    const double count = loo_count(sampled->loo, point);
+    for (int64_t s = 0; count > 1 && s < sampled->loo->n_draws; s++) series[s] /= count;
+    const Score one = score_of(workspace_of(sampled, worker), series);
+    set_point(sampled->loo, point, count * one.elpd_loo, count * one.lpd, count * one.variance, one.k);
 }
 
 /* The draws are those of the density, so it is the density that takes a point out of them. Its probability

@@ -1,5 +1,7 @@
 #include "analysis/loo/remarks.h"
 
+#include "analysis/loo/counts.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -61,6 +63,13 @@ BmodWords loo_warnings(const Loo *loo) {
     Arena *arena = loo->arena;
     BmodWords warnings = {0};
     bmod_add_words(arena, &warnings, &loo->doubts);
+    if (loo_lumps_weights(loo))
+        LIST_PUSH(arena, warnings,
+                  arena_printf(arena,
+                               "In %s, each row is left out with its whole weight. If a weight counts "
+                               "several observations, the differences, their errors and the ranking may be "
+                               "far out: fit a row for each observation.",
+                               loo->name));
     for (Fault fault = FAULT_HIGH_K; fault < N_FAULTS; fault++) {
         const char *points = name_points(loo, fault);
         if (points)
@@ -87,6 +96,11 @@ BmodWords loo_notes(const Loo *loo) {
     Arena *arena = loo->arena;
     BmodWords notes = {0}, ways = {0};
     if (loo->note) LIST_PUSH(arena, notes, loo->note);
+    if (loo->counts)
+        LIST_PUSH(arena, notes,
+                  arena_printf(arena,
+                               "The weights of %s count as %" PRId64 " observations, each left out singly.",
+                               loo->name, loo_count_observations(loo)));
     if (loo->unscored.count)
         LIST_PUSH(arena, notes,
                   arena_printf(arena, "%s is scored given %s, which it models as a predictor.", loo->name,

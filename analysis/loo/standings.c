@@ -1,5 +1,6 @@
 #include "analysis/loo/standings.h"
 
+#include "analysis/loo/counts.h"
 #include "analysis/loo/remarks.h"
 #include "analysis/loo/shared.h"
 #include "analysis/loo/stacking.h"
@@ -36,17 +37,19 @@ LooStanding *loo_compare(Arena *arena, Loo *const *loos, int count, BmodError *e
     LooStanding *standings = ARENA_ARRAY(arena, LooStanding, count);
     const double **pointwise = ARENA_ARRAY(arena, const double *, count);
     const Loo *best = loos[0];
+    bool are_counted = true;
+    for (int f = 0; f < count; f++) are_counted &= loos[f]->counts != NULL;
     for (int f = 0; f < count; f++) {
         const double own = loos[f]->total_elpd_loo.estimate;
         for (int other = 0; other < count; other++)
             standings[f].rank += other < f ? loos[other]->total_elpd_loo.estimate >= own
                                            : loos[other]->total_elpd_loo.estimate > own;
         if (standings[f].rank == 0) best = loos[f];
-        pointwise[f] = loos[f]->elpd_loo;
+        pointwise[f] = are_counted ? loo_by_observation(loos[f], loos[f]->elpd_loo) : loos[f]->elpd_loo;
     }
     const int64_t n = best->n_points;
     double *weights = bmod_array_in(arena, count), *scratch = bmod_array_in(arena, n);
-    stacking_weights(pointwise, count, n, weights);
+    stacking_weights(pointwise, count, are_counted ? loo_count_observations(best) : n, weights);
     for (int f = 0; f < count; f++) {
         standings[f].difference = difference_of(best, loos[f]->elpd_loo, best->elpd_loo, scratch);
         standings[f].waic_difference = difference_of(best, loos[f]->elpd_waic, best->elpd_waic, scratch);
@@ -79,8 +82,11 @@ const char *loo_verdict(Arena *arena, Loo *const *loos, const LooStanding *stand
     if (!(-gap.estimate > 2 * gap.se))
         return arena_printf(arena, "%s is ahead of %s, but by less than two standard errors.", best->name,
                             next->name);
-    return arena_printf(arena, "%s predicts best, %.1f standard errors ahead of %s.", best->name,
-                        -gap.estimate / gap.se, next->name);
+    return arena_printf(arena, "%s predicts best, %.1f standard errors ahead of %s%s.", best->name,
+                        -gap.estimate / gap.se, next->name,
+                        loo_lumps_weights(best) || loo_lumps_weights(next)
+                            ? ", but weighted rows were left out whole: see the warnings"
+                            : "");
 }
 
 double loo_worst_k(const Loo *loo) {

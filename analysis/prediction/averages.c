@@ -3,7 +3,9 @@
 #include "analysis/prediction/gaps.h"
 #include "analysis/study/cache.h"
 #include "runtime/data/cells.h"
+#include "runtime/data/loader.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -25,10 +27,41 @@ bool averager_open(Averager *it, Prediction *prediction, BmodError *error) {
     return true;
 }
 
-/* Those of the likelihood, as a column beside the fitted rows. NULL on failure. */
-static const Column *model_weights(const Cohort *cohort, BmodError *error) {
+static BmodWords weight_columns(Study *study) {
+    BmodError reported_earlier;
+    TypedModel *model = study_model(study, SUM_NONE, &reported_earlier);
+    return model ? model_weight_columns(study->arena, model) : (BmodWords){0};
+}
+
+/* The first of them that a file lacks, or NULL. */
+static const char *absent_weight_column(const Cohort *cohort) {
+    const BmodWords names = cohort->is_new ? weight_columns(cohort->study) : (BmodWords){0};
+    LIST_EACH (name, names) {
+        if (!cohort_find(cohort, *name)) return *name;
+    }
+    return NULL;
+}
+
+/* A file's row that lacks its weight is left out, as it would be in fitting. */
+static void drop_unweighted_rows(const Cohort *cohort, Column *weights) {
+    const BmodWords names = weight_columns(cohort->study);
+    LIST_EACH (name, names) {
+        const Column *column = cohort_find(cohort, *name);
+        if (schema_column(cohort->study->data->schema, *name)->is_optional) continue;
+        for (int64_t row = 0; row < weights->count; row++)
+            if (cell_is_missing(column_cell(column, row))) weights->cells[row] = 0;
+    }
+}
+
+/* Those of the likelihood, as a column beside the cohort's rows. NULL on failure. */
+static const Column *model_weights(const Cohort *cohort, const BmodDataOptions *files, BmodError *error) {
     Arena *arena = cohort->study->arena;
-    const Question *question = question_expected(cohort->study, EXPECT_LINK, NULL, &(NewData){0}, error);
+    const Question *question =
+        question_expected(cohort->study, EXPECT_LINK, NULL,
+                          &(NewData){cohort->is_new ? files : NULL, .draws_new_levels = true}, error);
+    if (!question && cohort->is_new)
+        bmod_reword(error, "cannot weight these rows as the model does, so give --weights COLUMN: %s",
+                    error->text);
     if (!question) return NULL;
     const Outcome *outcome = question->outcomes.items;
     while (!outcome->observations && outcome + 1 < question->outcomes.items + question->outcomes.count)
@@ -48,12 +81,14 @@ static const Column *model_weights(const Cohort *cohort, BmodError *error) {
     const int64_t *positions = cohort_positions(&in_place, outcome);
     for (int64_t i = 0; i < cohort->count; i++)
         column->cells[cohort_row(cohort, i)] = positions[i] < 0 ? 0 : outcome_weight(outcome, positions[i]);
+    if (cohort->is_new) drop_unweighted_rows(cohort, column);
     return column;
 }
 
 static bool takes_model_weights(const Averager *it) {
     const Cohort *cohort = it->grid.cohort;
-    if (!cohort || !cohort->table || cohort->is_new || it->prediction->request.weights) return false;
+    if (!cohort || !cohort->table || it->prediction->request.weights || absent_weight_column(cohort))
+        return false;
     BmodError reported_earlier;
     TypedModel *model = study_model(cohort->study, SUM_NONE, &reported_earlier);
     return model && model_has_weights(cohort->study->arena, model);
@@ -75,8 +110,8 @@ static bool find_cells(Averager *it, BmodError *error) {
     const Cohort *cohort = it->grid.cohort;
     const Column *weights = NULL;
     if (request->weights || takes_model_weights(it)) {
-        weights =
-            request->weights ? cohort_column(cohort, request->weights, error) : model_weights(cohort, error);
+        weights = request->weights ? cohort_column(cohort, request->weights, error)
+                                   : model_weights(cohort, request->data, error);
         weights = weights ? column_as_numbers(arena, weights, "Weights are numbers", error) : NULL;
         if (!weights) return false;
     }
@@ -172,6 +207,9 @@ static const char *describe_cohort(const Averager *it) {
                                     cohort->is_new ? "new" : "fitted", it->cells.n_averaged == 1 ? "" : "s");
     if (request->weights) text = arena_printf(arena, "%s, weighted by %s", text, request->weights);
     if (takes_model_weights(it)) text = arena_printf(arena, "%s, weighted as in the model", text);
+    if (!request->weights && absent_weight_column(cohort))
+        text = arena_printf(arena, "%s, counted equally for want of the model's weight %s", text,
+                            absent_weight_column(cohort));
     if (request->data && request->data->settings.count)
         text = arena_printf(arena, "%s, with %s", text, bmod_join(arena, &request->data->settings, ", "));
     static const char *const groups[] = {[GROUPS_TYPICAL] = "for a typical group of",
@@ -191,6 +229,12 @@ void averager_introduce(const Averager *it) {
         prediction_note(prediction, &prediction->footnotes, "%s %s",
                         it->grid.cohort ? "averaged over" : "the other predictors are held at",
                         prediction->setting);
+    if (it->grid.cohort && *it->grid.held && it->grid.choice == GROUPS_FITTED)
+        prediction_note(
+            prediction, &prediction->footnotes,
+            "the interval holds for these groups of %s only. For groups in general, whose interval is "
+            "often much wider, give --groups typical",
+            it->grid.held);
     const BmodWords notes = it->grid.cohort ? question_notes(it->latest) : (BmodWords){0};
     LIST_EACH (note, notes) {
         if (it->grid.cohort->is_new && !bmod_has_word(&prediction->notes, *note))
@@ -243,6 +287,16 @@ bool averager_check_identified(const Averager *it, BmodError *error) {
     return has_other || bmod_fail(error, "%s", prediction->unidentified);
 }
 
+/* One more than tells the closest neighbours apart. */
+static int digits_for(const GridAxis *axis) {
+    double digits = 0;
+    for (int64_t i = 1; !axis->levels && i < axis->count; i++) {
+        const double a = axis->values[i - 1], b = axis->values[i];
+        if (a != b) digits = fmax(digits, ceil(log10(fmax(fabs(a), fabs(b)) / fabs(a - b))) + 1);
+    }
+    return (int)fmin(digits, DBL_DECIMAL_DIG);
+}
+
 static bool span_axes(Averager *it, BmodError *error) {
     Prediction *prediction = it->prediction;
     const PredictRequest *request = &prediction->request;
@@ -253,7 +307,8 @@ static bool span_axes(Averager *it, BmodError *error) {
                        a || is_over_time ? SPAN_FEW : SPAN_RANGE, &axis, error))
             return false;
         LIST_PUSH(prediction->study->arena, it->grid.axes, axis);
-        LIST_PUSH(prediction->study->arena, prediction->keys, ((RowKey){axis.column, KEY_ALONG}));
+        LIST_PUSH(prediction->study->arena, prediction->keys,
+                  ((RowKey){axis.column, KEY_ALONG, digits_for(&axis)}));
     }
     return true;
 }

@@ -87,6 +87,9 @@ static int64_t rank_cells(Entrant *entrants, int64_t count) {
 int64_t *cohort_positions(const Cohort *cohort, const Outcome *outcome) {
     int64_t *positions = ARENA_ARRAY(cohort->study->arena, int64_t, cohort->count);
     for (int64_t i = 0, next = 0; i < cohort->count; i++) {
+        while (cohort->table && next < outcome->count &&
+               outcome->rows[next] < table_ordinal(cohort->table, cohort_row(cohort, i)))
+            next++;
         if (outcome->count == cohort->predicted.count)
             positions[i] = cohort->places ? cohort->places[i] : i;
         else

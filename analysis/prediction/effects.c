@@ -3,6 +3,7 @@
 #include "analysis/prediction/effects.h"
 
 #include "analysis/prediction/averages.h"
+#include "analysis/prediction/ratios.h"
 #include "analysis/study/cache.h"
 
 #include <stdlib.h>
@@ -27,22 +28,39 @@ typedef struct {
     const EffectRequest *request;
     Averager averager;
     bool is_multiplicative; /* the result is the exponential of a difference on some scale */
+    Ratio *ratios;          /* of each strand, once there are averages */
 } Effect;
 
+static void find_ratios(Effect *it) {
+    Arena *arena = it->averager.prediction->study->arena;
+    const Strands strands = it->averager.strands;
+    it->ratios = ARENA_ARRAY(arena, Ratio, strands.count);
+    for (int s = 0; it->is_multiplicative && s < strands.count; s++) {
+        it->ratios[s] = ratio_of(it->averager.latest, &strands.items[s], it->request->odds_ratio);
+        if (it->ratios[s].name)
+            strands.items[s].categories =
+                arena_copy(arena, &(Categories){.name = it->ratios[s].name}, 1, sizeof(Categories));
+    }
+}
+
+/* That of the strand to which a value belongs. */
+static const Ratio *ratio_at(const Effect *it, int64_t index) {
+    return &it->ratios[index / (it->averager.cells.count * it->averager.prediction->study->n_draws)];
+}
+
 /* An average on the scale on which differences are taken. */
-static double on_scale(const EffectRequest *request, double average) {
+static double on_scale(const EffectRequest *request, const Ratio *ratio, double average) {
+    if (ratio->log_base || ratio->refusal) return ratio->refusal ? average : ratio->log_base * average;
     if (request->odds_ratio) return log(average) - log1p(-average);
     return request->ratio && !request->average.link ? log(average) : average;
 }
 
 /* The derivative of that. */
-static double scale_slope(const EffectRequest *request, double average) {
+static double scale_slope(const EffectRequest *request, const Ratio *ratio, double average) {
+    if (ratio->log_base) return ratio->log_base;
+    if (ratio->refusal || request->average.link) return 1;
     if (request->odds_ratio) return 1 / (average * (1 - average));
     return average > 0 ? 1 / average : NAN;
-}
-
-static bool needs_averages(const EffectRequest *request) {
-    return request->odds_ratio || (request->ratio && !request->average.link);
 }
 
 /* A difference of two averages, or a slope. */
@@ -69,7 +87,8 @@ static bool add_contrast(const Effect *it, double *const *averages, int64_t of, 
     double *values = arena_defer(arena, free, bmod_array_try(count));
     if (!values) return bmod_fail(error, "there is not enough memory for the draws of so many contrasts");
     for (int64_t i = 0; i < count; i++)
-        values[i] = on_scale(it->request, averages[of][i]) - on_scale(it->request, averages[against][i]);
+        values[i] = on_scale(it->request, ratio_at(it, i), averages[of][i]) -
+                    on_scale(it->request, ratio_at(it, i), averages[against][i]);
     const char *name = arena_printf(arena, "%s %s %s", value_text(arena, axis, of),
                                     it->is_multiplicative ? "/" : "-", value_text(arena, axis, against));
     LIST_PUSH(arena, *comparisons, ((Comparison){{name, NAN}, values}));
@@ -86,6 +105,7 @@ static bool find_contrasts(Effect *it, GridAxis axis, Comparisons *comparisons, 
         averages[grid->point] = averager_run(&it->averager, NULL, error);
         if (!averages[grid->point]) return false;
     }
+    find_ratios(it);
     for (int64_t against = 0; against < (it->request->pairs ? axis.count : 1); against++)
         for (int64_t of = against + 1; of < axis.count; of++)
             if (!add_contrast(it, averages, of, against, comparisons, error)) return false;
@@ -133,11 +153,13 @@ static bool find_slope(Effect *it, GridAxis axis, Comparisons *comparisons, Bmod
     double *slopes = averager_run(averager, axis.column, error);
     if (!slopes) slopes = slopes_by_differences(averager, &axis, error);
     if (!slopes) return false;
-    if (needs_averages(it->request)) {
+    find_ratios(it);
+    if (it->is_multiplicative) {
         const double *averages = averager_run(averager, NULL, error);
         if (!averages) return false;
         for (int64_t i = 0; i < count_values(averager); i++)
-            slopes[i] = slopes[i] == 0 ? 0 : slopes[i] * scale_slope(it->request, averages[i]);
+            slopes[i] =
+                slopes[i] == 0 ? 0 : slopes[i] * scale_slope(it->request, ratio_at(it, i), averages[i]);
     }
     LIST_PUSH(averager->prediction->study->arena, *comparisons,
               ((Comparison){{it->is_multiplicative ? "per unit" : "slope", NAN}, slopes}));
@@ -181,17 +203,28 @@ static void add_row(const Effect *it, const Comparison *comparison, int strand, 
 /* Outcomes that the predictor does not enter are left out. */
 static bool add_rows(const Effect *it, Comparisons comparisons, BmodError *error) {
     const Strands strands = it->averager.strands;
+    Prediction *prediction = it->averager.prediction;
+    const char *refusal = NULL;
     for (int first = 0, end = 0; first < strands.count; first = end) {
         bool has_effect = false;
         for (; end < strands.count && strands.items[end].outcome == strands.items[first].outcome; end++)
             has_effect |= is_moved(it, comparisons, end);
-        if (!has_effect || (it->request->odds_ratio && !strands.items[first].is_probability)) continue;
+        if (!has_effect) continue;
+        const Ratio *ratio = &it->ratios[first];
+        if (ratio->refusal) {
+            refusal = ratio->refusal;
+            LIST_PUSH(prediction->study->arena, prediction->warnings, refusal);
+            continue;
+        }
+        if (it->request->odds_ratio && !strands.items[first].is_probability && !ratio->log_base) continue;
+        if (ratio->meaning) prediction_note(prediction, &prediction->footnotes, "%s", ratio->meaning);
         LIST_EACH (comparison, comparisons) {
             for (int64_t c = 0; c < it->averager.cells.count; c++)
                 for (int s = first; s < end; s++) add_row(it, comparison, s, c);
         }
     }
-    if (it->averager.prediction->rows.count) return true;
+    if (prediction->rows.count) return true;
+    if (refusal) return bmod_fail(error, "%s", refusal);
     const char *column = it->request->column;
     if (it->request->odds_ratio)
         return bmod_fail(

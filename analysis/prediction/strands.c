@@ -135,6 +135,13 @@ bool strands_of(const Prediction *it, const Question *question, Strands *strands
     if (!has_identified_row(question->outcomes.items))
         return bmod_fail(error, "the data identify a prediction for none of these rows (see %s in the model)",
                          question->outcomes.items->broken[0]);
+    const Distribution *distribution = question->outcomes.items->distribution;
+    if (question->expectation == EXPECT_LINK && distribution && distribution->is[TRAIT_NOMINAL])
+        return bmod_fail(
+            error,
+            "%s has categories with no order, and so no single linear predictor. Leave out --link to "
+            "get each category's probability; effects compares those with --ratio or --odds-ratio",
+            question->outcomes.items->name);
     return bmod_fail(error, "no outcome has a distribution whose %s bmod knows",
                      question->expectation == EXPECT_SURVIVAL ? "survival function"
                      : question->expectation == EXPECT_LINK   ? "linear predictor"

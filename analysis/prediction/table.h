@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     const char *name;
     enum { KEY_ROW, KEY_CONTRAST, KEY_ALONG, KEY_BY, KEY_CATEGORY, KEY_TIME } kind;
+    int digits; /* along a number, how many significant ones its points need */
 } RowKey;
 
 /* A key's value. It has neither where the key does not apply. */

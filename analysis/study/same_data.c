@@ -2,6 +2,7 @@
 #include "analysis/study/cache.h"
 
 #include "analysis/study/points.h"
+#include "runtime/data/cells.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -12,27 +13,47 @@ typedef struct {
     int64_t row;
     double value;
     const Recorded *recorded; /* NULL where a block-form program may censor or weight it by hand */
+    const char *label;        /* of a category that is text; else NULL */
 } Observation;
 
 typedef LIST(Observation) Observations;
 
 static int compare_observations(const void *a, const void *b) {
     const Observation *x = a, *y = b;
+    const int by_label = strcmp(x->label ? x->label : "", y->label ? y->label : "");
+    if (x->row == y->row && by_label) return by_label;
     return x->row != y->row ? (x->row > y->row) - (x->row < y->row)
                             : (x->value > y->value) - (x->value < y->value);
+}
+
+/* A category is known by its label, or by the number that its label spells, and not by its position. */
+static Observation labelled(Observation it, BmodWords labels) {
+    if (!(it.value >= 1 && it.value <= labels.count)) return it;
+    const char *label = labels.items[(int)it.value - 1];
+    double number = 0;
+    if (text_number(label, &number))
+        it.value = number;
+    else
+        it.label = label;
+    return it;
 }
 
 static Observations observations_of(const Question *question) {
     static const Recorded exact = {-INFINITY, INFINITY, 1};
     const Recorded *unless_stated = question->data->schema->columns.count ? &exact : NULL;
     Observations all = {0};
-    for (int s = 0; s < question->derived->subjects.count; s++)
+    for (int s = 0; s < question->derived->subjects.count; s++) {
+        const Subject *subject = &question->derived->subjects.items[s];
+        const BmodWords labels =
+            subject->is_raw ? bmod_data_categories(question->data, subject->variable->name) : (BmodWords){0};
         for (const Element *it = question->elements[s].items, *end = it + question->elements[s].count;
              it < end; it++)
             if (it->weight)
                 LIST_PUSH(question->study->arena, all,
-                          ((Observation){it->row, it->observed,
-                                         it->observation ? it->observation : unless_stated}));
+                          labelled((Observation){it->row, it->observed,
+                                                 it->observation ? it->observation : unless_stated, NULL},
+                                   labels));
+    }
     if (all.count) qsort(all.items, (size_t)all.count, sizeof *all.items, compare_observations);
     return all;
 }
@@ -83,7 +104,14 @@ static bool same_observations(const Question *first, const Question *second, Bmo
             return bmod_fail(error, "they are fits of different data: only one of them has row %lld",
                              (long long)(x.row < y.row ? x.row : y.row));
         if (!same_clauses(x, y, error)) return false;
-        if (!isnan(x.value - y.value) && differ(x.value, y.value))
+        const bool are_labelled = x.label && y.label;
+        if (are_labelled && strcmp(x.label, y.label))
+            return bmod_fail(
+                error,
+                "they are fits of different data: the outcome in row %lld is %s in one and %s in the other",
+                (long long)x.row, text_shown(first->study->arena, x.label),
+                text_shown(first->study->arena, y.label));
+        if (!are_labelled && !isnan(x.value - y.value) && differ(x.value, y.value))
             return bmod_fail(error,
                              "they are fits of different data: the outcome in row %lld is %.15g in one "
                              "and %.15g in the other%s",

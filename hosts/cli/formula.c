@@ -81,6 +81,9 @@ static int fit_formula(Arena *arena, const char *text, FormulaOptions *options, 
         return BMOD_EXIT_FAULT;
     const char *path = files_save_model(arena, options->path, model.stem, model.text, &error);
     if (!path) return bmod_print_error(&error);
+    /* They are comments in the model, which --quiet does not show. */
+    for (int i = 0; request->run.quiet && !options->prints_only && i < model.notes.count; i++)
+        show_lines(arena, arena_printf(arena, "%s\n", model.notes.items[i]), stderr);
     show_model(arena, model.text, path, options->prints_only, &request->run);
     return options->prints_only ? bmod_finish_output(BMOD_EXIT_DONE)
                                 : run_model_file(arena, command_name, path, request);

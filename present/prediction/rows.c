@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { SHOWN_ROWS = 40, SHOWN_POINTS = 200, NAMED_COLUMNS = 8 };
+enum { SHOWN_ROWS = 40, SHOWN_POINTS = 200, NAMED_COLUMNS = 8, USUAL_DIGITS = 4 };
 
 static const char *const field_names[N_FIELDS] = {"observed",   "mean",    "sd",        "lower",
                                                   "median",     "upper",   "log_score", "p_positive",
@@ -20,6 +20,10 @@ static const char *number_text(Arena *arena, double value) {
 
 const char *place_text(Arena *arena, const RowKey *key, Place place) {
     if (place.text) return place.text;
+    const bool needs_more = key->digits > USUAL_DIGITS && !isnan(place.number);
+    if (needs_more)
+        return arena_printf(arena, "%.*g", (int)fmax(key->digits, ceil(log10(fabs(place.number) + 1))),
+                            place.number);
     const bool is_exact = key->kind != KEY_ALONG && !isnan(place.number);
     return is_exact ? arena_printf(arena, "%.15g", place.number) : number_text(arena, place.number);
 }

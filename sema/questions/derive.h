@@ -101,6 +101,8 @@ BmodWords model_outcome_names(Arena *arena, TypedModel *model);
 /* Of the vector that DeriveRequest.is_whole gives that subject. */
 const char *whole_answer_name(Arena *arena, int subject);
 
+/* The columns that the likelihoods' weights are made from. */
+BmodWords model_weight_columns(Arena *arena, TypedModel *model);
 /* Whether a likelihood is `weighted`. */
 bool model_has_weights(Arena *arena, TypedModel *model);
 

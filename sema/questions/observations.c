@@ -73,6 +73,23 @@ Item without_weight(const Deriver *d, const Item *item) {
     return plain;
 }
 
+BmodWords model_weight_columns(Arena *arena, TypedModel *model) {
+    const Terms *terms = terms_find(arena, model);
+    ExprList weights = {0};
+    LIST_EACH (term, terms->terms) {
+        if (term->role == TERM_LIKELIHOOD && term->density && term->density->clauses.weight)
+            LIST_PUSH(arena, weights, term->density->clauses.weight);
+    }
+    const VariableList variables = flow_reach(terms->flow, weights, FOLLOW_VALUES).variables;
+    BmodWords columns = {0};
+    LIST_EACH (variable, variables) {
+        const SchemaVariable *entry = schema_variable(model->schema, (*variable)->name);
+        if (entry && entry->column && !bmod_has_word(&columns, entry->column))
+            LIST_PUSH(arena, columns, entry->column);
+    }
+    return columns;
+}
+
 bool model_has_weights(Arena *arena, TypedModel *model) {
     const Terms *terms = terms_find(arena, model);
     LIST_EACH (term, terms->terms) {

@@ -186,6 +186,49 @@ TEST(averages_over_fitted_rows_count_the_weights_of_the_likelihood) {
     assert_row_is(PREDICT(fit, "--average"), 0, fit, "want", ROUNDING);
 }
 
+TEST(averages_over_a_file_count_the_weights_of_the_likelihood) {
+    const char *data = test_file("d.csv", "k,x,w\n1,0,4\n3,1,1\n2,0,2\n5,2,NA\n4,2,3\n");
+    const Fitted fit = fitted_to(data, "k ~ poisson_log(a + b * x + c) weighted(w^2);" PRIORS
+                                       "want = exp(a + c) * (20 + exp(b) + 9 * exp(2 * b)) / 30;");
+    assert_row_is(PREDICT(fit, "--average"), 0, fit, "want", ROUNDING);
+    assert_row_is(PREDICT(fit, data, "--average"), 0, fit, "want", ROUNDING);
+    assert_close(number_at(EFFECTS(fit, "x", data), "0/mean"), number_at(EFFECTS(fit, "x"), "0/mean"),
+                 ROUNDING);
+    assert_contains(BMOD("predict", fit.path, test_file("new.csv", "x\n1\n"), "--average").err,
+                    "counted equally");
+}
+
+TEST(ratios_of_a_logged_outcome_are_on_its_own_scale) {
+    const Fitted fit = fitted("log10(y) ~ normal(a + b * x + c, 1);" PRIORS "unit = 10^b; two = 100^b;");
+    assert_row_is(EFFECTS(fit, "x", "--ratio"), 0, fit, "unit", ROUNDING);
+    assert_row_is(EFFECTS(fit, "x", "--ratio", "--link"), 0, fit, "unit", ROUNDING);
+    const json_t *contrast = EFFECTS(fit, "x", "--ratio", "--values", "1,3");
+    assert_row_is(contrast, 0, fit, "two", ROUNDING);
+    assert_string_equal(text_at(contrast, 0, "outcome"), "y");
+}
+
+TEST(odds_ratios_of_a_logit_are_on_its_own_scale) {
+    const Fitted fit = fitted("logit(y / 100) ~ normal(a + b * x + c, 1);" PRIORS "unit = exp(b);");
+    assert_row_is(EFFECTS(fit, "x", "--odds-ratio"), 0, fit, "unit", ROUNDING);
+    const TestRun refused = BMOD("effects", fit.path, "x", "--ratio");
+    assert_int_equal(refused.status, 1);
+    assert_contains(refused.err, "Leave out --ratio");
+}
+
+TEST(effects_say_what_their_ratio_and_interval_are_of) {
+    const Fitted fit = fitted("k ~ hurdle(poisson_log(a + b * x + c + r[g]), 0.3); r[g] ~ normal(0, tau);"
+                              "tau ~ exponential(1);" PRIORS);
+    const TestRun run = BMOD("effects", fit.path, "x", "--link", "--ratio");
+    assert_contains(run.err, "count part alone");
+    assert_contains(run.err, "--groups typical");
+}
+
+TEST(predictions_along_years_tell_their_points_apart) {
+    const Fitted fit = fitted_to(test_file("d.csv", "y,year\n1,1937\n2,1950.5\n3,1960\n"),
+                                 "y ~ normal(a + b * (year - 1950) + c, 1);" PRIORS);
+    assert_contains(BMOD("predict", fit.path, "--along", "year").out, "1937.5");
+}
+
 TEST(predictions_along_two_predictors_cross_them) {
     const Fitted fit = fitted(
         "y ~ normal(m[cond] + b[cond] * x + c * u, 2); m[cond] ~ normal(10, 5); b[cond] ~ normal(0, 1);"
