@@ -35,9 +35,6 @@ typedef enum {
 
 typedef struct Tuple Tuple;
 
-/* A type of ints or reals is written with its first two fields alone, as {BASE_VECTOR, 0}. */
-#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
-
 typedef struct {
     BaseType base;
     int array_rank;
@@ -49,9 +46,9 @@ struct Tuple {
     LIST(Type) members;
 };
 
-#define TYPE_INT ((Type){BASE_INT, 0})
-#define TYPE_REAL ((Type){BASE_REAL, 0})
-#define TYPE_ERROR ((Type){BASE_ERROR, 0})
+#define TYPE_INT ((Type){.base = BASE_INT})
+#define TYPE_REAL ((Type){.base = BASE_REAL})
+#define TYPE_ERROR ((Type){.base = BASE_ERROR})
 
 enum { MAX_RANK = 8 };
 

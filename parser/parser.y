@@ -26,7 +26,7 @@
 #define CALL(span, name, args) parse_expr(parser, ast_call(ARENA, span, parse_name(parser, name), args))
 #define STMT(what, where, ...) \
     parse_stmt(parser, AST_STMT(ARENA, .kind = STMT_##what, .span = where, __VA_ARGS__))
-#define LOOP_VARIABLE(name) ast_variable(ARENA, name, parse_name(parser, name), (Type){BASE_INT, 0})
+#define LOOP_VARIABLE(name) ast_variable(ARENA, name, parse_name(parser, name), (Type){.base = BASE_INT})
 
 static int yylex(YYSTYPE *value, Span *span, Parser *parser);
 static void yyerror(const Span *span, Parser *parser, const char *message);

@@ -23,7 +23,7 @@ static void name_indices_with_effects(Arena *arena, Expr *left, StmtList *declar
         const char *name = arena_printf(arena, "index%d__", declarations->count + 1);
         LIST_PUSH(arena, *declarations,
                   AST_STMT(arena, .kind = STMT_DECLARE, .span = index->span, .value = index,
-                           .variable = ast_variable(arena, index->span, name, (Type){BASE_ANY, 0})));
+                           .variable = ast_variable(arena, index->span, name, (Type){.base = BASE_ANY})));
         left->args.items[i] = ast_name(arena, index->span, name);
     }
 }

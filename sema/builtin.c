@@ -22,14 +22,17 @@ static Type result_of_one(Builtin builtin, Type arg) {
     case BUILTIN_SIZE:
     case BUILTIN_NUM_ELEMENTS: return TYPE_INT;
     case BUILTIN_WITHOUT_JACOBIAN: return arg;
-    case BUILTIN_DIMS: return (Type){BASE_INT, 1};
+    case BUILTIN_DIMS: return (Type){.base = BASE_INT, .array_rank = 1};
     case BUILTIN_ROWS:
     case BUILTIN_COLS: return type_is_linear(arg) ? TYPE_INT : TYPE_ERROR;
-    case BUILTIN_TO_VECTOR: return is_container ? (Type){BASE_VECTOR, 0, arg.is_complex} : TYPE_ERROR;
-    case BUILTIN_TO_ROW_VECTOR: return is_container ? (Type){BASE_ROW_VECTOR, 0, arg.is_complex} : TYPE_ERROR;
+    case BUILTIN_TO_VECTOR:
+        return is_container ? (Type){BASE_VECTOR, 0, .is_complex = arg.is_complex} : TYPE_ERROR;
+    case BUILTIN_TO_ROW_VECTOR:
+        return is_container ? (Type){BASE_ROW_VECTOR, 0, .is_complex = arg.is_complex} : TYPE_ERROR;
     case BUILTIN_TO_ARRAY_1D:
-        return is_container ? (Type){arg.base == BASE_INT ? BASE_INT : BASE_REAL, 1, arg.is_complex}
-                            : TYPE_ERROR;
+        return is_container
+                   ? (Type){arg.base == BASE_INT ? BASE_INT : BASE_REAL, 1, .is_complex = arg.is_complex}
+                   : TYPE_ERROR;
     case BUILTIN_GET_REAL:
     case BUILTIN_GET_IMAG: return type_part(type_as_complex(arg, true), PART_REAL);
     default: return TYPE_ERROR;

@@ -18,7 +18,7 @@ static Type check_name(Checker *checker, Expr *expr) {
     for (Definition *at = NULL; !checker_in_library(checker) && (at = table_next(checker, expr->text, at));) {
         if (at->is_library) continue;
         expr->callee = overload_use(checker, (Match){.definition = at}, NULL);
-        return (Type){BASE_FUNCTION, 0};
+        return (Type){.base = BASE_FUNCTION};
     }
     explain_unknown_variable(checker, expr);
     return TYPE_ERROR;
@@ -47,8 +47,9 @@ static Type check_array(Checker *checker, const Expr *expr) {
 static Type check_row(Checker *checker, const Expr *expr) {
     Type element = expr->args.count ? check_alike(checker, expr, 0, "the elements of [...]") : TYPE_REAL;
     const Type real = type_as_complex(element, false);
-    if (type_is_scalar(real)) return (Type){BASE_ROW_VECTOR, 0, element.is_complex};
-    if (type_equal(real, (Type){BASE_ROW_VECTOR, 0})) return (Type){BASE_MATRIX, 0, element.is_complex};
+    if (type_is_scalar(real)) return (Type){BASE_ROW_VECTOR, 0, .is_complex = element.is_complex};
+    if (type_equal(real, (Type){.base = BASE_ROW_VECTOR}))
+        return (Type){BASE_MATRIX, 0, .is_complex = element.is_complex};
     if (!type_is_error(element))
         CHECK_ERROR(checker, expr->span, "[...] holds numbers or row vectors, not %s",
                     name_of(checker, element));
@@ -60,7 +61,7 @@ static Type check_index(Checker *checker, Expr *index) {
     if (index->kind == EXPR_RANGE) {
         check_typed(checker, index->args.items[0], TYPE_INT, "the start of a range");
         check_typed(checker, index->args.items[1], TYPE_INT, "the end of a range");
-        index->type = (Type){BASE_INT, 1};
+        index->type = (Type){.base = BASE_INT, .array_rank = 1};
         return index->type;
     }
     Type type = check_value(checker, index);
@@ -124,7 +125,7 @@ static Type type_of(Checker *checker, Expr *expr) {
     switch (expr->kind) {
     case EXPR_INT: return check_int(checker, expr);
     case EXPR_REAL: return TYPE_REAL;
-    case EXPR_STRING: return (Type){BASE_STRING, 0};
+    case EXPR_STRING: return (Type){.base = BASE_STRING};
     case EXPR_NAME: return check_name(checker, expr);
     case EXPR_CALL: check_call(checker, expr); return expr->type;
     case EXPR_UNARY: return check_unary(checker, expr);

@@ -46,7 +46,8 @@ static void prepend_domain_checks(Checker *checker, const char *owner, Function 
 }
 
 static Type concrete_type(Type parameter, Type arg) {
-    if (parameter.base == BASE_REALS) return (Type){BASE_REAL, parameter.array_rank + 1};
+    if (parameter.base == BASE_REALS)
+        return (Type){.base = BASE_REAL, .array_rank = parameter.array_rank + 1};
     return parameter.base == BASE_ANY ? arg : parameter;
 }
 

@@ -156,10 +156,11 @@ Match overload_match(const Checker *checker, const char *name, const Type *args,
 
 static Type mapped_result(Type result, Type shape) {
     if (result.is_complex) return type_as_complex(shape, true);
-    if (type_rank(shape) == 0) return (Type){result.base, result.array_rank + 1}; /* of items */
-    if (type_is_linear(result)) return (Type){result.base, shape.array_rank};
+    if (type_rank(shape) == 0)
+        return (Type){.base = result.base, .array_rank = result.array_rank + 1}; /* of items */
+    if (type_is_linear(result)) return (Type){.base = result.base, .array_rank = shape.array_rank};
     if (result.base == BASE_REAL && shape.base != BASE_INT) return shape;
-    return (Type){result.base, type_rank(shape)};
+    return (Type){.base = result.base, .array_rank = type_rank(shape)};
 }
 
 Callee overload_use(Checker *checker, Match match, const Type *args) {

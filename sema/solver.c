@@ -16,14 +16,15 @@ typedef struct {
 } Signature;
 
 static Signature signature_of(const Solver *solver) {
-    const Type vector = {BASE_VECTOR, 0}, reals = {BASE_REAL, 1}, state = solver->is_old ? reals : vector;
+    const Type vector = {.base = BASE_VECTOR}, reals = {.base = BASE_REAL, .array_rank = 1},
+               state = solver->is_old ? reals : vector;
     if (solver->kind == SOLVER_ROOT) return (Signature){{{"the guess", vector}}, {vector}, 1, vector, vector};
     if (solver->kind == SOLVER_MAP)
         return (Signature){{{"the shared parameters", vector},
-                            {"each job's parameters", {BASE_VECTOR, 1}},
-                            {"each job's real data", {BASE_REAL, 2}},
-                            {"each job's int data", {BASE_INT, 2}}},
-                           {vector, vector, reals, {BASE_INT, 1}},
+                            {"each job's parameters", {.base = BASE_VECTOR, .array_rank = 1}},
+                            {"each job's real data", {.base = BASE_REAL, .array_rank = 2}},
+                            {"each job's int data", {.base = BASE_INT, .array_rank = 2}}},
+                           {vector, vector, reals, {.base = BASE_INT, .array_rank = 1}},
                            4,
                            vector,
                            vector};
@@ -35,7 +36,7 @@ static Signature signature_of(const Solver *solver) {
                            {TYPE_REAL, vector, vector},
                            3,
                            vector,
-                           {BASE_VECTOR, 1}};
+                           {.base = BASE_VECTOR, .array_rank = 1}};
     if (solver->kind == SOLVER_INTEGRAL)
         return (Signature){{{"the lower limit", TYPE_REAL}, {"the upper limit", TYPE_REAL}},
                            {TYPE_REAL, TYPE_REAL},
@@ -46,7 +47,7 @@ static Signature signature_of(const Solver *solver) {
                        {TYPE_REAL, state},
                        2,
                        state,
-                       {state.base, state.array_rank + 1}};
+                       {.base = state.base, .array_rank = state.array_rank + 1}};
 }
 
 static void explain_usage(Checker *checker, const Expr *call, const Solver *solver) {
@@ -88,7 +89,7 @@ static void choose_function(Checker *checker, const Expr *call, Expr *name, Type
                     type_name(checker->arena, value), name->text, listed);
     } else {
         name->callee = overload_use(checker, match, types.items);
-        name->type = (Type){BASE_FUNCTION, 0};
+        name->type = (Type){.base = BASE_FUNCTION};
     }
 }
 
@@ -124,7 +125,7 @@ static void check_library_likelihood(Checker *checker, const Expr *call, const c
 }
 
 static Type check_laplace(Checker *checker, Expr *call, const Solver *solver) {
-    const Type vector = {BASE_VECTOR, 0}, matrix = {BASE_MATRIX, 0};
+    const Type vector = {.base = BASE_VECTOR}, matrix = {.base = BASE_MATRIX};
     LaplaceArguments parts;
     if (!laplace_split(solver, call->args, &parts)) {
         CHECK_ERROR(checker, call->span,
@@ -170,7 +171,7 @@ void check_solver_call(Checker *checker, Expr *call, const Solver *solver) {
     for (int i = 0; i < parts.controls.count; i++) {
         const bool is_vector = parts.controls.count == ADJOINT_CONTROLS &&
                                (i == ADJOINT_FORWARD_TOLERANCES || i == ADJOINT_BACKWARD_TOLERANCES);
-        check_typed(checker, parts.controls.items[i], is_vector ? (Type){BASE_VECTOR, 0} : TYPE_REAL,
+        check_typed(checker, parts.controls.items[i], is_vector ? (Type){.base = BASE_VECTOR} : TYPE_REAL,
                     "a tolerance or limit");
     }
     choose_function(checker, call, call->args.items[0],

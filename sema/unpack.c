@@ -46,7 +46,7 @@ void check_unpacking(Checker *checker, Stmt *stmt) {
     check_independent(checker, stmt->left);
 
     Variable *whole =
-        ast_variable(arena, span, arena_printf(arena, "unpacked%d__", n_outer), (Type){BASE_ANY, 0});
+        ast_variable(arena, span, arena_printf(arena, "unpacked%d__", n_outer), (Type){.base = BASE_ANY});
     whole->is_unpacked = true;
     StmtList steps = STMTS(
         arena, AST_STMT(arena, .kind = STMT_DECLARE, .span = span, .variable = whole, .value = stmt->value));

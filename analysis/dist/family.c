@@ -3,6 +3,7 @@
 #include "ast/build.h"
 #include "ast/names.h"
 #include "parser/parser.h"
+#include "sema/modifiers.h"
 #include "sema/stdlib.h"
 #include "support/suggest.h"
 
@@ -17,7 +18,7 @@ static const char variate_name[] = "`x", part_name[] = "`part";
 static bool is_univariate(const Distribution *distribution) {
     Type type = distribution->variate->type;
     return (type.base == BASE_INT || type.base == BASE_REAL) && !type.array_rank &&
-           distribution->members[MEMBER_DENSITY];
+           distribution->members[MEMBER_DENSITY] && !modifier_is_pattern(distribution->name);
 }
 
 DistributionList univariate_distributions(Arena *arena) {
@@ -64,7 +65,7 @@ static void find_unknowns(DistFamily *family, const Expr *expr, const char *doma
 
 /* Some densities take more arguments than their distribution has; those are reals. */
 static const Variable *parameter_at(const DistFamily *family, int position) {
-    static const Variable extra = {.type = {BASE_REAL, 0}};
+    static const Variable extra = {.type = {.base = BASE_REAL}};
     const VariableList *parameters = &family->distribution->parameters;
     return position < parameters->count ? parameters->items[position] : &extra;
 }
@@ -173,7 +174,7 @@ static Expr *chosen_part(const DistFamily *family) {
 /* The model block gives the density's slope, and the checker's usual words for wrong arguments. */
 static Program *write_program(const DistFamily *family) {
     Arena *arena = family->arena;
-    const Type real = {BASE_REAL, 0};
+    const Type real = {.base = BASE_REAL};
     Span span = family->written->span;
     Program *program = ARENA_NEW(arena, Program);
     snippet_declare(arena, program, BLOCK_PARAMETERS, span, variate_name, real, NULL, NULL);

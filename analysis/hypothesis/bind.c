@@ -195,7 +195,7 @@ static void bind_variable(Binder *binder, Expr *expr) {
     SavedVariable *element = ARENA_NEW(binder->arena, SavedVariable);
     *element = (SavedVariable){.name = *column < 0 ? span_text(binder->arena, expr->span)
                                                    : binder->saved->draws->columns.items[*column].name,
-                               .type = {BASE_REAL, 0},
+                               .type = {.base = BASE_REAL},
                                .is_int = pick.variable->is_int,
                                .count = 1,
                                .columns = column};

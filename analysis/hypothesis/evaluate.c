@@ -207,7 +207,7 @@ const CompiledExpression *expression_compile(const Saved *saved, Diags *diags, c
     Evaluation evaluation = {
         .saved = saved, .arena = saved->arena, .diags = diags, .expression = expression, .part = part};
     Expr *checked = NULL;
-    TypedModel *model = check_program(&evaluation, (Type){BASE_ANY, 0}, NULL, false, &checked);
+    TypedModel *model = check_program(&evaluation, (Type){.base = BASE_ANY}, NULL, false, &checked);
     if (!model) return NULL;
     evaluation.type = checked->type;
     const int rank = type_rank(checked->type);
@@ -215,7 +215,8 @@ const CompiledExpression *expression_compile(const Saved *saved, Diags *diags, c
     /* A container must be declared with its sizes, which only running it can tell. */
     if (rank) {
         const Snippet *sizes =
-            load(&evaluation, check_program(&evaluation, (Type){BASE_INT, 1}, &n_sizes, true, &checked));
+            load(&evaluation, check_program(&evaluation, (Type){.base = BASE_INT, .array_rank = 1}, &n_sizes,
+                                            true, &checked));
         if (!sizes || !run_snippet(&evaluation, *sizes, NULL)) return NULL;
         model = check_program(&evaluation, evaluation.type, evaluation.sizes, false, &checked);
     }

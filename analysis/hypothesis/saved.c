@@ -78,9 +78,9 @@ static Type type_of(const Study *study, const char *name, int rank) {
             Type declared = stmt->variable->type;
             if (type_rank(declared) == rank && declared.array_rank < rank) return declared;
         }
-    return rank == 0   ? (Type){BASE_REAL, 0}
-           : rank == 1 ? (Type){BASE_VECTOR, 0}
-                       : (Type){BASE_MATRIX, rank - 2};
+    return rank == 0   ? (Type){.base = BASE_REAL}
+           : rank == 1 ? (Type){.base = BASE_VECTOR}
+                       : (Type){.base = BASE_MATRIX, .array_rank = rank - 2};
 }
 
 static void read_manifest(Arena *arena, SavedVariable *variable, const json_t *manifest) {

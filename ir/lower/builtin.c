@@ -23,7 +23,7 @@ static Value *lower_dims(Lowerer *l, const Value *of) {
     if (of->type.base == BASE_VECTOR) unit = of->type.array_rank + 1;
     const int n_dims = unit < 0 ? of->rank : of->rank + 1;
     Ir *count = int_constant(l, n_dims);
-    Value *dims = value_allocate(l, (Type){BASE_INT, 1}, &count, NULL);
+    Value *dims = value_allocate(l, (Type){.base = BASE_INT, .array_rank = 1}, &count, NULL);
     for (int d = 0, next = 0; d < n_dims; d++)
         ir_store(&l->b, dims->ir, (Ir *[]){int_constant(l, d)},
                  d == unit ? int_constant(l, 1) : of->sizes[next++]);

@@ -71,7 +71,7 @@ static Type free_shape(Lowerer *l, const Variable *parameter, Ir *const *sizes, 
     int count = shape_arguments(l, parameter, sizes, args);
     Value *size = call_library(l, with_kind(l, "%s_free_size", parameter), args, count);
     free_sizes[parameter->type.array_rank] = value_as(l, size, IR_INT);
-    return (Type){BASE_VECTOR, parameter->type.array_rank};
+    return (Type){.base = BASE_VECTOR, .array_rank = parameter->type.array_rank};
 }
 
 Ir *free_count(Lowerer *l, const Variable *parameter, Ir *const *sizes) {

@@ -46,7 +46,8 @@ static Value *borrow_container(Lowerer *l, const char *name, Type type, Ir *cons
 static Value *borrow_complex(Lowerer *l, const char *name, Type type, Ir **sizes) {
     const int rank = type_rank(type);
     sizes[rank] = int_constant(l, N_COMPLEX_PARTS);
-    Value *pairs = borrow_container(l, name, (Type){BASE_REAL, rank + 1}, sizes), *parts[N_COMPLEX_PARTS];
+    Value *pairs = borrow_container(l, name, (Type){.base = BASE_REAL, .array_rank = rank + 1}, sizes),
+          *parts[N_COMPLEX_PARTS];
     Axis axes[MAX_RANK] = {0};
     for (int d = 0; d < rank; d++) axes[d] = (Axis){.start = int_constant(l, 0), .from = d};
     for (int k = 0; k < N_COMPLEX_PARTS; k++) {

@@ -22,7 +22,7 @@ static Ir *whole_buffer(const Value *matrix, bool *is_transposed) {
 
 Value *call_dense_kernel(Lowerer *l, const char *name, Value *const *args, int n_args) {
     enum { N_SIZES = 2 };
-    const Type type = {BASE_MATRIX, 0};
+    const Type type = {.base = BASE_MATRIX};
     Ir *operands[BMOD_MAX_KERNEL_OPERANDS] = {0};
     const int n_operands = 1 + n_args - N_SIZES;
     assert(n_operands <= BMOD_MAX_KERNEL_OPERANDS);

@@ -7,8 +7,8 @@ Value *place_in_draw(Lowerer *l, Type type, Ir *const *sizes, Ir *draw, Ir *star
     const int rank = type_rank(type);
     Ir *reversed[MAX_RANK] = {0};
     for (int d = 0; d < rank; d++) reversed[d] = sizes[rank - 1 - d];
-    Value *stored =
-        value_stored(l, (Type){BASE_REAL, rank}, reversed, ir_view(&l->b, draw, start, reversed, rank));
+    Value *stored = value_stored(l, (Type){.base = BASE_REAL, .array_rank = rank}, reversed,
+                                 ir_view(&l->b, draw, start, reversed, rank));
     return value_transposed(l, stored, type);
 }
 
@@ -110,7 +110,8 @@ static void write_piece(Lowerer *l, const Piece *piece, Ir *draw) {
 }
 
 void parts_write_to_draw(Lowerer *l, const Variable *variable, Value *value, Ir *draw, Ir *start) {
-    walk_piece(l, &(Walk){write_piece, draw}, (Piece){variable, value, start});
+    walk_piece(l, &(Walk){write_piece, .buffer = draw},
+               (Piece){.declared = variable, .value = value, .start = start});
 }
 
 static void read_piece(Lowerer *l, const Piece *piece, Ir *draw) {
@@ -119,7 +120,8 @@ static void read_piece(Lowerer *l, const Piece *piece, Ir *draw) {
 
 Value *parts_read_from_draw(Lowerer *l, const Variable *variable, Ir *draw, Ir *start) {
     Value *value = allocate_declared(l, variable);
-    walk_piece(l, &(Walk){read_piece, draw}, (Piece){variable, value, start});
+    walk_piece(l, &(Walk){read_piece, .buffer = draw},
+               (Piece){.declared = variable, .value = value, .start = start});
     return value_settle(l, value);
 }
 
@@ -139,7 +141,8 @@ static void name_piece(Lowerer *l, const Piece *piece, Ir *unused) {
 }
 
 void parts_name_columns(Lowerer *l, const Variable *variable, Value *value) {
-    walk_piece(l, &(Walk){name_piece}, (Piece){variable, value, int_constant(l, 0)});
+    walk_piece(l, &(Walk){.visit = name_piece},
+               (Piece){.declared = variable, .value = value, .start = int_constant(l, 0)});
 }
 
 static void check_piece(Lowerer *l, const Piece *piece, Ir *unused) {
@@ -149,7 +152,8 @@ static void check_piece(Lowerer *l, const Piece *piece, Ir *unused) {
 }
 
 void parts_check_constraints(Lowerer *l, const Variable *variable) {
-    walk_piece(l, &(Walk){check_piece}, (Piece){variable, bound_value(l, variable), int_constant(l, 0)});
+    walk_piece(l, &(Walk){.visit = check_piece},
+               (Piece){.declared = variable, .value = bound_value(l, variable), .start = int_constant(l, 0)});
 }
 
 static void constrain_piece(Lowerer *l, const Piece *piece, Ir *point) {
@@ -160,7 +164,7 @@ Value *parts_constrain(Lowerer *l, const Variable *parameter, Ir *point, Ir *sta
     Value *value = allocate_declared(l, parameter);
     Ir *count = parts_count(l, parameter, value, true);
     const Walk walk = {constrain_piece, ir_view(&l->b, point, start, &count, 1), .is_unconstrained = true};
-    walk_piece(l, &walk, (Piece){parameter, value, int_constant(l, 0)});
+    walk_piece(l, &walk, (Piece){.declared = parameter, .value = value, .start = int_constant(l, 0)});
     return value_settle(l, value);
 }
 
@@ -170,5 +174,5 @@ static void unconstrain_piece(Lowerer *l, const Piece *piece, Ir *point) {
 
 void parts_unconstrain(Lowerer *l, const Variable *parameter, Value *value, Ir *point, Ir *start) {
     walk_piece(l, &(Walk){unconstrain_piece, point, .is_unconstrained = true},
-               (Piece){parameter, value, start});
+               (Piece){.declared = parameter, .value = value, .start = start});
 }

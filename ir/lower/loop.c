@@ -30,7 +30,7 @@ static Value *items_of(Lowerer *l, const Expr *container) {
     Value *value = lower_expr(l, container);
     if (value->type.base != BASE_MATRIX || value->type.array_rank) return value_settle(l, value);
     if (span_is_users(container->span)) value = value_transposed(l, value, value->type);
-    return value_flattened(l, value, (Type){BASE_REAL, 1, value->type.is_complex});
+    return value_flattened(l, value, (Type){BASE_REAL, 1, .is_complex = value->type.is_complex});
 }
 
 /* No assignment changes a variable's sizes. */

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-static const Type VECTOR = {BASE_VECTOR, 0}, MATRIX = {BASE_MATRIX, 0};
+static const Type VECTOR = {.base = BASE_VECTOR}, MATRIX = {.base = BASE_MATRIX};
 
 /* With no more points than this, the dense way is as quick. */
 enum { MOST_DENSE_POINTS = 4 };

@@ -51,7 +51,7 @@ static Value **boxed_parts(Lowerer *l, Value *const *values, int count) {
     for (int i = 0; i < count; i++) {
         if (values[i]->kind != VALUE_PARTS) continue;
         Ir *size = NULL, *buffer = packed(l, values[i]->operands, values[i]->n_operands, &size);
-        boxed[i] = value_stored(l, (Type){BASE_VECTOR, 0}, &size, buffer);
+        boxed[i] = value_stored(l, (Type){.base = BASE_VECTOR}, &size, buffer);
         boxed[i]->is_data = values[i]->is_data;
     }
     return boxed;

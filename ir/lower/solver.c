@@ -118,7 +118,7 @@ static Value *lower_laplace(Lowerer *l, const Expr *call, const Solver *solver) 
     LIST_PUSH(l->arena, values, covariance);
     LIST_PUSH(l->arena, values, block_size);
     Value *found =
-        call_kernel(l, "bmod_rt_laplace", false, (Type){BASE_MATRIX, 0}, values.items, values.count);
+        call_kernel(l, "bmod_rt_laplace", false, (Type){.base = BASE_MATRIX}, values.items, values.count);
     return call_library(l, results[solver->gives], (Value *[]){found, covariance}, 2);
 }
 

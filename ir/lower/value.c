@@ -57,7 +57,8 @@ Value *value_reindexed(Lowerer *l, Value *source, Type type, Ir *const *sizes, c
 
 static Type part_type(Type type, int n_indices) {
     if (n_indices <= type.array_rank) return type_in_arrays(type, -n_indices);
-    return (Type){n_indices < type_rank(type) ? BASE_ROW_VECTOR : BASE_REAL, 0, type.is_complex};
+    return (Type){n_indices < type_rank(type) ? BASE_ROW_VECTOR : BASE_REAL, 0,
+                  .is_complex = type.is_complex};
 }
 
 Value *value_part(Lowerer *l, Value *value, Ir *const *indices, int n_indices) {

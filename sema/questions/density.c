@@ -60,7 +60,7 @@ static void find_items(Density *density, const Expr *variate, Broadcast broadcas
 /* It is the one argument of the generator that the density lacks. */
 static bool generator_takes_total(Arena *arena, const Checker *checker, const Density *density) {
     const Definition *generator = table_next(checker, arena_printf(arena, "%s_rng", density->name), NULL);
-    return generator && type_equal(generator->function->result, (Type){BASE_INT, 1}) &&
+    return generator && type_equal(generator->function->result, (Type){.base = BASE_INT, .array_rank = 1}) &&
            generator->function->parameters.count == density->args.count + 1;
 }
 

@@ -120,7 +120,7 @@ static Expr *settled(const Deriver *d, StmtList *before, Expr *value) {
     LIST_PUSH(d->arena, *before,
               AST_STMT(d->arena, .kind = STMT_DECLARE, .span = value->span,
                        .value = ast_clone_expr(d->arena, value),
-                       .variable = ast_variable(d->arena, value->span, name, (Type){BASE_ANY, 0})));
+                       .variable = ast_variable(d->arena, value->span, name, (Type){.base = BASE_ANY})));
     return ast_name(d->arena, value->span, name);
 }
 

@@ -199,10 +199,11 @@ static void add_sums(const Deriver *d, int subject, Sums *sums) {
     ExprList holes = {0};
     for (int i = 0; i < COUNT_OF(names); i++) {
         LIST_PUSH(arena, holes, kept_for(d, names[i], subject));
-        LIST_PUSH(arena, sums->before,
-                  AST_STMT(arena, .kind = STMT_DECLARE, .span = span,
-                           .variable = ast_variable(arena, span, holes.items[i]->text, (Type){BASE_ANY, 0}),
-                           .value = pattern_expr(arena, span, "zeros_vector($1)", EXPRS(arena, count))));
+        LIST_PUSH(
+            arena, sums->before,
+            AST_STMT(arena, .kind = STMT_DECLARE, .span = span,
+                     .variable = ast_variable(arena, span, holes.items[i]->text, (Type){.base = BASE_ANY}),
+                     .value = pattern_expr(arena, span, "zeros_vector($1)", EXPRS(arena, count))));
     }
     exprs_append(arena, &holes,
                  EXPRS(arena, count, leading_size(d, variable), ast_int(arena, span, subject)));

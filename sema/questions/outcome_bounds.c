@@ -74,7 +74,7 @@ static void declare_bounds(Bounder *b, const Variable *parameter) {
 static bool takes_bounds(const Variable *variable) {
     return variable && variable->is_top_level && variable->block == BLOCK_PARAMETERS &&
            !variable->constraint && !variable->offset && !variable->multiplier &&
-           type_rank(variable->type) == type_rank((Type){variable->type.base, 0});
+           type_rank(variable->type) == type_rank((Type){.base = variable->type.base});
 }
 
 /* The end of the support must be a monotone function of one parameter. Whether it rises may depend on the

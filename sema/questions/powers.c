@@ -127,7 +127,7 @@ static StmtList less_log_lik(Powers *p) {
 static Stmt *declare_powers(const Powers *p) {
     Arena *arena = p->d.arena;
     const Span span = {p->d.model->source, 0, 0};
-    Variable *powers = ast_variable(arena, span, POWERS_NAME, (Type){BASE_REAL, 1});
+    Variable *powers = ast_variable(arena, span, POWERS_NAME, (Type){.base = BASE_REAL, .array_rank = 1});
     powers->sizes = EXPRS(arena, ast_int(arena, span, p->stride * p->points->subjects.count));
     return AST_STMT(arena, .kind = STMT_DECLARE, .span = span, .variable = powers);
 }

@@ -4,7 +4,7 @@
 #include "sema/questions/terms.h"
 
 static void make_zero(Expr *expr) {
-    *expr = (Expr){.kind = EXPR_REAL, .span = expr->span, .type = {BASE_REAL, 0}};
+    *expr = (Expr){.kind = EXPR_REAL, .span = expr->span, .type = {.base = BASE_REAL}};
 }
 
 /* A sum's terms are made of its own addends, so those of the likelihood can be zeroed where they stand. */

@@ -75,7 +75,8 @@ static void slice_definition(const Slicer *s, const Stmt *stmt, StmtList *out) {
     if (!has_value) copy->value = NULL;
     if (stmt->variable) {
         copy->variable = variable_of_same_shape(s->d->arena, variable);
-        if (!variable->sizes.count && type_rank(variable->type)) copy->variable->type = (Type){BASE_ANY, 0};
+        if (!variable->sizes.count && type_rank(variable->type))
+            copy->variable->type = (Type){.base = BASE_ANY};
     }
     push(s, out, copy);
 }

@@ -21,8 +21,8 @@ void save_whole_answer(Deriver *d, Stmt *answer) {
     for (int s = 0; s < d->derived->subjects.count; s++) {
         const Variable *outcome = d->derived->subjects.items[s].variable;
         if (outcome->block == BLOCK_PARAMETERS) continue;
-        Variable *saved =
-            ast_variable(d->arena, outcome->span, whole_answer_name(d->arena, s), (Type){BASE_VECTOR, 0});
+        Variable *saved = ast_variable(d->arena, outcome->span, whole_answer_name(d->arena, s),
+                                       (Type){.base = BASE_VECTOR});
         saved->sizes =
             EXPRS(d->arena,
                   pattern_expr(d->arena, outcome->span, type_rank(outcome->type) ? "num_elements($1)" : "1",

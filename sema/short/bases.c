@@ -44,7 +44,7 @@ static Expr *rows_count(Expansion *x, const Place *place, Span span) {
 }
 
 static Expr *new_matrix(Expansion *x, const Place *place, const char *wish, int n_columns, Span span) {
-    Variable *matrix = ast_variable(x->arena, span, fresh_name(x, wish), (Type){BASE_MATRIX, 0});
+    Variable *matrix = ast_variable(x->arena, span, fresh_name(x, wish), (Type){.base = BASE_MATRIX});
     matrix->sizes = EXPRS(x->arena, rows_count(x, place, span), ast_int(x->arena, span, n_columns));
     add_variable(x, BLOCK_TRANSFORMED_DATA, matrix, NULL);
     return ast_name(x->arena, span, matrix->name);

@@ -117,7 +117,7 @@ static Range range_of_indexing(Expansion *x, const Expr *expr) {
 bool is_row_product(const Expansion *x, const Expr *expr) {
     const Symbol *left =
         expr->kind == EXPR_BINARY && expr->op == OPERATOR_MUL ? symbol_of(x, expr->args.items[0]) : NULL;
-    return left && symbol_is_data(left) && type_equal(left->type, (Type){BASE_MATRIX, 0});
+    return left && symbol_is_data(left) && type_equal(left->type, (Type){.base = BASE_MATRIX});
 }
 
 Range range_of(Expansion *x, const Expr *expr) {

@@ -129,7 +129,7 @@ static void define_by_level(Expansion *x, const Place *over, const Expr *call, S
     const Span span = call->span;
     Expr *name = ast_name(x->arena, span, result->name);
     Expr *n_cells = count_of(x, &(Place){.range.factors = factors}, span);
-    result->type = (Type){BASE_VECTOR, 0};
+    result->type = (Type){.base = BASE_VECTOR};
     result->sizes = EXPRS(x->arena, n_cells);
     Expr *empty = ast_real(x->arena, span, strcmp(call->text, "sum") ? NAN : 0);
     add_variable(x, over->block, result, QUOTE_EXPR(x, span, "rep_vector($1, $2)", empty, n_cells));

@@ -19,9 +19,10 @@ static const char *shape_of(Expansion *x, const Symbol *symbol) {
     if (!symbol_is_data(symbol)) {
         const Variable *variable = symbol->variable;
         const int rank = range_rank(symbol->range);
-        const Type type = variable->type.array_rank < rank
-                              ? TYPE_REAL
-                              : (Type){variable->type.base, variable->type.array_rank - rank};
+        const Type type =
+            variable->type.array_rank < rank
+                ? TYPE_REAL
+                : (Type){.base = variable->type.base, .array_rank = variable->type.array_rank - rank};
         ExprList sizes = symbol->sizes;
         for (int i = rank; !symbol->declaration && i < variable->sizes.count; i++)
             LIST_PUSH(x->arena, sizes, variable->sizes.items[i]);

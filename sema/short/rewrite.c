@@ -224,7 +224,7 @@ static Expr *rewrite_call(Expansion *x, const Place *place, const Expr *expr, bo
         return term ? term : placeholder(x, expr);
     }
     const Symbol *matrix = expr->args.count == 1 ? symbol_of(x, expr->args.items[0]) : NULL;
-    if (matrix && matrix->is_whole && type_equal(matrix->type, (Type){BASE_MATRIX, 0}) &&
+    if (matrix && matrix->is_whole && type_equal(matrix->type, (Type){.base = BASE_MATRIX}) &&
         !strcmp(expr->text, "cols"))
         return ast_clone_expr(x->arena, matrix->variable->sizes.items[1]);
     Range range = names_reduction(expr) ? range_of(x, expr->args.items[0]) : (Range){0};

@@ -27,7 +27,7 @@ static Expr *hidden_name(Writer *w, const char *start, Span span) {
 
 static void declare_vector(Writer *w, const Expr *name, int count, Expr *value) {
     Arena *arena = w->x->arena;
-    Variable *vector = ast_variable(arena, name->span, name->text, (Type){BASE_VECTOR, 0});
+    Variable *vector = ast_variable(arena, name->span, name->text, (Type){.base = BASE_VECTOR});
     vector->sizes = EXPRS(arena, ast_int(arena, name->span, count));
     vector->qualifier = value ? QUALIFIER_NONE : QUALIFIER_PARAMETER;
     LIST_PUSH(arena, w->added,

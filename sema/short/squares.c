@@ -51,7 +51,7 @@ static Expr *use_square(Expansion *x, Symbol *factor, const Expr *text) {
                         text->text, factor->name);
         LIST_PUSH(x->arena, entry->squares, text->text);
         LIST_PUSH(x->arena, x->schema->reduced_factors, factor->n_levels);
-        Variable *matrix = ast_variable(x->arena, span, text->text, (Type){BASE_MATRIX, 0});
+        Variable *matrix = ast_variable(x->arena, span, text->text, (Type){.base = BASE_MATRIX});
         matrix->sizes = EXPRS(x->arena, ast_name(x->arena, span, factor->n_levels),
                               ast_name(x->arena, span, factor->n_levels));
         add_variable(x, BLOCK_DATA, matrix, NULL);
@@ -94,8 +94,8 @@ Expr *rewrite_correlation(Expansion *x, const Place *place, const Expr *call) {
     const char *key = arena_printf(x->arena, "correlate %s", ast_expr_text(x->arena, call));
     if (!memo_find(x, key)) {
         Expr *square = use_square(x, factor, call->args.items[1]), *count = count_of(x, &levels, span);
-        Expr *root =
-            made_from(x, square, "covariance_root", (Type){BASE_MATRIX, 0}, EXPRS(x->arena, count, count));
+        Expr *root = made_from(x, square, "covariance_root", (Type){.base = BASE_MATRIX},
+                               EXPRS(x->arena, count, count));
         Expr *value = rewrite(x, &levels, call->args.items[0], false),
              *scores = vector_over(x, &levels, "scores", span, NULL);
         Stmt *fill = QUOTE(x, span, "$1 = $2;", element_at(x, &levels, scores->text, span), value).items[0];
@@ -125,7 +125,7 @@ Stmt *rewrite_field(Expansion *x, const TildeTerm *term) {
     Expr *square = use_square(x, field->range.factors.items[0], call->args.items[0]);
     const ExprList n_pairs =
         EXPRS(x->arena, made_from(x, square, "count_neighbours", TYPE_INT, (ExprList){0}));
-    const Type ints = {BASE_INT, 1}, vector = {BASE_VECTOR, 0};
+    const Type ints = {.base = BASE_INT, .array_rank = 1}, vector = {.base = BASE_VECTOR};
     ExprList args =
         EXPRS(x->arena, made_from(x, square, "first_neighbours", ints, n_pairs),
               made_from(x, square, "second_neighbours", ints, n_pairs),

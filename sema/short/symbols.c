@@ -139,7 +139,7 @@ static void declare(Expansion *x, const Stmt *stmt) {
     }
     const int n_factors = count_factors(variable);
     symbol->declaration = variable;
-    symbol->type = (Type){variable->type.base, variable->type.array_rank - n_factors};
+    symbol->type = (Type){.base = variable->type.base, .array_rank = variable->type.array_rank - n_factors};
     for (int i = n_factors; i < variable->sizes.count; i++)
         LIST_PUSH(x->arena, symbol->sizes, variable->sizes.items[i]);
     if (symbol->type.base == BASE_VOID && symbol->type.array_rank) symbol->type.base = BASE_REAL;

@@ -99,7 +99,8 @@ Variable *variable_over(Expansion *x, const Place *place, const char *name, Span
     const bool is_vector = rank == 1 && type_equal(element, TYPE_REAL);
     Variable *variable =
         ast_variable(x->arena, span, name,
-                     is_vector ? (Type){BASE_VECTOR, 0} : (Type){element.base, element.array_rank + rank});
+                     is_vector ? (Type){.base = BASE_VECTOR}
+                               : (Type){.base = element.base, .array_rank = element.array_rank + rank});
     for (int i = 0; i < rank; i++)
         LIST_PUSH(x->arena, variable->sizes,
                   ast_name(x->arena, span,

@@ -31,7 +31,9 @@ static const char *example_of(const Distribution *distribution) {
     for (int i = 0; i < distribution->parameters.count; i++) {
         const Variable *parameter = distribution->parameters.items[i];
         const char *domain = parameter->domain ? parameter->domain : "";
-        const char *value = type_rank(parameter->type)         ? "[0.1, 0.3, 0.6]"
+        const char *value = strcmp(parameter->name, "shares") == 0 ? "[0.1, 0.2, 0.4, 0.2, 0.1]"
+                            : type_rank(parameter->type)           ? "[0.1, 0.3, 0.6]"
+                            : strcmp(domain, "binary") == 0        ? "1"
                             : parameter->type.base == BASE_INT ? arena_printf(test_arena(), "%d", 8 + 3 * i)
                             : strncmp(domain, "pro", 3) == 0   ? "0.3"
                             : strcmp(domain, "positive") != 0  ? arena_printf(test_arena(), "%g", 0.4 + i)

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static const Type VECTOR = {BASE_VECTOR, 0}, MATRIX = {BASE_MATRIX, 0};
+static const Type VECTOR = {.base = BASE_VECTOR}, MATRIX = {.base = BASE_MATRIX};
 
 /* False for a function with an `any` parameter, which only a use can give a type. */
 static bool natural_arguments(const Function *function, Type *types) {

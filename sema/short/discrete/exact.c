@@ -73,9 +73,9 @@ static StmtList add_likelihood(const Table *t) {
 
 static void declare_table(Table *t, const char *name, Type element, ExprList sizes) {
     Expansion *x = t->x;
-    Variable *table =
-        ast_variable(x->arena, t->span, name,
-                     (Type){element.base == BASE_INT ? BASE_REAL : element.base, element.array_rank + 1});
+    Variable *table = ast_variable(
+        x->arena, t->span, name,
+        (Type){element.base == BASE_INT ? BASE_REAL : element.base, .array_rank = element.array_rank + 1});
     LIST_PUSH(x->arena, table->sizes, ast_clone_expr(x->arena, t->n_states));
     for (int i = 0; i < sizes.count; i++)
         LIST_PUSH(x->arena, table->sizes, ast_clone_expr(x->arena, sizes.items[i]));

@@ -19,7 +19,7 @@ static Expr *declare_probabilities(Expansion *x, const Discrete *discrete, const
     const char *name = name_after(x, symbol, "prob")->text;
     Variable *variable = discrete->is_binary
                              ? variable_over(x, place, name, symbol->span, TYPE_REAL, (ExprList){0})
-                             : variable_over(x, place, name, symbol->span, (Type){BASE_VECTOR, 0},
+                             : variable_over(x, place, name, symbol->span, (Type){.base = BASE_VECTOR},
                                              EXPRS(x->arena, discrete->count));
     const Distribution *prior = sema_find_distribution(x->checker, symbol->definition->value->text);
     const bool is_category = prior && prior->is[TRAIT_NOMINAL];
