@@ -53,12 +53,33 @@ static void drop_unweighted_rows(const Cohort *cohort, Column *weights) {
     }
 }
 
+/* A file may lack a predictor that the average varies or replaces. For the weights, any value of it will do.
+ */
+static const BmodDataOptions *with_every_predictor(const Cohort *cohort, const BmodDataOptions *files) {
+    Arena *arena = cohort->study->arena;
+    const BmodData *fitted = cohort->study->data;
+    BmodDataOptions *whole = arena_copy(arena, files, 1, sizeof *files);
+    whole->settings = (BmodWords){0};
+    bmod_add_words(arena, &whole->settings, &files->settings);
+    const BmodWords predictors = data_predictors(arena, fitted);
+    LIST_EACH (name, predictors) {
+        if (cohort_find(cohort, *name)) continue;
+        const TextSet *levels = predictor_levels(fitted, *name);
+        const Column *column = want_named(fitted, *name)->found.items[0];
+        LIST_PUSH(arena, whole->settings,
+                  levels ? arena_printf(arena, "%s=%s", *name, levels->list.items[0])
+                         : arena_printf(arena, "%s=%.17g", *name, column_spread(column, 0).least));
+    }
+    return whole;
+}
+
 /* Those of the likelihood, as a column beside the cohort's rows. NULL on failure. */
 static const Column *model_weights(const Cohort *cohort, const BmodDataOptions *files, BmodError *error) {
     Arena *arena = cohort->study->arena;
-    const Question *question =
-        question_expected(cohort->study, EXPECT_LINK, NULL,
-                          &(NewData){cohort->is_new ? files : NULL, .draws_new_levels = true}, error);
+    const Question *question = question_expected(
+        cohort->study, EXPECT_LINK, NULL,
+        &(NewData){cohort->is_new ? with_every_predictor(cohort, files) : NULL, .draws_new_levels = true},
+        error);
     if (!question && cohort->is_new)
         bmod_reword(error, "cannot weight these rows as the model does, so give --weights COLUMN: %s",
                     error->text);

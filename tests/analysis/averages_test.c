@@ -194,6 +194,8 @@ TEST(averages_over_a_file_count_the_weights_of_the_likelihood) {
     assert_row_is(PREDICT(fit, data, "--average"), 0, fit, "want", ROUNDING);
     assert_close(number_at(EFFECTS(fit, "x", data), "0/mean"), number_at(EFFECTS(fit, "x"), "0/mean"),
                  ROUNDING);
+    assert_close(number_at(EFFECTS(fit, "x", test_file("w.csv", "w\n2\n3\n"), "--values", "0,1"), "0/mean"),
+                 number_at(EFFECTS(fit, "x", "--values", "0,1"), "0/mean"), ROUNDING);
     assert_contains(BMOD("predict", fit.path, test_file("new.csv", "x\n1\n"), "--average").err,
                     "counted equally");
 }
