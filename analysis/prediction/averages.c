@@ -243,7 +243,8 @@ static const char *describe_cohort(const Averager *it) {
 void averager_introduce(const Averager *it) {
     Prediction *prediction = it->prediction;
     Arena *arena = prediction->study->arena;
-    LIST_EACH (name, prediction->request.by) LIST_PUSH(arena, prediction->keys, ((RowKey){*name, KEY_BY}));
+    LIST_EACH (name, prediction->request.by)
+        LIST_PUSH(arena, prediction->keys, ((RowKey){*name, .kind = KEY_BY}));
     strands_introduce(prediction, it->strands);
     prediction->setting = it->grid.cohort ? describe_cohort(it) : it->grid.held;
     if (*prediction->setting)

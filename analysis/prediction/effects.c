@@ -265,7 +265,7 @@ bool prediction_of_effect(Prediction *prediction, Study *study, const EffectRequ
                          axis.column);
     Comparisons comparisons = {0};
     if (!(is_slope ? find_slope : find_contrasts)(&it, axis, &comparisons, error)) return false;
-    LIST_PUSH(study->arena, prediction->keys, ((RowKey){"contrast", KEY_CONTRAST}));
+    LIST_PUSH(study->arena, prediction->keys, ((RowKey){"contrast", .kind = KEY_CONTRAST}));
     averager_introduce(&it.averager);
     prediction->quantity = name_quantity(&it);
     prediction->rope = request->rope;

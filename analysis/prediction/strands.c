@@ -152,8 +152,8 @@ void strands_introduce(Prediction *it, Strands strands) {
     Arena *arena = it->study->arena;
     RowKey key = {0};
     LIST_EACH (strand, strands) {
-        if (strand->expectation == EXPECT_CATEGORY) key = (RowKey){"category", KEY_CATEGORY};
-        if (strand->expectation == EXPECT_SURVIVAL) key = (RowKey){"beyond", KEY_TIME};
+        if (strand->expectation == EXPECT_CATEGORY) key = (RowKey){"category", .kind = KEY_CATEGORY};
+        if (strand->expectation == EXPECT_SURVIVAL) key = (RowKey){"beyond", .kind = KEY_TIME};
         if (strand->expectation == EXPECT_MEAN && strand->categories->labels.count)
             prediction_note(it, &it->notes, "in %s, %s", strand->categories->name,
                             categories_key(arena, strand->categories));

@@ -149,7 +149,7 @@ static bool list_rows(Prediction *it, BmodError *error) {
     Strands strands = {0};
     if (!check_identified(it, outcomes, error) || !strands_of(it, it->question, &strands, error))
         return false;
-    LIST_PUSH(arena, it->keys, ((RowKey){"row", KEY_ROW}));
+    LIST_PUSH(arena, it->keys, ((RowKey){"row", .kind = KEY_ROW}));
     strands_introduce(it, strands);
     const Strand *last = strands.items + strands.count - 1;
     for (const Strand *next = strands.items; next <= last;)
