@@ -171,6 +171,7 @@ void ask_for_slopes(Deriver *d, Stmt *answer) {
     LIST_EACH (stmt, d->model->blocks[BLOCK_DATA]) {
         Variable *variable = (*stmt)->variable;
         if (!variable || !holds_column(d, variable, column)) continue;
+        if (schema_variable(d->model->schema, variable->name)->lag.is_residual) continue;
         is_known &= variable->type.base != BASE_INT && !feeds_transformed_data(d, variable) &&
                     schema_variable(d->model->schema, variable->name)->as == AS_NUMBER;
         LIST_PUSH(d->arena, d->replaced, variable);
