@@ -21,7 +21,7 @@ $(BUILD)/gen/exports.txt: library/bmod.h
 $(BUILD)/gen/exports.map: $(BUILD)/gen/exports.txt
 	{ echo '{ global:'; sed 's/$$/;/' $<; echo 'local: *; };'; } > $@
 
-$(BUILD)/libbmod.so: $(BUILD)/gen/exports.map $(LIBRARY_OBJECTS)
+$(BUILD)/libbmod.so: $(BUILD)/gen/exports.map $(LIBRARY_OBJECTS) | $(BUILD)/include/bmod.h
 	$(CC) -shared $(LINK) $(LDFLAGS) -o $@ -static-libgcc $(WRAP_STREAMS) \
 	    -Wl,--gc-sections,--no-undefined,-soname,$(SONAME),--version-script=$< \
 	    $(LIBRARY_OBJECTS) $(LLVM_LIBS) $(RUNTIME_LIBS)
