@@ -18,7 +18,7 @@ struct Scales {
 };
 
 /* `offset` may be NULL. Unless the design has a constant, the spreads are about 0, not about the centre. */
-bool scales_of(const Sample *sample, const Response *response, const Value *offset, const Design *design,
+bool scales_of(const Sample *whole, const Response *response, const Value *offset, const Design *design,
                Scales *scales);
 
 /* For families whose linear predictor is not the link of a mean. */

@@ -11,18 +11,19 @@
 
 static const char no_rows[] = "no outcome has one value in each row, so there is nothing to average";
 
-bool averager_open(Averager *it, Prediction *prediction, BmodError *error) {
+bool averager_open(Averager *averager, Prediction *prediction, BmodError *error) {
     const PredictRequest *request = &prediction->request;
     Study *study = prediction->study;
     const GroupChoice usual = request->average ? GROUPS_FITTED : GROUPS_TYPICAL;
-    *it = (Averager){prediction, .grid.choice = request->groups ? request->groups : usual};
+    *averager = (Averager){prediction, .grid.choice = request->groups ? request->groups : usual};
     if (!request->average) return true;
     BmodWords extras = {0};
     bmod_add_words(study->arena, &extras, &request->by);
     if (request->weights) LIST_PUSH(study->arena, extras, request->weights);
-    it->grid.cohort = cohort_open(study, &(NewData){request->data, request->new_levels, NULL}, extras, error);
-    if (!it->grid.cohort) return false;
-    const BmodWords notes = bmod_data_notes(it->grid.cohort->given);
+    averager->grid.cohort =
+        cohort_open(study, &(NewData){request->data, request->new_levels, NULL}, extras, error);
+    if (!averager->grid.cohort) return false;
+    const BmodWords notes = bmod_data_notes(averager->grid.cohort->given);
     bmod_add_words(study->arena, &prediction->notes, &notes);
     return true;
 }
@@ -106,9 +107,9 @@ static const Column *model_weights(const Cohort *cohort, const BmodDataOptions *
     return column;
 }
 
-static bool takes_model_weights(const Averager *it) {
-    const Cohort *cohort = it->grid.cohort;
-    if (!cohort || !cohort->table || it->prediction->request.weights || absent_weight_column(cohort))
+static bool takes_model_weights(const Averager *averager) {
+    const Cohort *cohort = averager->grid.cohort;
+    if (!cohort || !cohort->table || averager->prediction->request.weights || absent_weight_column(cohort))
         return false;
     BmodError reported_earlier;
     TypedModel *model = study_model(cohort->study, SUM_NONE, &reported_earlier);
@@ -125,42 +126,42 @@ static const Outcome *outcome_of_cohort(const Question *question, const Cohort *
     return NULL;
 }
 
-static bool find_cells(Averager *it, BmodError *error) {
-    const PredictRequest *request = &it->prediction->request;
-    Arena *arena = it->prediction->study->arena;
-    const Cohort *cohort = it->grid.cohort;
+static bool find_cells(Averager *averager, BmodError *error) {
+    const PredictRequest *request = &averager->prediction->request;
+    Arena *arena = averager->prediction->study->arena;
+    const Cohort *cohort = averager->grid.cohort;
     const Column *weights = NULL;
-    if (request->weights || takes_model_weights(it)) {
+    if (request->weights || takes_model_weights(averager)) {
         weights = request->weights ? cohort_column(cohort, request->weights, error)
                                    : model_weights(cohort, request->data, error);
         weights = weights ? column_as_numbers(arena, weights, "Weights are numbers", error) : NULL;
         if (!weights) return false;
     }
-    const Outcome *outcome = cohort ? outcome_of_cohort(it->latest, cohort, error) : NULL;
+    const Outcome *outcome = cohort ? outcome_of_cohort(averager->latest, cohort, error) : NULL;
     if (!cohort)
-        it->cells = cells_of_grid(arena, &it->grid);
-    else if (!outcome || !cells_of_cohort(cohort, outcome, request->by, weights, &it->cells, error))
+        averager->cells = cells_of_grid(arena, &averager->grid);
+    else if (!outcome || !cells_of_cohort(cohort, outcome, request->by, weights, &averager->cells, error))
         return false;
-    it->broken = ARENA_ARRAY(arena, const char *, it->cells.count);
+    averager->broken = ARENA_ARRAY(arena, const char *, averager->cells.count);
     return true;
 }
 
 /* An outcome of another table has other rows. */
-static bool find_strands(Averager *it, const Question *question, BmodError *error) {
+static bool find_strands(Averager *averager, const Question *question, BmodError *error) {
     Strands all = {0};
-    if (!strands_of(it->prediction, question, &all, error)) return false;
+    if (!strands_of(averager->prediction, question, &all, error)) return false;
     LIST_EACH (strand, all) {
-        if (question->outcomes.items[strand->outcome].count == it->cells.n_rows)
-            LIST_PUSH(question->study->arena, it->strands, *strand);
+        if (question->outcomes.items[strand->outcome].count == averager->cells.n_rows)
+            LIST_PUSH(question->study->arena, averager->strands, *strand);
     }
-    return it->strands.count || bmod_fail(error, "%s", no_rows);
+    return averager->strands.count || bmod_fail(error, "%s", no_rows);
 }
 
-static void find_broken(Averager *it, const Outcome *outcome) {
-    const Cells *cells = &it->cells;
+static void find_broken(Averager *averager, const Outcome *outcome) {
+    const Cells *cells = &averager->cells;
     for (int64_t c = 0; outcome->broken && c < cells->count; c++)
-        for (int64_t t = cells->starts[c]; !it->broken[c] && t < cells->starts[c + 1]; t++)
-            it->broken[c] = outcome->broken[cells->positions[t]];
+        for (int64_t t = cells->starts[c]; !averager->broken[c] && t < cells->starts[c + 1]; t++)
+            averager->broken[c] = outcome->broken[cells->positions[t]];
 }
 
 typedef struct {
@@ -171,14 +172,14 @@ typedef struct {
 
 static void average_draw(void *context, AskedDraw draw) {
     const Sweep *sweep = context;
-    const Averager *it = sweep->averager;
-    const Cells *cells = &it->cells;
-    for (int s = 0; s < it->strands.count; s++) {
-        const Strand *strand = &it->strands.items[s];
+    const Averager *averager = sweep->averager;
+    const Cells *cells = &averager->cells;
+    for (int s = 0; s < averager->strands.count; s++) {
+        const Strand *strand = &averager->strands.items[s];
         if (strand_asked(strand) != sweep->question->asked) continue;
         const double *values = draw.answers[0] + sweep->question->outcomes.items[strand->outcome].offset;
         for (int64_t c = 0; c < cells->count; c++)
-            averager_series(it, sweep->averages, s, c)[draw.index] = cell_average(cells, c, values);
+            averager_series(averager, sweep->averages, s, c)[draw.index] = cell_average(cells, c, values);
     }
 }
 
@@ -188,46 +189,47 @@ static bool is_first_to_ask(Strands strands, int number) {
     return true;
 }
 
-static const Question *ask_of_grid(Averager *it, const char *slope_along, BmodError *error) {
-    const PredictRequest *request = &it->prediction->request;
-    const NewData rows = {it->grid.cohort ? NULL : request->data, request->new_levels, &it->grid};
-    Question *question = it->latest && it->latest->slope_along == slope_along
-                             ? question_of_rows(it->latest, &rows, error)
-                             : question_expected(it->prediction->study, requested_expectation(request),
+static const Question *ask_of_grid(Averager *averager, const char *slope_along, BmodError *error) {
+    const PredictRequest *request = &averager->prediction->request;
+    const NewData rows = {averager->grid.cohort ? NULL : request->data, request->new_levels, &averager->grid};
+    Question *question = averager->latest && averager->latest->slope_along == slope_along
+                             ? question_of_rows(averager->latest, &rows, error)
+                             : question_expected(averager->prediction->study, requested_expectation(request),
                                                  slope_along, &rows, error);
     if (question && request->seed >= 0) question_reseed(question, (uint64_t)request->seed);
-    return it->latest = question;
+    return averager->latest = question;
 }
 
-double *averager_run(Averager *it, const char *slope_along, BmodError *error) {
-    Study *study = it->prediction->study;
-    const Question *question = ask_of_grid(it, slope_along, error);
-    if (!question || (!it->broken && !find_cells(it, error)) ||
-        (!it->strands.count && !find_strands(it, question, error)))
+double *averager_run(Averager *averager, const char *slope_along, BmodError *error) {
+    Study *study = averager->prediction->study;
+    const Question *question = ask_of_grid(averager, slope_along, error);
+    if (!question || (!averager->broken && !find_cells(averager, error)) ||
+        (!averager->strands.count && !find_strands(averager, question, error)))
         return NULL;
-    find_broken(it, &question->outcomes.items[it->strands.items->outcome]);
-    const int64_t n_series = it->strands.count * it->cells.count;
-    Sweep sweep = {it,
+    find_broken(averager, &question->outcomes.items[averager->strands.items->outcome]);
+    const int64_t n_series = averager->strands.count * averager->cells.count;
+    Sweep sweep = {averager,
                    .averages = arena_defer(study->arena, free, bmod_array_try(n_series * study->n_draws))};
     if (!sweep.averages)
         return bmod_fail(error, "there is not enough memory for the draws of %" PRId64 " averages", n_series),
                NULL;
-    for (int s = 0; s < it->strands.count; s++) {
-        if (!is_first_to_ask(it->strands, s)) continue;
-        sweep.question = question_at(question, strand_asked(&it->strands.items[s]));
+    for (int s = 0; s < averager->strands.count; s++) {
+        if (!is_first_to_ask(averager->strands, s)) continue;
+        sweep.question = question_at(question, strand_asked(&averager->strands.items[s]));
         if (!questions_each_draw(&sweep.question, 1, average_draw, &sweep, error)) return NULL;
     }
     return sweep.averages;
 }
 
-static const char *describe_cohort(const Averager *it) {
-    Arena *arena = it->prediction->study->arena;
-    const PredictRequest *request = &it->prediction->request;
-    const Cohort *cohort = it->grid.cohort;
-    const char *text = arena_printf(arena, "%" PRId64 " %s row%s", it->cells.n_averaged,
-                                    cohort->is_new ? "new" : "fitted", it->cells.n_averaged == 1 ? "" : "s");
+static const char *describe_cohort(const Averager *averager) {
+    Arena *arena = averager->prediction->study->arena;
+    const PredictRequest *request = &averager->prediction->request;
+    const Cohort *cohort = averager->grid.cohort;
+    const char *text =
+        arena_printf(arena, "%" PRId64 " %s row%s", averager->cells.n_averaged,
+                     cohort->is_new ? "new" : "fitted", averager->cells.n_averaged == 1 ? "" : "s");
     if (request->weights) text = arena_printf(arena, "%s, weighted by %s", text, request->weights);
-    if (takes_model_weights(it)) text = arena_printf(arena, "%s, weighted as in the model", text);
+    if (takes_model_weights(averager)) text = arena_printf(arena, "%s, weighted as in the model", text);
     if (!request->weights && absent_weight_column(cohort))
         text = arena_printf(arena, "%s, counted equally for want of the model's weight %s", text,
                             absent_weight_column(cohort));
@@ -236,52 +238,53 @@ static const char *describe_cohort(const Averager *it) {
     static const char *const groups[] = {[GROUPS_TYPICAL] = "for a typical group of",
                                          [GROUPS_POPULATION] = "and over the population of",
                                          [GROUPS_FITTED] = "each in its own group of"};
-    return *it->grid.held ? arena_printf(arena, "%s, %s %s", text, groups[it->grid.choice], it->grid.held)
-                          : text;
+    return *averager->grid.held
+               ? arena_printf(arena, "%s, %s %s", text, groups[averager->grid.choice], averager->grid.held)
+               : text;
 }
 
-void averager_introduce(const Averager *it) {
-    Prediction *prediction = it->prediction;
+void averager_introduce(const Averager *averager) {
+    Prediction *prediction = averager->prediction;
     Arena *arena = prediction->study->arena;
     LIST_EACH (name, prediction->request.by)
         LIST_PUSH(arena, prediction->keys, ((RowKey){*name, .kind = KEY_BY}));
-    strands_introduce(prediction, it->strands);
-    prediction->setting = it->grid.cohort ? describe_cohort(it) : it->grid.held;
+    strands_introduce(prediction, averager->strands);
+    prediction->setting = averager->grid.cohort ? describe_cohort(averager) : averager->grid.held;
     if (*prediction->setting)
         prediction_note(prediction, &prediction->footnotes, "%s %s",
-                        it->grid.cohort ? "averaged over" : "the other predictors are held at",
+                        averager->grid.cohort ? "averaged over" : "the other predictors are held at",
                         prediction->setting);
-    if (it->grid.cohort && *it->grid.held && it->grid.choice == GROUPS_FITTED)
+    if (averager->grid.cohort && *averager->grid.held && averager->grid.choice == GROUPS_FITTED)
         prediction_note(
             prediction, &prediction->footnotes,
             "the interval holds for these groups of %s only. For groups in general, whose interval is "
             "often much wider, give --groups typical",
-            it->grid.held);
-    const BmodWords notes = it->grid.cohort ? question_notes(it->latest) : (BmodWords){0};
+            averager->grid.held);
+    const BmodWords notes = averager->grid.cohort ? question_notes(averager->latest) : (BmodWords){0};
     LIST_EACH (note, notes) {
-        if (it->grid.cohort->is_new && !bmod_has_word(&prediction->notes, *note))
+        if (averager->grid.cohort->is_new && !bmod_has_word(&prediction->notes, *note))
             LIST_PUSH(arena, prediction->notes, *note);
     }
 }
 
-void averager_add_row(const Averager *it, const Place *first, int n_first, int strand, int64_t cell,
+void averager_add_row(const Averager *averager, const Place *first, int n_first, int strand, int64_t cell,
                       double *draws) {
-    Prediction *prediction = it->prediction;
-    const int n_keys = it->cells.n_keys;
+    Prediction *prediction = averager->prediction;
+    const int n_keys = averager->cells.n_keys;
     Place *places = ARENA_ARRAY(prediction->study->arena, Place, n_first + n_keys + 1);
     for (int k = 0; k < n_first + n_keys; k++)
-        places[k] = k < n_first ? first[k] : it->cells.places[cell * n_keys + k - n_first];
-    places[n_first + n_keys] = it->strands.items[strand].place;
-    PredictedRow *row = prediction_add_row(prediction, &it->strands.items[strand], places);
+        places[k] = k < n_first ? first[k] : averager->cells.places[cell * n_keys + k - n_first];
+    places[n_first + n_keys] = averager->strands.items[strand].place;
+    PredictedRow *row = prediction_add_row(prediction, &averager->strands.items[strand], places);
     row->draws = draws;
     row->is_identified = false;
     for (int64_t i = 0; !row->is_identified && i < prediction->study->n_draws; i++)
-        row->is_identified = !it->broken[cell] || !isnan(draws[i]);
+        row->is_identified = !averager->broken[cell] || !isnan(draws[i]);
     if (!row->is_identified) row->slot = cell;
 }
 
-bool averager_check_identified(const Averager *it, BmodError *error) {
-    Prediction *prediction = it->prediction;
+bool averager_check_identified(const Averager *averager, BmodError *error) {
+    Prediction *prediction = averager->prediction;
     Arena *arena = prediction->study->arena;
     BmodWords names = {0};
     LIST_EACH (key, prediction->keys) {
@@ -298,12 +301,12 @@ bool averager_check_identified(const Averager *it, BmodError *error) {
                       place->text ? text_shown(arena, place->text)
                                   : arena_printf(arena, "%.4g", place->number));
         gaps_add(arena, &gaps, names.count ? bmod_join(arena, &values, " & ") : "rows",
-                 it->broken[row->slot]);
+                 averager->broken[row->slot]);
     }
     prediction->unidentified = gaps_sentence(
         arena, &gaps,
         names.count ? arena_printf(arena, "%s =", bmod_join(arena, &names, " & ")) : "some of the",
-        it->grid.cohort ? "" : it->grid.held);
+        averager->grid.cohort ? "" : averager->grid.held);
     if (!prediction->unidentified) return true;
     if (has_other) prediction_note(prediction, &prediction->footnotes, "%s", prediction->unidentified);
     return has_other || bmod_fail(error, "%s", prediction->unidentified);
@@ -319,8 +322,8 @@ static int digits_for(const GridAxis *axis) {
     return (int)fmin(digits, DBL_DECIMAL_DIG);
 }
 
-static bool span_axes(Averager *it, BmodError *error) {
-    Prediction *prediction = it->prediction;
+static bool span_axes(Averager *averager, BmodError *error) {
+    Prediction *prediction = averager->prediction;
     const PredictRequest *request = &prediction->request;
     const bool is_over_time = requested_expectation(request) == EXPECT_SURVIVAL && request->n_times != 1;
     for (int a = 0; a < request->along.count; a++) {
@@ -328,7 +331,7 @@ static bool span_axes(Averager *it, BmodError *error) {
         if (!axis_span(prediction->study, request->along.items[a], a ? (BmodWords){0} : request->values,
                        a || is_over_time ? SPAN_FEW : SPAN_RANGE, &axis, error))
             return false;
-        LIST_PUSH(prediction->study->arena, it->grid.axes, axis);
+        LIST_PUSH(prediction->study->arena, averager->grid.axes, axis);
         LIST_PUSH(prediction->study->arena, prediction->keys,
                   ((RowKey){axis.column, KEY_ALONG, digits_for(&axis)}));
     }
@@ -336,15 +339,15 @@ static bool span_axes(Averager *it, BmodError *error) {
 }
 
 /* Whether any strand of the outcome differs between the cells, and none is undefined. */
-static bool outcome_varies(const Averager *it, double *averages, int outcome) {
-    const int64_t n_draws = it->prediction->study->n_draws;
-    bool varies = it->cells.count == 1;
-    for (int s = 0; s < it->strands.count; s++) {
-        const double *first = averager_series(it, averages, s, 0);
-        for (int64_t c = 0; it->strands.items[s].outcome == outcome && c < it->cells.count; c++) {
-            const double *series = averager_series(it, averages, s, c);
+static bool outcome_varies(const Averager *averager, double *averages, int outcome) {
+    const int64_t n_draws = averager->prediction->study->n_draws;
+    bool varies = averager->cells.count == 1;
+    for (int s = 0; s < averager->strands.count; s++) {
+        const double *first = averager_series(averager, averages, s, 0);
+        for (int64_t c = 0; averager->strands.items[s].outcome == outcome && c < averager->cells.count; c++) {
+            const double *series = averager_series(averager, averages, s, c);
             for (int64_t i = 0; i < n_draws; i++) {
-                if (isnan(series[i]) && !it->broken[c]) return false;
+                if (isnan(series[i]) && !averager->broken[c]) return false;
                 varies |= series[i] != first[i];
             }
         }
@@ -353,37 +356,38 @@ static bool outcome_varies(const Averager *it, double *averages, int outcome) {
 }
 
 /* The rows of one outcome, whose strands start at `first`. Returns where those of the next do. */
-static int add_outcome(const Averager *it, double *const *averages, int64_t n_points, int first) {
-    const Grid *grid = &it->grid;
-    const int outcome = it->strands.items[first].outcome, n_axes = grid->cohort ? grid->axes.count : 0;
+static int add_outcome(const Averager *averager, double *const *averages, int64_t n_points, int first) {
+    const Grid *grid = &averager->grid;
+    const int outcome = averager->strands.items[first].outcome, n_axes = grid->cohort ? grid->axes.count : 0;
     int end = first;
-    while (end < it->strands.count && it->strands.items[end].outcome == outcome) end++;
-    if (!grid->cohort && !outcome_varies(it, *averages, outcome)) return end;
-    Place *places = ARENA_ARRAY(it->prediction->study->arena, Place, n_axes);
+    while (end < averager->strands.count && averager->strands.items[end].outcome == outcome) end++;
+    if (!grid->cohort && !outcome_varies(averager, *averages, outcome)) return end;
+    Place *places = ARENA_ARRAY(averager->prediction->study->arena, Place, n_axes);
     for (int64_t point = 0; point < n_points; point++) {
         for (int a = 0; a < n_axes; a++)
             places[a] = axis_place(&grid->axes.items[a], axes_position(grid->axes, a, point));
-        for (int64_t c = 0; c < it->cells.count; c++)
+        for (int64_t c = 0; c < averager->cells.count; c++)
             for (int s = first; s < end; s++)
-                averager_add_row(it, places, n_axes, s, c, averager_series(it, averages[point], s, c));
+                averager_add_row(averager, places, n_axes, s, c,
+                                 averager_series(averager, averages[point], s, c));
     }
     return end;
 }
 
 bool list_averages(Prediction *prediction, BmodError *error) {
     Arena *arena = prediction->study->arena;
-    Averager it;
-    if (!averager_open(&it, prediction, error) || !span_axes(&it, error)) return false;
-    const int64_t n_points = it.grid.cohort ? axes_count_points(it.grid.axes) : 1;
+    Averager averager;
+    if (!averager_open(&averager, prediction, error) || !span_axes(&averager, error)) return false;
+    const int64_t n_points = averager.grid.cohort ? axes_count_points(averager.grid.axes) : 1;
     double **averages = ARENA_ARRAY(arena, double *, n_points);
-    for (; it.grid.point < n_points; it.grid.point++) {
-        averages[it.grid.point] = averager_run(&it, NULL, error);
-        if (!averages[it.grid.point]) return false;
+    for (; averager.grid.point < n_points; averager.grid.point++) {
+        averages[averager.grid.point] = averager_run(&averager, NULL, error);
+        if (!averages[averager.grid.point]) return false;
     }
-    averager_introduce(&it);
-    for (int s = 0; s < it.strands.count;) s = add_outcome(&it, averages, n_points, s);
+    averager_introduce(&averager);
+    for (int s = 0; s < averager.strands.count;) s = add_outcome(&averager, averages, n_points, s);
     if (!prediction->rows.count)
         return bmod_fail(error, "no outcome has an expected value that changes with %s",
                          bmod_join(arena, &prediction->request.along, " or "));
-    return averager_check_identified(&it, error);
+    return averager_check_identified(&averager, error);
 }

@@ -84,11 +84,11 @@ static bool has_domain(const Distribution *distribution, const char *domain) {
     return distribution && bmod_same_word(distribution->variate->domain, domain);
 }
 
-static void add_strands(const Prediction *it, Probe *probe, int number, Strands *strands) {
-    Arena *arena = it->study->arena;
+static void add_strands(const Prediction *prediction, Probe *probe, int number, Strands *strands) {
+    Arena *arena = prediction->study->arena;
     const Question *question = probe->question;
     const Outcome *outcome = &question->outcomes.items[number];
-    const Categories categories = categories_of(it->study, outcome->name);
+    const Categories categories = categories_of(prediction->study, outcome->name);
     Strand strand = {number, arena_copy(arena, &categories, 1, sizeof categories),
                      expectation_of(question, outcome->distribution), .place.number = NAN};
     strand.is_binary = has_domain(outcome->distribution, "binary");
@@ -98,15 +98,16 @@ static void add_strands(const Prediction *it, Probe *probe, int number, Strands 
     const bool is_sure = strand.expectation == EXPECT_MEAN && !question->slope_along;
     if (strand.expectation == EXPECT_CATEGORY) {
         add_categories(probe, outcome, strand, strands);
-    } else if (!is_sure && !is_defined_at(probe, outcome, it->request.n_times ? it->request.times[0] : 1)) {
+    } else if (!is_sure && !is_defined_at(probe, outcome,
+                                          prediction->request.n_times ? prediction->request.times[0] : 1)) {
         return;
     } else if (strand.expectation != EXPECT_SURVIVAL) {
         LIST_PUSH(arena, *strands, strand);
-    } else if (!it->request.n_times) {
-        probe->has_failed = !add_usual_times(it->study, outcome, strand, strands, probe->error);
+    } else if (!prediction->request.n_times) {
+        probe->has_failed = !add_usual_times(prediction->study, outcome, strand, strands, probe->error);
     } else {
-        for (int t = 0; t < it->request.n_times; t++) {
-            strand.place.number = it->request.times[t];
+        for (int t = 0; t < prediction->request.n_times; t++) {
+            strand.place.number = prediction->request.times[t];
             LIST_PUSH(arena, *strands, strand);
         }
     }
@@ -118,15 +119,15 @@ static bool has_identified_row(const Outcome *outcome) {
     return !outcome->broken;
 }
 
-bool strands_of(const Prediction *it, const Question *question, Strands *strands, BmodError *error) {
-    Study *study = it->study;
+bool strands_of(const Prediction *prediction, const Question *question, Strands *strands, BmodError *error) {
+    Study *study = prediction->study;
     study_equalise(study, EQUALISED_DRAWS);
     Question copy = *question;
     Probe probe = {&copy, asker_new(&copy), bmod_array_in(study->arena, study->cache->n_parameters),
                    .error = error};
     study_parameters(study, 0, probe.parameters);
     for (int o = 0; o < question->outcomes.count && !probe.has_failed; o++)
-        add_strands(it, &probe, o, strands);
+        add_strands(prediction, &probe, o, strands);
     asker_free(probe.asker);
     for (int s = 1; s < strands->count; s++)
         if (strands->items[s].outcome == strands->items[s - 1].outcome)
@@ -148,15 +149,15 @@ bool strands_of(const Prediction *it, const Question *question, Strands *strands
                                                               : "categories");
 }
 
-void strands_introduce(Prediction *it, Strands strands) {
-    Arena *arena = it->study->arena;
+void strands_introduce(Prediction *prediction, Strands strands) {
+    Arena *arena = prediction->study->arena;
     RowKey key = {0};
     LIST_EACH (strand, strands) {
         if (strand->expectation == EXPECT_CATEGORY) key = (RowKey){"category", .kind = KEY_CATEGORY};
         if (strand->expectation == EXPECT_SURVIVAL) key = (RowKey){"beyond", .kind = KEY_TIME};
         if (strand->expectation == EXPECT_MEAN && strand->categories->labels.count)
-            prediction_note(it, &it->notes, "in %s, %s", strand->categories->name,
+            prediction_note(prediction, &prediction->notes, "in %s, %s", strand->categories->name,
                             categories_key(arena, strand->categories));
     }
-    if (key.name) LIST_PUSH(arena, it->keys, key);
+    if (key.name) LIST_PUSH(arena, prediction->keys, key);
 }

@@ -120,13 +120,13 @@ static const Column *predictor_column(const Study *study, const char *name, Bmod
     return NULL;
 }
 
-bool axis_span(const Study *study, const char *name, BmodWords given, Spacing spacing, GridAxis *axis,
+bool axis_span(const Study *study, const char *column, BmodWords given, Spacing spacing, GridAxis *axis,
                BmodError *error) {
     Arena *arena = study->arena;
-    const Column *column = predictor_column(study, name, error);
-    if (!column) return false;
-    const TextSet *levels = predictor_levels(study->data, name);
-    *axis = (GridAxis){.column = arena_printf(arena, "%s", name)};
+    const Column *values = predictor_column(study, column, error);
+    if (!values) return false;
+    const TextSet *levels = predictor_levels(study->data, column);
+    *axis = (GridAxis){.column = arena_printf(arena, "%s", column)};
     if (given.count) return span_given(arena, levels, given, axis, error);
     if (levels) {
         axis->count = levels->list.count;
@@ -134,22 +134,23 @@ bool axis_span(const Study *study, const char *name, BmodWords given, Spacing sp
         return true;
     }
     /* Evenly spaced points would miss the 6 of (cyl == 6). */
-    const bool is_matched = predictor_is_matched(study->data, name, spacing == SPAN_FEW);
+    const bool is_matched = predictor_is_matched(study->data, column, spacing == SPAN_FEW);
     if ((is_matched || spacing == SPAN_FEW) &&
-        span_values(arena, column, is_matched ? GRID_POINTS : FEW_POINTS, axis))
+        span_values(arena, values, is_matched ? GRID_POINTS : FEW_POINTS, axis))
         return true;
-    (spacing == SPAN_FEW ? span_few : span_range)(arena, column,
-                                                  predictor_is_int(study->data, study->model, name), axis);
+    (spacing == SPAN_FEW ? span_few : span_range)(arena, values,
+                                                  predictor_is_int(study->data, study->model, column), axis);
     return true;
 }
 
-bool predictor_has_slope(const Study *study, const char *name) {
+bool predictor_has_slope(const Study *study, const char *column) {
     BmodError unused;
-    const Column *column = predictor_column(study, name, &unused);
-    return column && !predictor_levels(study->data, name) && !predictor_is_matched(study->data, name, true) &&
-           (!predictor_is_int(study->data, study->model, name) ||
-            want_named(study->data, name) == want_of_row(study->data)) &&
-           (!column_spread(column, 0).has_two_values || data_imputes(study->data, name));
+    const Column *values = predictor_column(study, column, &unused);
+    return values && !predictor_levels(study->data, column) &&
+           !predictor_is_matched(study->data, column, true) &&
+           (!predictor_is_int(study->data, study->model, column) ||
+            want_named(study->data, column) == want_of_row(study->data)) &&
+           (!column_spread(values, 0).has_two_values || data_imputes(study->data, column));
 }
 
 int64_t axes_count_points(GridAxes axes) {

@@ -183,9 +183,11 @@ static bool compile(Question *question, TypedModel *model, const NewData *new_da
                                       : request_for(question, model, new_data);
     if (new_data && derive_predicts(kind)) request_given(question, model, &request);
     if (kind == DERIVE_POINTWISE) request_held_out(question, model, &request);
-    if (request.is_conditional && request.populations.count)
-        return bmod_fail(error, "a prediction from a row's other outcomes cannot also be averaged over the "
-                                "population of groups. Use --groups fitted or typical");
+    if (request.is_conditional && request.populations.count) {
+        bmod_fail(error, "a prediction from a row's other outcomes cannot also be averaged over the "
+                         "population of groups. Use --groups fitted or typical");
+        return false;
+    }
     question->is_conditional = request.is_conditional;
     Derived *derived = derive(question->study->arena, model, request, error);
     question->derived = derived;
@@ -223,9 +225,10 @@ static Question *make_question(const Question *like, const NewData *new_data, co
         .seed = like->seed,
         .data = like->data && !like->instance ? like->data : data_for(study, model, kind, new_data, error)};
     if (!question->data) return NULL;
-    if (like->instance && have_same_sizes(like->data, question->data)
-            ? !share_code(question, like, error)
-            : !compile(question, model, new_data, parameter, error))
+    const bool shares_code =
+        like->instance && like->derived && like->data && have_same_sizes(like->data, question->data);
+    if (shares_code ? !share_code(question, like, error)
+                    : !compile(question, model, new_data, parameter, error))
         return NULL;
     question->narrows_fully = question->derived->skips_unwanted && !question->derived->has_whole_loop &&
                               new_data_is_short(question->data);

@@ -11,16 +11,16 @@ typedef struct {
 } RowRange;
 
 /* The rows of the outcome that starts there. Past the last, there are none. */
-RowRange outcome_rows(const Prediction *it, const PredictedRow *first);
+RowRange outcome_rows(const Prediction *prediction, const PredictedRow *first);
 
 /* "y by x and g" */
-const char *prediction_title(const Prediction *it, RowRange rows);
+const char *prediction_title(const Prediction *prediction, RowRange rows);
 /* What the values are: "Expected y", "Probability of y"... */
-const char *prediction_quantity(const Prediction *it, const Strand *strand);
+const char *prediction_quantity(const Prediction *prediction, const Strand *strand);
 
 /* Adds panels for one outcome, and gives the figure a subtitle. */
-void prediction_draw(Figure *figure, const Prediction *it, RowRange rows);
+void prediction_draw(Figure *figure, const Prediction *prediction, RowRange rows);
 /* Of all the outcomes. */
-Figure *prediction_figure(const Prediction *it);
+Figure *prediction_figure(const Prediction *prediction);
 
 #endif

@@ -7,7 +7,7 @@
 
 /* `variables` are those to draw; with none, the report chooses. Fails only if a fit has been tampered with or
  * cannot be summarised, or a variable is in none. */
-bool report_on(Arena *arena, const BmodFit *const *fits, int count, const BmodWords *variables, Page *page,
+bool report_on(Arena *arena, const BmodFit *const *given, int count, const BmodWords *variables, Page *page,
                BmodError *error);
 
 #endif

@@ -67,15 +67,15 @@ SEXP c_sample(SEXP program, SEXP options);
 SEXP c_open(SEXP options);
 SEXP c_save(SEXP fit, SEXP options);
 SEXP c_seed(SEXP fit);
-SEXP c_draws(SEXP fit);
+SEXP c_draws(SEXP handle);
 SEXP c_manifest(SEXP fit);
 SEXP c_log_likelihood(SEXP fit);
 SEXP c_summary(SEXP fit, SEXP options);
 SEXP c_hypothesis(SEXP fit, SEXP options);
 SEXP c_predict(SEXP fit, SEXP options);
 SEXP c_effects(SEXP fit, SEXP options);
-SEXP c_compare(SEXP fits, SEXP options);
-SEXP c_evidence(SEXP fits, SEXP options);
-SEXP c_report(SEXP fit, SEXP options);
+SEXP c_compare(SEXP handles, SEXP options);
+SEXP c_evidence(SEXP handles, SEXP options);
+SEXP c_report(SEXP handle, SEXP options);
 
 #endif
