@@ -1,4 +1,6 @@
 /* Fits set side by side: compare, evidence and report. */
+#include <string.h>
+
 #include "analysis/evidence/rivals.h"
 #include "analysis/loo/remarks.h"
 #include "analysis/loo/standings.h"
@@ -7,6 +9,19 @@
 
 static bool has_fits(const Call *call, int n_fits) {
     return n_fits > 0 || bmod_fail(call->error, "there is no fit");
+}
+
+/* Fits made in memory often share a name, and a message must say which one it means. */
+static const BmodFit *const *named_apart(Arena *arena, const BmodFit *const *fits, int n_fits) {
+    const BmodFit **apart = ARENA_ARRAY(arena, const BmodFit *, n_fits);
+    for (int f = 0; f < n_fits; f++) {
+        int n_namesakes = 0;
+        for (int other = 0; other < n_fits; other++) n_namesakes += !strcmp(fits[other]->name, fits[f]->name);
+        BmodFit *copy = arena_copy(arena, fits[f], 1, sizeof *copy);
+        if (n_namesakes > 1 && copy->model_text) copy->name = arena_printf(arena, "fit %d", f + 1);
+        apart[f] = copy;
+    }
+    return apart;
 }
 
 static bool compare(Call *call, const BmodFit *const *fits, int n_fits, BmodCompareOptions options,
@@ -18,8 +33,8 @@ static bool compare(Call *call, const BmodFit *const *fits, int n_fits, BmodComp
     if (compare_request_conflict(&request))
         return bmod_fail(call->error, "%s", compare_request_conflict(&request));
     Comparison comparison;
-    if (!has_fits(call, n_fits) ||
-        !compare_fits(call->work, fits, n_fits, &request, &comparison, call->error))
+    if (!has_fits(call, n_fits) || !compare_fits(call->work, named_apart(call->work, fits, n_fits), n_fits,
+                                                 &request, &comparison, call->error))
         return false;
     BmodCompareRow *rows = ARENA_ARRAY(call->kept, BmodCompareRow, n_fits);
     for (int f = 0; f < n_fits; f++) {
@@ -63,6 +78,7 @@ static bool weigh(Call *call, const BmodFit *const *fits, int n_fits, const doub
     if (!has_fits(call, n_fits) ||
         !rivals_begin(call->work, n_fits, odds, odds ? n_fits : 0, &rivals, call->error))
         return false;
+    fits = named_apart(call->work, fits, n_fits);
     Study **studies = ARENA_ARRAY(call->work, Study *, n_fits);
     for (int f = 0; f < n_fits; f++) {
         studies[f] = study_of_fit(call->work, fits[f], call->error);

@@ -55,9 +55,13 @@ static bool write_formula(Call *call, const char *formula, const BmodInput *data
     ModelChoices choices = {.family = options.family ? family_named(options.family) : NULL,
                             .link = options.link ? link_named(options.link) : NULL,
                             .priors.arena = arena};
+    const BmodWords families = family_names(arena), links = link_names(arena);
     if (options.family && !choices.family)
-        return bmod_fail(call->error, "there is no family '%s'", options.family);
-    if (options.link && !choices.link) return bmod_fail(call->error, "there is no link '%s'", options.link);
+        return bmod_fail(call->error, "there is no family '%s'. The families are %s", options.family,
+                         bmod_join(arena, &families, ", "));
+    if (options.link && !choices.link)
+        return bmod_fail(call->error, "there is no link '%s'. The links are %s", options.link,
+                         bmod_join(arena, &links, ", "));
     const BmodDataOptions files = given_data(arena, data);
     Diags diags = {.arena = arena};
     WrittenModel model;

@@ -59,6 +59,19 @@ refuse_unread_labels <- function(sources, notes) {
   }
 }
 
+# The library codes factors itself, so coefficients would not mean what such an attribute asks for.
+refuse_own_contrasts <- function(frame, model) {
+  for (name in names(frame)) {
+    has_coefficient <- grepl(paste0("b_", name), model, fixed = TRUE)
+    if (has_coefficient && !is.null(attr(frame[[name]], "contrasts"))) {
+      fail(
+        "the contrasts that are set on '", name, "' cannot be used. Remove them with factor(", name,
+        "), which gives treatment contrasts; for sum contrasts, then write C(", name, ", sum) in the formula"
+      )
+    }
+  }
+}
+
 # Paths are bytes to the system, whatever their encoding.
 system_paths <- function(paths) {
   if (!is.character(paths) || anyNA(paths)) fail("a path must be text")

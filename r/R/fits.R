@@ -46,7 +46,9 @@ bmod_formula <- function(formula, data, family = NULL, ...) {
   if (inherits(formula, "formula")) formula <- deparse1(formula)
   options <- c(checked(c(list(formula = formula, family = family), given), formula_options), input_of(data))
   if (is.null(formula)) fail("there is no formula")
-  fit_model(heed(.Call(c_formula, options)), "formula", options)
+  model <- heed(.Call(c_formula, options))
+  if (is.data.frame(data)) refuse_own_contrasts(data, model)
+  fit_model(model, "formula", options)
 }
 
 bmod_load <- function(paths) {

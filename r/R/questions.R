@@ -44,6 +44,18 @@ predict.bmod_fit <- function(object, newdata = NULL, ...) {
   predictions_of(ask_predictions(object, newdata, list(...), draws = FALSE))
 }
 
+fitted.bmod_fit <- function(object, newdata = NULL, ...) predict(object, newdata, mean = TRUE, ...)
+
+coef.bmod_fit <- function(object, ...) {
+  estimates <- summary(object, ...)
+  stats::setNames(estimates$mean, estimates$variable)
+}
+
+# R's default method would give NULL.
+residuals.bmod_fit <- function(object, ...) {
+  fail("a fit keeps no residuals. Subtract fitted(fit)$mean from the outcome")
+}
+
 bmod_predict_draws <- function(fit, newdata = NULL, ...) {
   answer <- ask_predictions(fit, newdata, list(...), draws = TRUE)
   list(rows = predictions_of(answer), draws = t(answer$more$draws))

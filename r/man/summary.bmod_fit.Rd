@@ -1,6 +1,8 @@
 \name{summary.bmod_fit}
 \alias{summary.bmod_fit}
 \alias{predict.bmod_fit}
+\alias{coef.bmod_fit}
+\alias{fitted.bmod_fit}
 \alias{bmod_predict_draws}
 \alias{bmod_hypothesis}
 \alias{bmod_effects}
@@ -9,6 +11,8 @@
 \usage{
 \method{summary}{bmod_fit}(object, variables = NULL, ...)
 \method{predict}{bmod_fit}(object, newdata = NULL, ...)
+\method{coef}{bmod_fit}(object, ...)
+\method{fitted}{bmod_fit}(object, newdata = NULL, ...)
 bmod_predict_draws(fit, newdata = NULL, ...)
 bmod_hypothesis(fit, expressions, ...)
 bmod_effects(fit, column, newdata = NULL, ...)
@@ -26,7 +30,8 @@ bmod_effects(fit, column, newdata = NULL, ...)
 data of \code{\link{bmod_run}}. Effects take those that apply, and \code{pairs}, \code{ratio},
 \code{odds_ratio} and \code{rope}.}
 }
-\value{A data frame. \code{bmod_predict_draws} gives a list: that frame as \code{rows}, and a matrix \code{draws}
+\value{A data frame, which for \code{fitted} has expected values. \code{coef} gives the summary's means by name.
+\code{bmod_predict_draws} gives a list: that frame as \code{rows}, and a matrix \code{draws}
 with a row for each draw and a column for each of those rows.}
 \examples{
 fit <- bmod_formula(dist ~ speed, cars, seed = 1)

@@ -106,6 +106,9 @@ class Package(unittest.TestCase):
         self.assertEqual(
             list(bmod.compare(flat=flat, whole=self.fit).index), ["whole", "flat"]
         )
+        fewer = bmod.formula("y ~ 1", self.frame[:50], seed=1)
+        with self.assertRaisesRegex(bmod.BmodError, "fit 1 and fit 2"):
+            bmod.compare(flat, fewer)
         coins = [bmod.run(f"y ~ binomial(10, {p});", {"y": 3}) for p in (0.25, 0.5)]
         factor = 0.25**3 * 0.75**7 / 0.5**10
         weighed = bmod.evidence(*coins, prior_odds=[1, 2])

@@ -134,6 +134,18 @@ test_that("an interrupt stops the chains, and what a model prints is shown", {
   expect_identical(outcome, "interrupted")
 })
 
+test_that("R's usual questions of a model are answered or refused", {
+  expect_equal(coef(fit)[["b_x"]], mean(slope))
+  expect_identical(fitted(fit, seed = 1), predict(fit, mean = TRUE, seed = 1))
+  expect_match(conditionMessage(fault_of(residuals(fit))), "fitted")
+})
+
+test_that("contrasts that are set on a predictor are not silently dropped", {
+  frame$dose <- stats::C(factor(frame$dose), stats::contr.sum)
+  expect_match(conditionMessage(fault_of(bmod_formula(y ~ dose, frame))), "C(dose, sum)", fixed = TRUE)
+  expect_s3_class(bmod_formula(y ~ x, frame, seed = 1), "bmod_fit")
+})
+
 test_that("a fit prints, and its report is shown", {
   expect_output(print(fit, max_rows = 3), "97.5%.*b_x.*more; summary")
   page <- NULL
