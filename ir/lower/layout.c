@@ -33,9 +33,10 @@ typedef struct {
     bool is_unconstrained;
 } Walk;
 
+/* A complex number has no members: both of its parts are plain reals. */
 static const Variable *declared_part(const Variable *variable, int part) {
     static const Variable real = {.name = "", .type = {BASE_REAL}};
-    return variable->type.is_complex ? &real : variable->members.items[part];
+    return variable->members.items ? variable->members.items[part] : &real;
 }
 
 static Ir *item_count(Lowerer *l, const Variable *variable, Value *value, bool is_unconstrained) {
@@ -83,7 +84,6 @@ static Ir *open_items(Lowerer *l, Piece *piece, bool is_unconstrained, Ir *strid
 }
 
 static void walk_piece(Lowerer *l, const Walk *walk, Piece piece) {
-    static const char *const complex_steps[] = {[PART_REAL] = ".real", [PART_IMAGINARY] = ".imag"};
     if (piece.value->kind != VALUE_PARTS) {
         walk->visit(l, &piece, walk->buffer);
         return;
@@ -91,8 +91,8 @@ static void walk_piece(Lowerer *l, const Walk *walk, Piece piece) {
     const bool is_free = walk->is_unconstrained;
     Ir *loops = open_items(l, &piece, is_free, item_count(l, piece.declared, piece.value, is_free));
     for (int k = 0; k < piece.value->n_operands; k++) {
-        const char *step =
-            piece.value->type.is_complex ? complex_steps[k] : arena_printf(l->arena, ":%d", k + 1);
+        const char *complex_step = k == PART_REAL ? ".real" : ".imag";
+        const char *step = piece.value->type.is_complex ? complex_step : arena_printf(l->arena, ":%d", k + 1);
         const Piece part = {declared_part(piece.declared, k), piece.value->operands[k], piece.start,
                             named(l, piece.name, step, NULL)};
         walk_piece(l, walk, part);

@@ -18,16 +18,18 @@ enum {
 /* Of the room between two levels, that which their series spread over. */
 static const double dodge = 0.6;
 
-RowRange outcome_rows(const Prediction *it, const PredictedRow *first) {
+RowRange outcome_rows(const Prediction *prediction, const PredictedRow *first) {
     const PredictedRow *end = first;
-    while (end < it->rows.items + it->rows.count && end->strand->outcome == first->strand->outcome) end++;
+    while (end < prediction->rows.items + prediction->rows.count &&
+           end->strand->outcome == first->strand->outcome)
+        end++;
     return (RowRange){first, end};
 }
 
-const char *prediction_title(const Prediction *it, RowRange rows) {
-    Arena *arena = it->study->arena;
+const char *prediction_title(const Prediction *prediction, RowRange rows) {
+    Arena *arena = prediction->study->arena;
     BmodWords names = {0};
-    LIST_EACH (key, it->keys) {
+    LIST_EACH (key, prediction->keys) {
         if (key->kind == KEY_ALONG || key->kind == KEY_BY) LIST_PUSH(arena, names, key->name);
     }
     const Strand *strand = rows.first->strand;
@@ -36,8 +38,8 @@ const char *prediction_title(const Prediction *it, RowRange rows) {
                         bmod_join(arena, &names, " and "));
 }
 
-const char *prediction_quantity(const Prediction *it, const Strand *strand) {
-    Arena *arena = it->study->arena;
+const char *prediction_quantity(const Prediction *prediction, const Strand *strand) {
+    Arena *arena = prediction->study->arena;
     const char *name = strand->categories->name;
     switch (strand->expectation) {
     case EXPECT_CATEGORY: return "Probability";
@@ -45,7 +47,7 @@ const char *prediction_quantity(const Prediction *it, const Strand *strand) {
     case EXPECT_SURVIVAL: return "Probability of a greater value";
     case EXPECT_LINK: return arena_printf(arena, "Linear predictor of %s", name);
     default:
-        if (prediction_simulates(it)) return name;
+        if (prediction_simulates(prediction)) return name;
         return arena_printf(arena, "%s %s", strand->is_binary ? "Probability of" : "Expected", name);
     }
 }
@@ -230,15 +232,15 @@ void prediction_draw(Figure *figure, const Prediction *prediction, RowRange rows
     for (int p = 0; p < it.panels.list.count && p < MOST_PANELS; p++) add_panel(&it, figure, p);
 }
 
-Figure *prediction_figure(const Prediction *it) {
-    Arena *arena = it->study->arena;
+Figure *prediction_figure(const Prediction *prediction) {
+    Arena *arena = prediction->study->arena;
     Figure *figure = figure_new(arena, NULL);
-    RowRange rows = outcome_rows(it, it->rows.items);
-    const bool has_one_outcome = rows.end - rows.first == it->rows.count;
-    for (; rows.first < rows.end; rows = outcome_rows(it, rows.end)) {
+    RowRange rows = outcome_rows(prediction, prediction->rows.items);
+    const bool has_one_outcome = rows.end - rows.first == prediction->rows.count;
+    for (; rows.first < rows.end; rows = outcome_rows(prediction, rows.end)) {
         const int n_before = figure->panels.count;
-        const char *title = prediction_title(it, rows);
-        prediction_draw(figure, it, rows);
+        const char *title = prediction_title(prediction, rows);
+        prediction_draw(figure, prediction, rows);
         if (has_one_outcome) figure->title = title;
         for (int p = n_before; !has_one_outcome && p < figure->panels.count; p++) {
             Panel *panel = figure->panels.items[p];
