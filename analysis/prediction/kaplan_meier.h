@@ -1,5 +1,5 @@
-/* analysis/prediction/kaplan_meier.h: the share that lasts beyond each time, from values of which some are only
- * lower limits (Kaplan and Meier 1958). */
+/* analysis/prediction/kaplan_meier.h: the share that lasts beyond each time, from values of which some are
+ * only lower limits (Kaplan and Meier 1958). */
 #ifndef BMOD_ANALYSIS_PREDICTION_KAPLAN_MEIER_H
 #define BMOD_ANALYSIS_PREDICTION_KAPLAN_MEIER_H
 

@@ -5,7 +5,9 @@ static const char *moment_ending(const Deriver *d) {
     return d->request.kind == DERIVE_MEANS ? "_mean" : "_variance";
 }
 
-static bool is_truncated(const Term *term) { return term->density->lower || term->density->upper; }
+static bool is_truncated(const Term *term) {
+    return term->density && (term->density->lower || term->density->upper);
+}
 
 Expr *element_key(const Deriver *d, const Item *item) {
     const bool is_one_number = item->term->density->has_scalar_items && !type_rank(item->variate->raw->type);

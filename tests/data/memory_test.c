@@ -140,5 +140,6 @@ TEST(memory_factors_in_a_formula) {
     BmodValues grade = {"grade", INTS(1, 2, 3, 1, 2), LEVELS("low", "mid", "high")};
     assert_contains(formula_model("grade ~ x", "ordinal", TABLE(5, x, grade)), "nothing tells the order");
     grade.is_ordered = true;
-    assert_contains(formula_model("grade ~ x", "ordinal", TABLE(5, x, grade)), "levels(grade) = {\"low\", \"mid\", \"high\"};");
+    assert_contains(formula_model("grade ~ x", "ordinal", TABLE(5, x, grade)),
+                    "levels(grade) = {\"low\", \"mid\", \"high\"};");
 }

@@ -79,7 +79,8 @@ TEST(an_axis_title_stays_whole_however_long) {
     const char *title = arena_printf(test_arena(), "a%0400dz", 0), *path = test_path("figure.svg");
     for (int is_y = 0; is_y < 2; is_y++) {
         Figure *figure = figure_new(test_arena(), NULL);
-        figure_add_panel(figure, NULL, (Axis){.label = is_y ? NULL : title}, (Axis){.label = is_y ? title : NULL});
+        figure_add_panel(figure, NULL, (Axis){.label = is_y ? NULL : title},
+                         (Axis){.label = is_y ? title : NULL});
         BmodError error;
         assert_true(figure_save(figure, path, &error));
         assert_contains(letters_of(path), title);
