@@ -51,13 +51,6 @@ static const char *number_text(const Style *style, const BmodEstimate *estimate,
                     : arena_printf(style->arena, "$%s$", text);
 }
 
-static void add_diagnostic(BmodTable *table, const char *heading, const BmodEstimate *estimate,
-                           BmodStatistic statistic) {
-    char cell[BMOD_CELL_SIZE];
-    bmod_format_statistic(estimate, statistic, cell);
-    bmod_table_cell(table, heading, "%s", cell);
-}
-
 static void add_estimate(BmodTable *table, const Style *style, const BmodSummary *summary,
                          const BmodEstimate *estimate) {
     const double *quantiles = estimate->quantiles;
@@ -74,9 +67,9 @@ static void add_estimate(BmodTable *table, const Style *style, const BmodSummary
                         "[%s, %s]", number_text(style, estimate, quantiles[0]),
                         number_text(style, estimate, quantiles[last]));
     if (summary->draws->is_exact || summary->draws->approximation_note) return;
-    add_diagnostic(table, style->markup == MARKUP_LATEX ? "$\\hat{R}$" : "R-hat", estimate, BMOD_RHAT);
-    add_diagnostic(table, "Bulk ESS", estimate, BMOD_ESS_BULK);
-    add_diagnostic(table, "Tail ESS", estimate, BMOD_ESS_TAIL);
+    bmod_table_statistic(table, style->markup == MARKUP_LATEX ? "$\\hat{R}$" : "R-hat", estimate, BMOD_RHAT);
+    bmod_table_statistic(table, "Bulk ESS", estimate, BMOD_ESS_BULK);
+    bmod_table_statistic(table, "Tail ESS", estimate, BMOD_ESS_TAIL);
 }
 
 static void print_row(const Style *style, const char *name, const BmodWords *cells, FILE *out) {

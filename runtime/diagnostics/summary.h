@@ -108,6 +108,9 @@ enum { BMOD_SHORT_VARIABLE = 6 };
 
 /* As the table rounds it. */
 void bmod_format_statistic(const BmodEstimate *estimate, BmodStatistic statistic, char cell[BMOD_CELL_SIZE]);
+/* The same, as the next cell of a row. */
+void bmod_table_statistic(BmodTable *table, const char *heading, const BmodEstimate *estimate,
+                          BmodStatistic statistic);
 /* Any value of the variable, to the place that shows so many digits of its spread. */
 void bmod_format_on_scale(const BmodEstimate *estimate, double value, int n_digits,
                           char cell[BMOD_CELL_SIZE]);

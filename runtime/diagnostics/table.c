@@ -80,7 +80,7 @@ void bmod_format_statistic(const BmodEstimate *estimate, BmodStatistic statistic
         bmod_format_on_scale(estimate, estimate->of[statistic], DIGITS_OF_SPREAD, cell);
 }
 
-static void add_statistic(BmodTable *table, const char *heading, const BmodEstimate *estimate,
+void bmod_table_statistic(BmodTable *table, const char *heading, const BmodEstimate *estimate,
                           BmodStatistic statistic) {
     char cell[BMOD_CELL_SIZE];
     bmod_format_statistic(estimate, statistic, cell);
@@ -104,9 +104,9 @@ static void add_histogram(BmodTable *table, const BmodEstimate *estimate) {
 void bmod_table_add_estimate(BmodTable *table, const BmodSummary *summary, const BmodEstimate *estimate) {
     Arena *arena = table->arena;
     bmod_table_row(table, estimate->column->shown);
-    add_statistic(table, "mean", estimate, BMOD_MEAN);
-    add_statistic(table, "sd", estimate, BMOD_SD);
-    add_statistic(table, "mode", estimate, BMOD_MODE);
+    bmod_table_statistic(table, "mean", estimate, BMOD_MEAN);
+    bmod_table_statistic(table, "sd", estimate, BMOD_SD);
+    bmod_table_statistic(table, "mode", estimate, BMOD_MODE);
     bmod_table_spare(table, SPARE_MODE);
     for (int i = 0; i < summary->levels.count; i++) {
         const double level = summary->levels.items[i];
@@ -121,7 +121,7 @@ void bmod_table_add_estimate(BmodTable *table, const BmodSummary *summary, const
     }
     const bool has_chains = !summary->draws->is_exact && !summary->draws->approximation_note;
     for (int i = 0; i < COUNT_OF(diagnostics) && has_chains; i++) {
-        add_statistic(table, diagnostics[i].heading, estimate, diagnostics[i].statistic);
+        bmod_table_statistic(table, diagnostics[i].heading, estimate, diagnostics[i].statistic);
         bmod_table_spare(table, diagnostics[i].rank);
     }
     add_histogram(table, estimate);
